@@ -1,0 +1,27 @@
+#pragma once
+
+// Inlining hints. Forced inlining is off in unoptimized builds, where it would only grow stack frames.
+#if defined(__GNUC__) || defined(__clang__)
+#if defined(__OPTIMIZE__)
+#define KEEPSAKE_INLINE [[gnu::always_inline]] inline
+#else
+#define KEEPSAKE_INLINE inline
+#endif
+#define KEEPSAKE_NOINLINE [[gnu::noinline]]
+#define KEEPSAKE_COLD [[gnu::noinline, gnu::cold]]
+#elif defined(_MSC_VER)
+#define KEEPSAKE_INLINE __forceinline
+#define KEEPSAKE_NOINLINE __declspec(noinline)
+#define KEEPSAKE_COLD __declspec(noinline)
+#else
+#define KEEPSAKE_INLINE inline
+#define KEEPSAKE_NOINLINE
+#define KEEPSAKE_COLD
+#endif
+
+namespace keepsake::detail {
+
+/// False, but only once instantiated: for a `static_assert` in a discarded branch.
+template <class...> inline constexpr bool never = false;
+
+}  // namespace keepsake::detail

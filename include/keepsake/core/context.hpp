@@ -1,0 +1,54 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+namespace keepsake {
+namespace detail {
+
+// Its address stands for the type without RTTI. Not const, so that a linker cannot fold two of them.
+template <class T> inline char type_key{};
+
+}  // namespace detail
+
+/// The objects that adapters may consult during one call, found by type: `{.context = {music, items}}`.
+/// It refers to them, so they must outlive the call.
+class context {
+public:
+    context() = default;
+
+    template <class... Objects>
+        requires(sizeof...(Objects) > 0 && (std::is_class_v<Objects> && ...) &&
+                 (!std::same_as<std::remove_const_t<Objects>, context> && ...))
+    context(Objects&... objects) {
+        (add(objects), ...);
+    }
+
+    /// Adds `object`, in front of any earlier one of its type.
+    template <class T>
+        requires std::is_class_v<T>
+    void add(T& object) {
+        entries_.push_back({&detail::type_key<std::remove_const_t<T>>, std::addressof(object)});
+    }
+
+    /// The object of exactly this type, or null.
+    template <class T>
+        requires std::is_class_v<T>
+    [[nodiscard]] const T* find() const noexcept {
+        for (auto at = entries_.rbegin(); at != entries_.rend(); ++at) {
+            if (at->key == &detail::type_key<std::remove_const_t<T>>) return static_cast<const T*>(at->object);
+        }
+        return nullptr;
+    }
+
+private:
+    struct entry {
+        const char* key;
+        const void* object;
+    };
+    std::vector<entry> entries_;
+};
+
+}  // namespace keepsake

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+namespace keepsake {
+
+/// Bounds on one read or write. Both have the same defaults, so that whatever is written can be read.
+struct limits {
+    /// Arrays and objects inside one another. Each level takes stack.
+    std::size_t max_depth = 256;
+    /// Bytes of JSON text. simdjson stops at 4 GiB whatever this says.
+    std::size_t max_size = std::size_t{512} << 20U;
+    /// Warnings kept. One more, `errc::more_warnings`, counts the rest.
+    std::size_t max_warnings = 100;
+};
+
+}  // namespace keepsake

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <concepts>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/core/error.hpp>
+
+namespace keepsake {
+namespace detail {
+
+[[noreturn]] KEEPSAKE_COLD inline void abort_with(std::string_view reason) {
+    std::fputs(concat({"keepsake: ", reason, "\n"}).c_str(), stderr);
+    std::abort();
+}
+
+}  // namespace detail
+
+/// A value or an error, and any warnings. It never throws: taking the side that is not there prints why and aborts.
+template <class T> class result;
+
+template <> class [[nodiscard]] result<void> {
+public:
+    using value_type = void;
+
+    result() = default;
+    KEEPSAKE_COLD result(keepsake::error failure) { failure_.push_back(std::move(failure)); }
+
+    /// True on success.
+    explicit operator bool() const noexcept { return failure_.empty(); }
+
+    [[nodiscard]] const keepsake::error& error() const {
+        if (failure_.empty()) detail::abort_with("error() was called on a result that succeeded");
+        return failure_.front();
+    }
+
+    [[nodiscard]] const std::vector<warning>& warnings() const noexcept { return warnings_; }
+
+    KEEPSAKE_COLD void warn(warning note) { warnings_.push_back(std::move(note)); }
+    KEEPSAKE_COLD void warn(const std::vector<warning>& notes) {
+        for (const warning& note : notes) warn(note);
+    }
+
+    /// Calls `edit(diagnostic&)` on the error and on each warning, to add what only the caller knows.
+    template <std::invocable<diagnostic&> Edit> void annotate(Edit edit) {
+        for (diagnostic& failure : failure_) edit(failure);
+        for (diagnostic& note : warnings_) edit(note);
+    }
+
+private:
+    std::vector<keepsake::error> failure_;  // At most one: on the heap, so that success stays small.
+    std::vector<warning> warnings_;
+};
+
+template <class T> class [[nodiscard]] result : private result<void> {
+public:
+    using value_type = T;
+
+    template <class U = T>
+        requires std::convertible_to<U, T> && (!std::derived_from<std::remove_cvref_t<U>, keepsake::error>) &&
+                 (!std::is_base_of_v<result<void>, std::remove_cvref_t<U>>)
+    result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}
+    result(keepsake::error failure) : result<void>(std::move(failure)) {}
+
+    /// Takes the warnings of `status`, and its error if it has one. If not, `value` must be there.
+    result(result<void> status, std::optional<T>&& value) : result<void>(std::move(status)) {
+        if (*this) value_.emplace(std::move(value.value()));
+    }
+
+    /// Runs `fill(std::optional<T>&)`, which returns a `result<void>`, on the value's final place.
+    template <std::invocable<std::optional<T>&> Fill> result(std::in_place_t, Fill fill) {
+        static_cast<result<void>&>(*this) = fill(value_);
+        if (!*this) value_.reset();
+    }
+
+    using result<void>::operator bool;
+    using result<void>::error;
+    using result<void>::warnings;
+    using result<void>::warn;
+    using result<void>::annotate;
+
+    /// The error and the warnings without the value.
+    [[nodiscard]] const result<void>& status() const noexcept { return *this; }
+
+    T& operator*() & { return checked(*this); }
+    const T& operator*() const& { return checked(*this); }
+    /// By value, so that `for (auto& x : *from_json<list>(text))` does not dangle.
+    T operator*() && { return std::move(checked(*this)); }
+    T* operator->() { return std::addressof(checked(*this)); }
+    const T* operator->() const { return std::addressof(checked(*this)); }
+
+    [[nodiscard]] T value_or(T fallback) const& { return value_ ? *value_ : std::move(fallback); }
+    [[nodiscard]] T value_or(T fallback) && { return value_ ? std::move(*value_) : std::move(fallback); }
+
+private:
+    template <class Self> static auto& checked(Self& self) {
+        if (!self.value_) detail::abort_with("the value of a failed result was used: " + self.error().message());
+        return *self.value_;
+    }
+
+    std::optional<T> value_;
+};
+
+}  // namespace keepsake

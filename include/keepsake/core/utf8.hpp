@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace keepsake::detail {
+
+inline constexpr char32_t replacement_character = 0xFFFD;
+
+struct utf8_character {
+    char32_t code;
+    /// For an invalid one, the length of the longest prefix that could have begun a character, at least 1.
+    unsigned size;
+    bool valid;
+};
+
+constexpr bool is_utf8_continuation(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
+
+/// Decodes the character at `p`, which is before `end`. Overlong forms and surrogates are invalid.
+constexpr utf8_character decode_utf8(const char* p, const char* end) {
+    const unsigned lead = static_cast<unsigned char>(*p);
+    if (lead < 0x80) return {lead, 1, true};
+    if (lead < 0xC2 || lead > 0xF4) return {replacement_character, 1, false};
+    const unsigned size = 2U + static_cast<unsigned>(lead >= 0xE0) + static_cast<unsigned>(lead >= 0xF0);
+    unsigned low = 0x80;
+    unsigned high = 0xBF;
+    if (lead == 0xE0) low = 0xA0;
+    if (lead == 0xF0) low = 0x90;
+    if (lead == 0xED) high = 0x9F;
+    if (lead == 0xF4) high = 0x8F;
+    char32_t code = lead & (0x7FU >> size);
+    for (unsigned i = 1; i < size; ++i) {
+        const unsigned next = p + i == end ? 0U : static_cast<unsigned char>(p[i]);
+        if (next < low || next > high) return {replacement_character, i, false};
+        code = (code << 6U) | (next & 0x3FU);
+        low = 0x80;
+        high = 0xBF;
+    }
+    return {code, size, true};
+}
+
+/// Stores `code` in up to four bytes and returns their end.
+constexpr char* encode_utf8(char* out, char32_t code) {
+    if (code < 0x80) {
+        *out++ = static_cast<char>(code);
+        return out;
+    }
+    unsigned rest = 1U + static_cast<unsigned>(code >= 0x800) + static_cast<unsigned>(code >= 0x10000);
+    *out++ = static_cast<char>((0xFF80U >> rest) | (code >> (6 * rest)));
+    while (rest-- > 0) *out++ = static_cast<char>(0x80U | ((code >> (6 * rest)) & 0x3FU));
+    return out;
+}
+
+constexpr bool is_high_surrogate(char32_t unit) { return unit >= 0xD800 && unit < 0xDC00; }
+constexpr bool is_low_surrogate(char32_t unit) { return unit >= 0xDC00 && unit < 0xE000; }
+constexpr char32_t join_surrogates(char32_t high, char32_t low) {
+    return 0x10000 + ((high - 0xD800) << 10U) + (low - 0xDC00);
+}
+
+}  // namespace keepsake::detail
