@@ -1,0 +1,87 @@
+# Turns a dependency that is already on the machine into the target keepsake_dependency::<name>.
+# Shared by the build and the installed package.
+include("${CMAKE_CURRENT_LIST_DIR}/table.cmake")
+
+function(keepsake_define_dependency name include_dir)
+    add_library(keepsake_dependency::${name} INTERFACE IMPORTED GLOBAL)
+    set_property(TARGET keepsake_dependency::${name} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${include_dir}")
+    target_link_libraries(keepsake_dependency::${name} INTERFACE ${ARGN})
+    if(name STREQUAL "simdjson")
+        target_link_libraries(keepsake_dependency::${name} INTERFACE Threads::Threads)
+    endif()
+endfunction()
+
+# A second copy of a library that the project already has would break the one-definition rule.
+function(keepsake_adopt_target name)
+    foreach(target IN LISTS keepsake_${name}_TARGETS)
+        if(TARGET ${target} AND NOT TARGET keepsake_dependency::${name})
+            keepsake_define_dependency(${name} "" ${target})
+        endif()
+    endforeach()
+endfunction()
+
+# A find_path() validator for the dependency `name`.
+function(keepsake_is_new_enough verdict include_dir)
+    set(macros ${keepsake_${name}_VERSION_MACROS})
+    list(POP_FRONT macros header)
+    set(version "")
+    foreach(macro IN LISTS macros)
+        if(EXISTS "${include_dir}/${header}")
+            file(STRINGS "${include_dir}/${header}" line REGEX "^#define +${macro} +\"?[0-9]" LIMIT_COUNT 1)
+            if(line MATCHES "${macro} +\"?([0-9._]+)")
+                list(APPEND version ${CMAKE_MATCH_1})
+            endif()
+        endif()
+    endforeach()
+    string(REGEX REPLACE "[;_]" "." version "${version}")
+    if(macros AND NOT version VERSION_GREATER_EQUAL "${keepsake_${name}_MINIMUM}")
+        set(${verdict} FALSE PARENT_SCOPE)
+    endif()
+endfunction()
+
+# Looks for the header and, in the same prefix, the library. Further arguments go to find_path().
+function(keepsake_find_files name)
+    set(keepsake_include keepsake_include-NOTFOUND)
+    set(keepsake_library keepsake_library-NOTFOUND)
+    find_path(keepsake_include ${keepsake_${name}_HEADER} VALIDATOR keepsake_is_new_enough NO_CACHE ${ARGN})
+    if(NOT keepsake_include)
+        return()
+    endif()
+    if(keepsake_${name}_LIBRARY)
+        cmake_path(SET prefix NORMALIZE "${keepsake_include}/..")
+        find_library(keepsake_library NAMES ${keepsake_${name}_LIBRARY} PATHS "${prefix}"
+                     PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib64 lib
+                     NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
+        if(keepsake_library)
+            keepsake_define_dependency(${name} "${keepsake_include}" "${keepsake_library}")
+        endif()
+    else()
+        keepsake_define_dependency(${name} "${keepsake_include}")
+    endif()
+endfunction()
+
+function(keepsake_find_in_prefix name prefix)
+    keepsake_find_files(${name} PATHS "${prefix}/include" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+endfunction()
+
+# Further arguments are prefixes to try as well.
+function(keepsake_find_installed name)
+    list(APPEND CMAKE_PREFIX_PATH ${ARGN})
+    set(package ${keepsake_${name}_PACKAGE})
+    if(package)
+        # Asking for a version would refuse newer ones, and loading an old one would leave its targets in the
+        # way. An impossible version loads nothing and lists the candidates.
+        find_package(${package} 0.0.0 EXACT CONFIG QUIET)
+        foreach(config version IN ZIP_LISTS ${package}_CONSIDERED_CONFIGS ${package}_CONSIDERED_VERSIONS)
+            if(version MATCHES "^[0-9.]+$" AND version VERSION_GREATER_EQUAL "${keepsake_${name}_MINIMUM}")
+                cmake_path(GET config PARENT_PATH ${package}_DIR)
+                find_package(${package} CONFIG QUIET)
+                keepsake_adopt_target(${name})
+                break()
+            endif()
+        endforeach()
+    endif()
+    if(NOT TARGET keepsake_dependency::${name})
+        keepsake_find_files(${name})
+    endif()
+endfunction()

@@ -1,0 +1,26 @@
+# Each tests/fuzz/<name>_fuzz.cpp is a libFuzzer program, and the test fuzz.<name> runs it. It starts from
+# tests/fuzz/seeds/<name>/ and uses tests/fuzz/<name>.dict, where those exist.
+set(KEEPSAKE_FUZZ_SECONDS 300 CACHE STRING "How long each fuzzer runs")
+set(folder "${PROJECT_SOURCE_DIR}/tests/fuzz")
+file(GLOB sources CONFIGURE_DEPENDS "${folder}/*_fuzz.cpp")
+
+foreach(source IN LISTS sources)
+    string(REGEX REPLACE ".*/(.*)_fuzz[.]cpp$" "\\1" name "${source}")
+    keepsake_add_program(${name}_fuzz "${source}" NO_PCH)
+    target_include_directories(${name}_fuzz PRIVATE "${PROJECT_SOURCE_DIR}/tests" "${PROJECT_SOURCE_DIR}/benchmarks")
+    target_compile_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
+    target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
+
+    # New inputs go to the first folder, and findings beside it.
+    set(work "${PROJECT_BINARY_DIR}/findings/${name}")
+    file(MAKE_DIRECTORY "${work}/corpus")
+    set(arguments -max_total_time=${KEEPSAKE_FUZZ_SECONDS} -timeout=10 corpus)
+    if(EXISTS "${folder}/seeds/${name}")
+        list(APPEND arguments "${folder}/seeds/${name}")
+    endif()
+    if(EXISTS "${folder}/${name}.dict")
+        list(APPEND arguments "-dict=${folder}/${name}.dict")
+    endif()
+    add_test(NAME fuzz.${name} COMMAND ${name}_fuzz ${arguments} WORKING_DIRECTORY "${work}")
+    set_tests_properties(fuzz.${name} PROPERTIES TIMEOUT 0)
+endforeach()

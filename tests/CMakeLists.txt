@@ -1,0 +1,87 @@
+# Nothing here names a test: folders and files are found. docs/development.md has the conventions.
+cmake_path(SET default_corpus NORMALIZE "${PROJECT_SOURCE_DIR}/../shared/corpus")
+set(KEEPSAKE_CORPUS_DIR "${default_corpus}" CACHE PATH "Real game files and public test data; skipped if absent")
+set(KEEPSAKE_SUITES "" CACHE STRING "The folders of tests/ to build; empty for all")
+option(KEEPSAKE_TEST_BUILDS "Also run the tests that call the compiler: compile-fail, docs and packaging" ON)
+
+set(suites_without_simdjson writer storage)
+
+add_library(keepsake_test_settings INTERFACE)
+target_include_directories(keepsake_test_settings INTERFACE . "${PROJECT_SOURCE_DIR}/benchmarks" "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(keepsake_test_settings INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+    KEEPSAKE_CORPUS_DIR="${KEEPSAKE_CORPUS_DIR}" KEEPSAKE_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+add_library(keepsake_test_main OBJECT main.cpp)
+target_link_libraries(keepsake_test_main PRIVATE keepsake_dependency::doctest keepsake_test_settings)
+
+# keepsake_add_test_program(<target> <source>... [NO_SIMDJSON] [NO_PCH]): a program with its own main().
+function(keepsake_add_test_program target)
+    keepsake_add_program(${target} ${ARGN})
+    target_link_libraries(${target} PRIVATE keepsake_test_settings)
+endfunction()
+
+# keepsake_add_suite(<name> <source>... [NO_SIMDJSON] [NO_PCH]): the doctest program <name>_tests and the test <name>.
+function(keepsake_add_suite name)
+    keepsake_add_test_program(${name}_tests ${ARGN})
+    target_link_libraries(${name}_tests PRIVATE keepsake_test_main)
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/run/${name}")
+    add_test(NAME ${name} COMMAND ${name}_tests WORKING_DIRECTORY "${PROJECT_BINARY_DIR}/run/${name}")
+    # Suites start first, as the longest tests are among them. One that runs no case has failed.
+    set_tests_properties(${name} PROPERTIES LABELS suite COST 100 FAIL_REGULAR_EXPRESSION "test cases: +0 [|].* 0 skipped")
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.cpp */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders package)
+if(KEEPSAKE_SUITES)
+    set(folders ${KEEPSAKE_SUITES})
+endif()
+
+foreach(suite IN LISTS folders)
+    set(options "")
+    if(suite IN_LIST suites_without_simdjson)
+        set(options NO_SIMDJSON)
+    elseif(NOT KEEPSAKE_WITH_SIMDJSON)
+        continue()
+    endif()
+    file(GLOB sources CONFIGURE_DEPENDS "${suite}/*_test.cpp")
+    if(sources)
+        keepsake_add_suite(${suite} ${sources} ${options})
+    endif()
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt")
+        add_subdirectory(${suite})
+    endif()
+endforeach()
+
+if(NOT KEEPSAKE_TEST_BUILDS OR KEEPSAKE_SUITES OR NOT KEEPSAKE_WITH_SIMDJSON)
+    return()
+endif()
+
+# Tests that only check syntax call the compiler themselves, with a precompiled header of their own.
+if(NOT MSVC)
+    set(flags "${CMAKE_CURRENT_BINARY_DIR}/flags-$<CONFIG>.rsp")
+    set(header "${CMAKE_CURRENT_BINARY_DIR}/third_party.hpp")
+    keepsake_write_flags("${flags}" keepsake_program)
+    configure_file("${PROJECT_SOURCE_DIR}/cmake/third_party.hpp" "${header}" COPYONLY)
+    add_test(NAME precompile COMMAND "${CMAKE_CXX_COMPILER}" "@${flags}" -w -x c++-header "${header}" -o "${header}.gch")
+    set_tests_properties(precompile PROPERTIES FIXTURES_SETUP precompiled COST 200)
+    set(keepsake_check_syntax "${CMAKE_CXX_COMPILER}" "@${flags}" -fsyntax-only -include "${header}")
+
+    list(JOIN keepsake_check_syntax "$<SEMICOLON>" command)
+    file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
+    foreach(source IN LISTS misuses)
+        cmake_path(GET source STEM name)
+        add_test(NAME compile_fail.${name} COMMAND "${CMAKE_COMMAND}" "-DCOMMAND=${command}" "-DSOURCE=${source}"
+                                                   -P "${keepsake_scripts}/compile_fail.cmake")
+        set_tests_properties(compile_fail.${name} PROPERTIES FIXTURES_REQUIRED precompiled)
+    endforeach()
+endif()
+
+include("${keepsake_scripts}/docs.cmake")
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+foreach(page IN LISTS pages)
+    keepsake_add_page("${page}")
+endforeach()
+
+add_subdirectory(package)

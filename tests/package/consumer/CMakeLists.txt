@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(consumer CXX)
+
+if(WAY STREQUAL "add_subdirectory")
+    add_subdirectory("${SOURCE}" keepsake)
+elseif(WAY STREQUAL "fetch_content")
+    include(FetchContent)
+    FetchContent_Declare(keepsake GIT_REPOSITORY "${SOURCE}" GIT_TAG main)
+    FetchContent_MakeAvailable(keepsake)
+else()
+    find_package(keepsake REQUIRED)
+endif()
+
+add_executable(game main.cpp)
+target_link_libraries(game PRIVATE keepsake::keepsake)
+add_custom_target(play COMMAND game)
