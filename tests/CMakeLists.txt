@@ -54,6 +54,17 @@ foreach(suite IN LISTS folders)
     endif()
 endforeach()
 
+# Checks that take too long to be tests. Each is built only when asked for by name.
+file(GLOB sources CONFIGURE_DEPENDS exhaustive/*.cpp)
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    if(NOT TARGET ${name})
+        keepsake_add_test_program(${name} "${source}" NO_SIMDJSON)
+        set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+        target_compile_options(${name} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O2>)
+    endif()
+endforeach()
+
 if(NOT KEEPSAKE_TEST_BUILDS OR KEEPSAKE_SUITES OR NOT KEEPSAKE_WITH_SIMDJSON)
     return()
 endif()

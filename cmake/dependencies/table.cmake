@@ -1,7 +1,7 @@
 # Every dependency, pinned. This file is installed too: the package finds its dependencies by the same table.
 #
 #   VERSION    what conda-forge and the download give;  MINIMUM: the oldest installed copy that is accepted
-#   HEADER     shows that it is there;  VERSION_MACROS: a header, then the macros in it that spell its version
+#   HEADER     shows that it is there;  VERSION_MACROS: headers, then the macros in them that spell its version
 #   LIBRARY    the file names of its compiled part;  PACKAGE: its own CMake package, tried before the files
 #   TARGETS    used as they are where the project around us already has one
 #   CONDA      its name on conda-forge
@@ -21,7 +21,8 @@ keepsake_dependency(pfr VERSION 1.91.0 MINIMUM 1.84 CONDA libboost-headers TARGE
     URL https://github.com/boostorg/pfr/archive/refs/tags/boost-<version>.tar.gz INCLUDE include)
 
 keepsake_dependency(simdjson VERSION 4.6.11 MINIMUM 4.6 CONDA simdjson TARGETS simdjson::simdjson
-    HEADER simdjson.h VERSION_MACROS simdjson.h SIMDJSON_VERSION FILES simdjson.h simdjson
+    HEADER simdjson.h FILES simdjson.h simdjson
+    VERSION_MACROS simdjson.h simdjson/simdjson_version.h SIMDJSON_VERSION
     LIBRARY simdjson PACKAGE simdjson
     URL https://github.com/simdjson/simdjson/archive/v<version>.tar.gz INCLUDE include
     SHA256 61d948fc24f0d793829ad658058e7597d064988a89b4607ea02e401a82df98ff)

@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Check the direction of the includes: layers.py INCLUDE_DIR"""
+import re
+import sys
+from pathlib import Path
+
+LAYERS = ["core", "reflect", "json", "adapters", "schema", "save", "pc", "scene"]
+
+# The start of a dependency's include path, and the one layer that may name it.
+OWNERS = {"boost/": "reflect", "magic_enum": "reflect", "simdjson": "json", "fast_float": "json", "glm/": "adapters",
+          "xxhash": "save", "zstd": "save", "sodium": "save", "entt/": "scene"}
+OPT_IN = ("glm/", "zstd", "sodium", "entt/")
+
+# Headers, or folders of them, that must build where simdjson cannot be had.
+WITHOUT_SIMDJSON = ("keepsake/json/write.hpp", "keepsake/save/storage")
+
+root = Path(sys.argv[1])
+includes = {path.relative_to(root).as_posix(): re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', path.read_text("utf-8"), re.M)
+            for path in sorted(root.rglob("*.hpp"))}
+
+
+def layer(header):
+    """The folder of a header, or the one that an umbrella header stands for."""
+    return header.split("/")[1].removesuffix(".hpp")
+
+
+def rank(header):
+    return LAYERS.index(layer(header)) if layer(header) in LAYERS else len(LAYERS)
+
+
+def reached(header, seen):
+    for _, name in includes.get(header, []):
+        if name not in seen:
+            seen.add(name)
+            reached(name, seen)
+    return seen
+
+
+def faults():
+    for header, names in includes.items():
+        if header.count("/") > 1 and layer(header) not in LAYERS:
+            yield f"{header} is in no known layer"
+        for quote, name in names:
+            if quote == '"':
+                yield f'{header} includes "{name}": write <keepsake/...>'
+            elif name.startswith("keepsake/") and rank(name) > rank(header):
+                yield f"{header} includes {name}, of a later layer"
+            for start, owner in OWNERS.items():
+                if name.startswith(start) and layer(header) != owner:
+                    yield f"{header} includes {name}, which only {owner}/ may"
+        if header.startswith(WITHOUT_SIMDJSON) and "simdjson.h" in reached(header, set()):
+            yield f"{header} must not reach simdjson.h"
+        if header.count("/") == 1:
+            yield from (f"{header} reaches {name}, which is opt-in" for name in reached(header, set()) if name.startswith(OPT_IN))
+    for start in WITHOUT_SIMDJSON:
+        if not any(header.startswith(start) for header in includes):
+            yield f"{start} is gone: update WITHOUT_SIMDJSON in {__file__}"
+
+
+if found := list(faults()):
+    sys.exit("\n".join(found))
+print(f"{len(includes)} headers keep to the layers")

@@ -1,0 +1,20 @@
+# Each *_bench.cpp is a section; see harness.hpp. No unity build: no contender may shape another's code.
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp contenders/*.cpp)
+add_executable(keepsake_bench harness.cpp ${sources})
+target_include_directories(keepsake_bench PRIVATE .)
+target_link_libraries(keepsake_bench PRIVATE keepsake_program keepsake_dependency::rapidjson
+                      keepsake_dependency::nlohmann keepsake_dependency::boost_json)
+target_compile_definitions(keepsake_bench PRIVATE BOOST_ALL_NO_LIB)
+set_target_properties(keepsake_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+set(measure_build_cost "")
+if(NOT MSVC)
+    set(flags "${CMAKE_CURRENT_BINARY_DIR}/flags-$<CONFIG>.rsp")
+    keepsake_write_flags("${flags}" keepsake_program)
+    set(measure_build_cost COMMAND "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DFLAGS=${flags}" -DROUNDS=3
+                           -P "${CMAKE_CURRENT_SOURCE_DIR}/build_cost/measure.cmake")
+    add_custom_target(build_cost ${measure_build_cost} USES_TERMINAL VERBATIM)
+endif()
+
+add_custom_target(bench COMMAND keepsake_bench --tsv "${PROJECT_BINARY_DIR}/results.tsv" ${measure_build_cost}
+                  USES_TERMINAL VERBATIM)

@@ -1,0 +1,48 @@
+# Compiles each file of this folder at -O3, in turn for ROUNDS rounds, and prints the median time, the median ratio
+# to baseline.cpp, the size of the code, and the file's first line if that is `// target: ...`.
+cmake_minimum_required(VERSION 3.25)
+find_program(size NAMES size llvm-size REQUIRED)
+
+# Sets `variable` to the median of a list of hundredths, as a decimal.
+function(median variable samples)
+    list(SORT samples COMPARE NATURAL)
+    math(EXPR middle "${ROUNDS} / 2")
+    list(GET samples ${middle} value)
+    math(EXPR whole "${value} / 100")
+    math(EXPR fraction "100 + ${value} % 100")
+    string(SUBSTRING ${fraction} 1 2 fraction)
+    set(${variable} ${whole}.${fraction} PARENT_SCOPE)
+endfunction()
+
+file(GLOB files RELATIVE "${CMAKE_CURRENT_LIST_DIR}" "${CMAKE_CURRENT_LIST_DIR}/*.cpp")
+list(REMOVE_ITEM files baseline.cpp)
+list(PREPEND files baseline.cpp)
+unset(ENV{SOURCE_DATE_EPOCH})
+
+foreach(round RANGE 1 ${ROUNDS})
+    foreach(file IN LISTS files)
+        string(TIMESTAMP start "%s%f")
+        execute_process(COMMAND "${COMPILER}" "@${FLAGS}" "-I${CMAKE_CURRENT_LIST_DIR}/.." -O3 -DNDEBUG
+                                -c "${CMAKE_CURRENT_LIST_DIR}/${file}" -o ${file}.o COMMAND_ERROR_IS_FATAL ANY)
+        string(TIMESTAMP end "%s%f")
+        math(EXPR time "(${end} - ${start}) / 10000")
+        if(file STREQUAL "baseline.cpp")
+            set(baseline_time ${time})
+        endif()
+        math(EXPR ratio "100 * ${time} / ${baseline_time}")
+        list(APPEND times_${file} ${time})
+        list(APPEND ratios_${file} ${ratio})
+    endforeach()
+endforeach()
+
+message(NOTICE "\nbuild cost")
+foreach(file IN LISTS files)
+    median(time "${times_${file}}")
+    median(ratio "${ratios_${file}}")
+    execute_process(COMMAND "${size}" ${file}.o OUTPUT_VARIABLE sizes COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCH "\n *([0-9]+)" sizes "${sizes}")
+    math(EXPR kilobytes "${CMAKE_MATCH_1} / 1000")
+    file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/${file}" target REGEX "^// target: " LIMIT_COUNT 1)
+    string(REPLACE "//" "  " target "${target}")
+    message(NOTICE "  ${file}: ${time} s, ${ratio} times the baseline's, ${kilobytes} KB of code${target}")
+endforeach()

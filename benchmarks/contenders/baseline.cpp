@@ -1,0 +1,27 @@
+#include "baselines.hpp"
+#include "contenders/library.hpp"
+
+namespace bench {
+namespace {
+
+struct baseline_calls {
+    static inline simdjson::ondemand::parser parser;
+
+    template <class T> static void read(const std::string& text, T* kept) {
+        simdjson::ondemand::document document = parser.iterate(text.data(), text.size(), text.capacity());
+        T value;
+        baseline::read(document.get_value().value(), value);
+        deliver(value, kept);
+    }
+
+    template <class T> static void write(std::string& out, const T& value) {
+        out.clear();
+        baseline::write(out, value);
+    }
+};
+
+}  // namespace
+
+library baseline_library() { return make_library<baseline_calls>("baseline"); }
+
+}  // namespace bench

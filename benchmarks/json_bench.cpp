@@ -1,0 +1,99 @@
+// Reading and writing plain structs, against the baselines and three other libraries.
+#include <string>
+#include <vector>
+
+#include "contenders/library.hpp"
+#include "document.hpp"
+#include "harness.hpp"
+#include "workloads.hpp"
+
+namespace json_bench {
+namespace {
+
+/// Multiples of the baseline's speed.
+struct targets {
+    double first, tuned;
+};
+
+/// `prepare(library)` checks a library's result and returns the call to time.
+template <class Prepare> void compare_all(const std::string& row, std::size_t bytes, targets goals, Prepare prepare) {
+    const auto enter = [&](const bench::library& library) { return bench::contender{library.name, prepare(library)}; };
+    std::vector rivals{enter(bench::baseline_library()), enter(bench::rapidjson_library()),
+                       enter(bench::boost_json_library()), enter(bench::nlohmann_library())};
+    rivals.front().targets = {{"first target", goals.first}, {"tuned target", goals.tuned}};
+    bench::compare(row, bytes, enter(bench::keepsake_library()), rivals);
+}
+
+template <class T> bool reads_as(const bench::library& library, const std::string& text, const T& expected) {
+    T loaded;
+    library.of<T>().read(text, &loaded);
+    return loaded == expected;
+}
+
+template <class T> void time_read(const std::string& row, const std::string& text, const T& expected, targets goals) {
+    if (!bench::wanted(row)) return;
+    compare_all(row, text.size(), goals, [&](const bench::library& library) {
+        bench::require(reads_as(library, text, expected), row + ": " + library.name + " gives the right structs");
+        return [&text, read = library.of<T>().read] { read(text, nullptr); };
+    });
+}
+
+/// The libraries spell floats differently, so all are credited with the same `bytes`.
+template <class T> void time_write(const std::string& row, std::size_t bytes, const T& value, targets goals) {
+    if (!bench::wanted(row)) return;
+    compare_all(row, bytes, goals, [&](const bench::library& library) {
+        const auto write = library.of<T>().write;
+        std::string text = "stale";
+        write(text, value);
+        bench::require(reads_as(bench::nlohmann_library(), text, value),
+                       row + ": what " + library.name + " writes reads back equal");
+        return [&value, write, out = std::string()]() mutable { write(out, value); };
+    });
+}
+
+template <class T> void time_both(const std::string& workload, const T& value, targets read, targets write) {
+    const std::string text = bench::print(bench::make_node("", value));
+    time_read("read " + workload, text, value, read);
+    time_write("write " + workload, text.size(), value, write);
+}
+
+struct Mount {
+    std::string mountId;
+    float stamina{};
+    std::vector<std::string> bags;
+};
+
+/// As a later build of the game would save it: each unit has two keys that the structs lack.
+std::string newer_text(const game::SaveGame& world) {
+    game::dice roll(2);
+    bench::node tree = bench::make_node("", world);
+    for (bench::node& unit : std::ranges::find(tree.children, "units", &bench::node::key)->children) {
+        const Mount mount{roll.name("mount"), roll.real(0, 100), roll.names(roll.between(0, 3), "item")};
+        unit.children.insert(unit.children.begin() + 9, bench::make_node("mount", mount));
+        unit.children.push_back(bench::make_node("reputation", roll.between(-100, 100)));
+    }
+    return bench::print(tree);
+}
+
+std::string sorted_text(const game::SaveGame& world) {
+    bench::node tree = bench::make_node("", world);
+    bench::sort_keys(tree);
+    return bench::print(tree);
+}
+
+void run() {
+    const game::SaveGame world = game::make_world();
+    time_both("world", world, {1.6, 2.2}, {3.2, 4.6});
+    const std::string pretty = bench::print(bench::make_node("", world), 4);
+    time_read("read world.pretty", pretty, world, {0.9, 1.5});
+    time_read("read world.sorted", sorted_text(world), world, {0.85, 1.3});
+    time_read("read world.newer", newer_text(world), world, {0.85, 1.3});
+    time_both("transforms", game::make_transforms(), {1.3, 1.7}, {1.2, 2.9});
+    time_both("dialogue", game::make_dialogue(), {0.8, 1.2}, {3.4, 4.8});
+    time_both("player", game::make_player(), {1.3, 1.8}, {4.1, 6.9});
+}
+
+const bench::section structs{"json", run};
+
+}  // namespace
+}  // namespace json_bench
