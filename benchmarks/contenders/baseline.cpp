@@ -4,11 +4,11 @@
 namespace bench {
 namespace {
 
-struct baseline_calls {
-    static inline simdjson::ondemand::parser parser;
+simdjson::ondemand::parser reused_parser;
 
+struct baseline_calls {
     template <class T> static void read(const std::string& text, T* kept) {
-        simdjson::ondemand::document document = parser.iterate(text.data(), text.size(), text.capacity());
+        simdjson::ondemand::document document = reused_parser.iterate(text.data(), text.size(), text.capacity());
         T value;
         baseline::read(document.get_value().value(), value);
         deliver(value, kept);
