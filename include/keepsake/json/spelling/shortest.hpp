@@ -93,16 +93,16 @@ KEEPSAKE_INLINE char* put_fraction(char* out, std::uint32_t fraction, std::size_
 
     // The range that reads back holds a shorter decimal if its top end is less than its width past one. The ends
     // themselves have too many digits to be candidates.
-    const std::uint64_t top = scaled + gap / 2;
-    const bool has_shorter = static_cast<std::uint32_t>(top) < gap;
-    const std::uint64_t tenths = (has_shorter ? top & 0xffff'ffff'0000'0000 : scaled) * 10;
+    const std::uint64_t past = (scaled + gap / 2) & 0xffff'ffff;
+    const std::uint64_t if_shorter = 0 - std::uint64_t{past < gap};  // a mask, as GCC makes a branch of `?:`
+    const std::uint64_t tenths = (scaled + ((gap / 2 - past) & if_shorter)) * 10;
     const auto nearest_even = static_cast<std::uint32_t>((tenths + 0x7fff'ffff + (tenths >> 32 & 1)) >> 32);
 
     const std::uint32_t digits = nearest_even * fractions.padding[row];
-    const std::uint32_t first = digits / 1'000'000;
-    const std::uint32_t first_six = digits / 1000;
-    const std::uint32_t second = first_six - first * 1000;
-    const std::uint32_t third = digits - first_six * 1000;
+    const std::size_t first = digits / 1'000'000;
+    const std::size_t first_six = digits / 1000;
+    const std::size_t second = first_six - first * 1000;
+    const std::size_t third = digits - first_six * 1000;
     *out = '.';
     put_padded(put_padded(put_padded(out + 1, first), second), third);
 
