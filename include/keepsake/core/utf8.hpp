@@ -39,6 +39,16 @@ constexpr utf8_character decode_utf8(const char* p, const char* end) {
     return {code, size, true};
 }
 
+/// The end of the run of non-ASCII characters at `p`. Null if there is none, or one of them is invalid.
+constexpr const char* skip_non_ascii(const char* p, const char* end) {
+    do {
+        const utf8_character c = decode_utf8(p, end);
+        if (!c.valid || c.size == 1) return nullptr;
+        p += c.size;
+    } while (p != end && static_cast<unsigned char>(*p) >= 0x80);
+    return p;
+}
+
 /// Stores `code` in up to four bytes and returns their end.
 constexpr char* encode_utf8(char* out, char32_t code) {
     if (code < 0x80) {

@@ -15,7 +15,7 @@ enum class dialect : std::uint8_t { native, unity, newtonsoft };
 enum class enum_style : std::uint8_t { names, numbers };
 
 /// What a read does about an unknown or a repeated key.
-enum class key_policy : std::uint8_t { ignore, warn, error };
+enum class key_policy : std::uint8_t { ignore, warn, reject };
 
 struct write_options {
     bool pretty = false;
@@ -30,7 +30,7 @@ struct read_options {
     /// Also takes comments, trailing commas, bare NaN and Infinity, and numbers in quotes.
     bool lenient = false;
     key_policy unknown_keys = key_policy::warn;
-    /// Unless it is an error, the last value wins.
+    /// Unless it is rejected, the last value wins.
     key_policy duplicate_keys = key_policy::warn;
     /// Leaves out each field or list element that does not fit its type, with an `errc::dropped_value` warning.
     bool salvage = false;

@@ -1,0 +1,73 @@
+#pragma once
+
+/// `std::u8string`, `u16string`, `u32string` and `wstring`, each as an ordinary JSON string.
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <string>
+
+#include <keepsake/core/result.hpp>
+#include <keepsake/core/utf8.hpp>
+#include <keepsake/reflect/describe.hpp>
+
+namespace keepsake {
+namespace detail {
+
+template <class String> struct unicode_adapter {
+    using unit = typename String::value_type;
+
+    static result<std::string> save(const String& text) {
+        if constexpr (sizeof(unit) == 1) {
+            return std::string(text.begin(), text.end());
+        } else {
+            result<std::string> out = std::string();
+            for (std::size_t i = 0; i < text.size(); ++i) {
+                auto code = static_cast<char32_t>(text[i]);
+                if (sizeof(unit) == 2 && is_high_surrogate(code) &&
+                    is_low_surrogate(static_cast<char32_t>(text[i + 1]))) {
+                    code = join_surrogates(code, static_cast<char32_t>(text[++i]));
+                }
+                if (code > 0x10FFFF || is_high_surrogate(code) || is_low_surrogate(code)) {
+                    code = replacement_character;
+                    if (out.warnings().empty()) {
+                        out.warn({errc::invalid_utf8, "the string is not Unicode; its bad units were saved as U+FFFD"});
+                    }
+                }
+                std::array<char, 4> bytes{};
+                out->append(bytes.data(), encode_utf8(bytes.data(), code));
+            }
+            return out;
+        }
+    }
+
+    static String load(const std::string& text) {
+        if constexpr (sizeof(unit) == 1) {
+            return String(text.begin(), text.end());
+        } else {
+            String out;
+            const char* const end = text.data() + text.size();
+            for (const char* p = text.data(); p != end;) {
+                const utf8_character c = decode_utf8(p, end);
+                p += c.size;
+                if (sizeof(unit) == 2 && c.code >= 0x10000) {
+                    out += static_cast<unit>(0xD800 + ((c.code - 0x10000) >> 10U));
+                    out += static_cast<unit>(0xDC00 + (c.code & 0x3FFU));
+                } else {
+                    out += static_cast<unit>(c.code);
+                }
+            }
+            return out;
+        }
+    }
+};
+
+}  // namespace detail
+
+template <class Unit, class Traits, class Allocator>
+    requires(!std::same_as<Unit, char>)
+struct describe<std::basic_string<Unit, Traits, Allocator>> {
+    static constexpr detail::unicode_adapter<std::basic_string<Unit, Traits, Allocator>> value{};
+};
+
+}  // namespace keepsake

@@ -1,0 +1,54 @@
+#pragma once
+
+/// The four calls, declared. This header is light, and enough for a type whose `json_codec` another file compiles.
+/// For all other types include <keepsake/json.hpp>.
+
+#include <concepts>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <keepsake/core/result.hpp>
+#include <keepsake/json/options.hpp>
+
+namespace keepsake {
+
+/// Whether a type's members can be stored is checked deeper down, where a `static_assert` can name the fix.
+template <class T>
+concept writable = std::is_object_v<T> && !std::is_volatile_v<T>;
+
+template <class T>
+concept readable = writable<T> && !std::is_const_v<T> && !std::is_array_v<T> && std::destructible<T>;
+
+/// A type's whole reader and writer. To compile them once, put `extern template struct keepsake::json_codec<T>;` beside
+/// the type, and the same without `extern` in one source file that includes <keepsake/json.hpp>.
+template <class T> struct json_codec {
+    static result<void> write(std::string& out, const T& value, const write_options& options);
+    static result<void> read(std::optional<T>& out, std::string_view text, const read_options& options);
+    static result<void> read_into(T& target, std::string_view text, const read_options& options);
+};
+
+/// Replaces `out`, reusing its capacity. After a failure it is empty. `out` must not be part of `value`.
+template <writable T> result<void> to_json_into(std::string& out, const T& value, const write_options& options = {}) {
+    return json_codec<T>::write(out, value, options);
+}
+
+template <writable T> result<std::string> to_json(const T& value, const write_options& options = {}) {
+    return {std::in_place,
+            [&](std::optional<std::string>& out) { return json_codec<T>::write(out.emplace(), value, options); }};
+}
+
+/// Fields that the text lacks keep their initialisers.
+template <readable T> result<T> from_json(std::string_view text, const read_options& options = {}) {
+    return {std::in_place, [&](std::optional<T>& out) { return json_codec<T>::read(out, text, options); }};
+}
+
+/// Fields that the text lacks stay as they are, and a failure changes nothing: the text is first read into a scratch
+/// `T`, so this takes twice the time of `from_json`. `text` must not be part of `target`.
+template <readable T> result<void> from_json_into(T& target, std::string_view text, const read_options& options = {}) {
+    return json_codec<T>::read_into(target, text, options);
+}
+
+}  // namespace keepsake

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <iterator>
+#include <memory>
+#include <memory_resource>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/json/options.hpp>
+#include <keepsake/json/text/base64.hpp>
+#include <keepsake/reflect/adapter.hpp>
+#include <keepsake/reflect/blank.hpp>
+#include <keepsake/reflect/standard_types.hpp>
+
+// How what was read goes into strings and containers. The predicted pass and the reader share it, and so agree.
+
+namespace keepsake::detail {
+
+template <class T>
+concept uses_arena = std::same_as<typename T::allocator_type, std::pmr::polymorphic_allocator<typename T::value_type>>;
+
+/// An aggregate cannot hand an allocator to its members, so one that should use the arena is made anew.
+template <class T> KEEPSAKE_INLINE void move_to_arena([[maybe_unused]] T& out, const read_options& options) {
+    if constexpr (uses_arena<T>) {
+        if (options.arena != nullptr && out.get_allocator().resource() != options.arena) {
+            std::destroy_at(std::addressof(out));
+            std::construct_at(std::addressof(out), options.arena);
+        }
+    } else {
+        static_cast<void>(options);
+    }
+}
+
+template <class T> KEEPSAKE_INLINE void make_empty(T& container, const read_options& options) {
+    move_to_arena(container, options);
+    if (!container.empty()) container.clear();
+}
+
+/// False if the text does not fit a `char[N]` with its NUL.
+template <class T> KEEPSAKE_INLINE bool fill_string(T& out, std::string_view text, const read_options& options) {
+    if constexpr (char_buffer<T>) {
+        if (text.size() >= sizeof out || text.find('\0') != std::string_view::npos) return false;
+        std::fill(std::copy(text.begin(), text.end(), out), std::end(out), '\0');
+    } else if constexpr (owned_string<T>) {
+        move_to_arena(out, options);
+        out = T(text.data(), text.size(), out.get_allocator());
+    } else {
+        static_assert(never<T>, "keepsake: a string_view owns no text to read into; use std::string");
+    }
+    return true;
+}
+
+/// False if there are not as many bytes as an array holds.
+template <class T> bool fill_bytes(T& out, const base64_text& bytes, [[maybe_unused]] const read_options& options) {
+    if constexpr (!fixed_list<T>) {
+        make_empty(out, options);
+        out.resize(bytes.size());
+    }
+    if (std::size(out) != bytes.size()) return false;
+    bytes.decode(std::data(out));
+    return true;
+}
+
+/// Most lists in a save are short, and growing one from nothing costs three allocations before it holds four.
+template <class T> KEEPSAKE_INLINE void reserve_first([[maybe_unused]] T& items) {
+    if constexpr (requires { items.capacity(); }) {
+        constexpr std::size_t count = std::clamp<std::size_t>(384 / sizeof(typename T::value_type), 1, 8);
+        if (items.capacity() == 0) items.reserve(count);
+    }
+}
+
+/// Adds one element to a list or a set, which `read(element&)` fills. If that fails, nothing is added.
+template <class T, class Read> KEEPSAKE_INLINE bool add_element(T& items, Read read) {
+    using element = typename T::value_type;
+    if constexpr (set_like<T> || std::is_scalar_v<element>) {
+        element next = blank<element>();
+        if (!read(next)) return false;
+        if constexpr (set_like<T>) {
+            items.insert(items.end(), std::move(next));
+        } else {
+            items.push_back(next);
+        }
+    } else {
+        emplace_blank<element>([&](auto&&... from) { items.emplace_back(std::move(from)...); });
+        if (!read(items.back())) {
+            items.pop_back();
+            return false;
+        }
+    }
+    return true;
+}
+
+/// False if the key was there already. Its value is then replaced.
+template <class Map> bool add_entry(Map& map, typename Map::key_type&& key, typename Map::mapped_type&& mapped) {
+    const std::size_t before = map.size();
+    if constexpr (!unique_keys<Map>) {
+        map.emplace_hint(map.end(), std::move(key), std::move(mapped));
+    } else if constexpr (unordered<Map>) {
+        map.insert_or_assign(std::move(key), std::move(mapped));
+    } else {
+        map.insert_or_assign(map.end(), std::move(key), std::move(mapped));
+    }
+    return map.size() != before;
+}
+
+/// Makes alternative `I` the active one, blank, and returns it.
+template <std::size_t I, class Variant> auto& fill_variant(Variant& variant) {
+    emplace_blank<std::variant_alternative_t<I, Variant>>(
+        [&](auto&&... from) { variant.template emplace<I>(std::move(from)...); });
+    return *std::get_if<I>(&variant);
+}
+
+/// Converts `stored` and assigns it. `accept(status)` judges an error or warnings.
+template <class Model, class Accept>
+bool fill_adapted(typename Model::type& out, typename Model::stored::type& stored, const read_options& options,
+                  [[maybe_unused]] Accept accept) {
+    auto loaded = Model::load(stored, options.context);
+    if constexpr (is_result<decltype(loaded)>) {
+        if (!is_clean(loaded.status()) && !accept(loaded.status())) return false;
+        out = std::move(*loaded);
+    } else {
+        out = std::move(loaded);
+    }
+    return true;
+}
+
+}  // namespace keepsake::detail

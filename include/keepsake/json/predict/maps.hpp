@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/json/fill.hpp>
+#include <keepsake/json/map_forms.hpp>
+#include <keepsake/json/predict/predictor.hpp>
+#include <keepsake/json/predict/records.hpp>
+
+namespace keepsake::detail {
+
+/// Adds the key and the value that `read(key&, mapped&)` fills. It returns the next position.
+template <class Model, class Read> KEEPSAKE_INLINE const char* predict_entry(typename Model::type& map, Read read) {
+    auto key = blank<typename Model::key::type>();
+    auto mapped = blank<typename Model::mapped::type>();
+    const char* const next = read(key, mapped);
+    return next != nullptr && add_entry(map, std::move(key), std::move(mapped)) ? next : nullptr;
+}
+
+/// The key of an object, which holds a number in quotes.
+template <class Key> const char* predict_object_key(predictor& c, const char* p, typename Key::type& key) {
+    if (!c.next_is(p, '"')) return nullptr;
+    if constexpr (unadapted<Key>::kind == shape::integer || unadapted<Key>::kind == shape::enumeration) {
+        if (p + 1 != c.end && (is_digit(p[1]) || p[1] == '-')) {
+            if constexpr (unadapted<Key>::kind == shape::enumeration) {
+                std::size_t index = 0;
+                if (predict_name(c, p, enum_table_of<typename unadapted<Key>::type>.names, index)) return nullptr;
+            }
+            p = predict_value<Key>(c, p + 1, key);
+            return p != nullptr && c.next_is(p, '"') ? p + 1 : nullptr;
+        }
+    }
+    return predict_value<Key>(c, p, key);
+}
+
+template <class Model> const char* predict_as_object(predictor& c, const char* start, typename Model::type& map) {
+    return predict_items(c, start, '{', [&](const char* p) {
+        return predict_entry<Model>(map, [&](auto& key, auto& mapped) {
+            p = predict_object_key<typename Model::key>(c, p, key);
+            if (p != nullptr) p = c.next_is(p, ':') ? c.past_space(p + 1) : c.past(p, ':');
+            return p != nullptr ? predict_value<typename Model::mapped>(c, p, mapped) : nullptr;
+        });
+    });
+}
+
+template <class Model> const char* predict_as_list(predictor& c, const char* list, typename Model::type& map) {
+    return predict_items(c, list, '[', [&](const char* start) {
+        return predict_entry<Model>(map, [&](auto& key, auto& mapped) {
+            if constexpr (Model::layout::form == map_form::keyed) {
+                const char* const next = predict_value<typename Model::mapped>(c, start, mapped);
+                key = mapped.*Model::layout::key_member;
+                return next;
+            } else {
+                constexpr const name_table& names = layout_names<entry_layout<Model>>;
+                const char* p = start;
+                const bool read = c.open(p, '{') &&
+                                  predict_field<names, 0, typename Model::key, true>(c, p, start, key) &&
+                                  predict_field<names, 1, typename Model::mapped, true>(c, p, start, mapped);
+                return read ? c.close(p, '}') : nullptr;
+            }
+        });
+    });
+}
+
+/// Reads the keys once to find the values, then both lists in step.
+template <class Model> const char* predict_as_parallel(predictor& c, const char* start, typename Model::type& map) {
+    constexpr const name_table& names = layout_names<typename Model::layout>;
+    const char* const keys = c.open(start, '{') ? predict_key<names, 0>(c, start, start) : nullptr;
+    if (keys == nullptr) return nullptr;
+    std::size_t left = 0;
+    const char* p = predict_items(c, keys, '[', [&](const char* at) {
+        auto key = blank<typename Model::key::type>();
+        ++left;
+        return predict_value<typename Model::key>(c, at, key);
+    });
+    if (p != nullptr) p = predict_key<names, 1>(c, p, start);
+    if (p == nullptr) return nullptr;
+    const char* before_key = keys;
+    p = predict_items(c, p, '[', [&](const char* at) {
+        return predict_entry<Model>(map, [&](auto& key, auto& mapped) -> const char* {
+            if (left-- == 0) return nullptr;
+            before_key = predict_value<typename Model::key>(c, c.past_space(c.past_space(before_key) + 1), key);
+            return before_key != nullptr ? predict_value<typename Model::mapped>(c, at, mapped) : nullptr;
+        });
+    });
+    return p != nullptr && left == 0 ? c.close(p, '}') : nullptr;
+}
+
+/// The forms that the writer gives this map, in any dialect.
+template <class Model> const char* predict_map(predictor& c, const char* p, typename Model::type& map) {
+    make_empty(map, c.options);
+    if constexpr (Model::layout::form == map_form::parallel) {
+        return predict_as_parallel<Model>(c, p, map);
+    } else {
+        if constexpr (Model::layout::form == map_form::automatic && textual_key<typename Model::key>) {
+            if (c.next_is(p, '{')) return predict_as_object<Model>(c, p, map);
+        }
+        return predict_as_list<Model>(c, p, map);
+    }
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/core/error.hpp>
+#include <keepsake/core/result.hpp>
+#include <keepsake/json/text/locate.hpp>
+
+namespace keepsake::detail {
+
+/// A diagnostic at a byte offset. Its own `path`, if any, continues from the value there.
+struct finding {
+    std::size_t offset;
+    diagnostic what;
+};
+
+KEEPSAKE_COLD inline diagnostic make_diagnostic(errc code, std::string_view detail, std::string_view expected = {},
+                                                std::string_view found = {}) {
+    return {code, std::string(detail), std::string(expected), std::string(found)};
+}
+
+KEEPSAKE_COLD inline diagnostic depth_error(std::size_t max_depth) {
+    return make_diagnostic(errc::too_deep, concat({"lists and objects nest more than ", std::to_string(max_depth),
+                                                   " deep, the limit in limits.max_depth"}));
+}
+
+KEEPSAKE_COLD inline diagnostic size_error(std::size_t max_size) {
+    return make_diagnostic(errc::too_large, concat({"the text is longer than ", std::to_string(max_size),
+                                                    " bytes, the limit in limits.max_size"}));
+}
+
+/// The error and the warnings of one read or write, while it runs.
+class findings {
+public:
+    explicit findings(std::size_t max_warnings) : max_warnings_(max_warnings) {}
+
+    std::optional<finding> failure;
+
+    [[nodiscard]] bool empty() const { return !failure && count_ == 0; }
+
+    /// Counts a warning. False if it is past the cap, when there is no need to word it.
+    bool admit_warning() { return count_++ < max_warnings_; }
+
+    KEEPSAKE_COLD void add_admitted(std::size_t offset, diagnostic what) { warnings_.emplace(offset, std::move(what)); }
+
+    KEEPSAKE_COLD void warn(std::size_t offset, diagnostic what) {
+        if (admit_warning()) add_admitted(offset, std::move(what));
+    }
+
+    /// Gives each its path in `json` and, unless `source` is absent, its line and column there.
+    KEEPSAKE_COLD result<void> report(std::string_view json, std::optional<std::string_view> source) {
+        struct placer {
+            path_finder paths;
+            std::optional<line_counter> lines;
+
+            KEEPSAKE_COLD diagnostic operator()(std::size_t offset, diagnostic& what) {
+                what.path.insert(0, paths.path_at(offset));
+                if (lines) lines->move_to(offset);
+                what.line = lines ? lines->line() : 0;
+                what.column = lines ? lines->column() : 0;
+                return std::move(what);
+            }
+        };
+        const auto from_start = [&] { return placer{path_finder(json), std::optional<line_counter>(source)}; };
+
+        result<void> outcome;
+        if (failure) outcome = from_start()(failure->offset, failure->what);
+        placer place = from_start();
+        for (auto& [offset, what] : warnings_) outcome.warn(place(offset, what));
+        if (count_ > max_warnings_) {
+            outcome.warn(make_diagnostic(errc::more_warnings, concat({std::to_string(count_ - max_warnings_),
+                                                                      " more warnings, past limits.max_warnings"})));
+        }
+        return outcome;
+    }
+
+private:
+    std::multimap<std::size_t, diagnostic> warnings_;
+    std::size_t count_ = 0;
+    std::size_t max_warnings_;
+};
+
+}  // namespace keepsake::detail

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cfloat>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include <fast_float/fast_float.h>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/core/text.hpp>
+#include <keepsake/json/text/decimal.hpp>
+#include <keepsake/json/text/float_bits.hpp>
+
+// Number tokens, for the predicted pass and the reader alike. Each returns the token's end, or null with `out` as it
+// was. What follows the token is the caller's to check.
+
+namespace keepsake::detail {
+
+inline constexpr auto powers_of_ten = [] {
+    std::array<std::uint64_t, 16> powers{1};
+    for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+    return powers;
+}();
+
+/// The digits at the start of eight bytes, found and added up without a branch.
+struct digit_run {
+    unsigned size;
+    std::uint64_t value;
+
+    KEEPSAKE_INLINE explicit digit_run(const char* p) {
+        std::uint64_t word = 0;
+        if constexpr (std::endian::native == std::endian::little) {
+            std::memcpy(&word, p, sizeof word);
+        } else {
+            for (unsigned i = 0; i < 8; ++i) word |= std::uint64_t{static_cast<unsigned char>(p[i])} << (8 * i);
+        }
+        word ^= 0x3030303030303030U;
+        const std::uint64_t others = ((word + 0x7676767676767676U) | word) & 0x8080808080808080U;
+        size = static_cast<unsigned>(std::countr_zero(others)) / 8;
+        word = word << (32 - 4 * size) << (32 - 4 * size);
+        word = (word * 2561 >> 8U) & 0x00FF00FF00FF00FFU;
+        word = (word * 6553601 >> 16U) & 0x0000FFFF0000FFFFU;
+        value = word * 42949672960001U >> 32U;
+    }
+};
+
+KEEPSAKE_NOINLINE inline const char* parse_long_integer(const char* p, const char* end, integer_range range,
+                                                        std::uint64_t& bits) {
+    const bool negative = p != end && *p == '-';
+    if (negative) ++p;
+    const char* const last = p != end && *p == '0' ? p + 1 : skip_digits(p, end);
+    if (last == nullptr || last - p > 20) return nullptr;
+    std::uint64_t magnitude = 0;
+    for (; p != last; ++p) {
+        const auto digit = static_cast<unsigned>(*p - '0');
+        if (magnitude > (~std::uint64_t{} - digit) / 10) return nullptr;
+        magnitude = magnitude * 10 + digit;
+    }
+    if (!range.holds(negative, magnitude)) return nullptr;
+    bits = negative ? std::uint64_t{} - magnitude : magnitude;
+    return last;
+}
+
+/// Takes a sign and digits only, so it stops at the point of `3.0`.
+template <std::integral T> KEEPSAKE_INLINE const char* parse_integer(const char* p, const char* end, T& out) {
+    if (end - p >= 8) [[likely]] {
+        const digit_run run(p);
+        const bool leading_zero = (*p == '0') & (run.size > 1);
+        if (run.size - 1 < 7 && !leading_zero && run.value <= range_of<T>.max) [[likely]] {
+            out = static_cast<T>(run.value);
+            return p + run.size;
+        }
+    }
+    std::uint64_t bits = 0;
+    p = parse_long_integer(p, end, range_of<T>, bits);
+    if (p != nullptr) out = static_cast<T>(bits);
+    return p;
+}
+
+template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_any_float(const char* p, const char* end, F& out) {
+    const char* const last = skip_number(p, end);
+    if (last == nullptr) return nullptr;
+    // fast_float calls underflow out of range too, but leaves the nearest value, which is what a game wants.
+    F nearest{};
+    fast_float::from_chars(p, last, nearest);
+    using bits = float_bits<F>;
+    if (!bits::is_finite(bits::load(nearest))) return nullptr;
+    bits::store(out, bits::load(nearest) | (*p == '-' ? bits::sign : 0));
+    return last;
+}
+
+/// The nearest `F`. A number that is too large for it is refused.
+template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_float(const char* p, const char* end, F& out) {
+    // Up to 15 digits and their power of ten are exact as doubles, so one division rounds correctly.
+    if (FLT_EVAL_METHOD != 0 || end - p < 28) return parse_any_float(p, end, out);
+    const bool negative = *p == '-';
+    const char* q = p + static_cast<int>(negative);
+    const digit_run whole(q);
+    if (whole.size - 1 >= 7 || ((*q == '0') & (whole.size > 1))) return parse_any_float(p, end, out);
+    q += whole.size;
+    std::uint64_t digits = whole.value;
+    unsigned places = 0;
+    if (*q == '.') {
+        const digit_run fraction(q + 1);
+        places = fraction.size;
+        digits = digits * powers_of_ten[places] + fraction.value;
+        q += 1 + places;
+        for (; is_digit(*q) && whole.size + places < 15; ++q, ++places) {
+            digits = digits * 10 + static_cast<unsigned>(*q - '0');
+        }
+        if (places == 0 || is_digit(*q)) return parse_any_float(p, end, out);
+    }
+    if (*q == 'e' || *q == 'E') return parse_any_float(p, end, out);
+    const double exact = static_cast<double>(static_cast<std::int64_t>(digits)) /
+                         static_cast<double>(static_cast<std::int64_t>(powers_of_ten[places]));
+    // Rounding again to a float is right unless the double fell exactly between two floats.
+    if (std::same_as<F, float> && (float_bits<double>::load(exact) & 0x1FFFFFFFU) == 0x10000000U) {
+        return parse_any_float(p, end, out);
+    }
+    using bits = float_bits<F>;
+    bits::store(out, bits::load(static_cast<F>(exact)) | (negative ? bits::sign : 0));
+    return q;
+}
+
+/// Whether the text at `p` starts with the literal `word`.
+template <std::size_t N> KEEPSAKE_INLINE bool starts_with(const char* p, const char* end, const char (&word)[N]) {
+    return static_cast<std::size_t>(end - p) >= N - 1 && std::memcmp(p, word, N - 1) == 0;
+}
+
+KEEPSAKE_INLINE const char* parse_boolean(const char* p, const char* end, bool& out) {
+    const bool yes = starts_with(p, end, "true");
+    if (!(yes | starts_with(p, end, "false"))) return nullptr;
+    out = yes;
+    return p + 5 - static_cast<int>(yes);
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/core/text.hpp>
+#include <keepsake/core/utf8.hpp>
+#include <keepsake/json/text/block.hpp>
+
+// String tokens, for the predicted pass and the reader alike. A null return means that the token is not valid.
+
+namespace keepsake::detail {
+
+/// Pairs of a letter that follows a backslash and the character that it stands for.
+inline constexpr std::string_view short_escapes = "n\n\"\"\\\\t\tr\rb\bf\f//";
+
+inline const char* parse_hex4(const char* p, const char* end, char32_t& unit) {
+    if (end - p < 4) return nullptr;
+    unit = 0;
+    for (const char c : std::string_view(p, 4)) {
+        const char lower = ascii_lower(c);
+        if (!is_digit(c) && (lower < 'a' || lower > 'f')) return nullptr;
+        unit = unit << 4U | static_cast<char32_t>(is_digit(c) ? c - '0' : lower - 'a' + 10);
+    }
+    return p + 4;
+}
+
+/// Decodes the escape whose backslash is at `p`. Half a surrogate pair is not valid.
+inline const char* parse_escape(const char* p, const char* end, char32_t& code) {
+    if (end - p < 2) return nullptr;
+    for (std::size_t i = 0; i < short_escapes.size(); i += 2) {
+        if (short_escapes[i] == p[1]) {
+            code = static_cast<char32_t>(short_escapes[i + 1]);
+            return p + 2;
+        }
+    }
+    p = p[1] == 'u' ? parse_hex4(p + 2, end, code) : nullptr;
+    if (p == nullptr || is_low_surrogate(code)) return nullptr;
+    if (!is_high_surrogate(code)) return p;
+    char32_t low = 0;
+    p = end - p >= 2 && p[0] == '\\' && p[1] == 'u' ? parse_hex4(p + 2, end, low) : nullptr;
+    if (p == nullptr || !is_low_surrogate(low)) return nullptr;
+    code = join_surrogates(code, low);
+    return p;
+}
+
+/// Finishes a string whose content starts at `run` and whose first special byte is at `p`.
+KEEPSAKE_NOINLINE inline const char* parse_string_tail(const char* run, const char* p, const char* end,
+                                                       std::string& scratch, std::string_view& text) {
+    scratch.clear();
+    while (p != end && *p != '"') {
+        if (*p == '\\') {
+            scratch.append(run, static_cast<std::size_t>(p - run));
+            char32_t code = 0;
+            run = p = parse_escape(p, end, code);
+            if (p == nullptr) return nullptr;
+            std::array<char, 4> bytes{};
+            const char* const last = encode_utf8(bytes.data(), code);
+            for (const char* byte = bytes.data(); byte != last; ++byte) scratch += *byte;
+        } else {
+            p = skip_non_ascii(p, end);
+            if (p == nullptr) return nullptr;
+        }
+        p = find_special(p, end);
+    }
+    if (p == end) return nullptr;
+    text = {run, static_cast<std::size_t>(p - run)};
+    if (!scratch.empty()) text = scratch.append(text);
+    return p + 1;
+}
+
+/// Reads the string whose opening quote is at `p`. `text` views the input or, after an escape, `scratch`.
+KEEPSAKE_INLINE const char* parse_string(const char* p, const char* end, std::string& scratch, std::string_view& text) {
+    const char* const stop = find_special(++p, end);
+    if (stop != end && *stop == '"') [[likely]] {
+        text = {p, static_cast<std::size_t>(stop - p)};
+        return stop + 1;
+    }
+    // A second variable, so that the usual path can keep `text` in registers.
+    std::string_view decoded;
+    const char* const next = parse_string_tail(p, stop, end, scratch, decoded);
+    text = decoded;
+    return next;
+}
+
+/// The end of the string whose opening quote is at `p`, or `end`. Nothing is validated.
+inline const char* skip_string(const char* p, const char* end) {
+    for (p = find_special(p + 1, end); p != end; p = find_special(p + 1, end)) {
+        if (*p == '"') return p + 1;
+        if (*p == '\\' && ++p == end) break;
+    }
+    return end;
+}
+
+/// A `char` is stored as the character with its number, so that bytes past ASCII read back too.
+inline bool parse_character(std::string_view text, char& out) {
+    if (text.empty()) return false;
+    const utf8_character first = decode_utf8(text.data(), text.data() + text.size());
+    if (first.size != text.size() || first.code > 0xFF) return false;
+    out = static_cast<char>(first.code);
+    return true;
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,247 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <keepsake/json/spelling/shortest.hpp>
+#include <keepsake/json/text/decimal.hpp>
+#include <keepsake/json/text/numbers.hpp>
+#include <keepsake/json/value_object.hpp>
+#include <keepsake/reflect/model.hpp>
+
+namespace keepsake {
+namespace detail {
+
+/// A valid JSON number, or a bare NaN or infinity from lenient text.
+struct number_text {
+    std::string text;
+
+    bool operator==(const number_text& other) const {
+        if (text == other.text) return true;
+        return !is_non_finite(text) && !is_non_finite(other.text) && exact_decimal(text) == exact_decimal(other.text);
+    }
+};
+
+template <class T>
+concept value_integer = std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char> && sizeof(T) <= 8;
+template <class T>
+concept value_float = std::same_as<T, float> || std::same_as<T, double>;
+
+}  // namespace detail
+
+/// Any JSON. It keeps the order of keys, and each number as it was written.
+class value {
+public:
+    enum class kind : std::uint8_t { null, boolean, number, string, array, object };
+
+    using array = std::vector<value>;
+    using object = detail::value_object;
+    /// What iterating an object gives: `key` and `value`.
+    using member = detail::value_member;
+
+    value() = default;
+    value(std::nullptr_t) {}
+    template <std::same_as<bool> T> value(T flag) : data_(std::in_place_type<bool>, flag) {}
+    template <detail::value_integer T> value(T number) : data_(detail::number_text{std::to_string(+number)}) {}
+    template <detail::value_float T> value(const T& number) : data_(detail::number_text{spell(number)}) {}
+    value(std::string text) : data_(std::move(text)) {}
+    value(std::string_view text) : data_(std::in_place_type<std::string>, text) {}
+    value(const char* text) : value(std::string_view(text)) {}
+    value(array elements) : data_(std::move(elements)) {}
+    value(object members) : data_(std::move(members)) {}
+    explicit value(detail::number_text number) : data_(std::move(number)) {}
+
+    value(const value&) = default;
+    value(value&&) noexcept = default;
+    ~value() = default;
+
+    /// By value, so that the source may be a part of this value, or a sibling that adding a key would move.
+    value& operator=(value other) noexcept {
+        data_ = std::move(other.data_);
+        return *this;
+    }
+
+    [[nodiscard]] kind type() const noexcept { return static_cast<kind>(data_.index()); }
+    [[nodiscard]] bool is_null() const noexcept { return type() == kind::null; }
+
+    /// The content, or null if it is of another kind.
+    [[nodiscard]] const std::string* as_string() const noexcept { return std::get_if<std::string>(&data_); }
+    [[nodiscard]] std::string* as_string() noexcept { return std::get_if<std::string>(&data_); }
+    [[nodiscard]] const array* as_array() const noexcept { return std::get_if<array>(&data_); }
+    [[nodiscard]] array* as_array() noexcept { return std::get_if<array>(&data_); }
+    [[nodiscard]] const object* as_object() const noexcept { return std::get_if<object>(&data_); }
+    [[nodiscard]] object* as_object() noexcept { return std::get_if<object>(&data_); }
+
+    /// A number's spelling, or empty.
+    [[nodiscard]] std::string_view number_text() const noexcept {
+        const auto* number = std::get_if<detail::number_text>(&data_);
+        return number != nullptr ? std::string_view(number->text) : std::string_view();
+    }
+
+    /// A bool, number or string, if this is one that fits `T`. `from_value` converts to any type, and says why not.
+    template <class T>
+        requires std::same_as<T, bool> || detail::value_integer<T> || detail::value_float<T> ||
+                 std::same_as<T, std::string>
+    [[nodiscard]] std::optional<T> get() const {
+        if constexpr (detail::value_integer<T>) {
+            std::uint64_t bits = 0;
+            if (detail::is_number(number_text()) &&
+                detail::to_integer(number_text(), detail::range_of<T>, bits) == detail::integer_fit::fits) {
+                return static_cast<T>(bits);
+            }
+        } else if constexpr (detail::value_float<T>) {
+            return get_float<T>();
+        } else if (const T* content = std::get_if<T>(&data_)) {
+            return *content;
+        }
+        return std::nullopt;
+    }
+
+    /// The number of elements or members. 0 for the other kinds.
+    [[nodiscard]] std::size_t size() const noexcept {
+        if (const array* elements = as_array()) return elements->size();
+        return as_object() != nullptr ? as_object()->size() : 0;
+    }
+
+    /// Null unless this is an object with the key.
+    [[nodiscard]] const value* find(std::string_view key) const noexcept {
+        return as_object() != nullptr ? as_object()->find(key) : nullptr;
+    }
+    [[nodiscard]] value* find(std::string_view key) noexcept {
+        return as_object() != nullptr ? as_object()->find(key) : nullptr;
+    }
+    [[nodiscard]] bool contains(std::string_view key) const noexcept { return find(key) != nullptr; }
+
+    /// The member, or a null value if there is none.
+    [[nodiscard]] const value& operator[](std::string_view key) const noexcept {
+        static const value absent;
+        const value* const found = find(key);
+        return found != nullptr ? *found : absent;
+    }
+
+    /// The member, added if it is not there. Anything but an object is first replaced by an empty one.
+    value& operator[](std::string_view key) {
+        if (as_object() == nullptr) data_.emplace<object>();
+        return (*as_object())[key];
+    }
+
+    /// Elements are reached through `as_array()`. This keeps `v[0]` from taking 0 for a null key.
+    template <std::integral Index> void operator[](Index) const = delete;
+
+    /// False unless this is an object with the key.
+    bool erase(std::string_view key) { return as_object() != nullptr && as_object()->erase(key); }
+    bool rename(std::string_view from, std::string_view to) {
+        return as_object() != nullptr && as_object()->rename(from, to);
+    }
+
+    /// Numbers compare by their exact value, and objects in any order of keys.
+    bool operator==(const value& other) const { return data_ == other.data_; }
+
+private:
+    template <class T> static std::string spell(const T& number) {
+        using bits = detail::float_bits<T>;
+        if (!bits::is_finite(bits::load(number))) return std::string(bits::non_finite_name(bits::load(number)));
+        std::array<char, 48> text{};
+        return {text.data(), detail::spell_shortest(text.data(), bits::load(number))};
+    }
+
+    template <class T> [[nodiscard]] std::optional<T> get_float() const {
+        const std::string_view text = as_string() != nullptr ? std::string_view(*as_string()) : number_text();
+        std::optional<T> number(std::in_place);
+        if (detail::is_non_finite(text)) {
+            detail::float_bits<T>::store(*number, detail::float_bits<T>::from_non_finite_name(text));
+        } else if (type() != kind::number || !detail::parse_float(text.data(), text.data() + text.size(), *number)) {
+            number.reset();
+        }
+        return number;
+    }
+
+    std::variant<std::monostate, bool, detail::number_text, std::string, array, object> data_;
+};
+
+namespace detail {
+
+template <> inline constexpr bool is_free_form<value> = true;
+template <> inline constexpr bool is_free_form<value_object> = true;
+
+struct value_member {
+    std::string key;
+    keepsake::value value;
+};
+
+inline value_object::value_object() noexcept = default;
+inline value_object::value_object(std::initializer_list<value_member> members) {
+    for (const value_member& member : members) (*this)[member.key] = member.value;
+}
+
+inline std::size_t value_object::size() const noexcept { return members_.size(); }
+inline bool value_object::empty() const noexcept { return members_.empty(); }
+inline value_object::iterator value_object::begin() noexcept { return members_.begin(); }
+inline value_object::iterator value_object::end() noexcept { return members_.end(); }
+inline value_object::const_iterator value_object::begin() const noexcept { return members_.begin(); }
+inline value_object::const_iterator value_object::end() const noexcept { return members_.end(); }
+inline void value_object::clear() noexcept { members_.clear(); }
+
+inline const value* value_object::find(std::string_view key) const noexcept {
+    for (const value_member& member : members_) {
+        if (member.key == key) return &member.value;
+    }
+    return nullptr;
+}
+
+inline value* value_object::find(std::string_view key) noexcept {
+    return const_cast<value*>(std::as_const(*this).find(key));
+}
+
+inline value& value_object::operator[](std::string_view key) {
+    if (value* const found = find(key)) return *found;
+    members_.push_back({std::string(key), {}});
+    return members_.back().value;
+}
+
+inline bool value_object::erase(std::string_view key) {
+    for (auto at = members_.begin(); at != members_.end(); ++at) {
+        if (at->key != key) continue;
+        members_.erase(at);
+        return true;
+    }
+    return false;
+}
+
+inline bool value_object::rename(std::string_view from, std::string_view to) {
+    if (find(from) == nullptr) return false;
+    // Copies, as either name may be a view of a key that is about to move.
+    const std::string old_key(from);
+    const std::string new_key(to);
+    if (old_key != new_key) erase(new_key);
+    for (value_member& member : members_) {
+        if (member.key == old_key) member.key = new_key;
+    }
+    return true;
+}
+
+inline bool value_object::operator==(const value_object& other) const {
+    const auto sorted = [](const value_object& object) {
+        std::vector<const value_member*> order;
+        order.reserve(object.size());
+        for (const value_member& member : object) order.push_back(&member);
+        std::sort(order.begin(), order.end(), [](auto* a, auto* b) { return a->key < b->key; });
+        return order;
+    };
+    if (size() != other.size()) return false;
+    const auto ours = sorted(*this);
+    return std::equal(ours.begin(), ours.end(), sorted(other).begin(),
+                      [](auto* a, auto* b) { return a->key == b->key && a->value == b->value; });
+}
+
+}  // namespace detail
+}  // namespace keepsake

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace keepsake {
+
+class value;
+
+namespace detail {
+
+struct value_member;
+class object_builder;
+
+/// `value::object`: members in the order they were read or added, each key once. Finding a key is a linear search.
+/// Adding a key may move the others, as in a vector. Its functions are defined after `value`.
+class value_object {
+public:
+    using iterator = std::vector<value_member>::iterator;
+    using const_iterator = std::vector<value_member>::const_iterator;
+
+    value_object() noexcept;
+    value_object(std::initializer_list<value_member> members);
+
+    [[nodiscard]] std::size_t size() const noexcept;
+    [[nodiscard]] bool empty() const noexcept;
+    [[nodiscard]] iterator begin() noexcept;
+    [[nodiscard]] iterator end() noexcept;
+    [[nodiscard]] const_iterator begin() const noexcept;
+    [[nodiscard]] const_iterator end() const noexcept;
+
+    /// Null if the key is not there.
+    [[nodiscard]] value* find(std::string_view key) noexcept;
+    [[nodiscard]] const value* find(std::string_view key) const noexcept;
+
+    /// Adds the key, with a null value, if it is not there.
+    value& operator[](std::string_view key);
+
+    /// False if the key was not there.
+    bool erase(std::string_view key);
+
+    /// Changes a key in its place, and removes any other member called `to`. False if `from` is not there.
+    bool rename(std::string_view from, std::string_view to);
+
+    void clear() noexcept;
+
+    /// The same keys with equal values, in any order.
+    bool operator==(const value_object& other) const;
+
+private:
+    friend class object_builder;
+
+    std::vector<value_member> members_;
+};
+
+}  // namespace detail
+}  // namespace keepsake

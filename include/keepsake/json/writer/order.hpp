@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <keepsake/json/writer/output.hpp>
+#include <keepsake/reflect/model.hpp>
+
+namespace keepsake::detail {
+
+template <class Model>
+KEEPSAKE_INLINE char* write_value(writer& w, char* p, const typename Model::type& value, std::size_t depth);
+
+template <class Model>
+concept naturally_ordered =
+    Model::kind == shape::integer || Model::kind == shape::string || Model::kind == shape::enumeration;
+
+/// What the elements of an unordered container are sorted by: the key itself where that is plain, else its JSON.
+template <class Model> auto sort_key(const writer& w, const typename Model::type& key, std::size_t depth) {
+    if constexpr (Model::kind == shape::string) {
+        return std::string_view(key);
+    } else if constexpr (naturally_ordered<Model>) {
+        return key;
+    } else {
+        std::string text;
+        writer scratch(text, w.options);
+        // Any error comes up again when the key is written in earnest.
+        static_cast<void>(scratch.finish(write_value<Model>(scratch, scratch.start(), key, depth)));
+        return text;
+    }
+}
+
+/// Calls `visit(element)` for each element of a container, in an order that does not depend on hashing.
+template <class KeyModel, class Container, class Visit>
+KEEPSAKE_INLINE void visit_in_stable_order(const writer& w, const Container& items, std::size_t depth, Visit visit) {
+    if constexpr (unordered<Container>) {
+        using element = typename Container::value_type;
+        const auto key_of = [&](const element& item) {
+            if constexpr (map_like<Container>) {
+                return sort_key<KeyModel>(w, item.first, depth);
+            } else {
+                return sort_key<KeyModel>(w, item, depth);
+            }
+        };
+        struct entry {
+            decltype(key_of(std::declval<const element&>())) key;
+            const element* item;
+        };
+        std::vector<entry> order;
+        order.reserve(items.size());
+        for (const element& item : items) order.push_back({key_of(item), std::addressof(item)});
+        const auto by_key = [](const entry& a, const entry& b) { return a.key < b.key; };
+        if constexpr (map_like<Container> && !unique_keys<Container>) {
+            std::stable_sort(order.begin(), order.end(), by_key);
+        } else {
+            std::sort(order.begin(), order.end(), by_key);
+        }
+        for (const entry& next : order) visit(*next.item);
+    } else {
+        for (const auto& item : items) visit(item);
+    }
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/core/result.hpp>
+#include <keepsake/json/options.hpp>
+#include <keepsake/json/text/findings.hpp>
+
+namespace keepsake::detail {
+
+/// The state of one write. The position travels outside it, as a `char* p` that each function takes and returns, so
+/// that it stays in a register.
+///
+/// A value's writer may store `value_room` bytes unchecked. A failure does not unwind: it makes every list and record
+/// return at once, and what is still stored is thrown away.
+class writer {
+public:
+    /// What `room(p)` guarantees.
+    static constexpr std::size_t slack = 256;
+    static constexpr std::size_t value_room = 64;
+
+    writer(std::string& out, const write_options& settings)
+        : options(settings),
+          enum_names(settings.enums ? settings.enums == enum_style::names : settings.dialect == dialect::native),
+          max_depth_(settings.limits.max_depth),
+          out_(out),
+          findings_(settings.limits.max_warnings) {}
+
+    const write_options& options;
+    bool enum_names;
+
+    /// Whatever the string holds is overwritten, not cleared, as growing it again would fill it with zeros.
+    char* start() { return grow(out_.data(), 0); }
+
+    KEEPSAKE_INLINE char* room(char* p) {
+        if (p > limit_) [[unlikely]]
+            return grow(p, 0);
+        return p;
+    }
+
+    /// `slack` and `extra` more, which must be modest: long text is written in pieces.
+    KEEPSAKE_INLINE char* room(char* p, std::size_t extra) {
+        if (limit_ - p < static_cast<std::ptrdiff_t>(extra)) [[unlikely]]
+            return grow(p, extra);
+        return p;
+    }
+
+    /// Copies text of any length, and leaves `slack`.
+    char* append(char* p, std::string_view text) {
+        do {
+            const std::size_t piece = (std::min)(text.size(), std::size_t{4096});
+            p = std::copy_n(text.data(), piece, room(p, piece));
+            text.remove_prefix(piece);
+        } while (!text.empty() && !failed_);
+        return p;
+    }
+
+    /// Whether a list or object may open inside `depth` others. If not, the write has failed.
+    KEEPSAKE_INLINE bool may_open(const char* p, std::size_t depth) {
+        if (depth < max_depth_) [[likely]]
+            return true;
+        too_deep(p);
+        return false;
+    }
+
+    [[nodiscard]] bool failed() const { return failed_; }
+    [[nodiscard]] std::size_t offset(const char* p) const { return static_cast<std::size_t>(p - out_.data()); }
+    [[nodiscard]] char* at(std::size_t position) const { return out_.data() + position; }
+
+    KEEPSAKE_COLD void warn(std::size_t position, diagnostic what) {
+        if (!failed_) findings_.warn(position, std::move(what));
+    }
+    KEEPSAKE_COLD void warn(std::size_t position, errc code, std::string_view detail) {
+        warn(position, make_diagnostic(code, detail));
+    }
+
+    /// The path comes from the text so far, so it is worked out now.
+    KEEPSAKE_COLD void fail(const char* p, diagnostic what) {
+        if (failed_) return;
+        findings_.failure = finding{offset(p), std::move(what)};
+        outcome_ = findings_.report({out_.data(), offset(p)}, std::nullopt);
+        failed_ = true;
+        max_depth_ = 0;
+    }
+
+    /// Passes on what an adapter said about the value at `p`. False if it failed.
+    KEEPSAKE_NOINLINE bool absorb(const char* p, const result<void>& status) {
+        for (const warning& note : status.warnings()) warn(offset(p), note);
+        if (!status) fail(p, status.error());
+        return static_cast<bool>(status);
+    }
+
+    result<void> finish(const char* p) {
+        if (offset(p) > options.limits.max_size) fail(p, size_error(options.limits.max_size));
+        out_.erase(failed_ ? 0 : offset(p));
+        if (!failed_ && !findings_.empty()) return findings_.report(out_, std::nullopt);
+        return std::move(outcome_);
+    }
+
+private:
+    KEEPSAKE_COLD void too_deep(const char* p) {
+        if (!failed_) fail(p, depth_error(options.limits.max_depth));
+    }
+
+    /// The size grows in steps that stay in the cache while they are zeroed and filled. The capacity doubles.
+    KEEPSAKE_NOINLINE char* grow(const char* p, std::size_t extra) {
+        if (offset(p) > options.limits.max_size) fail(p, size_error(options.limits.max_size));
+        const std::size_t used = failed_ ? 0 : offset(p);
+        const std::size_t needed = used + extra + slack;
+        if (needed > out_.size()) {
+            const std::size_t roomy = needed + std::clamp(used / 4, slack, std::size_t{16384});
+            out_.resize(needed <= out_.capacity() ? (std::min)(roomy, out_.capacity()) : roomy);
+        }
+        limit_ = out_.data() + out_.size() - slack;
+        return out_.data() + used;
+    }
+
+    char* limit_ = nullptr;
+    std::size_t max_depth_;
+    bool failed_ = false;
+    std::string& out_;
+    findings findings_;
+    result<void> outcome_;
+};
+
+/// Stores a literal, without its NUL.
+template <std::size_t N> KEEPSAKE_INLINE char* put(char* p, const char (&text)[N]) {
+    std::memcpy(p, text, N - 1);
+    return p + N - 1;
+}
+
+/// Ends a list or object in which each item was followed by a comma.
+KEEPSAKE_INLINE char* close_items(writer& w, char* p, bool had_items, char closer) {
+    if (w.failed()) return p;
+    p -= static_cast<int>(had_items);
+    *p = closer;
+    return p + 1;
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+#include <variant>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/json/kept_keys.hpp>
+#include <keepsake/json/text/fused_key.hpp>
+#include <keepsake/json/writer/free_form.hpp>
+#include <keepsake/json/writer/order.hpp>
+#include <keepsake/json/writer/output.hpp>
+#include <keepsake/reflect/record_fields.hpp>
+#include <keepsake/reflect/variant_tags.hpp>
+
+namespace keepsake::detail {
+
+/// Stores a key and leaves room for its value. `opener` matters for the first key only.
+template <const name_table& Names, std::size_t I>
+KEEPSAKE_INLINE char* write_key(writer& w, char* p, char opener = '{') {
+    constexpr const auto& key = fused_key_of<Names, I>;
+    p = key.text.size() + writer::value_room <= writer::slack ? w.room(p) : w.room(p, key.text.size());
+    std::memcpy(p, key.text.data(), key.text.size());
+    if constexpr (I == 0) *p = opener;
+    return p + key.size;
+}
+
+/// With a comma as `opener`, the fields continue an object that the caller has opened.
+template <class T, std::size_t... I>
+KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::size_t depth, char opener,
+                                   std::index_sequence<I...> /*fields*/) {
+    using fields = fields_of<T>;
+    [[maybe_unused]] const auto members = fields::tie(object);
+    ((p = write_value<field_model<T, I>>(w, write_key<field_names<T>, I>(w, p, opener),
+                                         fields::template get<I>(members), depth + 1)),
+     ...);
+    if (sizeof...(I) != 0) opener = ',';
+    if constexpr (fields::keeps_unknown_keys) {
+        p = write_kept_keys(w, p, kept_keys<T>(members), field_names<T>, opener, depth);
+    }
+    p = w.room(p);
+    return opener == '{' ? put(p, "{}") : put(p, "}");
+}
+
+template <class T> char* write_record(writer& w, char* p, const T& object, std::size_t depth) {
+    return w.may_open(p, depth) ? write_fields(w, p, object, depth, '{', field_indices<T>{}) : p;
+}
+
+template <class Variant, std::size_t I>
+char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t depth) {
+    using alternative = alternative_model<Variant, I>;
+    constexpr std::string_view key = tags_of<Variant>::key;
+    const auto& content = *std::get_if<I>(&variant);
+    *p++ = '{';
+    if constexpr (key.empty()) {
+        p = put(write_string(w, w.room(p), tag_names<Variant>.name(I)), ":");
+        return put(w.room(write_value<alternative>(w, p, content, depth + 1)), "}");
+    } else {
+        p = write_string(w, put(write_string(w, w.room(p), key), ":"), tag_names<Variant>.name(I));
+        return write_fields(w, p, content, depth, ',', field_indices<typename alternative::type>{});
+    }
+}
+
+template <class Variant, std::size_t... I>
+char* write_variant(writer& w, char* p, const Variant& variant, std::size_t depth, std::index_sequence<I...> /*tags*/) {
+    if (!w.may_open(p, depth)) return p;
+    if (variant.valueless_by_exception()) {
+        w.fail(p, make_diagnostic(errc::invalid_value, "the variant holds no value"));
+        return p;
+    }
+    static constexpr std::array writers{&write_alternative<Variant, I>...};
+    return writers[variant.index()](w, p, variant, depth);
+}
+
+}  // namespace keepsake::detail

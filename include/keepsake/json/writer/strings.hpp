@@ -1,0 +1,156 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/core/utf8.hpp>
+#include <keepsake/json/text/base64.hpp>
+#include <keepsake/json/text/block.hpp>
+#include <keepsake/json/text/strings.hpp>
+#include <keepsake/json/writer/output.hpp>
+#include <keepsake/reflect/name_table.hpp>
+
+namespace keepsake::detail {
+
+inline char* write_escape(char* p, char32_t code, dialect style) {
+    *p++ = '\\';
+    for (std::size_t i = 0; i < short_escapes.size(); i += 2) {
+        if (static_cast<char32_t>(short_escapes[i + 1]) == code) {
+            *p = short_escapes[i];
+            return p + 1;
+        }
+    }
+    const std::string_view hex = style == dialect::unity ? "0123456789ABCDEF" : "0123456789abcdef";
+    *p++ = 'u';
+    for (const unsigned shift : {12U, 8U, 4U, 0U}) *p++ = hex[code >> shift & 15U];
+    return p;
+}
+
+/// Copies plain bytes up to the first special one, or `stop`. `begin` tells how far back a load may start.
+KEEPSAKE_INLINE void copy_plain(char*& p, const char*& from, const char* begin, const char* stop) {
+    for (; stop - from >= block::size; from += block::size, p += block::size) {
+        const block bytes(from);
+        bytes.store(p);
+        if (const block_mask found = bytes.specials()) {
+            from += found.first();
+            p += found.first();
+            return;
+        }
+    }
+    // The last block overlaps the one before it, so that no byte past the string is read.
+    if (stop - begin >= block::size) {
+        const std::ptrdiff_t left = stop - from;
+        const block bytes(stop - block::size);
+        if (!bytes.specials()) {
+            bytes.store(p + left - block::size);
+            from = stop;
+            p += left;
+            return;
+        }
+    }
+    while (from != stop && !is_special(*from)) *p++ = *from++;
+}
+
+/// Any string. Invalid UTF-8 becomes U+FFFD with a warning, as a bad name must not cost the save.
+KEEPSAKE_NOINLINE inline char* write_any_string(writer& w, char* p, std::string_view text) {
+    constexpr std::ptrdiff_t piece = 1024;
+    constexpr std::size_t longest_escape = 6;
+    const char* const start = p;
+    const std::size_t position = w.offset(start);
+    const char* from = text.data();
+    const char* const end = from + text.size();
+    bool repaired = false;
+    *p++ = '"';
+    while (from != end && !w.failed()) {
+        const char* const begin = from;
+        const char* const stop = from + (std::min)(end - from, piece);
+        p = w.room(p, static_cast<std::size_t>(stop - from) * longest_escape);
+        for (copy_plain(p, from, begin, stop); from < stop;) {
+            const auto [code, size, valid] = decode_utf8(from, end);
+            const bool separator = code == 0x85 || code == 0x2028 || code == 0x2029;
+            if (code < 0x80 || (separator && w.options.dialect == dialect::newtonsoft)) {
+                p = write_escape(p, code, w.options.dialect);
+            } else {
+                p = encode_utf8(p, code);
+            }
+            repaired = repaired || !valid;
+            from += size;
+            if (from < stop && !is_special(*from)) copy_plain(p, from, begin, stop);
+        }
+    }
+    *p++ = '"';
+    if (repaired) w.warn(position, errc::invalid_utf8, "the string is not UTF-8; its bad bytes were saved as U+FFFD");
+    return p;
+}
+
+/// Ids and names, up to 32 bytes, are copied and tested in overlapping words, with few branches on their length.
+KEEPSAKE_NOINLINE inline char* write_string(writer& w, char* p, std::string_view text) {
+    const char* const from = text.data();
+    const std::size_t size = text.size();
+    const auto copy_word = [&]<class Word>(Word, std::size_t at) {
+        const auto word = load_word<Word>(from + at);
+        std::memcpy(p + 1 + at, &word, sizeof word);
+        return std::uint64_t{word};
+    };
+    bool plain = true;
+    if (size - 8 <= 24) {
+        const std::size_t last = size - 8;
+        const auto word = [&](std::size_t at) { return copy_word(std::uint64_t{}, at < last ? at : last); };
+        plain = (block(word(0), word(8)).specials().bits | block(word(16), word(24)).specials().bits) == 0;
+    } else if (size > 32) {
+        plain = false;
+    } else if (size >= 4) {
+        const std::uint64_t both = copy_word(std::uint32_t{}, 0) | copy_word(std::uint32_t{}, size - 4) << 32U;
+        plain = !block(both, both).specials();
+    } else if (size != 0) {
+        const auto byte = [&](std::size_t at) { return copy_word(std::uint8_t{}, at); };
+        const std::uint64_t three = byte(0) | byte(size / 2) << 8U | byte(size - 1) << 16U | 0x2020202020000000U;
+        plain = !block(three, three).specials();
+    }
+    if (!plain) return write_any_string(w, p, text);
+    p[0] = '"';
+    p[size + 1] = '"';
+    return p + size + 2;
+}
+
+/// The text of a `char[N]` ends at its NUL. Reading always leaves room for one, so writing has to as well.
+inline char* write_char_buffer(writer& w, char* p, std::string_view buffer) {
+    std::size_t size = buffer.find('\0');
+    if (size == std::string_view::npos) {
+        w.warn(w.offset(p), errc::lossy_value, "the char array has no NUL, so its last character was left out");
+        size = buffer.size() - 1;
+        while (size > 0 && is_utf8_continuation(buffer[size])) --size;
+    }
+    const std::size_t position = w.offset(p);
+    p = write_string(w, p, buffer.substr(0, size));
+    // Each bad byte becomes three, which might no longer fit.
+    const char* const end = buffer.data() + size;
+    std::size_t repaired_size = 0;
+    for (const char* at = buffer.data(); at != end;) {
+        const utf8_character c = decode_utf8(at, end);
+        repaired_size += c.valid ? c.size : 3;
+        if (repaired_size >= buffer.size() && !w.failed()) {
+            return write_string(w, w.at(position), {buffer.data(), static_cast<std::size_t>(at - buffer.data())});
+        }
+        at += c.size;
+    }
+    return p;
+}
+
+KEEPSAKE_NOINLINE inline char* write_base64(writer& w, char* p, std::span<const std::byte> bytes) {
+    *p++ = '"';
+    while (!bytes.empty() && !w.failed()) {
+        const std::size_t piece = (std::min)(bytes.size(), std::size_t{3072});
+        p = encode_base64(w.room(p, piece / 3 * 4), bytes.first(piece));
+        bytes = bytes.subspan(piece);
+    }
+    *p = '"';
+    return p + 1;
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/reflect/describe_record.hpp>
+
+namespace keepsake::detail {
+
+template <class T>
+concept plainly_constructed = !has_maker<T> && std::is_default_constructible_v<T>;
+
+/// The object that a read starts from.
+template <class T> T blank() {
+    if constexpr (has_maker<T>) {
+        return describe<T>::value.make();
+    } else {
+        static_assert(std::is_default_constructible_v<T>,
+                      "keepsake: reading needs a default constructor; add one, or .construct([] { return T(...); }) "
+                      "to its members(...)");
+        if constexpr (std::is_default_constructible_v<T>) {
+            return T();
+        } else {
+            return blank<T>();
+        }
+    }
+}
+
+/// Calls `emplace(arguments...)` with what it takes to construct a blank `T`: nothing, for most types.
+template <class T, class Emplace> KEEPSAKE_INLINE decltype(auto) emplace_blank(Emplace emplace) {
+    if constexpr (plainly_constructed<T>) {
+        return emplace();
+    } else {
+        return emplace(blank<T>());
+    }
+}
+
+template <class T> void reset_to_blank(T& object) {
+    if constexpr (std::is_array_v<T>) {
+        for (auto& element : object) detail::reset_to_blank(element);
+    } else {
+        object = blank<T>();
+    }
+}
+
+}  // namespace keepsake::detail

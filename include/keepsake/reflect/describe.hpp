@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+
+namespace keepsake {
+
+/// The one customization point. A plain aggregate or enum needs none. Otherwise specialize it, before the type's first
+/// use, with `static constexpr auto value =` one of `record(...)`, `members(...)`, `enumeration(...)`, `tagged(...)`
+/// or an adapter.
+template <class T> struct describe {
+    using unspecialized = void;
+};
+
+namespace detail {
+
+template <class T>
+concept described = requires { describe<T>::value; };
+
+template <class T> using description_of = std::remove_const_t<decltype(describe<T>::value)>;
+
+/// The name that is written, and older ones that are still read.
+struct spellings {
+    static constexpr std::size_t max_aliases = 8;
+
+    std::string_view name{};
+    std::array<std::string_view, max_aliases> aliases{};
+    std::size_t alias_count{};
+    bool overflowed{};
+
+    constexpr void add_alias(std::string_view alias) {
+        overflowed = alias_count == max_aliases;
+        if (!overflowed) aliases[alias_count++] = alias;
+    }
+};
+
+/// Gives a description `.name()` and `.alias()`.
+template <class Self> struct nameable {
+    spellings names{};
+
+    /// The name in the file, in place of the one in the code.
+    [[nodiscard]] constexpr Self name(std::string_view text) const {
+        Self copy = static_cast<const Self&>(*this);
+        copy.names.name = text;
+        return copy;
+    }
+
+    /// Another name that is read but never written. Up to 8.
+    [[nodiscard]] constexpr Self alias(std::string_view text) const {
+        Self copy = static_cast<const Self&>(*this);
+        copy.names.add_alias(text);
+        return copy;
+    }
+};
+
+/// A string literal as a template argument.
+template <std::size_t N> struct fixed_string {
+    std::array<char, N> text{};
+
+    constexpr fixed_string(const char (&literal)[N]) {
+        for (std::size_t i = 0; i < N; ++i) text[i] = literal[i];
+    }
+    [[nodiscard]] constexpr std::string_view view() const { return {text.data(), N - 1}; }
+};
+
+}  // namespace detail
+}  // namespace keepsake

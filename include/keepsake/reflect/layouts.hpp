@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#include <keepsake/reflect/describe.hpp>
+
+namespace keepsake {
+namespace detail {
+
+enum class map_form : std::uint8_t { automatic, entries, parallel, keyed };
+
+template <map_form Form, fixed_string Key, fixed_string Value> struct map_layout {
+    static constexpr map_form form = Form;
+    static constexpr std::string_view key_name = Key.view();
+    static constexpr std::string_view value_name = Value.view();
+};
+
+using default_entries = map_layout<map_form::entries, "key", "value">;
+using default_parallel = map_layout<map_form::parallel, "keys", "values">;
+using default_layout = map_layout<map_form::automatic, "key", "value">;
+
+template <auto Member> struct keyed_layout {
+    static constexpr map_form form = map_form::keyed;
+    static constexpr auto key_member = Member;
+};
+
+template <class T>
+concept is_map_layout = std::is_same_v<decltype(T::form), const map_form>;
+
+struct bytes_layout {};
+
+}  // namespace detail
+
+/// Stores a map as `[{"key":2,"value":true}]`, with these two names.
+template <detail::fixed_string Key = "key", detail::fixed_string Value = "value">
+inline constexpr detail::map_layout<detail::map_form::entries, Key, Value> entry_list{};
+
+/// Stores a map as `{"keys":[2],"values":[true]}`, with these two names.
+template <detail::fixed_string Keys = "keys", detail::fixed_string Values = "values">
+inline constexpr detail::map_layout<detail::map_form::parallel, Keys, Values> parallel_lists{};
+
+/// Stores a map as the list of its values, each of which holds its own key in `Member`.
+template <auto Member>
+    requires std::is_member_object_pointer_v<decltype(Member)>
+inline constexpr detail::keyed_layout<Member> keyed_by{};
+
+/// Stores a vector or array of `char` or `uint8_t` as bytes, as one of `std::byte` is by default.
+inline constexpr detail::bytes_layout as_bytes{};
+
+}  // namespace keepsake

@@ -1,0 +1,158 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/core/text.hpp>
+#include <keepsake/reflect/describe.hpp>
+
+namespace keepsake::detail {
+
+struct name_entry {
+    std::string_view text{};
+    std::size_t index{};
+};
+
+/// Four characters and the length tell nearly all names apart, at a cost that does not depend on the length.
+constexpr std::size_t hash_name(std::string_view name) {
+    const std::size_t size = name.size();
+    const auto at = [name](std::size_t i) { return std::uint32_t{static_cast<unsigned char>(name[i])}; };
+    const std::uint32_t mixed = at(0) | at(size / 2) << 8U | at(size - 1) << 16U | at((size - 1) * 7 / 8) << 24U;
+    return ((mixed + static_cast<std::uint32_t>(size) * 97U) * 0x9E3779B1U) >> 16U;
+}
+
+template <class Word> KEEPSAKE_INLINE Word load_word(const char* p) {
+    Word word;
+    std::memcpy(&word, p, sizeof word);
+    return word;
+}
+
+/// `memcmp` for short, non-empty names, without the call.
+KEEPSAKE_INLINE bool same_bytes(const char* a, const char* b, std::size_t size) {
+    using wide = std::uint64_t;
+    using narrow = std::uint32_t;
+    if (size >= 8) {
+        for (std::size_t i = 0; i + 8 < size; i += 8) {
+            if (load_word<wide>(a + i) != load_word<wide>(b + i)) return false;
+        }
+        return load_word<wide>(a + size - 8) == load_word<wide>(b + size - 8);
+    }
+    if (size >= 4) {
+        return load_word<narrow>(a) == load_word<narrow>(b) &&
+               load_word<narrow>(a + size - 4) == load_word<narrow>(b + size - 4);
+    }
+    return a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1];
+}
+
+/// Finds a field, an enumerator or a tag by its name or an alias.
+struct name_table {
+    static constexpr std::size_t none = ~std::size_t{};
+
+    std::size_t count{};                     ///< Things named. Their written names are the first entries, in order.
+    std::span<const name_entry> entries{};   ///< Names, then aliases.
+    std::span<const std::uint16_t> slots{};  ///< An open hash table of entry numbers plus one.
+
+    [[nodiscard]] constexpr std::string_view name(std::size_t index) const { return entries[index].text; }
+
+    [[nodiscard]] KEEPSAKE_INLINE std::size_t find(std::string_view text) const {
+        if (text.empty()) return none;
+        for (std::size_t at = hash_name(text);; ++at) {
+            const std::size_t slot = slots[at & (slots.size() - 1)];
+            if (slot == 0) return none;
+            const name_entry& entry = entries[slot - 1];
+            if (entry.text.size() == text.size() && same_bytes(entry.text.data(), text.data(), text.size())) {
+                return entry.index;
+            }
+        }
+    }
+
+    /// The only one that differs from `text` by ASCII letter case alone.
+    [[nodiscard]] KEEPSAKE_NOINLINE std::size_t find_ignoring_case(std::string_view text) const {
+        std::size_t found = none;
+        for (const name_entry& entry : entries) {
+            if (!equal_ignoring_case(entry.text, text)) continue;
+            if (found != none && found != entry.index) return none;
+            found = entry.index;
+        }
+        return found;
+    }
+
+    /// `one of "a", "b"`, for a message.
+    [[nodiscard]] KEEPSAKE_COLD std::string choices() const {
+        constexpr std::size_t most = 24;
+        std::string text = "one of ";
+        for (std::size_t i = 0; i < count && i < most; ++i) text += concat({i == 0 ? "\"" : ", \"", name(i), "\""});
+        if (count > most) text += concat({" and ", std::to_string(count - most), " more"});
+        return text;
+    }
+};
+
+/// Whether a declared name stands in a file as it is, which lets it be copied and compared unescaped.
+constexpr bool is_plain_name(std::string_view name) {
+    for (const char* p = name.data(); p != name.data() + name.size();) {
+        const utf8_character c = decode_utf8(p, name.data() + name.size());
+        if (!c.valid || c.code < 0x20 || c.code == '"' || c.code == '\\') return false;
+        p += c.size;
+    }
+    return !name.empty();
+}
+
+/// The table for `Source::names()`, an array of `spellings`.
+template <class Source> class names_of {
+    static constexpr auto source = Source::names();
+    static constexpr std::size_t entry_count = [] {
+        std::size_t total = source.size();
+        for (const spellings& one : source) total += one.alias_count;
+        return total;
+    }();
+
+    struct storage {
+        std::array<name_entry, entry_count> entries{};
+        std::array<std::uint16_t, std::bit_ceil(entry_count * 4 + 1)> slots{};
+        std::size_t size{};
+        bool unique = true;
+        bool plain = true;
+        bool overflowed = false;
+
+        constexpr void add(std::string_view text, std::size_t index) {
+            entries[size++] = {text, index};
+            plain = plain && is_plain_name(text);
+            if (!plain) return;
+            std::size_t at = hash_name(text) % slots.size();
+            for (; slots[at] != 0; at = (at + 1) % slots.size()) {
+                unique = unique && entries[slots[at] - 1U].text != text;
+            }
+            slots[at] = static_cast<std::uint16_t>(size);
+        }
+    };
+
+    static constexpr storage built = [] {
+        storage out;
+        for (std::size_t i = 0; i < source.size(); ++i) out.add(source[i].name, i);
+        for (std::size_t i = 0; i < source.size(); ++i) {
+            for (std::size_t k = 0; k < source[i].alias_count; ++k) out.add(source[i].aliases[k], i);
+            out.overflowed = out.overflowed || source[i].overflowed;
+        }
+        return out;
+    }();
+
+    static constexpr name_table checked() {
+        static_assert(built.unique, "keepsake: two names or aliases in this describe<T> collide; change one of them");
+        static_assert(built.plain,
+                      "keepsake: a name must be UTF-8 text, not empty, with no quote, backslash or control character");
+        static_assert(!built.overflowed, "keepsake: a name takes at most 8 aliases; move older ones to a migration");
+        return {source.size(), built.entries, built.slots};
+    }
+
+public:
+    static constexpr name_table table = checked();
+};
+
+}  // namespace keepsake::detail

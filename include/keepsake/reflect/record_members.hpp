@@ -1,0 +1,150 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <keepsake/core/compiler.hpp>
+#include <keepsake/reflect/aggregate.hpp>
+#include <keepsake/reflect/bit_fields.hpp>
+#include <keepsake/reflect/describe_record.hpp>
+#include <keepsake/reflect/member_pointer.hpp>
+#include <keepsake/reflect/pfr.hpp>
+
+// Where a record's members come from: reflection, or a full list. Each source has `count`, `names()` and `tie(object)`.
+
+namespace keepsake::detail {
+
+struct no_members {
+    static constexpr std::size_t count = 0;
+    static constexpr std::array<std::string_view, 0> names() { return {}; }
+    template <class T> static constexpr auto tie(T& /*object*/) { return tie_listed(); }
+};
+
+template <class T, std::size_t... I> struct reflected_members {
+    static constexpr std::size_t count = sizeof...(I);
+    static constexpr std::array<std::string_view, count> names() { return {aggregate_member_name<T, count, I>()...}; }
+    template <class Object> KEEPSAKE_INLINE static auto tie(Object& object) { return tie_aggregate<count>(object); }
+};
+
+template <auto... Pointers> struct listed_members {
+    static constexpr std::size_t count = sizeof...(Pointers);
+    static constexpr std::array<std::string_view, count> names() { return {pointed_name<Pointers>()...}; }
+    template <class Object> KEEPSAKE_INLINE static auto tie([[maybe_unused]] Object& object) {
+        return tie_listed(object.*Pointers...);
+    }
+};
+
+template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_sequence<I...> indices) {
+    if constexpr (has_base<T>()) {
+        static_assert(never<T>,
+                      "keepsake: a struct with a base class needs every member listed: describe<T>::value = "
+                      "members(field<&T::a>, ...)");
+        return no_members{};
+    } else if constexpr (has_c_array<T>(decltype(indices){})) {
+        static_assert(never<T>,
+                      "keepsake: a struct with a C array needs every member listed: describe<T>::value = "
+                      "members(field<&T::a>, ...); or use std::array");
+        return no_members{};
+    } else if constexpr (sizeof...(I) > max_members) {
+        static_assert(never<T>,
+                      "keepsake: reflection stops at 200 members (a long C array counts as many); group some into a "
+                      "nested struct, or list them all with members(...)");
+        return no_members{};
+    } else if constexpr (has_bit_field<T, sizeof...(I)>) {
+        static_assert(never<T>,
+                      "keepsake: a bit-field cannot be reflected; make it a plain member, or give describe<T> an "
+                      "adapter to a struct without one");
+        return no_members{};
+    } else {
+        return reflected_members<T, I...>{};
+    }
+}
+
+template <class T> constexpr auto reflect_members() {
+    if constexpr (!std::is_aggregate_v<T>) {
+        static_assert(never<T>,
+                      "keepsake: record(...) is for aggregates; list every member of this class with members(...)");
+        return no_members{};
+    } else if constexpr (initializer_count<T> == uncountable) {
+        static_assert(never<T>,
+                      "keepsake: a reference member cannot be reflected; list the other members with members(...)");
+        return no_members{};
+    } else {
+        return reflect_counted<T>(std::make_index_sequence<initializer_count<T>>{});
+    }
+}
+
+template <class T> inline constexpr std::size_t flat_size = 1;
+template <class T, std::size_t N> inline constexpr std::size_t flat_size<T[N]> = N * flat_size<T>;
+
+template <class T, std::size_t... Bases, std::size_t... Rest>
+constexpr bool starts_with_bases(std::index_sequence<Bases...> /*bases*/, std::index_sequence<Rest...> /*rest*/) {
+    return requires { T{(void(Bases), to_base_of<T>{})..., initializer<Rest>{}...}; };
+}
+
+/// Whether the list has every member that `Owner` itself declares. Only an aggregate can be asked.
+template <class Owner, auto... Pointers> constexpr bool lists_all_of() {
+    constexpr std::size_t listed =
+        (std::size_t{} + ... + (std::is_same_v<owner_of<Pointers>, Owner> ? flat_size<member_type_of<Pointers>> : 0));
+    if constexpr (!std::is_aggregate_v<Owner>) {
+        return true;
+    } else if constexpr (initializer_count<Owner> > max_members || initializer_count<Owner> <= listed) {
+        return true;
+    } else {
+        return starts_with_bases<Owner>(std::make_index_sequence<initializer_count<Owner> - listed>{},
+                                        std::make_index_sequence<listed>{});
+    }
+}
+
+template <class T, auto... Pointers> struct to_forgotten_base_of {
+    template <class U>
+        requires std::is_base_of_v<U, T> && (!std::is_empty_v<U>) && (!std::is_base_of_v<owner_of<Pointers>, U> && ...)
+    operator U() const&& {
+        only_for_unevaluated_use();
+    }
+};
+
+template <class T, auto... Pointers> constexpr bool forgets_first_base() {
+    if constexpr (std::is_aggregate_v<T>) {
+        return takes_first<T, to_forgotten_base_of<T, Pointers...>>(std::index_sequence<>{}) &&
+               !takes_first<T, to_nothing>(std::index_sequence<>{});
+    } else {
+        return false;
+    }
+}
+
+template <class T, auto... Pointers> constexpr auto list_members() {
+    static_assert((lists_all_of<T, Pointers...>() && ... && lists_all_of<owner_of<Pointers>, Pointers...>()) &&
+                      !forgets_first_base<T, Pointers...>(),
+                  "keepsake: members(...) leaves out a member of this struct or its base; list it, with .skip() if it "
+                  "is not saved (a bit-field needs an adapter)");
+    return listed_members<Pointers...>{};
+}
+
+template <class T, bool FullList, class Make, class... Fields>
+constexpr auto choose_members(const record_description<FullList, Make, Fields...>& /*description*/) {
+    if constexpr (!(std::is_base_of_v<owner_of<Fields::pointer>, T> && ...)) {
+        static_assert(never<T>, "keepsake: a field<...> in this describe<T> is a member of another type");
+        return no_members{};
+    } else if constexpr (FullList) {
+        return list_members<T, Fields::pointer...>();
+    } else {
+        return reflect_members<T>();
+    }
+}
+
+template <class T> constexpr auto record_description_of() {
+    if constexpr (described_record<T>) {
+        return describe<T>::value;
+    } else {
+        return record();
+    }
+}
+
+template <class T> using members_of = decltype(choose_members<T>(record_description_of<T>()));
+
+}  // namespace keepsake::detail
