@@ -20,12 +20,14 @@ includes = {path.relative_to(root).as_posix(): re.findall(r'^\s*#\s*include\s*([
 
 
 def layer(header):
-    """The folder of a header, or the one that an umbrella header stands for."""
-    return header.split("/")[1].removesuffix(".hpp")
+    """The folder of a header; None for an umbrella header, which may gather from several."""
+    return header.split("/")[1] if header.count("/") > 1 else None
 
 
 def rank(header):
-    return LAYERS.index(layer(header)) if layer(header) in LAYERS else len(LAYERS)
+    """An umbrella header ranks with the latest layer that it reaches."""
+    headers = {header} if layer(header) else {name for name in reached(header, set()) if name in includes}
+    return max((LAYERS.index(layer(name)) for name in headers if layer(name) in LAYERS), default=0)
 
 
 def reached(header, seen):
@@ -38,7 +40,7 @@ def reached(header, seen):
 
 def faults():
     for header, names in includes.items():
-        if header.count("/") > 1 and layer(header) not in LAYERS:
+        if layer(header) and layer(header) not in LAYERS:
             yield f"{header} is in no known layer"
         for quote, name in names:
             if quote == '"':
@@ -50,7 +52,7 @@ def faults():
                     yield f"{header} includes {name}, which only {owner}/ may"
         if header.startswith(WITHOUT_SIMDJSON) and "simdjson.h" in reached(header, set()):
             yield f"{header} must not reach simdjson.h"
-        if header.count("/") == 1:
+        if not layer(header):
             yield from (f"{header} reaches {name}, which is opt-in" for name in reached(header, set()) if name.startswith(OPT_IN))
     for start in WITHOUT_SIMDJSON:
         if not any(header.startswith(start) for header in includes):

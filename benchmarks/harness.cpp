@@ -55,6 +55,13 @@ void print_speed(const std::string& name, std::size_t bytes, double seconds) {
         std::printf("  %-24s %9.3f ms  ", name.c_str(), seconds * 1e3);
 }
 
+/// glibc hands freed memory back to the system until it has seen a large block freed. Without this, what a row pays in
+/// page faults would depend on which rows ran before it.
+void settle_allocator() {
+    std::vector<char> block(std::size_t{30} << 20);
+    keep(block.data());
+}
+
 bool parse_arguments(const std::vector<std::string>& arguments) {
     settings& run = current();
     for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -142,6 +149,7 @@ int main(int count, char** words) {
             stderr);
         return 2;
     }
+    bench::settle_allocator();
     std::puts("A ratio is the speed of a row's first line over that of the line it stands on.");
     for (const auto& [title, run] : bench::sections()) run();
     bench::require(bench::current().rows_run > 0, "a row matches the filter");
