@@ -1,0 +1,161 @@
+#pragma once
+
+/// A save file's bytes to its header and JSON text, and back. No struct is needed, and no simdjson.
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/core/limits.hpp>
+#include <keepsake/save/codec.hpp>
+#include <keepsake/save/format/examine.hpp>
+
+namespace keepsake {
+
+struct save_file {
+    save_header header{};
+    /// JSON text. It may need a lenient read: the unity dialect has bare NaN, and players write comments.
+    std::string body{};
+    /// How many of the file's lines come before the body's first. Add it to the line of an error.
+    std::size_t lines_before = 0;
+};
+
+struct decode_options {
+    /// The codecs that a file may name, in any order.
+    std::vector<codec> codecs{};
+    data_version version{};
+    /// Takes an edited file, with a warning.
+    bool accept_edited = false;
+    /// Takes a file whose data version is too new, with a warning.
+    bool force = false;
+    /// `max_size` applies to the body once it is decoded.
+    keepsake::limits limits{};
+};
+
+namespace detail {
+
+inline result<void> check_version(const save_header& header, const data_version& known) {
+    if (header.version <= known.number) return {};
+    return error{.code = errc::too_new,
+                 .detail = concat({"the save is of version ", std::to_string(header.version),
+                                   ", and this build knows versions up to ", std::to_string(known.number)})};
+}
+
+/// Anyone can write an unencrypted file with a valid checksum, so where saves are encrypted that is an edit.
+inline void require_authentication(examination& found, const std::vector<codec>& codecs) {
+    const std::vector<std::string>& used = found.line.header.codecs;
+    for (const codec& step : codecs) {
+        if (found.fault && step.authenticates && std::find(used.begin(), used.end(), step.name) == used.end()) {
+            found.fault = error{.code = errc::edited, .detail = "the save is not encrypted, so it may be edited"};
+        }
+    }
+}
+
+/// The most that codecs can make of `size` bytes that do not compress.
+inline std::size_t max_encoded_size(std::size_t size) { return (std::max)(size, size + size / 64 + 4096); }
+
+inline result<void> undo_codecs(std::string& body, const header_line& line, const decode_options& options) {
+    for (std::size_t i = line.header.codecs.size(); i-- > 0;) {
+        const std::string& name = line.header.codecs[i];
+        const auto step = std::find_if(options.codecs.begin(), options.codecs.end(),
+                                       [&](const codec& known) { return known.name == name; });
+        if (step == options.codecs.end()) {
+            return error{.code = errc::missing_codec,
+                         .detail = concat({"the save needs the codec ", in_quotes(name), ", which was not given"})};
+        }
+        const std::size_t limit = options.limits.max_size;
+        auto decoded = step->decode(body, line.fixed_part(), i == 0 ? limit : max_encoded_size(limit));
+        if (!decoded) return decoded.error();
+        body = *std::move(decoded);
+    }
+    if (body.size() > options.limits.max_size) return size_error(options.limits.max_size);
+    return {};
+}
+
+/// Encodes `body` in place and returns the line that goes before it, so that a large body is never copied.
+inline result<std::string> encode_parts(save_header header, std::string& body, const std::vector<codec>& codecs,
+                                        const std::string& version_key) {
+    if (header.version < 1 || header.version == data_version().number) {
+        return error{.code = errc::out_of_range, .detail = "a save needs a data version, from 1"};
+    }
+    if (header.format == 0) {
+        if (!codecs.empty()) return error{.code = errc::invalid_state, .detail = "a plain file cannot use a codec"};
+        if (has_header(body)) return error{.code = errc::invalid_value, .detail = "the key $keepsake is reserved"};
+        result<std::string> line(set_plain_version(body, {header.version, version_key}), std::string());
+        if (!header.metadata.empty() || !header.thumbnail.empty()) {
+            line.warn({.code = errc::lossy_value, .detail = "a plain file has no place for metadata or a thumbnail"});
+        }
+        return line;
+    }
+    header.codecs.clear();
+    for (const codec& step : codecs) header.codecs.push_back(step.name);
+    result<std::string> line = begin_header_line(header);
+    if (!line) return line;
+    for (const codec& step : codecs) {
+        auto encoded = step.encode(body, *line);
+        if (!encoded) return encoded;
+        body = *std::move(encoded);
+    }
+    end_header_line(*line, body);
+    return line;
+}
+
+/// Turns `failure` into a warning on `outcome` if it is `allowed`, and otherwise into its error.
+inline void admit(result<void>& outcome, const result<void>& failure, bool allowed) {
+    if (!outcome || failure) return;
+    if (allowed) {
+        outcome.warn(failure.error());
+    } else {
+        outcome = failure;
+    }
+}
+
+}  // namespace detail
+
+/// Checks and decodes a save file, or plain JSON, which gives a header of format 0.
+/// Its errors are `damaged`, `edited`, `foreign_file`, `too_new`, `missing_codec`, `wrong_key` and `too_large`.
+inline result<save_file> decode_save(std::string bytes, const decode_options& options = {}) {
+    if (!detail::has_header(bytes) && detail::outline::after_bom(bytes).size() > options.limits.max_size) {
+        return detail::size_error(options.limits.max_size);
+    }
+    detail::examination found = detail::examine(bytes, options.version.key);
+    detail::require_authentication(found, options.codecs);
+    result<void> outcome;
+    detail::admit(outcome, found.fault, options.accept_edited && found.is(errc::edited));
+    detail::admit(outcome, detail::check_version(found.line.header, options.version), options.force);
+    if (!outcome) return outcome.error();
+
+    std::size_t lines_before = detail::count_lines(std::string_view(bytes).substr(0, found.line.body_offset));
+    bytes.erase(0, found.line.body_offset);
+    bytes.resize(static_cast<std::size_t>(found.line.body_size));
+    if (found.version.added) {
+        lines_before += detail::count_lines(std::string_view(bytes).substr(found.version.offset, found.version.size));
+        bytes.erase(found.version.offset, found.version.size);
+    }
+    detail::admit(outcome, detail::undo_codecs(bytes, found.line, options), false);
+    return {std::move(outcome), save_file{std::move(found.line.header), std::move(bytes), lines_before}};
+}
+
+/// The header alone, from the start of a file or the whole of it. The checksum is not checked.
+/// `errc::foreign_file` if there is no header, and `errc::unexpected_end` if it goes on past `bytes`.
+inline result<save_header> decode_save_header(std::string_view bytes) {
+    if (!detail::has_header(bytes)) return error{.code = errc::foreign_file, .detail = "the file has no save header"};
+    auto line = detail::header_line::parse(bytes);
+    if (!line) return line.error();
+    return std::move(line->header);
+}
+
+/// The bytes of a save file, with a new checksum. The body must be JSON, and goes through `codecs` in order, whatever
+/// the header lists. Format 0 gives plain JSON, with the version under `version_key` if the body has that key.
+inline result<std::string> encode_save(save_file file, const std::vector<codec>& codecs = {},
+                                       const std::string& version_key = {}) {
+    if (const result<void> whole = detail::outline::check(file.body); !whole) return whole.error();
+    result<std::string> bytes = detail::encode_parts(std::move(file.header), file.body, codecs, version_key);
+    if (bytes) *bytes += file.body;
+    return bytes;
+}
+
+}  // namespace keepsake

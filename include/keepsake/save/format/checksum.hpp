@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// Compiled in, so that there is nothing to link. xxhash.h allows this even after it was included without.
+#if defined(XXH_INLINE_ALL)
+#include <xxhash.h>
+#else
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+#undef XXH_INLINE_ALL
+#endif
+
+namespace keepsake::detail {
+
+/// XXH3's 64-bit hash of the parts that are added, one after another.
+class checksum {
+public:
+    checksum() { XXH3_64bits_reset(&state_); }
+
+    checksum& add(std::string_view bytes) {
+        XXH3_64bits_update(&state_, bytes.data(), bytes.size());
+        return *this;
+    }
+
+    /// Sixteen lower-case digits.
+    [[nodiscard]] std::string hex() const {
+        const std::uint64_t hash = XXH3_64bits_digest(&state_);
+        std::string text(16, '0');
+        for (unsigned i = 0; i < 16; ++i) text[i] = "0123456789abcdef"[(hash >> (60 - 4 * i)) & 15U];
+        return text;
+    }
+
+private:
+    XXH3_state_t state_{};
+};
+
+}  // namespace keepsake::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace keepsake {
+
+/// What a slot menu shows, such as the chapter and the time played.
+using save_metadata = std::map<std::string, std::string, std::less<>>;
+
+using save_time = std::chrono::sys_time<std::chrono::microseconds>;
+
+/// The first line of a save file. docs/save-format.md gives its bytes.
+struct save_header {
+    /// The newest format that this release knows, and the one that it writes.
+    static constexpr int current_format = 1;
+    /// Bytes of the line, with its metadata and its thumbnail as base64.
+    static constexpr std::size_t max_size = std::size_t{4} << 20U;
+
+    /// 0 for a plain file, which has no header.
+    int format = current_format;
+    /// The version of the game's data.
+    int version = 1;
+    /// When it was saved, to the second. For a plain file in a store, when the file last changed.
+    save_time time{};
+    /// Orders autosaves whatever the clock did. 0 for other saves.
+    std::uint64_t sequence = 0;
+    save_metadata metadata{};
+    /// Any bytes, such as a PNG file's.
+    std::vector<std::byte> thumbnail{};
+    /// The names of the codecs that the body went through, in order.
+    std::vector<std::string> codecs{};
+};
+
+/// The version of the data that a build writes, which is also the newest that it reads. The default reads any.
+struct data_version {
+    int number = (std::numeric_limits<int>::max)();
+    /// The top-level key, if any, whose integer gives the version of a file with no header.
+    std::string key{};
+};
+
+}  // namespace keepsake

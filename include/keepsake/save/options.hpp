@@ -1,0 +1,91 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <keepsake/json/options.hpp>
+#include <keepsake/save/codec.hpp>
+#include <keepsake/save/format/header.hpp>
+#include <keepsake/save/replace.hpp>
+
+namespace keepsake {
+
+struct store_options {
+    /// How many numbered slots there are, from 0. `list` shows each, and other numbers are refused. 0: any number.
+    int slots = 0;
+    /// How many slots `autosave` takes turns among.
+    int autosaves = 3;
+    /// Writes bare JSON with no header or checksum, as a Unity game does.
+    bool plain = false;
+    /// A slot's file name, with `{}` for the slot. Empty: `{}.sav`, or `{}.json` when plain.
+    std::string pattern{};
+    bool pretty = false;
+    /// Unset: unity when plain, otherwise native.
+    std::optional<keepsake::dialect> dialect{};
+    std::optional<enum_style> enums{};
+    key_policy unknown_keys = key_policy::warn;
+    /// Applied in order, so compress before you encrypt. A file that uses fewer of them still loads.
+    std::vector<codec> codecs{};
+    /// Its objects must outlive the store.
+    keepsake::context context{};
+    keepsake::limits limits{};
+    /// False: no thread is started, and background saves are written by `poll`.
+    bool threads = true;
+    /// How long a rename that is refused is tried again.
+    std::chrono::milliseconds retry_time = detail::default_patience;
+};
+
+struct save_options {
+    save_metadata metadata{};
+    std::vector<std::byte> thumbnail{};
+    /// Unset: now.
+    std::optional<save_time> time{};
+    /// Also replaces a file that is too new or cannot be read. That file is kept beside the save.
+    bool force = false;
+    /// For `save_text`. Turn it off only for text that a JSON writer made.
+    bool check_text = true;
+    /// In place of the store's.
+    std::optional<keepsake::context> context{};
+};
+
+struct load_options {
+    /// If the save is damaged, edited or gone, loads the backup with an `errc::recovered` warning. No file changes.
+    bool recover = false;
+    /// Loads an edited save, with a warning.
+    bool accept_edited = false;
+    /// Loads a save whose version is too new, as far as it fits, with a warning.
+    bool force = false;
+    /// Leaves out each field or list element that no longer fits, with an `errc::dropped_value` warning.
+    bool salvage = false;
+    /// In place of the store's.
+    std::optional<keepsake::context> context{};
+};
+
+struct copy_options {
+    /// Replaces whatever save is there, of any version. It is kept as any save keeps the one before.
+    bool overwrite = false;
+};
+
+namespace detail {
+
+inline write_options write_options_of(const store_options& store, const std::optional<context>& instead = {}) {
+    return {.pretty = store.pretty,
+            .dialect = store.dialect.value_or(store.plain ? dialect::unity : dialect::native),
+            .enums = store.enums,
+            .context = instead.value_or(store.context),
+            .limits = store.limits};
+}
+
+inline read_options read_options_of(const store_options& store, const load_options& load) {
+    return {.lenient = store.plain,
+            .unknown_keys = store.unknown_keys,
+            .salvage = load.salvage,
+            .context = load.context.value_or(store.context),
+            .limits = store.limits};
+}
+
+}  // namespace detail
+}  // namespace keepsake

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <keepsake/core/result.hpp>
+#include <keepsake/save/threads.hpp>
+
+namespace keepsake {
+
+/// Part of a file, and what was true of the whole file when that part was read.
+struct file_part {
+    std::string bytes{};
+    std::uint64_t file_size{};
+    /// The epoch if the storage keeps no times. Only files without a header need it.
+    std::chrono::system_clock::time_point modified{};
+};
+
+/// One flat folder of files: the disk, memory, or a console's or a cloud's API.
+///
+/// Names are UTF-8 and never hold a separator. A missing file is `errc::not_found`, any other fault `errc::io`.
+/// One store makes one call at a time, but not always from the same thread.
+class storage {
+public:
+    storage() = default;
+    storage(const storage&) = delete;
+    storage& operator=(const storage&) = delete;
+    virtual ~storage() = default;
+
+    /// Reads `size` bytes from `offset`, or as many as there are.
+    virtual result<file_part> read(std::string_view name, std::uint64_t offset, std::size_t size) = 0;
+
+    /// Makes a new file of `parts`, in place of any of that name. It succeeds only once the bytes would outlast a
+    /// power cut. A failure may leave anything under that name.
+    virtual result<void> write(std::string_view name, std::span<const std::string_view> parts) = 0;
+
+    /// Moves `from` over `to` in one step: whatever happens, `to` is the whole of one file or of the other.
+    virtual result<void> rename(std::string_view from, std::string_view to) = 0;
+
+    /// Succeeds if there is no such file.
+    virtual result<void> remove(std::string_view name) = 0;
+
+    /// The names of all the files, in any order.
+    virtual result<std::vector<std::string>> list() = 0;
+
+    /// As `write`, with the bytes of `from`. No file is ever changed in place, so the two may share their data.
+    virtual result<void> copy(std::string_view from, std::string_view to) {
+        const auto file = read(from, 0, (std::numeric_limits<std::size_t>::max)());
+        if (!file) return file.error();
+        const std::string_view bytes = file->bytes;
+        return write(to, {&bytes, 1});
+    }
+
+    /// Makes the renames and removals so far outlast a power cut. A console commits here.
+    virtual result<void> sync() { return {}; }
+
+    /// Runs `work` while nobody else's runs on these files. Every change is made inside such a call.
+    /// The default shuts out other threads that use this object.
+    virtual result<void> exclusively(const std::function<result<void>()>& work) {
+        const detail::mutex_lock lock(turn_);
+        return work();
+    }
+
+private:
+    detail::mutex turn_;
+};
+
+namespace detail {
+
+KEEPSAKE_COLD inline error no_such_file(std::string_view name) {
+    return {.code = errc::not_found, .detail = "no such file", .file = std::string(name)};
+}
+
+}  // namespace detail
+}  // namespace keepsake

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <keepsake/save/migrate.hpp>
+#include <keepsake/save/text_store.hpp>
+
+namespace keepsake {
+namespace detail {
+
+template <class T> load_result<T> read_loaded(const load_result<save_file>& file, const read_options& options) {
+    result<T> loaded = file ? about(file.info().file, from_save<T>(*file, options)) : result<T>(file.error());
+    loaded.warn(file.warnings());
+    return {std::move(loaded), file.info()};
+}
+
+}  // namespace detail
+
+/// A game's save slots. `text_store` has the calls that need no type, and the rules for threads.
+class save_store : public text_store {
+public:
+    using text_store::info;
+    using text_store::list;
+    using text_store::text_store;
+
+    /// Once it succeeds, the save outlasts a power cut. Whatever happens, the slot holds the old save or the new one.
+    /// A slot that holds a newer version than `T`'s is `errc::too_new`.
+    template <writable T> result<void> save(const slot_id& slot, const T& state, save_options how = {}) {
+        auto json = to_json(state, json_write_options(how));
+        if (!json) return json.status();
+        how.check_text = false;
+        result<void> saved = save_text(slot, std::move(*json), detail::checked_version<T>(), std::move(how));
+        saved.warn(json.warnings());
+        return saved;
+    }
+
+    /// Turns `state` into text, and leaves the rest to a thread. Every outcome, a failure to write `state` among them,
+    /// is an event from `poll`. With 16 saves already waiting, it waits for the first.
+    template <writable T> void save_in_background(slot_id slot, const T& state, save_options how = {}) {
+        auto json = to_json(state, json_write_options(how));
+        how.check_text = false;
+        save_text_in_background(std::move(slot), std::move(json), detail::checked_version<T>(), std::move(how));
+    }
+
+    /// Migrates an older save in memory. A load never changes a file. An empty slot is `errc::not_found`.
+    template <readable T> load_result<T> load(const slot_id& slot, const load_options& how = {}) const {
+        return detail::read_loaded<T>(load_text(slot, data_version_of<T>(), how), json_read_options(how));
+    }
+
+    /// As the calls without a type, and a save of a later version than `T`'s is `slot_state::too_new`.
+    template <class T> result<std::vector<slot_info>> list() const { return list(data_version_of<T>()); }
+    template <class T> result<slot_info> info(const slot_id& slot) const { return info(slot, data_version_of<T>()); }
+};
+
+}  // namespace keepsake
