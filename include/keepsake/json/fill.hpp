@@ -67,14 +67,6 @@ template <class T> bool fill_bytes(T& out, const base64_text& bytes, [[maybe_unu
     return true;
 }
 
-/// Most lists in a save are short, and growing one from nothing costs three allocations before it holds four.
-template <class T> KEEPSAKE_INLINE void reserve_first([[maybe_unused]] T& items) {
-    if constexpr (requires { items.capacity(); }) {
-        constexpr std::size_t count = std::clamp<std::size_t>(384 / sizeof(typename T::value_type), 1, 8);
-        if (items.capacity() == 0) items.reserve(count);
-    }
-}
-
 /// Adds one element to a list or a set, which `read(element&)` fills. If that fails, nothing is added.
 template <class T, class Read> KEEPSAKE_INLINE bool add_element(T& items, Read read) {
     using element = typename T::value_type;

@@ -23,11 +23,11 @@ inline const value* pointer_step(const value& parent, std::string_view step) {
     for (std::size_t i = 0; i < step.size(); ++i) {
         if (step[i] != '~') {
             key += step[i];
-        } else if (++i < step.size() && (step[i] == '0' || step[i] == '1')) {
-            key += step[i] == '0' ? '~' : '/';
-        } else {
-            return nullptr;
+            continue;
         }
+        const std::string_view escape = step.substr(i++, 2);
+        if (escape != "~0" && escape != "~1") return nullptr;
+        key += escape == "~0" ? '~' : '/';
     }
     return parent.find(key);
 }

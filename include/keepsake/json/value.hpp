@@ -179,6 +179,15 @@ struct value_member {
 };
 
 inline value_object::value_object() noexcept = default;
+inline value_object::value_object(const value_object& other) = default;
+inline value_object::value_object(value_object&& other) noexcept = default;
+inline value_object::~value_object() = default;
+
+inline value_object& value_object::operator=(value_object other) noexcept {
+    members_.swap(other.members_);
+    return *this;
+}
+
 inline value_object::value_object(std::initializer_list<value_member> members) {
     for (const value_member& member : members) (*this)[member.key] = member.value;
 }

@@ -24,6 +24,10 @@ public:
 
     value_object() noexcept;
     value_object(std::initializer_list<value_member> members);
+    value_object(const value_object& other);
+    value_object(value_object&& other) noexcept;
+    value_object& operator=(value_object other) noexcept;
+    ~value_object();
 
     [[nodiscard]] std::size_t size() const noexcept;
     [[nodiscard]] bool empty() const noexcept;

@@ -38,7 +38,11 @@ struct predictor {
     }
 
     /// Whether a list or an object opens at `p`, within the limit.
-    KEEPSAKE_INLINE bool open(const char* p, char opener) { return next_is(p, opener) && depth_left-- != 0; }
+    KEEPSAKE_INLINE bool open(const char* p, char opener) {
+        if (!next_is(p, opener) || depth_left == 0) return false;
+        --depth_left;
+        return true;
+    }
 
     /// Moves past the closer, and no further.
     KEEPSAKE_INLINE const char* close(const char* p, char closer) {

@@ -12,6 +12,7 @@
 #include <keepsake/json/predict/predictor.hpp>
 #include <keepsake/json/predict/records.hpp>
 #include <keepsake/json/predict/scalars.hpp>
+#include <keepsake/json/reserve.hpp>
 #include <keepsake/reflect/model.hpp>
 
 namespace keepsake::detail {
@@ -19,14 +20,16 @@ namespace keepsake::detail {
 template <class Model>
 KEEPSAKE_NOINLINE const char* predict_growing(predictor& c, const char* list, typename Model::type& out) {
     make_empty(out, c.options);
-    return predict_items(c, list, '[', [&](const char* p) {
-        reserve_first(out);
-        add_element(out, [&](auto& next) {
-            p = predict_value<typename Model::element>(c, p, next);
+    const char* const next = predict_items(c, list, '[', [&](const char* p) {
+        reserve_ahead(out, list, p, c.end);
+        add_element(out, [&](auto& element) {
+            p = predict_value<typename Model::element>(c, p, element);
             return p != nullptr;
         });
         return p;
     });
+    trim_reserve(out);
+    return next;
 }
 
 template <class Model> const char* predict_fixed(predictor& c, const char* p, typename Model::type& out) {

@@ -11,6 +11,7 @@
 #include <keepsake/json/fill.hpp>
 #include <keepsake/json/reader/reader.hpp>
 #include <keepsake/json/reader/scalars.hpp>
+#include <keepsake/json/reserve.hpp>
 
 namespace keepsake::detail {
 

@@ -24,7 +24,7 @@ constexpr bool is_special(char c) { return static_cast<signed char>(c) < 0x20 ||
 
 constexpr bool is_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
-/// Which bytes of a block passed a test.
+/// Which bytes of a block passed a test: one bit for each.
 struct block_mask {
 #if defined(KEEPSAKE_NEON)
     static constexpr int bits_per_byte = 4;
@@ -34,6 +34,7 @@ struct block_mask {
     std::uint64_t bits;
 
     explicit operator bool() const { return bits != 0; }
+    [[nodiscard]] block_mask without_first(bool drop) const { return {bits & (bits - static_cast<unsigned>(drop))}; }
     /// The mask must not be empty.
     [[nodiscard]] std::size_t first() const { return static_cast<std::size_t>(std::countr_zero(bits) / bits_per_byte); }
 };
@@ -61,6 +62,11 @@ public:
         return {to_bits(_mm_cmpeq_epi8(bytes_, _mm_set1_epi8(c))) ^ 0xFFFFU};
     }
 
+    [[nodiscard]] KEEPSAKE_INLINE block_mask non_digits() const {
+        // The sum moves the digits to the ten lowest signed values.
+        return {to_bits(_mm_cmpgt_epi8(_mm_add_epi8(bytes_, _mm_set1_epi8(128 - '0')), _mm_set1_epi8(-119)))};
+    }
+
 private:
     KEEPSAKE_INLINE static std::uint64_t to_bits(__m128i test) {
         return static_cast<unsigned>(_mm_movemask_epi8(test));
@@ -76,29 +82,35 @@ private:
         return {to_bits(vorrq_u8(low, vceqq_s8(bytes_, vdupq_n_s8('\\'))))};
     }
     [[nodiscard]] KEEPSAKE_INLINE block_mask other_than(char c) const {
-        return {~to_bits(vceqq_s8(bytes_, vdupq_n_s8(static_cast<std::int8_t>(c))))};
+        return {to_bits(vmvnq_u8(vceqq_s8(bytes_, vdupq_n_s8(static_cast<std::int8_t>(c)))))};
+    }
+
+    [[nodiscard]] KEEPSAKE_INLINE block_mask non_digits() const {
+        return {to_bits(vcgtq_u8(vsubq_u8(vreinterpretq_u8_s8(bytes_), vdupq_n_u8('0')), vdupq_n_u8(9)))};
     }
 
 private:
     KEEPSAKE_INLINE static std::uint64_t to_bits(uint8x16_t test) {
-        return vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(test), 4)), 0);
+        return vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(test), 4)), 0) & 0x1111111111111111U;
     }
 
     int8x16_t bytes_;
 #else
     block(std::uint64_t low, std::uint64_t high) : bytes_(std::bit_cast<decltype(bytes_)>(std::array{low, high})) {}
 
-    [[nodiscard]] block_mask specials() const { return first_where(is_special); }
+    [[nodiscard]] block_mask specials() const { return where(is_special); }
     [[nodiscard]] block_mask other_than(char c) const {
-        return first_where([c](char byte) { return byte != c; });
+        return where([c](char byte) { return byte != c; });
+    }
+    [[nodiscard]] block_mask non_digits() const {
+        return where([](char byte) { return byte < '0' || byte > '9'; });
     }
 
 private:
-    template <class Test> [[nodiscard]] block_mask first_where(Test test) const {
-        for (std::size_t i = 0; i < bytes_.size(); ++i) {
-            if (test(bytes_[i])) return {std::uint64_t{1} << i};
-        }
-        return {0};
+    template <class Test> [[nodiscard]] block_mask where(Test test) const {
+        std::uint64_t bits = 0;
+        for (std::size_t i = 0; i < bytes_.size(); ++i) bits |= std::uint64_t{test(bytes_[i])} << i;
+        return {bits};
     }
 
     std::array<char, size> bytes_{};
@@ -107,10 +119,23 @@ private:
 
 // NOLINTEND(portability-simd-intrinsics)
 
+/// How many bytes of two blocks come before a special one.
+KEEPSAKE_INLINE std::size_t plain_prefix(block first, block second) {
+    const block_mask low = first.specials();
+    const block_mask high = second.specials();
+    if constexpr (block_mask::bits_per_byte == 1) {
+        return block_mask{low.bits | high.bits << 16U | std::uint64_t{1} << 32U}.first();
+    } else {
+        return low ? low.first()
+                   : 16 + static_cast<std::size_t>(std::countr_zero(high.bits) / block_mask::bits_per_byte);
+    }
+}
+
 /// The first special byte from `p` on, or `end`.
 KEEPSAKE_INLINE const char* find_special(const char* p, const char* end) {
-    for (; end - p >= block::size; p += block::size) {
-        if (const block_mask found = block(p).specials()) return p + found.first();
+    for (; end - p >= 2 * block::size; p += 2 * block::size) {
+        const std::size_t plain = plain_prefix(block(p), block(p + block::size));
+        if (plain != 2 * block::size) return p + plain;
     }
     while (p != end && !is_special(*p)) ++p;
     return p;

@@ -13,6 +13,7 @@
 
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/core/text.hpp>
+#include <keepsake/json/text/block.hpp>
 #include <keepsake/json/text/decimal.hpp>
 #include <keepsake/json/text/float_bits.hpp>
 
@@ -21,11 +22,23 @@
 
 namespace keepsake::detail {
 
-inline constexpr auto powers_of_ten = [] {
-    std::array<std::uint64_t, 16> powers{1};
-    for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
-    return powers;
-}();
+/// Eight bytes with the first one lowest.
+KEEPSAKE_INLINE std::uint64_t load_eight(const char* p) {
+    std::uint64_t word = 0;
+    if constexpr (std::endian::native == std::endian::little) {
+        std::memcpy(&word, p, sizeof word);
+    } else {
+        for (unsigned i = 0; i < 8; ++i) word |= std::uint64_t{static_cast<unsigned char>(p[i])} << (8 * i);
+    }
+    return word;
+}
+
+/// The number that eight bytes from 0 to 9 spell: pairs, then fours, then all, with one multiplication each.
+KEEPSAKE_INLINE std::uint64_t eight_digits(std::uint64_t word) {
+    word = (word * 2561 >> 8U) & 0x00FF00FF00FF00FFU;
+    word = (word * 6553601 >> 16U) & 0x0000FFFF0000FFFFU;
+    return word * 42949672960001U >> 32U;
+}
 
 /// The digits at the start of eight bytes, found and added up without a branch.
 struct digit_run {
@@ -33,19 +46,10 @@ struct digit_run {
     std::uint64_t value;
 
     KEEPSAKE_INLINE explicit digit_run(const char* p) {
-        std::uint64_t word = 0;
-        if constexpr (std::endian::native == std::endian::little) {
-            std::memcpy(&word, p, sizeof word);
-        } else {
-            for (unsigned i = 0; i < 8; ++i) word |= std::uint64_t{static_cast<unsigned char>(p[i])} << (8 * i);
-        }
-        word ^= 0x3030303030303030U;
+        const std::uint64_t word = load_eight(p) ^ 0x3030303030303030U;
         const std::uint64_t others = ((word + 0x7676767676767676U) | word) & 0x8080808080808080U;
         size = static_cast<unsigned>(std::countr_zero(others)) / 8;
-        word = word << (32 - 4 * size) << (32 - 4 * size);
-        word = (word * 2561 >> 8U) & 0x00FF00FF00FF00FFU;
-        word = (word * 6553601 >> 16U) & 0x0000FFFF0000FFFFU;
-        value = word * 42949672960001U >> 32U;
+        value = eight_digits(word << ((64 - 8 * size) & 63U));
     }
 };
 
@@ -94,37 +98,41 @@ template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_any_float(c
     return last;
 }
 
+/// The sixteen bytes from `digit_masks[16 - n]` keep the values of the first `n` digits, and nothing else.
+inline constexpr std::array<char, 32> digit_masks{15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15};
+
 /// The nearest `F`. A number that is too large for it is refused.
 template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_float(const char* p, const char* end, F& out) {
-    // Up to 15 digits and their power of ten are exact as doubles, so one division rounds correctly.
-    if (FLT_EVAL_METHOD != 0 || end - p < 28) return parse_any_float(p, end, out);
+    if (FLT_EVAL_METHOD != 0 || end - p < 20) return parse_any_float(p, end, out);
     const bool negative = *p == '-';
-    const char* q = p + static_cast<int>(negative);
-    const digit_run whole(q);
-    if (whole.size - 1 >= 7 || ((*q == '0') & (whole.size > 1))) return parse_any_float(p, end, out);
-    q += whole.size;
-    std::uint64_t digits = whole.value;
-    unsigned places = 0;
-    if (*q == '.') {
-        const digit_run fraction(q + 1);
-        places = fraction.size;
-        digits = digits * powers_of_ten[places] + fraction.value;
-        q += 1 + places;
-        for (; is_digit(*q) && whole.size + places < 15; ++q, ++places) {
-            digits = digits * 10 + static_cast<unsigned>(*q - '0');
-        }
-        if (places == 0 || is_digit(*q)) return parse_any_float(p, end, out);
-    }
-    if (*q == 'e' || *q == 'E') return parse_any_float(p, end, out);
-    const double exact = static_cast<double>(static_cast<std::int64_t>(digits)) /
-                         static_cast<double>(static_cast<std::int64_t>(powers_of_ten[places]));
+    const char* const first = p + static_cast<int>(negative);
+    const block_mask others = block(first).non_digits();
+    if (!others.without_first(true)) return parse_any_float(p, end, out);
+    const std::size_t whole = others.first();
+    const bool point = first[whole] == '.';
+    const std::size_t size = others.without_first(point).first();
+    const bool malformed = ((*first == '0') & (whole > 1)) | (size == whole + 1);
+    if (whole - 1 >= 8 || malformed || (first[size] | 0x20) == 'e') return parse_any_float(p, end, out);
+
+    // The digits without the point, filled up to 16 with zeros. That is an even number below 2^54, so it and its power
+    // of ten are exact as doubles, and one division rounds correctly.
+    const char* const whole_mask = &digit_masks[16 - whole];
+    const char* const all_mask = &digit_masks[16 - size + static_cast<unsigned>(point)];
+    const std::uint64_t shifted = load_eight(first + 1);
+    const std::uint64_t high =
+        (shifted ^ ((shifted ^ load_eight(first)) & load_eight(whole_mask))) & load_eight(all_mask);
+    const std::uint64_t low = load_eight(first + 9) & load_eight(all_mask + 8);
+    const auto digits = static_cast<std::int64_t>(eight_digits(high) * 100'000'000 + eight_digits(low));
+    static constexpr std::array<double, 8> scales{1e15, 1e14, 1e13, 1e12, 1e11, 1e10, 1e9, 1e8};
+    const double exact = static_cast<double>(digits) / scales[whole - 1];
+
     // Rounding again to a float is right unless the double fell exactly between two floats.
     if (std::same_as<F, float> && (float_bits<double>::load(exact) & 0x1FFFFFFFU) == 0x10000000U) {
         return parse_any_float(p, end, out);
     }
     using bits = float_bits<F>;
     bits::store(out, bits::load(static_cast<F>(exact)) | (negative ? bits::sign : 0));
-    return q;
+    return first + size;
 }
 
 /// Whether the text at `p` starts with the literal `word`.

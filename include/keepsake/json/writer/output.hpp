@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,14 +30,15 @@ public:
         : options(settings),
           enum_names(settings.enums ? settings.enums == enum_style::names : settings.dialect == dialect::native),
           max_depth_(settings.limits.max_depth),
-          out_(out),
-          findings_(settings.limits.max_warnings) {}
+          out_(out) {}
 
     const write_options& options;
     bool enum_names;
 
     /// Whatever the string holds is overwritten, not cleared, as growing it again would fill it with zeros.
-    char* start() { return grow(out_.data(), 0); }
+    char* start() {
+        return grow(out_.data(), (std::min)(out_.size(), (std::max)(out_.capacity(), 2 * slack) - 2 * slack));
+    }
 
     KEEPSAKE_INLINE char* room(char* p) {
         if (p > limit_) [[unlikely]]
@@ -74,7 +76,7 @@ public:
     [[nodiscard]] char* at(std::size_t position) const { return out_.data() + position; }
 
     KEEPSAKE_COLD void warn(std::size_t position, diagnostic what) {
-        if (!failed_) findings_.warn(position, std::move(what));
+        if (!failed_) trouble().notes.warn(position, std::move(what));
     }
     KEEPSAKE_COLD void warn(std::size_t position, errc code, std::string_view detail) {
         warn(position, make_diagnostic(code, detail));
@@ -83,8 +85,8 @@ public:
     /// The path comes from the text so far, so it is worked out now.
     KEEPSAKE_COLD void fail(const char* p, diagnostic what) {
         if (failed_) return;
-        findings_.failure = finding{offset(p), std::move(what)};
-        outcome_ = findings_.report({out_.data(), offset(p)}, std::nullopt);
+        trouble().notes.failure = finding{offset(p), std::move(what)};
+        trouble_->outcome = trouble_->notes.report({out_.data(), offset(p)}, std::nullopt);
         failed_ = true;
         max_depth_ = 0;
     }
@@ -97,25 +99,41 @@ public:
     }
 
     result<void> finish(const char* p) {
-        if (offset(p) > options.limits.max_size) fail(p, size_error(options.limits.max_size));
+        if (offset(p) > options.limits.max_size) too_large(p);
         out_.erase(failed_ ? 0 : offset(p));
-        if (!failed_ && !findings_.empty()) return findings_.report(out_, std::nullopt);
-        return std::move(outcome_);
+        return trouble_ == nullptr ? result<void>() : report();
     }
 
 private:
+    /// Made on first use, so that a small write does not pay for it.
+    struct trouble_state {
+        findings notes;
+        result<void> outcome{};
+    };
+
+    KEEPSAKE_COLD trouble_state& trouble() {
+        if (!trouble_) trouble_ = std::make_unique<trouble_state>(trouble_state{findings(options.limits.max_warnings)});
+        return *trouble_;
+    }
+
+    KEEPSAKE_COLD result<void> report() {
+        return failed_ ? std::move(trouble_->outcome) : trouble_->notes.report(out_, std::nullopt);
+    }
+
+    KEEPSAKE_COLD void too_large(const char* p) { fail(p, size_error(options.limits.max_size)); }
+
     KEEPSAKE_COLD void too_deep(const char* p) {
         if (!failed_) fail(p, depth_error(options.limits.max_depth));
     }
 
     /// The size grows in steps that stay in the cache while they are zeroed and filled. The capacity doubles.
     KEEPSAKE_NOINLINE char* grow(const char* p, std::size_t extra) {
-        if (offset(p) > options.limits.max_size) fail(p, size_error(options.limits.max_size));
+        if (offset(p) > options.limits.max_size) too_large(p);
         const std::size_t used = failed_ ? 0 : offset(p);
         const std::size_t needed = used + extra + slack;
         if (needed > out_.size()) {
             const std::size_t roomy = needed + std::clamp(used / 4, slack, std::size_t{16384});
-            out_.resize(needed <= out_.capacity() ? (std::min)(roomy, out_.capacity()) : roomy);
+            out_.append((needed <= out_.capacity() ? (std::min)(roomy, out_.capacity()) : roomy) - out_.size(), '\0');
         }
         limit_ = out_.data() + out_.size() - slack;
         return out_.data() + used;
@@ -125,8 +143,7 @@ private:
     std::size_t max_depth_;
     bool failed_ = false;
     std::string& out_;
-    findings findings_;
-    result<void> outcome_;
+    std::unique_ptr<trouble_state> trouble_;
 };
 
 /// Stores a literal, without its NUL.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -19,72 +20,68 @@ namespace keepsake::detail {
 
 inline char* write_escape(char* p, char32_t code, dialect style) {
     *p++ = '\\';
-    for (std::size_t i = 0; i < short_escapes.size(); i += 2) {
-        if (static_cast<char32_t>(short_escapes[i + 1]) == code) {
-            *p = short_escapes[i];
-            return p + 1;
-        }
-    }
+    *p = code < 128 ? short_escapes.letter_of[code] : '\0';
+    if (*p != 0) return p + 1;
     const std::string_view hex = style == dialect::unity ? "0123456789ABCDEF" : "0123456789abcdef";
     *p++ = 'u';
     for (const unsigned shift : {12U, 8U, 4U, 0U}) *p++ = hex[code >> shift & 15U];
     return p;
 }
 
-/// Copies plain bytes up to the first special one, or `stop`. `begin` tells how far back a load may start.
-KEEPSAKE_INLINE void copy_plain(char*& p, const char*& from, const char* begin, const char* stop) {
-    for (; stop - from >= block::size; from += block::size, p += block::size) {
-        const block bytes(from);
-        bytes.store(p);
-        if (const block_mask found = bytes.specials()) {
-            from += found.first();
-            p += found.first();
-            return;
-        }
+/// Writes the special character at `from`, and moves past it. False if it is not UTF-8, and became U+FFFD.
+KEEPSAKE_INLINE bool write_special(char*& p, const char*& from, const char* end, dialect style) {
+    const auto [code, size, valid] = decode_utf8(from, end);
+    if (code < 0x80 || (style == dialect::newtonsoft && (code == 0x85 || code == 0x2028 || code == 0x2029))) {
+        p = write_escape(p, code, style);
+    } else if (valid && end - from >= 4) {
+        std::memcpy(p, from, 4);
+        p += size;
+    } else {
+        p = encode_utf8(p, code);
     }
-    // The last block overlaps the one before it, so that no byte past the string is read.
-    if (stop - begin >= block::size) {
-        const std::ptrdiff_t left = stop - from;
-        const block bytes(stop - block::size);
-        if (!bytes.specials()) {
-            bytes.store(p + left - block::size);
-            from = stop;
-            p += left;
-            return;
-        }
-    }
-    while (from != stop && !is_special(*from)) *p++ = *from++;
+    from += size;
+    return valid;
 }
 
 /// Any string. Invalid UTF-8 becomes U+FFFD with a warning, as a bad name must not cost the save.
 KEEPSAKE_NOINLINE inline char* write_any_string(writer& w, char* p, std::string_view text) {
-    constexpr std::ptrdiff_t piece = 1024;
-    constexpr std::size_t longest_escape = 6;
-    const char* const start = p;
-    const std::size_t position = w.offset(start);
+    constexpr std::size_t step = 2 * block::size;
     const char* from = text.data();
     const char* const end = from + text.size();
-    bool repaired = false;
+    // Loads near the end come from this copy, so no byte past the string is read. Its zeros end the last run.
+    std::array<char, 2 * step> tail{};
+    if (text.size() >= step) {
+        std::memcpy(tail.data(), end - step, step);
+    } else {
+        std::memcpy(tail.data() + step - text.size(), from, text.size());
+    }
+    const std::size_t position = w.offset(p);
+    bool valid = true;
     *p++ = '"';
-    while (from != end && !w.failed()) {
-        const char* const begin = from;
-        const char* const stop = from + (std::min)(end - from, piece);
-        p = w.room(p, static_cast<std::size_t>(stop - from) * longest_escape);
-        for (copy_plain(p, from, begin, stop); from < stop;) {
-            const auto [code, size, valid] = decode_utf8(from, end);
-            const bool separator = code == 0x85 || code == 0x2028 || code == 0x2029;
-            if (code < 0x80 || (separator && w.options.dialect == dialect::newtonsoft)) {
-                p = write_escape(p, code, w.options.dialect);
-            } else {
-                p = encode_utf8(p, code);
-            }
-            repaired = repaired || !valid;
-            from += size;
-            if (from < stop && !is_special(*from)) copy_plain(p, from, begin, stop);
+    for (;;) {
+        p = w.room(p);
+        const auto left = static_cast<std::size_t>(end - from);
+        const char* const source = left >= step ? from : tail.data() + step - left;
+        const block first(source);
+        const block second(source + block::size);
+        first.store(p);
+        second.store(p + block::size);
+        const std::size_t plain = plain_prefix(first, second);
+        if (plain == step) {
+            from += step;
+            p += step;
+            continue;
         }
+        from += plain;
+        p += plain;
+        if (from == end) break;
+        do {
+            p = w.room(p);
+            valid = write_special(p, from, end, w.options.dialect) && valid;
+        } while (from != end && static_cast<unsigned char>(*from) >= 0x80);
     }
     *p++ = '"';
-    if (repaired) w.warn(position, errc::invalid_utf8, "the string is not UTF-8; its bad bytes were saved as U+FFFD");
+    if (!valid) w.warn(position, errc::invalid_utf8, "the string is not UTF-8; its bad bytes were saved as U+FFFD");
     return p;
 }
 
