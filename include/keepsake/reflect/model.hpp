@@ -69,6 +69,10 @@ template <class T, class Via, class Saved, class Stored> struct adapted_model : 
     using stored = Stored;
     static decltype(auto) save(const T& value, const context& with) { return call_save(Via::get(), value, with); }
     static auto load(typename Stored::type& from, const context& with) { return call_load(Via::get(), from, with); }
+
+    /// An adapter may name what `load` is given in place of an enumerator that the stored enum does not know.
+    static constexpr bool has_fallback = requires { Via::get().stored_fallback(); };
+    static auto stored_fallback() { return Via::get().stored_fallback(); }
 };
 
 template <class T> struct whole_type_via {

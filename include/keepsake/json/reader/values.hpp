@@ -27,10 +27,32 @@ template <class Model> bool read_optional(reader& r, typename Model::type& out) 
     return false;
 }
 
+/// After the name or number at `start` has failed as unknown: skips it, and makes the error a warning.
+KEEPSAKE_COLD inline bool excuse_unknown_name(reader& r, token start) {
+    if (!r.notes.failure || r.notes.failure->what.code != errc::unknown_name) return false;
+    diagnostic cause = std::move(r.notes.failure->what);
+    r.notes.failure.reset();
+    cause.detail += cause.detail.empty() ? "the fallback was used" : "; the fallback was used";
+    r.notes.warn(*start, std::move(cause));
+    r.at = start;
+    return r.skip_value();
+}
+
+template <class Model> bool read_stored(reader& r, typename Model::stored::type& stored) {
+    [[maybe_unused]] const token start = r.at;
+    if (read_value<typename Model::stored>(r, stored)) return true;
+    if constexpr (Model::has_fallback) {
+        stored = Model::stored_fallback();
+        return excuse_unknown_name(r, start);
+    } else {
+        return false;
+    }
+}
+
 template <class Model> bool read_adapted(reader& r, typename Model::type& out) {
     const token start = r.at;
     auto stored = blank<typename Model::stored::type>();
-    return read_value<typename Model::stored>(r, stored) &&
+    return read_stored<Model>(r, stored) &&
            fill_adapted<Model>(out, stored, r.options,
                                [&](const result<void>& status) { return r.absorb(start, status); });
 }
