@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -33,10 +35,16 @@ template <class Model> auto sort_key(const writer& w, const typename Model::type
     }
 }
 
-/// Calls `visit(element)` for each element of a container, in an order that does not depend on hashing.
+/// A set or a map that is sorted by address, as one keyed by assets is.
+template <class T>
+concept ordered_by_address =
+    is_instance<typename T::key_compare, std::less> &&
+    (std::is_pointer_v<typename T::key_type> || is_instance<typename T::key_type, std::shared_ptr>);
+
+/// Calls `visit(element)` for each element of a container, in an order that depends on no hash or address.
 template <class KeyModel, class Container, class Visit>
 KEEPSAKE_INLINE void visit_in_stable_order(const writer& w, const Container& items, std::size_t depth, Visit visit) {
-    if constexpr (unordered<Container>) {
+    if constexpr (unordered<Container> || ordered_by_address<Container>) {
         using element = typename Container::value_type;
         const auto key_of = [&](const element& item) {
             if constexpr (map_like<Container>) {
