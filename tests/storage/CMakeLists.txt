@@ -1,0 +1,2 @@
+keepsake_add_test_program(no_threads no_threads.cpp NO_SIMDJSON)
+keepsake_add_run(storage.no_threads no_threads)

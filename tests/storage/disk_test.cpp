@@ -1,0 +1,224 @@
+#include <cstdlib>
+#include <fstream>
+
+#include <keepsake/save/files.hpp>
+#include <keepsake/save/folders.hpp>
+#include <storage/helpers.hpp>
+
+#if defined(__linux__)
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include <csignal>
+
+namespace disk_test {
+std::function<int(bool is_folder)> on_sync;
+}
+
+// Takes the C library's place in this program, to watch the real storage and to fail it.
+extern "C" int fsync(int descriptor) {
+    struct stat facts{};
+    fstat(descriptor, &facts);
+    errno = disk_test::on_sync ? disk_test::on_sync(S_ISDIR(facts.st_mode)) : 0;
+    return errno != 0 ? -1 : static_cast<int>(syscall(SYS_fsync, descriptor));
+}
+#endif
+
+namespace disk_test {
+
+using namespace saves;
+namespace fs = std::filesystem;
+
+void check_contract(ks::storage& files) {
+    CHECK(files_in(files).empty());
+    CHECK(fails(files.read("a", 0, 1), errc::not_found));
+
+    const std::string binary("a\r\n\x1A\0z", 6);
+    REQUIRE(files.exclusively([&] { return files.write("a", std::array<std::string_view, 3>{"01", "", binary}); }));
+    CHECK(get(files, "a") == "01" + binary);
+    const auto part = files.read("a", 1, 2);
+    CHECK(part->bytes == "1a");
+    CHECK(part->file_size == 8);
+    CHECK(std::chrono::abs(part->modified - std::chrono::system_clock::now()) < std::chrono::hours(1));
+    CHECK(files.read("a", 99, 2)->bytes.empty());
+
+    // A copy may share its data, and still a write to it must leave the original alone.
+    CHECK(files.copy("a", "b"));
+    CHECK(get(files, "b") == get(files, "a"));
+    put(files, "b", "new");
+    CHECK(get(files, "a") == "01" + binary);
+
+    CHECK(files.rename("b", "a"));
+    CHECK(get(files, "a") == "new");
+    CHECK(files_in(files) == names{"a"});
+    CHECK(fails(files.rename("b", "a"), errc::not_found));
+    CHECK(fails(files.copy("b", "c"), errc::not_found));
+    CHECK(files.remove("a"));
+    CHECK(files.remove("a"));
+    CHECK(files.sync());
+    CHECK(files_in(files).empty());
+}
+
+TEST_CASE("memory and disk keep the same contract") {
+    ks::memory_storage memory;
+    check_contract(memory);
+    const scratch_folder folder;
+    ks::disk_storage disk(folder.path / "not" / "yet" / "");
+    check_contract(disk);
+}
+
+TEST_CASE("a folder with a name that is not ASCII, and paths of over 260 characters") {
+    const scratch_folder folder;
+    const fs::path place = folder.path / u8"存档" / u8"żółw \U0001F422";
+    ks::text_store store(place, {.pattern = "żółw-🐢{}.sav"});
+    CHECK(store.list()->empty());
+    CHECK_FALSE(fs::exists(folder.path));
+
+    const std::string long_name(200, 'x');
+    CHECK(store.save_text(1, gold(1)));
+    CHECK(fs::exists(place / u8"żółw-🐢1.sav"));
+    CHECK(store.rename(1, long_name));
+    CHECK(store.save_text(long_name, gold(2)));
+    CHECK(store.restore_backup(long_name));
+    CHECK(text_in(store, long_name) == gold(1));
+    CHECK(store.list()->at(0).slot == long_name);
+    CHECK(store.remove(long_name));
+    CHECK(fs::is_empty(place));
+}
+
+TEST_CASE("a folder that cannot be made is an error with the system's code") {
+    const scratch_folder folder;
+    REQUIRE(ks::replace_file(folder.path / "file", "{}"));
+    const auto saved = ks::text_store(folder.path / "file" / "saves").save_text(1, gold(1));
+    REQUIRE(says(saved, "cannot create the folder"));
+    CHECK(saved.error().os_code != 0);
+}
+
+TEST_CASE("a file is replaced and restored by its path") {
+    const scratch_folder folder;
+    ks::disk_storage disk(folder.path);
+    const fs::path path = folder.path / "x.json";
+    CHECK(fails(ks::read_file(path), errc::not_found));
+    CHECK(ks::replace_file(path, gold(1)));
+    CHECK(fails(ks::restore_backup(path), errc::not_found));
+    CHECK(ks::replace_file(path, "{cut"));
+    CHECK(ks::replace_file(path, gold(3)));
+    CHECK(get(disk, "x.json.bak") == gold(1));
+    CHECK(get(disk, "x.json.damaged") == "{cut");
+    CHECK(ks::restore_backup(path));
+    CHECK(*ks::read_file(path) == gold(1));
+
+    CHECK(ks::replace_file(path, "opaque", ks::keep_backup::never));
+    CHECK(get(disk, "x.json.bak") == gold(3));
+    CHECK(ks::replace_file(path, std::string(5 << 20, 'x'), ks::keep_backup::always));
+    CHECK(get(disk, "x.json.bak") == "opaque");
+    CHECK(fails(ks::read_file(path, {.max_size = 10}), errc::too_large));
+}
+
+#if defined(_WIN32)
+
+TEST_CASE("a file that another program holds open is not lost") {
+    const scratch_folder folder;
+    ks::text_store store(folder.path, {.retry_time = std::chrono::milliseconds(20)});
+    REQUIRE(store.save_text(1, gold(1)));
+    {
+        const std::ifstream scanner(folder.path / "1.sav");
+        const auto refused = store.save_text(1, gold(2));
+        REQUIRE(fails(refused, errc::io));
+        CHECK(refused.error().os_code != 0);
+        CHECK(text_in(store, 1) == gold(1));
+    }
+    CHECK(store.save_text(1, gold(3)));
+    ks::disk_storage disk(folder.path);
+    CHECK(files_in(disk) == names{"1.sav", "1.sav.bak"});
+}
+
+TEST_CASE("the default folders") {
+    const fs::path home = _wgetenv(L"USERPROFILE");
+    CHECK(*ks::save_folder("Ash", "Exire: Fire") == fs::path(_wgetenv(L"APPDATA")) / "Ash" / "Exire_ Fire");
+    CHECK(*ks::unity_persistent_data_path("Ash", "Exire") == home / "AppData" / "LocalLow" / "Ash" / "Exire");
+}
+
+#elif defined(__linux__)
+
+/// Sets a variable for a while.
+struct variable {
+    variable(const char* key, const char* value) : name(key), old(ks::detail::os::environment(key)) {
+        setenv(name, value, 1);
+    }
+    variable(const variable&) = delete;
+    variable& operator=(const variable&) = delete;
+    ~variable() { setenv(name, old.c_str(), 1); }
+
+    const char* name;
+    fs::path old;
+};
+
+TEST_CASE("the default folders") {
+    const variable home("HOME", "/home/ana");
+    const variable data("XDG_DATA_HOME", "relative/so/ignored");
+    const variable config("XDG_CONFIG_HOME", "");
+    CHECK(*ks::save_folder("Ash", "Exire: Fire") == "/home/ana/.local/share/Ash/Exire_ Fire");
+    CHECK(*ks::save_folder("..", "a/b") == "/home/ana/.local/share/._/a_b");
+    CHECK(*ks::save_folder("", "Con") == "/home/ana/.local/share/_Con");
+    CHECK(*ks::unity_persistent_data_path("Ash", "Exire") == "/home/ana/.config/unity3d/Ash/Exire");
+    CHECK(fails(ks::save_folder("Ash", ""), errc::invalid_name));
+
+    const variable moved("XDG_DATA_HOME", "/data");
+    const variable homeless("HOME", "");
+    CHECK(*ks::save_folder("Ash", "Exire") == "/data/Ash/Exire");
+    CHECK(says(ks::unity_persistent_data_path("Ash", "Exire"), "HOME is not set"));
+}
+
+TEST_CASE("replacing by path follows a link and keeps the permissions") {
+    const scratch_folder folder;
+    const fs::perms only_mine = fs::perms::owner_read | fs::perms::owner_write;
+    REQUIRE(ks::replace_file(folder.path / "real", gold(1)));
+    fs::permissions(folder.path / "real", only_mine);
+    fs::create_symlink("real", folder.path / "link");
+    CHECK(ks::replace_file(folder.path / "link", gold(2)));
+    CHECK(*ks::read_file(folder.path / "real") == gold(2));
+    CHECK(fs::status(folder.path / "real").permissions() == only_mine);
+}
+
+TEST_CASE("the disk syncs the new file before the rename, and the folder after it") {
+    const scratch_folder folder;
+    ks::disk_storage disk(folder.path);
+    ks::text_store store(folder.path, {.plain = true});
+    REQUIRE(store.save_text(1, gold(1)));
+    names seen;
+    on_sync = [&](bool is_folder) {
+        seen.push_back((is_folder ? "folder " : "file ") + get(disk, "1.json"));
+        return 0;
+    };
+    CHECK(store.save_text(1, gold(2)));
+    on_sync = nullptr;
+    CHECK(seen == names{"file " + gold(1), "folder " + gold(2)});
+}
+
+TEST_CASE("the real disk fills at a write and at a sync") {
+    const scratch_folder folder;
+    ks::disk_storage disk(folder.path);
+    ks::text_store store(folder.path);
+    REQUIRE(store.save_text(1, gold(1)));
+
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit tight{50, usual.rlim_max};
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &tight);
+    const auto at_write = store.save_text(1, gold(2));
+    setrlimit(RLIMIT_FSIZE, &usual);
+    std::signal(SIGXFSZ, handler);
+    CHECK(at_write.error().os_code == EFBIG);
+
+    on_sync = [](bool) { return ENOSPC; };
+    CHECK(store.save_text(1, gold(3)).error().os_code == ENOSPC);
+    on_sync = nullptr;
+    CHECK(text_in(store, 1) == gold(1));
+    CHECK(files_in(disk) == names{"1.sav"});
+}
+
+#endif
+
+}  // namespace disk_test
