@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <keepsake/json.hpp>
+#include <keepsake/reflect/adapter.hpp>
 #include <keepsake/save/format.hpp>
 #include <keepsake/save/versions.hpp>
 
@@ -25,9 +26,6 @@ template <class T> result<T> read_body(std::string_view json, const read_options
     lenient.lenient = true;
     return from_json<T>(json, lenient);
 }
-
-template <class T> inline constexpr bool is_step_result = false;
-template <class T> inline constexpr bool is_step_result<result<T>> = true;
 
 template <class Function> struct step_signature {};
 template <class Return, class Parameter> struct step_signature<std::function<Return(Parameter)>> {
@@ -71,7 +69,7 @@ template <class Change> result<void> apply_step(const Change& change, std::strin
             write(*old);
         } else if constexpr (edits_in_place<Change>) {
             if (carry_on(outcome, change(*old))) write(*old);
-        } else if constexpr (is_step_result<returned>) {
+        } else if constexpr (is_result<returned>) {
             const returned next = change(std::forward<parameter>(*old));
             if (carry_on(outcome, next.status())) write(*next);
         } else {

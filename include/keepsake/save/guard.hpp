@@ -1,0 +1,142 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include <keepsake/save/files.hpp>
+#include <keepsake/save/guard/guarded_type.hpp>
+#include <keepsake/save/guard/old_saves.hpp>
+#include <keepsake/save/guard/report.hpp>
+#include <keepsake/save/guard/shapes.hpp>
+#include <keepsake/schema/snapshot.hpp>
+
+namespace keepsake {
+namespace detail::schema {
+
+class guard_run {
+public:
+    guard_run(guarded_type type, const std::filesystem::path& path, const guard_options& options)
+        : type_(std::move(type)), path_(path), options_(options) {
+        if (options.compare_defaults) return;
+        forget_defaults(type_.current);
+        for (guarded_step& step : type_.steps) {
+            if (step.reads) forget_defaults(*step.reads);
+            if (step.writes) forget_defaults(*step.writes);
+        }
+    }
+
+    guard_report check() {
+        const result<snapshot> saved = read();
+        if (!saved) report_.problems.push_back(saved.error());
+        const snapshot next = review(saved.value_or({}), false);
+        if (report_ && write_snapshot(next) != write_snapshot(*saved)) {
+            report_.warnings.push_back({.code = errc::invalid_state,
+                                        .detail = "the changes are safe, but what is new is not guarded until "
+                                                  "accept_save_format has added it to the snapshot",
+                                        .file = path_to_utf8(path_)});
+        }
+        if (options_.strict) append(report_.problems, std::exchange(report_.warnings, {}), {});
+        return std::move(report_);
+    }
+
+    guard_report accept(accepting what) {
+        const result<snapshot> saved = read();
+        if (!saved && saved.error().code != errc::not_found) return {{saved.error()}};
+        const snapshot next = review(saved.value_or({}), what == accepting::breaking_changes);
+        if (report_ || what == accepting::breaking_changes) {
+            const result<void> written = replace_file(path_, write_snapshot(next), keep_backup::never);
+            if (!written) report_.problems.push_back(written.error());
+        }
+        return std::move(report_);
+    }
+
+private:
+    static void forget_defaults(type_outline& types) {
+        for (outline_node& node : types) {
+            for (outline_part& part : node.parts) part.initial.clear();
+        }
+    }
+
+    static void append(std::vector<diagnostic>& to, std::vector<diagnostic> notes, const std::string& source) {
+        for (diagnostic& note : notes) {
+            if (note.file.empty()) note.file = source;
+            to.push_back(std::move(note));
+        }
+    }
+
+    [[nodiscard]] result<snapshot> read() const {
+        const result<std::string> text = read_file(path_);
+        if (!text && text.error().code == errc::not_found) {
+            return error{.code = errc::not_found,
+                         .detail = "there is no snapshot; call accept_save_format once, and commit the file",
+                         .file = path_to_utf8(path_)};
+        }
+        return about(path_to_utf8(path_), text ? read_snapshot(*text) : text.error());
+    }
+
+    /// Reports on the old saves and on each shape, and returns what the snapshot would become.
+    snapshot review(const snapshot& saved, bool forced) {
+        const std::set<int> proven = check_old_saves(report_, type_, options_);
+        check_enum_names(report_, type_.current);
+        snapshot next;
+        for (const saved_shape& shape : saved) {
+            shape_check checked(type_, shape, options_.store, proven.contains(shape.version));
+            if (checked.report && (shape.version != type_.version.number || checked.respelt)) next.push_back(shape);
+            const std::string source = "saves of version " + std::to_string(shape.version);
+            append(forced ? report_.warnings : report_.problems, std::move(checked.report.problems), source);
+            append(report_.warnings, std::move(checked.report.warnings), source);
+        }
+        const std::string version_key = options_.store.plain ? type_.version.key : "";
+        int version = type_.oldest;
+        for (const guarded_step& step : type_.steps) {
+            if (step.reads && std::ranges::count(next, version, &saved_shape::version) == 0) {
+                next.push_back({version, *step.reads, version_key});
+            }
+            if (step.writes) check_handover(*step.writes, version, proven.contains(version));
+            ++version;
+        }
+        next.push_back({version, type_.current, version_key});
+        std::ranges::stable_sort(next, {}, &saved_shape::version);
+        return next;
+    }
+
+    /// A step that returns the game's own struct changes whenever that does, and the steps after it do not.
+    void check_handover(const type_outline& types, int from, bool proven) {
+        saved_shape handed{from + 1, types};
+        forget_defaults(handed.types);
+        shape_check checked(type_, handed, options_.store, proven);
+        append(report_.problems, std::move(checked.report.problems),
+               concat({"what the migration from version ", std::to_string(from), " returns"}));
+    }
+
+    guarded_type type_;
+    const std::filesystem::path& path_;
+    const guard_options& options_;
+    guard_report report_;
+};
+
+}  // namespace detail::schema
+
+/// Checks that saves of every shape in the file `snapshot`, and those in `options.old_saves`, still load as a `T` with
+/// nothing lost. It writes no file, and a missing snapshot is a problem.
+template <readable T>
+guard_report check_save_format(const std::filesystem::path& snapshot, const guard_options& options = {}) {
+    using namespace detail::schema;
+    return guard_run(guarded_type_of<T>(detail::write_options_of(options.store)), snapshot, options).check();
+}
+
+/// Creates the snapshot, or adds the present shape of `T` to it. If the check finds a problem nothing is written,
+/// unless `what` is `breaking_changes`: that gives up the shapes that no longer load, and warns of each loss.
+template <readable T>
+guard_report accept_save_format(const std::filesystem::path& snapshot, const guard_options& options = {},
+                                accepting what = accepting::safe_changes) {
+    using namespace detail::schema;
+    return guard_run(guarded_type_of<T>(detail::write_options_of(options.store)), snapshot, options).accept(what);
+}
+
+}  // namespace keepsake
