@@ -40,12 +40,12 @@ template <class T, class Members> constexpr auto plan_record() {
 
     std::size_t position = 0;
     [[maybe_unused]] const auto apply = [&]<class Field>(const Field& one) {
-        for (std::size_t i = 0; i < Members::count; ++i) {
+        for (std::size_t i = 0; i != Members::count; ++i) {
             if (description.full_list ? i != position : code_names[i] != pointed_name<Field::pointer>()) continue;
             member_plan& member = plan.members[i];
             plan.described_twice = plan.described_twice || member.described_at != no_index;
             member = {one.names, one.flags, position, !std::is_same_v<typename Field::via_type, nothing>};
-            if (member.names.name.data() == nullptr) member.names.name = code_names[i];
+            if (member.names.name.empty() && member.names.name.data() == nullptr) member.names.name = code_names[i];
         }
         ++position;
     };
