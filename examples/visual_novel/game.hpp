@@ -25,7 +25,7 @@ public:
         : store_(folder, {.slots = 5, .pretty = true, .context = {story_.music}}),
           options_(folder / "options.json"),
           endings_(folder / "endings.json") {
-        report(options_.status());
+        if (!report(options_.status())) std::cout << "Mend that file, or type: options reset\n";
         if (!report(endings_.status()) && endings_.status().backup_available() && report(endings_.restore_backup())) {
             std::cout << "Your endings were restored from their backup.\n";
         }
@@ -158,12 +158,15 @@ private:
 
     void set_option(const std::string& name, std::istream& rest) {
         float level = 0;
-        const bool valid = rest >> level && level >= 0 && level <= 1;
+        const auto in_range = [](float volume) { return volume >= 0 && volume <= 1; };
+        const bool valid = rest >> level && in_range(level);
         for (const auto& [key, preset] : volumes) {
             if (valid && name == key) options_.set(key, level);
-            std::cout << key << " " << options_.get(key, preset) << "\n";
+            if (name == "reset") options_.erase(key);
+            const float volume = options_.get(key, preset);
+            std::cout << key << " " << (in_range(volume) ? volume : preset) << "\n";
         }
-        report(options_.save());
+        report(name == "reset" ? options_.overwrite() : options_.save());
     }
 
     void unlock(const std::string& ending) {

@@ -60,8 +60,8 @@ public:
     }
 
     void next() {
-        if (!talk().midConversation) std::cout << "Nobody speaks. Try look, take or go.\n";
-        if (talk().midConversation && !at_choice()) ++talk().lineIndex;
+        if (!talking()) std::cout << "Nobody speaks. Try look, take or go.\n";
+        if (talking() && !at_choice()) ++talk().lineIndex;
         say_line();
     }
 
@@ -99,11 +99,10 @@ public:
 
     /// Returns whether the player moved.
     bool go(std::string_view room) {
-        const bool may = !talk().midConversation && room == "attic" && has(ItemName::RustyKey);
+        const bool may = !talking() && room == "attic" && has(ItemName::RustyKey);
         if (may) enter("Attic");
         if (!may)
-            std::cout << (talk().midConversation ? "Lexi is still talking.\n"
-                                                 : "Only the attic is left, and it needs a key.\n");
+            std::cout << (talking() ? "Lexi is still talking.\n" : "Only the attic is left, and it needs a key.\n");
         return may;
     }
 
@@ -129,10 +128,11 @@ private:
         return found->second[std::min(static_cast<std::size_t>(at.lineIndex), found->second.size() - 1)];
     }
 
+    [[nodiscard]] bool talking() const { return !line().empty(); }
     [[nodiscard]] bool at_choice() const { return line().starts_with("(choose"); }
 
     void say_line() const {
-        if (!line().empty()) std::cout << "  " << line() << "\n";
+        if (talking()) std::cout << "  " << line() << "\n";
     }
 
     void enter(const std::string& room) {

@@ -86,6 +86,15 @@ TEST_CASE("a folder with a name that is not ASCII, and paths of over 260 charact
     CHECK(fs::is_empty(place));
 }
 
+TEST_CASE("plain autosaves in quick succession keep their order") {
+    const scratch_folder folder;
+    ks::text_store store(folder.path, {.plain = true});
+    for (int i = 1; i <= 8; ++i) {
+        CHECK(store.save_text(ks::autosave, gold(i)));
+        CHECK(text_in(store, ks::autosave) == gold(i));
+    }
+}
+
 TEST_CASE("a folder that cannot be made is an error with the system's code") {
     const scratch_folder folder;
     REQUIRE(ks::replace_file(folder.path / "file", "{}"));

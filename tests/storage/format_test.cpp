@@ -61,6 +61,15 @@ TEST_CASE("a save that only passed through an editor is not edited") {
     }
 }
 
+TEST_CASE("a pretty save may be laid out afresh") {
+    for (const char* json : {"{\n  \"gold\": 5\n}", "{\n    \"gold\": 5\n}"}) {
+        const std::string saved = *ks::encode_save({{}, json});
+        for (const char* line_end : {"  \n", "\r", "\n\t", ""}) CHECK(ks::decode_save(replaced(saved, "\n", line_end)));
+        CHECK(fails(ks::decode_save(replaced(saved, "5\n", "6 \n")), errc::edited));
+        CHECK(fails(ks::decode_save(replaced(saved, "5\n", "5 // }}\n")), errc::edited));
+    }
+}
+
 TEST_CASE("each fault is named") {
     const auto decode = [](std::string_view from, std::string_view to) {
         return ks::decode_save(replaced(sample(), from, to));

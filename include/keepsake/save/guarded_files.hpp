@@ -64,7 +64,7 @@ public:
         if (!passes(name, how_deep, found.line)) {
             const auto file = read(name);
             found = file ? examine(file->bytes, known.key) : unreadable(file.error());
-            if (file && found.line.header.format == 0) found.line.header.time = time_of(*file);
+            if (file && found.line.header.format == 0) found.line.header.time = file->modified;
         }
         require_authentication(found, options_.codecs);
         if (found.fault || found.is(errc::edited)) {
@@ -156,15 +156,7 @@ public:
         return why;
     }
 
-    static save_time now() {
-        return std::chrono::time_point_cast<save_time::duration>(std::chrono::system_clock::now());
-    }
-
 private:
-    static save_time time_of(const file_part& file) {
-        return std::chrono::time_point_cast<save_time::duration>(file.modified);
-    }
-
     static bool is_recoverable(errc code) {
         return code == errc::damaged || code == errc::edited || code == errc::not_found;
     }
@@ -186,7 +178,7 @@ private:
                                                             .accept_edited = how.accept_edited,
                                                             .force = how.force,
                                                             .limits = options_.limits});
-        if (decoded && decoded->header.format == 0) decoded->header.time = time_of(*file);
+        if (decoded && decoded->header.format == 0) decoded->header.time = file->modified;
         return about(name, as_slot_fault(std::move(decoded)));
     }
 
@@ -207,7 +199,7 @@ private:
 
     /// In pieces that stay in the cache.
     [[nodiscard]] bool body_matches(const std::string& name, const header_line& line) const {
-        constexpr std::size_t piece_size = std::size_t{120} << 10U;
+        constexpr std::size_t piece_size = std::size_t{256} << 10U;
         checksum sum = line.start_checksum();
         for (std::uint64_t done = 0; done < line.body_size; done += piece_size) {
             const auto piece = files_->read(name, line.body_offset + done, piece_size);

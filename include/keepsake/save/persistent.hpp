@@ -64,8 +64,8 @@ public:
             if (!usable && !force) return guarded_files::refusal(usable.error());
             auto json = make_json(old ? &*old : nullptr);
             if (!json) return json.error();
-            result<void> saved = saves_.save(name_, std::move(*json), {.time = guarded_files::now()},
-                                             checked_version<T>(), force, usable);
+            result<void> saved =
+                saves_.save(name_, std::move(*json), {.time = time_now()}, checked_version<T>(), force, usable);
             saved.warn(json.warnings());
             return saved;
         });

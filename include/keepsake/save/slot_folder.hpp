@@ -34,7 +34,7 @@ public:
         if (event.status && how.check_text) event.status = outline::check(json, options().limits.max_depth);
         if (!event.status) return event;
 
-        save_header header{.time = how.time.value_or(guarded_files::now()),
+        save_header header{.time = how.time.value_or(time_now()),
                            .metadata = std::move(how.metadata),
                            .thumbnail = std::move(how.thumbnail)};
         event.status = saves_.files().exclusively([&]() -> result<void> {
@@ -45,6 +45,7 @@ public:
                 }
                 event.slot = least_needed(ring).slot;
                 header.sequence = ring.front().sequence + 1;
+                if (options().plain) wait_for_later_file_time(ring.front().time);
             }
             const std::string name = file_of(event.slot);
             if (result<void> own = check_is_own_file(name); !own) return own;
@@ -210,13 +211,18 @@ private:
     /// Newest first, and empty ones last. Plain files have no sequence, so their times decide.
     [[nodiscard]] std::vector<slot_info> autosaves(const data_version& known) const {
         std::vector<slot_info> ring;
-        for (int i = options().autosaves; i > 0; --i) ring.push_back(glance(autosave_name(i), known));
+        for (int i = 1; i <= options().autosaves; ++i) ring.push_back(glance(autosave_name(i), known));
         const auto age = [](const slot_info& at) {
-            return std::tuple(at.state != slot_state::empty, at.sequence, at.time);
+            return std::tuple(at.state != slot_state::empty, at.sequence, at.time, at.slot.size(), at.slot);
         };
-        std::stable_sort(ring.begin(), ring.end(),
-                         [&](const slot_info& a, const slot_info& b) { return age(a) > age(b); });
+        std::sort(ring.begin(), ring.end(), [&](const slot_info& a, const slot_info& b) { return age(a) > age(b); });
         return ring;
+    }
+
+    /// File times move in ticks of up to 16 ms, and two plain autosaves within one would have no order.
+    static void wait_for_later_file_time(save_time newest) {
+        constexpr std::chrono::milliseconds tick{16};
+        if (std::chrono::abs(time_now() - newest) < 2 * tick) pause_for(tick);
     }
 
     /// The oldest, but for one that cannot be read: that would be refused every time, and stop all autosaves.

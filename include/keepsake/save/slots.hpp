@@ -78,7 +78,7 @@ public:
     load_result(keepsake::result<T> loaded, load_info found)
         : keepsake::result<T>(std::move(loaded)), info_(std::move(found)) {}
 
-    /// Whether there is a backup. After a failure, it has also been checked: `recover` would get a whole file.
+    /// Whether there is a backup. If the save itself was not whole, the backup has been checked and is.
     [[nodiscard]] bool backup_available() const noexcept { return info_.backup_available; }
     /// Whether the value came from the backup.
     [[nodiscard]] bool recovered() const noexcept { return info_.recovered; }

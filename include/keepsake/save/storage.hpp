@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -12,6 +11,7 @@
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/save/threads.hpp>
+#include <keepsake/save/time.hpp>
 
 namespace keepsake {
 
@@ -20,7 +20,7 @@ struct file_part {
     std::string bytes{};
     std::uint64_t file_size{};
     /// The epoch if the storage keeps no times. Only files without a header need it.
-    std::chrono::system_clock::time_point modified{};
+    save_time modified{};
 };
 
 /// One flat folder of files: the disk, memory, or a console's or a cloud's API.

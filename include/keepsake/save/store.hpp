@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,7 +29,7 @@ public:
     /// Once it succeeds, the save outlasts a power cut. Whatever happens, the slot holds the old save or the new one.
     /// A slot that holds a newer version than `T`'s is `errc::too_new`.
     template <writable T> result<void> save(const slot_id& slot, const T& state, save_options how = {}) {
-        auto json = to_json(state, json_write_options(how));
+        auto json = snapshot(state, how);
         if (!json) return json.status();
         how.check_text = false;
         result<void> saved = save_text(slot, std::move(*json), detail::checked_version<T>(), std::move(how));
@@ -39,7 +40,7 @@ public:
     /// Turns `state` into text, and leaves the rest to a thread. Every outcome, a failure to write `state` among them,
     /// is an event from `poll`. With 16 saves already waiting, it waits for the first.
     template <writable T> void save_in_background(slot_id slot, const T& state, save_options how = {}) {
-        auto json = to_json(state, json_write_options(how));
+        auto json = snapshot(state, how);
         how.check_text = false;
         save_text_in_background(std::move(slot), std::move(json), detail::checked_version<T>(), std::move(how));
     }
@@ -52,6 +53,18 @@ public:
     /// As the calls without a type, and a save of a later version than `T`'s is `slot_state::too_new`.
     template <class T> result<std::vector<slot_info>> list() const { return list(data_version_of<T>()); }
     template <class T> result<slot_info> info(const slot_id& slot) const { return info(slot, data_version_of<T>()); }
+
+private:
+    /// One save is much the size of the last, so its text is given room once instead of growing by copies.
+    template <class T> result<std::string> snapshot(const T& state, const save_options& how) {
+        std::string json;
+        json.reserve(last_size_ + last_size_ / 8);
+        result<void> written = to_json_into(json, state, json_write_options(how));
+        last_size_ = json.size();
+        return {std::move(written), std::move(json)};
+    }
+
+    std::size_t last_size_ = 0;
 };
 
 }  // namespace keepsake

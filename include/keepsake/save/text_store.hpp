@@ -45,7 +45,7 @@ public:
     /// Queues a save, whose outcome `poll` gives. `json` may hold an error or warnings, which go into that event.
     void save_text_in_background(slot_id slot, result<std::string> json, data_version version = {1},
                                  save_options how = {}) {
-        if (!how.time) how.time = detail::guarded_files::now();
+        if (!how.time) how.time = detail::time_now();
         parts_->queue.push([&slots = parts_->slots, slot = std::move(slot), json = std::move(json),
                             version = std::move(version), how = std::move(how)]() mutable {
             if (!json) return save_event{slot.name(), json.status()};

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include <keepsake/json/writer/indent.hpp>
 #include <keepsake/save/format/header_line.hpp>
 #include <keepsake/save/format/plain_version.hpp>
 
@@ -66,7 +67,17 @@ inline examination examine_plain(std::string_view bytes, std::string_view versio
 KEEPSAKE_COLD inline bool is_only_reformatted(const header_line& line, std::string_view body) {
     std::string unix_lines(body);
     std::erase(unix_lines, '\r');
-    return line.vouches_for(unix_lines) || line.vouches_for(outline::compacted(body));
+    const std::string compact = outline::compacted(body);
+    if (line.vouches_for(unix_lines) || line.vouches_for(compact)) return true;
+    if (blank_lenient_syntax(body) != body) return false;
+
+    // A pretty save had one of two layouts. The bound is for deep nesting, whose indentation grows as its square.
+    const limits bounds{.max_size = compact.size() * 16 + 4096};
+    std::string pretty;
+    for (const dialect layout : {dialect::native, dialect::unity}) {
+        if (indent(pretty, compact, {.dialect = layout, .limits = bounds}) && line.vouches_for(pretty)) return true;
+    }
+    return false;
 }
 
 KEEPSAKE_COLD inline result<void> explain_mismatch(const header_line& line, std::string_view bytes) {

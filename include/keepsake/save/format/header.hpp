@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -9,12 +8,12 @@
 #include <string>
 #include <vector>
 
+#include <keepsake/save/time.hpp>
+
 namespace keepsake {
 
 /// What a slot menu shows, such as the chapter and the time played.
 using save_metadata = std::map<std::string, std::string, std::less<>>;
-
-using save_time = std::chrono::sys_time<std::chrono::microseconds>;
 
 /// The first line of a save file. docs/save-format.md gives its bytes.
 struct save_header {

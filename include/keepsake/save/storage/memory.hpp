@@ -22,7 +22,7 @@ public:
     }
 
     result<void> write(std::string_view name, std::span<const std::string_view> parts) override {
-        file_part file{.modified = std::chrono::system_clock::now()};
+        file_part file{.modified = detail::time_now()};
         for (const std::string_view part : parts) file.bytes += part;
         file.file_size = file.bytes.size();
         const detail::mutex_lock lock(mutex_);

@@ -18,6 +18,8 @@
 #include <system_error>
 #include <utility>
 
+#include <keepsake/save/time.hpp>
+
 namespace keepsake::detail::os {
 
 using path = std::filesystem::path;
@@ -48,7 +50,7 @@ public:
     std::error_code open(const path& name) { return open(name, O_RDONLY | O_NONBLOCK); }
     std::error_code create(const path& name) { return open(name, O_WRONLY | O_CREAT | O_EXCL); }
 
-    std::error_code status(std::uint64_t& size, std::chrono::system_clock::time_point& modified) const {
+    std::error_code status(std::uint64_t& size, save_time& modified) const {
         struct stat facts{};
         if (::fstat(descriptor_, &facts) != 0) return outcome(false);
         if (S_ISDIR(facts.st_mode)) return std::make_error_code(std::errc::is_a_directory);
@@ -58,7 +60,7 @@ public:
         const timespec time = facts.st_mtim;
 #endif
         size = static_cast<std::uint64_t>(facts.st_size);
-        modified = std::chrono::system_clock::from_time_t(time.tv_sec) + std::chrono::microseconds(time.tv_nsec / 1000);
+        modified = save_time(std::chrono::seconds(time.tv_sec)) + std::chrono::microseconds(time.tv_nsec / 1000);
         return {};
     }
 

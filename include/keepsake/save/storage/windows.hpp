@@ -13,6 +13,7 @@
 
 #include <keepsake/save/storage/paths.hpp>
 #include <keepsake/save/threads.hpp>
+#include <keepsake/save/time.hpp>
 
 // The few functions needed are declared here, with the very types of <windows.h>, so that none of its macros leak
 // and a user may still include it before or after.
@@ -77,15 +78,14 @@ public:
         return open_patiently(name, generic_write, share_all, create_new, normal, sharing_violation);
     }
 
-    std::error_code status(std::uint64_t& size, std::chrono::system_clock::time_point& modified) const {
+    std::error_code status(std::uint64_t& size, save_time& modified) const {
         std::int64_t ticks = 0;
         if (GetFileSizeEx(handle_, reinterpret_cast<_LARGE_INTEGER*>(&size)) == 0 ||
             GetFileTime(handle_, nullptr, nullptr, reinterpret_cast<_FILETIME*>(&ticks)) == 0) {
             return outcome(false);
         }
         constexpr std::int64_t ticks_from_1601_to_1970 = 116'444'736'000'000'000;
-        modified =
-            std::chrono::system_clock::time_point(std::chrono::microseconds((ticks - ticks_from_1601_to_1970) / 10));
+        modified = save_time(std::chrono::microseconds((ticks - ticks_from_1601_to_1970) / 10));
         return {};
     }
 
