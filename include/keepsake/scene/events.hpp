@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace keepsake {
+namespace detail {
+template <class... Arguments> class listeners;
+}
+
+/// Keeps a listener attached for as long as it lives. It may outlive the scene.
+class [[nodiscard]] subscription {
+public:
+    subscription() = default;
+    subscription(subscription&&) noexcept = default;
+    subscription& operator=(subscription&&) noexcept = default;
+
+    void reset() noexcept { listener_.reset(); }
+
+private:
+    template <class...> friend class detail::listeners;
+
+    explicit subscription(std::shared_ptr<void> listener) : listener_(std::move(listener)) {}
+
+    std::shared_ptr<void> listener_;
+};
+
+namespace detail {
+
+template <class... Arguments> class listeners {
+public:
+    using listener = std::function<void(Arguments...)>;
+
+    subscription add(listener function) {
+        std::erase_if(all_, [](const auto& one) { return one.expired(); });
+        auto owned = std::make_shared<listener>(std::move(function));
+        if (*owned) all_.push_back(owned);
+        return subscription(std::move(owned));
+    }
+
+    /// In the order they were added, for as long as `go_on()`. A listener may add and drop listeners.
+    template <class Condition> void call_while(Condition go_on, Arguments... arguments) const {
+        for (const auto& one : std::vector(all_)) {
+            if (const auto function = one.lock(); function && go_on()) (*function)(arguments...);
+        }
+    }
+
+    void call(Arguments... arguments) const {
+        call_while([] { return true; }, arguments...);
+    }
+
+private:
+    std::vector<std::weak_ptr<listener>> all_;
+};
+
+}  // namespace detail
+}  // namespace keepsake
