@@ -8,15 +8,19 @@
 
 namespace keepsake::detail {
 
+template <class Member> value::object& refuse_to_keep_keys() {
+    static_assert(never<Member>, "keepsake: .unknown_keys() needs a member of type keepsake::value::object");
+    return refuse_to_keep_keys<Member>();
+}
+
 /// The member of `T` that is declared with `.unknown_keys()`.
 template <class T, class Tied> auto& kept_keys(const Tied& members) {
     auto& member = fields_of<T>::unknown_keys(members);
-    if constexpr (std::same_as<std::remove_cvref_t<decltype(member)>, value::object>) {
+    using type = std::remove_cvref_t<decltype(member)>;
+    if constexpr (std::same_as<type, value::object>) {
         return member;
     } else {
-        static_assert(never<T>, "keepsake: .unknown_keys() needs a member of type keepsake::value::object");
-        static value::object never_used;
-        return never_used;
+        return refuse_to_keep_keys<type>();
     }
 }
 

@@ -144,7 +144,7 @@ template <class E> class enumerators_of {
     template <auto... Listed> static constexpr auto rename(const enum_description<Listed...>& listed) {
         const std::array<std::uint64_t, sizeof...(Listed)> listed_values{enum_bits(Listed)...};
         std::array<spellings, found.size> out{};
-        for (std::size_t i = 0; i < found.size; ++i) {
+        for (std::size_t i = 0; i != found.size; ++i) {
             for (std::size_t k = 0; k < listed_values.size(); ++k) {
                 if (listed_values[k] == found.values[i]) out[i] = listed.listed[k];
             }

@@ -36,7 +36,7 @@ template <class T, class Members> constexpr auto plan_record() {
     constexpr auto description = record_description_of<T>();
     const auto code_names = Members::names();
     record_plan<Members::count> plan;
-    for (std::size_t i = 0; i < Members::count; ++i) plan.members[i].names.name = code_names[i];
+    for (std::size_t i = 0; i != Members::count; ++i) plan.members[i].names.name = code_names[i];
 
     std::size_t position = 0;
     [[maybe_unused]] const auto apply = [&]<class Field>(const Field& one) {
@@ -51,7 +51,7 @@ template <class T, class Members> constexpr auto plan_record() {
     };
     std::apply([&](const auto&... fields) { (apply(fields), ...); }, description.fields);
 
-    for (std::size_t i = 0; i < Members::count; ++i) {
+    for (std::size_t i = 0; i != Members::count; ++i) {
         const field_flags flags = plan.members[i].flags;
         const bool is_field = !flags.skip && !flags.holds_unknown_keys;
         if ((flags.required && !is_field) || (flags.holds_unknown_keys && plan.unknown_keys_member != no_index)) {
@@ -99,13 +99,13 @@ public:
 
     static constexpr auto names() {
         std::array<spellings, count> out{};
-        for (std::size_t i = 0; i < count; ++i) out[i] = plan.members[plan.fields[i]].names;
+        for (std::size_t i = 0; i != count; ++i) out[i] = plan.members[plan.fields[i]].names;
         return out;
     }
 
     static constexpr auto flags() {
         std::array<field_flags, count> out{};
-        for (std::size_t i = 0; i < count; ++i) out[i] = plan.members[plan.fields[i]].flags;
+        for (std::size_t i = 0; i != count; ++i) out[i] = plan.members[plan.fields[i]].flags;
         return out;
     }
 

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <keepsake/json.hpp>
+
+namespace support {
+
+/// The result of the reader alone, with no predicted pass in front of it.
+template <class T>
+keepsake::result<T> read_unpredicted(std::string_view text, const keepsake::read_options& options = {}) {
+    keepsake::detail::root_reader root = keepsake::detail::root_reader_of<T>;
+    root.predict = nullptr;
+    return {std::in_place, [&](std::optional<T>& out) {
+                return keepsake::detail::document_read(root, &out, nullptr, options).run(text);
+            }};
+}
+
+/// The result of the predicted pass alone.
+template <class T> std::optional<T> read_predicted(std::string_view text, const keepsake::read_options& options = {}) {
+    std::optional<T> out(std::in_place);
+    if (!keepsake::detail::predict_document(text, keepsake::detail::root_reader_of<T>.predict, &*out, options))
+        out.reset();
+    return out;
+}
+
+/// The code and the path of each diagnostic, as one string that a test can compare: `"24 /hp"`.
+inline std::string place(keepsake::errc code, std::string_view path) {
+    return std::to_string(static_cast<int>(code)) + " " + std::string(path) + ";";
+}
+
+template <class T> std::string failure_of(const keepsake::result<T>& outcome) {
+    return outcome ? "no error" : place(outcome.error().code, outcome.error().path);
+}
+
+template <class T> std::string warnings_of(const keepsake::result<T>& outcome) {
+    std::string all;
+    for (const keepsake::warning& note : outcome.warnings()) all += place(note.code, note.path);
+    return all;
+}
+
+inline bool mentions(const keepsake::diagnostic& what, std::string_view words) {
+    return what.message().find(words) != std::string::npos;
+}
+
+}  // namespace support
