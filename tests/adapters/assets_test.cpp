@@ -34,6 +34,14 @@ using Sounds = ks::asset_database<Sfx, std::shared_ptr<Clip>>;
 using Items = ks::asset_catalog<Item>;
 using Textures = ks::asset_catalog<Texture>;
 
+struct Effects : ks::asset_catalog<std::unique_ptr<Clip>> {};
+using Slots = ks::asset_catalog<std::optional<int>>;
+
+struct Rig {
+    Clip* effect = nullptr;
+    std::vector<std::optional<int>> slots;
+};
+
 struct Save {
     const Clip* music = nullptr;
     const Clip* ambience = nullptr;
@@ -55,6 +63,10 @@ template <> struct keepsake::describe<assets_test::Sfx> {
 };
 template <> struct keepsake::describe<const assets_test::Item*> {
     static constexpr auto value = asset_in<assets_test::Items>;
+};
+template <> struct keepsake::describe<assets_test::Rig> {
+    static constexpr auto value = record(field<&assets_test::Rig::effect>.via(asset_in<assets_test::Effects>),
+                                         field<&assets_test::Rig::slots>.via(asset_in<assets_test::Slots>));
 };
 template <> struct keepsake::describe<assets_test::Save> {
     using Save = assets_test::Save;
@@ -266,6 +278,17 @@ TEST_CASE("no asset never loads as the asset whose handle is zero") {
     REQUIRE(game.textures.add("first", {0}));
     CHECK(game.textures.key_of(Texture{}) == "first");
     check_error(game.load(R"({"skins":[""]})"), errc::invalid_value, "/skins/0");
+}
+
+TEST_CASE("a derived catalog may own its assets, and an optional handle tells zero from none") {
+    Effects effects;
+    effects.add("spark", std::make_unique<Clip>());
+    const Slots slots{{"first", 0}};
+    const std::string_view text = R"({"effect":"spark","slots":["first",""]})";
+    const Rig rig = *ks::from_json<Rig>(text, {.context = {effects, slots}});
+    CHECK(rig.effect == effects.find("spark")->get());
+    CHECK((rig.slots == std::vector<std::optional<int>>{0, std::nullopt}));
+    CHECK(*ks::to_json(rig, {.context = {effects, slots}}) == text);
 }
 
 TEST_CASE("saving an asset that the database lacks is an error at its path") {

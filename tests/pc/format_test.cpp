@@ -109,8 +109,8 @@ TEST_CASE("a foreign or damaged file says so") {
     CHECK((wrong.error().path == "/itemData/0/id" && wrong.error().line == 2));
 }
 
-TEST_CASE("a mark and a final line break from a text editor change nothing") {
-    CHECK(*pc::decode("\xEF\xBB\xBF" + file() + "\r\n") == *pc::decode(file()));
+TEST_CASE("a mark and final white space from a text editor change nothing") {
+    CHECK(*pc::decode("\xEF\xBB\xBF" + file() + " \t\r\n  \n") == *pc::decode(file()));
     CHECK(*pc::decode("\xEF\xB9\xBE" + file()) == *pc::decode(file()));
 }
 

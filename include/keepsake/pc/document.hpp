@@ -71,7 +71,7 @@ inline result<pc::document> split(std::string_view bytes, const limits& bounds) 
         const auto alone = read_part<any_object>(*text, {.unknown_keys = key_policy::ignore, .limits = bounds});
         if (alone || alone.error().code == errc::unexpected_end) return cut_short("in its header");
         error fault = alone.error();
-        fault.detail += "; no LF or CRLF follows the header of this .pc file";
+        fault.detail = "no LF or CRLF follows the header of this .pc file";
         return fault;
     }
     const bool crlf = (*text)[end - 1] == '\r';

@@ -53,11 +53,11 @@ inline bool opens_object(std::string_view text) {
 
 /// The text of a file, or of its start.
 inline result<std::string> unmask(std::string_view bytes) {
-    // A text editor adds a mark and a final line break. Unmasked, neither could be part of the JSON.
+    // A text editor adds a mark and final white space. Unmasked, neither could begin or end the JSON.
     constexpr std::string_view mark = "\xEF\xBB\xBF";
     const std::size_t skipped = bytes.starts_with(mark) ? mark.size() : 0;
     bytes.remove_prefix(skipped);
-    while (bytes.ends_with('\n') || bytes.ends_with('\r')) bytes.remove_suffix(1);
+    bytes = bytes.substr(0, bytes.find_last_not_of(" \t\r\n") + 1);
     if (bytes.empty()) return error{.code = errc::empty_input, .detail = "the .pc file is empty"};
 
     std::string text;

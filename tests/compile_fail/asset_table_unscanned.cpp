@@ -1,0 +1,10 @@
+// expect: keepsake: an enumerator may have been missed
+#include <cstdint>
+
+#include <keepsake/adapters/assets.hpp>
+
+namespace ks = keepsake;
+
+enum class Sfx : std::int32_t { Click, Boom = 5000 };
+
+constexpr ks::asset_table<Sfx, int> sounds{ks::asset<Sfx::Click>(1)};
