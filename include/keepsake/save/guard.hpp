@@ -93,15 +93,16 @@ private:
         }
         const std::string version_key = options_.store.plain ? type_.version.key : "";
         int version = type_.oldest;
+        const auto add = [&](const type_outline& types) {
+            next.insert(std::ranges::upper_bound(next, version, {}, &saved_shape::version),
+                        {version, types, version_key});
+        };
         for (const guarded_step& step : type_.steps) {
-            if (step.reads && std::ranges::count(next, version, &saved_shape::version) == 0) {
-                next.push_back({version, *step.reads, version_key});
-            }
+            if (step.reads && std::ranges::count(next, version, &saved_shape::version) == 0) add(*step.reads);
             if (step.writes) check_handover(*step.writes, version, proven.contains(version));
             ++version;
         }
-        next.push_back({version, type_.current, version_key});
-        std::ranges::stable_sort(next, {}, &saved_shape::version);
+        add(type_.current);
         return next;
     }
 

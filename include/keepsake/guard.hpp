@@ -1,0 +1,6 @@
+#pragma once
+
+/// The save guard, for a game's tests: `check_save_format` and `accept_save_format`.
+
+#include <keepsake/save.hpp>
+#include <keepsake/save/guard.hpp>
