@@ -1,0 +1,177 @@
+#include "containers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <utility>
+
+#include <keepsake/save/files.hpp>
+#include <keepsake/save/format.hpp>
+#if defined(KEEPSAKE_WITH_ZSTD)
+#include <keepsake/save/zstd.hpp>
+#endif
+#if defined(KEEPSAKE_WITH_SODIUM)
+#include <keepsake/save/sodium.hpp>
+#endif
+
+#include "print.hpp"
+
+namespace savetool {
+namespace {
+
+ks::result<std::vector<ks::codec>> codecs_named(const std::vector<std::string>& names,
+                                                [[maybe_unused]] const secret& key) {
+    std::vector<ks::codec> known;
+#if defined(KEEPSAKE_WITH_ZSTD)
+    known.push_back(ks::zstd_codec());
+#endif
+#if defined(KEEPSAKE_WITH_SODIUM)
+    if (key.empty() && std::ranges::count(names, encryption) != 0) {
+        return ks::error{ks::errc::missing_codec, "an encrypted save needs its key: give --key-file or KEEPSAKE_KEY"};
+    }
+    known.push_back(ks::sodium_codec(key));
+#endif
+    std::vector<ks::codec> codecs;
+    for (const std::string& name : names) {
+        const auto found = std::ranges::find(known, name, &ks::codec::name);
+        if (found == known.end()) {
+            return ks::error{ks::errc::missing_codec, "this savetool has no codec " + ks::detail::in_quotes(name)};
+        }
+        codecs.push_back(*found);
+    }
+    return codecs;
+}
+
+fault fault_in(std::string_view text, const ks::error& error) { return {error, marked_line(text, error)}; }
+
+void open_store(opened& file, const std::string& bytes, const secret& key) {
+    file.kind = container::save;
+    if (auto header = ks::decode_save_header(bytes)) file.header = std::move(*header);
+    const auto codecs = codecs_named(file.header ? file.header->codecs : std::vector<std::string>(), key);
+    // Without the codecs this still checks the checksum, and damage outranks a missing key.
+    auto decoded = ks::decode_save(bytes, {.codecs = codecs.value_or({}), .accept_edited = true});
+    if (!decoded) {
+        const bool for_lack = !codecs && decoded.error().code == ks::errc::missing_codec;
+        file.fault = fault_in(bytes, for_lack ? codecs.error() : decoded.error());
+        return;
+    }
+    auto json = json_text::parse(std::move(decoded->body));
+    if (!json) {
+        file.fault = fault_in(decoded->body, json.error());
+        return;
+    }
+    if (!decoded.warnings().empty()) file.fault = fault{decoded.warnings().front()};
+    file.save = save{.kind = container::save, .header = std::move(decoded->header), .json = std::move(*json)};
+}
+
+void open_pc(opened& file, const std::string& bytes) {
+    auto parts = ks::pc::decode(bytes);
+    if (!parts) {
+        file.fault = fault_in(ks::detail::pc_file::unmask(bytes).value_or({}), parts.error());
+        if (parts.error().code != ks::errc::foreign_file) file.kind = container::pc;
+        return;
+    }
+    file.kind = container::pc;
+    // Each part ends its line, in case it ends in a comment.
+    std::string text = "{\"header\":" + parts->header + "\n";
+    if (parts->separator == ks::pc::line_break::crlf) text += ",\"separator\":\"crlf\"\n";
+    if (!scan::after_space(parts->body).empty()) text.append(",\"body\":").append(parts->body).append("\n");
+    auto json = json_text::parse(std::move(text += "}"));
+    if (json) file.save = save{.kind = container::pc, .parts = std::move(*parts), .json = std::move(*json)};
+    if (!json) file.fault = fault{json.error()};
+}
+
+void open_plain(opened& file, std::string& bytes) {
+    auto json = json_text::parse(std::move(bytes));
+    if (json) {
+        file.kind = container::json;
+        file.save = save{.kind = container::json, .json = std::move(*json)};
+        return;
+    }
+    // The store tells an empty, a zeroed and a foreign file from a damaged one.
+    const auto judged = ks::decode_save(bytes);  // NOLINT(bugprone-use-after-move): a failed parse leaves it
+    ks::error why = judged ? json.error() : judged.error();
+    if (why.code == ks::errc::foreign_file) why.detail = "the file is not JSON, a keepsake save or a .pc file";
+    if (why.code != ks::errc::foreign_file) file.kind = container::json;
+    file.fault = fault_in(bytes, why);
+}
+
+/// `json` with whatever stands around the value in `original`.
+std::string in_place_of(std::string original, std::string_view json) {
+    const auto parsed = json_text::parse(std::move(original));
+    return parsed ? parsed->replaced(parsed->root(), json) : std::string(json);
+}
+
+}  // namespace
+
+std::filesystem::path path_of(const std::string& name) { return ks::detail::path_from_utf8(name); }
+
+ks::result<std::string> read_bytes(const std::string& name) {
+    std::error_code ignored;
+    if (name != "-" && std::filesystem::is_directory(path_of(name), ignored)) {
+        return ks::error{
+            .code = ks::errc::io, .detail = "this is a folder; `savetool list` shows its saves", .file = name};
+    }
+    if (name != "-") return ks::read_file(path_of(name));
+    std::string bytes;
+    std::array<char, 65536> piece{};
+    while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), stdin)) {
+        bytes.append(piece.data(), size);
+        if (bytes.size() > ks::limits().max_size) return ks::detail::size_error(ks::limits().max_size);
+    }
+    if (std::ferror(stdin) != 0) return ks::error{ks::errc::io, "cannot read standard input"};
+    return bytes;
+}
+
+opened open_bytes(const std::string& name, std::string bytes, const secret& key) {
+    opened file;
+    if (ks::detail::has_header(bytes)) {
+        open_store(file, bytes, key);
+    } else {
+        // Masked text starts with a byte that no JSON does.
+        if (scan::after_bom(bytes).substr(0, 1) >= "\x80") open_pc(file, bytes);
+        if (!file.kind) open_plain(file, bytes);
+    }
+    if (file.fault) file.fault->error.file = name;
+    return file;
+}
+
+opened open_file(const std::string& name, const secret& key) {
+    const std::string shown = name == "-" ? "standard input" : name;
+    auto bytes = read_bytes(name);
+    if (bytes) return open_bytes(shown, std::move(*bytes), key);
+    opened file{.fault = fault{bytes.error()}};
+    file.fault->error.file = shown;
+    return file;
+}
+
+ks::result<std::string> encode_store(const ks::save_header& header, std::string body, const secret& key) {
+    const auto codecs = codecs_named(header.codecs, key);
+    if (!codecs) return codecs.error();
+    return ks::encode_save({header, std::move(body)}, *codecs);
+}
+
+ks::result<std::string> encode_pc(const json_text& json, const ks::pc::document& original) {
+    const ks::error wrong_shape{.code = ks::errc::type_mismatch,
+                                .expected = R"({"header":{...},"body":{...}} for a .pc file, with at most )"
+                                            R"("separator":"lf" or "crlf" besides)"};
+    if (!is_object(json.root())) return wrong_shape;
+    ks::pc::document parts;
+    for (scan::items member(json.root()); member.next();) {
+        const std::string_view text = json.as_written(member.value);
+        if (member.key == "header") {
+            const bool one_line = text.find('\n') == std::string_view::npos;
+            parts.header = in_place_of(original.header, one_line ? text : scan::compacted(member.value));
+        } else if (member.key == "body") {
+            parts.body = in_place_of(original.body, text);
+        } else if (member.key == "separator" && (text == "\"lf\"" || text == "\"crlf\"")) {
+            parts.separator = text == "\"lf\"" ? ks::pc::line_break::lf : ks::pc::line_break::crlf;
+        } else {
+            return wrong_shape;
+        }
+    }
+    if (parts.body.empty() && scan::after_space(original.body).empty()) parts.body = original.body;
+    return parts.header.empty() ? wrong_shape : ks::pc::encode(parts);
+}
+
+}  // namespace savetool

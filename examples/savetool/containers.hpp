@@ -1,0 +1,63 @@
+#pragma once
+
+// Plain JSON, store files and .pc files, each opened as one JSON text.
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <keepsake/pc/document.hpp>
+#include <keepsake/save/format/header.hpp>
+
+#include "json_text.hpp"
+
+namespace savetool {
+
+enum class container : std::uint8_t { json, save, pc };
+
+inline constexpr const char* compression = "zstd";
+inline constexpr const char* encryption = "xchacha20poly1305";
+
+/// The secret of encrypted saves. Empty if none was given.
+using secret = std::string;
+
+struct save {
+    container kind{};
+    /// Of a store file.
+    ks::save_header header{};
+    /// Of a .pc file, whose `json` is `{"header":...,"body":...}`.
+    ks::pc::document parts{};
+    json_text json{};
+};
+
+/// A failure, with the line that it is about.
+struct fault {
+    ks::error error;
+    std::string line{};
+};
+
+/// What became of opening a file. A save that was edited by hand opens, and has a fault as well.
+struct opened {
+    std::optional<container> kind{};
+    std::optional<ks::save_header> header{};
+    std::optional<savetool::save> save{};
+    std::optional<savetool::fault> fault{};
+};
+
+std::filesystem::path path_of(const std::string& name);
+
+/// The name `-` is standard input.
+ks::result<std::string> read_bytes(const std::string& name);
+
+opened open_bytes(const std::string& name, std::string bytes, const secret& key);
+opened open_file(const std::string& name, const secret& key);
+
+/// A store file, through the codecs that the header names.
+ks::result<std::string> encode_store(const ks::save_header& header, std::string body, const secret& key);
+
+/// A .pc file from `{"header":...,"body":...}`. What stands around the two values in `original` is kept.
+ks::result<std::string> encode_pc(const json_text& json, const ks::pc::document& original = {});
+
+}  // namespace savetool

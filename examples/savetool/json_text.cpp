@@ -1,0 +1,130 @@
+#include "json_text.hpp"
+
+#include <utility>
+
+#include <keepsake/json/write.hpp>
+
+namespace savetool {
+namespace {
+
+ks::result<std::string> key_of_step(std::string_view step) {
+    std::string key;
+    for (std::size_t i = 0; i < step.size(); ++i) {
+        const std::string_view pair = step.substr(i, 2);
+        if (step[i] == '~' && pair != "~0" && pair != "~1") {
+            return ks::error{ks::errc::invalid_name, "in a JSON Pointer, write ~ as ~0 and / as ~1"};
+        }
+        key += pair == "~1" ? '/' : step[i];
+        if (step[i] == '~') ++i;
+    }
+    return key;
+}
+
+ks::error nothing_at(std::string_view path, std::string why) {
+    return {.code = ks::errc::not_found, .detail = std::move(why), .path = std::string(path)};
+}
+
+/// Of a key that is given twice, the last, as a load takes.
+ks::result<std::string_view> member_of(std::string_view object, const std::string& key, std::string_view path) {
+    constexpr std::size_t most_shown = 12;
+    std::string_view found;
+    std::string keys;
+    std::size_t count = 0;
+    for (scan::items member(object); member.next(); ++count) {
+        if (member.key == key) found = member.value;
+        if (count < most_shown) keys += (count == 0 ? "" : ", ") + ks::detail::in_quotes(member.key);
+    }
+    if (!found.empty()) return found;
+    if (count > most_shown) keys += " and " + std::to_string(count - most_shown) + " more";
+    return nothing_at(path, count == 0 ? "the object is empty" : "no such key; the object has " + keys);
+}
+
+ks::result<std::string_view> element_of(std::string_view list, const std::string& key, std::string_view path) {
+    const auto index = ks::detail::is_number(key) ? scan::integer_of<std::size_t>(key) : std::nullopt;
+    std::size_t count = 0;
+    for (scan::items element(list); element.next(); ++count) {
+        if (count == index) return element.value;
+    }
+    return nothing_at(path, "no such element; the list has " + std::to_string(count) + ", numbered from 0");
+}
+
+}  // namespace
+
+ks::result<json_text> json_text::parse(std::string&& text) {
+    json_text parsed;
+    const std::string_view json = scan::after_bom(text);
+    if (const auto strict = ks::detail::syntax_checker::first_fault(json, {})) {
+        if (const auto whole = scan::check(json, ks::limits().max_depth); !whole) return whole.error();
+        parsed.leniency_ = strict->what.found;
+        parsed.blanked_ = ks::detail::blank_lenient_syntax(text);
+    }
+    parsed.bytes_ = std::move(text);
+    return parsed;
+}
+
+std::string_view json_text::root() const {
+    const std::string_view rest = scan::after_space(scan::after_bom(searched()));
+    return rest.substr(0, rest.find_last_not_of(" \t\r\n") + 1);
+}
+
+ks::result<std::string_view> json_text::find(std::string_view pointer) const {
+    if (!pointer.empty() && !pointer.starts_with('/')) {
+        return ks::error{.code = ks::errc::invalid_name,
+                         .expected = "a JSON Pointer such as /units/3/level",
+                         .found = ks::detail::in_quotes(pointer)};
+    }
+    ks::result<std::string_view> at = root();
+    for (std::size_t start = 0; at && start < pointer.size();) {
+        const std::string_view path = pointer.substr(0, pointer.find('/', start + 1));
+        const auto key = key_of_step(path.substr(start + 1));
+        if (!key) return key.error();
+        if (!is_object(*at) && !is_list(*at)) {
+            return nothing_at(path, "nothing is inside the value " + ks::detail::excerpt(*at));
+        }
+        at = is_object(*at) ? member_of(*at, *key, path) : element_of(*at, *key, path);
+        start = path.size();
+    }
+    return at;
+}
+
+std::string_view json_text::as_written(std::string_view value) const {
+    return {bytes_.data() + (value.data() - searched().data()), value.size()};
+}
+
+std::string json_text::replaced(std::string_view value, std::string_view json) const {
+    const std::string_view all = bytes_;
+    const auto start = static_cast<std::size_t>(value.data() - searched().data());
+    std::string out;
+    out.reserve(all.size() + json.size());
+    out.append(all.substr(0, start)).append(json).append(all.substr(start + value.size()));
+    return out;
+}
+
+ks::result<std::string> json_text::added(std::string_view pointer, std::string_view json) const {
+    const std::size_t slash = pointer.rfind('/');
+    const auto parent = find(pointer.substr(0, slash));
+    if (!parent) return parent.error();
+    const auto key = key_of_step(pointer.substr(slash + 1));
+    if (!key) return key.error();
+    if (!is_object(*parent) && (!is_list(*parent) || *key != "-")) {
+        return nothing_at(pointer, "only an object takes a new key, and a list a new element at /-");
+    }
+    // The new item is laid out as the first one is.
+    const std::string_view inside = parent->substr(1, parent->size() - 2);
+    const std::size_t end = inside.find_last_not_of(" \t\r\n") + 1;
+    std::string item;
+    if (end != 0) {
+        const std::string_view gap = inside.substr(0, inside.find_first_not_of(" \t\r\n"));
+        const std::size_t line = gap.rfind('\n');
+        item = ",";
+        if (line != std::string_view::npos) item += gap.substr(line > 0 && gap[line - 1] == '\r' ? line - 1 : line);
+    }
+    if (is_object(*parent)) {
+        const auto quoted = ks::to_json(*key);
+        if (!quoted || !quoted.warnings().empty()) return ks::error{ks::errc::invalid_utf8, "the key is not UTF-8"};
+        item += *quoted + (item.size() > 1 ? ": " : ":");
+    }
+    return replaced(inside.substr(end, 0), item.append(json));
+}
+
+}  // namespace savetool

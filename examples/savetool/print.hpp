@@ -1,0 +1,23 @@
+#pragma once
+
+// Output for people. No control character in a save reaches the terminal through these.
+
+#include <cstddef>
+#include <ostream>
+#include <string>
+#include <string_view>
+
+#include <keepsake/core/error.hpp>
+
+namespace savetool {
+
+/// Indented, and still JSON unless `max_depth` folds something.
+void print_json(std::ostream& out, std::string_view value, std::size_t max_depth);
+
+/// A value on one line, cut short if it is long.
+std::string one_line(std::string_view value);
+
+/// The line of `text` that an error is about, with a mark under its column. Empty if it names no line.
+std::string marked_line(std::string_view text, const keepsake::error& error);
+
+}  // namespace savetool

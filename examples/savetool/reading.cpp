@@ -1,0 +1,194 @@
+// The commands that change nothing.
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+#include <system_error>
+#include <utility>
+
+#include <keepsake/adapters/iso8601.hpp>
+#include <keepsake/json/write.hpp>
+#include <keepsake/save/storage/disk.hpp>
+
+#include "commands.hpp"
+#include "diff.hpp"
+#include "identifiers.hpp"
+#include "print.hpp"
+#include "structs.hpp"
+
+namespace savetool {
+namespace {
+
+std::string kind_of(container kind, const ks::save_header& header) {
+    std::string text = std::array{"json", "save", "pc"}[static_cast<std::size_t>(kind)];
+    for (const std::string& codec : header.codecs) text += "+" + ks::printable(codec);
+    return text;
+}
+
+std::string time_of(const ks::save_header& header) {
+    return ks::detail::format_iso8601(
+        {std::chrono::floor<std::chrono::seconds>(header.time).time_since_epoch().count(), 0});
+}
+
+std::string metadata_of(const ks::save_header& header) { return ks::to_json(header.metadata).value_or("{}"); }
+
+std::string state_of(const opened& file) {
+    if (!file.fault) return "ok";
+    switch (file.fault->error.code) {
+        case ks::errc::missing_codec: return "locked";
+        case ks::errc::wrong_key: return "wrong key";
+        case ks::errc::edited: return "edited";
+        case ks::errc::too_new: return "too new";
+        case ks::errc::foreign_file: return "foreign";
+        case ks::errc::not_found:
+        case ks::errc::too_large:
+        case ks::errc::io: return "unreadable";
+        default: return "damaged";
+    }
+}
+
+void print_table(const std::vector<std::vector<std::string>>& rows) {
+    const auto width_of = [](const std::string& cell) {
+        return cell.size() - static_cast<std::size_t>(std::ranges::count_if(cell, ks::detail::is_utf8_continuation));
+    };
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const auto& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) widths[i] = (std::max)(widths[i], width_of(row[i]));
+    }
+    for (const auto& row : rows) {
+        std::string line;
+        for (std::size_t i = 0; i < row.size(); ++i) line.append(row[i]).append(widths[i] - width_of(row[i]) + 2, ' ');
+        std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+    }
+}
+
+}  // namespace
+
+int fail(const fault& what, const std::string& file) {
+    ks::error error = what.error;
+    if (error.file.empty()) error.file = file;
+    std::cerr << "savetool: " << error.message() << '\n' << what.line;
+    return exit_failed;
+}
+
+void warn(const ks::warning& note) { std::cerr << "savetool: warning: " << note.message() << '\n'; }
+
+bool is_whole(const opened& file) { return !file.fault || file.fault->error.code == ks::errc::missing_codec; }
+
+std::optional<save> open_or_explain(const std::string& name, const secret& key) {
+    opened file = open_file(name, key);
+    if (file.fault && file.save) warn(file.fault->error);
+    if (file.save) return std::move(file.save);
+    fail(*file.fault);
+    if (name != "-" && state_of(file) == "damaged" && is_whole(open_file(name + ".bak", key))) {
+        std::cerr << "savetool: its backup is good, and `savetool restore` would put it back\n";
+    }
+    return std::nullopt;
+}
+
+int show(const request& asked) {
+    const auto file = open_or_explain(asked.file, asked.key);
+    if (!file) return exit_failed;
+    const ks::save_header& header = file->header;
+    std::cout << "container: " << kind_of(file->kind, header) << '\n';
+    if (file->kind == container::save) {
+        std::cout << "version: " << header.version << "\ntime: " << time_of(header) << '\n';
+        for (const auto& [key, text] : header.metadata) {
+            std::cout << "metadata: " << ks::printable(key) << " = " << ks::printable(text) << '\n';
+        }
+        if (!header.thumbnail.empty()) std::cout << "thumbnail: " << header.thumbnail.size() << " bytes\n";
+    }
+    print_json(std::cout, file->json.root(), asked.depth);
+    return exit_ok;
+}
+
+int list(const request& asked) {
+    std::error_code ignored;
+    if (!std::filesystem::is_directory(path_of(asked.file), ignored)) {
+        return fail({{ks::errc::not_found, "no such folder"}}, asked.file);
+    }
+    auto names = ks::disk_storage(path_of(asked.file)).list();
+    if (!names) return fail({names.error()});
+    std::ranges::sort(*names);
+    std::vector<std::vector<std::string>> rows{{"FILE", "CONTAINER", "STATE", "VERSION", "TIME", "METADATA"}};
+    for (const std::string& name : *names) {
+        if (name.starts_with('.')) continue;
+        const opened file = open_file(asked.file + "/" + name, asked.key);
+        const ks::save_header header = file.header.value_or(ks::save_header());
+        auto& row = rows.emplace_back(
+            std::vector{ks::printable(name), file.kind ? kind_of(*file.kind, header) : "-", state_of(file)});
+        if (file.header) row.insert(row.end(), {std::to_string(header.version), time_of(header)});
+        if (!header.metadata.empty()) row.push_back(one_line(metadata_of(header)));
+    }
+    print_table(rows);
+    return exit_ok;
+}
+
+int verify(const request& asked) {
+    int code = exit_ok;
+    for (const std::string& name : asked.files) {
+        const opened file = open_file(name, asked.key);
+        std::cout << ks::printable(name) << ": " << (is_whole(file) ? "ok" : state_of(file));
+        if (file.fault && is_whole(file))
+            std::cout << ", by its checksum alone: " << ks::printable(file.fault->error.detail);
+        if (!file.fault && file.save->json.leniency()) {
+            std::cout << ", for a lenient read: it has " << ks::printable(*file.save->json.leniency());
+        }
+        std::cout << '\n';
+        if (is_whole(file)) continue;
+        fail(*file.fault);
+        code = (std::max)(code, state_of(file) == "unreadable" ? exit_failed : exit_no);
+    }
+    return code;
+}
+
+int get(const request& asked) {
+    const auto file = open_or_explain(asked.file, asked.key);
+    if (!file) return exit_failed;
+    const auto found = file->json.find(asked.pointer);
+    if (!found) {
+        fail({found.error()}, asked.file);
+        return found.error().code == ks::errc::not_found ? exit_no : exit_failed;
+    }
+    const std::optional<std::string> text = asked.raw ? scan::string_of(*found) : std::nullopt;
+    std::cout << (text ? std::string_view(*text) : *found) << '\n';
+    return exit_ok;
+}
+
+int diff(const request& asked) {
+    const auto a = open_or_explain(asked.file, asked.key);
+    const auto b = open_or_explain(asked.second_file, asked.key);
+    if (!a || !b) return exit_failed;
+    bool differ = false;
+    if (a->kind == container::save && b->kind == container::save) {
+        differ |= print_differences(std::cout, "(version)", std::to_string(a->header.version),
+                                    std::to_string(b->header.version));
+        differ |= print_differences(std::cout, "(metadata)", metadata_of(a->header), metadata_of(b->header));
+    }
+    differ |= print_differences(std::cout, "", a->json.root(), b->json.root());
+    return differ ? exit_no : exit_ok;
+}
+
+int structs(const request& asked) {
+    for (const std::string& name : {asked.space, asked.name}) {
+        if (!is_usable_name(name)) {
+            return fail({{.expected = "a C++ identifier", .found = ks::detail::in_quotes(name)}});
+        }
+    }
+    std::vector<save> files;
+    for (const std::string& name : asked.files) {
+        auto file = open_or_explain(name, asked.key);
+        if (!file) return exit_failed;
+        if (file->json.leniency()) {
+            warn({.detail = "load it with read_options.lenient, as it has " + *file->json.leniency(), .file = name});
+        }
+        files.push_back(std::move(*file));
+    }
+    std::vector<std::string_view> samples;
+    samples.reserve(files.size());
+    for (const save& file : files) samples.push_back(file.json.root());
+    std::cout << header_for(infer(samples), asked.space, asked.name);
+    return exit_ok;
+}
+
+}  // namespace savetool

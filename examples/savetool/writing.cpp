@@ -1,0 +1,169 @@
+// The commands that write. Each replaces a file in one step, and keeps the old one beside it.
+
+#include <iostream>
+#include <system_error>
+#include <utility>
+
+#include <keepsake/json/write.hpp>
+#include <keepsake/save/files.hpp>
+
+#include "commands.hpp"
+#include "print.hpp"
+
+namespace savetool {
+namespace {
+
+int finish(const ks::result<void>& done, const std::string& name) {
+    for (const ks::warning& note : done.warnings()) warn(note);
+    return done ? exit_ok : fail({done.error()}, name);
+}
+
+int write_to(const std::string& name, const ks::result<std::string>& bytes) {
+    if (finish(bytes.status(), name) != exit_ok) return exit_failed;
+    if (name == "-") {
+        std::cout << *bytes;
+        return exit_ok;
+    }
+    // The store would take a good .pc file for a damaged save.
+    const auto old = ks::read_file(path_of(name));
+    const bool is_good_pc = old && ks::pc::decode(*old);
+    return finish(
+        ks::replace_file(path_of(name), *bytes, is_good_pc ? ks::keep_backup::always : ks::keep_backup::if_good), name);
+}
+
+/// The JSON to put in, or nothing once it has said why not.
+std::optional<std::string> new_value(const request& asked) {
+    ks::result<std::string> text = asked.value == "-" && !asked.raw ? read_bytes("-") : asked.value;
+    if (text && asked.raw) text = ks::to_json(asked.value);
+    if (text && !text.warnings().empty()) text = ks::error{ks::errc::invalid_utf8, "it is not UTF-8"};
+    if (!text) {
+        fail({text.error()}, "the value");
+        return std::nullopt;
+    }
+    const auto json = json_text::parse(std::string(*text));
+    if (json && !json->leniency()) return std::string(json->root());
+    fault why{json ? ks::error{.found = *json->leniency()} : json.error()};
+    why.error.detail = "it must be JSON; give --string for plain text";
+    why.line = marked_line(*text, why.error);
+    fail(why, "the value");
+    return std::nullopt;
+}
+
+bool is_signed(const save& file) {
+    return file.kind == container::pc &&
+           !scan::string_of(file.json.find("/header/sign").value_or("")).value_or("").empty();
+}
+
+ks::result<std::string> edited(const save& file, const request& asked, const std::string& json) {
+    if (is_signed(file) && !asked.force) {
+        return ks::error{ks::errc::read_only, "the .pc file is signed, and so read-only; give --force to change it"};
+    }
+    const auto found = file.json.find(asked.pointer);
+    if (found) return file.json.replaced(*found, json);
+    if (found.error().code != ks::errc::not_found) return found.error();
+    if (asked.add) return file.json.added(asked.pointer, json);
+    ks::error why = found.error();
+    if (why.path == asked.pointer) why.detail += "; give --add to add a value";
+    return why;
+}
+
+ks::result<container> target_of(const request& asked) {
+    const std::string& name = asked.second_file;
+    const auto ends_with = [&name](std::string_view end) {
+        return name.size() >= end.size() && ks::detail::equal_ignoring_case(name.substr(name.size() - end.size()), end);
+    };
+    if (asked.target.empty() ? ends_with(".json") : asked.target == "json") return container::json;
+    if (asked.target.empty() ? ends_with(".sav") : asked.target == "save") return container::save;
+    if (asked.target.empty() ? ends_with(".pc") : asked.target == "pc") return container::pc;
+    return ks::error{ks::errc::invalid_name, "the name does not end in .json, .sav or .pc; give --to"};
+}
+
+/// A wrong version would have the game run migrations on data that has been through them.
+ks::result<ks::save_file> with_header(const save& file, const request& asked) {
+    if (file.kind == container::save) return ks::save_file{file.header, file.json.bytes()};
+    auto plain = ks::decode_save(file.json.bytes());
+    if (!plain) return plain;
+    const int own = scan::integer_of<int>(file.json.find("/version").value_or("")).value_or(1);
+    if (own > 1 && !asked.data_version && !file.json.find("/$version")) {
+        const std::string number = std::to_string(own);
+        return ks::error{.code = ks::errc::invalid_value,
+                         .detail = "if this is the version that the game's migrations go by, give --data-version " +
+                                   number + ", and otherwise --data-version 1",
+                         .found = number,
+                         .path = "/version",
+                         .file = asked.file};
+    }
+    plain->header.time = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+    return plain;
+}
+
+ks::result<std::string> converted(const save& file, container target, const request& asked) {
+    if (target == container::pc) {
+        auto bytes = encode_pc(file.json, file.parts);
+        if (file.kind == container::save) bytes.warn({.detail = "a .pc file has no place for the save's own header"});
+        return bytes;
+    }
+    if (target == container::json && file.kind != container::save) return file.json.bytes();
+    auto parts = with_header(file, asked);
+    if (!parts) return parts.error();
+    ks::save_header& header = parts->header;
+    header.format = target == container::json ? 0 : ks::save_header::current_format;
+    header.version = asked.data_version.value_or(header.version);
+    header.codecs.clear();
+    if (asked.compress) header.codecs.emplace_back(compression);
+    if (asked.encrypt) header.codecs.emplace_back(encryption);
+    return encode_store(header, std::move(parts->body), asked.key);
+}
+
+}  // namespace
+
+int set(const request& asked) {
+    if (asked.file == "-" && asked.value == "-" && !asked.raw) {
+        return fail({{.detail = "the file and the value cannot both be standard input"}});
+    }
+    const auto value = new_value(asked);
+    const auto file = value ? open_or_explain(asked.file, asked.key) : std::nullopt;
+    if (!file) return exit_failed;
+    auto text = edited(*file, asked, *value);
+    if (!text) {
+        fail({text.error()}, asked.file);
+        return text.error().code == ks::errc::not_found ? exit_no : exit_failed;
+    }
+    // The new value may have made the whole too deep to load.
+    const auto json = json_text::parse(std::move(*text));
+    if (!json) return fail({json.error()}, asked.file);
+    if (file->kind == container::pc) return write_to(asked.file, encode_pc(*json, file->parts));
+    if (file->kind == container::json) return write_to(asked.file, json->bytes());
+    return write_to(asked.file, encode_store(file->header, json->bytes(), asked.key));
+}
+
+int convert(const request& asked) {
+    const std::string& name = asked.second_file;
+    const auto target = target_of(asked);
+    if (!target) return fail({target.error()}, name);
+    if (*target != container::save && (asked.compress || asked.encrypt || asked.data_version)) {
+        return fail(
+            {{.detail = "--compress, --encrypt and --data-version are for a save, not for JSON or a .pc file"}});
+    }
+    std::error_code ignored;
+    if (name != "-" && !asked.force && std::filesystem::exists(path_of(name), ignored)) {
+        return fail({{ks::errc::already_exists, "the file exists; give --force to replace it"}}, name);
+    }
+    const auto file = open_or_explain(asked.file, asked.key);
+    return file ? write_to(name, converted(*file, *target, asked)) : exit_failed;
+}
+
+int restore(const request& asked) {
+    const std::string backup_name = asked.file + ".bak";
+    const auto bytes = read_bytes(backup_name);
+    if (!bytes && bytes.error().code == ks::errc::not_found)
+        return fail({{.detail = "there is no backup"}}, asked.file);
+    if (!bytes) return fail({bytes.error()}, backup_name);
+    const opened backup = open_bytes(backup_name, *bytes, asked.key);
+    if (!is_whole(backup)) return fail(*backup.fault);
+    if (write_to(asked.file, bytes) != exit_ok) return exit_failed;
+    std::cout << ks::printable(asked.file) << ": restored from its backup\n";
+    return exit_ok;
+}
+
+}  // namespace savetool

@@ -1,0 +1,197 @@
+"""Runs savetool as a user would. The environment gives SAVETOOL, CORPUS, ZSTD and SODIUM."""
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+FIXTURES = HERE.parent / "fixtures" / "format1"
+CORPUS = Path(os.environ.get("CORPUS", "absent"))
+CODECS = os.environ.get("ZSTD") == "1" and os.environ.get("SODIUM") == "1"
+KEY = "fixture key"
+
+ROOM = '{"roomName":"Study","sign":"%s"}\r\n{"items":[1.50,"\xe9"]}\n'
+AWKWARD = b'\xef\xbb\xbf{\r\n\t"gold" : 1.50, // rich\r\n\t"a/b":{"~":[1E3,"\\u0041",NaN,]},\r\n\t"gold": 2\r\n}\r\n'
+
+
+def masked(text):
+    return "".join(chr(ord(c) ^ 129) for c in text).encode()
+
+
+class Savetool(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def file(self, name, content):
+        (self.folder / name).write_bytes(content)
+        return self.folder / name
+
+    def run_tool(self, *words, code=0, stdin=b"", key=""):
+        done = subprocess.run([os.environ["SAVETOOL"], *words], input=stdin, capture_output=True, cwd=self.folder,
+                              env={**os.environ, "KEEPSAKE_KEY": key})
+        self.assertEqual(done.returncode, code, done.stderr)
+        self.errors = done.stderr.decode()
+        return done.stdout
+
+    def refuses(self, cause, *words, code=2, **options):
+        self.run_tool(*words, code=code, **options)
+        self.assertIn(cause, self.errors)
+
+    def test_usage(self):
+        self.assertIn(b"structs", self.run_tool("--help"))
+        self.assertIn(b"--add", self.run_tool("set", "--help"))
+        self.refuses("restore")
+        self.refuses("FILE is required", "show")
+
+    def test_show(self):
+        shown = self.run_tool("show", FIXTURES / "full_header.sav").decode()
+        self.assertIn("version: 2\ntime: 2026-10-12T21:40:00Z\nmetadata: playtime = 01:22\n", shown)
+        self.assertEqual(self.run_tool("show", "-", "--depth", "1", stdin=b'{"a":[1,2],"b":{ },"c":1.50}'),
+                         b'container: json\n{\n  "a": [2 elements],\n  "b": {},\n  "c": 1.50\n}\n')
+
+    def test_get_is_exact(self):
+        path = self.file("a.json", AWKWARD)
+        self.assertEqual(self.run_tool("get", path, "/gold"), b"2\n")
+        self.assertEqual(self.run_tool("get", path, "/a~1b/~0/0"), b"1E3\n")
+        self.assertEqual(self.run_tool("get", path, "/a~1b/~0/1"), b'"\\u0041"\n')
+        self.assertEqual(self.run_tool("get", path, "/a~1b/~0/1", "--raw"), b"A\n")
+        self.refuses('no such key; the object has "gold"', "get", path, "/glod", code=1)
+        self.refuses("the list has 3", "get", path, "/a~1b/~0/01", code=1)
+        self.refuses("JSON Pointer", "get", path, "gold")
+
+    def test_set_changes_no_other_byte(self):
+        path = self.file("a.json", AWKWARD)
+        self.run_tool("set", path, "/gold", "-7")
+        self.assertEqual(path.read_bytes(), AWKWARD.replace(b": 2", b": -7"))
+        self.assertEqual((self.folder / "a.json.bak").read_bytes(), AWKWARD)
+        for value in ["[[1122]]", "[[]]", "[1,2]", "{}"]:
+            self.assertEqual(self.run_tool("set", "-", "/0", value, stdin=b"[0]"), f"[{value}]".encode())
+        self.assertEqual(self.run_tool("set", "-", "/0", 'a"b', "--string", stdin=b"[0]"), b'["a\\"b"]')
+
+    def test_set_adds_only_when_told(self):
+        path = self.file("a.json", b'{\r\n  "a": []\r\n}')
+        self.refuses("--add", "set", path, "/b", "1", code=1)
+        self.refuses("--string", "set", path, "/a", "Ada")
+        self.refuses("nest more than", "set", path, "/a", "[" * 256 + "]" * 256)
+        self.run_tool("set", path, "/b", "-", "--add", stdin=b"true\n")
+        self.run_tool("set", path, "/a/-", "1", "--add")
+        self.run_tool("set", path, "/a/-", "2", "--add")
+        self.assertEqual(path.read_bytes(), b'{\r\n  "a": [1,2],\r\n  "b": true\r\n}')
+
+    def test_set_keeps_the_header_and_renews_the_checksum(self):
+        names = ["full_header.sav"] + (["zstd_encrypted.sav"] if CODECS else [])
+        for name in names:
+            path = self.file(name, (FIXTURES / name).read_bytes())
+            before = json.loads(path.read_bytes().split(b"\n")[0])
+            self.run_tool("set", path, "/cheat", "true", "--add", key=KEY)
+            after = json.loads(path.read_bytes().split(b"\n")[0])
+            self.assertEqual({key for key in before if before[key] != after[key]}, {"size", "checksum"})
+            self.run_tool("verify", path, key=KEY)
+            self.assertEqual(self.run_tool("diff", FIXTURES / name, path, code=1, key=KEY), b"+ /cheat: true\n")
+
+    def test_pc(self):
+        path = self.file("room.pc", masked(ROOM % ""))
+        self.assertEqual(self.run_tool("get", path, "/body/items/1").decode(), '"\xe9"\n')
+        self.run_tool("set", path, "/header/sign", '"me"')
+        self.assertEqual(path.read_bytes(), masked(ROOM % "me"))
+        self.refuses("--force", "set", path, "/body/items/0", "2")
+        self.run_tool("restore", path)
+        self.assertEqual(path.read_bytes(), masked(ROOM % ""))
+        self.assertEqual((self.folder / "room.pc.bak").read_bytes(), masked(ROOM % "me"))
+
+    @unittest.skipUnless(CORPUS.is_dir(), "no corpus")
+    def test_corpus_goes_through_every_container(self):
+        for path in [*CORPUS.glob("pc/*.pc"), *CORPUS.glob("unity/*.json")]:
+            stored = self.run_tool("convert", path, "-", "--to", "save")
+            plain = self.run_tool("convert", "-", "-", "--to", "json", stdin=stored)
+            self.assertEqual(self.run_tool("convert", "-", "-", "--to", path.suffix[1:], stdin=plain), path.read_bytes())
+
+    def test_convert_keeps_the_version(self):
+        self.run_tool("convert", FIXTURES / "full_header.sav", "a.json")
+        self.assertIn("no place for metadata", self.errors)
+        self.refuses("--force", "convert", FIXTURES / "minimal.sav", "a.json")
+        self.run_tool("convert", "a.json", "a.sav")
+        self.assertIn(b"version: 2\n", self.run_tool("show", "a.sav"))
+        self.refuses("--data-version 3", "convert", "-", "b.sav", stdin=b'{"version":3}')
+        self.refuses('"header"', "convert", "a.json", "a.pc")
+        self.refuses("--to", "convert", "a.json", "a.bin")
+
+    @unittest.skipUnless(CODECS, "no codecs")
+    def test_keys(self):
+        self.run_tool("convert", "-", "a.sav", "--compress", "--encrypt", stdin=b'{"gold":7}', key=KEY)
+        self.refuses("KEEPSAKE_KEY", "get", "a.sav")
+        self.refuses("another key", "get", "a.sav", key="guess")
+        self.assertIn(b"by its checksum alone", self.run_tool("verify", "a.sav"))
+        key_file = self.file("key", KEY.encode() + b"\r\n")
+        self.assertEqual(self.run_tool("get", "a.sav", "/gold", "--key-file", key_file, key="guess"), b"7\n")
+        self.run_tool("verify", FIXTURES / "minimal.sav", key=KEY)
+
+    def test_diff(self):
+        self.file("a", b'{"hp":1.0,"s":"\\u0041","bag":[1,2,3],"at":{"x":1},"old":0,"big":18446744073709551557}')
+        self.file("b", b'{"at":{"x":2},"s":"A","hp":1,"bag":[1,9,2,3],"big":18446744073709551558}')
+        self.assertEqual(self.run_tool("diff", "a", "a"), b"")
+        self.assertEqual(self.run_tool("diff", "a", "b", code=1).decode().splitlines(),
+                         ["+ /bag/1: 9", "~ /at/x: 1 -> 2", "- /old: 0",
+                          "~ /big: 18446744073709551557 -> 18446744073709551558"])
+
+    def test_bad_files_name_their_cause(self):
+        stored = (FIXTURES / "minimal.sav").read_bytes()
+        for cause, content in [("is empty", b""), ("only zeros", bytes(9)), ("not JSON, a keepsake", b"\x89PNG\r\n"),
+                               ("cut short", b'{"a":[1,'), ("cut short", stored[:-3]), ("cut short", stored[:20]),
+                               ("cut short", masked(ROOM % "")[:-9]), ("UTF-16", "{}".encode("utf-16")),
+                               ("nest more than", b"[" * 50000 + b"]" * 50000)]:
+            self.refuses(cause, "show", self.file("bad", content))
+            self.refuses(cause, "verify", FIXTURES / "minimal.sav", "bad", code=1)
+        self.refuses("absent", "verify", "absent")
+        self.refuses("is a folder", "show", ".")
+        self.refuses('\n  "b" 2}\n      ^\n', "show", "-", stdin=b'{"a":1,\n"b" 2}')
+
+    def test_list_and_restore(self):
+        self.run_tool("convert", "-", "1.sav", stdin=b'{"gold":7}')
+        self.refuses("no backup", "restore", "1.sav")
+        self.run_tool("set", "1.sav", "/gold", "8")
+        good = (self.folder / "1.sav").read_bytes()
+        self.file("2.sav", good.replace(b'"gold":8', b'"gold":9'))
+        self.file("1.sav", good[:-2])
+        self.file("notes", b"hello")
+        rows = [row.split()[:3] for row in self.run_tool("list", ".").decode().splitlines()[1:]]
+        self.assertEqual(rows, [["1.sav", "save", "damaged"], ["1.sav.bak", "save", "ok"], ["2.sav", "save", "edited"],
+                                ["notes", "-", "foreign"]])
+        self.run_tool("verify", "2.sav", code=1)
+        self.refuses("savetool restore", "get", "1.sav")
+        self.run_tool("restore", "1.sav")
+        self.assertEqual(self.run_tool("get", "1.sav", "/gold"), b"7\n")
+        self.assertEqual((self.folder / "1.sav.damaged").read_bytes(), good[:-2])
+        self.file("1.sav.bak", b"{")
+        self.refuses("cut short", "restore", "1.sav")
+
+    def test_no_escape_reaches_the_terminal(self):
+        text = '{"\x9b2J":"\x9b2J\x7f\\u001b"}'.encode()
+        name = "a\x9b2J"
+        self.file(name, text)
+        self.file("b", b"{}")
+        self.file("c", text[:-1] + b"\x1b")
+        for code, *words in [(0, "show", name), (0, "list", "."), (0, "verify", name), (1, "diff", name, "b"),
+                             (0, "structs", name), (1, "get", name, "/x"), (2, "show", "c"), (2, "\x1b")]:
+            printed = self.run_tool(*words, code=code).decode() + self.errors
+            self.assertNotRegex(printed, "[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+        self.assertEqual(self.run_tool("get", name), text + b"\n")
+
+    def test_structs_choose_types_that_lose_nothing(self):
+        header = self.run_tool("structs", *sorted(HERE.glob("samples/awkward_*.json"))).decode()
+        for member in ["int small_", "std::int64_t wide", "<std::uint64_t> huge", "keepsake::value beyond",
+                       "<keepsake::value>> signs", "<float>> single", "<double> precise", "<double>> whole",
+                       "<keepsake::value>> mixed", "<std::optional<int>>> maybe", "std::optional<Later> later",
+                       "std::map<std::string, ById>> by_id"]:
+            self.assertIn(member + "{};", header)
+        many = json.dumps({f"item{i}": i for i in range(300)}).encode()
+        self.assertIn(b"using Bag = std::map<std::string, int>;", self.run_tool("structs", "-", "--name", "Bag", stdin=many))
+        self.refuses("identifier", "structs", "-", "--name", "class", stdin=b"{}")
+
+
+if __name__ == "__main__":
+    unittest.main()
