@@ -92,7 +92,11 @@ template <class T> constexpr auto migrations_of() {
 
 template <class T, class... Step> constexpr bool is_whole_chain(const std::tuple<Step...>& /*unused*/) {
     int next = oldest_version<T>();
-    return next >= 1 && ((Step::from == next++) && ...) && next == version_of<T>;
+    for (const int from : std::array<int, sizeof...(Step)>{Step::from...}) {
+        if (from != next) return false;
+        ++next;
+    }
+    return oldest_version<T>() >= 1 && next == version_of<T>;
 }
 
 /// Every use of a root type goes through here, so a gap is found when the game is built, not when an old save loads.

@@ -121,7 +121,8 @@ private:
         if (std::filesystem::is_directory(folder, failure) || !folder.has_relative_path()) return {};
         failure = create(folder.parent_path());
         if (!failure && std::filesystem::create_directory(folder, failure)) {
-            static_cast<void>(detail::os::sync_folder(folder.parent_path()));
+            // A parent that may be written to but not read cannot be synced, and that must not stop the save.
+            [[maybe_unused]] const std::error_code unsynced = detail::os::sync_folder(folder.parent_path());
         }
         return failure;
     }
