@@ -1,0 +1,74 @@
+// The examples' save formats.
+//
+//   formats check       the save guard, as a game would run it
+//   formats accept      adds safe changes to the snapshots
+//   formats schemas     prints schemas and sample files, for validate.py
+
+#include <filesystem>
+#include <iostream>
+#include <string>
+#include <string_view>
+
+#include <keepsake/guard.hpp>
+#include <keepsake/pc.hpp>
+#include <keepsake/schema.hpp>
+
+#include "examples/rpg_units/save_data.hpp"
+#include "examples/visual_novel/player_data.hpp"
+#include "schema/everything.hpp"
+
+namespace {
+
+namespace ks = keepsake;
+
+struct formats {
+    std::string_view command;
+    std::filesystem::path folder = KEEPSAKE_FIXTURE_DIR "/snapshots";
+    bool passed = true;
+
+    template <class T> void add(const std::string& name, ks::guard_options options = {}) {
+        if (command == "schemas")
+            return print(name + ".schema", ks::json_schema<T>(ks::detail::write_options_of(options.store)));
+        options.strict = true;
+        const std::filesystem::path snapshot = folder / (name + ".json");
+        const ks::guard_report report = command == "accept" ? ks::accept_save_format<T>(snapshot, options)
+                                                            : ks::check_save_format<T>(snapshot, options);
+        std::cout << name << (report ? ": ok\n" : ":\n") << report.message();
+        passed = passed && report;
+    }
+
+    static void print(const std::string& name, const ks::value& json) {
+        std::cout << name << ' ' << *ks::to_json(json) << '\n';
+    }
+};
+
+void print_everything(const std::string& name, ks::dialect dialect) {
+    const ks::write_options options{.dialect = dialect};
+    formats::print(name + ".schema", ks::json_schema<everything::save>(options));
+    std::cout << name << ".blank " << *ks::to_json(everything::save{}, options) << '\n'
+              << name << ".filled " << *ks::to_json(everything::filled(), options) << '\n';
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    formats all{argc == 2 ? argv[1] : ""};
+    if (all.command != "check" && all.command != "accept" && all.command != "schemas") {
+        std::cerr << "usage: formats check|accept|schemas\n";
+        return 2;
+    }
+    const novel::MusicDatabase music{{novel::MusicName::Lullaby, {"lullaby"}}, {novel::MusicName::Attic, {"attic"}}};
+    all.add<novel::PlayerData>("visual_novel",
+                               {.old_saves = all.folder / "visual_novel", .store = {.context = {music}}});
+    all.add<novel::EndingsSaveData>("visual_novel_endings");
+    all.add<SaveGame>("rpg_game", {.old_saves = all.folder / "rpg_game", .store = {.plain = true}});
+    all.add<UnitSaveData>("rpg_unit");
+    all.add<ks::pc::header>("pc_header", {.store = {.dialect = ks::dialect::unity}});
+    all.add<ks::pc::body>("pc_body", {.store = {.dialect = ks::dialect::newtonsoft}});
+    if (all.command == "schemas") {
+        print_everything("native", ks::dialect::native);
+        print_everything("unity", ks::dialect::unity);
+        print_everything("newtonsoft", ks::dialect::newtonsoft);
+    }
+    return all.passed ? 0 : 1;
+}
