@@ -11,12 +11,14 @@
 
 namespace keepsake::detail {
 
+// NOLINTNEXTLINE(bugprone-sizeof-expression): an element may well be a pointer, to an asset.
+template <class T> inline constexpr std::size_t element_size = sizeof(typename T::value_type);
+
 template <class T>
 concept has_capacity = requires(T& items) { items.reserve(items.capacity()); };
 
 /// Most lists in a save are short, and growing one from nothing costs three allocations before it holds four.
-template <class T>
-inline constexpr std::size_t first_capacity = std::clamp<std::size_t>(384 / sizeof(typename T::value_type), 1, 8);
+template <class T> inline constexpr std::size_t first_capacity = std::clamp<std::size_t>(384 / element_size<T>, 1, 8);
 
 template <class T> KEEPSAKE_INLINE void reserve_first([[maybe_unused]] T& items) {
     if constexpr (has_capacity<T>) {
@@ -44,7 +46,7 @@ KEEPSAKE_INLINE void reserve_ahead([[maybe_unused]] T& items, [[maybe_unused]] c
         if (size != items.capacity()) return;
         std::size_t wanted = size == 0 ? first_capacity<T> : size * 2;
         // An arena never gets a wrong guess back.
-        if (!uses_arena<T> && size > long_list_bytes / sizeof(typename T::value_type)) {
+        if (!uses_arena<T> && size > long_list_bytes / element_size<T>) {
             wanted = forecast_capacity(size, static_cast<std::size_t>(p - list), static_cast<std::size_t>(end - p));
         }
         items.reserve((std::max)(wanted, size + 1));
@@ -54,7 +56,7 @@ KEEPSAKE_INLINE void reserve_ahead([[maybe_unused]] T& items, [[maybe_unused]] c
 /// Gives back the room of a forecast that was too high.
 template <class T> KEEPSAKE_INLINE void trim_reserve([[maybe_unused]] T& items) {
     if constexpr (has_capacity<T> && !uses_arena<T>) {
-        if (items.size() > long_list_bytes / sizeof(typename T::value_type) && items.capacity() / 2 > items.size()) {
+        if (items.size() > long_list_bytes / element_size<T> && items.capacity() / 2 > items.size()) {
             items.shrink_to_fit();
         }
     }

@@ -36,12 +36,13 @@ bool read_pair(reader& r, void* first, void* second) {
 template <class Model> bool read_listed_entry(reader& r, void* map) {
     return read_entry<Model>(r, r.at, *static_cast<typename Model::type*>(map), [&](auto& key, auto& mapped) {
         if constexpr (Model::layout::form == map_form::keyed) {
-            if (!read_erased<typename Model::mapped>(r, std::addressof(mapped))) return false;
+            if (!read_erased<typename Model::mapped>(r, static_cast<void*>(std::addressof(mapped)))) return false;
             key = mapped.*Model::layout::key_member;
             return true;
         } else {
             return read_pair<entry_layout<Model>, &read_erased<typename Model::key>,
-                             &read_erased<typename Model::mapped>>(r, std::addressof(key), std::addressof(mapped));
+                             &read_erased<typename Model::mapped>>(r, static_cast<void*>(std::addressof(key)),
+                                                                   static_cast<void*>(std::addressof(mapped)));
         }
     });
 }
@@ -49,9 +50,10 @@ template <class Model> bool read_listed_entry(reader& r, void* map) {
 template <class Model> bool read_object_entry(reader& r, void* map) {
     return read_entry<Model>(r, r.at, *static_cast<typename Model::type*>(map), [&](auto& key, auto& mapped) {
         const bool quoted_numbers = std::exchange(r.quoted_numbers, true);
-        const bool read = read_erased<typename Model::key>(r, std::addressof(key));
+        const bool read = read_erased<typename Model::key>(r, static_cast<void*>(std::addressof(key)));
         r.quoted_numbers = quoted_numbers;
-        return read && r.take(':') && read_erased<typename Model::mapped>(r, std::addressof(mapped));
+        return read && r.take(':') &&
+               read_erased<typename Model::mapped>(r, static_cast<void*>(std::addressof(mapped)));
     });
 }
 
@@ -110,9 +112,9 @@ template <class Model> bool read_parallel(reader& r, typename Model::type& map) 
         r.at = keys.at;
         r.depth = outside + 2;
         const bool read = read_entry<Model>(r, keys.at, map, [&](auto& key, auto& mapped) {
-            if (!read_erased<typename Model::key>(r, std::addressof(key))) return false;
+            if (!read_erased<typename Model::key>(r, static_cast<void*>(std::addressof(key)))) return false;
             r.at = values.at;
-            return read_erased<typename Model::mapped>(r, std::addressof(mapped));
+            return read_erased<typename Model::mapped>(r, static_cast<void*>(std::addressof(mapped)));
         });
         if (!read && !r.drop(keys.at, outside + 2, drop_unknown)) return false;
         keys.skip_element(r, outside + 2);
