@@ -118,8 +118,9 @@ TEST_CASE("lenient reading takes what Unity and Newtonsoft do; without it the er
 TEST_CASE("a type key is found wherever it stands in its object") {
     const std::string tag = R"("$type":"618a7e0d54149064ab3ffa5d9057362c, BlueprintBuff")";
     const std::string decoy = R"("Comment":"\"$type\":\"Link\"")";
-    for (const std::string& members :
-         {tag + R"(,"Ranks":3,)" + decoy, R"("Ranks":3,)" + tag + "," + decoy, decoy + R"(,"Ranks":3,)" + tag}) {
+    const std::vector<std::string> orders{tag + R"(,"Ranks":3,)" + decoy, R"("Ranks":3,)" + tag + "," + decoy,
+                                          decoy + R"(,"Ranks":3,)" + tag};
+    for (const std::string& members : orders) {
         const auto loaded = load_cleanly<models::Blueprint>("{" + members + "}");
         REQUIRE(loaded.index() == 1);
         CHECK(std::get<1>(loaded).Ranks == 3);

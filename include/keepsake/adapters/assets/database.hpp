@@ -101,11 +101,10 @@ public:
         }
         constexpr const detail::enum_table& table = detail::enum_table_of<E>;
         if (table.complete) return {};
+        const char* const fix = "give the enum a one-byte type, or describe it with enumeration(...).range(low, high)";
         return error{.code = errc::missing_asset,
                      .detail = detail::concat({"an enumerator outside ", std::to_string(table.settings.low), " to ",
-                                               std::to_string(table.settings.high),
-                                               " may have been missed; give the enum a one-byte type, or describe it "
-                                               "with enumeration(...).range(low, high)"})};
+                                               std::to_string(table.settings.high), " may have been missed; ", fix})};
     }
 
 private:
