@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
+#include <fstream>
+#include <iostream>
 #include <utility>
 
 #include <keepsake/save/files.hpp>
@@ -106,20 +107,28 @@ std::string in_place_of(std::string original, std::string_view json) {
 
 std::filesystem::path path_of(const std::string& name) { return ks::detail::path_from_utf8(name); }
 
+bool is_stream(const std::string& name) {
+    std::error_code ignored;
+    return std::filesystem::is_other(path_of(name), ignored);
+}
+
 ks::result<std::string> read_bytes(const std::string& name) {
     std::error_code ignored;
     if (name != "-" && std::filesystem::is_directory(path_of(name), ignored)) {
         return ks::error{
             .code = ks::errc::io, .detail = "this is a folder; `savetool list` shows its saves", .file = name};
     }
-    if (name != "-") return ks::read_file(path_of(name));
+    if (name != "-" && !is_stream(name)) return ks::read_file(path_of(name));
+    std::ifstream opened_stream;
+    if (name != "-") opened_stream.open(path_of(name), std::ios::binary);
+    std::istream& in = name == "-" ? std::cin : opened_stream;
     std::string bytes;
     std::array<char, 65536> piece{};
-    while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), stdin)) {
-        bytes.append(piece.data(), size);
+    while (in.read(piece.data(), piece.size()).gcount() > 0) {
+        bytes.append(piece.data(), static_cast<std::size_t>(in.gcount()));
         if (bytes.size() > ks::limits().max_size) return ks::detail::size_error(ks::limits().max_size);
     }
-    if (std::ferror(stdin) != 0) return ks::error{ks::errc::io, "cannot read standard input"};
+    if (!in.eof()) return ks::error{ks::errc::io, "cannot read it"};
     return bytes;
 }
 
@@ -128,8 +137,7 @@ opened open_bytes(const std::string& name, std::string bytes, const secret& key)
     if (ks::detail::has_header(bytes)) {
         open_store(file, bytes, key);
     } else {
-        // Masked text starts with a byte that no JSON does.
-        if (scan::after_bom(bytes).substr(0, 1) >= "\x80") open_pc(file, bytes);
+        if (looks_masked(bytes)) open_pc(file, bytes);
         if (!file.kind) open_plain(file, bytes);
     }
     if (file.fault) file.fault->error.file = name;

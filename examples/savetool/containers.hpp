@@ -48,6 +48,12 @@ struct opened {
 
 std::filesystem::path path_of(const std::string& name);
 
+/// A pipe or a device, such as a shell's `<(...)` gives.
+bool is_stream(const std::string& name);
+
+/// Masked text starts with a byte that no JSON does.
+inline bool looks_masked(std::string_view bytes) { return scan::after_bom(bytes).substr(0, 1) >= "\x80"; }
+
 /// The name `-` is standard input.
 ks::result<std::string> read_bytes(const std::string& name);
 

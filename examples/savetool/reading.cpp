@@ -112,7 +112,7 @@ int list(const request& asked) {
     std::ranges::sort(*names);
     std::vector<std::vector<std::string>> rows{{"FILE", "CONTAINER", "STATE", "VERSION", "TIME", "METADATA"}};
     for (const std::string& name : *names) {
-        if (name.starts_with('.')) continue;
+        if (name.starts_with('.') || is_stream(asked.file + "/" + name)) continue;
         const opened file = open_file(asked.file + "/" + name, asked.key);
         const ks::save_header header = file.header.value_or(ks::save_header());
         auto& row = rows.emplace_back(

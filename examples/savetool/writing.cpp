@@ -18,17 +18,20 @@ int finish(const ks::result<void>& done, const std::string& name) {
     return done ? exit_ok : fail({done.error()}, name);
 }
 
-int write_to(const std::string& name, const ks::result<std::string>& bytes) {
+int write_to(const std::string& name, const ks::result<std::string>& bytes, ks::keep_backup backup) {
     if (finish(bytes.status(), name) != exit_ok) return exit_failed;
     if (name == "-") {
         std::cout << *bytes;
         return exit_ok;
     }
-    // The store would take a good .pc file for a damaged save.
-    const auto old = ks::read_file(path_of(name));
-    const bool is_good_pc = old && ks::pc::decode(*old);
-    return finish(
-        ks::replace_file(path_of(name), *bytes, is_good_pc ? ks::keep_backup::always : ks::keep_backup::if_good), name);
+    if (is_stream(name)) return fail({{ks::errc::io, "this is not a regular file; give - for standard output"}}, name);
+    return finish(ks::replace_file(path_of(name), *bytes, backup), name);
+}
+
+/// The store would take a good .pc file for a damaged save.
+ks::keep_backup backup_rule_for(const std::string& name) {
+    const auto old = name == "-" || is_stream(name) ? std::string() : ks::read_file(path_of(name));
+    return old && looks_masked(*old) && ks::pc::decode(*old) ? ks::keep_backup::always : ks::keep_backup::if_good;
 }
 
 /// The JSON to put in, or nothing once it has said why not.
@@ -132,9 +135,10 @@ int set(const request& asked) {
     // The new value may have made the whole too deep to load.
     const auto json = json_text::parse(std::move(*text));
     if (!json) return fail({json.error()}, asked.file);
-    if (file->kind == container::pc) return write_to(asked.file, encode_pc(*json, file->parts));
-    if (file->kind == container::json) return write_to(asked.file, json->bytes());
-    return write_to(asked.file, encode_store(file->header, json->bytes(), asked.key));
+    if (file->kind == container::pc)
+        return write_to(asked.file, encode_pc(*json, file->parts), ks::keep_backup::always);
+    if (file->kind == container::json) return write_to(asked.file, json->bytes(), ks::keep_backup::if_good);
+    return write_to(asked.file, encode_store(file->header, json->bytes(), asked.key), ks::keep_backup::if_good);
 }
 
 int convert(const request& asked) {
@@ -150,7 +154,7 @@ int convert(const request& asked) {
         return fail({{ks::errc::already_exists, "the file exists; give --force to replace it"}}, name);
     }
     const auto file = open_or_explain(asked.file, asked.key);
-    return file ? write_to(name, converted(*file, *target, asked)) : exit_failed;
+    return file ? write_to(name, converted(*file, *target, asked), backup_rule_for(name)) : exit_failed;
 }
 
 int restore(const request& asked) {
@@ -161,7 +165,7 @@ int restore(const request& asked) {
     if (!bytes) return fail({bytes.error()}, backup_name);
     const opened backup = open_bytes(backup_name, *bytes, asked.key);
     if (!is_whole(backup)) return fail(*backup.fault);
-    if (write_to(asked.file, bytes) != exit_ok) return exit_failed;
+    if (write_to(asked.file, bytes, backup_rule_for(asked.file)) != exit_ok) return exit_failed;
     std::cout << ks::printable(asked.file) << ": restored from its backup\n";
     return exit_ok;
 }

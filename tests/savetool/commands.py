@@ -150,6 +150,13 @@ class Savetool(unittest.TestCase):
         self.refuses("is a folder", "show", ".")
         self.refuses('\n  "b" 2}\n      ^\n', "show", "-", stdin=b'{"a":1,\n"b" 2}')
 
+    @unittest.skipUnless(os.name == "posix", "no named pipes")
+    def test_pipes_are_read_and_never_replaced(self):
+        self.assertEqual(self.run_tool("get", "/dev/stdin", "/0", stdin=b"[7]"), b"7\n")
+        os.mkfifo(self.folder / "pipe.json")
+        self.refuses("not a regular file", "convert", "-", "pipe.json", "--force", stdin=b"{}")
+        self.assertNotIn(b"pipe", self.run_tool("list", "."))
+
     def test_list_and_restore(self):
         self.run_tool("convert", "-", "1.sav", stdin=b'{"gold":7}')
         self.refuses("no backup", "restore", "1.sav")
