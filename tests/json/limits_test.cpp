@@ -13,6 +13,7 @@
 #include <doctest/doctest.h>
 
 #include "support/json.hpp"
+#include "support/sanitizer.hpp"
 #include "workloads.hpp"
 
 namespace limits_test {
@@ -71,6 +72,9 @@ TEST_CASE("a long list ends with little spare room, wherever it stands in the te
 
 #if defined(__linux__)
 
+// AddressSanitizer puts a guard zone around every local, which makes frames several times as large.
+constexpr std::size_t small_stack = (support::address_sanitizer ? 4 : 1) * 512 * 1024;
+
 TEST_CASE("50,000 nested objects are a depth error on a 512 KB stack") {
     const auto on_small_stack = [](void* /*unused*/) -> void* {
         CHECK(ks::from_json<Chain>(nested(50000)).error().code == errc::too_deep);
@@ -85,7 +89,7 @@ TEST_CASE("50,000 nested objects are a depth error on a 512 KB stack") {
     };
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    REQUIRE(pthread_attr_setstacksize(&attributes, 512 * 1024) == 0);
+    REQUIRE(pthread_attr_setstacksize(&attributes, small_stack) == 0);
     pthread_t thread{};
     REQUIRE(pthread_create(&thread, &attributes, on_small_stack, nullptr) == 0);
     pthread_join(thread, nullptr);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Inlining hints. Forced inlining is off in unoptimized builds, where it would only grow stack frames.
+// Hints to the optimizer. Forced inlining is off in unoptimized builds, where it would only grow stack frames.
 #if defined(__GNUC__) || defined(__clang__)
 #if defined(__OPTIMIZE__)
 #define KEEPSAKE_INLINE [[gnu::always_inline]] inline
@@ -9,14 +9,17 @@
 #endif
 #define KEEPSAKE_NOINLINE [[gnu::noinline]]
 #define KEEPSAKE_COLD [[gnu::noinline, gnu::cold]]
+#define KEEPSAKE_ASSUME(fact) ((fact) ? void() : __builtin_unreachable())
 #elif defined(_MSC_VER)
 #define KEEPSAKE_INLINE __forceinline
 #define KEEPSAKE_NOINLINE __declspec(noinline)
 #define KEEPSAKE_COLD __declspec(noinline)
+#define KEEPSAKE_ASSUME(fact) void()
 #else
 #define KEEPSAKE_INLINE inline
 #define KEEPSAKE_NOINLINE
 #define KEEPSAKE_COLD
+#define KEEPSAKE_ASSUME(fact) void()
 #endif
 
 namespace keepsake::detail {

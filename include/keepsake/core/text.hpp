@@ -62,7 +62,7 @@ constexpr bool equal_ignoring_case(std::string_view a, std::string_view b) {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Appends `/key` to a JSON Pointer, escaped as RFC 6901 asks.
-inline void append_pointer_key(std::string& path, std::string_view key) {
+KEEPSAKE_NOINLINE inline void append_pointer_key(std::string& path, std::string_view key) {
     path += '/';
     for (const char c : key) {
         if (c == '~' || c == '/') {

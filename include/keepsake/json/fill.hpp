@@ -37,10 +37,15 @@ template <class T> KEEPSAKE_INLINE void move_to_arena([[maybe_unused]] T& out, c
     }
 }
 
+template <class T> KEEPSAKE_NOINLINE void clear(T& container) { container.clear(); }
+
 template <class T> KEEPSAKE_INLINE void make_empty(T& container, const read_options& options) {
     move_to_arena(container, options);
-    if (!container.empty()) container.clear();
+    if (!container.empty()) detail::clear(container);
 }
+
+/// What every standard library keeps inside the string itself.
+inline constexpr std::size_t short_string_size = sizeof(void*) == 8 ? 15 : 10;
 
 /// False if the text does not fit a `char[N]` with its NUL.
 template <class T> KEEPSAKE_INLINE bool fill_string(T& out, std::string_view text, const read_options& options) {
@@ -49,7 +54,16 @@ template <class T> KEEPSAKE_INLINE bool fill_string(T& out, std::string_view tex
         std::fill(std::copy(text.begin(), text.end(), out), std::end(out), '\0');
     } else if constexpr (owned_string<T>) {
         move_to_arena(out, options);
-        out = T(text.data(), text.size(), out.get_allocator());
+        const auto allocator = out.get_allocator();
+        if (text.empty()) {
+            out.clear();
+        } else if (text.size() <= short_string_size) {
+            // Made in place, which inlines where assign() does not. It allocates nothing, so it cannot throw.
+            std::destroy_at(std::addressof(out));
+            std::construct_at(std::addressof(out), text.data(), text.size(), allocator);
+        } else {
+            out = T(text.data(), text.size(), allocator);
+        }
     } else {
         static_assert(never<T>, "keepsake: a string_view owns no text to read into; use std::string");
     }
@@ -64,27 +78,6 @@ template <class T> bool fill_bytes(T& out, const base64_text& bytes, [[maybe_unu
     }
     if (std::size(out) != bytes.size()) return false;
     bytes.decode(std::data(out));
-    return true;
-}
-
-/// Adds one element to a list or a set, which `read(element&)` fills. If that fails, nothing is added.
-template <class T, class Read> KEEPSAKE_INLINE bool add_element(T& items, Read read) {
-    using element = typename T::value_type;
-    if constexpr (set_like<T> || std::is_scalar_v<element>) {
-        element next = blank<element>();
-        if (!read(next)) return false;
-        if constexpr (set_like<T>) {
-            items.insert(items.end(), std::move(next));
-        } else {
-            items.push_back(next);
-        }
-    } else {
-        emplace_blank<element>([&](auto&&... from) { items.emplace_back(std::move(from)...); });
-        if (!read(items.back())) {
-            items.pop_back();
-            return false;
-        }
-    }
     return true;
 }
 

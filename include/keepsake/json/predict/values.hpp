@@ -8,11 +8,11 @@
 
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/json/fill.hpp>
+#include <keepsake/json/growth.hpp>
 #include <keepsake/json/predict/maps.hpp>
 #include <keepsake/json/predict/predictor.hpp>
 #include <keepsake/json/predict/records.hpp>
 #include <keepsake/json/predict/scalars.hpp>
-#include <keepsake/json/reserve.hpp>
 #include <keepsake/reflect/model.hpp>
 
 namespace keepsake::detail {
@@ -21,14 +21,14 @@ template <class Model>
 KEEPSAKE_NOINLINE const char* predict_growing(predictor& c, const char* list, typename Model::type& out) {
     make_empty(out, c.options);
     const char* const next = predict_items(c, list, '[', [&](const char* p) {
-        reserve_ahead(out, list, p, c.end);
-        add_element(out, [&](auto& element) {
+        const list_progress text{static_cast<std::size_t>(p - list), static_cast<std::size_t>(c.end - p)};
+        add_element(out, text, [&](auto& element) {
             p = predict_value<typename Model::element>(c, p, element);
             return p != nullptr;
         });
         return p;
     });
-    trim_reserve(out);
+    trim_forecast(out);
     return next;
 }
 

@@ -209,7 +209,7 @@ using read_function = bool (*)(reader&, void*);
 
 template <class Model> KEEPSAKE_INLINE bool read_value(reader& r, typename Model::type& out);
 
-template <class Model> bool read_erased(reader& r, void* out) {
+template <class Model> KEEPSAKE_NOINLINE bool read_erased(reader& r, void* out) {
     return read_value<Model>(r, *static_cast<typename Model::type*>(out));
 }
 

@@ -9,9 +9,9 @@
 
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/json/fill.hpp>
+#include <keepsake/json/growth.hpp>
 #include <keepsake/json/reader/reader.hpp>
 #include <keepsake/json/reader/scalars.hpp>
-#include <keepsake/json/reserve.hpp>
 
 namespace keepsake::detail {
 
@@ -21,8 +21,8 @@ KEEPSAKE_NOINLINE inline bool read_elements(reader& r, void* list, read_function
 
 template <class Model> bool read_one_more(reader& r, void* list) {
     auto& items = *static_cast<typename Model::type*>(list);
-    reserve_first(items);
-    return add_element(items, [&](auto& next) { return read_value<typename Model::element>(r, next); });
+    return add_element(items, {},
+                       [&](auto& next) { return read_erased<typename Model::element>(r, std::addressof(next)); });
 }
 
 template <class Model> bool read_growing(reader& r, typename Model::type& out) {

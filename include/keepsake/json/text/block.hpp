@@ -55,8 +55,8 @@ public:
 
     [[nodiscard]] KEEPSAKE_INLINE block_mask specials() const {
         // Flipping bit 1 moves the quote (0x22) to 0x20, next to the control characters: one compare finds them all.
-        const __m128i low = _mm_cmpgt_epi8(_mm_set1_epi8(0x21), _mm_xor_si128(bytes_, _mm_set1_epi8(2)));
-        return {to_bits(_mm_or_si128(low, _mm_cmpeq_epi8(bytes_, _mm_set1_epi8('\\'))))};
+        const __m128i low = _mm_cmpgt_epi8(all<0x21>(), _mm_xor_si128(bytes_, all<2>()));
+        return {to_bits(_mm_or_si128(low, _mm_cmpeq_epi8(bytes_, all<'\\'>())))};
     }
     [[nodiscard]] KEEPSAKE_INLINE block_mask other_than(char c) const {
         return {to_bits(_mm_cmpeq_epi8(bytes_, _mm_set1_epi8(c))) ^ 0xFFFFU};
@@ -64,12 +64,20 @@ public:
 
     [[nodiscard]] KEEPSAKE_INLINE block_mask non_digits() const {
         // The sum moves the digits to the ten lowest signed values.
-        return {to_bits(_mm_cmpgt_epi8(_mm_add_epi8(bytes_, _mm_set1_epi8(128 - '0')), _mm_set1_epi8(-119)))};
+        return {to_bits(_mm_cmpgt_epi8(_mm_add_epi8(bytes_, all<128 - '0'>()), all<128 + 9>()))};
     }
 
 private:
     KEEPSAKE_INLINE static std::uint64_t to_bits(__m128i test) {
         return static_cast<unsigned>(_mm_movemask_epi8(test));
+    }
+
+    // Not const, or GCC 15 would build each vector from a register, in three instructions where a load takes none.
+    template <std::uint64_t Byte>
+    alignas(16) static inline std::array<std::uint64_t, 2> repeated{Byte * 0x0101010101010101U,
+                                                                    Byte * 0x0101010101010101U};
+    template <std::uint64_t Byte> KEEPSAKE_INLINE static __m128i all() {
+        return std::bit_cast<__m128i>(repeated<Byte>);
     }
 
     __m128i bytes_;

@@ -57,7 +57,7 @@ private:
     }
 
     /// A huge key is cut short, or every warning below it would hold a copy.
-    void append_key(std::string& path, const char* quote, const char* end) {
+    KEEPSAKE_COLD void append_key(std::string& path, const char* quote, const char* end) {
         constexpr std::ptrdiff_t longest = 4096;
         std::string_view key;
         if (parse_string(quote, end - quote > longest ? quote + longest : end, scratch_, key) != nullptr) {

@@ -106,13 +106,16 @@ template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_float(const
     if (FLT_EVAL_METHOD != 0 || end - p < 20) return parse_any_float(p, end, out);
     const bool negative = *p == '-';
     const char* const first = p + static_cast<int>(negative);
-    const block_mask others = block(first).non_digits();
+    // The block starts at the sign, so that loading it need not wait for the test above.
+    const block_mask others = block(p).non_digits().without_first(negative);
     if (!others.without_first(true)) return parse_any_float(p, end, out);
-    const std::size_t whole = others.first();
-    const bool point = first[whole] == '.';
-    const std::size_t size = others.without_first(point).first();
+    const char* const gap = p + others.first();
+    const bool point = *gap == '.';
+    const char* const last = point ? p + others.without_first(true).first() : gap;
+    const auto whole = static_cast<std::size_t>(gap - first);
+    const auto size = static_cast<std::size_t>(last - first);
     const bool malformed = ((*first == '0') & (whole > 1)) | (size == whole + 1);
-    if (whole - 1 >= 8 || malformed || (first[size] | 0x20) == 'e') return parse_any_float(p, end, out);
+    if (whole - 1 >= 8 || malformed || (*last | 0x20) == 'e') return parse_any_float(p, end, out);
 
     // The digits without the point, filled up to 16 with zeros. That is an even number below 2^54, so it and its power
     // of ten are exact as doubles, and one division rounds correctly.
@@ -132,7 +135,7 @@ template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_float(const
     }
     using bits = float_bits<F>;
     bits::store(out, bits::load(static_cast<F>(exact)) | (negative ? bits::sign : 0));
-    return first + size;
+    return last;
 }
 
 /// Whether the text at `p` starts with the literal `word`.

@@ -17,14 +17,39 @@
 
 namespace keepsake::detail {
 
-/// Stores a key and leaves room for its value. `opener` matters for the first key only.
-template <const name_table& Names, std::size_t I>
-KEEPSAKE_INLINE char* write_key(writer& w, char* p, char opener = '{') {
+/// Stores a key, and leaves room for its value. `opener` matters for the first key only.
+template <const name_table& Names, std::size_t I, bool CheckRoom = true>
+KEEPSAKE_INLINE char* write_key([[maybe_unused]] writer& w, char* p, char opener = '{') {
     constexpr const auto& key = fused_key_of<Names, I>;
-    p = key.text.size() + writer::value_room <= writer::slack ? w.room(p) : w.room(p, key.text.size());
+    if constexpr (key.text.size() + writer::value_room > writer::slack) {
+        p = w.room(p, key.text.size());
+    } else if constexpr (CheckRoom) {
+        p = w.room(p);
+    }
     std::memcpy(p, key.text.data(), key.text.size());
     if constexpr (I == 0) *p = opener;
     return p + key.size;
+}
+
+/// The most text that a value of this shape comes to, or more than any check for room provides.
+constexpr std::size_t longest_text(shape kind) {
+    if (kind == shape::boolean) return 5;
+    return kind == shape::integer || kind == shape::floating ? 32 : writer::slack;
+}
+
+/// Before which fields to check for room, and last, whether before the closing brace. One check covers a run of
+/// numbers.
+template <class T, std::size_t... I> constexpr auto plan_room_checks() {
+    const std::array<std::size_t, sizeof...(I)> values{longest_text(field_model<T, I>::kind)...};
+    std::array<bool, sizeof...(I) + 1> checks{};
+    std::size_t used = writer::slack;
+    for (std::size_t i = 0; i != values.size(); ++i) {
+        const std::size_t key = field_names<T>.name(i).size() + 4;
+        checks[i] = used + key + writer::value_room > writer::slack;
+        used = (checks[i] ? 0 : used) + key + values[i];
+    }
+    checks.back() = used + writer::value_room / 2 > writer::slack || fields_of<T>::keeps_unknown_keys;
+    return checks;
 }
 
 /// With a comma as `opener`, the fields continue an object that the caller has opened.
@@ -32,15 +57,16 @@ template <class T, std::size_t... I>
 KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::size_t depth, char opener,
                                    std::index_sequence<I...> /*fields*/) {
     using fields = fields_of<T>;
+    constexpr auto checks = plan_room_checks<T, I...>();
     [[maybe_unused]] const auto members = fields::tie(object);
-    ((p = write_value<field_model<T, I>>(w, write_key<field_names<T>, I>(w, p, opener),
+    ((p = write_value<field_model<T, I>>(w, write_key<field_names<T>, I, checks[I]>(w, p, opener),
                                          fields::template get<I>(members), depth + 1)),
      ...);
     if (sizeof...(I) != 0) opener = ',';
     if constexpr (fields::keeps_unknown_keys) {
         p = write_kept_keys(w, p, kept_keys<T>(members), field_names<T>, opener, depth);
     }
-    p = w.room(p);
+    if constexpr (checks.back()) p = w.room(p);
     return opener == '{' ? put(p, "{}") : put(p, "}");
 }
 

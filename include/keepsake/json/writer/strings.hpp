@@ -43,42 +43,58 @@ KEEPSAKE_INLINE bool write_special(char*& p, const char*& from, const char* end,
     return valid;
 }
 
+inline constexpr std::ptrdiff_t string_step = 2 * block::size;
+
+/// Writes from `from` until `stop` or a little past it. `string_step` bytes are readable at every place before `stop`.
+KEEPSAKE_INLINE bool write_steps(writer& w, char*& p, const char*& from, const char* stop, const char* end) {
+    bool valid = true;
+    while (from < stop) {
+        p = w.room(p);
+        const block first(from);
+        const block second(from + block::size);
+        first.store(p);
+        second.store(p + block::size);
+        if ((first.specials().bits | second.specials().bits) == 0) {
+            from += string_step;
+            p += string_step;
+            continue;
+        }
+        const std::size_t plain = plain_prefix(first, second);
+        from += plain;
+        p += plain;
+        for (bool more = from != end; more; more = from != end && static_cast<unsigned char>(*from) >= 0x80) {
+            p = w.room(p);
+            valid = write_special(p, from, end, w.options.dialect) && valid;
+        }
+    }
+    return valid;
+}
+
 /// Any string. Invalid UTF-8 becomes U+FFFD with a warning, as a bad name must not cost the save.
 KEEPSAKE_NOINLINE inline char* write_any_string(writer& w, char* p, std::string_view text) {
-    constexpr std::size_t step = 2 * block::size;
     const char* from = text.data();
     const char* const end = from + text.size();
-    // Loads near the end come from this copy, so no byte past the string is read. Its zeros end the last run.
-    std::array<char, 2 * step> tail{};
-    if (text.size() >= step) {
-        std::memcpy(tail.data(), end - step, step);
-    } else {
-        std::memcpy(tail.data() + step - text.size(), from, text.size());
-    }
     const std::size_t position = w.offset(p);
     bool valid = true;
     *p++ = '"';
-    for (;;) {
-        p = w.room(p);
-        const auto left = static_cast<std::size_t>(end - from);
-        const char* const source = left >= step ? from : tail.data() + step - left;
-        const block first(source);
-        const block second(source + block::size);
-        first.store(p);
-        second.store(p + block::size);
-        const std::size_t plain = plain_prefix(first, second);
-        if (plain == step) {
-            from += step;
-            p += step;
-            continue;
+    if (end - from >= string_step) {
+        valid = write_steps(w, p, from, end - string_step, end);
+        // The last step overlaps the one before it, so that no byte past the string is read.
+        const block first(end - string_step);
+        const block second(end - block::size);
+        if ((first.specials().bits | second.specials().bits) == 0 && !w.failed()) {
+            p += end - from;
+            first.store(p - string_step);
+            second.store(p - block::size);
+            from = end;
         }
-        from += plain;
-        p += plain;
-        if (from == end) break;
-        do {
-            p = w.room(p);
-            valid = write_special(p, from, end, w.options.dialect) && valid;
-        } while (from != end && static_cast<unsigned char>(*from) >= 0x80);
+    }
+    if (from != end) {
+        // Where that will not do, the rest comes from a copy, whose zeros end the last run.
+        std::array<char, 2 * string_step> tail{};
+        const char* const tail_end = std::copy(from, end, tail.data());
+        from = tail.data();
+        valid = write_steps(w, p, from, tail_end, tail_end) && valid;
     }
     *p++ = '"';
     if (!valid) w.warn(position, errc::invalid_utf8, "the string is not UTF-8; its bad bytes were saved as U+FFFD");
@@ -101,13 +117,14 @@ KEEPSAKE_NOINLINE inline char* write_string(writer& w, char* p, std::string_view
         plain = (block(word(0), word(8)).specials().bits | block(word(16), word(24)).specials().bits) == 0;
     } else if (size > 32) {
         plain = false;
-    } else if (size >= 4) {
-        const std::uint64_t both = copy_word(std::uint32_t{}, 0) | copy_word(std::uint32_t{}, size - 4) << 32U;
-        plain = !block(both, both).specials();
-    } else if (size != 0) {
-        const auto byte = [&](std::size_t at) { return copy_word(std::uint8_t{}, at); };
-        const std::uint64_t three = byte(0) | byte(size / 2) << 8U | byte(size - 1) << 16U | 0x2020202020000000U;
-        plain = !block(three, three).specials();
+    } else if (size >= 2) {
+        const std::size_t last = size - 2;
+        const auto pair = [&](std::size_t at) { return copy_word(std::uint16_t{}, at < last ? at : last) << (8 * at); };
+        const std::uint64_t all = pair(0) | pair(2) | pair(4) | pair(6);
+        plain = !block(all, all).specials();
+    } else if (size == 1) {
+        p[1] = *from;
+        plain = !is_special(*from);
     }
     if (!plain) return write_any_string(w, p, text);
     p[0] = '"';
