@@ -251,6 +251,7 @@ TEST_CASE("a removed id is dropped, replaced or found by its alias") {
     CHECK(replaced->worn.at("hand") == game.items.find("Rope"));
 
     REQUIRE(game.items.alias("OldLamp", "Lantern"));
+    check_warning(game.load(text), errc::renamed, "/bag/1");
     CHECK(game.save(*game.load(text))->find(R"(["Rope","Lantern","Key"])") != std::string::npos);
     CHECK(game.load(R"({"sounds":["Bang"]})")->sounds.at(0) == *game.sounds.find(Sfx::Boom));
 }

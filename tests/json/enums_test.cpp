@@ -103,6 +103,7 @@ TEST_CASE("a removed enumerator loads through an alias or the fallback, and the 
     };
     const auto aliased = ks::from_json<Hero>(R"({"bag":["Rope","OldLamp"]})");
     CHECK(aliased->bag == std::vector{Thing::Rope, Thing::Lantern});
+    CHECK(warnings_of(aliased) == place(errc::renamed, "/bag/1"));
     const auto replaced = ks::from_json<Hero>(R"({"bag":["Rope","OldTorch",77,3]})");
     CHECK(replaced->bag == std::vector{Thing::Rope, Thing::Junk, Thing::Junk, Thing::Key});
     CHECK(warnings_of(replaced) == place(errc::unknown_name, "/bag/1") + place(errc::unknown_name, "/bag/2"));

@@ -173,7 +173,7 @@ TEST_CASE("a variant has stable tags") {
     check_form(Item(Sword{3}), R"({"$type":"sword","damage":3})");
     const auto late = ks::from_json<Item>(R"({"name":"red","$type":"flask"})");
     CHECK(*late == Item(Potion{"red"}));
-    CHECK(late.warnings().empty());
+    CHECK(warnings_of(late) == place(errc::renamed, "/$type"));
     CHECK(failure_of(ks::from_json<Item>(R"({"damage":3})")) == place(errc::missing_field, "/$type"));
     CHECK(ks::from_json<Item>(R"({"$type":"bow"})").error().expected == R"(one of "sword", "potion")");
 }

@@ -37,6 +37,7 @@ enum class errc : std::uint8_t {
     missing_context,  ///< An adapter needs an object that the options' context lacks.
     missing_asset,    ///< The database has no entry for an asset or an enumerator.
     more_warnings,    ///< The last warning of a list that reached its cap.
+    renamed,          ///< An enumerator, tag or asset was loaded by an alias.
 
     // Files and slots
     not_found = 60,

@@ -17,6 +17,9 @@ namespace keepsake::detail {
 template <class T>
 concept has_capacity = requires(T& items) { items.reserve(items.capacity()); };
 
+// NOLINTNEXTLINE(bugprone-sizeof-expression): an element may well be a pointer, to an asset.
+template <class T> inline constexpr std::size_t element_size = sizeof(typename T::value_type);
+
 /// From this many bytes on, a list grows by a forecast and not by doubling.
 inline constexpr std::size_t long_list_bytes = 32768;
 
@@ -27,10 +30,10 @@ struct list_progress {
 };
 
 /// The capacity for a full vector to grow to.
-KEEPSAKE_NOINLINE inline std::size_t next_capacity(std::size_t size, std::size_t element_size, list_progress text) {
+KEEPSAKE_NOINLINE inline std::size_t next_capacity(std::size_t size, std::size_t each, list_progress text) {
     // Most lists in a save are short, and growing one from nothing costs three allocations before it holds four.
-    if (size == 0) return element_size <= 48 ? 8 : (std::max)(std::size_t{1}, std::size_t{384} / element_size);
-    if (size * element_size <= long_list_bytes || text.used == 0) return size * 2;
+    if (size == 0) return each <= 48 ? 8 : (std::max)(std::size_t{1}, std::size_t{384} / each);
+    if (size * each <= long_list_bytes || text.used == 0) return size * 2;
     // Aims at the size that the list has if it fills the text, in steps of 16, so that the last copy is small.
     double growth = 1.03 * (1 + static_cast<double>(text.left) / static_cast<double>(text.used));
     while (growth > 20) growth /= 16;
@@ -39,7 +42,7 @@ KEEPSAKE_NOINLINE inline std::size_t next_capacity(std::size_t size, std::size_t
 
 template <class T> KEEPSAKE_NOINLINE void grow(T& items, list_progress text) {
     // An arena never gets a wrong guess back.
-    items.reserve(next_capacity(items.size(), sizeof(typename T::value_type), uses_arena<T> ? list_progress{} : text));
+    items.reserve(next_capacity(items.size(), element_size<T>, uses_arena<T> ? list_progress{} : text));
 }
 
 template <class T, class... From>
@@ -84,7 +87,7 @@ template <class T> KEEPSAKE_COLD void shrink(T& items) { items.shrink_to_fit(); 
 /// Gives back the room of a forecast that was too high.
 template <class T> KEEPSAKE_INLINE void trim_forecast([[maybe_unused]] T& items) {
     if constexpr (has_capacity<T> && !uses_arena<T>) {
-        if (items.size() > long_list_bytes / sizeof(typename T::value_type) && items.capacity() / 2 > items.size()) {
+        if (items.size() > long_list_bytes / element_size<T> && items.capacity() / 2 > items.size()) {
             shrink(items);
         }
     }

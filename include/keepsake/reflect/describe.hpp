@@ -37,6 +37,7 @@ struct spellings {
 };
 
 /// Gives a description `.name()` and `.alias()`.
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a constructor would stop descriptions being aggregates.
 template <class Self> struct nameable {
     spellings names{};
 

@@ -76,11 +76,11 @@ public:
         return found != nullptr ? std::addressof(found->asset) : nullptr;
     }
 
-    /// As a load does it: null for the empty id, a warning where only the letter case differs and one asset fits, and
-    /// `errc::unknown_name` for any other.
+    /// As a load does it: null for the empty id, a warning for an alias or where only the letter case differs and one
+    /// asset fits, and `errc::unknown_name` for any other.
     [[nodiscard]] result<const Asset*> resolve(std::string_view id) const {
-        const Asset* const found = find(id);
-        if (found != nullptr || id.empty()) return found;
+        if (id.empty()) return nullptr;
+        if (const item* const found = exactly(id)) return taken_for(id, *found, errc::renamed);
         const auto [first, last] = ids_.equal_range(id);
         const std::string unknown = "the catalog has no asset with the id " + detail::in_quotes(id);
         if (first == last) return error{.code = errc::unknown_name, .detail = unknown};
@@ -88,10 +88,7 @@ public:
             if (at->second == first->second) continue;
             return error{.code = errc::unknown_name, .detail = unknown + ", and several in another letter case"};
         }
-        result<const Asset*> taken = std::addressof(first->second->asset);
-        taken.warn({.code = errc::case_mismatch,
-                    .detail = detail::in_quotes(id) + " was taken for " + detail::in_quotes(first->second->key)});
-        return taken;
+        return taken_for(id, *first->second, errc::case_mismatch);
     }
 
     /// The first id that was given this asset, the empty id for no asset, or nothing. It lasts as long as the catalog.
@@ -106,6 +103,13 @@ public:
     result<void> check() const { return shelf_.status(); }
 
 private:
+    static result<const Asset*> taken_for(std::string_view id, const item& found, errc cause) {
+        result<const Asset*> taken = std::addressof(found.asset);
+        if (id != found.key)
+            taken.warn({cause, detail::in_quotes(id) + " was taken for " + detail::in_quotes(found.key)});
+        return taken;
+    }
+
     [[nodiscard]] const item* exactly(std::string_view id) const {
         for (auto [at, end] = ids_.equal_range(id); at != end; ++at) {
             if (at->first == id) return at->second;

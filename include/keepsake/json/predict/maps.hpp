@@ -25,8 +25,10 @@ template <class Key> const char* predict_object_key(predictor& c, const char* p,
     if constexpr (unadapted<Key>::kind == shape::integer || unadapted<Key>::kind == shape::enumeration) {
         if (p + 1 != c.end && (is_digit(p[1]) || p[1] == '-')) {
             if constexpr (unadapted<Key>::kind == shape::enumeration) {
-                std::size_t index = 0;
-                if (predict_name(c, p, enum_table_of<typename unadapted<Key>::type>.names, index)) return nullptr;
+                // A declared name may look like a number.
+                std::string_view text;
+                predict_text(c, p, text);
+                if (enum_table_of<typename unadapted<Key>::type>.names.find(text) != name_table::none) return nullptr;
             }
             p = predict_value<Key>(c, p + 1, key);
             return p != nullptr && c.next_is(p, '"') ? p + 1 : nullptr;

@@ -14,12 +14,12 @@
 
 namespace keepsake::detail {
 
-/// An exact match or, with a warning, the only one that differs by letter case.
+/// The name itself or, with a warning, an alias or the only one that differs by letter case.
 inline std::size_t match_name(reader& r, token where, const name_table& names, std::string_view text) {
     std::size_t index = names.find(text);
-    if (index != name_table::none) return index;
-    index = names.find_ignoring_case(text);
-    if (index != name_table::none) r.warn_case(where, text, names.name(index));
+    const errc cause = index != name_table::none ? errc::renamed : errc::case_mismatch;
+    if (index == name_table::none) index = names.find_ignoring_case(text);
+    if (index != name_table::none && names.name(index) != text) r.warn_taken(where, cause, text, names.name(index));
     return index;
 }
 

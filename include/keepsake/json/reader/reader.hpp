@@ -153,8 +153,8 @@ public:
         if (notes.admit_warning()) notes.add_admitted(*where, make_diagnostic(code, detail));
     }
 
-    KEEPSAKE_COLD void warn_case(token where, std::string_view found, std::string_view name) {
-        warn(where, errc::case_mismatch, concat({in_quotes(found), " was taken for ", in_quotes(name)}));
+    KEEPSAKE_COLD void warn_taken(token where, errc cause, std::string_view found, std::string_view name) {
+        warn(where, cause, concat({in_quotes(found), " was taken for ", in_quotes(name)}));
     }
 
     /// Each is false if the options make it an error.

@@ -54,7 +54,7 @@ KEEPSAKE_NOINLINE inline bool read_unusual_key(reader& r, const record_table& ta
     if (index != name_table::none) return true;
     index = table.names.find_ignoring_case(name);
     if (index != name_table::none && slots[index].key == nullptr) {
-        r.warn_case(key, name, table.names.name(index));
+        r.warn_taken(key, errc::case_mismatch, name, table.names.name(index));
         return true;
     }
     index = name_table::none;

@@ -21,8 +21,9 @@ KEEPSAKE_NOINLINE inline bool read_elements(reader& r, void* list, read_function
 
 template <class Model> bool read_one_more(reader& r, void* list) {
     auto& items = *static_cast<typename Model::type*>(list);
-    return add_element(items, {},
-                       [&](auto& next) { return read_erased<typename Model::element>(r, std::addressof(next)); });
+    return add_element(items, {}, [&](auto& next) {
+        return read_erased<typename Model::element>(r, static_cast<void*>(std::addressof(next)));
+    });
 }
 
 template <class Model> bool read_growing(reader& r, typename Model::type& out) {
