@@ -94,7 +94,7 @@ public:
     T* operator->() { return std::addressof(checked(*this)); }
     const T* operator->() const { return std::addressof(checked(*this)); }
 
-    [[nodiscard]] T value_or(T fallback) const& { return value_ ? *value_ : std::move(fallback); }
+    [[nodiscard]] T value_or(T fallback) const& { return value_.value_or(std::move(fallback)); }
     [[nodiscard]] T value_or(T fallback) && { return value_ ? std::move(*value_) : std::move(fallback); }
 
 private:
