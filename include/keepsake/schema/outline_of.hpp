@@ -135,6 +135,10 @@ template <class Model> char* write_erased(writer& w, char* p, const void* object
     return write_value<Model>(w, p, *static_cast<const typename Model::type*>(object), 0);
 }
 
+template <class T> const void* erased_address(const T& member) {
+    return static_cast<const void*>(std::addressof(member));
+}
+
 template <class T>
 concept has_blank = has_maker<T> || std::is_default_constructible_v<T>;
 
@@ -154,8 +158,8 @@ template <class T, std::size_t... I> std::size_t outline_record(outliner& out, s
         const auto second = new_blank<T>();
         const auto ours = fields::tie(std::as_const(*first));
         const auto theirs = fields::tie(std::as_const(*second));
-        (out.set_initial(at, I, &write_erased<field_model<T, I>>, std::addressof(fields::template get<I>(ours)),
-                         std::addressof(fields::template get<I>(theirs))),
+        (out.set_initial(at, I, &write_erased<field_model<T, I>>, erased_address(fields::template get<I>(ours)),
+                         erased_address(fields::template get<I>(theirs))),
          ...);
     }
     return at;
@@ -175,9 +179,9 @@ std::size_t outline_variant(outliner& out, std::index_sequence<I...> /*tags*/) {
 template <class T, auto Member, std::size_t... I> std::string_view keying_field(std::index_sequence<I...> /*fields*/) {
     const auto object = new_blank<T>();
     [[maybe_unused]] const auto members = fields_of<T>::tie(*object);
-    const void* const key = std::addressof((*object).*Member);
+    const void* const key = erased_address((*object).*Member);
     std::string_view name;
-    ((name = key == std::addressof(fields_of<T>::template get<I>(members)) ? field_names<T>.name(I) : name), ...);
+    ((name = key == erased_address(fields_of<T>::template get<I>(members)) ? field_names<T>.name(I) : name), ...);
     return name;
 }
 

@@ -132,6 +132,7 @@ private:
             }
             default:
                 if (node.kind == shape::optional && depth > 0) return {};
+                if (node.kind == shape::map && node.form == map_form::automatic && depth > 0) return value::object();
                 const bool grows = (node.kind == shape::sequence && !node.size) || node.kind == shape::map;
                 if (node.parts.empty() || (grows && depth > 0)) return value::array();
                 return around(node, 0, node.parts[0].name, made_up(types_[node.parts[0].node], depth + 1), depth);
