@@ -5,5 +5,4 @@ struct sprite {
     int* pixels;
 };
 
-sprite state;
-const keepsake::component part("Sprite", state);
+keepsake::component saved(sprite& picture) { return {"Sprite", picture}; }

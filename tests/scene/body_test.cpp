@@ -12,9 +12,9 @@ using namespace scene_game;
 namespace detail = ks::detail;
 
 TEST_CASE("a body that was edited by hand loads the same") {
+    const std::string spaced = R"("saveables" : { "a" : { "Health" : { "module" : "core" , "data" : {"hp":3} } } })";
     const strings forms{
-        "\xEF\xBB\xBF{\r\n\t\"saveables\" : { \"a\" : { \"Health\" : { \"module\" : \"core\" , \"data\" : {\"hp\":3} } "
-        "} } }",
+        "\xEF\xBB\xBF{\r\n\t" + spaced + "\r\n}",
         R"({"destroyed":[],"spawned":{"nobody":"wolf"},"saveables":{"a":{"Health":{"data":{"hp":3},"module":"old"}}}})",
         R"({"saveables":{"\u0061":{"He\u0061lth":{"data":{"hp":3}}}}})",
         R"({"saveables":{"a":{"Health":{"data":{"hp":1}}},"a":{"Health":{"data":{"hp":2}},"Health":{"data":{"hp":3}}}}})",

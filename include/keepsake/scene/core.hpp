@@ -60,7 +60,7 @@ public:
         return {std::move(written), std::move(json)};
     }
 
-    void announce(save_event event) {
+    void announce(const save_event& event) {
         last_save = event;
         saved.call(event);
     }

@@ -5,8 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -179,7 +181,12 @@ public:
         const auto by_id = [](const auto& a, const auto& b) { return a->id < b->id; };
         const auto unsorted = order.begin() + static_cast<std::ptrdiff_t>(sorted_);
         std::sort(unsorted, order.end(), by_id);
-        std::inplace_merge(order.begin(), unsorted, order.end(), by_id);
+        // Not inplace_merge, which Clang warns about in libstdc++ 12.
+        std::vector<std::shared_ptr<scene_object>> merged(order.size());
+        const std::move_iterator middle(unsorted);
+        std::merge(std::move_iterator(order.begin()), middle, middle, std::move_iterator(order.end()), merged.begin(),
+                   by_id);
+        order = std::move(merged);
         sorted_ = order.size();
     }
 
