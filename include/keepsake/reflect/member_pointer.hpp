@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <string_view>
+#include <type_traits>
 
 namespace keepsake::detail {
 
@@ -12,8 +13,9 @@ template <class Member, class Owner> struct member_pointer_parts<Member Owner::*
     using owner = Owner;
 };
 
-template <auto Pointer> using owner_of = typename member_pointer_parts<decltype(Pointer)>::owner;
-template <auto Pointer> using member_type_of = typename member_pointer_parts<decltype(Pointer)>::member;
+template <auto Pointer> using owner_of = typename member_pointer_parts<std::remove_const_t<decltype(Pointer)>>::owner;
+template <auto Pointer>
+using member_type_of = typename member_pointer_parts<std::remove_const_t<decltype(Pointer)>>::member;
 
 template <auto Pointer> constexpr auto signature_with() {
 #if defined(_MSC_VER) && !defined(__clang__)
