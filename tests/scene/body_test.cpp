@@ -76,7 +76,7 @@ using body = detail::scene_body<>;
 /// All that a read has staged, as text.
 std::string summary(const body& read) {
     detail::scene_snapshot& snapshot = *read.saveables.snapshot;
-    std::string text = *ks::to_json(read.spawned) + *ks::to_json(read.destroyed);
+    std::string text = *ks::to_json(read.spawned.prefabs) + *ks::to_json(read.destroyed);
     for (const detail::saved_object& object : snapshot.objects) {
         text += "\n" + std::string(object.id);
         for (const detail::saved_component& part : snapshot.components_of(object)) {

@@ -45,9 +45,9 @@ public:
         if (!snapshot)
             return fail({.code = errc::missing_field, .detail = "the save is not of a scene", .path = "/saveables"});
         destroyed.insert(body->destroyed.begin(), body->destroyed.end());
-        has_spawned = !body->spawned.empty();
+        has_spawned = !body->spawned.prefabs.empty();
         auto saved = snapshot->objects.begin();
-        for (const auto& [id, prefab] : body->spawned) {
+        for (const auto& [id, prefab] : body->spawned.prefabs) {
             while (saved != snapshot->objects.end() && saved->id < id) ++saved;
             if (saved != snapshot->objects.end() && saved->id == id) saved->prefab = snapshot->arena.copy(prefab);
         }

@@ -10,6 +10,12 @@
 
 namespace keepsake::detail {
 
+KEEPSAKE_INLINE const char* past_key(predictor& c, const char* p, std::string_view& key) {
+    p = predict_text(c, p, key);
+    if (p == nullptr) return nullptr;
+    return c.next_is(p, ':') ? c.past_space(p + 1) : c.past(p, ':');
+}
+
 /// The predicted pass over `saveables`. It takes ids in ascending order and components of known kinds, with `module`
 /// ahead of `data`, and leaves all else to the reader.
 class objects_predictor {
@@ -31,17 +37,13 @@ private:
     /// Up to here, a repeated key is found by comparing it with each earlier one.
     static constexpr std::size_t most_components = 64;
 
-    [[nodiscard]] std::string_view rest(const char* p) const { return {p, static_cast<std::size_t>(c_.end - p)}; }
-
-    const char* past_key(const char* p, std::string_view& key) {
-        p = predict_text(c_, p, key);
-        if (p == nullptr) return nullptr;
-        return c_.next_is(p, ':') ? c_.past_space(p + 1) : c_.past(p, ':');
+    [[nodiscard]] KEEPSAKE_INLINE bool is_next(const char* p, std::string_view text) const {
+        return static_cast<std::size_t>(c_.end - p) >= text.size() && same_bytes(p, text.data(), text.size());
     }
 
     const char* object(const char* p) {
         std::string_view id;
-        p = past_key(p, id);
+        p = past_key(c_, p, id);
         if (p == nullptr || id <= (out_.objects.empty() ? std::string_view() : out_.objects.back().id)) return nullptr;
         reading_.id = out_.arena.copy(id);
         saved_object& saved =
@@ -53,7 +55,7 @@ private:
     KEEPSAKE_INLINE const char* component(const char* p, saved_object& saved) {
         const component_kind*& follower = followers_[previous_];
         std::uint32_t ordinal = 0;
-        if (follower != nullptr && c_.depth_left != 0 && rest(p).starts_with(follower->opening)) [[likely]] {
+        if (follower != nullptr && c_.depth_left != 0 && is_next(p, follower->opening)) [[likely]] {
             --c_.depth_left;
             p = c_.past_space(p + follower->opening.size());
         } else {
@@ -76,13 +78,13 @@ private:
     /// Everything up to a component's data, with any white space.
     KEEPSAKE_NOINLINE const char* opening(const char* p, const component_kind*& kind, std::uint32_t& ordinal) {
         std::string_view text;
-        p = past_key(p, text);
+        p = past_key(c_, p, text);
         kind = p != nullptr ? reading_.registry->kind_of(text, ordinal) : nullptr;
         if (kind == nullptr) return nullptr;
-        p = c_.open(p, '{') ? past_key(c_.past_space(p + 1), text) : nullptr;
+        p = c_.open(p, '{') ? past_key(c_, c_.past_space(p + 1), text) : nullptr;
         p = p != nullptr && text == "module" ? predict_text(c_, p, text) : nullptr;
         if (p != nullptr) p = c_.past(p, ',');
-        if (p != nullptr) p = past_key(p, text);
+        if (p != nullptr) p = past_key(c_, p, text);
         return p != nullptr && text == "data" ? p : nullptr;
     }
 
@@ -97,6 +99,18 @@ private:
 inline const char* predict_free_form(predictor& c, const char* p, saved_objects& out) {
     const scene_reading* const reading = start_reading(out, c.options);
     return reading != nullptr ? objects_predictor(c, *reading).run(p) : nullptr;
+}
+
+inline const char* predict_free_form(predictor& c, const char* start, spawned_objects& out) {
+    return predict_items(c, start, '{', [&](const char* p) -> const char* {
+        std::string_view text;
+        p = past_key(c, p, text);
+        if (p == nullptr || (!out.prefabs.empty() && text <= out.prefabs.back().first)) return nullptr;
+        const std::string_view id = out.arena.copy(text);
+        p = predict_text(c, p, text);
+        if (p != nullptr) out.prefabs.emplace_back(id, out.arena.copy(text));
+        return p;
+    });
 }
 
 }  // namespace keepsake::detail

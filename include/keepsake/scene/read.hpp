@@ -32,6 +32,14 @@ inline bool read_free_form(reader& r, component_data& out) {
     return true;
 }
 
+inline bool read_free_form(reader& r, spawned_objects& out) {
+    std::map<std::string, std::string> prefabs;
+    if (!read_value<model_of<decltype(prefabs)>>(r, prefabs)) return false;
+    out.prefabs.clear();
+    for (const auto& [id, prefab] : prefabs) out.prefabs.emplace_back(out.arena.copy(id), out.arena.copy(prefab));
+    return true;
+}
+
 struct component_entry {
     std::string module{};
     component_data data{};
@@ -40,7 +48,7 @@ struct component_entry {
 /// A whole body, read and not yet applied. It has the version and the migrations of `describe<Versions>`.
 template <class Versions = void> struct scene_body {
     saved_objects saveables{};
-    std::map<std::string, std::string> spawned{};
+    spawned_objects spawned{};
     std::vector<std::string> destroyed{};
 };
 

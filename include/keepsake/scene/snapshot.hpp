@@ -144,6 +144,13 @@ struct saved_objects {
 };
 template <> inline constexpr bool is_free_form<saved_objects> = true;
 
+/// The value of `spawned`: ids, in ascending order, and their prefabs.
+struct spawned_objects {
+    std::vector<std::pair<std::string_view, std::string_view>> prefabs;
+    block_arena arena;
+};
+template <> inline constexpr bool is_free_form<spawned_objects> = true;
+
 /// Starts a new try at reading. Null if the read is not a scene's.
 inline const scene_reading* start_reading(saved_objects& out, const read_options& options) {
     const auto* const reading = options.context.find<scene_reading>();
