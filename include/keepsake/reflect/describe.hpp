@@ -30,6 +30,10 @@ struct spellings {
     std::size_t alias_count{};
     bool overflowed{};
 
+    /// An empty name that was given is a misuse, and not this. Only a null pointer is ever compared: under GCC's
+    /// sanitizers, comparing another is no constant expression.
+    [[nodiscard]] constexpr bool unnamed() const { return name.empty() && name.data() == nullptr; }
+
     constexpr void add_alias(std::string_view alias) {
         overflowed = alias_count == max_aliases;
         if (!overflowed) aliases[alias_count++] = alias;

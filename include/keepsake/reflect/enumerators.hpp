@@ -148,7 +148,7 @@ template <class E> class enumerators_of {
             for (std::size_t k = 0; k < listed_values.size(); ++k) {
                 if (listed_values[k] == found.values[i]) out[i] = listed.listed[k];
             }
-            if (out[i].name.data() == nullptr) out[i].name = found.names[i];
+            if (out[i].unnamed()) out[i].name = found.names[i];
         }
         return out;
     }

@@ -45,7 +45,7 @@ template <class T, class Members> constexpr auto plan_record() {
             member_plan& member = plan.members[i];
             plan.described_twice = plan.described_twice || member.described_at != no_index;
             member = {one.names, one.flags, position, !std::is_same_v<typename Field::via_type, nothing>};
-            if (member.names.name.empty() && member.names.name.data() == nullptr) member.names.name = code_names[i];
+            if (member.names.unnamed()) member.names.name = code_names[i];
         }
         ++position;
     };

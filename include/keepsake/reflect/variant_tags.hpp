@@ -65,8 +65,7 @@ template <class... Alternatives> class tags_of<std::variant<Alternatives...>> {
     }
 
     static constexpr bool check() {
-        if constexpr (!all_belong(description) ||
-                      ((tag_for<Alternatives>(description).name.data() == nullptr) || ...)) {
+        if constexpr (!all_belong(description) || (tag_for<Alternatives>(description).unnamed() || ...)) {
             static_assert(never<variant>,
                           "keepsake: each alternative of this variant needs a stable tag, and each tag an "
                           "alternative: describe<V>::value = tagged(tag<A>(\"a\"), ...)");

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <map>
 #include <memory_resource>
+#include <random>
 #include <span>
 #include <variant>
 
