@@ -34,6 +34,10 @@ file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_t
 list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
 list(REMOVE_ITEM folders package)
+# The memory suite replaces `new` and caps the address space, and a sanitizer needs both for itself.
+if(NOT LINUX OR CMAKE_CROSSCOMPILING OR CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR NOT KEEPSAKE_WITH_ZSTD)
+    list(REMOVE_ITEM folders memory)
+endif()
 if(KEEPSAKE_SUITES)
     set(folders ${KEEPSAKE_SUITES})
 endif()

@@ -56,7 +56,7 @@ ks::result<json_text> json_text::parse(std::string&& text) {
     if (const auto strict = ks::detail::syntax_checker::first_fault(json, {})) {
         if (const auto whole = scan::check(json, ks::limits().max_depth); !whole) return whole.error();
         parsed.leniency_ = strict->what.found;
-        parsed.blanked_ = ks::detail::blank_lenient_syntax(text);
+        ks::detail::blank_lenient_syntax(text, parsed.blanked_);
     }
     parsed.bytes_ = std::move(text);
     return parsed;

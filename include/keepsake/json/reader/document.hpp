@@ -57,8 +57,8 @@ public:
 private:
     KEEPSAKE_NOINLINE result<void> run_reader(std::string_view text) {
         root_.discard(holder_);
-        const std::string blanked = options_.lenient ? blank_lenient_syntax(text) : std::string();
-        json_ = options_.lenient ? blanked : text;
+        std::string copy;
+        json_ = options_.lenient ? blank_lenient_syntax(text, copy) : text;
         notes_.emplace(options_.limits.max_warnings);
         const auto use = [](void* self, token first) { static_cast<document_read*>(self)->read_tokens(first); };
         const index_status status = json_.empty() ? index_status::malformed : with_token_index(json_, this, use);

@@ -126,17 +126,28 @@ private:
         if (!failed_) fail(p, depth_error(options.limits.max_depth));
     }
 
-    /// The size grows in steps that stay in the cache while they are zeroed and filled. The capacity doubles.
+    /// The size grows in steps that stay in the cache while they are zeroed and filled.
     KEEPSAKE_NOINLINE char* grow(const char* p, std::size_t extra) {
         if (offset(p) > options.limits.max_size) too_large(p);
         const std::size_t used = failed_ ? 0 : offset(p);
         const std::size_t needed = used + extra + slack;
         if (needed > out_.size()) {
+            if (needed > out_.capacity()) reallocate(needed);
             const std::size_t roomy = needed + std::clamp(used / 4, slack, std::size_t{16384});
-            out_.append((needed <= out_.capacity() ? (std::min)(roomy, out_.capacity()) : roomy) - out_.size(), '\0');
+            out_.append((std::min)(roomy, out_.capacity()) - out_.size(), '\0');
         }
         limit_ = out_.data() + out_.size() - slack;
         return out_.data() + used;
+    }
+
+    /// The capacity doubles, in such a way that its last step lands just past the size limit and not at twice that.
+    void reallocate(std::size_t needed) {
+        std::size_t capacity = (std::min)(options.limits.max_size, out_.max_size() / 2) + 65536;
+        if (capacity < needed) capacity = 2 * needed;
+        while (capacity / 2 >= needed + slack) capacity /= 2;
+        std::string larger;
+        larger.reserve(capacity);
+        out_.swap(larger.append(out_));
     }
 
     char* limit_ = nullptr;

@@ -69,7 +69,7 @@ KEEPSAKE_COLD inline bool is_only_reformatted(const header_line& line, std::stri
     std::erase(unix_lines, '\r');
     const std::string compact = outline::compacted(body);
     if (line.vouches_for(unix_lines) || line.vouches_for(compact)) return true;
-    if (blank_lenient_syntax(body) != body) return false;
+    if (std::string copy; blank_lenient_syntax(body, copy) != body) return false;
 
     // A pretty save had one of two layouts. The bound is for deep nesting, whose indentation grows as its square.
     const limits bounds{.max_size = compact.size() * 16 + 4096};

@@ -58,7 +58,8 @@ inline std::string compacted(std::string_view text) {
 inline result<void> check(std::string_view text, std::size_t max_depth = std::string_view::npos) {
     const read_options options{.lenient = true, .limits = {.max_depth = max_depth}};
     if (!syntax_checker::first_fault(text, options)) return {};
-    const std::string blanked = blank_lenient_syntax(text);
+    std::string copy;
+    const std::string_view blanked = blank_lenient_syntax(text, copy);
     findings found(0);
     found.failure = syntax_checker::first_fault(blanked, options);
     return found.report(blanked, text);

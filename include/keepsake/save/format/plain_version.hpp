@@ -27,8 +27,8 @@ inline plain_version find_plain_version(std::string_view json, std::string_view 
     constexpr std::size_t npos = std::string_view::npos;
     plain_version found;
     if (key.empty() && json.find(added_version_key) == npos) return found;
-    const std::string blanked = json.find('/') == npos ? std::string() : blank_lenient_syntax(json);
-    if (!blanked.empty()) json = blanked;
+    std::string copy;
+    if (json.find('/') != npos) json = blank_lenient_syntax(json, copy);
     if (!outline::after_space(json).starts_with('{')) return found;
     for (outline::items member(outline::after_space(json)); !found.added && member.next();) {
         const bool added = member.key == added_version_key;
@@ -50,7 +50,8 @@ inline result<void> set_plain_version(std::string& json, const data_version& ver
         json.replace(found.offset, found.size, number);
         return {};
     }
-    const std::string blanked = blank_lenient_syntax(json);
+    std::string copy;
+    const std::string_view blanked = blank_lenient_syntax(json, copy);
     const std::string_view root = outline::after_space(blanked);
     if (!root.starts_with('{')) {
         return error{.code = errc::type_mismatch, .detail = "in a plain file, only an object can hold a version"};

@@ -1,0 +1,44 @@
+#include <string>
+
+#include <doctest/doctest.h>
+
+#include <keepsake/json.hpp>
+
+#include "memory/heap.hpp"
+#include "workloads.hpp"
+
+namespace peak_test {
+
+namespace ks = keepsake;
+
+/// The memory that a read needs beyond the text and the result, as a multiple of the text.
+template <class T> double overhead(const std::string& text) {
+    const heap::usage used = heap::during([&] {
+        auto loaded = ks::from_json<T>(text, {.lenient = true, .unknown_keys = ks::key_policy::ignore});
+        REQUIRE(loaded);
+        return loaded;
+    });
+    // simdjson makes its table of kernels on first use.
+    CHECK(used.pinned < 4096);
+    return static_cast<double>(used.passing) / static_cast<double>(text.size());
+}
+
+template <class T> void check_both_paths(const char* workload, const T& value) {
+    std::string text = *ks::to_json(value);
+    const double predicted = overhead<T>(text);
+    const double indexed = overhead<T>(text.insert(1, R"("unknown":0,)"));
+    MESSAGE(std::string(workload), ": ", predicted, " times the text when predicted, ", indexed, " through simdjson");
+    CHECK(predicted < 0.2);
+    CHECK(indexed > 1);
+    CHECK(indexed < 6);
+}
+
+TEST_CASE("a read needs little beyond the text and the result, and keeps none of it") {
+    for (const int scale : {7, 10, 14}) {
+        check_both_paths("world", game::make_world(100 * scale));
+        check_both_paths("transforms", game::make_transforms(1000 * scale));
+        check_both_paths("dialogue", game::make_dialogue(1000 * scale));
+    }
+}
+
+}  // namespace peak_test
