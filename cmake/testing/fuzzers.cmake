@@ -1,5 +1,5 @@
 # Each tests/fuzz/<name>_fuzz.cpp is a libFuzzer program, and the test fuzz.<name> runs it. It starts from
-# tests/fuzz/seeds/<name>/ and uses tests/fuzz/<name>.dict, where those exist.
+# tests/fuzz/seeds/<name>/, or else from the JSON seeds, and from the save fixtures.
 set(KEEPSAKE_FUZZ_SECONDS 300 CACHE STRING "How long each fuzzer runs")
 set(folder "${PROJECT_SOURCE_DIR}/tests/fuzz")
 file(GLOB sources CONFIGURE_DEPENDS "${folder}/*_fuzz.cpp")
@@ -14,13 +14,12 @@ foreach(source IN LISTS sources)
     # New inputs go to the first folder, and findings beside it.
     set(work "${PROJECT_BINARY_DIR}/findings/${name}")
     file(MAKE_DIRECTORY "${work}/corpus")
-    set(arguments -max_total_time=${KEEPSAKE_FUZZ_SECONDS} -timeout=10 corpus)
-    if(EXISTS "${folder}/seeds/${name}")
-        list(APPEND arguments "${folder}/seeds/${name}")
+    set(seeds "${folder}/seeds/${name}")
+    if(NOT EXISTS "${seeds}")
+        set(seeds "${folder}/seeds/json")
     endif()
-    if(EXISTS "${folder}/${name}.dict")
-        list(APPEND arguments "-dict=${folder}/${name}.dict")
-    endif()
-    add_test(NAME fuzz.${name} COMMAND ${name}_fuzz ${arguments} WORKING_DIRECTORY "${work}")
+    add_test(NAME fuzz.${name} WORKING_DIRECTORY "${work}"
+             COMMAND ${name}_fuzz -max_total_time=${KEEPSAKE_FUZZ_SECONDS} -timeout=10 -print_final_stats=1
+                     "-dict=${folder}/tokens.dict" corpus "${seeds}" "${PROJECT_SOURCE_DIR}/tests/fixtures/format1")
     set_tests_properties(fuzz.${name} PROPERTIES TIMEOUT 0)
 endforeach()

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include <doctest/doctest.h>
+
 #include "scene/game.hpp"
 
 namespace body_test {

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include <doctest/doctest.h>
+
 #include <keepsake/scene/entt.hpp>
 #include "scene/game.hpp"
 

@@ -7,8 +7,6 @@
 #include <string>
 #include <vector>
 
-#include <doctest/doctest.h>
-
 #include <keepsake/scene.hpp>
 
 namespace scene_game {

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include <doctest/doctest.h>
+
 #include "scene/game.hpp"
 
 namespace registry_test {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <doctest/doctest.h>
+
 #include <keepsake/adapters/assets.hpp>
 #include "scene/game.hpp"
 
