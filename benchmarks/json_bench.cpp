@@ -1,4 +1,5 @@
 // Reading and writing plain structs, against the baselines and three other libraries.
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,11 +17,12 @@ struct targets {
 };
 
 /// `prepare(library)` checks a library's result and returns the call to time.
-template <class Prepare> void compare_all(const std::string& row, std::size_t bytes, targets goals, Prepare prepare) {
+template <class Prepare>
+void compare_all(const std::string& row, std::size_t bytes, std::optional<targets> goals, Prepare prepare) {
     const auto enter = [&](const bench::library& library) { return bench::contender{library.name, prepare(library)}; };
     std::vector rivals{enter(bench::baseline_library()), enter(bench::rapidjson_library()),
                        enter(bench::boost_json_library()), enter(bench::nlohmann_library())};
-    rivals.front().targets = {{"first target", goals.first}, {"tuned target", goals.tuned}};
+    if (goals) rivals.front().targets = {{"first target", goals->first}, {"tuned target", goals->tuned}};
     bench::compare(row, bytes, enter(bench::keepsake_library()), rivals);
 }
 
@@ -30,7 +32,8 @@ template <class T> bool reads_as(const bench::library& library, const std::strin
     return loaded == expected;
 }
 
-template <class T> void time_read(const std::string& row, const std::string& text, const T& expected, targets goals) {
+template <class T>
+void time_read(const std::string& row, const std::string& text, const T& expected, std::optional<targets> goals) {
     if (!bench::wanted(row)) return;
     compare_all(row, text.size(), goals, [&](const bench::library& library) {
         bench::require(reads_as(library, text, expected), row + ": " + library.name + " gives the right structs");
@@ -75,6 +78,22 @@ std::string newer_text(const game::SaveGame& world) {
     return bench::print(tree);
 }
 
+/// As an earlier build would save it: no unit has `xp`, `buffs` or `hotbars` yet.
+void time_older_save(game::SaveGame world) {
+    bench::node tree = bench::make_node("", world);
+    for (bench::node& unit : std::ranges::find(tree.children, "units", &bench::node::key)->children) {
+        std::erase_if(unit.children, [](const bench::node& field) {
+            return field.key == "xp" || field.key == "buffs" || field.key == "hotbars";
+        });
+    }
+    for (game::UnitSaveData& unit : world.units) {
+        unit.xp = 0;
+        unit.buffs.clear();
+        unit.hotbars.clear();
+    }
+    time_read("read world.older", bench::print(tree), world, std::nullopt);
+}
+
 std::string sorted_text(const game::SaveGame& world) {
     bench::node tree = bench::make_node("", world);
     bench::sort_keys(tree);
@@ -85,9 +104,10 @@ void run() {
     const game::SaveGame world = game::make_world();
     time_both("world", world, {1.6, 2.2}, {3.2, 4.6});
     const std::string pretty = bench::print(bench::make_node("", world), 4);
-    time_read("read world.pretty", pretty, world, {0.9, 1.5});
-    time_read("read world.sorted", sorted_text(world), world, {0.85, 1.3});
-    time_read("read world.newer", newer_text(world), world, {0.85, 1.3});
+    time_read("read world.pretty", pretty, world, targets{0.9, 1.5});
+    time_read("read world.sorted", sorted_text(world), world, targets{0.85, 1.3});
+    time_read("read world.newer", newer_text(world), world, targets{0.85, 1.3});
+    time_older_save(world);
     time_both("transforms", game::make_transforms(), {1.3, 1.7}, {1.2, 2.9});
     time_both("dialogue", game::make_dialogue(), {0.8, 1.2}, {3.4, 4.8});
     time_both("player", game::make_player(), {1.3, 1.8}, {4.1, 6.9});
