@@ -1,6 +1,7 @@
 // The menus, and the three kinds of storage: slots, settings and endings.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <ctime>
@@ -26,9 +27,7 @@ public:
           options_(folder / "options.json"),
           endings_(folder / "endings.json") {
         if (!report(options_.status())) std::cout << "Mend that file, or type: options reset\n";
-        if (!report(endings_.status()) && endings_.status().backup_available() && report(endings_.restore_backup())) {
-            std::cout << "Your endings were restored from their backup.\n";
-        }
+        if (!report(endings_.status())) mend_endings();
         std::cout << "EMBERS. Type help for the commands.\n";
     }
 
@@ -40,11 +39,13 @@ public:
         int number = 0;
         std::istringstream(noun) >> number;
         // Files are shown from 1, and slots are counted from 0.
-        const ks::slot_id slot = noun == "auto" ? ks::slot_id(ks::autosave) : ks::slot_id(std::max(number, 0) - 1);
+        ks::slot_id slot = std::max(number, 0) - 1;
+        if (noun == "auto") slot = ks::autosave;
+        if (noun.starts_with("autosave-")) slot = noun;
         const bool names_file = verb == "save" || verb == "load" || verb == "delete" || verb == "restore";
 
-        if (names_file && noun != "auto" && (number < 1 || number > store_.options().slots)) {
-            std::cout << "The files are 1 to " << store_.options().slots << ", and auto.\n";
+        if (names_file && slot.is_number() && (number < 1 || number > store_.options().slots)) {
+            std::cout << "The files are 1 to " << store_.options().slots << ", auto, and the autosaves by name.\n";
         } else if (verb == "new") {
             story_.start();
         } else if (verb == "files") {
@@ -54,7 +55,8 @@ public:
         } else if (verb == "restore") {
             if (report(store_.restore_backup(slot))) load(slot, noun);
         } else if (verb == "delete") {
-            if (report(store_.remove(slot))) std::cout << "Deleted.\n";
+            const bool existed = store_.exists(slot);
+            if (report(store_.remove(slot))) std::cout << (existed ? "Deleted.\n" : "That file is empty.\n");
         } else if (verb == "options") {
             set_option(noun, words);
         } else if (verb == "endings") {
@@ -84,6 +86,16 @@ private:
         for (const ks::warning& note : outcome.warnings()) std::cout << "Note: " << note.message() << "\n";
         if (!outcome) std::cout << "Error: " << outcome.error().message() << "\n";
         return static_cast<bool>(outcome);
+    }
+
+    /// A file from a newer version is left alone. A damaged one is kept beside its replacement.
+    void mend_endings() {
+        if (endings_.status().error().code != ks::errc::damaged) return;
+        if (!endings_.status().backup_available()) {
+            report(endings_.overwrite());
+        } else if (report(endings_.restore_backup())) {
+            std::cout << "Your endings were restored from their backup.\n";
+        }
     }
 
     [[nodiscard]] std::string date_of(ks::save_time time) const {
@@ -135,6 +147,7 @@ private:
             story_.look();
             return;
         }
+        if (loaded.error().code == ks::errc::too_new) return;
         if (loaded.backup_available()) std::cout << "There is a backup. Type: restore " << label << "\n";
     }
 
@@ -159,7 +172,9 @@ private:
     void set_option(const std::string& name, std::istream& rest) {
         float level = 0;
         const auto in_range = [](float volume) { return volume >= 0 && volume <= 1; };
-        const bool valid = rest >> level && in_range(level);
+        const bool valid = rest >> level && in_range(level) &&
+                           std::ranges::any_of(volumes, [&](const Volume& volume) { return name == volume.key; });
+        if (!valid && !name.empty() && name != "reset") std::cout << "Give a name as below, and a level from 0 to 1.\n";
         for (const auto& [key, preset] : volumes) {
             if (valid && name == key) options_.set(key, level);
             if (name == "reset") options_.erase(key);

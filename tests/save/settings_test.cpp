@@ -1,3 +1,5 @@
+#include <list>
+#include <map>
 #include <set>
 
 #include <save/types.hpp>
@@ -106,6 +108,33 @@ TEST_CASE_FIXTURE(with_store, "endings merge, and outlast slots and a second cop
     CHECK(fails(first.save(), errc::edited));
     CHECK(first.load({.recover = true}).recovered());
     CHECK(first->size() == 3);
+}
+
+static_assert(!ks::detail::mergeable<std::multiset<int>> && !ks::detail::mergeable<std::map<int, int>>);
+
+TEST_CASE_FIXTURE(with_store, "a persistent list is replaced, and not before its file has been loaded") {
+    put(files, "scores.json", "[9 8]");
+    ks::persistent<std::list<int>> scores(shared, "scores.json");
+    put(files, "scores.json", "[9, 8]");
+    scores->push_back(1);
+    CHECK_FALSE(scores.save());
+    CHECK(scores.load());
+    for (const int score : {7, 6}) {
+        scores->push_back(score);
+        CHECK(scores.save());
+    }
+    CHECK(*scores == std::list{9, 8, 7, 6});
+}
+
+TEST_CASE_FIXTURE(with_store, "prefs keep their order, and tell apart keys that the file spells in two ways") {
+    put(files, "prefs.json", R"({"b":1,"B":2,"a":3})");
+    ks::prefs prefs(shared, "prefs.json");
+    prefs.set("B", 4);
+    prefs.set("b", 5);
+    prefs.erase("A");
+    prefs.set("c", 6);
+    CHECK(prefs.save());
+    CHECK(*ks::to_json(*ks::from_json<ks::value>(get(files, "prefs.json"))) == R"({"b":5,"B":4,"c":6})");
 }
 
 }  // namespace settings_test

@@ -110,6 +110,9 @@ TEST_CASE_FIXTURE(with_store, "an error gives its line in the file, and salvage 
     CHECK(salvaged.warnings()[0].path == "/gold");
     CHECK(salvaged.warnings()[1].path == "/speed");
     CHECK(warns(salvaged, errc::dropped_value));
+
+    const ks::read_options few{.salvage = true, .limits = {.max_warnings = 1}};
+    CHECK(warns(ks::from_json<Hero>(R"({"a":1,"b":2,"gold":[]})", few), errc::dropped_value));
 }
 
 TEST_CASE_FIXTURE(with_store, "an old build keeps a key that it does not know, or warns of it") {

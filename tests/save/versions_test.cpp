@@ -15,6 +15,14 @@ struct Stamped {
     int version = 0;
 };
 
+enum class Weapon : std::uint8_t { Fist, Bow };
+struct Archer {
+    Weapon weapon{};
+};
+struct Ranked {
+    int rank = -1;
+};
+
 inline ks::result<void> double_hp(ks::value& json) {
     if (!json.contains("hp")) return ks::error{.code = errc::missing_field, .detail = "no hp"};
     json["hp"] = json["hp"].get<int>().value_or(0) * 2;
@@ -28,6 +36,13 @@ template <> struct keepsake::describe<versions_test::Unit> {
     static constexpr int oldest_version = 2;
     static constexpr const char* version_key = "saveVersion";
     static constexpr auto migrations = migration_chain(from_version<2>(versions_test::double_hp), from_version<3>());
+};
+
+template <> struct keepsake::describe<versions_test::Ranked> {
+    static constexpr int version = 3;
+    static constexpr auto migrations = migration_chain(
+        from_version<1>([](const versions_test::Archer& old) { return old; }),
+        from_version<2>([](value& json) { json = value::object{{"rank", json["weapon"].get<int>().value_or(-1)}}; }));
 };
 
 namespace versions_test {
@@ -51,6 +66,13 @@ TEST_CASE_FIXTURE(with_store, "each version goes through the rest of the chain, 
         CHECK(hero.header().version == version);
         CHECK(hero.warnings().empty());
     }
+}
+
+TEST_CASE_FIXTURE(with_store, "an edit of a value sees the store's dialect, whichever version the file is") {
+    const ks::save_store plain(shared, {.plain = true});
+    put(files, "1.json", R"({"weapon":1})");
+    put(files, "2.json", R"({"$version":2,"weapon":1})");
+    for (const int slot : {1, 2}) CHECK(plain.load<Ranked>(slot)->rank == 1);
 }
 
 TEST_CASE_FIXTURE(with_store, "a failed migration names its step and leaves the file alone") {

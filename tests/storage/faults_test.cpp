@@ -30,14 +30,15 @@ struct aftermath {
 /// for that step to go wrong: alone, or as a power cut after which no step takes effect.
 void with_every_fault(const std::function<void(ks::storage&)>& prepare,
                       const std::function<ks::result<void>(ks::text_store&)>& act,
-                      const std::function<void(const aftermath&)>& check) {
+                      const std::function<void(const aftermath&)>& check,
+                      const ks::store_options& options = impatient) {
     for (const fault how : {fault::refused, fault::fails_late, fault::torn, fault::zeroed}) {
         for (const bool power_cut : {false, true}) {
             int steps = 1;
             for (int bad_step = 0; bad_step <= steps; ++bad_step) {
                 INFO("fault ", static_cast<int>(how), " at step ", bad_step, ", power cut ", power_cut);
                 const auto files = std::make_shared<faulty_storage>();
-                ks::text_store store(files, impatient);
+                ks::text_store store(files, options);
                 for (const int amount : {1, 2}) REQUIRE(store.save_text(1, gold(amount)));
                 prepare(*files->disk);
                 REQUIRE(files->sync());
@@ -51,7 +52,7 @@ void with_every_fault(const std::function<void(ks::storage&)>& prepare,
                 const bool succeeded = static_cast<bool>(act(store));
                 if (bad_step >= steps) CHECK(succeeded);
                 for (const auto& left : {files->disk, files->synced}) {
-                    ks::text_store restarted(left, impatient);
+                    ks::text_store restarted(left, options);
                     CHECK_FALSE(has_temporary_file(*left));
                     check({restarted, *left, succeeded});
                 }
@@ -75,6 +76,30 @@ TEST_CASE("whichever step of a save fails, the old or the new state loads, and t
         CHECK(after.store.restore_backup(1));
     });
     CHECK(outcomes == std::set{gold(2), gold(3)});
+}
+
+TEST_CASE("whichever step fails, a first save is whole or absent, and an autosave costs no other") {
+    for (const bool plain : {false, true}) {
+        ks::store_options options = impatient;
+        options.plain = plain;
+        const auto save_first = [](ks::text_store& store) { return store.save_text(2, gold(3)); };
+        const auto check_first = [](const aftermath& after) {
+            if (after.succeeded || after.store.exists(2)) CHECK(text_in(after.store, 2) == gold(3));
+        };
+        with_every_fault(as_it_is, save_first, check_first, options);
+
+        const auto fill_ring = [&](ks::storage& files) {
+            ks::text_store store(std::shared_ptr<ks::storage>(std::shared_ptr<void>(), &files), options);
+            for (int i = 1; i <= 4; ++i) REQUIRE(store.save_text(ks::autosave, gold(i)));
+        };
+        const auto autosave = [](ks::text_store& store) { return store.save_text(ks::autosave, gold(5)); };
+        const auto check_ring = [](const aftermath& after) {
+            const std::string newest = text_in(after.store, ks::autosave);
+            CHECK((newest == gold(5) || (newest == gold(4) && !after.succeeded)));
+            CHECK(some_file_holds(after.files, gold(4)));
+        };
+        with_every_fault(fill_ring, autosave, check_ring, options);
+    }
 }
 
 TEST_CASE("whichever step fails, a save over a bad file loses neither it nor the backup") {

@@ -133,7 +133,7 @@ public:
         return step(decide("remove"), false, [&] { return disk->remove(name); });
     }
 
-    ks::result<names> list() override { return disk->list(); }
+    ks::result<names> list() override { return fails_as(decide("list")) ? failure() : disk->list(); }
 
     ks::result<void> sync() override {
         return step(decide("sync"), false, [&] {

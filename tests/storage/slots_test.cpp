@@ -191,6 +191,42 @@ TEST_CASE_FIXTURE(in_memory, "a newer save is neither loaded nor replaced unless
     CHECK(fails(store.save_text(3, gold(1)), errc::too_new));
 }
 
+TEST_CASE_FIXTURE(in_memory, "a restore or a copy never leaves a newer save where the next one would displace it") {
+    REQUIRE(store.save_text(1, gold(3), {3}));
+    REQUIRE(store.save_text(1, gold(5), {5}));
+    REQUIRE(store.copy(1, 2));
+    CHECK(warns(store.restore_backup(1), errc::too_new));
+    CHECK(warns(store.copy(1, 2, {.overwrite = true}), errc::too_new));
+    for (const int slot : {1, 1, 2, 2}) CHECK(store.save_text(slot, gold(6), {3}));
+    CHECK(get(files, "1.sav.newer").ends_with(gold(5)));
+    CHECK(get(files, "2.sav.newer").ends_with(gold(5)));
+}
+
+TEST_CASE_FIXTURE(in_memory, "a save that needs a codec that this build lacks is not replaced unless forced") {
+    const ks::codec later{"later", [](std::string_view body, std::string_view) { return std::string(body); }};
+    put(files, "1.sav", *ks::encode_save({{}, gold(5)}, {later}));
+    CHECK(fails(store.save_text(1, gold(1)), errc::missing_codec));
+    CHECK(store.save_text(1, gold(1), {1}, {.force = true}));
+    CHECK(get(files, "1.sav.newer").ends_with(gold(5)));
+}
+
+TEST_CASE_FIXTURE(in_memory, "a file that has lost its header loads with a warning") {
+    put(files, "1.sav", gold(1));
+    CHECK(warns(store.load_text(1), errc::foreign_file));
+    CHECK(ks::text_store(shared, {.plain = true, .pattern = "{}.sav"}).load_text(1).warnings().empty());
+}
+
+TEST_CASE_FIXTURE(in_memory, "saves that a build with more slots left can still be loaded") {
+    ks::text_store roomy(shared, {.slots = 10, .autosaves = 5});
+    REQUIRE(roomy.save_text(7, gold(7)));
+    for (int i = 1; i <= 5; ++i) REQUIRE(roomy.save_text(ks::autosave, gold(i)));
+    CHECK(text_in(store, 7) == gold(7));
+    CHECK(text_in(store, ks::autosave) == gold(5));
+    fill(ks::autosave, {6, 7, 8, 9});
+    CHECK(text_in(store, "autosave-1") == gold(9));
+    CHECK(text_in(store, "autosave-4") == gold(4));
+}
+
 TEST_CASE_FIXTURE(in_memory, "text that could not be loaded is not saved") {
     fill(1, {1});
     CHECK(fails(store.save_text(1, R"({"gold":)"), errc::unexpected_end));
@@ -221,6 +257,12 @@ TEST_CASE_FIXTURE(in_memory, "copy and rename") {
     CHECK(get(files, "+hero.sav.bak").ends_with(gold(2)));
     cut(files, "1.sav");
     CHECK(fails(store.copy(1, "Hero", {.overwrite = true}), errc::damaged));
+
+    // A slot of which only the backup is left keeps it.
+    fill(3, {8, 9});
+    REQUIRE(files.remove("3.sav"));
+    CHECK(store.rename("Hero", 3));
+    CHECK(get(files, "3.sav.bak").ends_with(gold(8)));
 }
 
 TEST_CASE_FIXTURE(in_memory, "autosaves rotate even when the clock runs backwards") {
@@ -244,6 +286,41 @@ TEST_CASE_FIXTURE(in_memory, "autosaves rotate even when the clock runs backward
     CHECK(warns(store.load_text(ks::autosave), errc::damaged));
     fill(ks::autosave, {6});
     CHECK(text_in(store, "autosave-2") == gold(6));
+}
+
+TEST_CASE("plain autosaves rotate whatever their files' times are") {
+    struct backwards_clock : faulty_storage {
+        ks::result<ks::file_part> read(std::string_view name, std::uint64_t offset, std::size_t size) override {
+            auto part = faulty_storage::read(name, offset, size);
+            if (part) part->modified = ks::save_time(-part->modified.time_since_epoch());
+            return part;
+        }
+    };
+    ks::text_store store(std::make_shared<backwards_clock>(), {.plain = true});
+    for (int i = 1; i <= 7; ++i) {
+        CHECK(store.save_text(ks::autosave, gold(i)));
+        CHECK(text_in(store, ks::autosave) == gold(i));
+    }
+    CHECK(text_in(store, "autosave-2") == gold(5));
+    CHECK(store.list()->size() == 3);
+}
+
+TEST_CASE_FIXTURE(in_memory, "no autosave is passed over or lost without a word") {
+    fill(ks::autosave, {1, 2, 3, 4});
+    SUBCASE("when the newest is gone") {
+        REQUIRE(files.remove("autosave-1.sav"));
+        CHECK(warns(store.load_text(ks::autosave), errc::not_found));
+        CHECK(warns(store.info(ks::autosave), errc::not_found));
+    }
+    SUBCASE("when the backup is restored twice") {
+        for (int i = 0; i < 2; ++i) CHECK(store.restore_backup(ks::autosave));
+        CHECK(text_in(store, ks::autosave) == gold(3));
+        CHECK(get(files, "autosave-1.sav.bak").ends_with(gold(4)));
+    }
+    SUBCASE("when damage makes one seem newer") {
+        edit(files, "autosave-2.sav", R"("version":1)", R"("version":9)");
+        CHECK(warns(store.save_text(ks::autosave, gold(5)), errc::edited));
+    }
 }
 
 TEST_CASE_FIXTURE(in_memory, "plain mode works on another program's files in place") {

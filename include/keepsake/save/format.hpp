@@ -4,16 +4,25 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <keepsake/core/limits.hpp>
+#include <keepsake/json/options.hpp>
 #include <keepsake/save/codec.hpp>
 #include <keepsake/save/format/examine.hpp>
 
 namespace keepsake {
+
+/// How a game writes its JSON. No file says so, but a migration that edits a `value` must see the same form whether the
+/// text comes from the file or from the step before.
+struct json_style {
+    keepsake::dialect dialect = keepsake::dialect::native;
+    std::optional<enum_style> enums{};
+};
 
 struct save_file {
     save_header header{};
@@ -21,6 +30,7 @@ struct save_file {
     std::string body{};
     /// How many of the file's lines come before the body's first. Add it to the line of an error.
     std::size_t lines_before = 0;
+    json_style style{};
 };
 
 struct decode_options {
@@ -33,6 +43,7 @@ struct decode_options {
     bool force = false;
     /// `max_size` applies to the body once it is decoded.
     keepsake::limits limits{};
+    json_style style{};
 };
 
 namespace detail {
@@ -57,15 +68,24 @@ inline void require_authentication(examination& found, const std::vector<codec>&
 /// The most that codecs can make of `size` bytes that do not compress.
 inline std::size_t max_encoded_size(std::size_t size) { return (std::max)(size, size + size / 64 + 4096); }
 
+inline const codec* find_codec(const std::vector<codec>& codecs, const std::string& name) {
+    const auto found = std::find_if(codecs.begin(), codecs.end(), [&](const codec& one) { return one.name == name; });
+    return found != codecs.end() ? &*found : nullptr;
+}
+
+inline result<void> check_codecs(const save_header& header, const std::vector<codec>& codecs) {
+    for (const std::string& name : header.codecs) {
+        if (find_codec(codecs, name) != nullptr) continue;
+        return error{.code = errc::missing_codec,
+                     .detail = concat({"the save needs the codec ", in_quotes(name), ", which was not given"})};
+    }
+    return {};
+}
+
 inline result<void> undo_codecs(std::string& body, const header_line& line, const decode_options& options) {
+    if (result<void> known = check_codecs(line.header, options.codecs); !known) return known;
     for (std::size_t i = line.header.codecs.size(); i-- > 0;) {
-        const std::string& name = line.header.codecs[i];
-        const auto step = std::find_if(options.codecs.begin(), options.codecs.end(),
-                                       [&](const codec& known) { return known.name == name; });
-        if (step == options.codecs.end()) {
-            return error{.code = errc::missing_codec,
-                         .detail = concat({"the save needs the codec ", in_quotes(name), ", which was not given"})};
-        }
+        const codec* const step = find_codec(options.codecs, line.header.codecs[i]);
         const std::size_t limit = options.limits.max_size;
         auto decoded = step->decode(body, line.fixed_part(), i == 0 ? limit : max_encoded_size(limit));
         if (!decoded) return decoded.error();
@@ -136,7 +156,7 @@ inline result<save_file> decode_save(std::string bytes, const decode_options& op
         bytes.erase(found.version.offset, found.version.size);
     }
     detail::admit(outcome, detail::undo_codecs(bytes, found.line, options), false);
-    return {std::move(outcome), save_file{std::move(found.line.header), std::move(bytes), lines_before}};
+    return {std::move(outcome), save_file{std::move(found.line.header), std::move(bytes), lines_before, options.style}};
 }
 
 /// The header alone, from the start of a file or the whole of it. The checksum is not checked.
@@ -152,7 +172,7 @@ inline result<save_header> decode_save_header(std::string_view bytes) {
 /// the header lists. Format 0 gives plain JSON, with the version under `version_key` if the body has that key.
 inline result<std::string> encode_save(save_file file, const std::vector<codec>& codecs = {},
                                        const std::string& version_key = {}) {
-    if (const result<void> whole = detail::outline::check(file.body); !whole) return whole.error();
+    if (const result<void> whole = detail::outline::validate(file.body); !whole) return whole.error();
     result<std::string> bytes = detail::encode_parts(std::move(file.header), file.body, codecs, version_key);
     if (bytes) *bytes += file.body;
     return bytes;

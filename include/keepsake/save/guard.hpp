@@ -30,7 +30,7 @@ public:
         }
     }
 
-    guard_report check() {
+    guard_report inspect() {
         const result<snapshot> saved = read();
         if (!saved) report_.problems.push_back(saved.error());
         const snapshot next = review(saved.value_or({}), false);
@@ -128,7 +128,7 @@ private:
 template <readable T>
 guard_report check_save_format(const std::filesystem::path& snapshot, const guard_options& options = {}) {
     using namespace detail::schema;
-    return guard_run(guarded_type_of<T>(detail::write_options_of(options.store)), snapshot, options).check();
+    return guard_run(guarded_type_of<T>(detail::write_options_of(options.store)), snapshot, options).inspect();
 }
 
 /// Creates the snapshot, or adds the present shape of `T` to it. If the check finds a problem nothing is written,

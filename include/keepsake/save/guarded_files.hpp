@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -67,9 +68,7 @@ public:
             if (file && found.line.header.format == 0) found.line.header.time = file->modified;
         }
         require_authentication(found, options_.codecs);
-        if (found.fault || found.is(errc::edited)) {
-            if (result<void> fits = check_version(found.line.header, known); !fits) found.fault = std::move(fits);
-        }
+        if (found.fault) found.fault = check_version(found.line.header, known);
         found.fault = about(name, as_slot_fault(std::move(found.fault)));
         return found;
     }
@@ -103,13 +102,15 @@ public:
         return {std::move(loaded), std::move(info)};
     }
 
+    /// What a caller has against a file that is whole and of a known version.
+    using objection = std::function<result<void>(const save_header&)>;
+
     /// Puts `parts` in place of `name`, inside `storage::exclusively`. A good file becomes the backup, and any other is
-    /// kept under a suffix of its own, where it cannot displace a good one. `usable` is what the caller knows against
-    /// it.
+    /// kept under a suffix of its own, where it cannot displace a good one.
     [[nodiscard]] result<void> replace(const std::string& name, std::span<const std::string_view> parts,
-                                       const data_version& known, bool force, const result<void>& usable = {}) const {
+                                       const data_version& known, bool force, const objection& object = {}) const {
         examination old = inspect(name, known, depth::checksum);
-        if (old.fault) old.fault = usable;
+        if (old.fault && object) old.fault = about(name, object(old.line.header));
         if (old.fault) return changes().replace(name, parts, backup_suffix);
 
         const bool replaceable = old.is(errc::not_found) || old.is(errc::damaged) || old.is(errc::edited);
@@ -122,7 +123,7 @@ public:
         if (old.is(errc::not_found)) return changes().replace(name, parts, "");
 
         std::string_view suffix = old.is(errc::edited) ? edited_suffix : damaged_suffix;
-        if (old.is(errc::too_new)) suffix = newer_suffix;
+        if (old.is(errc::too_new) || old.is(errc::missing_codec)) suffix = newer_suffix;
         result<void> saved = changes().replace(name, parts, suffix);
         warning note = old.fault.error();
         note.detail += concat({"; it was replaced, and is kept as ", name, suffix});
@@ -130,14 +131,18 @@ public:
         return saved;
     }
 
-    /// Encodes `body` and replaces `name` with it, inside `storage::exclusively`.
+    /// Encodes `body` and replaces `name` with it, inside `storage::exclusively`. `usable` is what the caller knows
+    /// against the old file. One that needs a codec that this build lacks is a newer one in all but its version.
     [[nodiscard]] result<void> save(const std::string& name, std::string body, save_header header,
                                     const data_version& version, bool force, const result<void>& usable = {}) const {
         header.format = options_.plain ? 0 : save_header::current_format;
         header.version = version.number;
         const auto line = about(name, encode_parts(std::move(header), body, options_.codecs, version.key));
         if (!line) return line.error();
-        result<void> saved = replace(name, std::array<std::string_view, 2>{*line, body}, version, force, usable);
+        const auto object = [&](const save_header& old) {
+            return usable ? check_codecs(old, options_.codecs) : usable;
+        };
+        result<void> saved = replace(name, std::array<std::string_view, 2>{*line, body}, version, force, object);
         saved.warn(line.warnings());
         return saved;
     }
@@ -146,9 +151,23 @@ public:
     [[nodiscard]] result<void> restore(const std::string& name, std::span<const std::string> fallbacks) const {
         const std::string* const good = first_good(fallbacks, {});
         if (good == nullptr) return error{.code = errc::not_found, .detail = "there is no good backup", .file = name};
-        const auto file = read(*good);
+        return copy_over(*good, name);
+    }
+
+    /// Puts a copy of `source` in place of `target`, inside `storage::exclusively`. A save of a later version does not
+    /// become the backup, as the next save would displace it.
+    [[nodiscard]] result<void> copy_over(const std::string& source, const std::string& target) const {
+        const auto file = read(source);
         if (!file) return file.error();
-        return replace(name, std::array<std::string_view, 1>{file->bytes}, {}, true);
+        if (const auto old = read(target); old && old->bytes == file->bytes) return {};
+        const data_version any{.key = "version"};
+        const int incoming = examine(file->bytes, any.key).line.header.version;
+        const auto object = [&](const save_header& old) -> result<void> {
+            if (old.version <= incoming) return {};
+            return error{.code = errc::too_new,
+                         .detail = "the save is of a later version than the one put in its place"};
+        };
+        return replace(target, std::array<std::string_view, 1>{file->bytes}, any, true, object);
     }
 
     KEEPSAKE_COLD static error refusal(error why) {
@@ -177,9 +196,18 @@ private:
                                                             .version = known,
                                                             .accept_edited = how.accept_edited,
                                                             .force = how.force,
-                                                            .limits = options_.limits});
-        if (decoded && decoded->header.format == 0) decoded->header.time = file->modified;
-        return about(name, as_slot_fault(std::move(decoded)));
+                                                            .limits = options_.limits,
+                                                            .style = style_of(options_)});
+        decoded = as_slot_fault(std::move(decoded));
+        if (decoded && decoded->header.format == 0) {
+            decoded->header.time = file->modified;
+            if (!options_.plain) {
+                decoded.warn({.code = errc::foreign_file,
+                              .detail = "the file has no header and no checksum; it was read as version " +
+                                        std::to_string(decoded->header.version)});
+            }
+        }
+        return about(name, std::move(decoded));
     }
 
     /// The quick way for a file that is just as it was written.

@@ -52,7 +52,9 @@ inline bool carry_on(result<void>& outcome, const result<void>& next) {
 }
 
 /// Rewrites `json` as the next version.
-template <class Change> result<void> apply_step(const Change& change, std::string& json, const read_options& options) {
+template <class Change>
+result<void> apply_step(const Change& change, std::string& json, const read_options& options,
+                        [[maybe_unused]] json_style style) {
     if constexpr (std::is_same_v<Change, no_change>) {
         return {};
     } else if constexpr (edits_in_place<Change> || returns_next<Change>) {
@@ -60,7 +62,11 @@ template <class Change> result<void> apply_step(const Change& change, std::strin
         using returned = typename signature_of<Change>::returned;
         result<void> outcome;
         const auto write = [&](const auto& next) {
-            carry_on(outcome, to_json_into(json, next, {.context = options.context, .limits = options.limits}));
+            carry_on(outcome, to_json_into(json, next,
+                                           {.dialect = style.dialect,
+                                            .enums = style.enums,
+                                            .context = options.context,
+                                            .limits = options.limits}));
         };
         auto old = read_body<std::remove_cvref_t<parameter>>(json, options);
         if (!carry_on(outcome, old.status())) return outcome;
@@ -107,11 +113,11 @@ template <class T> data_version checked_version() {
     return data_version_of<T>();
 }
 
-using erased_step = result<void> (*)(std::string& json, const read_options& options);
+using erased_step = result<void> (*)(std::string& json, const read_options& options, json_style style);
 
 template <class T, std::size_t... I> constexpr auto erased_steps(std::index_sequence<I...> /*unused*/) {
-    return std::array<erased_step, sizeof...(I)>{[](std::string& json, const read_options& options) {
-        return apply_step(std::get<I>(describe<T>::migrations).change, json, options);
+    return std::array<erased_step, sizeof...(I)>{[](std::string& json, const read_options& options, json_style style) {
+        return apply_step(std::get<I>(describe<T>::migrations).change, json, options, style);
     }...};
 }
 
@@ -138,7 +144,7 @@ inline result<std::string> run_migrations(const save_file& file, int oldest, std
     result<std::string> json = file.body;
     int from = file.header.version;
     for (const erased_step step : steps.subspan(static_cast<std::size_t>(from - oldest))) {
-        result<void> done = step(*json, options);
+        result<void> done = step(*json, options, file.style);
         done.annotate([&](diagnostic& note) { blame_step(note, "in", from); });
         if (!done) return as_migration_failure(done.error());
         json.warn(done.warnings());

@@ -8,7 +8,7 @@
 
 #include <keepsake/json/options.hpp>
 #include <keepsake/save/codec.hpp>
-#include <keepsake/save/format/header.hpp>
+#include <keepsake/save/format.hpp>
 #include <keepsake/save/replace.hpp>
 
 namespace keepsake {
@@ -43,7 +43,8 @@ struct save_options {
     std::vector<std::byte> thumbnail{};
     /// Unset: now.
     std::optional<save_time> time{};
-    /// Also replaces a file that is too new or cannot be read. That file is kept beside the save.
+    /// Also replaces a file that is too new, needs a missing codec or cannot be read. That file is kept beside the
+    /// save.
     bool force = false;
     /// For `save_text`. Turn it off only for text that a JSON writer made.
     bool check_text = true;
@@ -65,15 +66,20 @@ struct load_options {
 };
 
 struct copy_options {
-    /// Replaces whatever save is there, of any version. It is kept as any save keeps the one before.
+    /// Replaces whatever save is there, of any version. It becomes the backup or, if it is of a later
+    /// version, is kept as `.newer`.
     bool overwrite = false;
 };
 
 namespace detail {
 
+inline json_style style_of(const store_options& store) {
+    return {store.dialect.value_or(store.plain ? dialect::unity : dialect::native), store.enums};
+}
+
 inline write_options write_options_of(const store_options& store, const std::optional<context>& instead = {}) {
     return {.pretty = store.pretty,
-            .dialect = store.dialect.value_or(store.plain ? dialect::unity : dialect::native),
+            .dialect = style_of(store).dialect,
             .enums = store.enums,
             .context = instead.value_or(store.context),
             .limits = store.limits};

@@ -82,12 +82,20 @@ private:
     std::string name_;
 };
 
+/// The `merge` of a list or a multiset would double it, and that of a map would undo every change and erasure.
+template <class T>
+concept mergeable =
+    requires(T& ours, T& theirs) { ours.merge(theirs); } &&
+    (!container<T> ||
+     (set_like<T> && requires(T& set, typename T::value_type item) { set.insert(std::move(item)).second; }));
+
 }  // namespace detail
 
 /// One struct in a file of its own, which no slot's load or removal touches: options, or unlocked endings.
 ///
-/// If `T` has a member function `merge(T&)`, as `std::set` does, a load adds the file's content to the value instead of
-/// replacing it, and so does a save. Then nothing that was ever saved is lost, even to a second copy of the game.
+/// If `T` is a set, or a struct with a member function `merge(T&)`, a load adds the file's content to the value instead
+/// of replacing it, and so does a save. Then nothing that was ever saved is lost, even to a second copy of the game.
+/// Merging the same content twice must add nothing.
 template <readable T> class persistent {
 public:
     /// Loads the file. If it is missing the value is `T{}`, and also if it is broken, which `status` tells.
@@ -114,6 +122,7 @@ public:
         load_result<T> loaded = file_.template load<T>(how);
         status_ = {detail::lone_file::status_of(loaded), loaded.info()};
         saved_ = loaded ? text_of(*loaded) : text_of(T{});
+        seen_ = static_cast<bool>(status_);
         if (!loaded) return status_;
         if constexpr (merges) {
             value_.merge(*loaded);
@@ -127,7 +136,11 @@ public:
     [[nodiscard]] bool changed() const { return saved_.empty() || text_of(value_) != saved_; }
 
     /// Writes the file if the value has changed. A file that does not load is not replaced: that is its error again.
-    result<void> save() { return changed() ? write(false) : result<void>(); }
+    /// Nor is one that has been mended since a failed load, until it is loaded.
+    result<void> save() {
+        if (!changed()) return {};
+        return seen_ || merges ? write(false) : detail::guarded_files::refusal(status_.error());
+    }
 
     /// Writes the file in any case. One that does not load is kept beside it.
     result<void> overwrite() { return write(true); }
@@ -139,7 +152,7 @@ public:
     }
 
 private:
-    static constexpr bool merges = requires(T& ours, T& theirs) { ours.merge(theirs); };
+    static constexpr bool merges = detail::mergeable<T>;
 
     [[nodiscard]] std::string text_of(const T& state) const { return to_json(state, file_.writing()).value_or(""); }
 
@@ -150,13 +163,17 @@ private:
             }
             return to_json(value_, file_.writing());
         });
-        if (saved) saved_ = text_of(value_);
+        if (!saved) return saved;
+        saved_ = text_of(value_);
+        seen_ = true;
         return saved;
     }
 
     detail::lone_file file_;
     T value_{};
     std::string saved_;
+    /// Whether the value comes from the file, or has taken its place.
+    bool seen_ = false;
     load_result<void> status_{{}, {}};
 };
 

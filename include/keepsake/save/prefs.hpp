@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include <keepsake/save/persistent.hpp>
+#include <keepsake/save/setting_list.hpp>
 
 namespace keepsake {
 
@@ -26,12 +26,12 @@ public:
     /// How the last load went.
     [[nodiscard]] const load_result<void>& status() const noexcept { return status_; }
 
-    [[nodiscard]] bool has(std::string_view key) const { return values_.find(key_in(values_, key)) != nullptr; }
+    [[nodiscard]] bool has(std::string_view key) const { return values_.find(key) != nullptr; }
 
     /// `errc::not_found` if there is no such key, and the reader's error if its value is not a `T`.
     template <readable T> result<T> get(std::string_view key) const {
-        const value* const found = values_.find(key_in(values_, key));
-        result<T> got = found != nullptr ? from_value<T>(*found, file_.reading())
+        const auto* const found = values_.find(key);
+        result<T> got = found != nullptr ? from_value<T>(found->setting, file_.reading())
                                          : result<T>(error{.code = errc::not_found, .detail = "no such key"});
         got.annotate([&](diagnostic& note) {
             std::string path;
@@ -87,48 +87,49 @@ public:
     }
 
 private:
-    /// `key` as `values` spells it.
-    static std::string key_in(const value::object& values, std::string_view key) {
-        if (values.find(key) != nullptr) return std::string(key);
-        for (const value::member& member : values) {
-            if (detail::equal_ignoring_case(member.key, key)) return member.key;
-        }
-        return std::string(key);
-    }
+    using settings = detail::setting_list<value>;
 
     /// Returns whether anything changed.
-    static bool apply(value::object& values, std::string_view key, const std::optional<value>& setting) {
-        const std::string spelled = key_in(values, key);
-        if (!setting) return values.erase(spelled);
-        const value* const old = values.find(spelled);
-        if (old != nullptr && *old == *setting) return false;
-        values[spelled] = *setting;
+    static bool apply(settings& values, std::string_view key, const std::optional<value>& setting) {
+        const auto* const old = values.find(key);
+        if (old != nullptr ? setting == old->setting : !setting) return false;
+        std::string spelled(old != nullptr ? std::string_view(old->key) : key);
+        if (setting) {
+            values.set(std::move(spelled), *setting);
+        } else {
+            values.erase(spelled);
+        }
         return true;
     }
 
     void change(std::string_view key, std::optional<value> setting) {
         if (!apply(values_, key, setting)) return;
-        std::erase_if(changes_, [&](const auto& earlier) { return earlier.first == key; });
-        changes_.emplace_back(key, std::move(setting));
+        changes_.erase(key);
+        changes_.set(std::string(key), std::move(setting));
     }
 
-    [[nodiscard]] value::object with_changes(value::object values) const {
-        for (const auto& [key, setting] : changes_) apply(values, key, setting);
+    [[nodiscard]] settings with_changes(value::object stored) const {
+        settings values;
+        for (value::member& member : stored) values.set(std::move(member.key), std::move(member.value));
+        for (const auto& [place, change] : changes_.in_order()) apply(values, change.key, change.setting);
         return values;
     }
 
     result<void> write(bool force) {
         result<void> saved = file_.update<value::object>(force, [&](value::object* old) {
             if (old != nullptr) values_ = with_changes(std::move(*old));
-            return to_json(values_, file_.writing());
+            value::object all;
+            for (const auto& [place, one] : values_.in_order())
+                unchecked_members(all).push_back({one.key, one.setting});
+            return to_json(all, file_.writing());
         });
-        if (saved) changes_.clear();
+        if (saved) changes_ = {};
         return saved && !unwritable_ ? std::exchange(unwritable_, {}) : saved;
     }
 
     detail::lone_file file_;
-    value::object values_;
-    std::vector<std::pair<std::string, std::optional<value>>> changes_;  // Nothing for a key that was erased.
+    settings values_;
+    detail::setting_list<std::optional<value>> changes_;  // Nothing for a key that was erased.
     result<void> unwritable_;
     load_result<void> status_{{}, {}};
 };

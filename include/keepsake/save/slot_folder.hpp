@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/save/autosave_ring.hpp>
 #include <keepsake/save/guarded_files.hpp>
 #include <keepsake/save/slot_names.hpp>
 
@@ -28,28 +29,32 @@ public:
 
     [[nodiscard]] save_event save(const slot_id& slot, std::string json, const data_version& version,
                                   save_options how) const {
-        save_event event{slot.name(), check(slot)};
+        save_event event{slot.name(), check_slot(slot, options().slots)};
         if (event.status && json.size() > options().limits.max_size)
             event.status = size_error(options().limits.max_size);
-        if (event.status && how.check_text) event.status = outline::check(json, options().limits.max_depth);
+        if (event.status && how.check_text) event.status = outline::validate(json, options().limits.max_depth);
         if (!event.status) return event;
 
         save_header header{.time = how.time.value_or(time_now()),
                            .metadata = std::move(how.metadata),
                            .thumbnail = std::move(how.thumbnail)};
         event.status = saves_.files().exclusively([&]() -> result<void> {
-            if (slot.is_autosave()) {
-                const std::vector<slot_info> ring = autosaves(version);
-                for (const slot_info& at : ring) {
-                    if (at.state == slot_state::too_new && !how.force) return guarded_files::refusal(*at.problem);
-                }
-                event.slot = least_needed(ring).slot;
-                header.sequence = ring.front().sequence + 1;
-                if (options().plain) wait_for_later_file_time(ring.front().time);
+            if (!slot.is_autosave()) return write(event.slot, std::move(json), std::move(header), version, how.force);
+            const autosave_ring ring = autosaves(version);
+            for (const slot_info& at : ring.slots()) {
+                if (at.state != slot_state::too_new || how.force) continue;
+                // Its version may only be damage to its header.
+                const examination found = saves_.inspect(file_of(at.slot), version, depth::checksum);
+                if (found.is(errc::too_new)) return guarded_files::refusal(found.fault.error());
             }
-            const std::string name = file_of(event.slot);
-            if (result<void> own = check_is_own_file(name); !own) return own;
-            return saves_.save(name, std::move(json), std::move(header), version, how.force);
+            event.slot = ring.least_needed().slot;
+            header.sequence = ring.newest().sequence + 1;
+            result<void> saved = write(event.slot, std::move(json), std::move(header), version, how.force);
+            if (saved && options().plain) {
+                const std::string order = ring.order_after(event.slot);
+                admit(saved, saves_.changes().replace(order_file(), std::array<std::string_view, 1>{order}, ""), false);
+            }
+            return saved;
         });
         return event;
     }
@@ -71,7 +76,7 @@ public:
     [[nodiscard]] result<slot_info> info(const slot_id& slot, const data_version& known) const {
         const auto from = source_of(slot, known);
         if (!from) return from.error();
-        return with_backup(glance(from->slot, known), from->fallbacks, known);
+        return {from.status(), with_backup(glance(from->slot, known), from->fallbacks, known)};
     }
 
     [[nodiscard]] result<std::vector<slot_info>> list(const data_version& known) const {
@@ -113,18 +118,17 @@ public:
 
     /// The source goes only once the target is safe, so an interruption leaves both and never neither.
     [[nodiscard]] result<void> transfer(const slot_id& from, const slot_id& to, copy_options how, bool moving) const {
-        if (result<void> valid = check_one(to); !valid) return valid;
+        if (result<void> valid = check_one(to, options().slots); !valid) return valid;
         return saves_.files().exclusively([&]() -> result<void> {
             const auto origin = source_of(from, {});
             if (!origin) return origin.error();
             const std::string source = file_of(origin->slot);
             const std::string target = file_of(to.name());
-            const bool occupied = saves_.exists(target);
-            result<void> done = copy_file(source, target, occupied && !how.overwrite);
+            result<void> done = copy_file(source, target, saves_.exists(target) && !how.overwrite);
             if (!done || !moving || source == target) return done;
             for (const std::string_view suffix : kept_suffixes) {
                 const std::string kept = concat({source, suffix});
-                if ((occupied && suffix == backup_suffix) || !saves_.exists(kept)) continue;
+                if (!saves_.exists(kept) || saves_.exists(concat({target, suffix}))) continue;
                 admit(done, saves_.changes().rename(kept, concat({target, suffix})), false);
             }
             if (done) admit(done, remove_files(source), false);
@@ -153,13 +157,14 @@ private:
         return number && *number >= 0 && std::to_string(*number) == slot ? number : std::nullopt;
     }
 
-    static std::string autosave_name(int index) { return "autosave-" + std::to_string(index); }
-
-    /// Only for a name that has passed `check`.
+    /// Only for a name that has passed `check_slot`.
     [[nodiscard]] std::string file_of(const std::string& slot) const { return *names_.file_of(slot); }
 
-    [[nodiscard]] result<void> check(const slot_id& slot) const {
-        const int count = options().slots > 0 ? options().slots : (std::numeric_limits<int>::max)();
+    [[nodiscard]] std::string order_file() const { return file_of("autosave") + ".order"; }
+
+    /// Only a slot that is written must be below `slots`: a build with more of them may have left saves beyond.
+    [[nodiscard]] result<void> check_slot(const slot_id& slot, int slots = 0) const {
+        const int count = slots > 0 ? slots : (std::numeric_limits<int>::max)();
         if (slot.is_number() && number_of(slot.name()).value_or(count) >= count) {
             return error{.code = errc::invalid_name,
                          .expected = "a slot from 0 to " + std::to_string(count - 1),
@@ -168,11 +173,11 @@ private:
         if (slot.is_autosave() && options().autosaves < 1) {
             return error{.code = errc::invalid_name, .detail = "store_options.autosaves allows no autosave"};
         }
-        return names_.file_of(slot.is_autosave() ? autosave_name(options().autosaves) : slot.name()).status();
+        return names_.file_of(slot.is_autosave() ? autosave_name(autosave_count()) : slot.name()).status();
     }
 
-    [[nodiscard]] result<void> check_one(const slot_id& slot) const {
-        if (!slot.is_autosave()) return check(slot);
+    [[nodiscard]] result<void> check_one(const slot_id& slot, int slots = 0) const {
+        if (!slot.is_autosave()) return check_slot(slot, slots);
         return error{.code = errc::invalid_name, .detail = "autosave is several slots: name one, such as autosave-1"};
     }
 
@@ -208,45 +213,42 @@ private:
         return row;
     }
 
-    /// Newest first, and empty ones last. Plain files have no sequence, so their times decide.
-    [[nodiscard]] std::vector<slot_info> autosaves(const data_version& known) const {
-        std::vector<slot_info> ring;
-        for (int i = 1; i <= options().autosaves; ++i) ring.push_back(glance(autosave_name(i), known));
-        const auto age = [](const slot_info& at) {
-            return std::tuple(at.state != slot_state::empty, at.sequence, at.time, at.slot.size(), at.slot);
-        };
-        std::sort(ring.begin(), ring.end(), [&](const slot_info& a, const slot_info& b) { return age(a) > age(b); });
-        return ring;
+    [[nodiscard]] std::size_t autosave_count() const { return static_cast<std::size_t>(options().autosaves); }
+
+    [[nodiscard]] autosave_ring autosaves(const data_version& known) const {
+        std::vector<slot_info> slots;
+        for (std::size_t number = 1;; ++number) {
+            const auto file = names_.file_of(autosave_name(number));
+            if (number > autosave_count() && !(file && saves_.files().read(*file, 0, 0))) break;
+            slots.push_back(glance(autosave_name(number), known));
+        }
+        const auto order = options().plain ? saves_.read(order_file()) : file_part();
+        return {std::move(slots), autosave_count(), order ? std::string_view(order->bytes) : ""};
     }
 
-    /// File times move in ticks of up to 16 ms, and two plain autosaves within one would have no order.
-    static void wait_for_later_file_time(save_time newest) {
-        constexpr std::chrono::milliseconds tick{16};
-        if (std::chrono::abs(time_now() - newest) < 2 * tick) pause_for(tick);
-    }
-
-    /// The oldest, but for one that cannot be read: that would be refused every time, and stop all autosaves.
-    static const slot_info& least_needed(const std::vector<slot_info>& ring) {
-        const auto found = std::find_if(ring.rbegin(), ring.rend(), [](const slot_info& at) {
-            return at.state != slot_state::damaged || at.problem->code == errc::damaged;
-        });
-        return found != ring.rend() ? *found : ring.back();
+    [[nodiscard]] result<void> write(const std::string& slot, std::string json, save_header header,
+                                     const data_version& version, bool force) const {
+        const std::string name = file_of(slot);
+        if (result<void> own = check_is_own_file(name); !own) return own;
+        return saves_.save(name, std::move(json), std::move(header), version, force);
     }
 
     [[nodiscard]] result<read_source> source_of(const slot_id& slot, const data_version& known) const {
-        if (const result<void> valid = check(slot); !valid) return valid.error();
+        if (const result<void> valid = check_slot(slot); !valid) return valid.error();
         if (!slot.is_autosave()) return read_source{slot.name(), {backup_of(file_of(slot.name()))}};
 
-        const std::vector<slot_info> ring = autosaves(known);
-        result<read_source> from = read_source{ring.front().slot, {}};
-        for (const slot_info& at : std::span(ring).subspan(1)) {
-            from->fallbacks.push_back(file_of(at.slot));
-            if (!at.problem || at.sequence != 0) continue;
-            warning note = *at.problem;
+        const autosave_ring ring = autosaves(known);
+        result<read_source> from = read_source{ring.newest().slot, {}};
+        for (const slot_info& at : ring.slots().subspan(1)) {
+            const std::string name = file_of(at.slot);
+            from->fallbacks.push_back(name);
+            const bool gone = at.state == slot_state::empty && saves_.exists(backup_of(name));
+            if (!gone && (!at.problem || at.sequence != 0)) continue;
+            warning note = gone ? no_such_file(name) : *at.problem;
             note.detail += "; it may have been the newest autosave";
             from.warn(std::move(note));
         }
-        for (const slot_info& at : ring) from->fallbacks.push_back(backup_of(file_of(at.slot)));
+        for (const slot_info& at : ring.slots()) from->fallbacks.push_back(backup_of(file_of(at.slot)));
         return from;
     }
 
@@ -258,9 +260,7 @@ private:
         for (const std::string& name : {source, target}) {
             if (result<void> own = check_is_own_file(name); !own) return own;
         }
-        const auto file = saves_.read(source);
-        if (!file) return file.error();
-        return saves_.replace(target, std::array<std::string_view, 1>{file->bytes}, {}, true);
+        return saves_.copy_over(source, target);
     }
 
     /// The save goes last, so that an interruption cannot leave a backup to bring a removed slot back.

@@ -89,17 +89,19 @@ public:
     /// Removes the save, its backup and any file kept beside it. An empty slot is no error.
     result<void> remove(const slot_id& slot) { return settled().remove(slot); }
 
-    /// Copies the file as it is, with its time. A damaged one is refused.
+    /// Copies the file as it is, so a header keeps its time. A damaged one is refused.
     result<void> copy(const slot_id& from, const slot_id& to, copy_options how = {}) {
         return settled().transfer(from, to, how, false);
     }
 
-    /// As `copy`, and the backup goes along. If it is interrupted, the save is in one slot or in both.
+    /// As `copy`, and the backup goes along unless the target has one. If it is interrupted, the save is in one slot or
+    /// in both.
     result<void> rename(const slot_id& from, const slot_id& to, copy_options how = {}) {
         return settled().transfer(from, to, how, true);
     }
 
-    /// Makes the backup the save. A good save becomes the backup in turn, and any other is kept beside it.
+    /// Makes the backup the save. A good save becomes the backup in turn. Any other, or one of a later version than the
+    /// backup, is kept beside it.
     result<void> restore_backup(const slot_id& slot) { return settled().restore(slot); }
 
 private:

@@ -44,7 +44,7 @@ KEEPSAKE_COLD inline error damage_from_syntax(error fault, std::size_t lines_bef
 
 inline examination examine_plain(std::string_view bytes, std::string_view version_key) {
     const std::string_view json = outline::after_bom(bytes);
-    if (const result<void> whole = outline::check(json); !whole) {
+    if (const result<void> whole = outline::validate(json); !whole) {
         const std::string_view text = outline::after_space(json);
         if (text.empty()) return unreadable({.code = errc::damaged, .detail = "the file is empty"});
         if (text.find_first_not_of('\0') == std::string_view::npos) {
@@ -83,7 +83,7 @@ KEEPSAKE_COLD inline bool is_only_reformatted(const header_line& line, std::stri
 KEEPSAKE_COLD inline result<void> explain_mismatch(const header_line& line, std::string_view bytes) {
     const std::string_view body = bytes.substr(line.body_offset);
     const bool is_text = line.header.codecs.empty();
-    const result<void> whole = is_text ? outline::check(body) : result<void>();
+    const result<void> whole = is_text ? outline::validate(body) : result<void>();
     if (is_text && whole) {
         if (is_only_reformatted(line, body)) return {};
         return error{.code = errc::edited, .detail = "the save was edited: its checksum does not match"};

@@ -158,7 +158,7 @@ private:
     }
 
     bool take_thumbnail(const std::optional<std::string>& text) {
-        const auto digits = text ? base64_text::check(*text) : std::nullopt;
+        const auto digits = text ? base64_text::parse(*text) : std::nullopt;
         if (!digits) return false;
         header.thumbnail.resize(digits->size());
         digits->decode(header.thumbnail.data());

@@ -55,7 +55,7 @@ inline std::string compacted(std::string_view text) {
 }
 
 /// Where and why `text` is not JSON that a lenient read takes.
-inline result<void> check(std::string_view text, std::size_t max_depth = std::string_view::npos) {
+inline result<void> validate(std::string_view text, std::size_t max_depth = std::string_view::npos) {
     const read_options options{.lenient = true, .limits = {.max_depth = max_depth}};
     if (!syntax_checker::first_fault(text, options)) return {};
     std::string copy;

@@ -22,7 +22,7 @@ struct plain_version {
     std::size_t size = 0;
 };
 
-/// `json` has passed `outline::check`.
+/// `json` has passed `outline::validate`.
 inline plain_version find_plain_version(std::string_view json, std::string_view key) {
     constexpr std::size_t npos = std::string_view::npos;
     plain_version found;

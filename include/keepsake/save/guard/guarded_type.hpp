@@ -44,9 +44,7 @@ template <class T, std::size_t I> guarded_step guarded_step_of([[maybe_unused]] 
     if constexpr (edits_in_place<change> || returns_next<change>) {
         using parameter = std::remove_cvref_t<typename signature_of<change>::parameter>;
         using returned = typename unwrap_result<std::remove_cvref_t<typename signature_of<change>::returned>>::type;
-        // Between two steps the text is in the native dialect, whatever the store's is.
-        return {outline_unless_free_form<parameter>(options),
-                outline_unless_free_form<returned>({.context = options.context}),
+        return {outline_unless_free_form<parameter>(options), outline_unless_free_form<returned>(options),
                 erased_steps<T>(std::make_index_sequence<std::tuple_size_v<decltype(migrations_of<T>())>>())[I]};
     } else {
         return {};

@@ -82,10 +82,11 @@ inline std::set<int> check_old_saves(guard_report& report, const guarded_type& t
     const store_options& store = options.store;
     for (const std::filesystem::path& path : *files) {
         result<std::string> bytes = read_file(path, store.limits);
-        const result<save_file> file =
-            bytes ? decode_save(std::move(*bytes),
-                                {.codecs = store.codecs, .version = type.version, .limits = store.limits})
-                  : bytes.error();
+        const result<save_file> file = bytes ? decode_save(std::move(*bytes), {.codecs = store.codecs,
+                                                                               .version = type.version,
+                                                                               .limits = store.limits,
+                                                                               .style = style_of(store)})
+                                             : bytes.error();
         const result<void> loaded = file ? type.load(*file, watchful_read(store)) : file.status();
         if (loaded) versions.insert(file->header.version);
         judge_load(report, loaded, path_to_utf8(path));

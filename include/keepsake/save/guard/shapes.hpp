@@ -19,7 +19,7 @@ class shape_check {
 public:
     /// `proven` tells that a real save of this version has loaded.
     shape_check(const guarded_type& type, const saved_shape& saved, const store_options& store, bool proven)
-        : type_(type), saved_(saved), reading_(watchful_read(store)), proven_(proven) {
+        : type_(type), saved_(saved), reading_(watchful_read(store)), style_(style_of(store)), proven_(proven) {
         if (saved.version > type.version.number) {
             fail("", concat({"the type's version is now ", std::to_string(type.version.number),
                              ", so these saves are too new to load; a version must never go down"}));
@@ -47,7 +47,10 @@ private:
     void follow() {
         const type_outline* reader = &type_.current;
         const auto skipped = static_cast<std::size_t>(saved_.version - type_.oldest);
-        for (const guarded_step& step : std::span(type_.steps).subspan(skipped)) {
+        const auto steps = std::span(type_.steps).subspan(skipped);
+        const bool through_value = std::ranges::any_of(
+            steps, [](const guarded_step& step) { return step.run != nullptr && !(step.reads && step.writes); });
+        for (const guarded_step& step : steps) {
             if (step.reads || step.writes) {
                 reader = step.reads ? &*step.reads : nullptr;
                 break;
@@ -55,7 +58,7 @@ private:
             if (step.run != nullptr) edits_.push_back(step.run);
         }
         // A step that takes a `value` and returns a struct reads whatever its code says.
-        if (reader == nullptr) return;
+        if (reader == nullptr) return load_made_up_save({});
 
         // An edit may mend one use of a struct and forget another.
         constexpr std::size_t most_uses = 256;
@@ -71,9 +74,9 @@ private:
                 try_edits(change);
             }
         }
-        if (!edits_.empty() && report) find_stray_keys({});
+        if (through_value && report) load_made_up_save({});
         for (const breaking_change& change : found.breaks) {
-            if (!edits_.empty() && report) find_stray_keys(change.victim);
+            if (!edits_.empty() && report) load_made_up_save(change.victim);
         }
     }
 
@@ -81,7 +84,8 @@ private:
         const sample before = sampler::make(saved_.types, change.victim);
         result<std::string> text = to_json(before.json);
         for (const erased_step edit : edits_) {
-            if (const result<void> done = text ? edit(*text, reading_) : result<void>(); !done) text = done.error();
+            if (const result<void> done = text ? edit(*text, reading_, style_) : result<void>(); !done)
+                text = done.error();
         }
         const result<value> after = text ? from_json<value>(*text) : text.error();
         if (!after) {
@@ -99,21 +103,33 @@ private:
                                   ", or handle it in the migration"}));
     }
 
-    /// An edit that moves a value to a misspelt key has touched it, and still loses it.
-    void find_stray_keys(const sample_plan& plan) {
-        // Made-up ids and times do not load, and must not hide the keys after them.
+    /// A step may touch a value and still lose it, under a misspelt key or in a form that the new type cannot read.
+    void load_made_up_save(const sample_plan& plan) {
+        // Made-up ids and times do not load, and must not hide what comes after them.
+        const made_up_text made_up;
         read_options forgiving = reading_;
         forgiving.salvage = true;
+        forgiving.context.add(made_up);
         const std::string body = to_json(sampler::make(saved_.types, plan).json).value_or({});
-        const result<void> loaded = type_.load({.header = {.version = saved_.version}, .body = body}, forgiving);
-        for (const warning& note : loaded.warnings()) {
-            if (note.code == errc::unknown_key) fail(note.path, note.detail);
+        const result<void> loaded =
+            type_.load({.header = {.version = saved_.version}, .body = body, .style = style_}, forgiving);
+        if (!loaded && !proven_) {
+            fail("", concat({"a made-up save does not load (", loaded.error().message(),
+                             "), so only old_saves can test the migration"}));
+        }
+        for (warning note : loaded.warnings()) {
+            const bool lost =
+                note.code == errc::unknown_key || note.code == errc::unknown_name || note.code == errc::dropped_value;
+            if (!lost || note.detail.find(made_up.refusal) != std::string::npos) continue;
+            note.code = errc::breaking_change;
+            report.problems.push_back(std::move(note));
         }
     }
 
     const guarded_type& type_;
     const saved_shape& saved_;
     read_options reading_;
+    json_style style_;
     bool proven_;
     std::vector<erased_step> edits_;
 };
