@@ -1,6 +1,7 @@
 // The units, the clock and the stashes, each of which registers itself with the scene.
 #pragma once
 
+#include <cstdlib>
 #include <map>
 #include <optional>
 #include <string>
@@ -49,6 +50,10 @@ public:
 
     explicit World(const Catalog& definitions) : catalog(definitions) {
         scene.set_version<WorldVersions>();
+        // Declared now, these are checked by a load even before any object has them.
+        if (!scene.declare<UnitSaveData>("Unit") || !scene.declare<WorldClockState>("Clock") ||
+            !scene.declare<StashState>("Stash"))
+            std::abort();
         handles_["world"] = *scene.add("world", {{"Scene", scene_name, {.phase = ks::restore_phase::before_scene}}});
         new_load_ = scene.on_phase(ks::restore_phase::before_scene, [this] { units_restored = 0; });
         scene.set_factory("watchtower", [this](const ks::spawn_request& request) { build_watchtower(request.id); });

@@ -84,4 +84,13 @@ TEST_CASE("EnTT: bad data leaves the registry as it was") {
     CHECK(*f.world.capture() == before);
 }
 
+TEST_CASE("EnTT: a second component of one registry, which would split its entities, is refused") {
+    fixture game;
+    const auto second = ks::entt_component<ks::entt_pool<boss, "Boss">>("Mod", game.registry);
+    CHECK(game.handle.attach(second).error().code == ks::errc::duplicate_id);
+    CHECK_FALSE(game.world.add("mod", {second}));
+    game.handle.unregister();
+    CHECK(game.world.add("mod", {second}));
+}
+
 }  // namespace entt_test

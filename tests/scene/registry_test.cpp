@@ -195,4 +195,26 @@ TEST_CASE("what an object's functions hold goes when it is unregistered, other h
     CHECK(ks::from_json<ks::value>(*world.capture())->find("saveables")->size() == 20);
 }
 
+TEST_CASE("unclaimed data does not bring back a spawned object that is gone") {
+    game g;
+    REQUIRE(g.world.restore(R"({"saveables":{"w":{"Hat":{"data":1}}},"spawned":{"w":"wolf"}})"));
+    REQUIRE(g.wolves.erase("w") == 1);
+    CHECK(*g.world.capture() == R"({"saveables":{}})");
+}
+
+TEST_CASE("unloading an object that never claimed its kept data warns") {
+    game g;
+    CHECK(complaints(g.place("chest", 5).handle.unload()).empty());
+    CHECK(warned(g.place("chest", 20).handle.unload(), ks::errc::unclaimed_data) == strings{"/saveables/chest/Health"});
+}
+
+TEST_CASE("a new object never takes the id that a broken reference names") {
+    game first;
+    const std::string dead = first.world.generate_id("wolf");
+    first.spawn("mourner").pack.leader = {first.world, dead};
+    game second;
+    REQUIRE(second.world.restore(*first.world.capture()));
+    CHECK(second.world.generate_id("wolf") != dead);
+}
+
 }  // namespace registry_test

@@ -67,6 +67,8 @@ struct parsed_data {
 struct component_access {
     write_function write;
     void (*restore)(void* live, const parsed_data& data, result<void>& status);
+    /// A restore rebuilds the whole of what is at the address, so no second such component may have it.
+    bool exclusive = false;
 };
 
 /// Moves only what a file holds, so that a skipped field, such as a texture or the object's own handle, stays.

@@ -161,7 +161,7 @@ template <class... Pools> struct entt_access {
         (fill<Pools>(registry, *remapped, map), ...);
     }
 
-    static constexpr component_access access{&write, &restore};
+    static constexpr component_access access{&write, &restore, true};
 };
 
 template <class... Pools> struct entt_component : component {
@@ -175,7 +175,8 @@ template <class... Pools> struct entt_component : component {
 /// A component that saves every entity that has one of the `Pools`, each an `entt_pool`.
 ///
 /// A restore destroys those entities and creates the saved ones anew. Every `entt::entity` in their components then
-/// names the new entity, or is null, with a warning, if the one it named was not saved.
+/// names the new entity, or is null, with a warning, if the one it named was not saved. A registry takes one such
+/// component.
 template <class... Pools>
     requires(sizeof...(Pools) > 0 && (std::convertible_to<decltype(Pools::name), std::string_view> && ...))
 component entt_component(std::string name, entt::registry& registry, component_options options = {}) {

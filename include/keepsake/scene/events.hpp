@@ -34,7 +34,11 @@ public:
     using listener = std::function<void(Arguments...)>;
 
     subscription add(listener function) {
-        std::erase_if(all_, [](const auto& one) { return one.expired(); });
+        // Sweeping only when the list has doubled keeps adding linear.
+        if (all_.size() == all_.capacity()) {
+            std::erase_if(all_, [](const auto& one) { return one.expired(); });
+            all_.reserve(2 * all_.size());
+        }
         auto owned = std::make_shared<listener>(std::move(function));
         if (*owned) all_.push_back(owned);
         return subscription(std::move(owned));

@@ -206,6 +206,7 @@ public:
                    registry_.destroyed.contains(to);
         });
         for (const auto& [from, to] : std::set(snapshot->references.begin(), snapshot->references.end())) {
+            registry_.dangling.emplace(to);
             warn(errc::broken_reference, concat({"it refers to ", in_quotes(to), ", and there is no such object"}),
                  from);
         }

@@ -24,6 +24,10 @@ namespace keepsake::detail {
 
 using id_set = std::set<std::string, std::less<>>;
 
+inline constexpr std::string_view never_claimed =
+    " was saved as it is now, in place of kept data that it never got; call claim() after a level registers its "
+    "objects";
+
 /// A name that a file gives back exactly.
 inline result<void> check_scene_name(std::string_view what, std::string_view name) {
     const char* const end = name.data() + name.size();
@@ -48,6 +52,8 @@ public:
     std::vector<std::shared_ptr<scene_object>> order;
     std::map<std::string, kept_object, std::less<>> kept;
     id_set destroyed;
+    /// Ids that loaded references name, and no object has. A new object must not inherit those references.
+    id_set dangling;
     /// Goes up whenever objects, their components or the kinds change.
     std::uint64_t changes = 0;
     /// Callbacks of the game that may be on the stack.
@@ -117,6 +123,11 @@ public:
     }
 
     result<void> attach(scene_object& object, const component& part) {
+        if (part.target_.access->exclusive && is_taken(part.target_.address, object)) {
+            return error{.code = errc::duplicate_id,
+                         .detail = concat({in_quotes(part.name_),
+                                           " saves what another component already does; list all of it in one"})};
+        }
         const auto kind = declare(part.name_, *part.type_, part.options_);
         if (!kind) return kind.error();
         const auto earlier = std::find_if(object.components.rbegin(), object.components.rend(),
@@ -209,6 +220,16 @@ public:
     }
 
 private:
+    [[nodiscard]] bool is_taken(const void* address, const scene_object& newest) const {
+        const auto has_it = [&](const scene_object& object) {
+            return std::any_of(object.components.begin(), object.components.end(), [&](const live_component& part) {
+                return part.target.access->exclusive && part.target.address == address;
+            });
+        };
+        return has_it(newest) ||
+               std::any_of(live_.begin(), live_.end(), [&](const auto& one) { return has_it(*one.second); });
+    }
+
     /// The game's functions may hold other objects' handles, so this comes last, when everything else is in order.
     static void release(scene_object& object) {
         const auto components = std::exchange(object.components, {});

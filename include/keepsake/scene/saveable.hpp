@@ -25,7 +25,7 @@ public:
         if (this == &other) return *this;
         const std::shared_ptr<detail::scene_object> replaced = std::move(object_);
         take(other);
-        if (replaced && replaced->registry != nullptr) replaced->registry->unregister(*replaced);
+        leave(replaced);
         return *this;
     }
     ~saveable() { unregister(); }
@@ -43,10 +43,7 @@ public:
     }
 
     /// Leaves the object out of later saves, as the destructor does.
-    void unregister() {
-        const std::shared_ptr<detail::scene_object> object = std::move(object_);
-        if (object && object->registry != nullptr) object->registry->unregister(*object);
-    }
+    void unregister() { leave(std::exchange(object_, nullptr)); }
 
     /// Unregisters an object that is gone for good. Saves remember that of a placed one, so that it stays gone.
     void destroy() {
@@ -103,6 +100,13 @@ private:
             object_->registry->set_moved(*object_, !owner.contains(this));
     }
 
+    /// Data that is kept for a spawned object, such as a mod's, would bring it back.
+    static void leave(const std::shared_ptr<detail::scene_object>& object) {
+        if (!object || object->registry == nullptr) return;
+        if (object->spawned()) object->registry->kept.erase(object->id);
+        object->registry->unregister(*object);
+    }
+
     KEEPSAKE_COLD static error not_registered() {
         return {.code = errc::invalid_state, .detail = "the object is not registered"};
     }
@@ -129,7 +133,13 @@ private:
         for (detail::kept_component& older : kept.components) {
             const auto same = [&](const detail::kept_component& fresh) { return fresh.key == older.key; };
             const auto last = captured.begin() + static_cast<std::ptrdiff_t>(object.components.size());
-            if (std::none_of(captured.begin(), last, same)) captured.push_back(std::move(older));
+            if (std::none_of(captured.begin(), last, same)) {
+                captured.push_back(std::move(older));
+            } else {
+                status.warn({.code = errc::unclaimed_data,
+                             .detail = detail::concat({"it", detail::never_claimed}),
+                             .path = detail::saveable_path(object.id, older.key)});
+            }
         }
         kept = {object.options.prefab, std::move(captured)};
         return status;

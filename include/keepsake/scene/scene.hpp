@@ -69,7 +69,8 @@ public:
     /// The `object_options.owner` of a live object, if it is exactly a `T`.
     template <class T> [[nodiscard]] T* find(std::string_view id) const { return registry().owner_of<T>(id); }
 
-    /// `prefix`, a dot and 16 hex digits: an id that no live, kept, destroyed or loading object has.
+    /// `prefix`, a dot and 16 hex digits: an id that no live, kept, destroyed or loading object has, and no loaded
+    /// reference names.
     [[nodiscard]] std::string generate_id(std::string_view prefix = "object") {
         std::string id = detail::concat({prefix, ".0000000000000000"});
         do {
@@ -77,7 +78,7 @@ public:
             for (auto digit = id.rbegin(); digit != id.rbegin() + 16; ++digit, number >>= 4U) {
                 *digit = "0123456789abcdef"[number & 15U];
             }
-        } while (contains(id) || registry().kept.contains(id) || is_destroyed(id) ||
+        } while (contains(id) || registry().kept.contains(id) || is_destroyed(id) || registry().dangling.contains(id) ||
                  (core_->active && core_->active->save.has(id)));
         return id;
     }

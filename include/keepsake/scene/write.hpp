@@ -108,11 +108,7 @@ private:
                 p = write_component(p, part);
             }
         }
-        if (replaced) {
-            warn_about(p, errc::unclaimed_data, object.id,
-                       " was saved as it is now, in place of kept data that it never got; call claim() after a level "
-                       "registers its objects");
-        }
+        if (replaced) warn_about(p, errc::unclaimed_data, object.id, never_claimed);
         return p;
     }
 
