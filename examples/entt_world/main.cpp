@@ -1,30 +1,13 @@
 // An EnTT registry, saved and then loaded into one where the entities' numbers are already taken.
 #include <iostream>
 #include <string>
-#include <vector>
 
-#include <keepsake/adapters/math.hpp>
 #include <keepsake/scene/entt.hpp>
 
+#include "components.hpp"
+
 namespace ks = keepsake;
-
-struct Name {
-    std::string text;
-};
-
-struct Position {
-    ks::vector2 at;
-};
-
-struct Crew {
-    std::vector<entt::entity> members;
-};
-
-struct Aboard {
-    entt::entity ship = entt::null;
-};
-
-struct Captain {};
+using namespace voyage;
 
 /// Not saved: it is made again whenever an entity gets a position.
 struct Sprite {

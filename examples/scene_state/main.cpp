@@ -5,31 +5,12 @@
 #include <memory>
 #include <string>
 
-#include <keepsake/adapters/math.hpp>
 #include <keepsake/scene.hpp>
 
+#include "components.hpp"
+
 namespace ks = keepsake;
-
-struct Transform {
-    ks::vector3 position;
-    ks::quaternion rotation;
-};
-
-struct BoxCollider {
-    ks::vector3 size{1, 1, 1};
-    bool enabled = true;
-};
-
-struct Loot {
-    int gold = 25;
-};
-
-struct Enemy;
-
-struct Brain {
-    int health = 30;
-    ks::object_ref<Enemy> follows;
-};
+using namespace cellar;
 
 // Each handle is the last member, so that it goes before the components it refers to.
 struct Door {

@@ -16,7 +16,8 @@ endfunction()
 find_program(KEEPSAKE_JSONSCHEMA_PYTHON NAMES python3 python PATHS /usr/bin VALIDATOR keepsake_has_jsonschema)
 
 add_test(NAME schema.validator COMMAND "${KEEPSAKE_JSONSCHEMA_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/validate.py"
-         $<TARGET_FILE:formats> $<TARGET_FILE:visual_novel> $<TARGET_FILE:rpg_units> $<TARGET_FILE:pc_room>)
+         $<TARGET_FILE:formats> $<TARGET_FILE:visual_novel> $<TARGET_FILE:rpg_units> $<TARGET_FILE:pc_room>
+         $<TARGET_FILE:scene_state> $<TARGET_FILE:entt_world>)
 if(NOT KEEPSAKE_JSONSCHEMA_PYTHON OR CMAKE_CROSSCOMPILING)
     set_tests_properties(schema.validator PROPERTIES DISABLED ON)
 endif()

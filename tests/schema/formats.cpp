@@ -13,13 +13,31 @@
 #include <keepsake/pc.hpp>
 #include <keepsake/schema.hpp>
 
+#include "examples/entt_world/components.hpp"
 #include "examples/rpg_units/save_data.hpp"
+#include "examples/scene_state/components.hpp"
 #include "examples/visual_novel/player_data.hpp"
 #include "schema/everything.hpp"
 
-namespace {
-
 namespace ks = keepsake;
+
+// A scene's components, each under the name that it is saved by, so that one snapshot guards them all.
+struct cellar_components {
+    std::string Level;
+    cellar::Transform Transform;
+    cellar::BoxCollider BoxCollider;
+    cellar::Loot Loot;
+    cellar::Brain Brain;
+};
+
+struct voyage_components {
+    voyage::Name Name;
+    voyage::Position Position;
+    voyage::Crew Crew;
+    voyage::Aboard Aboard;
+};
+
+namespace {
 
 struct formats {
     std::string_view command;
@@ -63,6 +81,8 @@ int main(int argc, char** argv) {
     all.add<novel::EndingsSaveData>("visual_novel_endings");
     all.add<SaveGame>("rpg_game", {.old_saves = all.folder / "rpg_game", .store = {.plain = true}});
     all.add<UnitSaveData>("rpg_unit");
+    all.add<cellar_components>("scene_state");
+    all.add<voyage_components>("entt_world");
     all.add<ks::pc::header>("pc_header", {.store = {.dialect = ks::dialect::unity}});
     all.add<ks::pc::body>("pc_body", {.store = {.dialect = ks::dialect::newtonsoft}});
     if (all.command == "schemas") {

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -47,6 +48,9 @@ struct edited {
 struct converted {
     std::string wealth;
 };
+struct through_value {
+    std::int16_t gold = 0;
+};
 struct only_bumped {
     std::int16_t gold = 0;
 };
@@ -76,6 +80,11 @@ template <> struct keepsake::describe<guard_test::converted> {
     static constexpr int version = 2;
     static constexpr auto migrations = migration_chain(from_version<1>(
         [](const guard_test::released& old) { return guard_test::converted{std::to_string(old.coins)}; }));
+};
+template <> struct keepsake::describe<guard_test::through_value> {
+    static constexpr int version = 2;
+    static constexpr auto migrations = migration_chain(
+        from_version<1>([](const guard_test::released& old) { return value(value::object{{"glod", old.coins}}); }));
 };
 template <> struct keepsake::describe<guard_test::only_bumped> {
     static constexpr int version = 2;
@@ -189,6 +198,21 @@ TEST_CASE_FIXTURE(project, "a migration that edits a value must touch each chang
     CHECK(!ks::check_save_format<edited>(snapshot));
     REQUIRE(ks::replace_file(saves / "1.json", R"({"coins":7})"));
     CHECK(ks::check_save_format<edited>(snapshot, {.old_saves = saves}));
+}
+
+TEST_CASE_FIXTURE(project, "what a migration makes of a value must load") {
+    migration = [](ks::value& save) {
+        save = ks::value::object{{"gold", "7"}, {"bag", ks::value::array{"lantren"}}};
+        return ks::result<void>();
+    };
+    CHECK(paths(ks::check_save_format<edited>(snapshot)) == "/gold /bag/0");
+    CHECK(paths(ks::check_save_format<through_value>(snapshot)).starts_with("/glod"));
+}
+
+TEST_CASE_FIXTURE(project, "a time is the same in a file whatever its clock's period") {
+    REQUIRE(ks::accept_save_format<std::vector<std::chrono::sys_seconds>>(folder / "time.json"));
+    CHECK(ks::check_save_format<std::vector<std::chrono::system_clock::time_point>>(folder / "time.json",
+                                                                                    {.strict = true}));
 }
 
 TEST_CASE_FIXTURE(project, "old saves must be there, load, and lose no key") {

@@ -1,4 +1,4 @@
-"""Holds the schemas to a real validator: validate.py FORMATS VISUAL_NOVEL RPG_UNITS PC_ROOM"""
+"""Holds the schemas to a real validator: validate.py FORMATS VISUAL_NOVEL RPG_UNITS PC_ROOM SCENE_STATE ENTT_WORLD"""
 import json
 import subprocess
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-FORMATS, VISUAL_NOVEL, RPG_UNITS, PC_ROOM = sys.argv[1:]
+FORMATS, VISUAL_NOVEL, RPG_UNITS, PC_ROOM, SCENE_STATE, ENTT_WORLD = sys.argv[1:]
 lines = subprocess.check_output([FORMATS, "schemas"]).decode().splitlines()
 PRINTED = {name: json.loads(text) for name, text in (line.split(" ", 1) for line in lines)}
 
@@ -71,6 +71,18 @@ class Schemas(unittest.TestCase):
         header, rest = "".join(chr(ord(c) ^ 129) for c in run(PC_ROOM)["Workshop.pc"]).split("\n", 1)
         self.judge("pc_header", {**json.loads(header), "modded": 1}, coin=["many"])
         self.judge("pc_body", json.loads(rest), itemData=[[{"pos": [0, 0, 0]}]])
+
+    def test_scene_state(self):
+        objects = body(run(SCENE_STATE)["slot1.sav"])["saveables"]
+        self.assertEqual(len(objects), 4)
+        for components in objects.values():
+            self.judge("scene_state", {key.split("#")[0]: entry["data"] for key, entry in components.items()},
+                       Brain=[{"follows": 3}], BoxCollider=[{"enabled": 1}])
+
+    def test_entt_world(self):
+        pools = body(run(ENTT_WORLD)["voyage.sav"])["saveables"]["world"]["Entities"]["data"]
+        for name in ["Name", "Position", "Crew", "Aboard"]:
+            self.judge("entt_world", {name: pools[name][0]["data"]}, Crew=[{"members": ["Ines"]}], Aboard=[{"ship": -1}])
 
 
 unittest.main(argv=sys.argv[:1])

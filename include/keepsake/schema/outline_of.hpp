@@ -142,9 +142,6 @@ template <class T> const void* erased_address(const T& member) {
 template <class T>
 concept has_blank = has_maker<T> || std::is_default_constructible_v<T>;
 
-/// On the heap, as a save may be too large for the stack, and never moved, as it may not be movable.
-template <class T> std::unique_ptr<T> new_blank() { return std::unique_ptr<T>(new T(blank<T>())); }
-
 template <class T, std::size_t... I> std::size_t outline_record(outliner& out, std::index_sequence<I...> /*fields*/) {
     using fields = fields_of<T>;
     std::size_t at = 0;
@@ -154,8 +151,8 @@ template <class T, std::size_t... I> std::size_t outline_record(outliner& out, s
     (out.add_field(at, &outline_model<field_model<T, I>>, flags[I]), ...);
     out.name_parts(at, field_names<T>);
     if constexpr (has_blank<T> && sizeof...(I) != 0) {
-        const auto first = new_blank<T>();
-        const auto second = new_blank<T>();
+        blank_holder<T> first;
+        blank_holder<T> second;
         const auto ours = fields::tie(std::as_const(*first));
         const auto theirs = fields::tie(std::as_const(*second));
         (out.set_initial(at, I, &write_erased<field_model<T, I>>, erased_address(fields::template get<I>(ours)),
@@ -175,16 +172,6 @@ std::size_t outline_variant(outliner& out, std::index_sequence<I...> /*tags*/) {
     return at;
 }
 
-/// The name in the file of the member that `keyed_by` points to.
-template <class T, auto Member, std::size_t... I> std::string_view keying_field(std::index_sequence<I...> /*fields*/) {
-    const auto object = new_blank<T>();
-    [[maybe_unused]] const auto members = fields_of<T>::tie(*object);
-    const void* const key = erased_address((*object).*Member);
-    std::string_view name;
-    ((name = key == erased_address(fields_of<T>::template get<I>(members)) ? field_names<T>.name(I) : name), ...);
-    return name;
-}
-
 template <class Model> void outline_map(outliner& out, std::size_t at) {
     using layout = typename Model::layout;
     using mapped = typename Model::mapped::type;
@@ -198,8 +185,8 @@ template <class Model> void outline_map(outliner& out, std::size_t at) {
             node.key_name = layout::key_name;
             node.value_name = layout::value_name;
         }
-    } else if constexpr (Model::mapped::kind == shape::record && has_blank<mapped>) {
-        node.key_name = keying_field<mapped, layout::key_member>(field_indices<mapped>{});
+    } else if constexpr (Model::mapped::kind == shape::record) {
+        if (keying_field<Model> != no_index) node.key_name = field_names<mapped>.name(keying_field<Model>);
     }
     out.add_key(at, &outline_model<typename Model::key>);
     out.add_part(at, &outline_model<typename Model::mapped>);
@@ -210,7 +197,10 @@ template <class Model> std::size_t outline_adapted(outliner& out) {
     const std::size_t at = outline_model<typename Model::stored>(out);
     // Seconds and milliseconds are the same integer in a file, and bitsets of all sizes the same string.
     if constexpr (described<T>) {
-        if constexpr (requires { T::period::den; }) {
+        if constexpr (requires { typename T::clock; }) {
+            // Its text is the same whatever the period, which for the system clock differs between platforms.
+            if (std::same_as<Model, model_of<T>> && out.nodes[at].kind == shape::string) out.nodes[at].unit = "time";
+        } else if constexpr (requires { T::period::den; }) {
             if (std::same_as<Model, model_of<T>>) out.set_unit(at, T::period::num, T::period::den);
         } else if constexpr (requires(T bits) { bits.to_ullong(); }) {
             if (std::same_as<Model, model_of<T>> && out.nodes[at].kind == shape::string) {
