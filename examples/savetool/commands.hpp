@@ -32,6 +32,7 @@ struct request {
     bool compress = false;
     bool encrypt = false;
     std::optional<int> data_version;
+    std::string version_key;
     std::string space = "game";
     std::string name = "Save";
 };

@@ -107,6 +107,13 @@ std::string in_place_of(std::string original, std::string_view json) {
 
 std::filesystem::path path_of(const std::string& name) { return ks::detail::path_from_utf8(name); }
 
+std::string backup_of(const std::string& name) {
+    std::error_code failure;
+    if (!std::filesystem::is_symlink(path_of(name), failure)) return name + ".bak";
+    const std::filesystem::path real = std::filesystem::canonical(path_of(name), failure);
+    return (failure ? name : ks::detail::path_to_utf8(real)) + ".bak";
+}
+
 bool is_stream(const std::string& name) {
     std::error_code ignored;
     return std::filesystem::is_other(path_of(name), ignored);
@@ -153,10 +160,11 @@ opened open_file(const std::string& name, const secret& key) {
     return file;
 }
 
-ks::result<std::string> encode_store(const ks::save_header& header, std::string body, const secret& key) {
+ks::result<std::string> encode_store(const ks::save_header& header, std::string body, const secret& key,
+                                     const std::string& version_key) {
     const auto codecs = codecs_named(header.codecs, key);
     if (!codecs) return codecs.error();
-    return ks::encode_save({header, std::move(body)}, *codecs);
+    return ks::encode_save({header, std::move(body)}, *codecs, version_key);
 }
 
 ks::result<std::string> encode_pc(const json_text& json, const ks::pc::document& original) {

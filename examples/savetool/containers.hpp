@@ -48,6 +48,9 @@ struct opened {
 
 std::filesystem::path path_of(const std::string& name);
 
+/// It stands beside the file that a link leads to.
+std::string backup_of(const std::string& name);
+
 /// A pipe or a device, such as a shell's `<(...)` gives.
 bool is_stream(const std::string& name);
 
@@ -61,7 +64,8 @@ opened open_bytes(const std::string& name, std::string bytes, const secret& key)
 opened open_file(const std::string& name, const secret& key);
 
 /// A store file, through the codecs that the header names.
-ks::result<std::string> encode_store(const ks::save_header& header, std::string body, const secret& key);
+ks::result<std::string> encode_store(const ks::save_header& header, std::string body, const secret& key,
+                                     const std::string& version_key = {});
 
 /// A .pc file from `{"header":...,"body":...}`. What stands around the two values in `original` is kept.
 ks::result<std::string> encode_pc(const json_text& json, const ks::pc::document& original = {});

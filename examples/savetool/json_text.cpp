@@ -54,7 +54,7 @@ ks::result<json_text> json_text::parse(std::string&& text) {
     json_text parsed;
     const std::string_view json = scan::after_bom(text);
     if (const auto strict = ks::detail::syntax_checker::first_fault(json, {})) {
-        if (const auto whole = scan::check(json, ks::limits().max_depth); !whole) return whole.error();
+        if (const auto whole = scan::validate(json, ks::limits().max_depth); !whole) return whole.error();
         parsed.leniency_ = strict->what.found;
         ks::detail::blank_lenient_syntax(text, parsed.blanked_);
     }

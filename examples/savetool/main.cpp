@@ -88,7 +88,8 @@ int run(int argc, char** argv) {
 
     sub = on_file("set", set, "Change one value, and keep the old file as FILE.bak");
     sub->add_option("POINTER", asked.pointer, pointer_help)->required();
-    sub->add_option("VALUE", asked.value, "JSON, or - for standard input")->required();
+    sub->add_option("VALUE", asked.value, "JSON, or - for standard input. Put -- before text that starts with a dash")
+        ->required();
     sub->add_flag("-s,--string", asked.raw, "VALUE is plain text, to be stored as a string");
     sub->add_flag("--add", asked.add, "Add the key if it is not there. A pointer that ends in /- adds to a list");
     sub->add_flag("--force", asked.force, "Change even a signed .pc file");
@@ -105,6 +106,7 @@ int run(int argc, char** argv) {
     sub->add_flag("--encrypt", asked.encrypt, "With the key");
     sub->add_option("--data-version", asked.data_version, "The version to put in the header")
         ->check(CLI::Range(1, (std::numeric_limits<int>::max)()));
+    sub->add_option("--version-key", asked.version_key, "The key under which the game keeps its version in plain JSON");
     sub->add_flag("--force", asked.force, "Replace OUTPUT if it exists");
 
     on_file("restore", restore, "Put FILE.bak in place of FILE, and keep the file that it replaces");

@@ -8,6 +8,7 @@
 
 #include <keepsake/adapters/iso8601.hpp>
 #include <keepsake/json/write.hpp>
+#include <keepsake/save/format/plain_version.hpp>
 #include <keepsake/save/storage/disk.hpp>
 
 #include "commands.hpp"
@@ -80,7 +81,9 @@ std::optional<save> open_or_explain(const std::string& name, const secret& key) 
     if (file.fault && file.save) warn(file.fault->error);
     if (file.save) return std::move(file.save);
     fail(*file.fault);
-    if (name != "-" && state_of(file) == "damaged" && is_whole(open_file(name + ".bak", key))) {
+    // One in another encoding is whole, and newer than its backup.
+    const bool damaged = state_of(file) == "damaged" && !file.fault->error.found.starts_with("UTF-16");
+    if (name != "-" && damaged && is_whole(open_file(backup_of(name), key))) {
         std::cerr << "savetool: its backup is good, and `savetool restore` would put it back\n";
     }
     return std::nullopt;
@@ -151,7 +154,7 @@ int get(const request& asked) {
         return found.error().code == ks::errc::not_found ? exit_no : exit_failed;
     }
     const std::optional<std::string> text = asked.raw ? scan::string_of(*found) : std::nullopt;
-    std::cout << (text ? std::string_view(*text) : *found) << '\n';
+    std::cout << (text ? std::string_view(*text) : file->json.as_written(*found)) << '\n';
     return exit_ok;
 }
 
@@ -187,7 +190,10 @@ int structs(const request& asked) {
     std::vector<std::string_view> samples;
     samples.reserve(files.size());
     for (const save& file : files) samples.push_back(file.json.root());
-    std::cout << header_for(infer(samples), asked.space, asked.name);
+    inferred root = infer(samples);
+    // The store's own key, which it takes out on a load.
+    std::erase_if(root.parts, [](const inferred& part) { return part.key == ks::detail::added_version_key; });
+    std::cout << header_for(root, asked.space, asked.name);
     return exit_ok;
 }
 

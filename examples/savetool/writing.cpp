@@ -1,5 +1,6 @@
 // The commands that write. Each replaces a file in one step, and keeps the old one beside it.
 
+#include <algorithm>
 #include <iostream>
 #include <system_error>
 #include <utility>
@@ -81,20 +82,31 @@ ks::result<container> target_of(const request& asked) {
     return ks::error{ks::errc::invalid_name, "the name does not end in .json, .sav or .pc; give --to"};
 }
 
+/// A top-level key, such as `saveVersion`, that may hold the version.
+ks::result<void> check_for_own_version(const save& file, const request& asked) {
+    if (!is_object(file.json.root())) return {};
+    for (scan::items member(file.json.root()); member.next();) {
+        const std::string key(member.key);
+        const bool likely = key.find("ersion") != std::string::npos || key.find("ERSION") != std::string::npos;
+        if (!likely || scan::integer_of<int>(member.value).value_or(1) <= 1) continue;
+        ks::error why{.code = ks::errc::invalid_value,
+                      .detail = "if this is the version that the game's migrations go by, give --version-key " + key +
+                                ", and otherwise --data-version 1",
+                      .found = std::string(member.value),
+                      .file = asked.file};
+        ks::detail::append_pointer_key(why.path, key);
+        return why;
+    }
+    return {};
+}
+
 /// A wrong version would have the game run migrations on data that has been through them.
 ks::result<ks::save_file> with_header(const save& file, const request& asked) {
     if (file.kind == container::save) return ks::save_file{file.header, file.json.bytes()};
-    auto plain = ks::decode_save(file.json.bytes());
+    auto plain = ks::decode_save(file.json.bytes(), {.version = {.key = asked.version_key}});
     if (!plain) return plain;
-    const int own = scan::integer_of<int>(file.json.find("/version").value_or("")).value_or(1);
-    if (own > 1 && !asked.data_version && !file.json.find("/$version")) {
-        const std::string number = std::to_string(own);
-        return ks::error{.code = ks::errc::invalid_value,
-                         .detail = "if this is the version that the game's migrations go by, give --data-version " +
-                                   number + ", and otherwise --data-version 1",
-                         .found = number,
-                         .path = "/version",
-                         .file = asked.file};
+    if (!asked.data_version && asked.version_key.empty() && !file.json.find("/$version")) {
+        if (const auto clear = check_for_own_version(file, asked); !clear) return clear.error();
     }
     plain->header.time = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
     return plain;
@@ -115,7 +127,11 @@ ks::result<std::string> converted(const save& file, container target, const requ
     header.codecs.clear();
     if (asked.compress) header.codecs.emplace_back(compression);
     if (asked.encrypt) header.codecs.emplace_back(encryption);
-    return encode_store(header, std::move(parts->body), asked.key);
+    auto bytes = encode_store(header, std::move(parts->body), asked.key, asked.version_key);
+    if (target == container::save && !asked.encrypt && std::ranges::count(file.header.codecs, encryption) != 0) {
+        bytes.warn({.detail = "the copy is not encrypted; give --encrypt if the game is to load it"});
+    }
+    return bytes;
 }
 
 }  // namespace
@@ -158,7 +174,7 @@ int convert(const request& asked) {
 }
 
 int restore(const request& asked) {
-    const std::string backup_name = asked.file + ".bak";
+    const std::string backup_name = backup_of(asked.file);
     const auto bytes = read_bytes(backup_name);
     if (!bytes && bytes.error().code == ks::errc::not_found)
         return fail({{.detail = "there is no backup"}}, asked.file);

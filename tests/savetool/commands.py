@@ -56,6 +56,7 @@ class Savetool(unittest.TestCase):
     def test_get_is_exact(self):
         path = self.file("a.json", AWKWARD)
         self.assertEqual(self.run_tool("get", path, "/gold"), b"2\n")
+        self.assertEqual(self.run_tool("get", path, "/a~1b/~0"), b'[1E3,"\\u0041",NaN,]\n')
         self.assertEqual(self.run_tool("get", path, "/a~1b/~0/0"), b"1E3\n")
         self.assertEqual(self.run_tool("get", path, "/a~1b/~0/1"), b'"\\u0041"\n')
         self.assertEqual(self.run_tool("get", path, "/a~1b/~0/1", "--raw"), b"A\n")
@@ -116,7 +117,12 @@ class Savetool(unittest.TestCase):
         self.refuses("--force", "convert", FIXTURES / "minimal.sav", "a.json")
         self.run_tool("convert", "a.json", "a.sav")
         self.assertIn(b"version: 2\n", self.run_tool("show", "a.sav"))
-        self.refuses("--data-version 3", "convert", "-", "b.sav", stdin=b'{"version":3}')
+        own = b'{"saveVersion":3}'
+        self.refuses("--version-key saveVersion", "convert", "-", "b.sav", stdin=own)
+        self.run_tool("convert", "-", "b.sav", "--version-key", "saveVersion", stdin=own)
+        self.assertIn(b"version: 3\n", self.run_tool("show", "b.sav"))
+        self.assertEqual(self.run_tool("convert", "b.sav", "-", "--to", "json", "--version-key", "saveVersion"), own)
+        self.assertNotIn(b"version", self.run_tool("structs", "a.json"))
         self.refuses('"header"', "convert", "a.json", "a.pc")
         self.refuses("--to", "convert", "a.json", "a.bin")
 
@@ -124,6 +130,8 @@ class Savetool(unittest.TestCase):
     def test_keys(self):
         self.run_tool("convert", "-", "a.sav", "--compress", "--encrypt", stdin=b'{"gold":7}', key=KEY)
         self.refuses("KEEPSAKE_KEY", "get", "a.sav")
+        self.run_tool("convert", "a.sav", "clear.sav", key=KEY)
+        self.assertIn("not encrypted", self.errors)
         self.refuses("another key", "get", "a.sav", key="guess")
         self.assertIn(b"by its checksum alone", self.run_tool("verify", "a.sav"))
         key_file = self.file("key", KEY.encode() + b"\r\n")
@@ -156,6 +164,19 @@ class Savetool(unittest.TestCase):
         os.mkfifo(self.folder / "pipe.json")
         self.refuses("not a regular file", "convert", "-", "pipe.json", "--force", stdin=b"{}")
         self.assertNotIn(b"pipe", self.run_tool("list", "."))
+
+    @unittest.skipUnless(os.name == "posix", "no links")
+    def test_restore_follows_a_link(self):
+        real = self.file("real.json", b"[1]")
+        (self.folder / "link.json").symlink_to(real)
+        self.run_tool("set", "link.json", "/0", "2")
+        self.run_tool("restore", "link.json")
+        self.assertEqual(real.read_bytes(), b"[1]")
+
+    def test_a_200_mb_save_opens(self):
+        line = b'"' + b"x" * 100_000 + b'",'
+        path = self.file("large.json", b'{"lines":[' + line * 2000 + b'""],"gold":7}')
+        self.assertEqual(self.run_tool("get", path, "/gold"), b"7\n")
 
     def test_list_and_restore(self):
         self.run_tool("convert", "-", "1.sav", stdin=b'{"gold":7}')
