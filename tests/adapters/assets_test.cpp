@@ -139,7 +139,7 @@ TEST_CASE("a database finds assets by enumerator and enumerators by asset") {
 
 TEST_CASE("a database made of a constexpr table is complete, and the first key of a shared asset is saved") {
     const ks::asset_database files(music_files);
-    CHECK(files.check());
+    CHECK(files.validate());
     CHECK(files.size() == 3);
     CHECK(*files.find(Music::Credits) == "title.ogg");
     CHECK(files.key_of(std::string_view("title.ogg")) == Music::Title);
@@ -147,36 +147,36 @@ TEST_CASE("a database made of a constexpr table is complete, and the first key o
 
 TEST_CASE("check names each enumerator that has no entry") {
     Game game;
-    CHECK(game.music.check().error().code == errc::missing_asset);
-    CHECK(mentions(game.music.check(), R"("Credits", "Count")"));
+    CHECK(game.music.validate().error().code == errc::missing_asset);
+    CHECK(mentions(game.music.validate(), R"("Credits", "Count")"));
     game.music.omit(Music::Count);
     CHECK(game.music.add(Music::Credits, &game.title));
-    CHECK(game.music.check());
-    CHECK(mentions(game.sounds.check(), "Hiss"));
+    CHECK(game.music.validate());
+    CHECK(mentions(game.sounds.validate(), "Hiss"));
 }
 
 TEST_CASE("an enum that may have an unseen enumerator never passes as complete") {
     ks::asset_database<Wide, int> numbers{{Wide::A, 1}, {Wide::B, 2}};
-    CHECK(mentions(numbers.check(), ".range(low, high)"));
+    CHECK(mentions(numbers.validate(), ".range(low, high)"));
     CHECK_FALSE(numbers.add(Wide::Unseen, 3));
-    CHECK(mentions(numbers.check(), "5000 is no known enumerator"));
+    CHECK(mentions(numbers.validate(), "5000 is no known enumerator"));
 }
 
 TEST_CASE("a mistake in filling a database or a catalog changes nothing, and check reports it") {
     Clip clip;
-    CHECK(mentions(MusicDatabase{{Music::None, &clip}}.check(), "means no asset"));
-    CHECK(mentions(MusicDatabase{{Music::Boss, nullptr}}.check(), "null asset"));
+    CHECK(mentions(MusicDatabase{{Music::None, &clip}}.validate(), "means no asset"));
+    CHECK(mentions(MusicDatabase{{Music::Boss, nullptr}}.validate(), "null asset"));
     Game game;
     CHECK_FALSE(game.music.add(Music::Boss, &clip));
     CHECK(*game.music.find(Music::Boss) == &game.boss);
-    CHECK(game.music.check().error().code == errc::duplicate_id);
+    CHECK(game.music.validate().error().code == errc::duplicate_id);
 
-    CHECK(game.items.check());
+    CHECK(game.items.validate());
     CHECK_FALSE(game.items.alias("Key", "Rope"));
     CHECK_FALSE(game.items.alias("Old", "Absent"));
     CHECK_FALSE(game.items.add("", {}));
     CHECK(game.items.find("Key")->price == 3);
-    CHECK(mentions(game.items.check(), R"("Key" was added twice)"));
+    CHECK(mentions(game.items.validate(), R"("Key" was added twice)"));
 }
 
 TEST_CASE("assets keep their addresses as a catalog grows and moves") {

@@ -28,7 +28,10 @@ enum class Layer : std::int32_t { Ground = 1, Sky = 1 << 20, Last = INT32_MIN };
 enum class Id : std::uint64_t {};
 enum Plain { First, Second };
 
-#define TEN(p) p##0, p##1, p##2, p##3, p##4, p##5, p##6, p##7, p##8, p##9
+// The names differ only where the quick hash does not look.
+#define TEN(p)                                                                                                      \
+    p##0_Completed, p##1_Completed, p##2_Completed, p##3_Completed, p##4_Completed, p##5_Completed, p##6_Completed, \
+        p##7_Completed, p##8_Completed, p##9_Completed
 #define HUNDRED(p) \
     TEN(p##0), TEN(p##1), TEN(p##2), TEN(p##3), TEN(p##4), TEN(p##5), TEN(p##6), TEN(p##7), TEN(p##8), TEN(p##9)
 enum class Big { HUNDRED(I0), HUNDRED(I1), HUNDRED(I2), HUNDRED(I3), HUNDRED(I4), HUNDRED(I5) };
@@ -129,7 +132,7 @@ TEST_CASE("flags read back, with zero and unknown bits") {
 TEST_CASE("far enumerators have names once declared, and a missed one is never silent") {
     check_spelling(Weapon::Wand, R"("Wand")");
     check_spelling(Sfx::Boom, R"("Boom")");
-    check_spelling(Big::I599, R"("I599")");
+    check_spelling(Big::I599_Completed, R"("I599_Completed")");
     const auto missed = ks::to_json(Sfx::Missed);
     CHECK(*missed == "6000");
     CHECK(warnings_of(missed) == place(errc::unnamed_value, ""));

@@ -1,5 +1,7 @@
+#include <array>
 #include <cstddef>
 #include <cstring>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -75,16 +77,24 @@ TEST_CASE("a long list ends with little spare room, wherever it stands in the te
 // AddressSanitizer puts a guard zone around every local, which makes frames several times as large.
 constexpr std::size_t small_stack = (support::address_sanitizer ? 4 : 1) * 512 * 1024;
 
-TEST_CASE("50,000 nested objects are a depth error on a 512 KB stack") {
+struct Chunk {
+    int id = 0;
+    std::array<int, small_stack / 2> cells{};
+};
+
+TEST_CASE("on a 512 KB stack, 50,000 nested objects are a depth error, and a map takes larger values than that") {
     const auto on_small_stack = [](void* /*unused*/) -> void* {
         CHECK(ks::from_json<Chain>(nested(50000)).error().code == errc::too_deep);
         CHECK(ks::from_json<Chain>(nested(50000, "skipped")).error().code == errc::too_deep);
         CHECK(ks::from_json<ks::value>(nested(50000)).error().code == errc::too_deep);
         CHECK(ks::from_json<ks::value>(std::string(50000, '[')).error().code == errc::too_deep);
         Chain chain;
-        for (int i = 0; i < 50000; ++i) chain.next = std::make_unique<Chain>(std::move(chain));
+        for (int i = 0; i < 50000; ++i) chain = Chain{std::make_unique<Chain>(Chain{std::move(chain.next)})};
         CHECK(ks::to_json(chain).error().code == errc::too_deep);
         while (chain.next) chain.next = std::move(chain.next->next);
+        using Chunks = std::map<int, Chunk>;
+        CHECK(ks::from_json<Chunks>(R"({"1":{"id":7}})")->at(1).id == 7);
+        CHECK(support::read_unpredicted<Chunks>(R"({"1":{"id":7}})")->at(1).id == 7);
         return nullptr;
     };
     pthread_attr_t attributes;

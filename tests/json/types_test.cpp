@@ -205,9 +205,10 @@ TEST_CASE("std::pmr members load into the arena, however deep") {
         std::pmr::map<std::pmr::string, Line> by_name;
     };
     const std::string words = R"("more words than fit inside a string")";
-    for (const std::string& text :
-         {R"({"lines":[{"text":)" + words + R"(}],"by_name":{)" + words + R"(:{"text":)" + words + "}}}",
-          R"({"by_name":{)" + words + R"(:{"text":)" + words + R"(}},"lines":[{"text":)" + words + "}]}"}) {
+    const std::string lines = R"("lines":[{"text":)" + words + "}]";
+    const std::string by_name = R"("by_name":{)" + words + R"(:{"text":)" + words + "}}";
+    const std::array texts{"{" + lines + "," + by_name + "}", "{" + by_name + "," + lines + "}"};
+    for (const std::string& text : texts) {
         std::pmr::monotonic_buffer_resource arena;
         const auto script = ks::from_json<Script>(text, {.arena = &arena});
         CHECK(script->lines.get_allocator().resource() == &arena);

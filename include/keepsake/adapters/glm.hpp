@@ -40,6 +40,7 @@ template <class T, glm::length_t Columns, glm::length_t Rows> struct stored_matr
 };
 
 template <glm::length_t Length, class T, glm::qualifier Q> struct glm_vector_adapter {
+    static constexpr bool member_for_member = true;
     static stored_vector<T, Length> save(const glm::vec<Length, T, Q>& v) {
         const auto part = [&v](glm::length_t i) { return i < Length ? v[i] : T{}; };
         return {part(0), part(1), part(2), part(3)};

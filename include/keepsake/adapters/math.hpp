@@ -74,6 +74,7 @@ struct stored_rect {
 };
 
 struct rect_adapter {
+    static constexpr bool member_for_member = true;
     static stored_rect save(const rect& r) { return {.x = r.x, .y = r.y, .width = r.width, .height = r.height}; }
     static rect load(const stored_rect& r) { return {r.x, r.y, r.width, r.height}; }
 };

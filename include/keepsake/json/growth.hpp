@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <type_traits>
 #include <utility>
@@ -35,7 +36,9 @@ KEEPSAKE_NOINLINE inline std::size_t next_capacity(std::size_t size, std::size_t
     if (size == 0) return each <= 48 ? 8 : (std::max)(std::size_t{1}, std::size_t{384} / each);
     if (size * each <= long_list_bytes || text.used == 0) return size * 2;
     // Aims at the size that the list has if it fills the text, in steps of 16, so that the last copy is small.
-    double growth = 1.03 * (1 + static_cast<double>(text.left) / static_cast<double>(text.used));
+    // A forecast that falls short costs a copy of nearly all of it, so the margin is that of a sample of `size`.
+    const double margin = 1.03 + 2.0 / static_cast<double>(std::size_t{1} << (std::bit_width(size) / 2));
+    double growth = margin * (1 + static_cast<double>(text.left) / static_cast<double>(text.used));
     while (growth > 20) growth /= 16;
     return static_cast<std::size_t>(static_cast<double>(size) * (std::max)(growth, 1.25)) + 1;
 }

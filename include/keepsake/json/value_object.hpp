@@ -13,7 +13,6 @@ class value;
 namespace detail {
 
 struct value_member;
-class object_builder;
 
 /// `value::object`: members in the order they were read or added, each key once. Finding a key is a linear search.
 /// Adding a key may move the others, as in a vector. Its functions are defined after `value`.
@@ -55,7 +54,8 @@ public:
     bool operator==(const value_object& other) const;
 
 private:
-    friend class object_builder;
+    /// For filling an object in linear time. The caller keeps the keys distinct.
+    friend std::vector<value_member>& unchecked_members(value_object& object) noexcept { return object.members_; }
 
     std::vector<value_member> members_;
 };

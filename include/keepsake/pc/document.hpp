@@ -100,7 +100,7 @@ inline bool is_utf8(std::string_view text) {
     return true;
 }
 
-inline result<void> check(const pc::document& file, const limits& bounds) {
+inline result<void> validate(const pc::document& file, const limits& bounds) {
     const read_options skipping{.unknown_keys = key_policy::ignore, .limits = bounds};
     const auto header = read_header_text<any_object>(file.header, skipping);
     if (!header || is_blank(file.body)) return header.status();
@@ -116,7 +116,7 @@ namespace pc {
 inline result<document> decode(std::string_view bytes, const limits& bounds = {}) {
     result<document> file = detail::pc_file::split(bytes, bounds);
     if (!file) return file;
-    const result<void> checked = detail::pc_file::check(*file, bounds);
+    const result<void> checked = detail::pc_file::validate(*file, bounds);
     if (!checked) return checked.error();
     return file;
 }
@@ -127,7 +127,7 @@ inline result<std::string> encode(const document& file, const limits& bounds = {
         return error{.code = errc::invalid_value,
                      .detail = "the header of a .pc file must be a JSON object on one line"};
     }
-    const result<void> checked = detail::pc_file::check(file, bounds);
+    const result<void> checked = detail::pc_file::validate(file, bounds);
     if (!checked) return checked.error();
     // The check does not look inside comments.
     if (!detail::pc_file::is_utf8(file.header) || !detail::pc_file::is_utf8(file.body)) {

@@ -43,6 +43,10 @@ template <class T, class First, std::size_t... I> constexpr bool takes_first(std
     return requires { T{First{}, initializer<I>{}...}; };
 }
 
+template <class T, class Next, std::size_t... I> constexpr bool takes_after(std::index_sequence<I...> /*before*/) {
+    return requires { T{initializer<I>{}..., Next{}}; };
+}
+
 template <class T, std::size_t N> inline constexpr bool takes_count = takes<T>(std::make_index_sequence<N>{});
 
 /// The most initializers that `T` takes, given that it takes `Low` and not `High`.

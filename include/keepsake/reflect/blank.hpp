@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -36,11 +37,30 @@ template <class T, class Emplace> KEEPSAKE_INLINE decltype(auto) emplace_blank(E
     }
 }
 
+template <class T>
+concept fits_the_stack = sizeof(T) <= 4096;
+
+/// A blank object to read into and then move from, on the heap if it is large.
+template <class T> struct blank_holder {
+    // NOLINTNEXTLINE(modernize-make-unique): that would make the object on the stack, and move it.
+    std::unique_ptr<T> object{new T(blank<T>())};
+    T& operator*() { return *object; }
+};
+template <fits_the_stack T> struct blank_holder<T> {
+    T object = blank<T>();
+    T& operator*() { return object; }
+};
+
 template <class T> void reset_to_blank(T& object) {
     if constexpr (std::is_array_v<T>) {
         for (auto& element : object) detail::reset_to_blank(element);
+    } else if constexpr (std::is_move_assignable_v<T>) {
+        object = std::move(*blank_holder<T>());
     } else {
-        object = blank<T>();
+        // It has a const member, which is skipped.
+        blank_holder<T> fresh;
+        std::destroy_at(std::addressof(object));
+        std::construct_at(std::addressof(object), std::move(*fresh));
     }
 }
 

@@ -10,6 +10,7 @@
 
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/reflect/adapter.hpp>
+#include <keepsake/reflect/aggregate.hpp>
 #include <keepsake/reflect/describe_enum.hpp>
 #include <keepsake/reflect/describe_record.hpp>
 #include <keepsake/reflect/describe_variant.hpp>
@@ -69,6 +70,15 @@ template <class T, class Via, class Saved, class Stored> struct adapted_model : 
     using stored = Stored;
     static decltype(auto) save(const T& value, const context& with) { return call_save(Via::get(), value, with); }
     static auto load(typename Stored::type& from, const context& with) { return call_load(Via::get(), from, with); }
+
+    /// What is read into. An adapter that only renames members says so, and those that a file lacks then stay.
+    static typename Stored::type start_from([[maybe_unused]] const T& value) {
+        if constexpr (requires { requires std::remove_cvref_t<decltype(Via::get())>::member_for_member; }) {
+            return Via::get().save(value);
+        } else {
+            return blank<typename Stored::type>();
+        }
+    }
 
     /// An adapter may name what `load` is given in place of an enumerator that the stored enum does not know.
     static constexpr bool has_fallback = requires { Via::get().stored_fallback(); };
@@ -153,9 +163,17 @@ template <class T> constexpr auto refuse() {
     return model<shape::invalid, T>{};
 }
 
+template <class T>
+concept extended_container = container<T> && std::is_aggregate_v<T> && (initializer_count<T> > 1) && has_base<T>();
+
 template <class T> constexpr auto resolve_plain() {
     if constexpr (is_free_form<T>) {
         return model<shape::free_form, T>{};
+    } else if constexpr (extended_container<T>) {
+        static_assert(never<T>,
+                      "keepsake: a struct that derives from a container would lose its own members; make the container "
+                      "a member, or give describe<T> an adapter");
+        return model<shape::invalid, T>{};
     } else if constexpr (std::same_as<T, bool>) {
         return model<shape::boolean, T>{};
     } else if constexpr (std::same_as<T, char>) {

@@ -28,6 +28,13 @@ constexpr std::size_t hash_name(std::string_view name) {
     return ((mixed + static_cast<std::uint32_t>(size) * 97U) * 0x9E3779B1U) >> 16U;
 }
 
+/// For names that are alike in those characters, such as `Quest_001_Done` and `Quest_002_Done`. FNV-1a.
+constexpr std::size_t hash_whole_name(std::string_view name) {
+    std::uint32_t hash = 2166136261U;
+    for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+    return hash ^ hash >> 16U;
+}
+
 template <class Word> KEEPSAKE_INLINE Word load_word(const char* p) {
     Word word;
     std::memcpy(&word, p, sizeof word);
@@ -58,18 +65,29 @@ struct name_table {
     std::size_t count{};                     ///< Things named. Their written names are the first entries, in order.
     std::span<const name_entry> entries{};   ///< Names, then aliases.
     std::span<const std::uint16_t> slots{};  ///< An open hash table of entry numbers plus one.
+    bool hashes_whole_names = false;
 
     [[nodiscard]] constexpr std::string_view name(std::size_t index) const { return entries[index].text; }
 
+    /// By name or alias.
     [[nodiscard]] KEEPSAKE_INLINE std::size_t find(std::string_view text) const {
+        const std::size_t entry = find_entry(text);
+        return entry != none ? entries[entry].index : none;
+    }
+
+    /// By the name that is written, and not by an alias.
+    [[nodiscard]] KEEPSAKE_INLINE std::size_t find_written(std::string_view text) const {
+        const std::size_t entry = find_entry(text);
+        return entry < count ? entry : none;
+    }
+
+    [[nodiscard]] KEEPSAKE_INLINE std::size_t find_entry(std::string_view text) const {
         if (text.empty()) return none;
-        for (std::size_t at = hash_name(text);; ++at) {
+        for (std::size_t at = hashes_whole_names ? hash_whole_name(text) : hash_name(text);; ++at) {
             const std::size_t slot = slots[at & (slots.size() - 1)];
             if (slot == 0) return none;
-            const name_entry& entry = entries[slot - 1];
-            if (entry.text.size() == text.size() && same_bytes(entry.text.data(), text.data(), text.size())) {
-                return entry.index;
-            }
+            const std::string_view known = entries[slot - 1].text;
+            if (known.size() == text.size() && same_bytes(known.data(), text.data(), text.size())) return slot - 1;
         }
     }
 
@@ -120,35 +138,42 @@ template <class Source> class names_of {
         bool unique = true;
         bool plain = true;
         bool overflowed = false;
+        bool whole = false;
+        bool crowded = false;
 
         constexpr void add(std::string_view text, std::size_t index) {
+            if (crowded) return;
             entries[size++] = {text, index};
             plain = plain && is_plain_name(text);
             if (!plain) return;
-            std::size_t at = hash_name(text) % slots.size();
-            for (; slots[at] != 0; at = (at + 1) % slots.size()) {
+            std::size_t at = (whole ? hash_whole_name(text) : hash_name(text)) % slots.size();
+            for (std::size_t probes = 0; slots[at] != 0; at = (at + 1) % slots.size()) {
                 unique = unique && entries[slots[at] - 1U].text != text;
+                crowded = !whole && ++probes > 8;
             }
             slots[at] = static_cast<std::uint16_t>(size);
         }
     };
 
-    static constexpr storage built = [] {
+    static constexpr storage build(bool whole) {
         storage out;
+        out.whole = whole;
         for (std::size_t i = 0; i < source.size(); ++i) out.add(source[i].name, i);
         for (std::size_t i = 0; i < source.size(); ++i) {
             for (std::size_t k = 0; k < source[i].alias_count; ++k) out.add(source[i].aliases[k], i);
             out.overflowed = out.overflowed || source[i].overflowed;
         }
-        return out;
-    }();
+        return out.crowded ? build(true) : out;
+    }
+
+    static constexpr storage built = build(false);
 
     static constexpr name_table checked() {
         static_assert(built.unique, "keepsake: two names or aliases in this describe<T> collide; change one of them");
         static_assert(built.plain,
                       "keepsake: a name must be UTF-8 text, not empty, with no quote, backslash or control character");
         static_assert(!built.overflowed, "keepsake: a name takes at most 8 aliases; move older ones to a migration");
-        return {source.size(), built.entries, built.slots};
+        return {source.size(), built.entries, built.slots, built.whole};
     }
 
 public:

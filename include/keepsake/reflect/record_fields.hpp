@@ -109,6 +109,14 @@ public:
         return out;
     }
 
+    /// The field that a member is, or `no_index`.
+    template <auto Member> static constexpr std::size_t index_of() {
+        for (std::size_t i = 0; i != count; ++i) {
+            if (source::names()[plan.fields[i]] == pointed_name<Member>()) return i;
+        }
+        return no_index;
+    }
+
     /// References to all members, for `get` and `unknown_keys`.
     template <class Object> KEEPSAKE_INLINE static auto tie(Object& object) { return source::tie(object); }
 
@@ -133,5 +141,10 @@ public:
 template <class T, std::size_t I> using field_model = typename fields_of<T>::template field_model<I>;
 template <class T> using field_indices = std::make_index_sequence<fields_of<T>::count>;
 template <class T> inline constexpr const name_table& field_names = names_of<fields_of<T>>::table;
+
+/// For a map that is `keyed_by` a member of a record: that member's field.
+template <class Map>
+inline constexpr std::size_t keying_field =
+    fields_of<typename Map::mapped::type>::template index_of<Map::layout::key_member>();
 
 }  // namespace keepsake::detail

@@ -56,7 +56,8 @@ template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_s
         return no_members{};
     } else if constexpr (has_bit_field<T, sizeof...(I)>) {
         static_assert(never<T>,
-                      "keepsake: a bit-field cannot be reflected; make it a plain member, or give describe<T> an "
+                      "keepsake: a bit-field cannot be reflected, nor an anonymous union; make it a plain member, or "
+                      "give describe<T> an "
                       "adapter to a struct without one");
         return no_members{};
     } else {
@@ -100,28 +101,43 @@ template <class Owner, auto... Pointers> constexpr bool lists_all_of() {
     }
 }
 
-template <class T, auto... Pointers> struct to_forgotten_base_of {
+template <class T, auto... Pointers> constexpr bool covers();
+
+template <class T, auto... Pointers> struct to_uncovered_base_of {
     template <class U>
-        requires std::is_base_of_v<U, T> && (!std::is_empty_v<U>) && (!std::is_base_of_v<owner_of<Pointers>, U> && ...)
+        requires std::is_base_of_v<U, T> && (!std::is_same_v<U, T>) && (!covers<U, Pointers...>())
     operator U() const&& {
         only_for_unevaluated_use();
     }
 };
 
-template <class T, auto... Pointers> constexpr bool forgets_first_base() {
-    if constexpr (std::is_aggregate_v<T>) {
-        return takes_first<T, to_forgotten_base_of<T, Pointers...>>(std::index_sequence<>{}) &&
-               !takes_first<T, to_nothing>(std::index_sequence<>{});
+/// Bases come first among an aggregate's initializers.
+template <class T, class Probe, std::size_t... Place>
+constexpr bool has_such_base(std::index_sequence<Place...> /*places*/) {
+    return ((takes_after<T, Probe>(std::make_index_sequence<Place>{}) &&
+             !takes_after<T, to_nothing>(std::make_index_sequence<Place>{})) ||
+            ...);
+}
+
+/// Whether the list has all of `T` and its bases. Of a class that cannot be asked, any one member will do.
+template <class T, auto... Pointers> constexpr bool covers() {
+    if constexpr (std::is_empty_v<T>) {
+        return true;
+    } else if constexpr (!std::is_aggregate_v<T>) {
+        return (std::is_base_of_v<owner_of<Pointers>, T> || ...);
     } else {
-        return false;
+        constexpr std::size_t most_bases = 8;
+        constexpr auto places =
+            std::make_index_sequence<(initializer_count<T> < most_bases ? initializer_count<T> : most_bases)>{};
+        return lists_all_of<T, Pointers...>() && !has_such_base<T, to_uncovered_base_of<T, Pointers...>>(places);
     }
 }
 
 template <class T, auto... Pointers> constexpr auto list_members() {
-    static_assert((lists_all_of<T, Pointers...>() && ... && lists_all_of<owner_of<Pointers>, Pointers...>()) &&
-                      !forgets_first_base<T, Pointers...>(),
-                  "keepsake: members(...) leaves out a member of this struct or its base; list it, with .skip() if it "
-                  "is not saved (a bit-field needs an adapter)");
+    static_assert(
+        ((!std::is_aggregate_v<T> || covers<T, Pointers...>()) && ... && covers<owner_of<Pointers>, Pointers...>()),
+        "keepsake: members(...) leaves out a member of this struct or its base; list it, with .skip() if it "
+        "is not saved (a bit-field needs an adapter)");
     return listed_members<Pointers...>{};
 }
 

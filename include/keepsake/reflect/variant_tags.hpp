@@ -64,7 +64,7 @@ template <class... Alternatives> class tags_of<std::variant<Alternatives...>> {
         return (is_alternative<Tagged> && ...);
     }
 
-    static constexpr bool check() {
+    static constexpr bool validate() {
         if constexpr (!all_belong(description) || (tag_for<Alternatives>(description).unnamed() || ...)) {
             static_assert(never<variant>,
                           "keepsake: each alternative of this variant needs a stable tag, and each tag an "
@@ -82,7 +82,7 @@ template <class... Alternatives> class tags_of<std::variant<Alternatives...>> {
 
 public:
     /// False after a `static_assert`, when nothing else should be compiled.
-    static constexpr bool valid = check();
+    static constexpr bool valid = validate();
     static constexpr std::size_t count = sizeof...(Alternatives);
     /// Empty when the tag is the only key of an object around the alternative.
     static constexpr std::string_view key = description.tag_key;

@@ -100,7 +100,7 @@ public:
     }
 
     /// Succeeds if no `add` or `alias` failed.
-    result<void> check() const { return shelf_.status(); }
+    result<void> validate() const { return shelf_.status(); }
 
 private:
     static result<const Asset*> taken_for(std::string_view id, const item& found, errc cause) {

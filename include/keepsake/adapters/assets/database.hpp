@@ -89,7 +89,7 @@ public:
     }
 
     /// Succeeds if no `add` failed, every enumerator has an entry, and no enumerator can have been missed.
-    result<void> check() const {
+    result<void> validate() const {
         if (!shelf_.status()) return shelf_.status();
         std::string lacking;
         for (std::size_t i = 0; i < keys::count; ++i) {

@@ -14,9 +14,9 @@ namespace keepsake::detail {
 /// Adds the key and the value that `read(key&, mapped&)` fills. It returns the next position.
 template <class Model, class Read> KEEPSAKE_INLINE const char* predict_entry(typename Model::type& map, Read read) {
     auto key = blank<typename Model::key::type>();
-    auto mapped = blank<typename Model::mapped::type>();
-    const char* const next = read(key, mapped);
-    return next != nullptr && add_entry(map, std::move(key), std::move(mapped)) ? next : nullptr;
+    blank_holder<typename Model::mapped::type> mapped;
+    const char* const next = read(key, *mapped);
+    return next != nullptr && add_entry(map, std::move(key), std::move(*mapped)) ? next : nullptr;
 }
 
 /// The key of an object, which holds a number in quotes.
@@ -47,11 +47,19 @@ template <class Model> const char* predict_as_object(predictor& c, const char* s
     });
 }
 
+template <class Model> const char* predict_keyed(predictor& c, const char* p, typename Model::mapped::type& out) {
+    if constexpr (Model::mapped::kind == shape::record) {
+        return predict_record<keying_field<Model>>(c, p, out);
+    } else {
+        return predict_value<typename Model::mapped>(c, p, out);
+    }
+}
+
 template <class Model> const char* predict_as_list(predictor& c, const char* list, typename Model::type& map) {
     return predict_items(c, list, '[', [&](const char* start) {
         return predict_entry<Model>(map, [&](auto& key, auto& mapped) {
             if constexpr (Model::layout::form == map_form::keyed) {
-                const char* const next = predict_value<typename Model::mapped>(c, start, mapped);
+                const char* const next = predict_keyed<Model>(c, start, mapped);
                 key = mapped.*Model::layout::key_member;
                 return next;
             } else {

@@ -25,8 +25,8 @@ KEEPSAKE_INLINE bool predict_field(predictor& c, const char*& p, const char* sta
     return p != nullptr;
 }
 
-/// The fields from `p` on, of the object that opened at `start`, and its closer.
-template <class T, std::size_t... I>
+/// The fields from `p` on, of the object that opened at `start`, and its closer. Field `Key` is required too.
+template <std::size_t Key = no_index, class T, std::size_t... I>
 KEEPSAKE_INLINE const char* predict_fields(predictor& c, const char* p, const char* start, T& out,
                                            std::index_sequence<I...> /*fields*/) {
     using fields = fields_of<T>;
@@ -35,16 +35,18 @@ KEEPSAKE_INLINE const char* predict_fields(predictor& c, const char* p, const ch
     if constexpr (fields::keeps_unknown_keys) kept_keys<T>(members).clear();
     // After a value, only a comma may bring the first field in.
     if (p != start && c.next_is(p, '{')) return nullptr;
-    if (!(predict_field<field_names<T>, I, field_model<T, I>, flags[I].required>(
-              c, p, start, const_cast<typename field_model<T, I>::type&>(fields::template get<I>(members))) &&
-          ...)) {
+    if (!(predict_field < field_names<T>, I, field_model<T, I>,
+          flags[I].required ||
+              I == Key > (c, p, start,
+                          const_cast<typename field_model<T, I>::type&>(fields::template get<I>(members))) &&
+                  ...)) {
         return nullptr;
     }
     return c.close(p == start ? p + 1 : p, '}');
 }
 
-template <class T> const char* predict_record(predictor& c, const char* p, T& out) {
-    return c.open(p, '{') ? predict_fields(c, p, p, out, field_indices<T>{}) : nullptr;
+template <std::size_t Key = no_index, class T> const char* predict_record(predictor& c, const char* p, T& out) {
+    return c.open(p, '{') ? predict_fields<Key>(c, p, p, out, field_indices<T>{}) : nullptr;
 }
 
 /// `p` is just past the tag.

@@ -33,22 +33,16 @@ inline const char* predict_character(predictor& c, const char* p, char& out) {
 template <class T> const char* predict_bytes(predictor& c, const char* p, T& out) {
     std::string_view text;
     p = predict_text(c, p, text);
-    const auto bytes = base64_text::check(text);
+    const auto bytes = base64_text::parse(text);
     return p != nullptr && bytes && fill_bytes(out, *bytes, c.options) ? p : nullptr;
 }
 
 /// An alias gets a warning, so it is left to the reader.
-KEEPSAKE_INLINE std::size_t find_written(const name_table& names, std::string_view text) {
-    const std::size_t index = names.find(text);
-    const bool may_be_alias = index != name_table::none && names.entries.size() != names.count;
-    return may_be_alias && names.name(index) != text ? name_table::none : index;
-}
-
 KEEPSAKE_NOINLINE inline const char* predict_name(predictor& c, const char* p, const name_table& names,
                                                   std::size_t& index) {
     std::string_view text;
     p = predict_text(c, p, text);
-    index = find_written(names, text);
+    index = names.find_written(text);
     return index == name_table::none ? nullptr : p;
 }
 
@@ -61,7 +55,7 @@ KEEPSAKE_NOINLINE inline const char* predict_flags(predictor& c, const char* p, 
     if (table.names.find_ignoring_case(text) != name_table::none) return nullptr;
     for (std::size_t size = 0; size != std::string_view::npos; text.remove_prefix(size + 1)) {
         size = text.find('|');
-        const std::size_t index = find_written(table.names, text.substr(0, size));
+        const std::size_t index = table.names.find_written(text.substr(0, size));
         if (index == name_table::none) return nullptr;
         bits |= table.values[index];
     }

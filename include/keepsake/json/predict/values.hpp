@@ -64,7 +64,7 @@ template <class Model> const char* predict_optional(predictor& c, const char* p,
 }
 
 template <class Model> const char* predict_adapted(predictor& c, const char* p, typename Model::type& out) {
-    auto stored = blank<typename Model::stored::type>();
+    auto stored = Model::start_from(out);
     p = predict_value<typename Model::stored>(c, p, stored);
     // An adapter must not see the 3 of 3.5.
     if (p == nullptr || (p != c.end && (is_digit(*p) || *p == '.' || ascii_lower(*p) == 'e'))) return nullptr;

@@ -54,6 +54,7 @@ KEEPSAKE_COLD inline bool unknown_enumerator(reader& r, token where, const enum_
     const std::string expected = table.names.count == 0 ? "a number" : table.names.choices();
     if (table.settings.has_fallback) {
         bits = table.settings.fallback;
+        ++r.fallbacks;
         const std::size_t index = table.index_of(bits);
         const std::string name = index == name_table::none ? "value" : in_quotes(table.names.name(index));
         r.notes.warn(*where, make_diagnostic(errc::unknown_name, concat({"the fallback ", name, " was used"}), expected,

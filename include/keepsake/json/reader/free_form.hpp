@@ -18,7 +18,8 @@ inline bool read_free_form(reader& r, value& out);
 /// Fills an object in n log n time: keys are added unchecked, and repeated ones are found by sorting at the end.
 class object_builder {
 public:
-    object_builder(reader& r, value::object& out) : r_(r), members_(out.members_), first_key_(r.open_keys.size()) {
+    object_builder(reader& r, value::object& out)
+        : r_(r), members_(unchecked_members(out)), first_key_(r.open_keys.size()) {
         members_.clear();
     }
     object_builder(const object_builder&) = delete;

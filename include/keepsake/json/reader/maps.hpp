@@ -17,11 +17,29 @@
 
 namespace keepsake::detail {
 
-/// Reads a key and a value into the map, through `read(key&, mapped&)`.
+template <class Key> struct entry_key {
+    typename Key::type value = blank<typename Key::type>();
+    bool fell_back = false;
+
+    static bool read(reader& r, void* key) {
+        auto& self = *static_cast<entry_key*>(key);
+        const std::size_t fallbacks = r.fallbacks;
+        const bool read = read_erased<Key>(r, static_cast<void*>(std::addressof(self.value)));
+        self.fell_back = r.fallbacks != fallbacks;
+        return read;
+    }
+};
+
+/// Reads a key and a value into the map, through `read(entry_key&, mapped&)`.
 template <class Model, class Read> bool read_entry(reader& r, token where, typename Model::type& map, Read read) {
-    auto key = blank<typename Model::key::type>();
-    auto mapped = blank<typename Model::mapped::type>();
-    return read(key, mapped) && (add_entry(map, std::move(key), std::move(mapped)) || r.repeated_key(where));
+    entry_key<typename Model::key> key;
+    blank_holder<typename Model::mapped::type> mapped;
+    if (!read(key, *mapped)) return false;
+    if (unique_keys<typename Model::type> && key.fell_back && map.find(key.value) != map.end()) {
+        r.warn(where, errc::dropped_value, "the map already has the fallback of this key; it was left out");
+        return true;
+    }
+    return add_entry(map, std::move(key.value), std::move(*mapped)) || r.repeated_key(where);
 }
 
 /// The two required fields of an entry, or of parallel lists.
@@ -33,16 +51,25 @@ bool read_pair(reader& r, void* first, void* second) {
     return read_fields(r, table, slots.data());
 }
 
+template <class Model> bool read_keyed(reader& r, typename Model::mapped::type& out) {
+    if constexpr (Model::mapped::kind == shape::record) {
+        return read_record<keying_field<Model>>(r, out, field_indices<typename Model::mapped::type>{});
+    } else {
+        return read_erased<typename Model::mapped>(r, static_cast<void*>(std::addressof(out)));
+    }
+}
+
 template <class Model> bool read_listed_entry(reader& r, void* map) {
     return read_entry<Model>(r, r.at, *static_cast<typename Model::type*>(map), [&](auto& key, auto& mapped) {
         if constexpr (Model::layout::form == map_form::keyed) {
-            if (!read_erased<typename Model::mapped>(r, static_cast<void*>(std::addressof(mapped)))) return false;
-            key = mapped.*Model::layout::key_member;
+            const std::size_t fallbacks = r.fallbacks;
+            if (!read_keyed<Model>(r, mapped)) return false;
+            key = {mapped.*Model::layout::key_member,
+                   r.fallbacks != fallbacks && Model::key::kind != shape::integer && Model::key::kind != shape::string};
             return true;
         } else {
-            return read_pair<entry_layout<Model>, &read_erased<typename Model::key>,
-                             &read_erased<typename Model::mapped>>(r, static_cast<void*>(std::addressof(key)),
-                                                                   static_cast<void*>(std::addressof(mapped)));
+            return read_pair<entry_layout<Model>, &entry_key<typename Model::key>::read,
+                             &read_erased<typename Model::mapped>>(r, &key, static_cast<void*>(std::addressof(mapped)));
         }
     });
 }
@@ -50,7 +77,7 @@ template <class Model> bool read_listed_entry(reader& r, void* map) {
 template <class Model> bool read_object_entry(reader& r, void* map) {
     return read_entry<Model>(r, r.at, *static_cast<typename Model::type*>(map), [&](auto& key, auto& mapped) {
         const bool quoted_numbers = std::exchange(r.quoted_numbers, true);
-        const bool read = read_erased<typename Model::key>(r, static_cast<void*>(std::addressof(key)));
+        const bool read = entry_key<typename Model::key>::read(r, &key);
         r.quoted_numbers = quoted_numbers;
         return read && r.take(':') &&
                read_erased<typename Model::mapped>(r, static_cast<void*>(std::addressof(mapped)));
@@ -112,7 +139,7 @@ template <class Model> bool read_parallel(reader& r, typename Model::type& map) 
         r.at = keys.at;
         r.depth = outside + 2;
         const bool read = read_entry<Model>(r, keys.at, map, [&](auto& key, auto& mapped) {
-            if (!read_erased<typename Model::key>(r, static_cast<void*>(std::addressof(key)))) return false;
+            if (!entry_key<typename Model::key>::read(r, &key)) return false;
             r.at = values.at;
             return read_erased<typename Model::mapped>(r, static_cast<void*>(std::addressof(mapped)));
         });

@@ -20,6 +20,12 @@ namespace keepsake::detail {
 /// A place in simdjson's index. It points at the offset of a token's first byte.
 using token = const std::uint32_t*;
 
+/// In the context of a read whose text the save guard made up. No adapter need accept that, so the guard must be able
+/// to tell their errors from all others.
+struct made_up_text {
+    std::string_view refusal = "an adapter refused a made-up value";
+};
+
 /// A cursor over the tokens of one text, and the state of the read.
 ///
 /// Every function that reads returns false on failure. A value that does not fit leaves `notes.failure`; text that is
@@ -44,7 +50,13 @@ public:
     /// The list or map whose field is declared with `.drop_unknown()`.
     token dropping = nullptr;
     /// The tag of the variant whose alternative is being read: it is not one of that record's keys.
-    token tag_key = nullptr;
+    struct variant_tag {
+        token object = nullptr;
+        token key = nullptr;
+        std::string_view name;
+    } tag;
+    /// How many times a fallback has stood in for an unknown name.
+    std::size_t fallbacks = 0;
     /// Values that a repeated key replaces, where reading both would mix them: found now, and known from a first try.
     std::vector<token> superseded_found, superseded;
     /// The keys of the free-form objects that are open.
@@ -168,7 +180,10 @@ public:
     /// Passes on what an adapter said about the value at `where`. False if it failed.
     KEEPSAKE_NOINLINE bool absorb(token where, const result<void>& status) {
         for (const warning& note : status.warnings()) notes.warn(*where, note);
-        return status || fail(where, status.error());
+        if (status) return true;
+        const auto* const made_up = options.context.find<made_up_text>();
+        return fail(where,
+                    made_up != nullptr ? make_diagnostic(errc::invalid_value, made_up->refusal) : status.error());
     }
 
     /// After the value at `start` has failed: skips it with a warning, if salvage or `.drop_unknown()` allows.

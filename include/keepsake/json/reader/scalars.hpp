@@ -114,7 +114,7 @@ template <class T> bool read_bytes(reader& r, T& out) {
     const token start = r.at;
     std::string_view text;
     if (r.take_string(text)) {
-        const auto bytes = base64_text::check(text);
+        const auto bytes = base64_text::parse(text);
         if (!bytes) return r.reject(start, errc::invalid_value, "base64");
         return fill_bytes(out, *bytes, r.options) || reject_length(r, start, std::size(out), bytes->size(), " bytes");
     }

@@ -17,14 +17,22 @@
 namespace keepsake::detail {
 
 template <class Model> bool read_optional(reader& r, typename Model::type& out) {
-    const bool was_empty = !out;
     if (r.take_null()) {
         out.reset();
         return true;
     }
-    if (read_value<typename Model::element>(r, optional_traits<typename Model::type>::fill(out))) return true;
-    if (was_empty) out.reset();
-    return false;
+    using traits = optional_traits<typename Model::type>;
+    if constexpr (requires { out.use_count(); }) {
+        typename Model::type fresh;
+        if (!read_value<typename Model::element>(r, traits::fill(fresh))) return false;
+        out = std::move(fresh);
+        return true;
+    } else {
+        const bool was_empty = !out;
+        if (read_value<typename Model::element>(r, traits::fill(out))) return true;
+        if (was_empty) out.reset();
+        return false;
+    }
 }
 
 /// After the name or number at `start` has failed as unknown: skips it, and makes the error a warning.
@@ -34,6 +42,7 @@ KEEPSAKE_COLD inline bool excuse_unknown_name(reader& r, token start) {
     r.notes.failure.reset();
     cause.detail += cause.detail.empty() ? "the fallback was used" : "; the fallback was used";
     r.notes.warn(*start, std::move(cause));
+    ++r.fallbacks;
     r.at = start;
     return r.skip_value();
 }
@@ -51,7 +60,7 @@ template <class Model> bool read_stored(reader& r, typename Model::stored::type&
 
 template <class Model> bool read_adapted(reader& r, typename Model::type& out) {
     const token start = r.at;
-    auto stored = blank<typename Model::stored::type>();
+    auto stored = Model::start_from(out);
     return read_stored<Model>(r, stored) &&
            fill_adapted<Model>(out, stored, r.options,
                                [&](const result<void>& status) { return r.absorb(start, status); });

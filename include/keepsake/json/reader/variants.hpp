@@ -74,9 +74,9 @@ KEEPSAKE_NOINLINE inline bool read_keyed_variant(reader& r, std::string_view key
     std::size_t index = 0;
     if (!read_tag(r, tags, index)) return false;
     r.at = start;
-    const token outer_key = std::exchange(r.tag_key, tag_key);
+    const reader::variant_tag outer = std::exchange(r.tag, {start, tag_key, key});
     const bool read = readers[index](r, out);
-    r.tag_key = outer_key;
+    r.tag = outer;
     return read;
 }
 

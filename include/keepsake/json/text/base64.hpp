@@ -35,7 +35,7 @@ inline char* encode_base64(char* out, std::span<const std::byte> bytes) {
 /// Valid base64, with or without its padding.
 class base64_text {
 public:
-    static std::optional<base64_text> check(std::string_view text) {
+    static std::optional<base64_text> parse(std::string_view text) {
         if (text.size() % 4 == 0 && text.ends_with('=')) text.remove_suffix(text.ends_with("==") ? 2 : 1);
         unsigned seen = 0;
         for (const char c : text) seen |= base64_values[static_cast<unsigned char>(c)];

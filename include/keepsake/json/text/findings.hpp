@@ -42,15 +42,17 @@ public:
 
     std::optional<finding> failure;
 
-    [[nodiscard]] bool empty() const { return !failure && count_ == 0; }
+    [[nodiscard]] bool empty() const { return !failure && count_ == 0 && warnings_.empty(); }
 
     /// Counts a warning. False if it is past the cap, when there is no need to word it.
     bool admit_warning() { return count_++ < max_warnings_; }
 
     KEEPSAKE_COLD void add_admitted(std::size_t offset, diagnostic what) { warnings_.emplace(offset, std::move(what)); }
 
+    /// Dropped values have an allowance of their own, so that harmless warnings cannot hide them.
     KEEPSAKE_COLD void warn(std::size_t offset, diagnostic what) {
-        if (admit_warning()) add_admitted(offset, std::move(what));
+        const bool allowed = what.code == errc::dropped_value && dropped_++ < max_warnings_;
+        if (allowed || admit_warning()) add_admitted(offset, std::move(what));
     }
 
     /// Gives each its path in `json` and, unless `source` is absent, its line and column there.
@@ -83,6 +85,7 @@ public:
 private:
     std::multimap<std::size_t, diagnostic> warnings_;
     std::size_t count_ = 0;
+    std::size_t dropped_ = 0;
     std::size_t max_warnings_;
 };
 

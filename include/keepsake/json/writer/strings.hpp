@@ -72,6 +72,7 @@ KEEPSAKE_INLINE bool write_steps(writer& w, char*& p, const char*& from, const c
 
 /// Any string. Invalid UTF-8 becomes U+FFFD with a warning, as a bad name must not cost the save.
 KEEPSAKE_NOINLINE inline char* write_any_string(writer& w, char* p, std::string_view text) {
+    if (w.failed()) return p;
     const char* from = text.data();
     const char* const end = from + text.size();
     const std::size_t position = w.offset(p);

@@ -39,7 +39,9 @@ char* write_tuple(writer& w, char* p, [[maybe_unused]] const typename Model::typ
 template <class Model> char* write_optional(writer& w, char* p, const typename Model::type& holder, std::size_t depth) {
     using element = typename Model::element;
     constexpr shape inner = unadapted<element>::kind;
-    if (!holder) return inner == shape::string && w.options.dialect == dialect::unity ? put(p, "\"\"") : put(p, "null");
+    // An adapter may not be able to load the empty string.
+    if (!holder)
+        return element::kind == shape::string && w.options.dialect == dialect::unity ? put(p, "\"\"") : put(p, "null");
     const std::size_t position = w.offset(p);
     p = write_value<element>(w, p, *holder, depth);
     if ((inner == shape::optional || inner == shape::free_form) && !w.failed() && *w.at(position) == 'n') {
