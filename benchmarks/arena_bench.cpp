@@ -55,9 +55,13 @@ void run() {
         bench::require(*ks::to_json(world) == text, "the arena's world is the same");
         bench::require(world.units.back().persistentId.get_allocator().resource() == &arena, "it is in the arena");
     });
+    const auto on_heap = [&] {
+        const auto world = ks::from_json<heap_world>(text);
+        bench::keep(&*world);
+    };
     bench::compare("read into an arena", text.size(),
                    {"std::pmr", [&] { in_arena([](const arena_world& world, auto&) { bench::keep(&world); }); }},
-                   {{"the heap", [&] { bench::keep(&*ks::from_json<heap_world>(text)); }}});
+                   {{"the heap", on_heap}});
 }
 
 const bench::section arenas{"json into an arena", run};
