@@ -70,6 +70,15 @@ template <class T> job writing(T value) {
             }};
 }
 
+/// What any read into standard containers must do: allocate, fill and free them.
+template <class T> job copying(T value) {
+    const std::size_t bytes = ks::to_json(value)->size();
+    return {bytes, [value = std::move(value)] {
+                T copy = value;
+                bench::keep(&copy);
+            }};
+}
+
 std::string world_text(int scale) { return *ks::to_json(game::make_world(1000 * scale)); }
 
 /// An object whose keys are in no order.
@@ -95,6 +104,7 @@ void run() {
         compare_linear("read world through simdjson", scale,
                        [](int n) { return reading<game::SaveGame>(world_text(n).insert(1, R"("unknown":0,)")); });
         compare_linear("write world", scale, [](int n) { return writing(game::make_world(1000 * n)); });
+        compare_linear("copy world, with no JSON", scale, [](int n) { return copying(game::make_world(1000 * n)); });
     }
     compare_linear("skip unknown keys", 10, [](int n) { return reading<Narrow>(wide_text(n)); });
     compare_linear("read one string", 10, [](int n) { return reading<std::string>(*ks::to_json(long_string(n))); });
@@ -106,7 +116,8 @@ void run() {
     compare_n_log_n("write an unordered map", [](int n) { return writing(*ks::from_json<hash_map>(wide_text(n))); });
 }
 
-const bench::section growth{"growth", run};
+// Sections run in the order of their titles. This one is last, as it leaves the heap in fragments.
+const bench::section growth{"time per byte", run};
 
 }  // namespace
 }  // namespace growth_bench
