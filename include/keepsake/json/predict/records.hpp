@@ -31,17 +31,16 @@ KEEPSAKE_INLINE const char* predict_fields(predictor& c, const char* p, const ch
                                            std::index_sequence<I...> /*fields*/) {
     using fields = fields_of<T>;
     [[maybe_unused]] constexpr auto flags = fields::flags();
+    [[maybe_unused]] constexpr std::array<bool, sizeof...(I)> required{(flags[I].required || I == Key)...};
     [[maybe_unused]] const auto members = fields::tie(out);
     if constexpr (fields::keeps_unknown_keys) kept_keys<T>(members).clear();
     // After a value, only a comma may bring the first field in.
     if (p != start && c.next_is(p, '{')) return nullptr;
-    if (!(predict_field < field_names<T>, I, field_model<T, I>,
-          flags[I].required ||
-              I == Key > (c, p, start,
-                          const_cast<typename field_model<T, I>::type&>(fields::template get<I>(members))) &&
-                  ...)) {
-        return nullptr;
-    }
+    const bool read =
+        (predict_field<field_names<T>, I, field_model<T, I>, required[I]>(
+             c, p, start, const_cast<typename field_model<T, I>::type&>(fields::template get<I>(members))) &&
+         ...);
+    if (!read) return nullptr;
     return c.close(p == start ? p + 1 : p, '}');
 }
 
