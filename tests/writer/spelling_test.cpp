@@ -17,6 +17,8 @@
 #include <xmmintrin.h>
 #endif
 
+#include <fast_float/fast_float.h>
+
 #include <keepsake/json/spelling/integer.hpp>
 #include <keepsake/json/spelling/newtonsoft.hpp>
 #include <keepsake/json/spelling/powers_of_ten.hpp>
@@ -53,12 +55,11 @@ template <class Bits> constexpr int fraction_bits = std::numeric_limits<real<Bit
 template <class Bits> constexpr Bits sign_bit = Bits{1} << (sizeof(Bits) * 8 - 1);
 template <class Bits> constexpr Bits infinity = (sign_bit<Bits> - 1) >> fraction_bits<Bits> << fraction_bits<Bits>;
 
+/// Not by strtod, which on MinGW rounds some doubles twice.
 template <class Bits> Bits read(const std::string& text) {
-    if constexpr (sizeof(Bits) == 4) {
-        return bits_of(std::strtof(text.c_str(), nullptr));
-    } else {
-        return bits_of(std::strtod(text.c_str(), nullptr));
-    }
+    real<Bits> value = 0;
+    REQUIRE(fast_float::from_chars(text.data(), text.data() + text.size(), value).ptr == text.data() + text.size());
+    return bits_of(value);
 }
 
 template <class T> std::string standard(T value) {
