@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <keepsake/json/writer/output.hpp>
+#include <keepsake/json/writer/radix_sort.hpp>
 #include <keepsake/reflect/model.hpp>
 
 namespace keepsake::detail {
@@ -17,15 +18,14 @@ template <class Model>
 KEEPSAKE_INLINE char* write_value(writer& w, char* p, const typename Model::type& value, std::size_t depth);
 
 template <class Model>
-concept naturally_ordered =
-    Model::kind == shape::integer || Model::kind == shape::string || Model::kind == shape::enumeration;
+concept numbered = Model::kind == shape::integer || Model::kind == shape::enumeration;
 
 /// What the elements of an unordered container are sorted by: the key itself where that is plain, else its JSON.
 template <class Model> auto sort_key(const writer& w, const typename Model::type& key, std::size_t depth) {
     if constexpr (Model::kind == shape::string) {
         return std::string_view(key);
-    } else if constexpr (naturally_ordered<Model>) {
-        return key;
+    } else if constexpr (numbered<Model>) {
+        return rank_of(key);
     } else {
         std::string text;
         writer scratch(text, w.options);
@@ -53,20 +53,19 @@ KEEPSAKE_INLINE void visit_in_stable_order(const writer& w, const Container& ite
                 return sort_key<KeyModel>(w, item, depth);
             }
         };
-        struct entry {
-            decltype(key_of(std::declval<const element&>())) key;
-            const element* item;
-        };
+        using entry = keyed_item<decltype(key_of(std::declval<const element&>()))>;
         std::vector<entry> order;
         order.reserve(items.size());
         for (const element& item : items) order.push_back({key_of(item), std::addressof(item)});
-        const auto by_key = [](const entry& a, const entry& b) { return a.key < b.key; };
-        if constexpr (map_like<Container> && !unique_keys<Container>) {
+        [[maybe_unused]] const auto by_key = [](const entry& a, const entry& b) { return a.key < b.key; };
+        if constexpr (numbered<KeyModel>) {
+            radix_sort(order);
+        } else if constexpr (map_like<Container> && !unique_keys<Container>) {
             std::stable_sort(order.begin(), order.end(), by_key);
         } else {
             std::sort(order.begin(), order.end(), by_key);
         }
-        for (const entry& next : order) visit(*next.item);
+        for (const entry& next : order) visit(*static_cast<const element*>(next.item));
     } else {
         for (const auto& item : items) visit(item);
     }
