@@ -10,6 +10,7 @@
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/json/options.hpp>
+#include <keepsake/json/reader/key_order.hpp>
 #include <keepsake/json/text/findings.hpp>
 #include <keepsake/json/text/numbers.hpp>
 #include <keepsake/json/text/strings.hpp>
@@ -61,6 +62,7 @@ public:
     std::vector<token> superseded_found, superseded;
     /// The keys of the free-form objects that are open.
     std::vector<std::pair<token, std::size_t>> open_keys;
+    key_order order;
 
     /// The first byte of a token, or NUL at the end. Nothing moves past a NUL.
     [[nodiscard]] KEEPSAKE_INLINE char peek(token which) const { return *which < size_ ? text_[*which] : '\0'; }

@@ -129,6 +129,7 @@ KEEPSAKE_NOINLINE inline bool read_fields(reader& r, const record_table& table, 
     if (r.peek() != '{') return r.mismatch("an object");
     open_record object{table, slots, sink, r.at};
     const std::size_t inside = r.depth + 1;
+    key_order::place place = key_order::start(table.names);
     const auto read_field = [&] {
         const token key = r.at;
         if (r.peek() != '"') return false;
@@ -136,7 +137,7 @@ KEEPSAKE_NOINLINE inline bool read_fields(reader& r, const record_table& table, 
         const std::size_t span = key[1] - key[0];
         std::size_t index = name_table::none;
         if (r.peek(key + 1) == ':' && r.text_at(key + 1)[-1] == '"')
-            index = table.names.find_written({r.here() + 1, span - 2});
+            index = r.order.find(table.names, place, {r.here() + 1, span - 2});
         if (index != name_table::none) [[likely]] {
             r.at += 2;
         } else {
