@@ -196,7 +196,7 @@ TEST_CASE("another letter case matches, with a warning, unless an exact key is t
 TEST_CASE("each object of a list may have its own order of keys") {
     const auto loaded = load(R"({"party":[{"mp":1,"hp":2},{"hp":3,"mp":4},{"mp":6},{"xp":0,"hp":7},{"mp":8,"hp":9}]})");
     CHECK(loaded->party == std::vector<Member>{{2, 1}, {3, 4}, {10, 6}, {7, 5}, {9, 8}});
-    CHECK(warnings_of(loaded) == std::vector{place(errc::unknown_key, "/party/3/xp")});
+    CHECK(warnings_of(loaded) == place(errc::unknown_key, "/party/3/xp"));
 }
 
 TEST_CASE("an unknown or repeated key is a warning, an error or nothing, by option") {
