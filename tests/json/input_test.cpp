@@ -106,7 +106,10 @@ struct decimal_comma : std::numpunct<char> {
 };
 
 TEST_CASE("the locale changes no byte") {
-    const std::locale before = std::locale::global(std::locale(std::locale::classic(), new decimal_comma));
+    const std::locale before;
+#if defined(__cpp_rtti)  // libstdc++ applies dynamic_cast to a facet that it is given.
+    std::locale::global(std::locale(std::locale::classic(), new decimal_comma));
+#endif
     WARN_MESSAGE(std::setlocale(LC_ALL, "de_DE.UTF-8") != nullptr, "only the C++ locale is tried: no de_DE.UTF-8 here");
     CHECK(*ks::to_json(0.75F) == "0.75");
     CHECK(*ks::to_json(12345.75, {.dialect = ks::dialect::newtonsoft}) == "12345.75");
