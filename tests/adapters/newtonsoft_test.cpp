@@ -79,7 +79,7 @@ std::vector<Row> make_rows() {
 
 /// Runs the peer, which writes `theirs.json`, and returns that.
 std::string run_peer(const std::string& mode, bool pretty) {
-    const std::string command = std::string(peer) + " " + mode + (pretty ? " pretty" : " compact");
+    const std::string command = ks::detail::concat({peer, " ", mode, pretty ? " pretty" : " compact"});
     REQUIRE(std::system(command.c_str()) == 0);
     return support::read_file("theirs.json");
 }

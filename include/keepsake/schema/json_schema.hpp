@@ -31,7 +31,7 @@ private:
     using array = value::array;
 
     static value any_of(array choices) {
-        return choices.size() == 1 ? std::move(choices[0]) : value(object{{"anyOf", std::move(choices)}});
+        return choices.size() == 1 ? std::move(choices[0]) : object_with("anyOf", std::move(choices));
     }
 
     static value integer(integer_range range) {
@@ -89,7 +89,7 @@ private:
             case shape::map: return map(node, key);
             case shape::record: return record(node, {});
             case shape::variant: return variant(node);
-            default: return node.only_objects ? object{{"type", "object"}} : object();
+            default: return node.only_objects ? object_with("type", "object") : object();
         }
     }
 
@@ -108,7 +108,7 @@ private:
     static value character() { return text_matching("^[\\u0000-\\u00FF]$"); }
 
     static value string(const outline_node& node) {
-        value schema = node.unit == bitset_unit ? text_matching("^[01]*$") : object{{"type", "string"}};
+        value schema = node.unit == bitset_unit ? text_matching("^[01]*$") : object_with("type", "string");
         if (node.size) schema["maxLength"] = *node.size;
         return schema;
     }
@@ -148,7 +148,7 @@ private:
         }
         array choices;
         if (!node.by_number && !names.empty()) {
-            choices.push_back(node.flags ? flag_names(names) : object{{"enum", std::move(names)}});
+            choices.push_back(node.flags ? flag_names(names) : object_with("enum", std::move(names)));
         }
         // A value that has no name is written as a number.
         if (!node.closed || node.flags) {

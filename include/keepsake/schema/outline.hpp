@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <keepsake/core/text.hpp>
@@ -88,6 +89,13 @@ inline std::string part_path(std::string path, const outline_node& node, std::si
         path += node.kind == shape::map && index == 0 ? "/(key)" : "/*";
     }
     return path;
+}
+
+/// For an arm of `?:`, where GCC 15 takes a braced list for a dangling pointer.
+inline value object_with(const char* key, value member) {
+    value object;
+    object[key] = std::move(member);
+    return object;
 }
 
 inline value enumerator_number(const outline_node& node, std::uint64_t bits) {

@@ -98,7 +98,7 @@ public:
 private:
     value write_part(const outline_node& node, std::size_t index, const std::string& path) {
         const outline_part& part = node.parts[index];
-        value out = node.kind == shape::enumeration ? value::object{{"number", enumerator_number(node, part.bits)}}
+        value out = node.kind == shape::enumeration ? object_with("number", enumerator_number(node, part.bits))
                                                     : write(part.node, part_path(path, node, index));
         if (!part.aliases.empty()) out["aliases"] = value::array(part.aliases.begin(), part.aliases.end());
         if (part.required) out["required"] = true;
