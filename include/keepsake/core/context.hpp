@@ -1,9 +1,8 @@
 #pragma once
 
 #include <concepts>
-#include <memory>
 #include <type_traits>
-#include <vector>
+#include <vector>  // Also for std::addressof: <memory> would make the light header a third larger.
 
 namespace keepsake {
 namespace detail {
