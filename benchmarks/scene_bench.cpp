@@ -107,12 +107,18 @@ void run() {
                    {{"plain structs", [&] { ten_thousand.load_plain(); }, {twice}}});
     if (!scaling) return;
     level hundred_thousand(100'000);
-    const bench::target linear{"at most 12 times as long", 1 / 12.0};
+    // Ten in a row, as a single run would find the cache emptied by the large scene, and flatter it.
+    const auto ten_times = [](auto job) {
+        return [job] {
+            for (int i = 0; i < 10; ++i) job();
+        };
+    };
+    const bench::target linear{"at most 12 times as long as one", 10 / 12.0};
     bench::compare("scene save 100,000", 0, {"scene", [&] { hundred_thousand.save(); }},
-                   {{"10,000 objects", [&] { ten_thousand.save(); }, {linear}},
+                   {{"10,000, ten times", ten_times([&] { ten_thousand.save(); }), {linear}},
                     {"plain structs", [&] { hundred_thousand.save_plain(); }}});
     bench::compare("scene load 100,000", 0, {"scene", [&] { hundred_thousand.load(); }},
-                   {{"10,000 objects", [&] { ten_thousand.load(); }, {linear}},
+                   {{"10,000, ten times", ten_times([&] { ten_thousand.load(); }), {linear}},
                     {"plain structs", [&] { hundred_thousand.load_plain(); }}});
 }
 
