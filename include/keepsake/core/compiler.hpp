@@ -22,6 +22,10 @@
 #define KEEPSAKE_ASSUME(fact) void()
 #endif
 
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define KEEPSAKE_EXCEPTIONS
+#endif
+
 namespace keepsake::detail {
 
 /// False, but only once instantiated: for a `static_assert` in a discarded branch.

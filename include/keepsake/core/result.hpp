@@ -19,6 +19,46 @@ namespace detail {
     std::abort();
 }
 
+/// Reporting that there is no memory must take none, so every such result shares this error. Its text is short enough
+/// to lie inside the string.
+inline error* no_memory() noexcept {
+    static error shared{.code = errc::out_of_memory, .detail = "no memory"};
+    return &shared;
+}
+
+struct no_memory_t {};
+
+/// An error or none. It is on the heap, so that success stays small.
+class failure_slot {
+public:
+    failure_slot() = default;
+    explicit failure_slot(no_memory_t /*tag*/) noexcept : error_(no_memory()) {}
+    KEEPSAKE_COLD explicit failure_slot(error&& why) : error_(new error(std::move(why))), owned_(true) {}
+    failure_slot(const failure_slot& other)
+        : error_(other.owned_ ? new error(*other.error_) : other.error_), owned_(other.owned_) {}
+    failure_slot(failure_slot&& other) noexcept : error_(other.error_), owned_(other.owned_) {
+        other.error_ = nullptr;
+        other.owned_ = false;
+    }
+    failure_slot& operator=(failure_slot other) noexcept {
+        std::swap(error_, other.error_);
+        std::swap(owned_, other.owned_);
+        return *this;
+    }
+    ~failure_slot() {
+        if (owned_) release();
+    }
+
+    [[nodiscard]] const error* get() const noexcept { return error_; }
+    [[nodiscard]] error* editable() noexcept { return owned_ ? error_ : nullptr; }
+
+private:
+    KEEPSAKE_COLD void release() noexcept { delete error_; }
+
+    error* error_ = nullptr;
+    bool owned_ = false;
+};
+
 }  // namespace detail
 
 /// A value or an error, and any warnings. It never throws: taking the side that is not there prints why and aborts.
@@ -29,14 +69,15 @@ public:
     using value_type = void;
 
     result() = default;
-    KEEPSAKE_COLD result(keepsake::error failure) { failure_.push_back(std::move(failure)); }
+    KEEPSAKE_COLD result(keepsake::error failure) : failure_(std::move(failure)) {}
+    explicit result(detail::no_memory_t tag) noexcept : failure_(tag) {}
 
     /// True on success.
-    explicit operator bool() const noexcept { return failure_.empty(); }
+    explicit operator bool() const noexcept { return failure_.get() == nullptr; }
 
     [[nodiscard]] const keepsake::error& error() const {
-        if (failure_.empty()) detail::abort_with("error() was called on a result that succeeded");
-        return failure_.front();
+        if (*this) detail::abort_with("error() was called on a result that succeeded");
+        return *failure_.get();
     }
 
     [[nodiscard]] const std::vector<warning>& warnings() const noexcept { return warnings_; }
@@ -48,12 +89,12 @@ public:
 
     /// Calls `edit(diagnostic&)` on the error and on each warning, to add what only the caller knows.
     template <std::invocable<diagnostic&> Edit> void annotate(Edit edit) {
-        for (diagnostic& failure : failure_) edit(failure);
+        if (diagnostic* const failure = failure_.editable()) edit(*failure);
         for (diagnostic& note : warnings_) edit(note);
     }
 
 private:
-    std::vector<keepsake::error> failure_;  // At most one: on the heap, so that success stays small.
+    detail::failure_slot failure_;
     std::vector<warning> warnings_;
 };
 
@@ -63,9 +104,10 @@ public:
 
     template <class U = T>
         requires std::convertible_to<U, T> && (!std::derived_from<std::remove_cvref_t<U>, keepsake::error>) &&
-                 (!std::is_base_of_v<result<void>, std::remove_cvref_t<U>>)
+                 (!std::is_base_of_v<result<void>, std::remove_cvref_t<U>>) && (!std::same_as<U, detail::no_memory_t>)
     result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}
     result(keepsake::error failure) : result<void>(std::move(failure)) {}
+    explicit result(detail::no_memory_t tag) noexcept : result<void>(tag) {}
 
     /// Takes the warnings of `status`, and its error if it has one. If not, `value` must be there.
     result(result<void> status, std::optional<T>&& value) : result<void>(std::move(status)) {
