@@ -29,7 +29,9 @@ template <class Duration> struct time_point_adapter {
 
     static result<std::string> save(time_point at) {
         // Split in the time point's own units, as converting the whole count could overflow.
-        const std::int64_t count = at.time_since_epoch().count();
+        const auto count = static_cast<std::int64_t>(at.time_since_epoch().count());
+        if (count != at.time_since_epoch().count())
+            return error{errc::out_of_range, "the time's count is over 64 bits"};
         const bool borrow = count % period::den < 0;
         const std::int64_t whole = count / period::den - (borrow ? 1 : 0);
         const std::int64_t part = count % period::den + (borrow ? period::den : 0);

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <keepsake/core/exceptions.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>
@@ -23,7 +24,9 @@ template <class To> result<To> read_converted(const result<std::string>& text, c
 /// The JSON of `object`, as a `value`.
 template <writable T> result<value> to_value(const T& object, const write_options& options = {}) {
     const bool bare_nan = options.dialect == dialect::unity;
-    return detail::read_converted<value>(to_json(object, options), {.lenient = bare_nan, .limits = options.limits});
+    return detail::or_out_of_memory([&] {
+        return detail::read_converted<value>(to_json(object, options), {.lenient = bare_nan, .limits = options.limits});
+    });
 }
 
 /// Reads a `T` from a `value`, as `from_json` would from its text. Errors have a path but no line.

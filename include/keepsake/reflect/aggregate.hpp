@@ -35,53 +35,101 @@ template <class T> struct to_base_of {
 };
 struct to_nothing {};
 
-template <class T, std::size_t... I> constexpr bool takes(std::index_sequence<I...> /*count*/) {
-    return requires { T{initializer<I>{}...}; };
+struct to_anything_or_reference : to_anything {
+    template <class U> operator U&() const& { only_for_unevaluated_use(); }
+};
+
+template <class T, class Fill, std::size_t... I> constexpr bool takes(std::index_sequence<I...> /*count*/) {
+    return requires { T{(void(I), Fill{})...}; };
 }
 
-template <class T, class First, std::size_t... I> constexpr bool takes_first(std::index_sequence<I...> /*rest*/) {
-    return requires { T{First{}, initializer<I>{}...}; };
+template <class T, class Fill, class Probe, std::size_t Place, std::size_t... I>
+constexpr bool takes_among(std::index_sequence<I...> /*count*/) {
+    return requires { T{std::conditional_t<I == Place, Probe, Fill>{}...}; };
 }
 
-template <class T, class Next, std::size_t... I> constexpr bool takes_after(std::index_sequence<I...> /*before*/) {
-    return requires { T{initializer<I>{}..., Next{}}; };
-}
+template <class T, std::size_t N, class Fill = to_anything>
+inline constexpr bool takes_count = takes<T, Fill>(std::make_index_sequence<N>{});
 
-template <class T, std::size_t N> inline constexpr bool takes_count = takes<T>(std::make_index_sequence<N>{});
+/// Whether `T` takes `{}` this many times. Unlike an initializer, that stands for a whole C array. No pack expands to
+/// empty braces, so each count is spelled out.
+template <class T, std::size_t N> inline constexpr bool takes_braces = false;
+
+// clang-format off
+#define KEEPSAKE_BRACES_0
+#define KEEPSAKE_BRACES_1 {},
+#define KEEPSAKE_BRACES_2 KEEPSAKE_BRACES_1 KEEPSAKE_BRACES_1
+#define KEEPSAKE_BRACES_4 KEEPSAKE_BRACES_2 KEEPSAKE_BRACES_2
+#define KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_4 KEEPSAKE_BRACES_4
+#define KEEPSAKE_BRACES_16 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8
+#define KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_16 KEEPSAKE_BRACES_16
+#define KEEPSAKE_BRACES_64 KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_32
+#define KEEPSAKE_BRACES_128 KEEPSAKE_BRACES_64 KEEPSAKE_BRACES_64
+#define KEEPSAKE_TAKES(a, b, c, d, e, f, g, h)                                                               \
+    template <class T> inline constexpr bool takes_braces<T, (a) + (b) + (c) + (d) + (e) + (f) + (g) + (h)> = \
+        requires { T{KEEPSAKE_BRACES_##a KEEPSAKE_BRACES_##b KEEPSAKE_BRACES_##c KEEPSAKE_BRACES_##d         \
+                     KEEPSAKE_BRACES_##e KEEPSAKE_BRACES_##f KEEPSAKE_BRACES_##g KEEPSAKE_BRACES_##h}; };
+#define KEEPSAKE_TAKES_4(a, b, c, d, e, f)                                          \
+    KEEPSAKE_TAKES(a, b, c, d, e, f, 0, 0) KEEPSAKE_TAKES(a, b, c, d, e, f, 0, 1)   \
+    KEEPSAKE_TAKES(a, b, c, d, e, f, 2, 0) KEEPSAKE_TAKES(a, b, c, d, e, f, 2, 1)
+#define KEEPSAKE_TAKES_16(a, b, c, d)                                               \
+    KEEPSAKE_TAKES_4(a, b, c, d, 0, 0) KEEPSAKE_TAKES_4(a, b, c, d, 0, 4)           \
+    KEEPSAKE_TAKES_4(a, b, c, d, 8, 0) KEEPSAKE_TAKES_4(a, b, c, d, 8, 4)
+#define KEEPSAKE_TAKES_64(a, b)                                                     \
+    KEEPSAKE_TAKES_16(a, b, 0, 0) KEEPSAKE_TAKES_16(a, b, 0, 16) KEEPSAKE_TAKES_16(a, b, 32, 0) KEEPSAKE_TAKES_16(a, b, 32, 16)
+KEEPSAKE_TAKES_64(0, 0) KEEPSAKE_TAKES_64(0, 64) KEEPSAKE_TAKES_64(128, 0) KEEPSAKE_TAKES_16(128, 64, 0, 0)
+static_assert(takes_braces<to_nothing, 0> && !takes_braces<to_nothing, 1>);
+// clang-format on
 
 /// The most initializers that `T` takes, given that it takes `Low` and not `High`.
-template <class T, std::size_t Low, std::size_t High> constexpr std::size_t most_initializers() {
+template <class T, class Fill, std::size_t Low, std::size_t High> constexpr std::size_t most_initializers() {
     constexpr std::size_t next = Low * 2 + 4 < High ? Low * 2 + 4 : (Low + High) / 2;
     if constexpr (Low + 1 == High) {
         return Low;
-    } else if constexpr (takes_count<T, next>) {
-        return most_initializers<T, next, High>();
+    } else if constexpr (takes_count<T, next, Fill>) {
+        return most_initializers<T, Fill, next, High>();
     } else {
-        return most_initializers<T, Low, next>();
+        return most_initializers<T, Fill, Low, next>();
     }
 }
 
 inline constexpr std::size_t uncountable = ~std::size_t{};
 
-template <class T, std::size_t Least = 0> constexpr std::size_t count_initializers() {
+template <class T, class Fill, std::size_t Least = 0> constexpr std::size_t count_initializers() {
     if constexpr (Least > max_members) {
         return uncountable;
-    } else if constexpr (takes_count<T, Least>) {
-        return most_initializers<T, Least, max_members + 2>();
+    } else if constexpr (takes_count<T, Least, Fill>) {
+        return most_initializers<T, Fill, Least, max_members + 2>();
     } else {
-        return count_initializers<T, Least + 1>();
+        return count_initializers<T, Fill, Least + 1>();
     }
 }
 
 /// Bases, members and the elements of C arrays, up to `max_members + 1`; `uncountable` with a reference member.
-template <class T> inline constexpr std::size_t initializer_count = count_initializers<T>();
+template <class T> inline constexpr std::size_t initializer_count = count_initializers<T, to_anything>();
 
-template <class T> constexpr bool has_base() {
-    if constexpr (initializer_count<T> == 0) {
-        return false;
+template <class T>
+using fill_for = std::conditional_t<initializer_count<T> == uncountable, to_anything_or_reference, to_anything>;
+
+/// The same with reference members.
+template <class T> inline constexpr std::size_t place_count = count_initializers<T, fill_for<T>>();
+
+/// Whether `Probe` will do as the initializer at `Place`. The later ones are given too, as a member may need one.
+template <class T, class Probe, std::size_t Place>
+inline constexpr bool takes_at = takes_among<T, fill_for<T>, Probe, Place>(
+    std::make_index_sequence<(Place < place_count<T> && place_count<T> != uncountable ? place_count<T> : Place + 1)>{});
+
+/// Whether the initializer at `Place` is a base that `Probe` converts to. Bases come first.
+template <class T, class Probe, std::size_t Place>
+concept base_is_at = takes_at<T, Probe, Place> && !takes_at<T, to_nothing, Place>;
+
+template <class T> constexpr bool has_base() { return base_is_at<T, to_base_of<T>, 0>; }
+
+template <class T, std::size_t Found = 0> constexpr std::size_t count_bases() {
+    if constexpr (base_is_at<T, to_base_of<T>, Found>) {
+        return count_bases<T, Found + 1>();
     } else {
-        constexpr auto rest = std::make_index_sequence<initializer_count<T> - 1>{};
-        return takes_first<T, to_base_of<T>>(rest) && !takes_first<T, to_nothing>(rest);
+        return Found;
     }
 }
 

@@ -24,7 +24,7 @@ struct enum_table {
     name_table names;
     std::span<const std::uint64_t> values;  ///< In the order of the names, which is ascending as unsigned.
     enum_settings settings;                 ///< `low` and `high` are the range that was scanned.
-    bool complete;                          ///< No enumerator can have been missed.
+    bool complete;                          ///< Every value was tried, or the description states the range.
     std::int64_t min;                       ///< Of the underlying type.
     std::uint64_t max;
 
@@ -53,9 +53,10 @@ struct enum_table {
         return covered == bits;
     }
 
+    /// Whether no name was looked for at this value. A declared range does not rule one out, as enums outgrow them.
     [[nodiscard]] constexpr bool may_have_missed(std::uint64_t bits) const {
         const auto number = static_cast<std::int64_t>(bits);
-        return !complete && (number < settings.low || number > settings.high);
+        return number < settings.low || number > settings.high;
     }
 };
 

@@ -30,6 +30,10 @@ template <class T>
 concept is_map_layout = std::is_same_v<decltype(T::form), const map_form>;
 
 struct bytes_layout {};
+struct elements_layout {};
+
+template <class T>
+concept described_by_elements = described<T> && std::is_same_v<description_of<T>, elements_layout>;
 
 }  // namespace detail
 
@@ -48,5 +52,8 @@ inline constexpr detail::keyed_layout<Member> keyed_by{};
 
 /// Stores a vector or array of `char` or `uint8_t` as bytes, as one of `std::byte` is by default.
 inline constexpr detail::bytes_layout as_bytes{};
+
+/// Describes a container whose other members need no saving, such as a cache or a lock.
+inline constexpr detail::elements_layout elements_only{};
 
 }  // namespace keepsake

@@ -17,6 +17,9 @@ template <auto Pointer> using owner_of = typename member_pointer_parts<std::remo
 template <auto Pointer>
 using member_type_of = typename member_pointer_parts<std::remove_const_t<decltype(Pointer)>>::member;
 
+template <class A, class B> constexpr bool same_member(A /*a*/, B /*b*/) { return false; }
+template <class Pointer> constexpr bool same_member(Pointer a, Pointer b) { return a == b; }
+
 template <auto Pointer> constexpr auto signature_with() {
 #if defined(_MSC_VER) && !defined(__clang__)
     return std::string_view(__FUNCSIG__);

@@ -169,7 +169,7 @@ concept extended_container = container<T> && std::is_aggregate_v<T> && (initiali
 template <class T> constexpr auto resolve_plain() {
     if constexpr (is_free_form<T>) {
         return model<shape::free_form, T>{};
-    } else if constexpr (extended_container<T>) {
+    } else if constexpr (extended_container<T> && !described_by_elements<T>) {
         static_assert(never<T>,
                       "keepsake: a struct that derives from a container would lose its own members; make the container "
                       "a member, or give describe<T> an adapter");
@@ -213,7 +213,7 @@ template <class T, class Via> constexpr auto resolve() {
         return resolve_plain<T>();
     } else if constexpr (described_record<T> && std::is_class_v<T>) {
         return model<shape::record, T>{};
-    } else if constexpr ((described_enum<T> && std::is_enum_v<T>) ||
+    } else if constexpr ((described_enum<T> && std::is_enum_v<T>) || (described_by_elements<T> && container<T>) ||
                          (described_variant<T> && is_instance<T, std::variant>)) {
         return resolve_plain<T>();
     } else if constexpr (described_record<T> || described_enum<T> || described_variant<T>) {

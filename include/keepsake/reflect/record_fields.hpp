@@ -95,6 +95,7 @@ template <class T> class fields_of {
 
 public:
     static constexpr std::size_t count = checked_count();
+    static constexpr bool has_every_member = count == source::count && std::is_aggregate_v<T>;
     static constexpr bool keeps_unknown_keys = plan.unknown_keys_member != no_index;
 
     static constexpr auto names() {

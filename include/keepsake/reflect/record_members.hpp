@@ -54,6 +54,9 @@ template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_s
                       "keepsake: reflection stops at 200 members (a long C array counts as many); group some into a "
                       "nested struct, or list them all with members(...)");
         return no_members{};
+    } else if constexpr (sizeof...(I) == 0 && !std::is_empty_v<T>) {
+        static_assert(never<T>, "keepsake: reflection cannot see this struct's members; list them with members(...)");
+        return no_members{};
     } else if constexpr (has_bit_field<T, sizeof...(I)>) {
         static_assert(never<T>,
                       "keepsake: a bit-field cannot be reflected, nor an anonymous union; make it a plain member, or "
@@ -82,22 +85,59 @@ template <class T> constexpr auto reflect_members() {
 template <class T> inline constexpr std::size_t flat_size = 1;
 template <class T, std::size_t N> inline constexpr std::size_t flat_size<T[N]> = N * flat_size<T>;
 
-template <class T, std::size_t... Bases, std::size_t... Rest>
-constexpr bool starts_with_bases(std::index_sequence<Bases...> /*bases*/, std::index_sequence<Rest...> /*rest*/) {
-    return requires { T{(void(Bases), to_base_of<T>{})..., initializer<Rest>{}...}; };
+/// No member pointer can name a reference, so a list is not asked for those.
+template <class T, std::size_t... Place>
+constexpr std::size_t count_references(std::index_sequence<Place...> /*places*/) {
+    if constexpr (initializer_count<T> == uncountable) {
+        return (std::size_t{} + ... + std::size_t{!takes_at<T, to_anything, Place>});
+    } else {
+        return 0;
+    }
 }
 
-/// Whether the list has every member that `Owner` itself declares. Only an aggregate can be asked.
-template <class Owner, auto... Pointers> constexpr bool lists_all_of() {
-    constexpr std::size_t listed =
-        (std::size_t{} + ... + (std::is_same_v<owner_of<Pointers>, Owner> ? flat_size<member_type_of<Pointers>> : 0));
-    if constexpr (!std::is_aggregate_v<Owner>) {
-        return true;
-    } else if constexpr (initializer_count<Owner> > max_members || initializer_count<Owner> <= listed) {
-        return true;
+template <class T, std::size_t Bases, std::size_t Listed> constexpr bool takes_more_than() {
+    if constexpr (Listed > 4096) {
+        return false;
     } else {
-        return starts_with_bases<Owner>(std::make_index_sequence<initializer_count<Owner> - listed>{},
-                                        std::make_index_sequence<listed>{});
+        return takes_count<T, Bases + Listed + 1, fill_for<T>>;
+    }
+}
+
+/// How many members of `Owner` itself a list has, and how many initializers they take. A repeated one counts once.
+template <class Owner, auto... Pointers> struct listed_in {
+    template <auto Pointer> static constexpr std::size_t first_place() {
+        const std::array<bool, sizeof...(Pointers)> same{detail::same_member(Pointer, Pointers)...};
+        std::size_t place = 0;
+        while (!same[place]) ++place;
+        return place;
+    }
+
+    static constexpr std::size_t sum(const std::array<std::size_t, sizeof...(Pointers)>& sizes) {
+        const std::array<std::size_t, sizeof...(Pointers)> places{
+            (std::is_same_v<owner_of<Pointers>, Owner> ? first_place<Pointers>() : uncountable)...};
+        std::size_t total = 0;
+        for (std::size_t i = 0; i != places.size(); ++i) total += places[i] == i ? sizes[i] : 0;
+        return total;
+    }
+
+    static constexpr std::size_t members = sum({(void(Pointers), 1)...});
+    static constexpr std::size_t initializers = sum({flat_size<member_type_of<Pointers>>...});
+};
+
+/// Whether the list has every member that the aggregate `Owner` itself declares.
+template <class Owner, auto... Pointers> constexpr bool lists_all_of() {
+    using listed = listed_in<Owner, Pointers...>;
+    constexpr std::size_t count = place_count<Owner>;
+    if constexpr (count <= listed::initializers && count <= max_members) {
+        return true;
+    } else if constexpr (count <= max_members) {
+        return count <=
+               count_bases<Owner>() + count_references<Owner>(std::make_index_sequence<count>{}) + listed::initializers;
+    } else if constexpr (takes_braces<Owner, count_bases<Owner>() + listed::members>) {
+        return !takes_braces<Owner, count_bases<Owner>() + listed::members + 1>;
+    } else {
+        // A member has no default constructor, or there are very many. Each element costs the compiler time.
+        return !takes_more_than<Owner, count_bases<Owner>(), listed::initializers>();
     }
 }
 
@@ -111,12 +151,9 @@ template <class T, auto... Pointers> struct to_uncovered_base_of {
     }
 };
 
-/// Bases come first among an aggregate's initializers.
 template <class T, class Probe, std::size_t... Place>
 constexpr bool has_such_base(std::index_sequence<Place...> /*places*/) {
-    return ((takes_after<T, Probe>(std::make_index_sequence<Place>{}) &&
-             !takes_after<T, to_nothing>(std::make_index_sequence<Place>{})) ||
-            ...);
+    return (base_is_at<T, Probe, Place> || ...);
 }
 
 /// Whether the list has all of `T` and its bases. Of a class that cannot be asked, any one member will do.
@@ -126,9 +163,7 @@ template <class T, auto... Pointers> constexpr bool covers() {
     } else if constexpr (!std::is_aggregate_v<T>) {
         return (std::is_base_of_v<owner_of<Pointers>, T> || ...);
     } else {
-        constexpr std::size_t most_bases = 8;
-        constexpr auto places =
-            std::make_index_sequence<(initializer_count<T> < most_bases ? initializer_count<T> : most_bases)>{};
+        constexpr auto places = std::make_index_sequence<count_bases<T>()>{};
         return lists_all_of<T, Pointers...>() && !has_such_base<T, to_uncovered_base_of<T, Pointers...>>(places);
     }
 }

@@ -58,6 +58,10 @@ concept unordered = requires { typename T::hasher; };
 template <class T>
 concept unique_keys = requires(T& map, typename T::key_type key) { map.try_emplace(std::move(key)); };
 
+template <class T>
+concept unique_set =
+    set_like<T> && requires(T& set, typename T::value_type item) { set.insert(std::move(item)).second; };
+
 template <class T> struct element_of : std::type_identity<typename T::value_type> {};
 template <class T, std::size_t N> struct element_of<T[N]> : std::type_identity<T> {};
 

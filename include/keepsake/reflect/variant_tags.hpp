@@ -64,8 +64,15 @@ template <class... Alternatives> class tags_of<std::variant<Alternatives...>> {
         return (is_alternative<Tagged> && ...);
     }
 
+    template <class T> static constexpr bool is_repeated = (0 + ... + int{std::is_same_v<T, Alternatives>}) > 1;
+
     static constexpr bool validate() {
-        if constexpr (!all_belong(description) || (tag_for<Alternatives>(description).unnamed() || ...)) {
+        if constexpr ((is_repeated<Alternatives> || ...)) {
+            static_assert(never<variant>,
+                          "keepsake: a variant has one type twice, and a tag cannot tell them apart; wrap each in a "
+                          "struct of its own");
+            return false;
+        } else if constexpr (!all_belong(description) || (tag_for<Alternatives>(description).unnamed() || ...)) {
             static_assert(never<variant>,
                           "keepsake: each alternative of this variant needs a stable tag, and each tag an "
                           "alternative: describe<V>::value = tagged(tag<A>(\"a\"), ...)");

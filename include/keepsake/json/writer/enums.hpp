@@ -16,20 +16,39 @@ inline char* write_enum_number(char* p, const enum_table& table, std::uint64_t b
     return table.min < 0 ? write_integer(p, static_cast<std::int64_t>(bits)) : write_integer(p, bits);
 }
 
+/// The number from `position` to `p` will stand in quotes, where a name outranks it.
+inline void warn_if_name(writer& w, std::size_t position, const char* p, const enum_table& table) {
+    if (w.failed() || table.names.find({w.at(position), w.offset(p) - position}) == name_table::none) return;
+    w.warn(position, errc::lossy_value,
+           "this number is also an enumerator's name or alias, and will read back as that; rename the enumerator");
+}
+
 /// The names of the single bits, then any others as one number: `"Fire|Ice|64"`.
 inline char* write_flags(writer& w, char* p, const enum_table& table, std::uint64_t bits) {
     const std::string_view separator = w.options.dialect == dialect::newtonsoft ? ", " : "|";
+    const std::size_t position = w.offset(p);
     std::uint64_t rest = bits;
     for (std::size_t i = 0; i < table.values.size(); ++i) {
         const std::uint64_t flag = table.values[i];
         // The top bit of a signed enum is sign-extended.
         const bool single = (flag & (flag - 1)) == 0 || flag == static_cast<std::uint64_t>(table.min);
         if (!single || (rest & flag) == 0) continue;
-        p = w.append(w.append(p, rest == bits ? "\"" : separator), table.names.name(i));
+        const std::string_view name = table.names.name(i);
+        if (name.find_first_of("|,") != std::string_view::npos || name.starts_with(' ') || name.ends_with(' ')) {
+            w.warn(position, errc::lossy_value,
+                   concat({"the flag ", in_quotes(name),
+                           " will not read back beside others; give it a name with no |, comma or outer space"}));
+        }
+        p = w.append(w.append(p, rest == bits ? "\"" : separator), name);
         rest &= ~flag;
     }
     if (rest == bits) return write_enum_number(p, table, bits);
-    if (rest != 0) p = write_enum_number(w.append(p, separator), table, rest);
+    if (rest != 0) {
+        p = w.append(p, separator);
+        const std::size_t number = w.offset(p);
+        p = write_enum_number(p, table, rest);
+        warn_if_name(w, number, p, table);
+    }
     return put(p, "\"");
 }
 
@@ -46,7 +65,7 @@ KEEPSAKE_NOINLINE inline char* write_enum_by_table(writer& w, char* p, const enu
         w.warn(w.offset(p), errc::unnamed_value,
                concat({"the enum value was saved as a number, as names are only looked for from ",
                        std::to_string(table.settings.low), " to ", std::to_string(table.settings.high),
-                       "; give its enumeration(...) an enumerator<...>, a .range() or .as_numbers()"}));
+                       "; give its enumeration(...) an enumerator<...>, a wider .range() or .as_numbers()"}));
     }
     return by_name && table.settings.flags ? write_flags(w, p, table, bits) : write_enum_number(p, table, bits);
 }

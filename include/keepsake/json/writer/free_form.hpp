@@ -39,13 +39,16 @@ inline char* write_free_form(writer& w, char* p, const value& json, std::size_t 
     return json.is_null() ? put(p, "null") : write_boolean(p, json.get<bool>() == true);
 }
 
-/// The unknown keys that a record kept. `opener` goes in front of the first, and becomes a comma.
+/// The unknown keys that a record kept. `opener` goes in front of the first, and becomes a comma. `tag_key` is
+/// that of the variant whose object this is, or empty.
 KEEPSAKE_NOINLINE inline char* write_kept_keys(writer& w, char* p, const value::object& kept, const name_table& fields,
-                                               char& opener, std::size_t depth) {
+                                               std::string_view tag_key, char& opener, std::size_t depth) {
     for (const value::member& member : kept) {
-        if (fields.find(member.key) != name_table::none) {
+        const bool is_tag = !tag_key.empty() && member.key == tag_key;
+        if (is_tag || fields.find(member.key) != name_table::none) {
             w.warn(w.offset(p), errc::duplicate_key,
-                   concat({"the kept key ", in_quotes(member.key), " was left out, as a field has that name"}));
+                   concat({"the kept key ", in_quotes(member.key), " was left out, as ",
+                           is_tag ? "the variant's tag" : "a field", " has that name"}));
             continue;
         }
         p = w.room(p);

@@ -7,6 +7,8 @@
 
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/json/text/fused_key.hpp>
+#include <keepsake/json/writer/enums.hpp>
+#include <keepsake/json/writer/equal_keys.hpp>
 #include <keepsake/json/writer/order.hpp>
 #include <keepsake/json/writer/output.hpp>
 #include <keepsake/json/writer/records.hpp>
@@ -39,7 +41,12 @@ template <class Model> char* write_as_object(writer& w, char* p, const typename 
     return write_items<typename Model::key>(w, p, map, depth, '{', [&](char* at, const auto& entry) {
         const std::size_t position = w.offset(at);
         const bool value_names = std::exchange(w.enum_names, w.options.enums != enum_style::numbers);
-        at = quote_key(w, position, write_value<typename Model::key>(w, at, entry.first, depth + 1));
+        at = write_value<typename Model::key>(w, at, entry.first, depth + 1);
+        using key = unadapted<typename Model::key>;
+        if constexpr (key::kind == shape::enumeration) {
+            if (!w.failed() && *w.at(position) != '"') warn_if_name(w, position, at, enum_table_of<typename key::type>);
+        }
+        at = quote_key(w, position, at);
         w.enum_names = value_names;
         return write_value<typename Model::mapped>(w, put(at, ":"), entry.second, depth + 1);
     });
@@ -71,6 +78,11 @@ template <class Model> char* write_as_parallel(writer& w, char* p, const typenam
 }
 
 template <class Model> char* write_as_keyed(writer& w, char* p, const typename Model::type& map, std::size_t depth) {
+    if constexpr (Model::mapped::kind == shape::record) {
+        static_assert(keying_field<Model> != no_index,
+                      "keepsake: keyed_by names a member that is not saved, so the map would lose its keys; save that "
+                      "member, or use entry_list<>");
+    }
     return write_items<typename Model::key>(w, p, map, depth, '[', [&](char* at, const auto& entry) {
         if (!(entry.second.*Model::layout::key_member == entry.first)) {
             w.fail(at, make_diagnostic(errc::invalid_value, "the value's own key differs from its key in the map"));
@@ -81,6 +93,7 @@ template <class Model> char* write_as_keyed(writer& w, char* p, const typename M
 
 template <class Model> char* write_map(writer& w, char* p, const typename Model::type& map, std::size_t depth) {
     constexpr map_form form = Model::layout::form;
+    if constexpr (unique_keys<typename Model::type>) warn_of_equal_keys<typename Model::key>(w, p, map, depth);
     if constexpr (form == map_form::keyed) {
         return write_as_keyed<Model>(w, p, map, depth);
     } else if constexpr (form == map_form::parallel) {

@@ -30,10 +30,13 @@ public:
         : options(settings),
           enum_names(settings.enums ? settings.enums == enum_style::names : settings.dialect == dialect::native),
           max_depth_(settings.limits.max_depth),
+          max_size_((std::min)(settings.limits.max_size, most_readable)),
           out_(out) {}
 
     const write_options& options;
     bool enum_names;
+    /// The text is only compared, and nobody sees its warnings.
+    bool is_trial = false;
 
     /// Whatever the string holds is overwritten, not cleared, as growing it again would fill it with zeros.
     char* start() {
@@ -99,12 +102,15 @@ public:
     }
 
     result<void> finish(const char* p) {
-        if (offset(p) > options.limits.max_size) too_large(p);
+        if (offset(p) > max_size_) too_large(p);
         out_.erase(failed_ ? 0 : offset(p));
         return trouble_ == nullptr ? result<void>() : report();
     }
 
 private:
+    /// The reader's index holds 32-bit offsets.
+    static constexpr std::size_t most_readable = 0xFFFFFFFFU;
+
     /// Made on first use, so that a small write does not pay for it.
     struct trouble_state {
         findings notes;
@@ -120,7 +126,7 @@ private:
         return failed_ ? std::move(trouble_->outcome) : trouble_->notes.report(out_, std::nullopt);
     }
 
-    KEEPSAKE_COLD void too_large(const char* p) { fail(p, size_error(options.limits.max_size)); }
+    KEEPSAKE_COLD void too_large(const char* p) { fail(p, size_error(max_size_)); }
 
     KEEPSAKE_COLD void too_deep(const char* p) {
         if (!failed_) fail(p, depth_error(options.limits.max_depth));
@@ -128,7 +134,7 @@ private:
 
     /// The size grows in steps that stay in the cache while they are zeroed and filled.
     KEEPSAKE_NOINLINE char* grow(const char* p, std::size_t extra) {
-        if (offset(p) > options.limits.max_size) too_large(p);
+        if (offset(p) > max_size_) too_large(p);
         const std::size_t used = failed_ ? 0 : offset(p);
         const std::size_t needed = used + extra + slack;
         if (needed > out_.size()) {
@@ -142,7 +148,7 @@ private:
 
     /// The capacity doubles, in such a way that its last step lands just past the size limit and not at twice that.
     void reallocate(std::size_t needed) {
-        std::size_t capacity = (std::min)(options.limits.max_size, out_.max_size() / 2) + 65536;
+        std::size_t capacity = (std::min)(max_size_, out_.max_size() / 2) + 65536;
         if (capacity < needed) capacity = 2 * needed;
         while (capacity / 2 >= needed + slack) capacity /= 2;
         std::string larger;
@@ -152,6 +158,7 @@ private:
 
     char* limit_ = nullptr;
     std::size_t max_depth_;
+    std::size_t max_size_;
     bool failed_ = false;
     std::string& out_;
     std::unique_ptr<trouble_state> trouble_;

@@ -3,6 +3,9 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <string_view>
+#include <type_traits>
+#include <typeinfo>
 #include <utility>
 #include <variant>
 
@@ -52,11 +55,12 @@ template <class T, std::size_t... I> constexpr auto plan_room_checks() {
     return checks;
 }
 
-/// With a comma as `opener`, the fields continue an object that the caller has opened.
+/// With a `tag_key`, the fields continue the object that a variant has opened with it.
 template <class T, std::size_t... I>
-KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::size_t depth, char opener,
+KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::size_t depth, std::string_view tag_key,
                                    std::index_sequence<I...> /*fields*/) {
     using fields = fields_of<T>;
+    char opener = tag_key.empty() ? '{' : ',';
     constexpr auto checks = plan_room_checks<T, I...>();
     [[maybe_unused]] const auto members = fields::tie(object);
     ((p = write_value<field_model<T, I>>(w, write_key<field_names<T>, I, checks[I]>(w, p, opener),
@@ -64,14 +68,23 @@ KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::siz
      ...);
     if (sizeof...(I) != 0) opener = ',';
     if constexpr (fields::keeps_unknown_keys) {
-        p = write_kept_keys(w, p, kept_keys<T>(members), field_names<T>, opener, depth);
+        p = write_kept_keys(w, p, kept_keys<T>(members), field_names<T>, tag_key, opener, depth);
     }
     if constexpr (checks.back()) p = w.room(p);
     return opener == '{' ? put(p, "{}") : put(p, "}");
 }
 
 template <class T> char* write_record(writer& w, char* p, const T& object, std::size_t depth) {
-    return w.may_open(p, depth) ? write_fields(w, p, object, depth, '{', field_indices<T>{}) : p;
+#if defined(__cpp_rtti) || defined(_CPPRTTI)
+    if constexpr (std::is_polymorphic_v<T> && !std::is_final_v<T>) {
+        if (typeid(object) != typeid(T)) {
+            w.warn(w.offset(p), errc::lossy_value,
+                   "the object is of a derived class, and only its base was saved; save it as its own type, or in a "
+                   "std::variant");
+        }
+    }
+#endif
+    return w.may_open(p, depth) ? write_fields(w, p, object, depth, {}, field_indices<T>{}) : p;
 }
 
 template <class Variant, std::size_t I>
@@ -85,7 +98,7 @@ char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t 
         return put(w.room(write_value<alternative>(w, p, content, depth + 1)), "}");
     } else {
         p = write_string(w, put(write_string(w, w.room(p), key), ":"), tag_names<Variant>.name(I));
-        return write_fields(w, p, content, depth, ',', field_indices<typename alternative::type>{});
+        return write_fields(w, p, content, depth, key, field_indices<typename alternative::type>{});
     }
 }
 

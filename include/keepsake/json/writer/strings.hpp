@@ -140,6 +140,10 @@ inline char* write_char_buffer(writer& w, char* p, std::string_view buffer) {
         w.warn(w.offset(p), errc::lossy_value, "the char array has no NUL, so its last character was left out");
         size = buffer.size() - 1;
         while (size > 0 && is_utf8_continuation(buffer[size])) --size;
+    } else if (buffer.find_first_not_of('\0', size) != std::string_view::npos) {
+        w.warn(w.offset(p), errc::lossy_value,
+               "the char array has bytes after its NUL, which were left out; store it with .via(as_bytes), or zero "
+               "them if it is text");
     }
     const std::size_t position = w.offset(p);
     p = write_string(w, p, buffer.substr(0, size));

@@ -14,6 +14,7 @@
 #include <keepsake/json/writer/maps.hpp>
 #include <keepsake/json/writer/records.hpp>
 #include <keepsake/json/writer/scalars.hpp>
+#include <keepsake/reflect/container_members.hpp>
 #include <keepsake/reflect/model.hpp>
 
 namespace keepsake::detail {
@@ -21,6 +22,7 @@ namespace keepsake::detail {
 template <class Model>
 KEEPSAKE_NOINLINE char* write_sequence(writer& w, char* p, const typename Model::type& items, std::size_t depth) {
     using element = typename Model::element;
+    if constexpr (unique_set<typename Model::type>) warn_of_equal_keys<element>(w, p, items, depth);
     return write_items<element>(w, p, items, depth, '[', [&](char* at, const typename element::type& item) {
         return write_value<element>(w, at, item, depth + 1);
     });
@@ -68,6 +70,13 @@ KEEPSAKE_INLINE char* write_value([[maybe_unused]] writer& w, char* p,
                                   [[maybe_unused]] std::size_t depth) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
+    if constexpr (kind == shape::sequence || kind == shape::map || kind == shape::bytes) {
+        if constexpr (has_more_than_elements<T>()) {
+            w.warn(w.offset(p), errc::lossy_value,
+                   "this type has a container's functions, so only its elements were saved; give describe<T> "
+                   "record() or members(...) to save its other members, or elements_only if they need no saving");
+        }
+    }
     if constexpr (kind == shape::boolean) {
         return write_boolean(p, value);
     } else if constexpr (kind == shape::integer) {

@@ -1,0 +1,272 @@
+// What is written either reads back equal or comes with a warning.
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include "support/json.hpp"
+
+namespace losses_test {
+
+namespace ks = keepsake;
+using ks::errc;
+using support::mentions;
+using support::place;
+using support::warnings_of;
+
+struct Text {
+    char rows[2][4];
+};
+struct Fog {
+    char rows[2][4];
+};
+
+struct Tagged {
+    int id;
+};
+struct Map : Tagged {
+    std::uint8_t tiles[40][40];
+    std::string names[2];
+    int hp;
+};
+
+struct Linked : Tagged {
+    std::string& log;
+    std::optional<int> hp;
+};
+
+// The functions that make a type a list.
+#define LIST_OVER(items)                         \
+    using value_type = int;                      \
+    auto begin() const { return items.begin(); } \
+    auto end() const { return items.end(); }     \
+    auto size() const { return items.size(); }   \
+    void clear();                                \
+    void pop_back();
+
+struct Wrapper {
+    std::vector<int> items{1};
+    LIST_OVER(items)
+};
+struct Bag {
+    std::vector<int> items{1};
+    int gold = 9;
+    LIST_OVER(items)
+};
+struct DescribedBag {
+    std::vector<int> items{1};
+    int gold = 9;
+    LIST_OVER(items)
+};
+struct AroundBag {
+    Bag bag;
+    LIST_OVER(bag)
+};
+struct Small {
+    std::array<int, 1> items{1};
+    int used = 1;
+    LIST_OVER(items)
+};
+struct SmallBag {
+    std::array<int, 1> items{1};
+    int used = 1;
+    int gold = 9;
+    LIST_OVER(items)
+};
+class Queue {
+    std::deque<int> items_{1};
+
+public:
+    int turn = 0;
+    LIST_OVER(items_)
+};
+#undef LIST_OVER
+
+struct Flags : std::map<std::string, int> {
+    Flags() = default;
+    virtual ~Flags() = default;
+};
+struct DatedFlags : Flags {
+    int day = 0;
+};
+struct Cached : std::set<int> {
+    int sum = 0;
+};
+
+enum class Outgrown : std::uint8_t { First, Second, Third };
+enum class Die { Six, Twenty };
+enum class Odd : std::uint8_t { Both = 1, Other = 2, Eight = 4 };
+
+struct Rounded {
+    int tenths;
+    auto operator<=>(const Rounded&) const = default;
+};
+struct Cell {
+    int x, layer;
+    auto operator<=>(const Cell&) const = default;
+};
+
+struct Open {
+    int hp = 1;
+    ks::value::object rest;
+};
+using Thing = std::variant<Open>;
+
+struct Actor {
+    virtual ~Actor() = default;
+    int hp = 1;
+};
+struct Mage : Actor {};
+
+}  // namespace losses_test
+
+template <> struct keepsake::describe<losses_test::Text> {
+    static constexpr auto value = members(field<&losses_test::Text::rows>);
+};
+template <> struct keepsake::describe<losses_test::Fog> {
+    static constexpr auto value = members(field<&losses_test::Fog::rows>.via(as_bytes));
+};
+template <> struct keepsake::describe<losses_test::Map> {
+    using T = losses_test::Map;
+    static constexpr auto value =
+        members(field<&T::hp>, field<&T::hp>.name("life"), field<&T::id>, field<&T::names>, field<&T::tiles>.skip());
+};
+template <> struct keepsake::describe<losses_test::Linked> {
+    static constexpr auto value = members(field<&losses_test::Linked::id>, field<&losses_test::Linked::hp>);
+};
+template <> struct keepsake::describe<losses_test::DescribedBag> {
+    static constexpr auto value = record();
+};
+template <> struct keepsake::describe<losses_test::Cached> {
+    static constexpr auto value = elements_only;
+};
+template <> struct keepsake::describe<losses_test::Outgrown> {
+    static constexpr auto value = enumeration().range(0, 1);
+};
+template <> struct keepsake::describe<losses_test::Die> {
+    static constexpr auto value = enumeration(enumerator<losses_test::Die::Six>.name("6")).range(0, 9);
+};
+template <> struct keepsake::describe<losses_test::Odd> {
+    using enum losses_test::Odd;
+    static constexpr auto value = enumeration(enumerator<Both>.name("a|b"), enumerator<Eight>.name("8")).flags();
+};
+template <> struct keepsake::describe<losses_test::Rounded> {
+    static constexpr adapter value{[](losses_test::Rounded number) { return number.tenths / 10; },
+                                   [](int whole) { return losses_test::Rounded{whole * 10}; }};
+};
+template <> struct keepsake::describe<losses_test::Cell> {
+    static constexpr auto value = record(field<&losses_test::Cell::layer>.skip());
+};
+template <> struct keepsake::describe<losses_test::Open> {
+    static constexpr auto value = record(field<&losses_test::Open::rest>.unknown_keys());
+};
+template <> struct keepsake::describe<losses_test::Thing> {
+    static constexpr auto value = tagged(tag<losses_test::Open>("open")).key("$type");
+};
+template <> struct keepsake::describe<losses_test::Actor> {
+    static constexpr auto value = members(field<&losses_test::Actor::hp>);
+};
+
+namespace losses_test {
+
+void check_clean(const ks::result<std::string>& text, const std::string& json) {
+    CHECK(*text == json);
+    CHECK(warnings_of(text).empty());
+}
+
+void check_lossy(const ks::result<std::string>& text, const char* fix, const char* path = "") {
+    REQUIRE(warnings_of(text) == place(errc::lossy_value, path));
+    CHECK(mentions(text.warnings()[0], fix));
+}
+
+TEST_CASE("bytes after a char array's NUL") {
+    check_clean(ks::to_json(Text{{"ab", ""}}), R"({"rows":["ab",""]})");
+    check_lossy(ks::to_json(Text{{"ab", {0, 0, 0, 1}}}), "as_bytes", "/rows/1");
+    CHECK(ks::from_json<Fog>(*ks::to_json(Fog{{"ab", {0, 0, 0, 1}}}))->rows[1][3] == 1);
+}
+
+TEST_CASE("a whole list compiles beside long arrays and references, in any order") {
+    std::string log;
+    check_clean(ks::to_json(Linked{{1}, log, 2}), R"({"id":1,"hp":2})");
+    check_clean(ks::to_json(Map{}), R"({"hp":0,"life":0,"id":0,"names":["",""]})");
+}
+
+TEST_CASE("a container with other members") {
+    check_clean(ks::to_json(Wrapper{}), "[1]");
+    check_clean(ks::to_json(Small{}), "[1]");
+    check_clean(ks::to_json(Flags{}), "{}");
+    check_clean(ks::to_json(Cached{}), "[]");
+    check_clean(ks::to_json(DescribedBag{}), R"({"items":[1],"gold":9})");
+    CHECK(*ks::to_json(Bag{}) == "[1]");
+    check_lossy(ks::to_json(Bag{}), "record()");
+    check_lossy(ks::to_json(AroundBag{}), "record()");
+    check_lossy(ks::to_json(SmallBag{}), "record()");
+    check_lossy(ks::to_json(Queue{}), "members(...)");
+    check_lossy(ks::to_json(DatedFlags{}), "members(...)");
+}
+
+TEST_CASE("an enum that has outgrown its range") {
+    check_clean(ks::to_json(Outgrown::Second), R"("Second")");
+    CHECK(warnings_of(ks::to_json(Outgrown::Third)) == place(errc::unnamed_value, ""));
+}
+
+TEST_CASE("names that read as something else") {
+    check_clean(ks::to_json(std::map<Die, int>{{Die::Six, 1}, {Die{7}, 2}}), R"({"6":1,"7":2})");
+    CHECK(mentions(ks::to_json(std::map<Die, int>{{Die{6}, 1}}).warnings().at(0), "rename"));
+    check_clean(ks::to_json(Odd::Both), R"("a|b")");
+    check_lossy(ks::to_json(Odd{3}), "no |");
+    check_lossy(ks::to_json(Odd{10}), "rename");
+}
+
+TEST_CASE("keys that are written alike") {
+    check_clean(ks::to_json(std::set<Rounded>{{10}, {20}}), "[1,2]");
+    check_clean(ks::to_json(std::multiset<Rounded>{{10}, {11}}), "[1,1]");
+    check_lossy(ks::to_json(std::set<Rounded>{{10}, {11}, {20}}), "both written as 1");
+    check_lossy(ks::to_json(std::map<Rounded, int>{{{10}, 1}, {{11}, 2}}), "both written as 1");
+    check_lossy(ks::to_json(std::set<std::tuple<Cell>>{{{1, 1}}, {{1, 2}}}), R"([{"x":1}])");
+}
+
+TEST_CASE("a kept key never hides a tag or a field") {
+    const auto text = ks::to_json(Thing(Open{2, {{"$type", 1}, {"$TYPE", 2}, {"HP", 3}}}));
+    CHECK(text.warnings().size() == 1);
+    const Open loaded = std::get<Open>(*ks::from_json<Thing>(*text));
+    CHECK(loaded.hp == 2);
+    CHECK((loaded.rest == ks::value::object{{"$TYPE", 2}, {"HP", 3}}));
+}
+
+#if defined(__cpp_rtti)
+TEST_CASE("a derived object that is saved as its base") {
+    check_clean(ks::to_json(Actor{}), R"({"hp":1})");
+    check_lossy(ks::to_json<Actor>(Mage{}), "its own type");
+}
+#endif
+
+TEST_CASE("at every depth and size limit, what is written loads") {
+    using Nest = std::map<int, std::tuple<Thing, std::vector<std::byte>, std::optional<std::vector<int>>>>;
+    const Nest nest{{1, {Open{1, {{"a", ks::value::array{}}}}, {std::byte{1}}, std::vector<int>{}}}};
+    const auto written = [&](ks::write_options options, ks::limits limits) {
+        options.limits = limits;
+        const auto text = ks::to_json(nest, options);
+        if (text) CHECK(ks::from_json<Nest>(*text, {.limits = limits}));
+        return static_cast<bool>(text);
+    };
+    for (const ks::write_options& options : {ks::write_options{}, {.pretty = true, .dialect = ks::dialect::unity}}) {
+        const std::size_t size = ks::to_json(nest, options)->size();
+        CHECK(written(options, {.max_size = size}));
+        CHECK_FALSE(written(options, {.max_size = size - 1}));
+        const std::size_t needed = options.pretty ? 5 : 4;
+        for (std::size_t depth = 0; depth < 7; ++depth)
+            CHECK(written(options, {.max_depth = depth}) == (depth >= needed));
+    }
+}
+
+}  // namespace losses_test
