@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include <keepsake/core/exceptions.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/pc/mask.hpp>
@@ -71,7 +72,7 @@ inline result<pc::document> split(std::string_view bytes, const limits& bounds) 
         const auto alone = read_part<any_object>(*text, {.unknown_keys = key_policy::ignore, .limits = bounds});
         if (alone || alone.error().code == errc::unexpected_end) return cut_short("in its header");
         error fault = alone.error();
-        fault.detail = "no LF or CRLF follows the header of this .pc file";
+        if (fault.code != errc::out_of_memory) fault.detail = "no LF or CRLF follows the header of this .pc file";
         return fault;
     }
     const bool crlf = (*text)[end - 1] == '\r';
@@ -84,20 +85,15 @@ inline result<pc::document> split(std::string_view bytes, const limits& bounds) 
 inline result<std::string> join(const pc::document& file, const limits& bounds) {
     std::string bytes;
     bytes.reserve(2 * (file.header.size() + file.body.size() + 2));
-    append_masked(bytes, file.header);
-    append_masked(bytes, file.separator == pc::line_break::crlf ? "\r\n" : "\n");
-    append_masked(bytes, file.body);
+    const std::string_view separator = file.separator == pc::line_break::crlf ? "\r\n" : "\n";
+    for (const std::string_view part : {std::string_view(file.header), separator, std::string_view(file.body)}) {
+        // A check of the JSON does not look inside comments.
+        if (append_masked(bytes, part) != part.size()) {
+            return error{.code = errc::invalid_utf8, .detail = "a comment in the .pc file is not UTF-8"};
+        }
+    }
     if (bytes.size() > bounds.max_size) return too_large(bounds);
     return bytes;
-}
-
-inline bool is_utf8(std::string_view text) {
-    for (const char *p = text.data(), *end = p + text.size(); p != end;) {
-        const utf8_character next = decode_utf8(p, end);
-        if (!next.valid) return false;
-        p += next.size;
-    }
-    return true;
 }
 
 inline result<void> validate(const pc::document& file, const limits& bounds) {
@@ -114,26 +110,26 @@ namespace pc {
 /// Unmasks a file and checks that both parts are JSON objects. A cut file is `errc::unexpected_end`, and one of another
 /// format `errc::foreign_file`. Lines and columns are those of the unmasked text.
 inline result<document> decode(std::string_view bytes, const limits& bounds = {}) {
-    result<document> file = detail::pc_file::split(bytes, bounds);
-    if (!file) return file;
-    const result<void> checked = detail::pc_file::validate(*file, bounds);
-    if (!checked) return checked.error();
-    return file;
+    return detail::or_out_of_memory([&]() -> result<document> {
+        result<document> file = detail::pc_file::split(bytes, bounds);
+        if (!file) return file;
+        const result<void> checked = detail::pc_file::validate(*file, bounds);
+        if (!checked) return checked.error();
+        return file;
+    });
 }
 
 /// The bytes of a file. It refuses a document that `decode` would.
 inline result<std::string> encode(const document& file, const limits& bounds = {}) {
-    if (file.header.find('\n') != std::string::npos || !detail::pc_file::opens_object(file.header)) {
-        return error{.code = errc::invalid_value,
-                     .detail = "the header of a .pc file must be a JSON object on one line"};
-    }
-    const result<void> checked = detail::pc_file::validate(file, bounds);
-    if (!checked) return checked.error();
-    // The check does not look inside comments.
-    if (!detail::pc_file::is_utf8(file.header) || !detail::pc_file::is_utf8(file.body)) {
-        return error{.code = errc::invalid_utf8, .detail = "a comment in the .pc file is not UTF-8"};
-    }
-    return detail::pc_file::join(file, bounds);
+    return detail::or_out_of_memory([&]() -> result<std::string> {
+        if (file.header.find('\n') != std::string::npos || !detail::pc_file::opens_object(file.header)) {
+            return error{.code = errc::invalid_value,
+                         .detail = "the header of a .pc file must be a JSON object on one line"};
+        }
+        const result<void> checked = detail::pc_file::validate(file, bounds);
+        if (!checked) return checked.error();
+        return detail::pc_file::join(file, bounds);
+    });
 }
 
 }  // namespace pc

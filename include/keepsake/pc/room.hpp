@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <keepsake/adapters/math.hpp>
+#include <keepsake/core/exceptions.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>
@@ -105,42 +106,49 @@ namespace pc {
 
 /// The header alone, for a menu. `bytes` need only reach the end of line 1, and the body is not looked at.
 inline result<header> read_header(std::string_view bytes, const read_options& options = {}) {
-    constexpr std::string_view line_feed = detail::pc_file::masked_line_feed;
-    const std::size_t end = bytes.find(line_feed);
-    if (end != std::string_view::npos) bytes = bytes.substr(0, end + line_feed.size());
-    const result<document> file = detail::pc_file::split(bytes, options.limits);
-    if (!file) return file.error();
-    return detail::pc_file::read_header_text<header>(file->header, options);
+    return detail::or_out_of_memory([&]() -> result<header> {
+        constexpr std::string_view line_feed = detail::pc_file::masked_line_feed;
+        const std::size_t end = bytes.find(line_feed);
+        if (end != std::string_view::npos) bytes = bytes.substr(0, end + line_feed.size());
+        const result<document> file = detail::pc_file::split(bytes, options.limits);
+        if (!file) return file.error();
+        return detail::pc_file::read_header_text<header>(file->header, options);
+    });
 }
 
 /// A file's bytes as a room, with the errors of `decode`. The read is always lenient, as the game's is.
 inline result<room> read(std::string_view bytes, const read_options& options = {}) {
-    const result<document> file = detail::pc_file::split(bytes, options.limits);
-    if (!file) return file.error();
-    result<header> head = detail::pc_file::read_header_text<header>(file->header, options);
-    if (!head) return head.error();
-    result<room> loaded = room{std::move(*head), std::nullopt, file->separator};
-    loaded.warn(head.warnings());
-    if (detail::pc_file::is_blank(file->body)) return loaded;
+    return detail::or_out_of_memory([&]() -> result<room> {
+        const result<document> file = detail::pc_file::split(bytes, options.limits);
+        if (!file) return file.error();
+        result<header> head = detail::pc_file::read_header_text<header>(file->header, options);
+        if (!head) return head.error();
+        result<room> loaded = room{std::move(*head), std::nullopt, file->separator};
+        loaded.warn(head.warnings());
+        if (detail::pc_file::is_blank(file->body)) return loaded;
 
-    result<body> rest = detail::pc_file::read_body_text<body>(file->body, options);
-    if (!rest) return rest.error();
-    loaded->body = std::move(*rest);
-    loaded.warn(rest.warnings());
-    return loaded;
+        result<body> rest = detail::pc_file::read_body_text<body>(file->body, options);
+        if (!rest) return rest.error();
+        loaded->body = std::move(*rest);
+        loaded.warn(rest.warnings());
+        return loaded;
+    });
 }
 
 /// The bytes that the game would write: the header in the unity dialect, the body in the newtonsoft one.
 inline result<std::string> write(const room& state, const limits& bounds = {}) {
-    result<std::string> head = to_json(state.header, {.dialect = dialect::unity, .limits = bounds});
-    if (!head) return head;
-    result<std::string> rest = std::string();
-    if (state.body) rest = to_json(*state.body, {.dialect = dialect::newtonsoft, .limits = bounds});
-    if (!rest) return rest;
-    result<std::string> bytes = detail::pc_file::join({std::move(*head), std::move(*rest), state.separator}, bounds);
-    bytes.warn(head.warnings());
-    bytes.warn(rest.warnings());
-    return bytes;
+    return detail::or_out_of_memory([&]() -> result<std::string> {
+        result<std::string> head = to_json(state.header, {.dialect = dialect::unity, .limits = bounds});
+        if (!head) return head;
+        result<std::string> rest = std::string();
+        if (state.body) rest = to_json(*state.body, {.dialect = dialect::newtonsoft, .limits = bounds});
+        if (!rest) return rest;
+        result<std::string> bytes =
+            detail::pc_file::join({std::move(*head), std::move(*rest), state.separator}, bounds);
+        bytes.warn(head.warnings());
+        bytes.warn(rest.warnings());
+        return bytes;
+    });
 }
 
 }  // namespace pc
