@@ -1,4 +1,7 @@
+#include <cmath>
 #include <cstddef>
+#include <limits>
+#include <memory>
 #include <optional>
 #include <random>
 #include <string>
@@ -45,17 +48,92 @@ TEST_CASE("a body of the wrong shape is refused with its place") {
     CHECK(place_of(R"({"saveables":{},"spawned":{"a":1}})") == "/spawned/a");
 }
 
-TEST_CASE("what a lenient or salvaging load keeps can be loaded strictly") {
+TEST_CASE("what a lenient or salvaging load keeps is unchanged, and loads and is claimed with no options") {
     game g;
     REQUIRE(g.world.declare<health>("Health"));
     const auto loaded = g.world.restore(R"({"saveables":{"a":{"Health":{"data":{"hp":"4"}}},"b":7,
-        "c":{"Health":{"data":{"hp":[]}},"Health#1":{"data":0},"Mod":{"module":"m","data":[NaN, /* two */ 2,]}}}})",
+        "c":{"Health":{"data":{"hp":[]}},"Health#1":{"data":0},"Mod":{"module":"m","data":[1, /* two */ 2,]}}}})",
                                         {.lenient = true, .salvage = true});
     CHECK(warned(loaded, ks::errc::dropped_value) ==
           strings{"/saveables/b", "/saveables/c/Health/data/hp", "/saveables/c/Health#1/data"});
-    CHECK(*g.world.capture() ==
-          R"({"saveables":{"a":{"Health":{"module":"core","data":{"hp":4}}},)"
-          R"("c":{"Health":{"module":"core","data":{"hp":10}},"Mod":{"module":"m","data":["NaN",2]}}}})");
+    const std::string body = *g.world.capture();
+    CHECK(body == R"({"saveables":{"a":{"Health":{"module":"core","allow":"lenient","data":{"hp":"4"}}},)"
+                  R"("c":{"Health":{"module":"core","allow":"salvage","data":{"hp":[]}},)"
+                  R"("Health#1":{"module":"core","allow":"salvage","data":0},"Mod":{"module":"m","data":[1,2]}}}})");
+    game without_the_name;
+    for (game* next : {&g, &without_the_name}) {
+        REQUIRE(next->world.restore(body));
+        REQUIRE(next->world.claim());
+        CHECK(*next->world.capture() == body);
+    }
+
+    health second{5};
+    g.place("a");
+    REQUIRE(g.place("c", 1).handle.attach({"Health", second}));
+    CHECK(warned(g.world.claim(), ks::errc::dropped_value) ==
+          strings{"/saveables/c/Health/data/hp", "/saveables/c/Health#1/data"});
+    CHECK(g.chests.at("a").wear.hp == 4);
+    CHECK(g.chests.at("c").wear.hp == 10);
+    CHECK(second.hp == 5);
+    CHECK(g.world.capture()->find("allow") == std::string::npos);
+}
+
+TEST_CASE("kept data goes through any store as it is, and its object gets it later") {
+    for (unsigned bits = 0; bits < 32; ++bits) {
+        CAPTURE(bits);
+        const auto has = [&](unsigned bit) { return (bits >> bit & 1U) != 0; };
+        const bool plain = has(0);
+        ks::text_store store(std::make_shared<ks::memory_storage>(),
+                             {.plain = plain, .dialect = has(1) ? ks::dialect::unity : ks::dialect::native});
+        const std::string body = R"({"saveables":{"a":{"Health":{"module":"old","data":{"mod":[1.50,"\u0041",)" +
+                                 std::string(has(2) ? "NaN" : "1E2") + "],\"hp\":" + (plain ? "\"4\"" : "4") + "}}}}}";
+        REQUIRE(store.save_text(1, body, {1}, {.check_text = false}));
+        game g;
+        if (has(3)) REQUIRE(g.world.declare<health>("Health"));
+        for (int round = 0; round < 2; ++round) {
+            REQUIRE(g.world.load_all(store, 1, {.salvage = has(4)}));
+            REQUIRE(g.world.claim());
+            REQUIRE(g.world.save_all(store, 1));
+            CHECK(store.load_text(1)->body == body);
+        }
+        REQUIRE(g.world.declare<health>("Health"));
+        REQUIRE(g.world.restore(*g.world.capture()));
+        g.place("a");
+        REQUIRE(g.world.claim());
+        CHECK(g.chests.at("a").wear.hp == 4);
+    }
+}
+
+TEST_CASE("a bare NaN that a scene wrote is read, also by a component that comes late") {
+    ks::scene first;
+    double depth = std::numeric_limits<double>::quiet_NaN();
+    ks::saveable handle = *first.add("a", {{"Depth", depth}});
+    const std::string body = *first.capture({.dialect = ks::dialect::unity});
+    depth = 0;
+    ks::scene second;
+    second.set_spawn_missing([&](const ks::spawn_request&) { handle = *second.add("a", {{"Depth", depth}}); });
+    REQUIRE(second.restore(body));
+    CHECK(std::isnan(depth));
+}
+
+TEST_CASE("unload refuses data that is too deep for a save") {
+    for (std::size_t depth = 3; depth < 7; ++depth) {
+        game g;
+        const ks::write_options options{.limits = {.max_depth = depth}};
+        CHECK(static_cast<bool>(g.place("a").handle.unload(options)) == (depth >= 5));
+        CHECK(static_cast<bool>(g.world.capture(options)) == (depth >= 5));
+    }
+}
+
+TEST_CASE("an object that is unloaded during a claim keeps its state") {
+    game g;
+    g.place("a", 3);
+    g.place("b", 4);
+    const std::string body = *g.world.capture();
+    REQUIRE(g.chests.at("a").handle.unload());
+    g.world.set_spawn_missing([&](const ks::spawn_request&) { REQUIRE(g.chests.at("b").handle.unload()); });
+    REQUIRE(g.world.claim());
+    CHECK(*g.world.capture() == body);
 }
 
 TEST_CASE("at any limit, a body that is written can be read") {

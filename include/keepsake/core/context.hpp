@@ -4,13 +4,9 @@
 #include <type_traits>
 #include <vector>  // Also for std::addressof: <memory> would make the light header a third larger.
 
+#include <keepsake/core/type_id.hpp>
+
 namespace keepsake {
-namespace detail {
-
-// Its address stands for the type without RTTI. Not const, so that a linker cannot fold two of them.
-template <class T> inline char type_key{};
-
-}  // namespace detail
 
 /// The objects that adapters may consult during one call, found by type: `{.context = {music, items}}`.
 /// It refers to them, so they must outlive the call.
@@ -29,22 +25,22 @@ public:
     template <class T>
         requires std::is_class_v<T>
     void add(T& object) {
-        entries_.push_back({&detail::type_key<std::remove_const_t<T>>, std::addressof(object)});
+        entries_.push_back({detail::type_id_of<T>(), std::addressof(object)});
     }
 
-    /// The object of exactly this type, or null.
+    /// The object of exactly this type, or null. It may have been added in another shared library.
     template <class T>
         requires std::is_class_v<T>
     [[nodiscard]] const T* find() const noexcept {
         for (auto at = entries_.rbegin(); at != entries_.rend(); ++at) {
-            if (at->key == &detail::type_key<std::remove_const_t<T>>) return static_cast<const T*>(at->object);
+            if (at->type == detail::type_id_of<T>()) return static_cast<const T*>(at->object);
         }
         return nullptr;
     }
 
 private:
     struct entry {
-        const char* key;
+        detail::type_id type;
         const void* object;
     };
     std::vector<entry> entries_;

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include <keepsake/core/result.hpp>
+#include <keepsake/core/type_id.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/write.hpp>
 
@@ -34,6 +35,7 @@ using write_function = char* (*)(writer&, char*, const void*, std::size_t depth)
 
 /// The type that a component's data is parsed into, ahead of any change to the component.
 struct data_type {
+    type_id id;
     std::size_t size;
     std::size_t alignment;
     void (*construct)(void*);
@@ -48,7 +50,8 @@ template <class T> char* write_erased(writer& w, char* p, const void* object, st
 }
 
 template <class T>
-inline constexpr data_type data_type_of{sizeof(T),
+inline constexpr data_type data_type_of{type_id_of<T>(),
+                                        sizeof(T),
                                         alignof(T),
                                         [](void* place) { ::new (place) T(blank<T>()); },
                                         [](void* object) { std::destroy_at(static_cast<T*>(object)); },

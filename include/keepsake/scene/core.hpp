@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include <keepsake/core/exceptions.hpp>
 #include <keepsake/save/migrate.hpp>
 #include <keepsake/save/text_store.hpp>
 #include <keepsake/scene/restore.hpp>
@@ -34,7 +37,6 @@ public:
     data_version version = data_version_of<scene_body<>>();
     void (*read_file)(loaded_scene&, const save_file&) = &read_scene_file<void>;
     std::unique_ptr<scene_restore> active;
-    std::uint64_t next_id = 0;
 
     /// Whether a save, a load or a new game may start.
     [[nodiscard]] result<void> check_idle() const {
@@ -46,62 +48,116 @@ public:
         return registry->check_addresses();
     }
 
-    result<std::string> capture(const write_options& options, bool live = true) const {
-        if (const auto idle = check_idle(); !idle) return idle.error();
-        if (half_restored_) {
-            return error{
-                .code = errc::invalid_state,
-                .detail = "a restore ended half way, so the scene is of two saves; load one, or call new_game()"};
-        }
-        std::string json;
-        json.reserve(last_size_ + last_size_ / 16);
-        result<void> written = to_json_into(json, scene_view{registry.get(), live}, options);
-        if (live) last_size_ = json.size();
-        return {std::move(written), std::move(json)};
+    result<std::string> capture(const write_options& options, bool live = true,
+                                allowance granted = allowance::none) const {
+        return or_out_of_memory([&]() -> result<std::string> {
+            if (const auto idle = check_idle(); !idle) return idle.error();
+            if (half_restored_) {
+                return error{.code = errc::invalid_state,
+                             .detail =
+                                 "a restore or a new game ended half way, so the scene is of two games; load one, or "
+                                 "call new_game()"};
+            }
+            std::string json;
+            json.reserve(last_size_ + last_size_ / 16);
+            result<void> written = to_json_into(json, scene_view{registry.get(), live, granted}, options);
+            if (live) last_size_ = json.size();
+            return {std::move(written), std::move(json)};
+        });
     }
 
-    void announce(const save_event& event) {
-        last_save = event;
+    result<std::string> capture_for(const text_store& store, const save_options& how) const {
+        return capture(store.json_write_options(how), true,
+                       store.options().plain ? allowance::lenient : allowance::none);
+    }
+
+    result<void> save(text_store& store, const slot_id& slot, save_options how) {
+        // Both are named first, so that a clean save needs no memory once it is in the slot.
+        save_event event;
+        save_event record;
+        unless_finished thrown([&] { last_save = save_event{std::move(record.slot), stopped_because(by_exception)}; });
+        record.status = result<void>(no_memory_t{});
+        event.status = or_out_of_memory([&] {
+            record.slot = event.slot = slot.name();
+            auto json = capture_for(store, how);
+            how.check_text = false;
+            result<void> status =
+                json ? store.save_text(slot, std::move(*json), version, std::move(how)) : json.error();
+            status.warn(json.warnings());
+            record.status = result<void>(status);
+            return status;
+        });
+        thrown.finished();
+        last_save = std::move(record);
         saved.call(event);
+        return std::move(event.status);
     }
 
-    /// `read(save)` fills the loaded scene. A load that cannot start is over at once, and that is its outcome.
-    template <class Read> std::optional<scene_load_result> begin(read_options options, bool is_claim, Read read) {
-        if (active || registry->calls != 0) return scene_load_result(check_idle().error(), {});
-        auto restore = std::make_unique<scene_restore>(*registry, callbacks, std::move(options), is_claim);
-        info_ = {};
-        if (const auto idle = check_idle(); !idle) {
-            restore->save.fail(idle.error());
-        } else {
-            const calling_game scope(*registry);
-            read(restore->save);
+    /// Events wait here until they are returned, so that an exception loses none.
+    std::vector<save_event> poll(text_store& store) {
+        if (std::exchange(polling_, true)) return {};
+        const unless_finished at_exit([&] { polling_ = false; });
+        const auto take_in = [&] {
+            polled_.insert(polled_.end(), std::move_iterator(arrived_.begin()), std::move_iterator(arrived_.end()));
+            arrived_.clear();
+        };
+        take_in();
+        arrived_ = store.poll();
+        take_in();
+        while (announced_ < polled_.size()) {
+            last_save = save_event(polled_[announced_]);
+            saved.call(polled_[announced_++]);
         }
-        active = std::move(restore);
-        return active->is_over() ? std::optional(finish()) : std::nullopt;
+        announced_ = 0;
+        return std::exchange(polled_, {});
+    }
+
+    /// `read(save)` fills the loaded scene, which has `options()`. A load that cannot start is over at once, and that
+    /// is its outcome.
+    template <class Options, class Read>
+    std::optional<scene_load_result> begin(bool is_claim, Options options, Read read) {
+        if (active || registry->calls != 0) {
+            return scene_load_result(or_out_of_memory([&] { return result<restore_report>(check_idle().error()); }),
+                                     {});
+        }
+        is_claim_ = is_claim;
+        info_ = {};
+        return advance([&] {
+            auto restore = std::make_unique<scene_restore>(*registry, callbacks, options(), is_claim);
+            if (const auto idle = check_idle(); !idle) {
+                restore->save.fail(idle.error());
+            } else {
+                const calling_game scope(*registry);
+                read(restore->save);
+            }
+            active = std::move(restore);
+        });
     }
 
     std::optional<scene_load_result> begin_text(std::string_view json, const read_options& options, bool is_claim) {
-        return begin(options, is_claim,
-                     [&](loaded_scene& save) { save.take(from_json<scene_body<>>(json, save.options)); });
+        return begin(
+            is_claim, [&] { return options; },
+            [&](loaded_scene& save) { save.take(read_body<scene_body<>>(json, save.options)); });
     }
 
     std::optional<scene_load_result> begin_slot(const text_store& store, const slot_id& slot, const load_options& how) {
-        return begin(store.json_read_options(how), false, [&](loaded_scene& save) {
-            const auto file = store.load_text(slot, version, how);
-            info_ = file.info();
-            if (file) {
-                read_file(save, *file);
-            } else {
-                save.fail(file.error());
-            }
-            save.status.warn(file.warnings());
-        });
+        return begin(
+            false, [&] { return store.json_read_options(how); },
+            [&](loaded_scene& save) {
+                const auto file = store.load_text(slot, version, how);
+                info_ = file.info();
+                if (file) {
+                    read_file(save, *file);
+                } else {
+                    save.fail(file.error());
+                }
+                save.status.warn(file.warnings());
+            });
     }
 
     /// The outcome, if this step was the last.
     std::optional<scene_load_result> step(std::size_t count) {
-        active->step(count);
-        return active->is_over() ? std::optional(finish()) : std::nullopt;
+        return advance([&] { active->step(count); });
     }
 
     scene_load_result run(std::optional<scene_load_result> outcome) {
@@ -113,7 +169,7 @@ public:
     void abort(error why) {
         if (!active) return;
         active->save.fail(std::move(why));
-        if (registry->calls == 0) static_cast<void>(finish());
+        if (registry->calls == 0) static_cast<void>(advance([] {}));
     }
 
     result<void> new_game() {
@@ -123,6 +179,7 @@ public:
         result<void> outcome;
         registry->sort();
         const calling_game scope(*registry);
+        half_restored_ = true;
         for (std::size_t i = 0, count = registry->order.size(); i < count; ++i) {
             scene_object& object = *registry->order[i];
             if (object.registry == nullptr || !object.spawned() || remove_object(object)) continue;
@@ -138,7 +195,7 @@ public:
 
     /// For the scene's destructor. Callbacks may hold references that keep the registry alive, so they go now.
     void close() {
-        if (active) active->save.fail({.code = errc::invalid_state, .detail = "the scene was destroyed"});
+        if (active) active->save.fail_with(stopped_because("the scene was destroyed"));
         saved = {};
         loaded = {};
         callbacks = {};
@@ -150,26 +207,54 @@ public:
     ~scene_core() { close(); }
 
 private:
-    scene_load_result finish() {
-        std::unique_ptr<scene_restore> restore = std::move(active);
-        registry->restoring.reset();
-        registry->kept_is_pending = false;
-        registry->destroyed_meanwhile.clear();
-        restore->save.count_more_warnings();
-        result<void> status = std::move(restore->save.status);
-        if (restore->has_changed_scene()) half_restored_ = !status;
-        status.annotate([&](diagnostic& note) {
-            if (note.file.empty()) note.file = info_.file;
+    static constexpr std::string_view by_exception = "an exception ended it";
+
+    /// Does a part of a load, and gives the outcome if that was the last. An exception ends the load too, as there is
+    /// no telling how much of the interrupted work was done.
+    template <class Work> std::optional<scene_load_result> advance(Work work) {
+        unless_finished thrown([&] { static_cast<void>(finish(stopped_because(by_exception))); });
+        result<void> worked = or_out_of_memory([&] {
+            work();
+            return result<void>();
         });
-        scene_load_result outcome({std::move(status), restore->report()}, std::move(info_));
-        if (restore->is_claim()) return outcome;
-        restore.reset();
-        last_load = outcome;
-        loaded.call(outcome);
+        thrown.finished();
+        if (worked && !active->is_over()) return std::nullopt;
+        const bool raises_event = !is_claim_;
+        std::optional<scene_load_result> outcome = finish(std::move(worked));
+        if (raises_event) loaded.call(*outcome);
         return outcome;
     }
 
+    /// `status` is what stopped the load from outside, if anything did.
+    scene_load_result finish(result<void> status) noexcept {
+        const std::unique_ptr<scene_restore> restore = std::move(active);
+        registry->restoring.reset();
+        registry->kept_is_pending = false;
+        registry->destroyed_meanwhile.clear();
+        scene_load_result record(result<restore_report>(no_memory_t{}), {});
+        result<restore_report> outcome = or_out_of_memory([&] {
+            if (status) {
+                restore->save.count_more_warnings();
+                status = std::move(restore->save.status);
+            }
+            status.annotate([&](diagnostic& note) {
+                if (note.file.empty()) note.file = info_.file;
+            });
+            result<restore_report> whole(std::move(status), restore ? restore->report() : restore_report());
+            if (!is_claim_) record = scene_load_result(whole, info_);
+            return whole;
+        });
+        if (restore && restore->has_changed_scene()) half_restored_ = !outcome;
+        if (!is_claim_) last_load = std::move(record);
+        return {std::move(outcome), std::move(info_)};
+    }
+
+    std::vector<save_event> arrived_;
+    std::vector<save_event> polled_;
+    std::size_t announced_ = 0;
+    bool polling_ = false;
     load_info info_;
+    bool is_claim_ = false;
     bool half_restored_ = false;
     mutable std::size_t last_size_ = 0;
 };

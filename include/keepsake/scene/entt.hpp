@@ -13,6 +13,7 @@
 
 #include <entt/entity/registry.hpp>
 
+#include <keepsake/core/exceptions.hpp>
 #include <keepsake/scene.hpp>
 
 namespace keepsake {
@@ -136,9 +137,15 @@ template <class... Pools> struct entt_access {
     static void restore(void* live, const parsed_data& checked, result<void>& status) {
         auto& registry = *static_cast<entt::registry*>(live);
         entity_map map;
+        // No later restore would find an entity that has no component.
+        unless_finished tidy([&] {
+            for (const auto& [number, entity] : map.created) {
+                if (registry.valid(entity) && registry.orphan(entity)) registry.destroy(entity);
+            }
+        });
         const auto create = [&](const auto& pool) {
             for (const auto& row : pool.rows) {
-                if (const auto [at, is_new] = map.created.try_emplace(row.entity); is_new)
+                if (const auto [at, is_new] = map.created.try_emplace(row.entity, entt::entity{entt::null}); is_new)
                     at->second = registry.create();
             }
         };
@@ -150,15 +157,15 @@ template <class... Pools> struct entt_access {
         options.unknown_keys = options.duplicate_keys = key_policy::ignore;
         auto remapped = from_json<data>(checked.json, options);
         if (!remapped) {
-            for (const auto& [number, entity] : map.created) registry.destroy(entity);
             status = remapped.error();
             return;
         }
         for (const warning& note : remapped.warnings()) {
-            if (note.code == errc::broken_reference) status.warn(note);
+            if (note.code == errc::broken_reference || note.code == errc::more_warnings) status.warn(note);
         }
         (destroy_entities<Pools>(registry), ...);
         (fill<Pools>(registry, *remapped, map), ...);
+        tidy.finished();
     }
 
     static constexpr component_access access{&write, &restore, true};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -10,11 +11,18 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/core/exceptions.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/scene/read.hpp>
 #include <keepsake/scene/spawn.hpp>
 
 namespace keepsake::detail {
+
+/// An `errc::invalid_state`, or `errc::out_of_memory` if there is no room even for that.
+KEEPSAKE_COLD inline result<void> stopped_because(std::string_view why) noexcept {
+    return or_out_of_memory(
+        [&]() -> result<void> { return error{.code = errc::invalid_state, .detail = std::string(why)}; });
+}
 
 /// A save that has been read, paired with the live objects: which data each has had, and what is left over.
 class loaded_scene {
@@ -44,6 +52,7 @@ public:
         snapshot = std::move(body->saveables.snapshot);
         if (!snapshot)
             return fail({.code = errc::missing_field, .detail = "the save is not of a scene", .path = "/saveables"});
+        options.lenient = snapshot->lenient;
         destroyed.insert(body->destroyed.begin(), body->destroyed.end());
         has_spawned = !body->spawned.prefabs.empty();
         auto saved = snapshot->objects.begin();
@@ -53,11 +62,16 @@ public:
         }
     }
 
-    KEEPSAKE_COLD void fail(error why) {
+    KEEPSAKE_COLD void fail(error why) noexcept {
+        fail_with(or_out_of_memory([&] { return result<void>(std::move(why)); }));
+    }
+
+    KEEPSAKE_COLD void fail_with(result<void> failure) noexcept {
         if (!status) return;
-        result<void> failed = std::move(why);
-        failed.warn(status.warnings());
-        status = std::move(failed);
+        status = or_out_of_memory([&] {
+            failure.warn(status.warnings());
+            return std::move(failure);
+        });
     }
 
     KEEPSAKE_COLD void warn(errc code, std::string_view detail, std::string_view id, std::string_view key = {}) {
@@ -122,8 +136,16 @@ public:
     void parse(saved_object& saved) {
         for (saved_component& part : snapshot->components_of(saved)) {
             if (part.kind == nullptr) part.kind = registry_.kind_of(part.label->key, part.ordinal);
-            if (part.kind == nullptr || part.applied || part.parsed != nullptr || !status) continue;
-            result<void> parsed = parse_late(reading_, saved, part, options);
+            if (part.kind == nullptr || part.applied || part.unfit || part.parsed != nullptr || !status) continue;
+            const read_options& allowed = options_for(part);
+            result<void> parsed = parse_late(reading_, saved, part, allowed);
+            if (allowed.salvage && is_bad_data(parsed)) {
+                part.unfit = true;
+                warning note = parsed.error();
+                note.code = errc::dropped_value;
+                parsed = {};
+                parsed.warn(std::move(note));
+            }
             if (!is_clean(parsed)) absorb(std::move(parsed), saveable_path(saved.id, part.key()) + "/data");
         }
     }
@@ -143,9 +165,10 @@ public:
             if (live->moved) return fail(scene_registry::moved_error(*live));
             part->applied = true;
             ++applied_;
+            if (part->unfit) continue;
             restored_ += static_cast<std::size_t>(!std::exchange(saved.restored, true));
             result<void> said;
-            target.target.access->restore(target.target.address, {part->parsed, part->json, options}, said);
+            target.target.access->restore(target.target.address, {part->parsed, part->json, options_for(*part)}, said);
             snapshot->discard(*part);
             if (!is_clean(said)) absorb(std::move(said), saveable_path(saved.id, part->key()) + "/data");
         }
@@ -169,9 +192,9 @@ public:
         for (saved_object& saved : snapshot->objects) {
             if (saved.live == nullptr && is_gone(saved)) continue;
             kept_object kept{std::string(saved.prefab), {}};
-            for (const saved_component& part : snapshot->components_of(saved)) {
+            for (saved_component& part : snapshot->components_of(saved)) {
                 if (part.applied) continue;
-                kept.components.push_back(keep(part));
+                kept.components.push_back(keep(saved, part));
                 if (report && saved.live != nullptr) {
                     warn(errc::unclaimed_data, "the object has no such component; its data is kept", saved.id,
                          part.key());
@@ -180,7 +203,14 @@ public:
             if (saved.live != nullptr && kept.components.empty()) continue;
             if (report && saved.live == nullptr)
                 warn(errc::unclaimed_data, "no object has this id; its data is kept", saved.id);
-            registry_.kept.emplace_hint(registry_.kept.end(), saved.id, std::move(kept));
+            // An object that was unloaded during a claim is there already, and may have more components.
+            kept_object& place = registry_.kept.try_emplace(registry_.kept.end(), std::string(saved.id))->second;
+            for (kept_component& unloaded : place.components) {
+                const auto same = [&](const kept_component& part) { return part.key == unloaded.key; };
+                if (std::none_of(kept.components.begin(), kept.components.end(), same))
+                    kept.components.push_back(std::move(unloaded));
+            }
+            place = std::move(kept);
         }
     }
 
@@ -188,11 +218,12 @@ public:
         for (const scene_object* live : unsaved) {
             warn(errc::missing_data, "the save has nothing for this object, so it was left as it is", live->id);
         }
-        if (all_applied() && applied_ == registry_.component_count()) return;
+        if (all_applied() && applied_ == registry_.component_count() && !options.salvage) return;
         for (const saved_object& saved : snapshot->objects) {
             for (std::size_t i = 0; saved.live != nullptr && i < saved.live->components.size(); ++i) {
                 const live_component& target = saved.live->components[i];
-                if (data_for(target, snapshot->components_of(saved), i) != nullptr) continue;
+                const saved_component* const part = data_for(target, snapshot->components_of(saved), i);
+                if (part != nullptr && !part->unfit) continue;
                 warn(errc::missing_data, "the save has nothing for this component, so it was left as it is", saved.id,
                      component_key(*target.kind, target.ordinal));
             }
@@ -240,20 +271,50 @@ private:
         return found == parts.end() ? nullptr : &*found;
     }
 
-    [[nodiscard]] kept_component keep(const saved_component& part) const {
-        const std::string_view module = part.kind != nullptr ? part.kind->module : part.label->module;
-        if (snapshot->tolerated && part.parsed != nullptr) {
-            const write_options settings{.context = options.context, .limits = options.limits};
-            std::string json;
-            writer w(json, settings);
-            if (w.finish(part.kind->type->write(w, w.start(), part.parsed, 0)))
-                return keep_component(part.key(), module, json);
-        }
-        return keep_component(part.key(), module, part.json);
+    /// False for a success, and for a failure that says nothing about the data.
+    static bool is_bad_data(const result<void>& read) {
+        return !read && read.error().code != errc::out_of_memory && read.error().code != errc::missing_context;
+    }
+
+    const read_options& options_for(const saved_component& part) {
+        if (part.needs == allowance::none) return options;
+        if (!widened_) widened_ = options;
+        widened_->lenient = true;
+        widened_->salvage = options.salvage || part.needs == allowance::salvage;
+        return *widened_;
+    }
+
+    kept_component keep(const saved_object& saved, saved_component& part) {
+        const bool labelled = part.label != nullptr && (part.kind == nullptr || !part.label->module.empty());
+        kept_component kept = keep_component(part.key(), labelled ? part.label->module : part.kind->module, part.json);
+        kept.needs = least_allowance(saved, part);
+        return kept;
+    }
+
+    /// Found by reading the data again, with less allowed than it had.
+    allowance least_allowance(const saved_object& saved, saved_component& part) {
+        if (part.kind == nullptr)
+            return (std::max)(part.needs, options.lenient ? allowance::unchecked : allowance::none);
+        if (part.unfit) return allowance::salvage;
+        if (!options_for(part).lenient && !options.salvage) return allowance::none;
+        read_options trial = options_for(part);
+        const bool may_salvage = std::exchange(trial.salvage, false);
+        const auto read = [&](bool lenient) {
+            trial.lenient = lenient;
+            result<void> outcome = parse_late(reading_, saved, part, trial);
+            if (!outcome && outcome.error().code == errc::out_of_memory) fail_with(outcome);
+            return outcome;
+        };
+        const result<void> strict = read(false);
+        if (strict) return allowance::none;
+        if (may_salvage && !read(true)) return allowance::salvage;
+        // A bare NaN makes the read of the whole body lenient by itself.
+        return strict.error().code == errc::syntax ? allowance::none : allowance::lenient;
     }
 
     scene_registry& registry_;
     scene_reading reading_;
+    std::optional<read_options> widened_;
     std::uint64_t matched_at_ = ~std::uint64_t{};
     std::size_t applied_ = 0;
     std::size_t restored_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -9,7 +10,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <keepsake/core/context.hpp>
+#include <keepsake/core/type_id.hpp>
 #include <keepsake/scene/component.hpp>
 
 namespace keepsake {
@@ -18,13 +19,13 @@ namespace detail {
 /// Any object's address, type and extent.
 struct owner_address {
     void* address = nullptr;
-    const char* type = nullptr;
+    type_id type;
     std::size_t size = 0;
 
     owner_address() = default;
     template <class T>
         requires std::is_class_v<T> && (!std::is_const_v<T>)
-    owner_address(T* owner) : address(owner), type(&type_key<T>), size(sizeof(T)) {}
+    owner_address(T* owner) : address(owner), type(type_id_of<T>()), size(sizeof(T)) {}
 
     [[nodiscard]] std::size_t offset_of(const void* part) const {
         return reinterpret_cast<std::uintptr_t>(part) - reinterpret_cast<std::uintptr_t>(address);
@@ -71,9 +72,19 @@ struct scene_object {
     /// Its owner was moved from, so its components' addresses are stale.
     bool moved;
     object_options options;
+    /// Links the objects that a sweep is about to release.
+    std::shared_ptr<scene_object> next_dead{};
 
     [[nodiscard]] bool spawned() const { return !options.prefab.empty(); }
 };
+
+/// How many objects a body has around a component's data.
+inline constexpr std::size_t data_depth = 4;
+
+/// What a read must allow for kept data to fit its type. The data is never rewritten to fit, so this is saved with it.
+/// `unchecked` data was read leniently while its type was not known.
+enum class allowance : std::uint8_t { none, unchecked, lenient, salvage };
+inline constexpr std::array<std::string_view, 4> allowance_names{"", "unchecked", "lenient", "salvage"};
 
 /// Data that no live object has taken, as compact JSON.
 struct kept_component {
@@ -81,6 +92,7 @@ struct kept_component {
     std::string module;
     std::string json;
     std::size_t nesting;
+    allowance needs = allowance::none;
 };
 
 struct kept_object {
@@ -100,7 +112,7 @@ KEEPSAKE_COLD inline std::string saveable_path(std::string_view id, std::string_
     return path;
 }
 
-/// `json` is one valid value, as a lenient read takes it. What is kept is strict and has no white space.
+/// `json` is one valid value, with no comment or trailing comma. Every token is kept as it is spelled.
 inline kept_component keep_component(std::string key, std::string_view module, std::string_view json) {
     kept_component kept{std::move(key), std::string(module), {}, 0};
     kept.json.reserve(json.size());
@@ -112,11 +124,7 @@ inline kept_component keep_component(std::string key, std::string_view module, s
             *p == '"' ? rest.substr(0, static_cast<std::size_t>(skip_string(p, end) - p)) : bare_token(rest);
         if (*p == '[' || *p == '{') kept.nesting = (std::max)(kept.nesting, ++depth);
         if (*p == ']' || *p == '}') --depth;
-        if (is_non_finite(next)) {
-            kept.json += concat({"\"", next, "\""});
-        } else {
-            kept.json += next;
-        }
+        kept.json += next;
         p += next.size();
     }
     return kept;

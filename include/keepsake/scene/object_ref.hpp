@@ -17,7 +17,7 @@ namespace keepsake {
 template <class T> class object_ref {
 public:
     object_ref() = default;
-    object_ref(const scene& world, std::string_view id) : registry_(world.core_->registry), id_(id) {}
+    object_ref(const scene& world, std::string_view id) : registry_(world.core()->registry), id_(id) {}
 
     /// Empty for a reference to nothing.
     [[nodiscard]] const std::string& id() const noexcept { return id_; }

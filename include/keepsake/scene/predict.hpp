@@ -16,8 +16,8 @@ KEEPSAKE_INLINE const char* past_key(predictor& c, const char* p, std::string_vi
     return c.next_is(p, ':') ? c.past_space(p + 1) : c.past(p, ':');
 }
 
-/// The predicted pass over `saveables`. It takes ids in ascending order and components of known kinds, with `module`
-/// ahead of `data`, and leaves all else to the reader.
+/// The predicted pass over `saveables`. It takes ids in ascending order and components of known kinds, with their own
+/// `module` ahead of `data`, and leaves all else to the reader.
 class objects_predictor {
 public:
     objects_predictor(predictor& c, const scene_reading& reading)
@@ -83,7 +83,7 @@ private:
         if (kind == nullptr) return nullptr;
         p = c_.open(p, '{') ? past_key(c_, c_.past_space(p + 1), text) : nullptr;
         p = p != nullptr && text == "module" ? predict_text(c_, p, text) : nullptr;
-        if (p != nullptr) p = c_.past(p, ',');
+        p = p != nullptr && text == kind->module ? c_.past(p, ',') : nullptr;
         if (p != nullptr) p = past_key(c_, p, text);
         return p != nullptr && text == "data" ? p : nullptr;
     }

@@ -20,6 +20,7 @@ namespace keepsake::detail {
 struct component_data {
     scene_snapshot* snapshot = nullptr;
     saved_component* part = nullptr;
+    const std::string* allow = nullptr;
 };
 template <> inline constexpr bool is_free_form<component_data> = true;
 
@@ -27,7 +28,15 @@ inline bool read_free_form(reader& r, component_data& out) {
     saved_component& part = *out.part;
     part.json = {};
     const char* const first = r.here();
-    if (!(part.kind != nullptr ? part.kind->type->read(r, out.snapshot->renew(part)) : r.skip_value())) return false;
+    const token start = r.at;
+    const std::size_t depth = r.depth;
+    // Data that needs other options than this read's is parsed later.
+    const bool now = part.kind != nullptr && out.allow->empty();
+    part.unfit = !(now ? part.kind->type->read(r, out.snapshot->renew(part)) : r.skip_value());
+    if (part.unfit) {
+        out.snapshot->discard(part);
+        if (!r.drop(start, depth, false)) return false;
+    }
     part.json = out.snapshot->arena.copy({first, static_cast<std::size_t>(r.here() - first)});
     return true;
 }
@@ -42,6 +51,7 @@ inline bool read_free_form(reader& r, spawned_objects& out) {
 
 struct component_entry {
     std::string module{};
+    std::string allow{};
     component_data data{};
 };
 
@@ -71,7 +81,6 @@ public:
     objects_reader(reader& r, const scene_reading& reading) : r_(r), reading_(reading), out_(*reading.snapshot) {}
 
     bool run() {
-        out_.tolerated = r_.options.lenient || r_.options.salvage;
         if (!each_member([&](token key, std::string_view id) { return object(key, id); })) return false;
         std::sort(out_.objects.begin(), out_.objects.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
         return true;
@@ -111,10 +120,12 @@ private:
     bool component(token key, std::string_view name, std::map<std::string_view, std::size_t>& keys) {
         saved_component& part = out_.components.emplace_back();
         part.kind = reading_.registry->kind_of(name, part.ordinal);
-        component_entry entry{.data = {&out_, &part}};
+        component_entry entry;
+        entry.data = {&out_, &part, &entry.allow};
         bool read = read_value<model_of<component_entry>>(r_, entry);
         if (read && !part.json.empty()) {
-            if (part.kind == nullptr) label(part, name, entry.module);
+            if (part.kind == nullptr || entry.module != part.kind->module || !entry.allow.empty())
+                label(part, name, entry);
             const auto [place, is_new] = keys.emplace(name, out_.components.size() - 1);
             if (is_new) return true;
             read = r_.repeated_key(key);
@@ -125,9 +136,12 @@ private:
         return read;
     }
 
-    void label(saved_component& part, std::string_view key, std::string_view module) {
+    void label(saved_component& part, std::string_view key, const component_entry& entry) {
         void* const place = out_.arena.allocate(sizeof(component_label), alignof(component_label));
-        part.label = ::new (place) component_label{key, out_.arena.copy(module)};
+        part.label = ::new (place) component_label{key, out_.arena.copy(entry.module)};
+        for (std::size_t i = 0; i < allowance_names.size(); ++i) {
+            if (entry.allow == allowance_names[i]) part.needs = static_cast<allowance>(i);
+        }
         out_.has_unparsed = true;
     }
 

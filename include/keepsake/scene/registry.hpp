@@ -17,6 +17,7 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/core/exceptions.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/scene/object.hpp>
 
@@ -61,7 +62,7 @@ public:
     /// How far a restore has come, and the objects that the game has destroyed since its level was loaded.
     std::optional<restore_phase> restoring;
     id_set destroyed_meanwhile;
-    /// A restore has emptied `kept`, and has yet to fill it.
+    /// A load has emptied `kept`, and has yet to fill it.
     bool kept_is_pending = false;
 
     [[nodiscard]] std::size_t size() const { return live_.size(); }
@@ -75,8 +76,7 @@ public:
 
     template <class T> [[nodiscard]] T* owner_of(std::string_view id) const {
         const scene_object* const object = find(id);
-        const bool found =
-            object != nullptr && !object->moved && object->options.owner.type == &type_key<std::remove_const_t<T>>;
+        const bool found = object != nullptr && !object->moved && object->options.owner.type == type_id_of<T>();
         return found ? static_cast<T*>(object->options.owner.address) : nullptr;
     }
 
@@ -103,7 +103,7 @@ public:
             const component_kind& kind = at->second;
             const bool agrees = (options.module.empty() || options.module == kind.module) &&
                                 options.phase.value_or(kind.phase) == kind.phase;
-            if (kind.type == &type && agrees) return &kind;
+            if (kind.type->id == type.id && agrees) return &kind;
             return error{.code = errc::invalid_name,
                          .detail = concat({"the component name ", in_quotes(name), " is already in use with another ",
                                            agrees ? "type" : "module or phase"})};
@@ -115,9 +115,11 @@ public:
             return error{
                 .code = errc::invalid_name, .expected = "a component name without #", .found = in_quotes(name)};
         }
-        component_kind kind{
-            name,  module,        options.phase.value_or(restore_phase::after_scene),
-            &type, kinds_.size(), concat({*to_json(name), R"(:{"module":)", *to_json(module), R"(,"data":)"})};
+        const result<std::string> key = to_json(name);
+        const result<std::string> owner = to_json(module);
+        if (!key || !owner) return key ? owner.error() : key.error();
+        component_kind kind{name,  module,        options.phase.value_or(restore_phase::after_scene),
+                            &type, kinds_.size(), concat({*key, R"(:{"module":)", *owner, R"(,"data":)"})};
         ++changes;
         return &kinds_.emplace(name, std::move(kind)).first->second;
     }
@@ -150,15 +152,18 @@ public:
         }
         auto object = std::make_shared<scene_object>(scene_object{this, std::move(id), {}, false, std::move(options)});
         object->components.reserve(parts.size());
-        for (const component& part : parts) {
-            const result<void> attached = attach(*object, part);
-            if (attached) continue;
+        unless_finished undo([&] {
             components_ -= object->components.size();
-            return attached.error();
+            live_.erase(object->id);
+        });
+        for (const component& part : parts) {
+            if (const result<void> attached = attach(*object, part); !attached) return attached.error();
         }
-        if (sorted_ == order.size() && (order.empty() || order.back()->id < object->id)) ++sorted_;
-        order.push_back(object);
+        const bool in_order = sorted_ == order.size() && (order.empty() || order.back()->id < object->id);
         live_.emplace(object->id, object.get());
+        order.push_back(object);
+        undo.finished();
+        sorted_ += static_cast<std::size_t>(in_order);
         ++changes;
         return object;
     }
@@ -236,19 +241,23 @@ private:
         const auto remove = std::exchange(object.options.remove, nullptr);
     }
 
+    /// Takes no memory, as destructors come here.
     void sweep() {
         if (calls != 0 || restoring || order.size() == live_.size()) return;
-        std::vector<std::shared_ptr<scene_object>> before = std::exchange(order, {});
+        std::shared_ptr<scene_object> dead;
         const std::size_t was_sorted = std::exchange(sorted_, 0);
-        order.reserve(live_.size());
-        for (std::size_t i = 0; i < before.size(); ++i) {
-            if (before[i]->registry == nullptr) continue;
-            order.push_back(std::move(before[i]));
-            sorted_ += static_cast<std::size_t>(i < was_sorted);
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < order.size(); ++i) {
+            if (order[i]->registry == nullptr) {
+                order[i]->next_dead = std::move(dead);
+                dead = std::move(order[i]);
+            } else {
+                order[count++].swap(order[i]);
+                sorted_ += static_cast<std::size_t>(i < was_sorted);
+            }
         }
-        for (const auto& dead : before) {
-            if (dead) release(*dead);
-        }
+        order.resize(count);
+        for (; dead; dead = std::exchange(dead->next_dead, nullptr)) release(*dead);
     }
 
     std::unordered_map<std::string_view, scene_object*> live_;

@@ -42,7 +42,6 @@ public:
 
     loaded_scene save;
 
-    [[nodiscard]] bool is_claim() const { return is_claim_; }
     [[nodiscard]] bool has_changed_scene() const { return task_ != 0; }
     [[nodiscard]] bool is_over() const { return task_ == plan.size() || !save.status; }
     [[nodiscard]] restore_phase phase() const { return task_ < plan.size() ? plan[task_].phase : restore_phase::ready; }
@@ -110,7 +109,7 @@ private:
         switch (what) {
             case job::commit:
                 registry_.kept.clear();
-                registry_.kept_is_pending = true;
+                registry_.kept_is_pending = !is_claim_;
                 registry_.destroyed = std::exchange(save.destroyed, {});
                 return 0;
             case job::remove: return find_strays();
@@ -161,6 +160,7 @@ private:
         if (save.snapshot->has_unparsed) save.parse(saved);
         if (!save.status) return;
         const result<void> made = (*factory)(spawn_request(saved, save.snapshot->components_of(saved)));
+        if (!made && made.error().code == errc::out_of_memory) return save.absorb(made, saveable_path(saved.id));
         if (!is_clean(made)) {
             // One object that cannot come back must not cost the player the rest, and its data is kept.
             result<void> notes;

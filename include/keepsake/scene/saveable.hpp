@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/core/exceptions.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/scene/registry.hpp>
 
@@ -38,35 +39,43 @@ public:
 
     /// Adds a component after the others.
     result<void> attach(const component& part) {
-        if (!*this) return not_registered();
-        return object_->registry->attach(*object_, part);
+        return detail::or_out_of_memory([&]() -> result<void> {
+            if (!*this) return not_registered();
+            return object_->registry->attach(*object_, part);
+        });
     }
 
     /// Leaves the object out of later saves, as the destructor does.
     void unregister() { leave(std::exchange(object_, nullptr)); }
 
     /// Unregisters an object that is gone for good. Saves remember that of a placed one, so that it stays gone.
+    /// If it throws `std::bad_alloc`, nothing has changed.
     void destroy() {
         if (*this && object_->registry->restoring != restore_phase::before_scene) {
             detail::scene_registry& registry = *object_->registry;
-            if (!object_->spawned()) registry.destroyed.insert(object_->id);
+            detail::id_set mark;
+            if (!object_->spawned()) mark.insert(object_->id);
             if (registry.restoring) registry.destroyed_meanwhile.insert(object_->id);
+            registry.destroyed.merge(mark);
             registry.kept.erase(object_->id);
         }
         unregister();
     }
 
     /// Unregisters an object whose level is being unloaded. Its state stays in later saves, until `scene::claim` gives
-    /// it back. After a failure it is still registered. During a restore, the loaded save's state is what stays.
+    /// it back. After a failure it is still registered. During a load, the loaded save's state is what stays.
     result<void> unload(const write_options& options = {}) {
-        if (!*this) return not_registered();
-        if (object_->moved) return detail::scene_registry::moved_error(*object_);
-        const std::shared_ptr<detail::scene_object> object = object_;
-        detail::scene_registry& registry = *object->registry;
-        const bool marked = !object->spawned() && registry.destroyed.contains(object->id);
-        result<void> status = registry.kept_is_pending || marked ? result<void>() : keep(registry, *object, options);
-        if (status && object->registry != nullptr) registry.unregister(*object);
-        return status;
+        return detail::or_out_of_memory([&]() -> result<void> {
+            if (!*this) return not_registered();
+            if (object_->moved) return detail::scene_registry::moved_error(*object_);
+            const std::shared_ptr<detail::scene_object> object = object_;
+            detail::scene_registry& registry = *object->registry;
+            const bool marked = !object->spawned() && registry.destroyed.contains(object->id);
+            result<void> status =
+                registry.kept_is_pending || marked ? result<void>() : keep(registry, *object, options);
+            if (status && object->registry != nullptr) registry.unregister(*object);
+            return status;
+        });
     }
 
     /// Follows an owner that has moved, with the components that are members of it. Until then, an object whose handle
@@ -76,7 +85,7 @@ public:
     void rebind(Owner& owner) {
         if (!*this) return;
         detail::owner_address& before = object_->options.owner;
-        if (before.type != &detail::type_key<Owner>)
+        if (before.type != detail::type_id_of<Owner>())
             detail::abort_with("rebind() needs the type of object_options.owner");
         for (detail::live_component& part : object_->components) {
             void*& address = part.target.address;
@@ -121,7 +130,8 @@ private:
             const detail::live_component part = object.components[i];
             std::string key = component_key(*part.kind, part.ordinal);
             detail::writer w(json, options);
-            result<void> written = w.finish(part.target.access->write(w, w.start(), part.target.address, 0));
+            result<void> written =
+                w.finish(part.target.access->write(w, w.start(), part.target.address, detail::data_depth));
             written.annotate(
                 [&](diagnostic& note) { note.path.insert(0, detail::saveable_path(object.id, key) + "/data"); });
             if (!written) return written;
@@ -129,19 +139,20 @@ private:
             captured.push_back(detail::keep_component(std::move(key), part.kind->module, json));
         }
         if (object.registry == nullptr) return status;
-        detail::kept_object& kept = registry.kept[object.id];
-        for (detail::kept_component& older : kept.components) {
-            const auto same = [&](const detail::kept_component& fresh) { return fresh.key == older.key; };
-            const auto last = captured.begin() + static_cast<std::ptrdiff_t>(object.components.size());
-            if (std::none_of(captured.begin(), last, same)) {
-                captured.push_back(std::move(older));
-            } else {
-                status.warn({.code = errc::unclaimed_data,
-                             .detail = detail::concat({"it", detail::never_claimed}),
-                             .path = detail::saveable_path(object.id, older.key)});
+        if (const auto before = registry.kept.find(object.id); before != registry.kept.end()) {
+            const auto count = static_cast<std::ptrdiff_t>(captured.size());
+            for (const detail::kept_component& older : before->second.components) {
+                const auto same = [&](const detail::kept_component& fresh) { return fresh.key == older.key; };
+                if (std::none_of(captured.begin(), captured.begin() + count, same)) {
+                    captured.push_back(older);
+                } else {
+                    status.warn({.code = errc::unclaimed_data,
+                                 .detail = detail::concat({"it", detail::never_claimed}),
+                                 .path = detail::saveable_path(object.id, older.key)});
+                }
             }
         }
-        kept = {object.options.prefab, std::move(captured)};
+        registry.kept.insert_or_assign(object.id, detail::kept_object{object.options.prefab, std::move(captured)});
         return status;
     }
 

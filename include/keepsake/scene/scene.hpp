@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/core/exceptions.hpp>
 #include <keepsake/scene/core.hpp>
 #include <keepsake/scene/saveable.hpp>
 
@@ -35,35 +36,42 @@ class scene {
 public:
     scene() : scene(random_start()) {}
     /// For a game that must replay exactly: `generate_id` counts up from `first_id`.
-    explicit scene(std::uint64_t first_id) : core_(std::make_shared<detail::scene_core>()) {
-        core_->next_id = first_id;
-    }
+    explicit scene(std::uint64_t first_id) : next_id_(first_id), core_(std::make_shared<detail::scene_core>()) {}
     /// Handles and references follow. `other` is left as a new scene.
-    scene(scene&& other) noexcept : scene(other.core_->next_id + (std::uint64_t{1} << 40U)) { core_.swap(other.core_); }
+    scene(scene&& other) noexcept : next_id_(other.next_id_), core_(std::move(other.core_)) {
+        other.next_id_ += std::uint64_t{1} << 40U;
+    }
     scene& operator=(scene&& other) noexcept {
-        scene(std::move(other)).core_.swap(core_);
+        scene taken(std::move(other));
+        std::swap(next_id_, taken.next_id_);
+        core_.swap(taken.core_);
         return *this;
     }
-    ~scene() { core_->close(); }
+    ~scene() {
+        if (core_) core_->close();
+    }
 
     // Objects
 
     /// Any UTF-8 text but the empty one is an id. One that is taken is `errc::duplicate_id`.
     result<saveable> add(std::string id, const std::vector<component>& components, object_options options = {}) {
-        auto object = registry().add(std::move(id), components, std::move(options));
-        if (!object) return object.error();
-        return saveable(std::move(*object));
+        return detail::or_out_of_memory([&]() -> result<saveable> {
+            auto object = registry().add(std::move(id), components, std::move(options));
+            if (!object) return object.error();
+            return saveable(std::move(*object));
+        });
     }
 
     /// Makes a component's name known ahead of its first object, so that a load checks its data before any change.
     template <readable T> result<void> declare(const std::string& name, const component_options& options = {}) {
-        return registry().declare(name, detail::data_type_of<T>, options).status();
+        return detail::or_out_of_memory(
+            [&]() -> result<void> { return registry().declare(name, detail::data_type_of<T>, options).status(); });
     }
 
     /// Every handle becomes false. Kept data and destroyed marks stay.
     void unregister_all() { registry().unregister_all(); }
 
-    [[nodiscard]] std::size_t size() const noexcept { return registry().size(); }
+    [[nodiscard]] std::size_t size() const noexcept { return core_ ? core_->registry->size() : 0; }
     [[nodiscard]] bool contains(std::string_view id) const { return registry().find(id) != nullptr; }
 
     /// The `object_options.owner` of a live object, if it is exactly a `T`.
@@ -74,25 +82,28 @@ public:
     [[nodiscard]] std::string generate_id(std::string_view prefix = "object") {
         std::string id = detail::concat({prefix, ".0000000000000000"});
         do {
-            std::uint64_t number = core_->next_id++;
+            std::uint64_t number = next_id_++;
             for (auto digit = id.rbegin(); digit != id.rbegin() + 16; ++digit, number >>= 4U) {
                 *digit = "0123456789abcdef"[number & 15U];
             }
         } while (contains(id) || registry().kept.contains(id) || is_destroyed(id) || registry().dangling.contains(id) ||
-                 (core_->active && core_->active->save.has(id)));
+                 (core()->active && core()->active->save.has(id)));
         return id;
     }
 
     /// What a load calls for each missing object of this prefab. It registers one under the request's id, or leaves
-    /// its data to be kept. An error becomes a warning of the load.
+    /// its data to be kept. An error becomes a warning of the load, but `errc::out_of_memory` ends it.
     template <spawn_factory Factory> void set_factory(const std::string& prefab, Factory factory) {
-        core_->callbacks.factories.erase(prefab);
-        if (auto erased = detail::erase_factory(std::move(factory))) core_->callbacks.factories.emplace(prefab, erased);
+        if (auto erased = detail::erase_factory(std::move(factory))) {
+            core()->callbacks.factories.insert_or_assign(prefab, std::move(erased));
+        } else {
+            core()->callbacks.factories.erase(prefab);
+        }
     }
 
     /// As a factory, for every other missing object, placed ones among them.
     template <spawn_factory Factory> void set_spawn_missing(Factory factory) {
-        core_->callbacks.spawn_missing = detail::erase_factory(std::move(factory));
+        core()->callbacks.spawn_missing = detail::erase_factory(std::move(factory));
     }
 
     // What is remembered of objects that are not live
@@ -117,15 +128,17 @@ public:
 
     /// Leaves the kept data that `which` picks out of later saves. `which` must not change the scene.
     template <std::predicate<const unclaimed_component&> Which> void drop_unclaimed(Which which) {
+        // Every answer comes first, so that an exception drops nothing.
+        std::vector<bool> picked;
+        for (const unclaimed_component& part : unclaimed()) picked.push_back(static_cast<bool>(which(part)));
+        auto answer = picked.cbegin();
         auto& all = registry().kept;
         for (auto at = all.begin(); at != all.end();) {
-            const std::string& id = at->first;
-            detail::kept_object& kept = at->second;
-            const bool stays = kept.components.empty() && !which(unclaimed_component{id, kept.prefab, {}, {}, {}});
-            std::erase_if(kept.components, [&](const detail::kept_component& part) {
-                return which(unclaimed_component{id, kept.prefab, part.key, part.module, part.json});
-            });
-            at = stays || !kept.components.empty() ? std::next(at) : all.erase(at);
+            std::vector<detail::kept_component>& parts = at->second.components;
+            const auto first = answer;
+            answer += (std::max)(std::ssize(parts), std::ptrdiff_t{1});
+            std::erase_if(parts, [&](const detail::kept_component& part) { return first[&part - parts.data()]; });
+            at = std::find(first, answer, false) != answer ? std::next(at) : all.erase(at);
         }
     }
     void drop_unclaimed() { registry().kept.clear(); }
@@ -133,17 +146,21 @@ public:
     /// For a level that has registered its objects during play: restores them from the kept data, removes those that
     /// were destroyed, and offers the factories what is still missing. It raises no event.
     result<restore_report> claim(const read_options& options = {}) {
-        const auto core = core_;
-        const auto kept = core->capture({.limits = options.limits}, false);
-        if (!kept) return kept.error();
-        result<restore_report> claimed = core->run(core->begin_text(*kept, options, true));
-        claimed.annotate([](diagnostic& note) { note.line = note.column = 0; });
-        return claimed;
+        return detail::or_out_of_memory([&]() -> result<restore_report> {
+            const auto core = this->core();
+            const auto kept = core->capture({.limits = options.limits}, false);
+            if (!kept) return kept.error();
+            result<restore_report> claimed = core->run(core->begin_text(*kept, options, true));
+            claimed.annotate([](diagnostic& note) { note.line = note.column = 0; });
+            return claimed;
+        });
     }
 
     /// Ends any restore, removes the spawned objects, and drops all kept data and destroyed marks. Placed objects are
     /// the game's to reset.
-    result<void> new_game() { return std::shared_ptr(core_)->new_game(); }
+    result<void> new_game() {
+        return detail::or_out_of_memory([&] { return std::shared_ptr(core())->new_game(); });
+    }
 
     // Saving and loading
 
@@ -151,50 +168,39 @@ public:
     template <class Versions> void set_version() {
         static_assert(detail::versioned<Versions>,
                       "keepsake: give describe<Versions> a `static constexpr int version`");
-        core_->version = detail::checked_version<detail::scene_body<Versions>>();
-        core_->read_file = &detail::read_scene_file<Versions>;
+        core()->version = detail::checked_version<detail::scene_body<Versions>>();
+        core()->read_file = &detail::read_scene_file<Versions>;
     }
 
     /// The body of a save. Like every save, it is `errc::invalid_state` during a restore or after half of one.
     result<std::string> capture(const write_options& options = {}) const {
-        return std::shared_ptr(core_)->capture(options);
+        return std::shared_ptr(core())->capture(options);
     }
 
     result<void> save_all(text_store& store, const slot_id& slot, save_options how = {}) {
-        const auto core = core_;
-        auto json = core->capture(store.json_write_options(how));
-        how.check_text = false;
-        result<void> saved =
-            json ? store.save_text(slot, std::move(*json), core->version, std::move(how)) : json.error();
-        saved.warn(json.warnings());
-        core->announce({slot.name(), saved});
-        return saved;
+        return std::shared_ptr(core())->save(store, slot, std::move(how));
     }
 
     /// Captures now, and leaves the rest to the store's thread. `poll` gives the outcome.
     void save_all_in_background(text_store& store, slot_id slot, save_options how = {}) {
-        const auto core = core_;
-        auto json = core->capture(store.json_write_options(how));
+        const auto core = this->core();
+        auto json = core->capture_for(store, how);
         how.check_text = false;
         store.save_text_in_background(std::move(slot), std::move(json), core->version, std::move(how));
     }
 
     /// In place of `store.poll()`: also raises `on_saved` for each of the store's background saves that has ended.
-    std::vector<save_event> poll(text_store& store) {
-        const auto core = core_;
-        std::vector<save_event> events = store.poll();
-        for (const save_event& event : events) core->announce(event);
-        return events;
-    }
+    /// After an exception, the next call goes on from there. Inside a listener that it has called, it gives nothing.
+    std::vector<save_event> poll(text_store& store) { return std::shared_ptr(core())->poll(store); }
 
     scene_load_result load_all(const text_store& store, const slot_id& slot, const load_options& how = {}) {
-        const auto core = core_;
+        const auto core = this->core();
         return core->run(core->begin_slot(store, slot, how));
     }
 
     /// As `load_all`, from what `capture` gave.
     scene_load_result restore(std::string_view json, const read_options& options = {}) {
-        const auto core = core_;
+        const auto core = this->core();
         return core->run(core->begin_text(json, options, false));
     }
 
@@ -202,52 +208,63 @@ public:
 
     /// Reads and checks the save, and changes nothing until `step`. The objects of the context must last to the end.
     result<void> begin_load(const text_store& store, const slot_id& slot, const load_options& how = {}) {
-        return begun(std::shared_ptr(core_)->begin_slot(store, slot, how));
+        return begun(std::shared_ptr(core())->begin_slot(store, slot, how));
     }
     result<void> begin_restore(std::string_view json, const read_options& options = {}) {
-        return begun(std::shared_ptr(core_)->begin_text(json, options, false));
+        return begun(std::shared_ptr(core())->begin_text(json, options, false));
     }
 
     /// Deals with up to `objects` objects, and never goes past the end of a phase. True while there is more to do.
-    /// Inside a callback it does nothing and is false.
+    /// Inside a callback it does nothing and is false. An exception ends the restore.
     bool step(std::size_t objects = 256) {
-        const auto core = core_;
+        const auto core = this->core();
         return core->active && core->registry->calls == 0 && !core->step((std::max)(objects, std::size_t{1}));
     }
 
     /// The phase that is running or is next. Nothing if no restore is under way.
     [[nodiscard]] std::optional<restore_phase> phase() const {
-        return core_->active ? std::optional(core_->active->phase()) : std::nullopt;
+        return core()->active ? std::optional(core()->active->phase()) : std::nullopt;
     }
 
     /// From 0 to 1, never falling. 1 if no restore is under way.
-    [[nodiscard]] float progress() const { return core_->active ? core_->active->progress() : 1; }
+    [[nodiscard]] float progress() const { return core()->active ? core()->active->progress() : 1; }
 
     /// Ends the restore with this error, as when the level cannot be loaded.
-    void abort_load(error why) { std::shared_ptr(core_)->abort(std::move(why)); }
+    void abort_load(error why) { std::shared_ptr(core())->abort(std::move(why)); }
 
     // Outcomes and events
 
-    [[nodiscard]] const std::optional<save_event>& last_save() const noexcept { return core_->last_save; }
-    [[nodiscard]] const std::optional<scene_load_result>& last_load() const noexcept { return core_->last_load; }
+    [[nodiscard]] const std::optional<save_event>& last_save() const noexcept {
+        return core_ ? core_->last_save : none<save_event>;
+    }
+    [[nodiscard]] const std::optional<scene_load_result>& last_load() const noexcept {
+        return core_ ? core_->last_load : none<scene_load_result>;
+    }
 
     /// Called when a save or a load has ended, in success or failure. The listener may start another.
     subscription on_saved(std::function<void(const save_event&)> listener) {
-        return core_->saved.add(std::move(listener));
+        return core()->saved.add(std::move(listener));
     }
     subscription on_loaded(std::function<void(const scene_load_result&)> listener) {
-        return core_->loaded.add(std::move(listener));
+        return core()->loaded.add(std::move(listener));
     }
 
     /// Called when the components of `phase` have been restored.
     subscription on_phase(restore_phase phase, std::function<void()> listener) {
-        return core_->callbacks.phases.at(static_cast<std::size_t>(phase)).add(std::move(listener));
+        return core()->callbacks.phases.at(static_cast<std::size_t>(phase)).add(std::move(listener));
     }
 
 private:
     template <class> friend class object_ref;
 
-    [[nodiscard]] detail::scene_registry& registry() const noexcept { return *core_->registry; }
+    template <class T> static inline const std::optional<T> none{};
+
+    /// A move takes no memory, so the scene that it leaves gets its parts when it is next used.
+    [[nodiscard]] const std::shared_ptr<detail::scene_core>& core() const {
+        if (!core_) core_ = std::make_shared<detail::scene_core>();
+        return core_;
+    }
+    [[nodiscard]] detail::scene_registry& registry() const { return *core()->registry; }
 
     static std::uint64_t random_start() {
         std::random_device source;
@@ -257,10 +274,11 @@ private:
     }
 
     static result<void> begun(const std::optional<scene_load_result>& failure) {
-        return failure ? failure->status() : result<void>();
+        return detail::or_out_of_memory([&] { return failure ? failure->status() : result<void>(); });
     }
 
-    std::shared_ptr<detail::scene_core> core_;
+    std::uint64_t next_id_;
+    mutable std::shared_ptr<detail::scene_core> core_;
 };
 
 }  // namespace keepsake

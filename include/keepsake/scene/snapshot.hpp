@@ -52,14 +52,19 @@ struct component_label {
 };
 
 struct saved_component {
-    /// Null while no component has its name. It then has a `label`.
+    /// Null while no component has its name.
     const component_kind* kind = nullptr;
+    /// Null if the kind says the same.
     const component_label* label = nullptr;
     /// The parsed data, until a live component takes it.
     void* parsed = nullptr;
     std::string_view json{};
     std::uint32_t ordinal = 0;
     bool applied = false;
+    /// What its entry asks for, beyond the options of the load.
+    allowance needs = allowance::none;
+    /// Salvage could make nothing of it, so no component gets it.
+    bool unfit = false;
 
     [[nodiscard]] std::string key() const {
         return kind != nullptr ? component_key(*kind, ordinal) : std::string(label->key);
@@ -94,8 +99,8 @@ public:
     std::vector<std::pair<std::string_view, std::string_view>> references;
     /// Whether some data may lack a parsed form that it could now have.
     bool has_unparsed = false;
-    /// The text was read with allowances that a later load may not make, so it is not fit to be saved as it is.
-    bool tolerated = false;
+    /// Whether the text was read leniently, which a body with a bare NaN is whatever the options say.
+    bool lenient = false;
     block_arena arena;
 
     [[nodiscard]] std::span<saved_component> components_of(const saved_object& object) {
@@ -156,6 +161,7 @@ inline const scene_reading* start_reading(saved_objects& out, const read_options
     const auto* const reading = options.context.find<scene_reading>();
     if (reading == nullptr) return nullptr;
     out.snapshot = std::make_unique<scene_snapshot>(reading->registry);
+    out.snapshot->lenient = options.lenient;
     reading->snapshot = out.snapshot.get();
     return reading;
 }

@@ -30,7 +30,7 @@ public:
     /// been declared or registered with a `T`.
     template <readable T> [[nodiscard]] const T* find(std::string_view key) const {
         for (const detail::saved_component& part : components_) {
-            if (part.parsed != nullptr && part.kind->type == &detail::data_type_of<T> && part.key() == key) {
+            if (part.parsed != nullptr && part.kind->type->id == detail::type_id_of<T>() && part.key() == key) {
                 return static_cast<const T*>(part.parsed);
             }
         }

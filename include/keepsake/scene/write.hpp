@@ -13,20 +13,30 @@
 
 namespace keepsake::detail {
 
+/// A scene, as a value that the JSON writer takes.
+struct scene_view {
+    scene_registry* registry;
+    /// False for only the kept data.
+    bool live = true;
+    /// What every read of this body will allow, so that it need not be asked for.
+    allowance granted = allowance::none;
+};
+template <> inline constexpr bool is_free_form<scene_view> = true;
+
 /// Writes a body straight from the live objects and the kept data, merged in the order of their ids.
 class body_writer {
 public:
-    body_writer(writer& w, scene_registry& registry, std::size_t depth) : w_(w), registry_(registry), depth_(depth) {}
+    body_writer(writer& w, const scene_view& view, std::size_t depth)
+        : w_(w), view_(view), registry_(*view.registry), depth_(depth) {}
 
-    /// With `live` false, only the kept data.
-    char* write(char* p, bool live) {
+    char* write(char* p) {
         if (!w_.may_open(p, depth_ + 1)) return p;
-        if (live) registry_.sort();
+        if (view_.live) registry_.sort();
         const calling_game scope(registry_);
         p = put(p, R"({"saveables":{)");
         const std::size_t start = w_.offset(p);
         auto kept = registry_.kept.begin();
-        for (std::size_t i = 0, count = live ? registry_.order.size() : 0; i < count && !w_.failed(); ++i) {
+        for (std::size_t i = 0, count = view_.live ? registry_.order.size() : 0; i < count && !w_.failed(); ++i) {
             const scene_object& object = *registry_.order[i];
             for (; kept != registry_.kept.end() && kept->first < object.id; ++kept) p = write_kept(p, *kept);
             if (object.registry == nullptr || is_marked(p, object)) continue;
@@ -62,9 +72,13 @@ private:
         return put(w_.room(close_items(w_, p, p[-1] == ',', '}')), ",");
     }
 
-    char* open_component(char* p, std::string_view key, std::string_view module) {
+    char* open_component(char* p, std::string_view key, std::string_view module, allowance needs = allowance::none) {
         p = put(w_.room(write_string(w_, w_.room(p), key)), R"(:{"module":)");
-        return put(w_.room(write_string(w_, p, module)), R"(,"data":)");
+        p = w_.room(write_string(w_, p, module));
+        if (needs != allowance::none) {
+            p = w_.room(write_string(w_, put(p, R"(,"allow":)"), allowance_names[static_cast<std::size_t>(needs)]));
+        }
+        return put(p, R"(,"data":)");
     }
 
     char* write_live(char* p, const scene_object& object) {
@@ -78,7 +92,7 @@ private:
             const live_component& part = object.components[i];
             p = part.ordinal == 0 ? w_.append(p, part.kind->opening)
                                   : open_component(p, component_key(*part.kind, part.ordinal), part.kind->module);
-            p = put(w_.room(part.target.access->write(w_, p, part.target.address, depth_ + 4)), "},");
+            p = put(w_.room(part.target.access->write(w_, p, part.target.address, depth_ + data_depth)), "},");
             if (object.registry == nullptr) [[unlikely]]
                 return take_back(p, start, object);
         }
@@ -113,7 +127,12 @@ private:
     }
 
     char* write_component(char* p, const kept_component& part) {
-        p = open_component(p, part.key, part.module);
+        // While no component has its name, no load parses it.
+        std::uint32_t ordinal = 0;
+        const bool moot =
+            part.needs == allowance::unchecked && view_.live && registry_.kind_of(part.key, ordinal) == nullptr;
+        p = open_component(p, part.key, part.module,
+                           moot || part.needs <= view_.granted ? allowance::none : part.needs);
         return w_.may_open(p, depth_ + 3 + part.nesting) ? put(w_.append(p, part.json), "},") : p;
     }
 
@@ -141,21 +160,15 @@ private:
     }
 
     writer& w_;
+    scene_view view_;
     scene_registry& registry_;
     std::size_t depth_;
     /// Copies, as a capture function may drop kept data that has been written.
     std::vector<std::pair<std::string, std::string>> spawned_;
 };
 
-/// A scene, as a value that the JSON writer takes.
-struct scene_view {
-    scene_registry* registry;
-    bool live = true;
-};
-template <> inline constexpr bool is_free_form<scene_view> = true;
-
 inline char* write_free_form(writer& w, char* p, const scene_view& view, std::size_t depth) {
-    return body_writer(w, *view.registry, depth).write(p, view.live);
+    return body_writer(w, view, depth).write(p);
 }
 
 }  // namespace keepsake::detail
