@@ -23,7 +23,12 @@ struct coins {
 
 struct second_edition {};
 
-void migrate(keepsake::value& /*body*/) { faults::callback(); }
+int migrations_begun = 0;
+
+void migrate(keepsake::value& /*body*/) {
+    ++migrations_begun;
+    faults::callback();
+}
 
 }  // namespace scene_test
 
@@ -231,6 +236,27 @@ TEST_CASE("scene: a load that is interrupted is whole, undone or blocks saves") 
     sweep("begin_restore", promise, [](game& g) { return g.step_to_end(g.world->begin_restore(other_game)); });
     sweep("claim", promise, [](game& g) -> ending { return g.world->claim({.salvage = true}); });
     sweep("new_game", promise, [](game& g) -> ending { return g.world->new_game(); });
+}
+
+TEST_CASE("scene: a level that was made for an interrupted load is not saved without its data") {
+    game g;
+    REQUIRE(g.world->begin_restore(other_game));
+    REQUIRE(g.make("late", "", "Late"));
+    CHECK_THROWS_AS(faults::callbacks.during(0, [&] { g.world->step(); }), faults::thrown);
+    CHECK(!g.world->step());
+    CHECK(!g.world->capture());
+}
+
+TEST_CASE("scene: a migration that throws leaves the scene as it was") {
+    game g;
+    REQUIRE(g.store.save_text(2, other_game));
+    migrations_begun = 0;
+    for (std::int64_t point = 0; migrations_begun == 0; ++point) {
+        REQUIRE(point < 100);
+        CHECK_THROWS_AS(faults::callbacks.during(point, [&] { static_cast<void>(g.world->load_all(g.store, 2)); }),
+                        faults::thrown);
+        REQUIRE(*g.world->capture() == g.before);
+    }
 }
 
 TEST_CASE("scene: any other call that is interrupted changes nothing") {

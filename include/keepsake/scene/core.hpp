@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -121,6 +122,7 @@ public:
                                      {});
         }
         is_claim_ = is_claim;
+        changes_at_start_ = registry->changes;
         info_ = {};
         return advance([&] {
             auto restore = std::make_unique<scene_restore>(*registry, callbacks, options(), is_claim);
@@ -231,6 +233,8 @@ private:
         registry->restoring.reset();
         registry->kept_is_pending = false;
         registry->destroyed_meanwhile.clear();
+        // Objects that the game has registered for this save, and that an interruption leaves without their data.
+        const bool stranded = !status && registry->changes != changes_at_start_;
         scene_load_result record(result<restore_report>(no_memory_t{}), {});
         result<restore_report> outcome = or_out_of_memory([&] {
             if (status) {
@@ -244,7 +248,7 @@ private:
             if (!is_claim_) record = scene_load_result(whole, info_);
             return whole;
         });
-        if (restore && restore->has_changed_scene()) half_restored_ = !outcome;
+        if (stranded || (restore && restore->has_changed_scene())) half_restored_ = !outcome;
         if (!is_claim_) last_load = std::move(record);
         return {std::move(outcome), std::move(info_)};
     }
@@ -255,6 +259,7 @@ private:
     bool polling_ = false;
     load_info info_;
     bool is_claim_ = false;
+    std::uint64_t changes_at_start_ = 0;
     bool half_restored_ = false;
     mutable std::size_t last_size_ = 0;
 };
