@@ -1,10 +1,12 @@
 #include <doctest/doctest.h>
 
 #include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <keepsake/guard.hpp>
@@ -21,6 +23,9 @@ enum class fewer_items : std::uint8_t { rope };
 enum class shuffled_items : std::uint8_t { key, rope, lamp };
 enum class sound { boom = 5000 };
 enum class weather { sun, rain };
+enum class full_range : std::uint16_t { first, second, third };
+enum class past_range : std::uint16_t { first, second, third, fourth = 9 };
+enum class below_range : std::int8_t { none = -1, first, second, third };
 
 struct released {
     std::int16_t coins = 0;
@@ -64,6 +69,12 @@ inline std::function<ks::result<void>(ks::value&)> migration;
 
 }  // namespace guard_test
 
+template <class E>
+    requires std::same_as<E, guard_test::full_range> || std::same_as<E, guard_test::past_range> ||
+             std::same_as<E, guard_test::below_range>
+struct keepsake::describe<E> {
+    static constexpr auto value = enumeration().range(0, 2);
+};
 template <> struct keepsake::describe<guard_test::grown> {
     static constexpr auto value = record(field<&guard_test::grown::gold>.alias("coins"));
 };
@@ -176,7 +187,7 @@ TEST_CASE_FIXTURE(project, "a new version must cover the old shape") {
     CHECK(paths(ks::check_save_format<converted>(snapshot)) == "/gold /bag/* /hardcore");
 }
 
-TEST_CASE_FIXTURE(project, "a migration that edits a value must touch each change") {
+TEST_CASE_FIXTURE(project, "a migration that edits a value must deal with each change") {
     const auto with = [&](const char* new_name, bool drops_lamps) {
         migration = [=](ks::value& save) {
             save.rename("coins", new_name);
@@ -232,6 +243,30 @@ TEST_CASE_FIXTURE(project, "old saves must be there, load, and lose no key") {
 
     REQUIRE(ks::replace_file(saves / "beta.json", R"({"coins":70000})", ks::keep_backup::never));
     CHECK(paths(check()) == "/coins");
+}
+
+TEST_CASE_FIXTURE(project, "an enum that has outgrown its range is a problem, and one that fills it is not") {
+    using three = std::tuple<full_range, past_range, below_range>;
+    CHECK(paths(ks::accept_save_format<three>(folder / "range.json")) == "/1 /2");
+}
+
+TEST_CASE_FIXTURE(project, "a snapshot of a later format is left alone") {
+    const std::string later = R"({"keepsake_snapshot":2,"shapes":[]})";
+    REQUIRE(ks::replace_file(snapshot, later));
+    const auto report = ks::accept_save_format<released>(snapshot, {}, ks::accepting::breaking_changes);
+    REQUIRE(report.problems.size() == 1);
+    CHECK(report.problems[0].code == ks::errc::too_new);
+    CHECK(support::read_file(snapshot) == later);
+}
+
+TEST_CASE_FIXTURE(project, "what a step between structs leaves behind is a warning until it is accepted") {
+    const auto report = ks::check_save_format<converted>(snapshot);
+    CHECK(report);
+    CHECK(mentions(report, "/bag: the migration does not seem to carry this value over"));
+    CHECK(!mentions(report, "/coins"));
+    CHECK(!mentions(report, "safe"));
+    CHECK(mentions(ks::accept_save_format<converted>(snapshot), "/bag"));
+    CHECK(ks::check_save_format<converted>(snapshot, {.strict = true}).message() == "");
 }
 
 TEST_CASE_FIXTURE(project, "an enum whose names may have been missed is never passed in silence") {

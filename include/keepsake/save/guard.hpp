@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <keepsake/save/files.hpp>
 #include <keepsake/save/guard/guarded_type.hpp>
@@ -34,11 +35,16 @@ public:
         const result<snapshot> saved = read();
         if (!saved) report_.problems.push_back(saved.error());
         const snapshot next = review(saved.value_or({}), false);
-        if (report_ && write_snapshot(next) != write_snapshot(*saved)) {
-            report_.warnings.push_back({.code = errc::invalid_state,
-                                        .detail = "the changes are safe, but what is new is not guarded until "
-                                                  "accept_save_format has added it to the snapshot",
-                                        .file = path_to_utf8(path_)});
+        if (write_snapshot(next) != write_snapshot(saved.value_or({}))) {
+            if (report_) {
+                report_.warnings.push_back(
+                    {.code = errc::invalid_state,
+                     .detail = concat({doubts_.empty() ? "the changes are safe" : "no loss was found",
+                                       ", but what is new is not guarded until "
+                                       "accept_save_format has added it to the snapshot"}),
+                     .file = path_to_utf8(path_)});
+            }
+            append(report_.warnings, std::move(doubts_), {});
         }
         if (options_.strict) append(report_.problems, std::exchange(report_.warnings, {}), {});
         return std::move(report_);
@@ -48,6 +54,8 @@ public:
         const result<snapshot> saved = read();
         if (!saved && saved.error().code != errc::not_found) return {{saved.error()}};
         const snapshot next = review(saved.value_or({}), what == accepting::breaking_changes);
+        if (write_snapshot(next) != write_snapshot(saved.value_or({})))
+            append(report_.warnings, std::move(doubts_), {});
         if (report_ || what == accepting::breaking_changes) {
             const result<void> written = replace_file(path_, write_snapshot(next), keep_backup::never);
             if (!written) report_.problems.push_back(written.error());
@@ -85,11 +93,12 @@ private:
         check_enum_names(report_, type_.current);
         snapshot next;
         for (const saved_shape& shape : saved) {
-            shape_check checked(type_, shape, options_.store, proven.contains(shape.version));
-            if (checked.report && (shape.version != type_.version.number || checked.respelt)) next.push_back(shape);
-            const std::string source = "saves of version " + std::to_string(shape.version);
-            append(forced ? report_.warnings : report_.problems, std::move(checked.report.problems), source);
-            append(report_.warnings, std::move(checked.report.warnings), source);
+            shape_check check(type_, options_.store, proven.contains(shape.version));
+            check.saves(shape);
+            const bool superseded = shape.version == type_.version.number && !check.respelt;
+            if (check.found.problems.empty() && !superseded) next.push_back(shape);
+            if (&shape == &saved.back()) mark_added(check.found.added);
+            take(std::move(check.found), "saves of version " + std::to_string(shape.version), forced);
         }
         const std::string version_key = options_.store.plain ? type_.version.key : "";
         int version = type_.oldest;
@@ -99,26 +108,54 @@ private:
         };
         for (const guarded_step& step : type_.steps) {
             if (step.reads && std::ranges::count(next, version, &saved_shape::version) == 0) add(*step.reads);
-            if (step.writes) check_handover(*step.writes, version, proven.contains(version));
+            check_step(step, version, !proven.empty() && *proven.begin() <= version, forced);
             ++version;
         }
         add(type_.current);
         return next;
     }
 
-    /// A step that returns the game's own struct changes whenever that does, and the steps after it do not.
-    void check_handover(const type_outline& types, int from, bool proven) {
-        saved_shape handed{from + 1, types};
-        forget_defaults(handed.types);
-        shape_check checked(type_, handed, options_.store, proven);
-        append(report_.problems, std::move(checked.report.problems),
-               concat({"what the migration from version ", std::to_string(from), " returns"}));
+    void take(findings found, const std::string& source, bool forced) {
+        append(forced ? report_.warnings : report_.problems, std::move(found.problems), source);
+        append(doubts_, std::move(found.doubts), source);
+    }
+
+    /// The new shape replaces the last, so it must remember which of its keys some saves lack.
+    void mark_added(const std::set<const outline_part*>& added) {
+        for (outline_node& node : type_.current) {
+            for (outline_part& part : node.parts) part.added_later = added.contains(&part);
+        }
+    }
+
+    /// Follows the struct that a step takes through it, and the one that it returns to whatever reads that next.
+    void check_step(const guarded_step& step, int from, bool proven, bool forced) {
+        const std::string name = "the migration from version " + std::to_string(from);
+        if (step.reads) {
+            shape_check check(type_, options_.store, proven);
+            stretch way{.from = &*step.reads, .steps = {step.run}, .takes_struct = true};
+            if (step.writes) {
+                way.to = &*step.writes;
+                migration_trace(check.found, std::move(way), options_.store, proven).run();
+            } else {
+                check.follow(std::move(way), from + 1);
+            }
+            take(std::move(check.found), name, forced);
+        }
+        if (step.writes) {
+            // It has written every key, so its initialisers play no part.
+            type_outline handed = *step.writes;
+            forget_defaults(handed);
+            shape_check check(type_, options_.store, proven);
+            check.follow({.from = &handed}, from + 1);
+            take(std::move(check.found), concat({"what ", name, " returns"}), false);
+        }
     }
 
     guarded_type type_;
     const std::filesystem::path& path_;
     const guard_options& options_;
     guard_report report_;
+    std::vector<warning> doubts_;
 };
 
 }  // namespace detail::schema

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
@@ -12,20 +12,26 @@
 
 #include <keepsake/schema/defaults.hpp>
 #include <keepsake/schema/fits.hpp>
-#include <keepsake/schema/sample.hpp>
 
 namespace keepsake::detail::schema {
 
-/// A change that loses something, and a way to make up a save that it would harm.
+/// A change that loses something, and the saves that it would harm.
 struct breaking_change {
     std::string path;
     std::string cause;
     std::string fix;
-    sample_plan victim;
+    /// For a number, a string or an enum: values that it harms. Empty if it harms them all.
+    value::array victims{};
+    /// It harms saves that do not have the field.
+    bool lacks_key{};
 };
 
 struct comparison {
     std::vector<breaking_change> breaks{};
+    /// Changes that harm only saves from before a field was added, where there is no sign of such saves.
+    std::vector<breaking_change> doubts{};
+    /// The new outline's fields that some old saves lack.
+    std::set<const outline_part*> added{};
     /// Old files load, but new ones are spelt differently, so the new outline cannot stand in for the old one.
     bool respelt{};
 };
@@ -33,26 +39,32 @@ struct comparison {
 /// Finds where a file of one outline would not load, whole and with the same meaning, into a type of another.
 class outline_comparer {
 public:
-    /// A type that is used again and again is looked at in its first `most_uses` places.
-    static comparison compare(const type_outline& before, const type_outline& after, std::size_t most_uses = 1) {
-        outline_comparer comparer(before, after, most_uses);
-        comparer.node(0, 0, "");
+    /// Compares two nodes and all that is in them. A type that is used again and again is reported in its first place.
+    static comparison compare(const type_outline& before, const type_outline& after, std::size_t from = 0,
+                              std::size_t to = 0) {
+        outline_comparer comparer(before, after);
+        comparer.node(from, to, "");
+        return std::move(comparer.found_);
+    }
+
+    /// Compares what two fields declare, but not their types.
+    static comparison compare(const type_outline& before, const type_outline& after, const outline_part& was,
+                              const outline_part& is) {
+        outline_comparer comparer(before, after);
+        comparer.field(was, is, "", compare(before, after, was.node, is.node).breaks.empty());
         return std::move(comparer.found_);
     }
 
 private:
-    outline_comparer(const type_outline& before, const type_outline& after, std::size_t most_uses)
-        : before_(before), after_(after), most_uses_(most_uses) {}
+    outline_comparer(const type_outline& before, const type_outline& after) : before_(before), after_(after) {}
 
-    sample_plan& fail(const std::string& path, std::string_view cause, std::string_view fix) {
-        found_.breaks.push_back({path, std::string(cause), std::string(fix), {route_}});
-        return found_.breaks.back().victim;
+    breaking_change& fail(const std::string& path, std::string_view cause, std::string_view fix) {
+        found_.breaks.push_back({path, std::string(cause), std::string(fix)});
+        return found_.breaks.back();
     }
 
     void part(const outline_node& old, std::size_t index, std::size_t to, const std::string& path) {
-        route_.push_back(index);
         node(old.parts[index].node, to, part_path(path, old, index));
-        route_.pop_back();
     }
 
     void node(std::size_t from, std::size_t to, const std::string& path) {
@@ -64,16 +76,15 @@ private:
         }
         found_.respelt = found_.respelt || old.kind != now.kind || old.unit != now.unit;
         if (!fits(before_, old, now)) {
-            const std::string cause = concat({"it was ", in_words(old), " and is now ", in_words(now)});
-            fail(path, cause, "keep the old type").leaf = extreme_value(old, now);
+            fail(path, change_of_type(old, now), "keep the old type").victims = misfits(old, now);
+            // A migration may mend the width of an enum and forget its names.
+            if (old.kind == shape::enumeration && now.kind == old.kind) enumeration(old, now, path);
         } else if (now.kind == shape::map) {
             map(old, now, path);
         } else if (now.kind == shape::sequence || now.kind == shape::tuple) {
             elements(old, now, path);
-        } else if (old.is_shared() && old.kind == now.kind && uses_[{from, to}]++ < most_uses_ &&
-                   open_.insert({from, to}).second) {
+        } else if (old.is_shared() && old.kind == now.kind && seen_.insert({from, to}).second) {
             named_parts(old, now, path);
-            open_.erase({from, to});
         }
     }
 
@@ -93,8 +104,7 @@ private:
         }
         found_.respelt = found_.respelt || !same;
         if (!same && !reads_other_layout(old, now)) {
-            const std::string cause = concat({"it was ", in_words(old), " and is now ", in_words(now)});
-            fail(path, cause, "keep the old layout and its names");
+            fail(path, change_of_type(old, now), "keep the old layout and its names");
             return;
         }
         if (old.form != map_form::keyed) part(old, 0, now.parts[0].node, path);
@@ -121,20 +131,22 @@ private:
                 removed(old, i, now, path);
             } else if (!taken.insert(match).second && is_field) {
                 fail(part_path(path, old, i), concat({"two fields now load into ", in_quotes(match->name)}),
-                     "give each its own member")
-                    .route.push_back(i);
+                     "give each its own member");
             } else {
                 const std::size_t earlier = found_.breaks.size();
                 part(old, i, match->node, path);
-                if (is_field) field(old, i, *match, path, earlier == found_.breaks.size());
+                if (old.parts[i].added_later) found_.added.insert(match);
+                if (is_field) field(old.parts[i], *match, part_path(path, old, i), earlier == found_.breaks.size());
                 aliases(old, i, now, path);
             }
         }
         for (const outline_part& added : now.parts) {
-            if (!added.required || taken.contains(&added)) continue;
+            if (old.kind != shape::record || taken.contains(&added)) continue;
+            found_.added.insert(&added);
+            if (!added.required) continue;
             std::string place = path;
             append_pointer_key(place, added.name);
-            fail(place, "the new field is required, and no old save has it", "drop .required()").key = added.name;
+            fail(place, "the new field is required, and no old save has it", "drop .required()");
         }
     }
 
@@ -154,7 +166,7 @@ private:
             is_field ? "the field was removed, renamed or skipped, so its value would be lost"
                      : concat({old.kind == shape::variant ? "the tag " : "the enumerator ", name, " is gone"});
         fail(is_field ? part_path(path, old, index) : path, cause, fix + "; otherwise put it back")
-            .route.push_back(index);
+            .victims.push_back(enumerator_json(old, old.parts[index]));
     }
 
     void aliases(const outline_node& old, std::size_t index, const outline_node& now, const std::string& path) {
@@ -163,46 +175,62 @@ private:
             if (now.find(alias) == now.find(was.name)) continue;
             const std::string cause = concat({"older saves call ", in_quotes(was.name), " by its alias ",
                                               in_quotes(alias), ", which no longer leads to it"});
-            sample_plan& victim = fail(old.kind == shape::record ? part_path(path, old, index) : path, cause,
-                                       concat({"keep .alias(\"", alias, "\")"}));
-            victim.route.push_back(index);
-            victim.spelling = alias;
+            fail(old.kind == shape::record ? part_path(path, old, index) : path, cause,
+                 concat({"keep .alias(\"", alias, "\")"}))
+                .victims.emplace_back(alias);
         }
     }
 
-    void field(const outline_node& old, std::size_t index, const outline_part& is, const std::string& path,
-               bool type_is_safe) {
-        const outline_part& was = old.parts[index];
-        const std::string place = part_path(path, old, index);
+    void field(const outline_part& was, const outline_part& is, const std::string& place, bool type_is_safe) {
         if (is.required && !was.required) {
             fail(place, "the field is now required, and saves from before it was added lack it", "drop .required()")
-                .key = was.name;
+                .lacks_key = true;
         }
         if (was.drop_unknown && !is.drop_unknown) {
-            fail(place, "unknown elements were left out and would now fail the load", "keep .drop_unknown()")
-                .route.push_back(index);
+            fail(place, "unknown elements were left out and would now fail the load", "keep .drop_unknown()");
         }
         // A field that states no default has those of its own fields, which have been compared.
         if (was.required || is.required || !type_is_safe) return;
-        if (was.initial.empty() && is.initial.empty()) return;
+        if (was.initial.empty() && is.initial.empty() && !was.added_later) return;
         const std::optional<value> before = default_of(before_, was);
         const std::optional<value> after = default_of(after_, is);
-        if (!before || !after || same_meaning(before_, after_)(was.node, *before, is.node, *after)) return;
+        if (!before || !after || same_meaning(before_, after_, false)(was.node, *before, is.node, *after)) return;
         const auto shown = [](const value& json) { return excerpt(to_json(json).value_or({})); };
-        fail(place, concat({"a save without this key loaded ", shown(*before), " and would now load ", shown(*after)}),
-             "use accepting::breaking_changes if every save has the key; otherwise keep the initialiser")
-            .key = was.name;
+        const std::string cause =
+            concat({"a save without this key loaded ", shown(*before), " and would now load ", shown(*after)});
+        if (was.added_later) {
+            fail(place, cause,
+                 "saves from before the field was added are such, so give it the old value as its initialiser")
+                .lacks_key = true;
+        } else if (same_meaning(before_, after_, true)(was.node, *before, is.node, *after)) {
+            found_.doubts.push_back({place, cause, "that does no harm if every save has the key"});
+        } else {
+            fail(place, cause,
+                 "use accepting::breaking_changes if every save has the key; otherwise keep the initialiser")
+                .lacks_key = true;
+        }
     }
 
     void enumeration(const outline_node& old, const outline_node& now, const std::string& path) {
         found_.respelt = found_.respelt || old.by_number != now.by_number;
-        if (old.flags && !now.flags) fail(path, "the enum held sets of flags", "keep .flags()");
+        if (old.flags && !now.flags) {
+            std::uint64_t bits = 0;
+            std::string names;
+            for (const outline_part& flag : old.parts) {
+                bits |= flag.bits;
+                if (flag.bits != 0) names += concat({names.empty() ? "" : "|", flag.name});
+            }
+            fail(path, "the enum held sets of flags", "keep .flags()")
+                .victims.push_back(old.by_number ? enumerator_number(old, bits) : value(names));
+        }
         if (old.has_fallback && !now.has_fallback) {
-            fail(path, "unknown values had a fallback and would now fail the load", "keep .fallback()");
+            fail(path, "unknown values had a fallback and would now fail the load", "keep .fallback()")
+                .victims.push_back(unnamed_number(old));
         }
         if (!old.closed && now.closed) {
             fail(path, "the enum is now closed, so a saved value that has no name would be lost",
-                 "use accepting::breaking_changes if no save has one; otherwise drop .closed() or .fallback()");
+                 "use accepting::breaking_changes if no save has one; otherwise drop .closed() or .fallback()")
+                .victims.push_back(unnamed_number(old));
         }
         for (std::size_t i = 0; i < old.parts.size(); ++i) {
             const outline_part& was = old.parts[i];
@@ -217,18 +245,15 @@ private:
                      concat({"the enum is stored by number, and ", in_quotes(was.name), " was ", number.number_text(),
                              " but is now ", enumerator_number(now, is->bits).number_text()}),
                      concat({"write ", is->name, " = ", number.number_text(), " and add new enumerators at the end"}))
-                    .route.push_back(i);
+                    .victims.push_back(number);
             }
         }
     }
 
     const type_outline& before_;
     const type_outline& after_;
-    std::size_t most_uses_;
     comparison found_;
-    std::vector<std::size_t> route_;
-    std::map<std::pair<std::size_t, std::size_t>, std::size_t> uses_;
-    std::set<std::pair<std::size_t, std::size_t>> open_;
+    std::set<std::pair<std::size_t, std::size_t>> seen_;
 };
 
 }  // namespace keepsake::detail::schema

@@ -32,14 +32,58 @@ inline std::optional<value> default_of(const type_outline& types, const outline_
     return members;
 }
 
+/// Whether this is what a member of the type holds if it is given no initialiser.
+inline bool is_blank(const type_outline& types, const outline_node& node, const value& json) {
+    if (json.is_null()) return true;
+    const auto part_is_blank = [&](std::size_t i, const value& inner) {
+        return is_blank(types, types[node.parts[i % node.parts.size()].node], inner);
+    };
+    const std::string text = as_key(json);
+    switch (node.kind) {
+        case shape::optional:
+        case shape::free_form: return false;
+        case shape::boolean: return json == value(false);
+        case shape::character: return json == value(0) || text == std::string(1, '\0');
+        case shape::string:
+            if (node.unit == time_unit) return text.starts_with("1970-01-01T00:00:00");
+            return node.unit == bitset_unit ? text.find('1') == std::string::npos : text.empty();
+        case shape::bytes:
+            return from_value<std::vector<std::byte>>(json).value_or({}) ==
+                   std::vector<std::byte>(node.size.value_or(0));
+        case shape::enumeration: return json == value(0) || (node.find(text) != nullptr && node.find(text)->bits == 0);
+        case shape::record:
+            return std::ranges::all_of(node.parts, [&](const outline_part& part) {
+                return default_of(types, part).value_or(json[part.name]) == json[part.name];
+            });
+        case shape::variant:
+            if (!node.key_name.empty())
+                return json[node.key_name] == value(node.parts[0].name) && part_is_blank(0, json);
+            return json.contains(node.parts[0].name) && part_is_blank(0, json[node.parts[0].name]);
+        case shape::map: return (node.form == map_form::parallel ? json[node.key_name] : json).size() == 0;
+        case shape::sequence:
+        case shape::tuple:
+            if (json.as_array() == nullptr || node.parts.empty() || (node.kind == shape::sequence && !node.size)) {
+                return json.size() == 0;
+            }
+            for (std::size_t i = 0; i < json.size(); ++i) {
+                if (!part_is_blank(i, (*json.as_array())[i])) return false;
+            }
+            return true;
+        default: return json == value(0);
+    }
+}
+
 /// Tells whether a value of an old type and one of a new type mean the same, whatever was renamed or added.
 class same_meaning {
 public:
-    same_meaning(const type_outline& before, const type_outline& after) : before_(before), after_(after) {}
+    /// With `blanks_alike`, two members that have no initialiser are alike whatever that makes them, as 0 and null.
+    same_meaning(const type_outline& before, const type_outline& after, bool blanks_alike)
+        : before_(before), after_(after), blanks_alike_(blanks_alike) {}
 
     bool operator()(std::size_t from, const value& was, std::size_t to, const value& is) const {
         const outline_node& old = before_[from];
         const outline_node& now = after_[to];
+        if (blanks_alike_ && is_blank(before_, old, was) && is_blank(after_, now, is)) return true;
         if (old.kind == shape::optional && !was.is_null()) return (*this)(old.parts[0].node, was, to, is);
         if (now.kind == shape::optional && !is.is_null()) return (*this)(from, was, now.parts[0].node, is);
         if (old.kind == shape::enumeration && now.kind == old.kind) return same_enumerator(old, was, now, is);
@@ -77,13 +121,6 @@ private:
         return text.substr((std::min)(text.find('1'), text.size()));
     }
 
-    static const outline_part* enumerator_at(const outline_node& node, const value& json) {
-        if (json.as_string() != nullptr) return node.find(*json.as_string());
-        const auto found = std::ranges::find_if(
-            node.parts, [&](const outline_part& part) { return enumerator_number(node, part.bits) == json; });
-        return found == node.parts.end() ? nullptr : &*found;
-    }
-
     static bool same_enumerator(const outline_node& old, const value& was, const outline_node& now, const value& is) {
         const outline_part* const before = enumerator_at(old, was);
         const outline_part* const after = before != nullptr ? now.find(before->name) : nullptr;
@@ -108,6 +145,7 @@ private:
 
     const type_outline& before_;
     const type_outline& after_;
+    bool blanks_alike_;
 };
 
 }  // namespace keepsake::detail::schema

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include <keepsake/schema/outline.hpp>
@@ -86,12 +85,33 @@ inline std::string in_words(const outline_node& node) {
     return text;
 }
 
-/// A value of the old type that the new one would not take, where just any value would not do.
-inline std::optional<value> extreme_value(const outline_node& old, const outline_node& now) {
-    if (old.kind == shape::optional) return value();
-    if (old.kind == shape::floating) return now.kind == old.kind ? value(0.1234567890123) : value(0.5);
-    if (old.kind != shape::integer || now.kind != shape::integer || holds(now.range, old.range)) return std::nullopt;
-    return old.range.max > now.range.max ? value(old.range.max) : value(old.range.min);
+inline std::string change_of_type(const outline_node& old, const outline_node& now) {
+    return concat({"it was ", in_words(old), " and is now ", in_words(now)});
+}
+
+/// Values of the old type that the new one would not take. Empty if that is so of any value.
+inline value::array misfits(const outline_node& old, const outline_node& now) {
+    value::array values;
+    if (old.unit != now.unit && !old.unit.empty() && !now.unit.empty()) return values;
+    if (old.kind == shape::floating) {
+        values.emplace_back(now.kind == old.kind ? 0.1234567890123 : 0.5);
+    } else if (old.kind == shape::string && now.kind == old.kind && now.size) {
+        values.emplace_back(std::string(*now.size + 1, '1'));
+    } else if (old.kind == shape::enumeration) {
+        for (const outline_part& part : old.parts) {
+            const std::string number = as_key(enumerator_number(old, part.bits));
+            std::uint64_t bits = 0;
+            if (!old.by_number || to_integer(number, now.range, bits) != integer_fit::fits) {
+                values.push_back(enumerator_json(old, part));
+            }
+        }
+        if (now.kind == old.kind || values.empty()) values.assign(1, unnamed_number(old));
+    } else if (old.kind == shape::integer && now.kind != shape::string && now.kind != shape::boolean) {
+        // What is no integer has a range of 0 to 0. The least integer is a power of two, which a float holds.
+        if (old.range.max > now.range.max || now.closed) values.emplace_back(old.range.max);
+        if (old.range.min < now.range.min && now.kind != shape::floating) values.emplace_back(old.range.min);
+    }
+    return values;
 }
 
 }  // namespace keepsake::detail::schema

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -28,6 +29,8 @@ struct outline_part {
     bool drop_unknown{};
     /// The JSON of a field's initialiser. Empty if it is not known, or is just the initialisers of its own fields.
     std::string initial{};
+    /// A field that an earlier snapshot lacked, so that some saves are known to be without its key.
+    bool added_later{};
 };
 
 struct outline_node {
@@ -78,6 +81,7 @@ struct outline_node {
 using type_outline = std::vector<outline_node>;
 
 inline constexpr std::string_view bitset_unit = "bits";
+inline constexpr std::string_view time_unit = "time";
 
 /// The path of a part for a message: a JSON Pointer with `*` for any element, and the tag for an alternative.
 inline std::string part_path(std::string path, const outline_node& node, std::size_t index) {
@@ -100,6 +104,34 @@ inline value object_with(const char* key, value member) {
 
 inline value enumerator_number(const outline_node& node, std::uint64_t bits) {
     return node.range.min < 0 ? value(static_cast<std::int64_t>(bits)) : value(bits);
+}
+
+inline value enumerator_json(const outline_node& node, const outline_part& part) {
+    return node.by_number ? enumerator_number(node, part.bits) : value(part.name);
+}
+
+/// A string or a number as the key of an object.
+inline std::string as_key(const value& json) {
+    return json.get<std::string>().value_or(std::string(json.number_text()));
+}
+
+inline const outline_part* enumerator_at(const outline_node& node, const value& json) {
+    const std::string text = as_key(json);
+    const auto found = std::ranges::find_if(
+        node.parts, [&](const outline_part& part) { return enumerator_number(node, part.bits).number_text() == text; });
+    return found == node.parts.end() ? node.find(text) : &*found;
+}
+
+/// The highest value of an enum that has no name.
+inline value unnamed_number(const outline_node& node) {
+    std::uint64_t bits = node.range.max;
+    while (bits != 0 && enumerator_at(node, bits) != nullptr) --bits;
+    return bits;
+}
+
+inline std::size_t inside_optionals(const type_outline& types, std::size_t node) {
+    while (types[node].kind == shape::optional) node = types[node].parts[0].node;
+    return node;
 }
 
 }  // namespace keepsake::detail::schema

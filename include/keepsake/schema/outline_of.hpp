@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <climits>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -88,7 +91,7 @@ public:
         if (text != own_initial(nodes[part.node])) part.initial = std::move(text);
     }
 
-    std::size_t add_enum(const void* type, const enum_table& table, bool adapter_has_fallback = false) {
+    std::size_t add_enum(const void* type, const enum_table& table, bool outgrown, bool adapter_has_fallback = false) {
         const bool names_by_default = in_object_key_ || options.dialect == dialect::native;
         const bool names = options.enums ? options.enums == enum_style::names : names_by_default;
         const bool fallback = table.settings.has_fallback || adapter_has_fallback;
@@ -103,7 +106,7 @@ public:
         // Every single bit of flags is looked at, and an enum that is declared to be bare numbers has no names.
         node.may_miss_names = !table.complete && !node.flags && !(table.settings.as_numbers && node.parts.empty());
         const auto last = static_cast<std::uint64_t>(table.settings.high);
-        node.seems_to_miss_names = node.may_miss_names && (node.parts.empty() || table.knows(last));
+        node.seems_to_miss_names = outgrown || (node.may_miss_names && (node.parts.empty() || table.knows(last)));
         return at;
     }
 
@@ -130,6 +133,32 @@ private:
 };
 
 template <class Model> std::size_t outline_model(outliner& out);
+
+/// Whether an enumerator that the enum's table lacks has a value from `Low` to `High`.
+template <class E, std::int64_t Low, std::int64_t High> constexpr bool has_missed_name() {
+    constexpr const enum_table& table = enum_table_of<E>;
+    constexpr auto low = (std::max<std::int64_t>)({Low, table.min, INT_MIN});
+    constexpr auto high = (std::min)(High, static_cast<std::int64_t>((std::min<std::uint64_t>)(table.max, INT_MAX)));
+    if constexpr (low <= high) {
+        constexpr auto common = magic_enum::detail::enum_subtype::common;
+        for (const E found : magic_enum::detail::values<E, common, std::size_t{high - low + 1}, int{low}>()) {
+            if (!table.knows(enum_bits(found))) return true;
+        }
+    }
+    return false;
+}
+
+/// A `.range()` is a promise that nothing keeps, so look a little way past each end of it.
+template <class E> constexpr bool outgrows_range() {
+    constexpr enum_settings declared = enum_table_of<E>.settings;
+    constexpr std::int64_t margin = 128;
+    if constexpr (declared.has_range) {
+        return has_missed_name<E, declared.low - margin, std::int64_t{declared.low} - 1>() ||
+               has_missed_name<E, std::int64_t{declared.high} + 1, declared.high + margin>();
+    } else {
+        return false;
+    }
+}
 
 template <class Model> char* write_erased(writer& w, char* p, const void* object) {
     return write_value<Model>(w, p, *static_cast<const typename Model::type*>(object), 0);
@@ -199,7 +228,7 @@ template <class Model> std::size_t outline_adapted(outliner& out) {
     if constexpr (described<T>) {
         if constexpr (requires { typename T::clock; }) {
             // Its text is the same whatever the period, which for the system clock differs between platforms.
-            if (std::same_as<Model, model_of<T>> && out.nodes[at].kind == shape::string) out.nodes[at].unit = "time";
+            if (std::same_as<Model, model_of<T>> && out.nodes[at].kind == shape::string) out.nodes[at].unit = time_unit;
         } else if constexpr (requires { T::period::den; }) {
             if (std::same_as<Model, model_of<T>>) out.set_unit(at, T::period::num, T::period::den);
         } else if constexpr (requires(T bits) { bits.to_ullong(); }) {
@@ -248,10 +277,10 @@ template <class Model> std::size_t outline_model(outliner& out) {
     } else if constexpr (usable_variant<Model>) {
         return outline_variant<T>(out, std::make_index_sequence<std::variant_size_v<T>>{});
     } else if constexpr (Model::kind == shape::enumeration) {
-        return out.add_enum(&type_key<T>, enum_table_of<T>);
+        return out.add_enum(&type_key<T>, enum_table_of<T>, outgrows_range<T>());
     } else if constexpr (requires { requires Model::has_fallback && Model::stored::kind == shape::enumeration; }) {
         using stored = typename Model::stored::type;
-        return out.add_enum(&type_key<stored>, enum_table_of<stored>, true);
+        return out.add_enum(&type_key<stored>, enum_table_of<stored>, outgrows_range<stored>(), true);
     } else if constexpr (Model::kind == shape::adapted) {
         return outline_adapted<Model>(out);
     } else {

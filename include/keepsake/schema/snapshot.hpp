@@ -103,6 +103,7 @@ private:
         if (!part.aliases.empty()) out["aliases"] = value::array(part.aliases.begin(), part.aliases.end());
         if (part.required) out["required"] = true;
         if (part.drop_unknown) out["drop_unknown"] = true;
+        if (part.added_later) out["added_later"] = true;
         if (auto initial = stated_default(part)) out["default"] = std::move(*initial);
         return out;
     }
@@ -232,6 +233,7 @@ private:
         }
         part.required = json["required"] == value(true);
         part.drop_unknown = json["drop_unknown"] == value(true);
+        part.added_later = json["added_later"] == value(true);
         if (const value* const initial = json.find("default")) part.initial = to_json(*initial).value_or({});
     }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -12,6 +13,13 @@
 
 namespace keepsake::detail::schema {
 
+/// Reads a body as some type, and gives only the outcome.
+using body_check = result<void> (*)(std::string_view json, const read_options& options);
+
+template <class T> result<void> check_body(std::string_view json, const read_options& options) {
+    return read_body<T>(json, options).status();
+}
+
 struct guarded_step {
     /// The struct that the step reads. None if it works on a `value`, or does nothing.
     std::optional<type_outline> reads{};
@@ -19,6 +27,8 @@ struct guarded_step {
     std::optional<type_outline> writes{};
     /// Null if the step does nothing.
     erased_step run{};
+    /// Reads what the step takes.
+    body_check read{};
 };
 
 /// All that the guard knows of a root type.
@@ -29,6 +39,7 @@ struct guarded_type {
     /// From `oldest` on.
     std::vector<guarded_step> steps;
     result<void> (*load)(const save_file&, const read_options&);
+    body_check read;
 };
 
 template <class T> std::optional<type_outline> outline_unless_free_form(const write_options& options) {
@@ -45,7 +56,8 @@ template <class T, std::size_t I> guarded_step guarded_step_of([[maybe_unused]] 
         using parameter = std::remove_cvref_t<typename signature_of<change>::parameter>;
         using returned = typename unwrap_result<std::remove_cvref_t<typename signature_of<change>::returned>>::type;
         return {outline_unless_free_form<parameter>(options), outline_unless_free_form<returned>(options),
-                erased_steps<T>(std::make_index_sequence<std::tuple_size_v<decltype(migrations_of<T>())>>())[I]};
+                erased_steps<T>(std::make_index_sequence<std::tuple_size_v<decltype(migrations_of<T>())>>())[I],
+                &check_body<parameter>};
     } else {
         return {};
     }
@@ -55,9 +67,12 @@ template <class T> guarded_type guarded_type_of(const write_options& options) {
     const auto steps = [&]<std::size_t... I>(std::index_sequence<I...> /*steps*/) {
         return std::vector<guarded_step>{guarded_step_of<T, I>(options)...};
     };
-    return {checked_version<T>(), oldest_version<T>(), outline_of<T>(options),
+    return {checked_version<T>(),
+            oldest_version<T>(),
+            outline_of<T>(options),
             steps(std::make_index_sequence<std::tuple_size_v<decltype(migrations_of<T>())>>()),
-            [](const save_file& file, const read_options& how) { return result(from_save<T>(file, how).status()); }};
+            [](const save_file& file, const read_options& how) { return result(from_save<T>(file, how).status()); },
+            &check_body<T>};
 }
 
 }  // namespace keepsake::detail::schema

@@ -46,6 +46,17 @@ inline result<std::vector<std::filesystem::path>> old_saves_in(const std::filesy
     return files;
 }
 
+/// A JSON Pointer with `*` for each index.
+inline std::string any_element(std::string_view pointer) {
+    std::string path;
+    while (!pointer.empty()) {
+        const std::string_view step = pointer.substr(0, pointer.find('/', 1));
+        path += std::all_of(step.begin() + 1, step.end(), is_digit) ? "/*" : step;
+        pointer.remove_prefix(step.size());
+    }
+    return path;
+}
+
 /// Sorts what a load said. A key that is dropped from each of a thousand units is one problem.
 inline void judge_load(guard_report& report, const result<void>& loaded, const std::string& file) {
     const auto add = [&file](std::vector<diagnostic>& list, const diagnostic& note) -> diagnostic& {
@@ -55,13 +66,7 @@ inline void judge_load(guard_report& report, const result<void>& loaded, const s
     if (!loaded) add(report.problems, loaded.error());
     std::set<std::pair<errc, std::string>> seen;
     for (const warning& note : loaded.warnings()) {
-        std::string place;
-        for (std::string_view rest = note.path; !rest.empty();) {
-            const std::string_view step = rest.substr(0, rest.find('/', 1));
-            place += std::all_of(step.begin() + 1, step.end(), is_digit) ? "/*" : step;
-            rest.remove_prefix(step.size());
-        }
-        if (!seen.emplace(note.code, concat({place, " ", note.found})).second) continue;
+        if (!seen.emplace(note.code, concat({any_element(note.path), " ", note.found})).second) continue;
         const bool lost = note.code == errc::unknown_key || note.code == errc::dropped_value ||
                           note.code == errc::unknown_name || note.code == errc::duplicate_key ||
                           note.code == errc::lossy_value;

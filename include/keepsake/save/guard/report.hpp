@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <keepsake/core/error.hpp>
@@ -40,4 +42,25 @@ struct [[nodiscard]] guard_report {
     }
 };
 
+namespace detail::schema {
+
+struct outline_part;
+
+/// What a check of one shape or one step has found.
+struct findings {
+    std::vector<error> problems{};
+    /// What only the author of a change can judge. They are warnings until the change is accepted.
+    std::vector<warning> doubts{};
+    /// The fields for which some old saves have no key.
+    std::set<const outline_part*> added{};
+
+    void fail(const std::string& path, std::string detail) {
+        problems.push_back({.code = errc::breaking_change, .detail = std::move(detail), .path = path});
+    }
+    void doubt(const std::string& path, std::string detail) {
+        doubts.push_back({.code = errc::breaking_change, .detail = std::move(detail), .path = path});
+    }
+};
+
+}  // namespace detail::schema
 }  // namespace keepsake

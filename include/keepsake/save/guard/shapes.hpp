@@ -2,136 +2,127 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <set>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <keepsake/save/guard/guarded_type.hpp>
-#include <keepsake/save/guard/old_saves.hpp>
+#include <keepsake/save/guard/migration_trace.hpp>
 #include <keepsake/schema/compare.hpp>
 
 namespace keepsake::detail::schema {
 
-/// Follows saves of one shape to the first struct that reads them, through any migrations that edit a `value`.
+/// Follows data from the version that it has to the next struct that holds it.
 class shape_check {
 public:
-    /// `proven` tells that a real save of this version has loaded.
-    shape_check(const guarded_type& type, const saved_shape& saved, const store_options& store, bool proven)
-        : type_(type), saved_(saved), reading_(watchful_read(store)), style_(style_of(store)), proven_(proven) {
-        if (saved.version > type.version.number) {
-            fail("", concat({"the type's version is now ", std::to_string(type.version.number),
-                             ", so these saves are too new to load; a version must never go down"}));
-        } else if (saved.version < type.oldest) {
-            fail("",
-                 "no migration leads from these saves; lower oldest_version, or give them up with "
-                 "accepting::breaking_changes");
-        } else {
-            follow();
-        }
-        if (saved.version > 1 && !saved.version_key.empty() && saved.version_key != type.version.key) {
-            fail("", concat({"plain saves have their version under ", in_quotes(saved.version_key),
-                             "; keep that version_key"}));
-        }
-    }
+    /// `proven` tells that a real save has come this way and loaded.
+    shape_check(const guarded_type& type, const store_options& store, bool proven)
+        : type_(type), store_(store), proven_(proven) {}
 
-    guard_report report;
+    findings found;
+    /// New saves are spelt differently, so the new shape cannot stand in for this one.
     bool respelt = false;
 
+    void saves(saved_shape saved) {
+        const int version = store_.plain || !saved.version_key.empty() ? version_read_from(saved) : saved.version;
+        if (version > type_.version.number) {
+            found.fail("", concat({"the type's version is now ", std::to_string(type_.version.number),
+                                   ", so these saves are too new to load; a version must never go down"}));
+        } else if (version < type_.oldest) {
+            found.fail("",
+                       "no migration leads from these saves; lower oldest_version, or give them up with "
+                       "accepting::breaking_changes");
+        } else {
+            follow({.from = &saved.types}, version);
+        }
+    }
+
+    /// `way` has the data, and any step that has already taken it to `version`.
+    void follow(stretch way, int version) {
+        way.to = &type_.current;
+        way.read = type_.read;
+        for (int from = version; from < type_.version.number; ++from) {
+            const guarded_step& step = step_from(from);
+            if (!step.reads && step.run != nullptr) way.steps.push_back(step.run);
+            if (!step.reads && !step.writes) continue;
+            way.to = step.reads ? &*step.reads : &*step.writes;
+            way.read = step.reads ? step.read : nullptr;
+            break;
+        }
+        if (!way.steps.empty()) return migration_trace(found, std::move(way), store_, proven_).run();
+
+        const comparison compared = outline_comparer::compare(*way.from, *way.to);
+        respelt = compared.respelt;
+        found.added = compared.added;
+        for (const breaking_change& change : compared.breaks) {
+            found.fail(change.path,
+                       concat({change.cause, "; ", change.fix,
+                               version < type_.version.number ? ", or handle it in the migration"
+                                                              : ", or raise the version and add a migration"}));
+        }
+        for (const breaking_change& change : compared.doubts)
+            found.doubt(change.path, change.cause + "; " + change.fix);
+    }
+
 private:
-    void fail(const std::string& path, std::string detail) {
-        report.problems.push_back({.code = errc::breaking_change, .detail = std::move(detail), .path = path});
+    [[nodiscard]] const guarded_step& step_from(int version) const {
+        return type_.steps[static_cast<std::size_t>(version - type_.oldest)];
     }
 
-    void follow() {
-        const type_outline* reader = &type_.current;
-        const auto skipped = static_cast<std::size_t>(saved_.version - type_.oldest);
-        const auto steps = std::span(type_.steps).subspan(skipped);
-        const bool through_value = std::ranges::any_of(
-            steps, [](const guarded_step& step) { return step.run != nullptr && !(step.reads && step.writes); });
-        for (const guarded_step& step : steps) {
-            if (step.reads || step.writes) {
-                reader = step.reads ? &*step.reads : nullptr;
-                break;
+    /// The root's field of this name, if a version could be read from it.
+    static outline_part* version_field(type_outline& types, const std::string& key) {
+        outline_node& root = types[inside_optionals(types, 0)];
+        const auto field = std::ranges::find(root.parts, key, &outline_part::name);
+        if (root.kind != shape::record || field == root.parts.end()) return nullptr;
+        const outline_node& node = types[inside_optionals(types, field->node)];
+        const bool number = node.kind == shape::integer || node.kind == shape::floating || node.by_number;
+        return number || node.kind == shape::free_form ? &*field : nullptr;
+    }
+
+    /// The version that this build takes a plain save for. The store wrote it into the field that was the version key
+    /// then, or else under a key of its own. Any other field holds what the game put there.
+    int version_read_from(saved_shape& saved) {
+        const std::string& key = type_.version.key;
+        outline_part* const field = version_field(saved.types, key);
+        // Its initialiser goes up with the version, which is no change to any save.
+        const std::string initial = field != nullptr ? std::exchange(field->initial, {}) : "";
+        if (key == saved.version_key) {
+            if (field != nullptr && saved.version > 1) {
+                field->required = true;
+                field->initial = std::to_string(saved.version);
             }
-            if (step.run != nullptr) edits_.push_back(step.run);
+            return saved.version;
         }
-        // A step that takes a `value` and returns a struct reads whatever its code says.
-        if (reader == nullptr) return load_made_up_save({});
+        if (saved.version > 1 && version_field(saved.types, saved.version_key) != nullptr) {
+            found.fail("", concat({"plain saves have their version under ", in_quotes(saved.version_key),
+                                   "; keep that version_key"}));
+        }
+        if (saved.version > 1 || field == nullptr) return saved.version;
 
-        // An edit may mend one use of a struct and forget another.
-        constexpr std::size_t most_uses = 256;
-        comparison found = outline_comparer::compare(saved_.types, *reader, edits_.empty() ? 1 : most_uses);
-        respelt = found.respelt;
-        for (const breaking_change& change : found.breaks) {
-            if (edits_.empty()) {
-                const bool bumped = saved_.version < type_.version.number;
-                fail(change.path, concat({change.cause, "; ", change.fix,
-                                          bumped ? ", or handle it in the migration"
-                                                 : ", or raise the version and add a migration"}));
-            } else {
-                try_edits(change);
-            }
+        std::string path;
+        append_pointer_key(path, key);
+        const std::string cause = "this field was the game's own, and is now taken for the version of a plain save";
+        const std::string fix = "name a version_key that these saves do not have";
+        const int number = from_json<value>(initial).value_or({}).get<int>().value_or(0);
+        bool goes_astray = number > type_.version.number;
+        for (int from = type_.oldest; from < number && !goes_astray; ++from)
+            goes_astray = step_from(from).run != nullptr;
+        if (goes_astray) {
+            found.fail(path, concat({cause, ", so saves that hold ", initial, " would ",
+                                     number > type_.version.number ? "be too new; " : "miss a migration; ", fix}));
+            return saved.version;
         }
-        if (through_value && report) load_made_up_save({});
-        for (const breaking_change& change : found.breaks) {
-            if (!edits_.empty() && report) load_made_up_save(change.victim);
+        if (number < 1 && !proven_) {
+            found.fail(path, concat({cause, ", and only old_saves can show what they hold there; add one, or ", fix}));
+        } else {
+            found.doubt(path, concat({cause, "; if the game ever changed its value, ", fix}));
         }
-    }
-
-    void try_edits(const breaking_change& change) {
-        const sample before = sampler::make(saved_.types, change.victim);
-        result<std::string> text = to_json(before.json);
-        for (const erased_step edit : edits_) {
-            if (const result<void> done = text ? edit(*text, reading_, style_) : result<void>(); !done)
-                text = done.error();
-        }
-        const result<value> after = text ? from_json<value>(*text) : text.error();
-        if (!after) {
-            (proven_ ? report.warnings : report.problems)
-                .push_back({.code = errc::migration_failed,
-                            .detail = concat({"this changed, and the migration refused a made-up save (",
-                                              after.error().message(), "), so only old_saves can test it"}),
-                            .path = change.path});
-            return;
-        }
-        const value* const was = find_pointer(before.json, before.pointer);
-        const value* const is = find_pointer(*after, before.pointer);
-        if (was != nullptr && is != nullptr ? *was != *is : was != is) return;
-        fail(change.path, concat({change.cause, ", and the migration leaves it as it is; ", change.fix,
-                                  ", or handle it in the migration"}));
-    }
-
-    /// A step may touch a value and still lose it, under a misspelt key or in a form that the new type cannot read.
-    void load_made_up_save(const sample_plan& plan) {
-        // Made-up ids and times do not load, and must not hide what comes after them.
-        const made_up_text made_up;
-        read_options forgiving = reading_;
-        forgiving.salvage = true;
-        forgiving.context.add(made_up);
-        const std::string body = to_json(sampler::make(saved_.types, plan).json).value_or({});
-        const result<void> loaded =
-            type_.load({.header = {.version = saved_.version}, .body = body, .style = style_}, forgiving);
-        if (!loaded && !proven_) {
-            fail("", concat({"a made-up save does not load (", loaded.error().message(),
-                             "), so only old_saves can test the migration"}));
-        }
-        for (warning note : loaded.warnings()) {
-            const bool lost =
-                note.code == errc::unknown_key || note.code == errc::unknown_name || note.code == errc::dropped_value;
-            if (!lost || note.detail.find(made_up.refusal) != std::string::npos) continue;
-            note.code = errc::breaking_change;
-            report.problems.push_back(std::move(note));
-        }
+        return (std::max)(number, 1);
     }
 
     const guarded_type& type_;
-    const saved_shape& saved_;
-    read_options reading_;
-    json_style style_;
+    const store_options& store_;
     bool proven_;
-    std::vector<erased_step> edits_;
 };
 
 /// An enumerator whose name was missed is saved as a number, which the guard cannot watch.
@@ -149,11 +140,12 @@ inline void check_enum_names(guard_report& report, const type_outline& types) {
             placed[part] = true;
         }
         if (node.seems_to_miss_names) {
-            report.problems.push_back({.code = errc::unnamed_value,
-                                       .detail = "this enum seems to have enumerators past the range in which names "
-                                                 "are looked for; give its enumeration(...) a .range(), with an "
-                                                 "enumerator<...> for each one outside it",
-                                       .path = paths[at]});
+            report.problems.push_back(
+                {.code = errc::unnamed_value,
+                 .detail = "this enum seems to have enumerators past the range in which names "
+                           "are looked for; give its enumeration(...) a .range() that holds them, or an "
+                           "enumerator<...> for each one outside it",
+                 .path = paths[at]});
         } else if (node.may_miss_names) {
             unsure += concat({unsure.empty() ? "" : ", ", paths[at]});
         }
