@@ -51,6 +51,9 @@ foreach(name IN LISTS keepsake_core)
     target_link_libraries(keepsake INTERFACE keepsake_dependency::${name})
 endforeach()
 
+include(cmake/compiled.cmake)
+keepsake_add_compiled(src/keepsake.cpp ${KEEPSAKE_WITH_SIMDJSON})
+
 foreach(name IN LISTS keepsake_codecs)
     add_library(keepsake_${name} INTERFACE)
     add_library(keepsake::${name} ALIAS keepsake_${name})

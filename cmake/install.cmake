@@ -25,5 +25,5 @@ configure_package_config_file(cmake/keepsake-config.cmake.in package/keepsake-co
 write_basic_package_version_file(package/keepsake-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/keepsake-config.cmake"
               "${PROJECT_BINARY_DIR}/package/keepsake-config-version.cmake"
-              cmake/dependencies/find.cmake cmake/dependencies/table.cmake
+              cmake/dependencies/find.cmake cmake/dependencies/table.cmake cmake/compiled.cmake src/keepsake.cpp
         DESTINATION "${package_dir}")

@@ -1,4 +1,4 @@
-// The predicted pass accepts nothing that the reader refuses or warns of, and gives the same value.
+// The predicted pass accepts nothing that the reader refuses, and gives the same value and warnings.
 #include "fuzz/fuzz.hpp"
 #include "support/everything.hpp"
 #include "support/json.hpp"
@@ -13,8 +13,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         const auto predicted = support::read_predicted<All>(text, options);
         if (!predicted) continue;
         const auto read = support::read_unpredicted<All>(text, options);
-        require(read && read.warnings().empty(), "the reader accepts what was predicted");
-        require(written(*read) == written(*predicted), "both paths give one value");
+        require(static_cast<bool>(read), "the reader accepts what was predicted");
+        require(support::messages_of(read) == support::messages_of(*predicted), "both paths give the same warnings");
+        require(written(*read) == written(**predicted), "both paths give one value");
     }
     return 0;
 }

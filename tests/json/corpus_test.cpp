@@ -36,10 +36,10 @@ TEST_CASE("JSONTestSuite passes, as documents and as skipped values" * doctest::
 
 TEST_CASE("a player and a world of 1,000 units are written and read back, on the predicted pass") {
     const game::PlayerData player = game::make_player();
-    CHECK(support::read_predicted<game::PlayerData>(*ks::to_json(player, {.pretty = true})) == player);
+    CHECK(*support::read_predicted<game::PlayerData>(*ks::to_json(player, {.pretty = true})).value() == player);
     const game::SaveGame world = game::make_world();
     const std::string text = *ks::to_json(world);
-    CHECK((support::read_predicted<game::SaveGame>(text) == world));
+    CHECK((*support::read_predicted<game::SaveGame>(text).value() == world));
     CHECK((*support::read_unpredicted<game::SaveGame>(text) == world));
 }
 

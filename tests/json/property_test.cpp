@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstdlib>
@@ -59,7 +60,7 @@ TEST_CASE("the predicted pass takes what the writer writes") {
         original.elements = static_cast<Element>(round % 4);
         const std::string text = *ks::to_json(original, {.pretty = round % 2 == 1});
         INFO(text);
-        CHECK(support::read_predicted<All>(text) == original);
+        CHECK(*support::read_predicted<All>(text).value() == original);
     }
 }
 
@@ -86,12 +87,53 @@ TEST_CASE("on mutated text the predicted pass accepts nothing that the reader re
             if (!predicted) continue;
             ++predicted_count;
             REQUIRE(read);
-            CHECK(read.warnings().empty());
-            CHECK(*read == *predicted);
+            CHECK(support::messages_of(read) == support::messages_of(*predicted));
+            CHECK(*read == **predicted);
         }
     }
     CHECK(predicted_count > 200);
     CHECK(refused_count > 2000);
+}
+
+/// What patches and other writers do to the objects of a save: keys move, go, come, and change their case.
+void disturb(generator& make, ks::value& json, std::size_t one_in) {
+    if (ks::value::array* const elements = json.as_array()) {
+        for (ks::value& element : *elements) disturb(make, element, one_in);
+    }
+    ks::value::object* const members = json.as_object();
+    if (members == nullptr || members->empty()) return;
+    for (ks::value::member& member : *members) disturb(make, member.value, one_in);
+    const auto any = [&] { return members->begin() + static_cast<std::ptrdiff_t>(make.below(members->size())); };
+    if (make.below(one_in) == 0) std::iter_swap(any(), any());
+    if (std::string& key = any()->key; make.below(one_in) == 0 && !key.empty() && key[0] >= 'a' && key[0] <= 'z') key[0] ^= 0x20;
+    if (make.below(one_in) == 0) (*members)["added"] = ks::value::array{1.5, "x", nullptr, ks::value::object{{"a", true}}};
+    if (make.below(one_in) == 0) members->erase(any()->key);
+}
+
+TEST_CASE("the predicted pass takes moved, missing and unknown keys, with the reader's value and warnings") {
+    generator make(std::mt19937_64(5));
+    int predicted_count = 0;
+    int warned_count = 0;
+    for (int round = 0; round < 500; ++round) {
+        ks::value json = *ks::to_value(make.all());
+        json["tree"]["children"] = ks::value::array(3, json["tree"]);
+        disturb(make, json["tree"], 2);
+        disturb(make, json, 12);
+        const std::string text = *ks::to_json(json, {.pretty = round % 3 == 0});
+        INFO(text);
+        const ks::read_options options{.unknown_keys = static_cast<ks::key_policy>(round % 7 % 3),
+                                       .limits = {.max_warnings = round % 2 == 0 ? 2U : 100U}};
+        const auto predicted = support::read_predicted<All>(text, options);
+        if (!predicted) continue;
+        const auto read = support::read_unpredicted<All>(text, options);
+        REQUIRE(read);
+        CHECK(support::messages_of(read) == support::messages_of(*predicted));
+        CHECK(*read == **predicted);
+        ++predicted_count;
+        warned_count += static_cast<int>(!read.warnings().empty());
+    }
+    CHECK(predicted_count > 100);
+    CHECK(warned_count > 80);
 }
 
 TEST_CASE("decimal text gives the nearest float and double") {

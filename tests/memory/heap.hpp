@@ -7,6 +7,8 @@ namespace heap {
 
 inline std::size_t live = 0;
 inline std::size_t peak = 0;
+/// The largest single block.
+inline std::size_t largest = 0;
 
 struct usage {
     /// The most that was held at once beyond what the result keeps.

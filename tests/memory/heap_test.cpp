@@ -19,6 +19,7 @@ void* allocate(std::size_t size) {
     std::memcpy(block, &size, sizeof size);
     live += size;
     peak = std::max(peak, live);
+    largest = std::max(largest, size);
     return block + prefix;
 }
 

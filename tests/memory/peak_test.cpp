@@ -1,4 +1,6 @@
+#include <array>
 #include <string>
+#include <vector>
 
 #include <doctest/doctest.h>
 
@@ -38,6 +40,28 @@ TEST_CASE("a read needs little beyond the text and the result, and keeps none of
         check_both_paths("world", game::make_world(100 * scale));
         check_both_paths("transforms", game::make_transforms(1000 * scale));
         check_both_paths("dialogue", game::make_dialogue(1000 * scale));
+    }
+}
+
+struct Tile {
+    int kind = 0;
+    std::array<int, 63> cache{};
+};
+struct Map {
+    std::vector<Tile> tiles;
+};
+
+TEST_CASE("a list never reserves more than three times what it comes to hold") {
+    for (const std::size_t count : {1U, 129U, 140U, 300U, 1025U, 5000U}) {
+        for (const std::size_t rest : {0U, 10'000U, 300'000U, 3'000'000U}) {
+            std::string text = R"({"tiles":[{})";
+            for (std::size_t i = 1; i < count; ++i) text += ",{}";
+            text += "]" + std::string(rest, ' ') + "}";
+            heap::largest = 0;
+            CHECK(ks::from_json<Map>(text)->tiles.size() == count);
+            CHECK(heap::largest >= count * sizeof(Tile));
+            CHECK(heap::largest <= 3 * count * sizeof(Tile));
+        }
     }
 }
 

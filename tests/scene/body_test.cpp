@@ -9,6 +9,8 @@
 
 #include <doctest/doctest.h>
 
+#include <keepsake/json/predict/surprises.hpp>
+
 #include "scene/game.hpp"
 
 namespace body_test {
@@ -194,10 +196,12 @@ TEST_CASE("the predicted pass takes what the writer gives, and nothing that the 
 
     const auto agree = [&](const std::string& text) {
         body predicted;
-        if (!detail::predict_document(text, detail::root_reader_of<body>.predict, &predicted, options)) return false;
+        detail::surprises policy(text, options);
+        if (!detail::predict_document(policy, detail::root_reader_of<body>.predict, &predicted)) return false;
         CAPTURE(text);
         std::optional<body> read;
-        REQUIRE(complaints(detail::document_read(unpredicted, &read, nullptr, options).run(text)).empty());
+        REQUIRE(complaints(detail::read_document(unpredicted, &read, text, options)) ==
+                complaints(detail::report_in_text(policy.notes, text, text)));
         REQUIRE(summary(*read) == summary(predicted));
         return true;
     };

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <keepsake/json.hpp>
+#include <keepsake/json/predict/surprises.hpp>
 
 namespace support {
 
@@ -14,16 +15,17 @@ keepsake::result<T> read_unpredicted(std::string_view text, const keepsake::read
     keepsake::detail::root_reader root = keepsake::detail::root_reader_of<T>;
     root.predict = nullptr;
     return {std::in_place, [&](std::optional<T>& out) {
-                return keepsake::detail::document_read(root, &out, nullptr, options).run(text);
+                return keepsake::detail::read_document(root, &out, text, options);
             }};
 }
 
-/// The result of the predicted pass alone.
-template <class T> std::optional<T> read_predicted(std::string_view text, const keepsake::read_options& options = {}) {
+/// The result of the predicted pass alone, or nothing if it gives up.
+template <class T>
+std::optional<keepsake::result<T>> read_predicted(std::string_view text, const keepsake::read_options& options = {}) {
     std::optional<T> out(std::in_place);
-    if (!keepsake::detail::predict_document(text, keepsake::detail::root_reader_of<T>.predict, &*out, options))
-        out.reset();
-    return out;
+    keepsake::detail::surprises policy(text, options);
+    if (!keepsake::detail::predict_document(policy, keepsake::detail::root_reader_of<T>.predict, &*out)) return {};
+    return keepsake::result<T>(keepsake::detail::report_in_text(policy.notes, text, text), std::move(out));
 }
 
 /// The code and the path of each diagnostic, as one string that a test can compare: `"24 /hp"`.
@@ -38,6 +40,12 @@ template <class T> std::string failure_of(const keepsake::result<T>& outcome) {
 template <class T> std::string warnings_of(const keepsake::result<T>& outcome) {
     std::string all;
     for (const keepsake::warning& note : outcome.warnings()) all += place(note.code, note.path);
+    return all;
+}
+
+template <class T> std::string messages_of(const keepsake::result<T>& outcome) {
+    std::string all;
+    for (const keepsake::warning& note : outcome.warnings()) all += note.message() + '\n';
     return all;
 }
 

@@ -22,6 +22,15 @@
 #define KEEPSAKE_ASSUME(fact) void()
 #endif
 
+// Code that names no type of the game's is compiled in every file or, with KEEPSAKE_COMPILED, once, in keepsake.cpp.
+// A header declares such functions, and includes their bodies only if KEEPSAKE_BODIES is defined.
+#if !defined(KEEPSAKE_COMPILED)
+#define KEEPSAKE_BODIES
+#define KEEPSAKE_ONCE inline
+#else
+#define KEEPSAKE_ONCE
+#endif
+
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define KEEPSAKE_EXCEPTIONS
 #endif

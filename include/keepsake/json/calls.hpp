@@ -45,8 +45,8 @@ template <readable T> result<T> from_json(std::string_view text, const read_opti
     return {std::in_place, [&](std::optional<T>& out) { return json_codec<T>::read(out, text, options); }};
 }
 
-/// Fields that the text lacks stay as they are, and a failure changes nothing: the text is first read into a scratch
-/// `T`, so this takes twice the time of `from_json`. `text` must not be part of `target`.
+/// Fields that the text lacks stay as they are, and a failure or an exception changes nothing: the text is read into a
+/// scratch `T`, whose fields are then moved. `text` must not be part of `target`.
 template <readable T> result<void> from_json_into(T& target, std::string_view text, const read_options& options = {}) {
     return json_codec<T>::read_into(target, text, options);
 }

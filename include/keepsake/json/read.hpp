@@ -8,8 +8,11 @@
 
 #include <keepsake/json/calls.hpp>
 #include <keepsake/json/predict/values.hpp>
+#include <keepsake/json/reader/table.hpp>
+
+#if defined(KEEPSAKE_BODIES)
 #include <keepsake/json/reader/document.hpp>
-#include <keepsake/json/reader/values.hpp>
+#endif
 
 namespace keepsake {
 namespace detail {
@@ -23,20 +26,24 @@ template <class T> void* renew_root(void* holder) {
 
 template <class T>
 inline constexpr root_reader root_reader_of{&renew_root<T>, &discard_root<T>, &predict_erased<model_of<T>>,
-                                            &read_erased<model_of<T>>};
+                                            table_of<T, read_operations>};
 
 }  // namespace detail
 
 template <class T>
 result<void> json_codec<T>::read(std::optional<T>& out, std::string_view text, const read_options& options) {
-    return detail::document_read(detail::root_reader_of<T>, &out, nullptr, options).run(text);
+    return detail::read_document(detail::root_reader_of<T>, &out, text, options);
 }
 
 template <class T>
 result<void> json_codec<T>::read_into(T& target, std::string_view text, const read_options& options) {
-    // On the heap: a game may read into a target because it is too large for the stack.
-    const auto scratch = std::make_unique<std::optional<T>>();
-    return detail::document_read(detail::root_reader_of<T>, scratch.get(), std::addressof(target), options).run(text);
+    return detail::or_out_of_memory([&] {
+        // On the heap: a game may read into a target because it is too large for the stack.
+        const auto scratch = std::make_unique<std::optional<T>>();
+        return detail::read_document_into(detail::root_reader_of<T>, scratch.get(),
+                                          *detail::table_of<T, detail::assign_operations>, std::addressof(target), text,
+                                          options);
+    });
 }
 
 }  // namespace keepsake

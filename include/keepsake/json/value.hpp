@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <keepsake/json/spelling/shortest.hpp>
-#include <keepsake/json/text/decimal.hpp>
+#include <keepsake/core/decimal.hpp>
 #include <keepsake/json/text/numbers.hpp>
 #include <keepsake/json/value_object.hpp>
 #include <keepsake/reflect/model.hpp>

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <keepsake/core/compiler.hpp>
+#include <keepsake/core/exceptions.hpp>
 #include <keepsake/reflect/describe_record.hpp>
 
 namespace keepsake::detail {
@@ -51,6 +52,17 @@ template <fits_the_stack T> struct blank_holder<T> {
     T& operator*() { return object; }
 };
 
+/// Makes `object` anew in its place, where assignment will not do. If that throws, a blank one is left to destroy.
+template <class T, class From> KEEPSAKE_INLINE void rebuild(T& object, From&& from) {
+    T* const place = std::addressof(object);
+    std::destroy_at(place);
+    unless_finished refill([place] {
+        if constexpr (has_maker<T> || std::is_default_constructible_v<T>) ::new (static_cast<void*>(place)) T(blank<T>());
+    });
+    std::construct_at(place, std::forward<From>(from));
+    refill.finished();
+}
+
 template <class T> void reset_to_blank(T& object) {
     if constexpr (std::is_array_v<T>) {
         for (auto& element : object) detail::reset_to_blank(element);
@@ -58,9 +70,7 @@ template <class T> void reset_to_blank(T& object) {
         object = std::move(*blank_holder<T>());
     } else {
         // It has a const member, which is skipped.
-        blank_holder<T> fresh;
-        std::destroy_at(std::addressof(object));
-        std::construct_at(std::addressof(object), std::move(*fresh));
+        rebuild(object, std::move(*blank_holder<T>()));
     }
 }
 

@@ -40,6 +40,7 @@ enum class shape : std::uint8_t {
     adapted,
     free_form,  ///< A format's own type, such as `value`.
 };
+inline constexpr std::size_t shape_count = static_cast<std::size_t>(shape::free_form) + 1;
 
 template <class T> inline constexpr bool is_free_form = false;
 
@@ -68,12 +69,16 @@ template <class T, class Key, class Mapped, class Layout> struct map_model : mod
 template <class T, class Via, class Saved, class Stored> struct adapted_model : model<shape::adapted, T> {
     using saved = Saved;
     using stored = Stored;
+    using loaded = loaded_type<std::remove_cvref_t<decltype(Via::get())>, T>;
     static decltype(auto) save(const T& value, const context& with) { return call_save(Via::get(), value, with); }
     static auto load(typename Stored::type& from, const context& with) { return call_load(Via::get(), from, with); }
 
-    /// What is read into. An adapter that only renames members says so, and those that a file lacks then stay.
+    /// An adapter that only renames members says so, and those that a file lacks then stay.
+    static constexpr bool member_for_member = requires { requires std::remove_cvref_t<decltype(Via::get())>::member_for_member; };
+
+    /// What is read into.
     static typename Stored::type start_from([[maybe_unused]] const T& value) {
-        if constexpr (requires { requires std::remove_cvref_t<decltype(Via::get())>::member_for_member; }) {
+        if constexpr (member_for_member) {
             return Via::get().save(value);
         } else {
             return blank<typename Stored::type>();

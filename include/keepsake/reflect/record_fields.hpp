@@ -97,6 +97,8 @@ public:
     static constexpr std::size_t count = checked_count();
     static constexpr bool has_every_member = count == source::count && std::is_aggregate_v<T>;
     static constexpr bool keeps_unknown_keys = plan.unknown_keys_member != no_index;
+    /// Only of an aggregate is it known that no member goes unlisted.
+    static constexpr bool lists_every_member = std::is_aggregate_v<T> && count + keeps_unknown_keys == source::count;
 
     static constexpr auto names() {
         std::array<spellings, count> out{};
@@ -129,6 +131,9 @@ public:
         return tied_member<plan.unknown_keys_member>(members);
     }
 
+    template <class Tied = tied>
+    using unknown_keys_type = std::remove_reference_t<decltype(unknown_keys(std::declval<const Tied&>()))>;
+
     template <std::size_t I>
     using member_type = std::remove_reference_t<decltype(tied_member<plan.fields[I]>(std::declval<const tied&>()))>;
 
@@ -141,7 +146,16 @@ public:
 
 template <class T, std::size_t I> using field_model = typename fields_of<T>::template field_model<I>;
 template <class T> using field_indices = std::make_index_sequence<fields_of<T>::count>;
+template <class Model>
+concept keeps_unknown_keys = Model::kind == shape::record && fields_of<typename Model::type>::keeps_unknown_keys;
 template <class T> inline constexpr const name_table& field_names = names_of<fields_of<T>>::table;
+
+template <class Layout> struct layout_names_source {
+    static constexpr std::array<spellings, 2> names() { return {{{Layout::key_name}, {Layout::value_name}}}; }
+};
+
+/// The two keys of an entry, or of parallel lists.
+template <class Layout> inline constexpr const name_table& layout_names = names_of<layout_names_source<Layout>>::table;
 
 /// For a map that is `keyed_by` a member of a record: that member's field.
 template <class Map>

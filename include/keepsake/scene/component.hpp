@@ -41,7 +41,7 @@ struct data_type {
     void (*construct)(void*);
     void (*destroy)(void*);
     predict_function predict;
-    read_function read;
+    const read_table* table;
     write_function write;
 };
 
@@ -56,7 +56,7 @@ inline constexpr data_type data_type_of{type_id_of<T>(),
                                         [](void* place) { ::new (place) T(blank<T>()); },
                                         [](void* object) { std::destroy_at(static_cast<T*>(object)); },
                                         &predict_erased<model_of<T>>,
-                                        &read_erased<model_of<T>>,
+                                        table_of<T, read_operations>,
                                         &write_erased<T>};
 
 /// One component's share of a save.
@@ -75,36 +75,14 @@ struct component_access {
 };
 
 /// Moves only what a file holds, so that a skipped field, such as a texture or the object's own handle, stays.
-template <class Model, class T> void assign_saved(T& to, T& from) {
-    if constexpr (Model::kind == shape::record) {
-        using fields = fields_of<T>;
-        [[maybe_unused]] const auto target = fields::tie(to);
-        [[maybe_unused]] const auto source = fields::tie(from);
-        [&]<std::size_t... I>(std::index_sequence<I...>) {
-            (assign_saved<field_model<T, I>>(fields::template get<I>(target), fields::template get<I>(source)), ...);
-        }(field_indices<T>{});
-        if constexpr (fields::keeps_unknown_keys) kept_keys<T>(target) = std::move(kept_keys<T>(source));
-    } else if constexpr (Model::kind == shape::sequence && fixed_list<T>) {
-        for (std::size_t i = 0; i < std::size(to); ++i) assign_saved<typename Model::element>(to[i], from[i]);
-    } else if constexpr (std::is_array_v<T>) {
-        for (std::size_t i = 0; i < std::size(to); ++i) assign_saved<model<shape::adapted, void>>(to[i], from[i]);
-    } else if constexpr (Model::kind == shape::invalid) {
-        return;
-    } else if constexpr (std::is_move_assignable_v<T>) {
-        to = std::move(from);
-    } else if constexpr (requires { to.store(from.load()); }) {
-        to.store(from.load());
-    } else {
-        static_assert(never<T>,
-                      "keepsake: this component cannot be assigned; give it a capture and a restore function");
-    }
+template <class T> void assign_component(void* live, const parsed_data& data, result<void>& status) {
+    static_assert(can_assign<model_of<T>>(),
+                  "keepsake: this component cannot be assigned; give it a capture and a restore function");
+    if (assign_fields(*table_of<T, assign_operations>, live, data.object, data.options)) return;
+    status = error{.code = errc::invalid_value, .detail = "an adapter refused the value that it had loaded"};
 }
 
-template <class T>
-inline constexpr component_access direct_access{
-    &write_erased<T>, [](void* live, const parsed_data& data, result<void>& /*status*/) {
-        assign_saved<model_of<T>>(*static_cast<T*>(live), *static_cast<T*>(data.object));
-    }};
+template <class T> inline constexpr component_access direct_access{&write_erased<T>, &assign_component<T>};
 
 /// Calls a game's function that returns nothing or a `result<void>`.
 template <class Function, class... Arguments>

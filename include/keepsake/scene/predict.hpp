@@ -10,12 +10,6 @@
 
 namespace keepsake::detail {
 
-KEEPSAKE_INLINE const char* past_key(predictor& c, const char* p, std::string_view& key) {
-    p = predict_text(c, p, key);
-    if (p == nullptr) return nullptr;
-    return c.next_is(p, ':') ? c.past_space(p + 1) : c.past(p, ':');
-}
-
 /// The predicted pass over `saveables`. It takes ids in ascending order and components of known kinds, with their own
 /// `module` ahead of `data`, and leaves all else to the reader.
 class objects_predictor {

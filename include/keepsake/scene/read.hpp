@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <keepsake/json/read.hpp>
+#include <keepsake/json/reader/reader.hpp>
 #include <keepsake/scene/predict.hpp>
 #include <keepsake/scene/snapshot.hpp>
 
@@ -32,7 +33,7 @@ inline bool read_free_form(reader& r, component_data& out) {
     const std::size_t depth = r.depth;
     // Data that needs other options than this read's is parsed later.
     const bool now = part.kind != nullptr && out.allow->empty();
-    part.unfit = !(now ? part.kind->type->read(r, out.snapshot->renew(part)) : r.skip_value());
+    part.unfit = !(now ? r.read(*part.kind->type->table, out.snapshot->renew(part)) : r.skip_value());
     if (part.unfit) {
         out.snapshot->discard(part);
         if (!r.drop(start, depth, false)) return false;
@@ -43,7 +44,7 @@ inline bool read_free_form(reader& r, component_data& out) {
 
 inline bool read_free_form(reader& r, spawned_objects& out) {
     std::map<std::string, std::string> prefabs;
-    if (!read_value<model_of<decltype(prefabs)>>(r, prefabs)) return false;
+    if (!r.read(*table_of<decltype(prefabs), read_operations>, &prefabs)) return false;
     out.prefabs.clear();
     for (const auto& [id, prefab] : prefabs) out.prefabs.emplace_back(out.arena.copy(id), out.arena.copy(prefab));
     return true;
@@ -100,7 +101,7 @@ private:
     }
 
     bool object(token key, std::string_view id) {
-        if (id.empty()) return r_.reject(key, errc::invalid_name, "an id that is not empty");
+        if (id.empty()) return r_.reject(*key, errc::invalid_name, "an id that is not empty");
         reading_.id = id;
         saved_object saved{.id = id, .first = out_.components.size()};
         std::map<std::string_view, std::size_t> keys;
@@ -109,7 +110,7 @@ private:
         const auto [place, is_new] = ids_.emplace(id, out_.objects.size());
         if (is_new) {
             out_.objects.push_back(saved);
-        } else if (r_.repeated_key(key)) {
+        } else if (r_.repeated_key(*key)) {
             out_.objects[place->second] = saved;
         } else {
             return false;
@@ -122,13 +123,13 @@ private:
         part.kind = reading_.registry->kind_of(name, part.ordinal);
         component_entry entry;
         entry.data = {&out_, &part, &entry.allow};
-        bool read = read_value<model_of<component_entry>>(r_, entry);
+        bool read = r_.read(*table_of<component_entry, read_operations>, &entry);
         if (read && !part.json.empty()) {
             if (part.kind == nullptr || entry.module != part.kind->module || !entry.allow.empty())
                 label(part, name, entry);
             const auto [place, is_new] = keys.emplace(name, out_.components.size() - 1);
             if (is_new) return true;
-            read = r_.repeated_key(key);
+            read = r_.repeated_key(*key);
             if (read) std::swap(part, out_.components[place->second]);
         }
         out_.discard(part);
@@ -154,7 +155,7 @@ private:
 inline bool read_free_form(reader& r, saved_objects& out) {
     const scene_reading* const reading = start_reading(out, r.options);
     if (reading != nullptr) return objects_reader(r, *reading).run();
-    return r.fail(r.at, make_diagnostic(errc::missing_context, "only a scene can read its body"));
+    return r.fail(*r.at, make_diagnostic(errc::missing_context, "only a scene can read its body"));
 }
 
 /// Parses data that had no known type when the body was read, or that an object now gone has used up.
@@ -168,10 +169,10 @@ inline result<void> parse_late(const scene_reading& reading, const saved_object&
                                const auto& data = *static_cast<component_data*>(holder);
                                data.snapshot->discard(*data.part);
                            },
-                           part.kind->type->predict, part.kind->type->read};
+                           part.kind->type->predict, part.kind->type->table};
     component_data holder{reading.snapshot, &part};
     reading.id = object.id;
-    result<void> status = document_read(root, &holder, nullptr, options).run(part.json);
+    result<void> status = read_document(root, &holder, part.json, options);
     if (!status) reading.snapshot->discard(part);
     return status;
 }

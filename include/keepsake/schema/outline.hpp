@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <keepsake/core/text.hpp>
-#include <keepsake/json/text/decimal.hpp>
+#include <keepsake/core/decimal.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/reflect/model.hpp>
 

@@ -4,8 +4,7 @@
 #include <utility>
 
 #include <keepsake/core/compiler.hpp>
-#include <keepsake/json/fill.hpp>
-#include <keepsake/json/map_forms.hpp>
+#include <keepsake/table/fill.hpp>
 #include <keepsake/json/predict/predictor.hpp>
 #include <keepsake/json/predict/records.hpp>
 
@@ -63,12 +62,15 @@ template <class Model> const char* predict_as_list(predictor& c, const char* lis
                 key = mapped.*Model::layout::key_member;
                 return next;
             } else {
-                constexpr const name_table& names = layout_names<entry_layout<Model>>;
                 const char* p = start;
-                const bool read = c.open(p, '{') &&
-                                  predict_field<names, 0, typename Model::key, true>(c, p, start, key) &&
-                                  predict_field<names, 1, typename Model::mapped, true>(c, p, start, mapped);
-                return read ? c.close(p, '}') : nullptr;
+                constexpr const auto& first = fused_key_of<layout_names<typename Model::layout>, 0>;
+                constexpr const auto& second = fused_key_of<layout_names<typename Model::layout>, 1>;
+                std::uint64_t absent = 0;
+                const bool read =
+                    c.open(p, '{') &&
+                    predict_field<typename Model::key>(c, p, start, first.text.data(), first.size, absent, 1, key) &&
+                    predict_field<typename Model::mapped>(c, p, start, second.text.data(), second.size, absent, 1, mapped);
+                return read && absent == 0 ? c.close(p, '}') : nullptr;
             }
         });
     });
@@ -76,8 +78,10 @@ template <class Model> const char* predict_as_list(predictor& c, const char* lis
 
 /// Reads the keys once to find the values, then both lists in step.
 template <class Model> const char* predict_as_parallel(predictor& c, const char* start, typename Model::type& map) {
-    constexpr const name_table& names = layout_names<typename Model::layout>;
-    const char* const keys = c.open(start, '{') ? predict_key<names, 0>(c, start, start) : nullptr;
+    constexpr const auto& first = fused_key_of<layout_names<typename Model::layout>, 0>;
+    constexpr const auto& second = fused_key_of<layout_names<typename Model::layout>, 1>;
+    const std::size_t warnings = warnings_so_far(c);
+    const char* const keys = c.open(start, '{') ? predict_key(c, start, start, first.text.data(), first.size) : nullptr;
     if (keys == nullptr) return nullptr;
     std::size_t left = 0;
     const char* p = predict_items(c, keys, '[', [&](const char* at) {
@@ -85,8 +89,9 @@ template <class Model> const char* predict_as_parallel(predictor& c, const char*
         ++left;
         return predict_value<typename Model::key>(c, at, key);
     });
-    if (p != nullptr) p = predict_key<names, 1>(c, p, start);
-    if (p == nullptr) return nullptr;
+    if (p != nullptr) p = predict_key(c, p, start, second.text.data(), second.size);
+    // A warning about a key would be given twice.
+    if (p == nullptr || warnings_so_far(c) != warnings) return nullptr;
     const char* before_key = keys;
     p = predict_items(c, p, '[', [&](const char* at) {
         return predict_entry<Model>(map, [&](auto& key, auto& mapped) -> const char* {

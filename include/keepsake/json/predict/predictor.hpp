@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -11,17 +12,24 @@
 #include <keepsake/json/text/fused_key.hpp>
 #include <keepsake/reflect/name_table.hpp>
 
-// The predicted pass reads text with the keys in declaration order, as the writer leaves them, with any white space and
-// any fields absent. Each function takes the position and returns the next one, or null for anything else at all: the
-// reader then starts again, so nothing here explains, warns or tidies up.
+// The predicted pass expects keys in declaration order, as the writer leaves them, with any white space and any fields
+// absent. surprises.hpp has what else it takes. Each function takes the position and returns the next one, or null for
+// anything else at all: the reader then starts again, so nothing here explains an error or tidies up.
 
 namespace keepsake::detail {
+
+class surprises;
 
 struct predictor {
     const char* end;
     std::size_t depth_left;
     const read_options& options;
+    surprises& policy;
     std::string scratch{};
+    /// A bit for each type of record, shared by some, whose last object had a surprise.
+    std::uint64_t odd_types = 0;
+    /// Whether a field was absent, other than inside a list.
+    bool lacked_field = false;
 
     [[nodiscard]] KEEPSAKE_INLINE bool next_is(const char* p, char c) const { return p != end && *p == c; }
 
@@ -58,6 +66,8 @@ private:
     [[nodiscard]] KEEPSAKE_NOINLINE const char* past_long_space(const char* p) const { return skip_space(p, end); }
 };
 
+std::size_t warnings_so_far(const predictor& c);
+
 using predict_function = const char* (*)(predictor&, const char*, void*);
 
 template <class Model>
@@ -65,13 +75,6 @@ KEEPSAKE_INLINE const char* predict_value(predictor& c, const char* p, typename 
 
 template <class Model> const char* predict_erased(predictor& c, const char* p, void* out) {
     return predict_value<Model>(c, p, *static_cast<typename Model::type*>(out));
-}
-
-inline bool predict_document(std::string_view text, predict_function root, void* out, const read_options& options) {
-    if (text.empty()) return false;
-    predictor c{text.data() + text.size(), options.limits.max_depth, options};
-    const char* const last = root(c, c.past_space(text.data()), out);
-    return last != nullptr && (last == c.end || c.past_space(last) == c.end);
 }
 
 /// `key` is a fused key. `p` is at the object's brace, `start`, or just past a value.
@@ -90,16 +93,15 @@ KEEPSAKE_NOINLINE inline const char* predict_spaced_key(const predictor& c, cons
     return c.past_space(p + static_cast<int>(c.next_is(p, ' ')));
 }
 
-/// The start of the value of key `I`, or null if another key, or none, is next.
-template <const name_table& Names, std::size_t I>
-KEEPSAKE_INLINE const char* predict_key(const predictor& c, const char* p, const char* start) {
-    constexpr const auto& key = fused_key_of<Names, I>;
-    constexpr std::size_t size = key.size;
-    if (static_cast<std::size_t>(c.end - p) > size && std::memcmp(p, key.text.data(), size) == 0 &&
+/// The start of the value of a fused key, or null if another key, or none, is next. The key is a constant once this is
+/// inlined, but no template argument, so that an unoptimized build has one function for all.
+KEEPSAKE_INLINE const char* predict_key(const predictor& c, const char* p, const char* start, const char* key,
+                                        std::size_t size) {
+    if (static_cast<std::size_t>(c.end - p) > size && std::memcmp(p, key, size) == 0 &&
         static_cast<unsigned char>(p[size]) > ' ') [[likely]] {
         return p + size;
     }
-    return predict_spaced_key(c, p, start, key.text.data(), size);
+    return predict_spaced_key(c, p, start, key, size);
 }
 
 /// Calls `item(p)` for each item of the list or object that opens at `p`.

@@ -7,8 +7,8 @@
 #include <variant>
 
 #include <keepsake/core/compiler.hpp>
-#include <keepsake/json/fill.hpp>
-#include <keepsake/json/growth.hpp>
+#include <keepsake/table/fill.hpp>
+#include <keepsake/table/growth.hpp>
 #include <keepsake/json/predict/maps.hpp>
 #include <keepsake/json/predict/predictor.hpp>
 #include <keepsake/json/predict/records.hpp>
@@ -20,6 +20,7 @@ namespace keepsake::detail {
 template <class Model>
 KEEPSAKE_NOINLINE const char* predict_growing(predictor& c, const char* list, typename Model::type& out) {
     make_empty(out, c.options);
+    const bool lacked_field = c.lacked_field;
     const char* const next = predict_items(c, list, '[', [&](const char* p) {
         const list_progress text{static_cast<std::size_t>(p - list), static_cast<std::size_t>(c.end - p)};
         add_element(out, text, [&](auto& element) {
@@ -28,6 +29,7 @@ KEEPSAKE_NOINLINE const char* predict_growing(predictor& c, const char* list, ty
         });
         return p;
     });
+    c.lacked_field = lacked_field;
     trim_forecast(out);
     return next;
 }
@@ -111,6 +113,7 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
     } else if constexpr (requires { predict_free_form(c, p, out); }) {
         return predict_free_form(c, p, out);
     } else {
+        static_assert(kind == shape::invalid || kind == shape::variant || kind == shape::free_form);
         return nullptr;
     }
 }

@@ -13,8 +13,6 @@
 
 namespace keepsake::detail {
 
-inline bool read_free_form(reader& r, value& out);
-
 /// Fills an object in n log n time: keys are added unchecked, and repeated ones are found by sorting at the end.
 class object_builder {
 public:
@@ -48,7 +46,7 @@ public:
         std::vector<bool> replaced;
         for (auto at = first; last - at > 1; ++at) {
             if (members_[at[0].second].key != members_[at[1].second].key) continue;
-            if (!r_.repeated_key(at[1].first)) return false;
+            if (!r_.repeated_key(*at[1].first)) return false;
             replaced.resize(members_.size());
             replaced[at[0].second] = true;
         }
@@ -70,7 +68,7 @@ private:
     std::size_t first_key_;
 };
 
-inline bool read_free_form(reader& r, value::object& out) {
+KEEPSAKE_ONCE bool read_free_form(reader& r, value::object& out) {
     if (r.peek() != '{') return r.mismatch("an object");
     object_builder members(r, out);
     const auto read_member = [&] {
@@ -81,7 +79,7 @@ inline bool read_free_form(reader& r, value::object& out) {
     return r.each_item('}', read_member) && members.finish();
 }
 
-inline bool read_free_form(reader& r, value& out) {
+KEEPSAKE_ONCE bool read_free_form(reader& r, value& out) {
     std::string_view text;
     bool flag = false;
     if (r.peek() == '{') return read_free_form(r, *(out = value::object()).as_object());

@@ -3,12 +3,19 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/reflect/name_table.hpp>
 
 namespace keepsake::detail {
+
+/// Whether the text at `p` is `"name":`. A declared name needs no escape.
+KEEPSAKE_INLINE bool is_plain_key(const char* p, const char* end, std::string_view name) {
+    return static_cast<std::size_t>(end - p) >= name.size() + 3 && *p == '"' &&
+           std::memcmp(p + 1 + name.size(), "\":", 2) == 0 && same_bytes(p + 1, name.data(), name.size());
+}
 
 /// The field that each key named, by its position, in the last object of a type. Objects of one type nearly always
 /// share an order, so a key is then found by one compare. A guess is always checked, so types may share a place in the
@@ -22,16 +29,12 @@ public:
         return reinterpret_cast<std::uintptr_t>(names.entries.data()) * 0x9E3779B1U >> 16U;
     }
 
-    /// As `names.find_written(key)`. Moves `at` on.
-    [[nodiscard]] KEEPSAKE_INLINE std::size_t find(const name_table& names, place& at, std::string_view key) {
-        std::uint8_t& guess = guesses_[at++ % guesses_.size()];
-        if (guess < names.count && names.name(guess).size() == key.size() &&
-            same_bytes(names.name(guess).data(), key.data(), key.size())) [[likely]] {
-            return guess;
-        }
-        const std::size_t index = names.find_written(key);
-        guess = static_cast<std::uint8_t>(index);
-        return index;
+    /// It may be no field at all.
+    [[nodiscard]] KEEPSAKE_INLINE std::size_t guess(place at) const { return guesses_[at % guesses_.size()]; }
+
+    KEEPSAKE_INLINE std::size_t learn(place at, std::size_t field) {
+        guesses_[at % guesses_.size()] = static_cast<std::uint8_t>(field);
+        return field;
     }
 
 private:

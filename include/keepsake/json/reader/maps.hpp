@@ -1,167 +1,158 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
-#include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
 
-#include <keepsake/core/compiler.hpp>
-#include <keepsake/json/fill.hpp>
-#include <keepsake/json/map_forms.hpp>
-#include <keepsake/json/reader/reader.hpp>
+#include <keepsake/json/reader/containers.hpp>
 #include <keepsake/json/reader/records.hpp>
-#include <keepsake/json/reader/sequences.hpp>
-#include <keepsake/json/text/fused_key.hpp>
+
+// A map is read in any form. A form that the field does not declare has the default names.
 
 namespace keepsake::detail {
 
-template <class Key> struct entry_key {
-    typename Key::type value = blank<typename Key::type>();
-    bool fell_back = false;
+inline bool may_be_list(const read_table& type) {
+    const read_table& plain = type.unadapted();
+    if (plain.kind == shape::optional) return may_be_list(plain.part(0));
+    return plain.kind == shape::sequence || plain.kind == shape::tuple || plain.kind == shape::map ||
+           plain.kind == shape::bytes || plain.kind == shape::free_form;
+}
 
-    static bool read(reader& r, void* key) {
-        auto& self = *static_cast<entry_key*>(key);
-        const std::size_t fallbacks = r.fallbacks;
-        const bool read = read_erased<Key>(r, static_cast<void*>(std::addressof(self.value)));
-        self.fell_back = r.fallbacks != fallbacks;
+class map_reader {
+public:
+    map_reader(reader& r, const read_table& type, void* map) : r_(r), type_(type), map_(map) {}
+
+    bool run() {
+        const char opener = r_.peek();
+        if (opener != '[' && opener != '{') return r_.mismatch("an object or a list of entries");
+        if (opener == '{' && starts_parallel()) return read_parallel();
+        type_.operations.clear(map_, r_.options);
+        return opener == '[' ? r_.each_element([&] { return read_listed_entry(); }) : read_object();
+    }
+
+private:
+    /// Adds the entry that `read(key, mapped)` fills.
+    template <class Read> bool add(token where, Read read, bool key_in_value = false) {
+        source_of entry(r_.options, [&](part_source& self, void* mapped, void* key) {
+            const bool filled = read(key, mapped);
+            self.fell_back = key_fell_back_;
+            return filled;
+        });
+        entry.key_in_value = key_in_value;
+        return type_.operations.put(map_, entry) && (!entry.repeated || r_.repeated_entry(*where, entry.fell_back));
+    }
+
+    bool read_key(void* key) {
+        const std::size_t before = r_.fallbacks;
+        const bool read = r_.read(type_.part(0), key);
+        key_fell_back_ = r_.fallbacks != before;
         return read;
     }
-};
 
-/// Reads a key and a value into the map, through `read(entry_key&, mapped&)`.
-template <class Model, class Read> bool read_entry(reader& r, token where, typename Model::type& map, Read read) {
-    entry_key<typename Model::key> key;
-    blank_holder<typename Model::mapped::type> mapped;
-    if (!read(key, *mapped)) return false;
-    if (unique_keys<typename Model::type> && key.fell_back && map.find(key.value) != map.end()) {
-        r.warn(where, errc::dropped_value, "the map already has the fallback of this key; it was left out");
+    bool read_mapped(void* mapped) { return r_.read(type_.part(1), mapped); }
+
+    /// The two required fields of an entry, or of parallel lists.
+    template <class Read> bool read_pair(const name_table& names, Read read) {
+        static constexpr std::array<field_flags, 2> flags{{{.required = true}, {.required = true}}};
+        const field_rules rules{names, flags.data(), false};
+        return field_matcher(r_, rules, nullptr).run(true, read);
+    }
+
+    bool read_listed_entry() {
+        return add(r_.at, [&](void* key, void* mapped) {
+            if (type_.form != map_form::keyed) {
+                return read_pair(type_.form == map_form::entries ? *type_.names : layout_names<default_entries>,
+                                 [&](std::size_t field) { return field == 0 ? read_key(key) : read_mapped(mapped); });
+            }
+            const std::size_t before = r_.fallbacks;
+            r_.keyed = {r_.at, type_.key_field};
+            const bool read = read_mapped(mapped);
+            const shape kind = type_.part(0).kind;
+            key_fell_back_ = r_.fallbacks != before && kind != shape::integer && kind != shape::string;
+            return read;
+        }, type_.form == map_form::keyed);
+    }
+
+    bool read_object() {
+        const bool drop_unknown = r_.dropping == r_.at;
+        const std::size_t inside = r_.depth + 1;
+        const auto read_entry = [&](void* key, void* mapped) {
+            const bool quoted_numbers = std::exchange(r_.quoted_numbers, true);
+            const bool read = read_key(key);
+            r_.quoted_numbers = quoted_numbers;
+            return read && r_.take(':') && read_mapped(mapped);
+        };
+        return r_.each_item('}', [&] {
+            const token key = r_.at;
+            if (r_.peek() != '"' || r_.peek(key + 1) != ':') return false;
+            std::string_view name;
+            return add(key, read_entry) || (r_.string_at(key, name) && r_.drop(key + 2, inside, drop_unknown));
+        });
+    }
+
+    [[nodiscard]] const name_table& parallel_names() const {
+        return type_.form == map_form::parallel ? *type_.names : layout_names<default_parallel>;
+    }
+
+    /// `{"keys":[...],...}` does not mean parallel lists where "keys" could be an ordinary key whose value is a list,
+    /// or such a map would not read back. There the field has to declare `parallel_lists`.
+    bool starts_parallel() {
+        const name_table& names = parallel_names();
+        const auto is_name = [&](std::string_view text) {
+            return equal_ignoring_case(text, names.name(0)) || equal_ignoring_case(text, names.name(1));
+        };
+        std::string_view first;
+        if (r_.peek(r_.at + 1) != '"' || r_.peek(r_.at + 2) != ':' || r_.peek(r_.at + 3) != '[') return false;
+        if (!r_.string_at(r_.at + 1, first) || !is_name(first)) return false;
+        if (type_.form == map_form::parallel || !may_be_list(type_.part(1))) return true;
+        const read_table& key = type_.part(0).unadapted();
+        if (key.kind != shape::enumeration) return key.kind != shape::string;
+        return std::ranges::none_of(key.enumerators->names.entries, is_name, &name_entry::text);
+    }
+
+    /// Walks the two lists in step, so that neither is built.
+    KEEPSAKE_COLD bool read_parallel() {
+        const token start = r_.at;
+        const bool drop_unknown = r_.dropping == start;
+        std::array<token, 2> next{};
+        std::array<std::size_t, 2> count{};
+        const auto find_list = [&](std::size_t list) {
+            next[list] = r_.at + 1;
+            return count_elements(r_, count[list]);
+        };
+        if (!read_pair(parallel_names(), find_list)) return false;
+        if (count[0] != count[1]) return r_.reject_length(*start, count[0], count[1], " values, one for each key");
+        type_.operations.clear(map_, r_.options);
+        const token after = r_.at;
+        const std::size_t inside = r_.depth + 2;
+        const auto go_to = [&](token element) { return r_.at = element, r_.depth = inside, true; };
+        const auto read_entry = [&](void* key, void* mapped) {
+            return go_to(next[0]) && read_key(key) && go_to(next[1]) && read_mapped(mapped);
+        };
+        for (std::size_t i = 0; i < count[0]; ++i) {
+            if (!add(next[0], read_entry) && !r_.drop(next[0], inside, drop_unknown)) return false;
+            for (token& element : next) {
+                // The lists have been validated, so this cannot fail.
+                go_to(element);
+                r_.skip_value();
+                element = r_.at + 1;
+            }
+        }
+        r_.at = after;
+        r_.depth = inside - 2;
         return true;
     }
-    return add_entry(map, std::move(key.value), std::move(*mapped)) || r.repeated_key(where);
-}
 
-/// The two required fields of an entry, or of parallel lists.
-template <class Layout, read_function First, read_function Second>
-bool read_pair(reader& r, void* first, void* second) {
-    static constexpr std::array<field_reader, 2> readers{{{First, {.required = true}}, {Second, {.required = true}}}};
-    static constexpr record_table table{layout_names<Layout>, readers.data(), true, false};
-    std::array<field_slot, 2> slots{{{first}, {second}}};
-    return read_fields(r, table, slots.data());
-}
-
-template <class Model> bool read_keyed(reader& r, typename Model::mapped::type& out) {
-    if constexpr (Model::mapped::kind == shape::record) {
-        return read_record<keying_field<Model>>(r, out, field_indices<typename Model::mapped::type>{});
-    } else {
-        return read_erased<typename Model::mapped>(r, static_cast<void*>(std::addressof(out)));
-    }
-}
-
-template <class Model> bool read_listed_entry(reader& r, void* map) {
-    return read_entry<Model>(r, r.at, *static_cast<typename Model::type*>(map), [&](auto& key, auto& mapped) {
-        if constexpr (Model::layout::form == map_form::keyed) {
-            const std::size_t fallbacks = r.fallbacks;
-            if (!read_keyed<Model>(r, mapped)) return false;
-            key = {mapped.*Model::layout::key_member,
-                   r.fallbacks != fallbacks && Model::key::kind != shape::integer && Model::key::kind != shape::string};
-            return true;
-        } else {
-            return read_pair<entry_layout<Model>, &entry_key<typename Model::key>::read,
-                             &read_erased<typename Model::mapped>>(r, &key, static_cast<void*>(std::addressof(mapped)));
-        }
-    });
-}
-
-template <class Model> bool read_object_entry(reader& r, void* map) {
-    return read_entry<Model>(r, r.at, *static_cast<typename Model::type*>(map), [&](auto& key, auto& mapped) {
-        const bool quoted_numbers = std::exchange(r.quoted_numbers, true);
-        const bool read = entry_key<typename Model::key>::read(r, &key);
-        r.quoted_numbers = quoted_numbers;
-        return read && r.take(':') &&
-               read_erased<typename Model::mapped>(r, static_cast<void*>(std::addressof(mapped)));
-    });
-}
-
-KEEPSAKE_NOINLINE inline bool read_object_entries(reader& r, void* map, read_function add) {
-    const bool drop_unknown = r.dropping == r.at;
-    const std::size_t inside = r.depth + 1;
-    return r.each_item('}', [&] {
-        const token key = r.at;
-        if (r.peek() != '"' || r.peek(key + 1) != ':') return false;
-        if (add(r, map)) return true;
-        std::string_view name;
-        const bool valid_key = parse_string(r.text_at(key), r.end(), r.scratch, name) != nullptr;
-        return valid_key && r.drop(key + 2, inside, drop_unknown);
-    });
-}
-
-/// One of two parallel lists: its next element, and how many it has.
-struct list_cursor {
-    token at = nullptr;
-    std::size_t count = 0;
-
-    static bool find(reader& r, void* cursor) {
-        static_cast<list_cursor*>(cursor)->at = r.at + 1;
-        return count_elements(r, static_cast<list_cursor*>(cursor)->count);
-    }
-
-    /// The list has been validated, so this cannot fail.
-    void skip_element(reader& r, std::size_t depth) {
-        r.at = at;
-        r.depth = depth;
-        r.skip_value();
-        at = r.at + 1;
-    }
+    reader& r_;
+    const read_table& type_;
+    void* map_;
+    bool key_fell_back_ = false;
 };
 
-inline bool starts_parallel(reader& r, const name_table& names) {
-    std::string_view first;
-    return r.peek(r.at + 1) == '"' && r.peek(r.at + 2) == ':' && r.peek(r.at + 3) == '[' &&
-           parse_string(r.text_at(r.at + 1), r.end(), r.scratch, first) != nullptr &&
-           (equal_ignoring_case(first, names.name(0)) || equal_ignoring_case(first, names.name(1)));
-}
-
-/// Walks the two lists in step, so that neither is built.
-template <class Model> bool read_parallel(reader& r, typename Model::type& map) {
-    const token start = r.at;
-    const bool drop_unknown = r.dropping == start;
-    list_cursor keys;
-    list_cursor values;
-    if (!read_pair<parallel_layout<Model>, &list_cursor::find, &list_cursor::find>(r, &keys, &values)) return false;
-    if (keys.count != values.count)
-        return reject_length(r, start, keys.count, values.count, " values, one for each key");
-    make_empty(map, r.options);
-    const token after = r.at;
-    const std::size_t outside = r.depth;
-    for (std::size_t i = 0; i < keys.count; ++i) {
-        r.at = keys.at;
-        r.depth = outside + 2;
-        const bool read = read_entry<Model>(r, keys.at, map, [&](auto& key, auto& mapped) {
-            if (!entry_key<typename Model::key>::read(r, &key)) return false;
-            r.at = values.at;
-            return read_erased<typename Model::mapped>(r, static_cast<void*>(std::addressof(mapped)));
-        });
-        if (!read && !r.drop(keys.at, outside + 2, drop_unknown)) return false;
-        keys.skip_element(r, outside + 2);
-        values.skip_element(r, outside + 2);
-    }
-    r.at = after;
-    r.depth = outside;
-    return true;
-}
-
-template <class Model> bool read_map(reader& r, typename Model::type& map) {
-    const char opener = r.peek();
-    if (opener != '[' && opener != '{') return r.mismatch("an object or a list of entries");
-    if constexpr (recognises_parallel<Model>()) {
-        if (opener == '{' && starts_parallel(r, layout_names<parallel_layout<Model>>))
-            return read_parallel<Model>(r, map);
-    }
-    make_empty(map, r.options);
-    if (opener == '[') return read_elements(r, std::addressof(map), &read_listed_entry<Model>);
-    return read_object_entries(r, std::addressof(map), &read_object_entry<Model>);
+template <> KEEPSAKE_ONCE bool read_as<shape::map>(reader& r, const read_table& type, void* out) {
+    return map_reader(r, type, out).run();
 }
 
 }  // namespace keepsake::detail

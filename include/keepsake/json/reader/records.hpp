@@ -1,47 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
-#include <memory>
-#include <span>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
-#include <keepsake/core/compiler.hpp>
-#include <keepsake/json/kept_keys.hpp>
 #include <keepsake/json/reader/free_form.hpp>
 #include <keepsake/json/reader/reader.hpp>
-#include <keepsake/reflect/record_fields.hpp>
-
-// One loop reads every record, from a table. A type adds only the table and the addresses of its members.
 
 namespace keepsake::detail {
-
-struct field_reader {
-    read_function read;
-    field_flags flags;
-};
-
-struct record_table {
-    name_table names;
-    const field_reader* fields;
-    bool has_required;
-    /// False where a field that keeps its initialiser would be nonsense, as the key of an entry would.
-    bool salvages_fields;
-    /// The field, if any, by which a map is keyed. It is required, and is never salvaged.
-    std::size_t key_field = no_index;
-
-    [[nodiscard]] bool salvages(std::size_t field) const { return salvages_fields && field != key_field; }
-};
-
-/// One field during one read.
-struct field_slot {
-    void* member;
-    token key = nullptr;
-    /// Set by `find_written_keys`.
-    bool has_written_key = false;
-};
 
 /// Takes the keys that no field has. A function pointer, so that only a program that keeps them gets the code.
 struct key_sink {
@@ -49,140 +18,129 @@ struct key_sink {
     bool (*add)(void* state, token key, std::string_view name);
 };
 
-/// One object during one read.
-struct open_record {
-    const record_table& table;
-    field_slot* slots;
-    const key_sink* sink;
-    token start;
-    bool searched = false;
+/// Reads the object that opens here, and finds the field of each key.
+class field_matcher {
+public:
+    KEEPSAKE_INLINE field_matcher(reader& r, const field_rules& rules, const key_sink* sink)
+        : r_(r), rules_(rules), sink_(sink), start_(r.at), keys_(rules.names.count) {
+        std::fill_n(keys_.data(), rules.names.count, nullptr);
+    }
+
+    /// Calls `read(field)` at the value of each field.
+    template <class Read> KEEPSAKE_INLINE bool run(bool has_required, Read read) {
+        reader& r = r_;
+        if (r.peek() != '{') return r.mismatch("an object");
+        const std::size_t inside = r.depth + 1;
+        const name_table& names = rules_.names;
+        key_order::place place = key_order::start(names);
+        const auto read_member = [&] {
+            const token key = r.at;
+            std::size_t field = r.order.guess(place);
+            if (field < names.count && is_plain_key(r.here(), r.end(), names.name(field))) [[likely]] {
+                r.at += 2;
+            } else {
+                std::size_t found = name_table::none;
+                if (!take_unusual_key(found)) return false;
+                field = r.order.learn(place, found);
+            }
+            ++place;
+            if (field == name_table::none) return true;
+            if (keys_[field] != nullptr && !repeat(keys_[field], key)) return false;
+            keys_[field] = key;
+            if (!r.superseded.empty() && std::binary_search(r.superseded.begin(), r.superseded.end(), r.at)) {
+                return r.skip_value();
+            }
+            if (rules_.flags[field].drop_unknown) r.dropping = r.at;
+            return read(field) || (rules_.salvages(field) && r.drop(key + 2, inside, false));
+        };
+        return r.each_item('}', read_member) && (!has_required || check_required());
+    }
+
+private:
+    KEEPSAKE_NOINLINE bool check_required() {
+        return r_.check_required(*start_, rules_, [&](std::size_t field) { return keys_[field] != nullptr; });
+    }
+
+    /// A key in a new place, with an escape or a space, an alias, one in another letter case, or an unknown one. Leaves `field` at `none` if it
+    /// has read the value too.
+    KEEPSAKE_NOINLINE bool take_unusual_key(std::size_t& field) {
+        const token key = r_.at;
+        std::string_view name;
+        if (!r_.take_string(name) || !r_.take(':')) return false;
+        if (key == r_.tag.key) return r_.skip_value();
+        if (start_ == r_.tag.object && name == r_.tag.name) {
+            return r_.fail(*key, make_diagnostic(errc::duplicate_key, "the type key is given twice"));
+        }
+        field = r_.match_field(
+            *key, rules_.names, name, [&](std::size_t i) { return keys_[i] != nullptr; },
+            [&](std::size_t i) { return has_own_key(i); });
+        if (field != name_table::none) return true;
+        return sink_ != nullptr ? sink_->add(sink_->state, key, name) : r_.unknown_key(*key) && r_.skip_value();
+    }
+
+    /// Looks through the whole object, once, and stays.
+    KEEPSAKE_COLD bool has_own_key(std::size_t field) {
+        if (own_keys_.empty()) {
+            own_keys_.resize(rules_.names.count);
+            // The key that is being matched may lie in the scratch text.
+            std::string held(std::exchange(r_.scratch, {}));
+            const token at = std::exchange(r_.at, start_);
+            const std::size_t depth = r_.depth--;
+            // A fault in the text ends the search, and is met again by the read.
+            r_.each_item('}', [&] {
+                std::string_view name;
+                if (!r_.take_string(name) || !r_.take(':')) return false;
+                if (const std::size_t i = rules_.names.find_written(name); i != name_table::none) own_keys_[i] = 1;
+                return r_.skip_value();
+            });
+            r_.at = at;
+            r_.depth = depth;
+            r_.scratch = std::move(held);
+        }
+        return own_keys_[field] != 0;
+    }
+
+    /// Reading a second object over the first would mix their fields, so the first is noted, for a new try to skip.
+    KEEPSAKE_COLD bool repeat(token earlier_key, token key) {
+        if (r_.peek(earlier_key + 2) == '{') r_.superseded_found.push_back(earlier_key + 2);
+        return r_.repeated_key(*key);
+    }
+
+    reader& r_;
+    const field_rules& rules_;
+    const key_sink* sink_;
+    token start_;
+    per_field<token> keys_;
+    std::vector<char> own_keys_;
 };
 
-/// Notes which fields have their own name somewhere in the object, and stays.
-KEEPSAKE_COLD inline void find_written_keys(reader& r, open_record& object) {
-    const token at = std::exchange(r.at, object.start);
-    const std::size_t depth = r.depth--;
-    // A fault in the text ends the search, and is met again by the read.
-    r.each_item('}', [&] {
-        std::string_view name;
-        if (!r.take_string(name) || !r.take(':')) return false;
-        const std::size_t index = object.table.names.find_written(name);
-        if (index != name_table::none) object.slots[index].has_written_key = true;
-        return r.skip_value();
+KEEPSAKE_NOINLINE inline bool read_fields(reader& r, const read_table& type, void* const* members, const key_sink* sink) {
+    const field_rules rules{*type.names, type.flags, true, r.keyed.object == r.at ? r.keyed.field : no_index};
+    given_fields* const given = r.given.object == r.at ? r.given.fields : nullptr;
+    if (given != nullptr) given->fields = std::vector<given_fields>(type.part_count);
+    return field_matcher(r, rules, sink).run(type.has_required || rules.key_field != no_index, [&](std::size_t field) {
+        if (given != nullptr) [[unlikely]] r.given = {r.at, &given->fields[field]};
+        const bool read = r.read(type.part(field), members[field]);
+        if (given != nullptr && read) [[unlikely]] given->fields[field].given = true;
+        return read;
     });
-    r.at = at;
-    r.depth = depth;
-    object.searched = true;
 }
 
-/// A key with an escape, an alias, one in another letter case, or an unknown one. A field's own name outranks the other
-/// two wherever it stands. Leaves `index` at `none` if it has read the value too.
-KEEPSAKE_NOINLINE inline bool read_unusual_key(reader& r, open_record& object, std::size_t& index) {
-    const name_table& names = object.table.names;
-    const token key = r.at;
-    std::string_view name;
-    if (!r.take_string(name) || !r.take(':')) return false;
-    if (key == r.tag.key) return r.skip_value();
-    if (object.start == r.tag.object && name == r.tag.name) {
-        return r.fail(key, make_diagnostic(errc::duplicate_key, "the type key is given twice"));
-    }
-    index = names.find(name);
-    const bool exact = index != name_table::none;
-    if (exact && names.name(index) == name) return true;
-    if (!exact) index = names.find_ignoring_case(name);
-    if (index != name_table::none && (exact || object.slots[index].key == nullptr)) {
-        if (!object.searched) {
-            find_written_keys(r, object);
-            parse_string(r.text_at(key), r.end(), r.scratch, name);
-        }
-        if (!object.slots[index].has_written_key) {
-            if (!exact) r.warn_taken(key, errc::case_mismatch, name, names.name(index));
-            return true;
-        }
-    }
-    index = name_table::none;
-    const key_sink* const sink = object.sink;
-    return sink != nullptr ? sink->add(sink->state, key, name) : r.unknown_key(key) && r.skip_value();
+template <> KEEPSAKE_ONCE bool read_as<shape::record>(reader& r, const read_table& type, void* out) {
+    const per_field<void*> members(type.part_count);
+    type.operations.bind(out, members.data());
+    return read_fields(r, type, members.data(), nullptr);
 }
 
-/// Reading a second object over the first would mix their fields, so the first is noted, for a new try to skip.
-KEEPSAKE_COLD inline bool repeat_field(reader& r, token earlier_key, token key) {
-    if (r.peek(earlier_key + 2) == '{') r.superseded_found.push_back(earlier_key + 2);
-    return r.repeated_key(key);
-}
-
-KEEPSAKE_NOINLINE inline bool check_required(reader& r, token start, const record_table& table,
-                                             const field_slot* slots) {
-    for (std::size_t i = 0; i < table.names.count; ++i) {
-        if ((!table.fields[i].flags.required && i != table.key_field) || slots[i].key != nullptr) continue;
-        diagnostic missing = make_diagnostic(
-            errc::missing_field, concat({"the required key ", in_quotes(table.names.name(i)), " is missing"}));
-        append_pointer_key(missing.path, table.names.name(i));
-        if (!r.options.salvage || !table.salvages(i)) return r.fail(start, std::move(missing));
-        r.notes.warn(*start, std::move(missing));
-    }
-    return true;
-}
-
-KEEPSAKE_NOINLINE inline bool read_fields(reader& r, const record_table& table, field_slot* slots,
-                                          const key_sink* sink = nullptr) {
+KEEPSAKE_ONCE bool read_keeping_unknown_keys(reader& r, const read_table& type, void* out) {
     if (r.peek() != '{') return r.mismatch("an object");
-    open_record object{table, slots, sink, r.at};
-    const std::size_t inside = r.depth + 1;
-    key_order::place place = key_order::start(table.names);
-    const auto read_field = [&] {
-        const token key = r.at;
-        if (r.peek() != '"') return false;
-        // A name has no escape, so one that matches the raw bytes up to the next token is the key.
-        const std::size_t span = key[1] - key[0];
-        std::size_t index = name_table::none;
-        if (r.peek(key + 1) == ':' && r.text_at(key + 1)[-1] == '"')
-            index = r.order.find(table.names, place, {r.here() + 1, span - 2});
-        if (index != name_table::none) [[likely]] {
-            r.at += 2;
-        } else {
-            std::size_t found = name_table::none;
-            if (!read_unusual_key(r, object, found)) return false;
-            if (found == name_table::none) return true;
-            index = found;
-        }
-        field_slot& slot = slots[index];
-        if (slot.key != nullptr && !repeat_field(r, slot.key, key)) return false;
-        slot.key = key;
-        if (!r.superseded.empty() && std::binary_search(r.superseded.begin(), r.superseded.end(), r.at)) {
-            return r.skip_value();
-        }
-        const field_reader& field = table.fields[index];
-        if (field.flags.drop_unknown) r.dropping = r.at;
-        return field.read(r, slot.member) || (table.salvages(index) && r.drop(key + 2, inside, false));
-    };
-    return r.each_item('}', read_field) && (!table.has_required || check_required(r, object.start, table, slots));
-}
-
-inline bool read_fields_keeping_rest(reader& r, const record_table& table, field_slot* slots, value::object& rest) {
-    if (r.peek() != '{') return r.mismatch("an object");
-    object_builder kept(r, rest);
+    const per_field<void*> members(type.part_count);
+    type.operations.bind(out, members.data());
+    object_builder kept(r, *static_cast<value::object*>(members[type.part_count]));
     const key_sink sink{&kept, [](void* builder, token key, std::string_view name) {
                             return static_cast<object_builder*>(builder)->add(key, name);
                         }};
-    return read_fields(r, table, slots, &sink) && kept.finish();
-}
-
-template <std::size_t Key = no_index, class T, std::size_t... I>
-bool read_record(reader& r, T& out, std::index_sequence<I...> /*fields*/) {
-    using fields = fields_of<T>;
-    [[maybe_unused]] constexpr auto flags = fields::flags();
-    static constexpr std::array<field_reader, sizeof...(I)> readers{{{&read_erased<field_model<T, I>>, flags[I]}...}};
-    static constexpr record_table table{field_names<T>, readers.data(), ((Key != no_index) || ... || flags[I].required),
-                                        true, Key};
-    [[maybe_unused]] const auto members = fields::tie(out);
-    std::array<field_slot, sizeof...(I)> slots{
-        {{const_cast<void*>(static_cast<const void*>(std::addressof(fields::template get<I>(members))))}...}};
-    if constexpr (fields::keeps_unknown_keys) {
-        return read_fields_keeping_rest(r, table, slots.data(), kept_keys<T>(members));
-    } else {
-        return read_fields(r, table, slots.data());
-    }
+    return read_fields(r, type, members.data(), &sink) && kept.finish();
 }
 
 }  // namespace keepsake::detail

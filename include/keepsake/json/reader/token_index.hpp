@@ -1,44 +1,63 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <new>
 #include <string_view>
 
 #include <simdjson.h>
 
 #include <keepsake/core/compiler.hpp>
 
-// The only header that includes simdjson. Its types change with -march and with debug checks, so they stay inside one
-// function, and files that are built with different flags can share every other.
+// The only header that includes simdjson. It uses the first stage alone, through classes that simdjson declares for its
+// own use, and whose layout no compiler flag changes. The library may be a game's own copy, of any version.
+static_assert(simdjson::SIMDJSON_VERSION_MAJOR == 3 || simdjson::SIMDJSON_VERSION_MAJOR == 4,
+              "keepsake: this version of simdjson is not supported; use version 4");
 
 namespace keepsake::detail {
 
-enum class index_status : std::uint8_t { ok, malformed, too_large, out_of_memory };
+/// Where each token of a text starts. Making it checks the UTF-8, and that every string ends.
+class token_index {
+public:
+    enum class outcome : std::uint8_t { ok, malformed, too_large, out_of_memory };
 
-/// Has the On-Demand parser check the UTF-8 and the strings of `json`, which is not empty, and find where each token
-/// starts. Then calls `use(state, offsets)`. The offsets end with `json.size()`, and are freed afterwards.
-KEEPSAKE_NOINLINE inline index_status with_token_index(std::string_view json, void* state,
-                                                       void (*use)(void*, const std::uint32_t*)) {
-    using parser = simdjson::ondemand::parser;
-    // Debug checks add a pointer to the end of the parser, and the linker may take its constructor or destructor from
-    // a file that has them. Zeroed room to spare makes every such mix safe.
-    alignas(parser) std::array<std::byte, sizeof(parser) + 4 * sizeof(void*)> storage{};
-    const auto destroy = [](parser* doomed) { std::destroy_at(doomed); };
-    const std::unique_ptr<parser, decltype(destroy)> indexer(new (storage.data()) parser, destroy);
-
-    // The padding is for simdjson's value parsers, which are not used. Indexing copies its last block and reads nothing
-    // past the text; a test with a guard page holds every kernel to that.
-    const simdjson::padded_string_view view(json.data(), json.size(), json.size() + simdjson::SIMDJSON_PADDING);
-    auto tokens = indexer->iterate_raw(view);
-    switch (tokens.error()) {
-        case simdjson::SUCCESS: use(state, tokens.value_unsafe().position()); return index_status::ok;
-        case simdjson::CAPACITY: return index_status::too_large;
-        case simdjson::MEMALLOC: return index_status::out_of_memory;
-        default: return index_status::malformed;
+    /// `buffer` is memory that may be read, and that `json` may lie in.
+    KEEPSAKE_NOINLINE outcome build(std::string_view json, std::string_view buffer) {
+        if (json.empty()) return outcome::malformed;
+        constexpr std::size_t least_capacity = 32;
+        simdjson::error_code status = simdjson::get_active_implementation()->create_dom_parser_implementation(
+            (std::max)(json.size(), least_capacity), 1, indexer_);
+        if (status == simdjson::SUCCESS) {
+            const std::unique_ptr<char[]> copy = is_padded(json, buffer) ? nullptr : padded_copy(json);
+            status = indexer_->stage1(reinterpret_cast<const std::uint8_t*>(copy ? copy.get() : json.data()),
+                                      json.size(), simdjson::stage1_mode::regular);
+        }
+        switch (status) {
+            case simdjson::SUCCESS: return outcome::ok;
+            case simdjson::CAPACITY: return outcome::too_large;
+            case simdjson::MEMALLOC: return outcome::out_of_memory;
+            default: return outcome::malformed;
+        }
     }
-}
+
+    /// They end with the size of the text.
+    [[nodiscard]] const std::uint32_t* offsets() const { return indexer_->structural_indexes.get(); }
+
+private:
+    /// simdjson may read some bytes past the text.
+    static bool is_padded(std::string_view json, std::string_view buffer) {
+        const auto offset = reinterpret_cast<std::uintptr_t>(json.data()) - reinterpret_cast<std::uintptr_t>(buffer.data());
+        return offset <= buffer.size() && buffer.size() - offset >= json.size() + simdjson::SIMDJSON_PADDING;
+    }
+
+    static std::unique_ptr<char[]> padded_copy(std::string_view json) {
+        auto copy = std::make_unique_for_overwrite<char[]>(json.size() + simdjson::SIMDJSON_PADDING);
+        std::fill_n(std::copy_n(json.data(), json.size(), copy.get()), simdjson::SIMDJSON_PADDING, ' ');
+        return copy;
+    }
+
+    std::unique_ptr<simdjson::internal::dom_parser_implementation> indexer_;
+};
 
 }  // namespace keepsake::detail

@@ -1,17 +1,10 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <memory>
 #include <string_view>
 #include <utility>
-#include <variant>
 
-#include <keepsake/core/compiler.hpp>
-#include <keepsake/json/fill.hpp>
-#include <keepsake/json/reader/enums.hpp>
 #include <keepsake/json/reader/reader.hpp>
-#include <keepsake/reflect/variant_tags.hpp>
 
 namespace keepsake::detail {
 
@@ -19,13 +12,18 @@ inline bool read_tag(reader& r, const name_table& tags, std::size_t& index) {
     const token start = r.at;
     std::string_view text;
     if (!r.take_string(text)) return r.mismatch(tags.choices());
-    index = match_name(r, start, tags, text);
-    return index != name_table::none || r.reject(start, errc::unknown_name, tags.choices());
+    index = r.match_name(*start, tags, text);
+    return index != name_table::none || r.reject(*start, errc::unknown_name, tags.choices());
+}
+
+inline bool read_alternative(reader& r, const read_table& type, std::size_t index, void* out) {
+    source_of content(r.options, [&](part_source&, void* part, void*) { return r.read(type.part(index), part); });
+    content.index = index;
+    return type.operations.put(out, content);
 }
 
 /// `{"tag":content}`.
-KEEPSAKE_NOINLINE inline bool read_wrapped_variant(reader& r, const name_table& tags, const read_function* readers,
-                                                   void* out) {
+inline bool read_wrapped_variant(reader& r, const read_table& type, void* out) {
     if (r.peek() != '{') return r.mismatch("an object whose one key is a tag");
     const token start = r.at;
     std::size_t count = 0;
@@ -33,9 +31,9 @@ KEEPSAKE_NOINLINE inline bool read_wrapped_variant(reader& r, const name_table& 
         std::size_t index = 0;
         std::string_view ignored;
         if (++count > 1) return r.take_string(ignored) && r.take(':') && r.skip_value();
-        return read_tag(r, tags, index) && r.take(':') && readers[index](r, out);
+        return read_tag(r, *type.names, index) && r.take(':') && read_alternative(r, type, index, out);
     };
-    return r.each_item('}', read_member) && (count == 1 || reject_length(r, start, 1, count, " key, the tag"));
+    return r.each_item('}', read_member) && (count == 1 || r.reject_length(*start, 1, count, " key, the tag"));
 }
 
 /// Finds `key` in the object that opens here, and stays. An exact match wins over one in another letter case.
@@ -53,56 +51,30 @@ inline bool find_tag_key(reader& r, std::string_view key, token& found) {
     });
     r.at = start;
     r.depth = depth;
-    if (whole && found != nullptr) r.warn(found, errc::case_mismatch, concat({"it was taken for ", in_quotes(key)}));
+    if (whole && found != nullptr) r.warn(*found, errc::case_mismatch, concat({"it was taken for ", in_quotes(key)}));
     return whole || exact;
 }
 
 /// `{..., "key":"tag", ...}`, with the key anywhere among the alternative's own.
-KEEPSAKE_NOINLINE inline bool read_keyed_variant(reader& r, std::string_view key, const name_table& tags,
-                                                 const read_function* readers, void* out) {
+inline bool read_keyed_variant(reader& r, const read_table& type, void* out) {
+    const std::string_view key = type.tag_key;
     if (r.peek() != '{') return r.mismatch("an object");
     const token start = r.at;
     token tag_key = nullptr;
     if (!find_tag_key(r, key, tag_key)) return false;
-    if (tag_key == nullptr) {
-        diagnostic missing =
-            make_diagnostic(errc::missing_field, concat({"the type key ", in_quotes(key), " is missing"}));
-        append_pointer_key(missing.path, key);
-        return r.fail(start, std::move(missing));
-    }
+    if (tag_key == nullptr) return r.fail(*start, reader::missing_key("the type key ", key));
     r.at = tag_key + 2;
     std::size_t index = 0;
-    if (!read_tag(r, tags, index)) return false;
+    if (!read_tag(r, *type.names, index)) return false;
     r.at = start;
     const reader::variant_tag outer = std::exchange(r.tag, {start, tag_key, key});
-    const bool read = readers[index](r, out);
+    const bool read = read_alternative(r, type, index, out);
     r.tag = outer;
     return read;
 }
 
-template <class Variant, std::size_t I> bool read_alternative(reader& r, void* variant) {
-    return read_value<alternative_model<Variant, I>>(r, fill_variant<I>(*static_cast<Variant*>(variant)));
-}
-
-template <class Variant, std::size_t... I>
-bool read_variant(reader& r, Variant& out, std::index_sequence<I...> /*tags*/) {
-    static constexpr std::array<read_function, sizeof...(I)> readers{&read_alternative<Variant, I>...};
-    constexpr std::string_view key = tags_of<Variant>::key;
-    const auto read = [&] {
-        void* const target = std::addressof(out);
-        return key.empty() ? read_wrapped_variant(r, tag_names<Variant>, readers.data(), target)
-                           : read_keyed_variant(r, key, tag_names<Variant>, readers.data(), target);
-    };
-    if constexpr (std::is_move_assignable_v<Variant>) {
-        // Salvage leaves a field that does not fit as it was.
-        if (r.options.salvage) {
-            const auto before = std::make_unique<Variant>(std::move(out));
-            if (read()) return true;
-            out = std::move(*before);
-            return false;
-        }
-    }
-    return read();
+template <> KEEPSAKE_ONCE bool read_as<shape::variant>(reader& r, const read_table& type, void* out) {
+    return type.tag_key.empty() ? read_wrapped_variant(r, type, out) : read_keyed_variant(r, type, out);
 }
 
 }  // namespace keepsake::detail

@@ -26,11 +26,4 @@ template <std::size_t Size> struct fused_key {
 template <const name_table& Names, std::size_t I>
 inline constexpr fused_key<Names.name(I).size() + 4> fused_key_of{I == 0 ? '{' : ',', Names.name(I)};
 
-template <class Layout> struct layout_names_source {
-    static constexpr std::array<spellings, 2> names() { return {{{Layout::key_name}, {Layout::value_name}}}; }
-};
-
-/// The two keys of an entry, or of parallel lists.
-template <class Layout> inline constexpr const name_table& layout_names = names_of<layout_names_source<Layout>>::table;
-
 }  // namespace keepsake::detail

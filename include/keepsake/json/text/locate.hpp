@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <keepsake/core/findings.hpp>
 #include <keepsake/core/text.hpp>
 #include <keepsake/json/text/strings.hpp>
 
@@ -99,5 +101,23 @@ private:
     std::size_t line_ = 1;
     std::size_t column_ = 1;
 };
+
+/// Gives each finding its path in `json` and, unless `source` is absent, its line and column there.
+KEEPSAKE_COLD inline result<void> report_in_text(findings& found, std::string_view json,
+                                                 std::optional<std::string_view> source) {
+    struct placer {
+        path_finder paths;
+        std::optional<line_counter> lines;
+
+        KEEPSAKE_COLD diagnostic operator()(std::size_t offset, diagnostic& what) {
+            what.path.insert(0, paths.path_at(offset));
+            if (lines) lines->move_to(offset);
+            what.line = lines ? lines->line() : 0;
+            what.column = lines ? lines->column() : 0;
+            return std::move(what);
+        }
+    };
+    return found.report([&] { return placer{path_finder(json), std::optional<line_counter>(source)}; });
+}
 
 }  // namespace keepsake::detail

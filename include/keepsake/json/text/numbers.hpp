@@ -9,13 +9,15 @@
 #include <cstring>
 #include <type_traits>
 
-#include <fast_float/fast_float.h>
-
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/core/text.hpp>
 #include <keepsake/json/text/block.hpp>
-#include <keepsake/json/text/decimal.hpp>
+#include <keepsake/core/decimal.hpp>
 #include <keepsake/json/text/float_bits.hpp>
+
+#if defined(KEEPSAKE_BODIES)
+#include <fast_float/fast_float.h>
+#endif
 
 // Number tokens, for the predicted pass and the reader alike. Each returns the token's end, or null with `out` as it
 // was. What follows the token is the caller's to check.
@@ -53,7 +55,51 @@ struct digit_run {
     }
 };
 
-KEEPSAKE_NOINLINE inline const char* parse_long_integer(const char* p, const char* end, integer_range range,
+const char* parse_long_integer(const char* p, const char* end, integer_range range, std::uint64_t& bits);
+
+/// The nearest float. A number that is too large for it is refused.
+const char* parse_float(const char* p, const char* end, float& out);
+const char* parse_float(const char* p, const char* end, double& out);
+
+/// Takes a sign and digits only, so it stops at the point of `3.0`. It gives two's complement bits.
+KEEPSAKE_INLINE const char* parse_integer(const char* p, const char* end, integer_range range, std::uint64_t& bits) {
+    if (end - p >= 8) [[likely]] {
+        const digit_run run(p);
+        const bool leading_zero = (*p == '0') & (run.size > 1);
+        if (run.size - 1 < 7 && !leading_zero && run.value <= range.max) [[likely]] {
+            bits = run.value;
+            return p + run.size;
+        }
+    }
+    // A second variable, so that the usual path can keep `bits` in a register.
+    std::uint64_t wide = 0;
+    p = parse_long_integer(p, end, range, wide);
+    bits = wide;
+    return p;
+}
+
+template <std::integral T> KEEPSAKE_INLINE const char* parse_integer(const char* p, const char* end, T& out) {
+    std::uint64_t bits = 0;
+    p = parse_integer(p, end, range_of<T>, bits);
+    if (p != nullptr) out = static_cast<T>(bits);
+    return p;
+}
+
+/// Whether the text at `p` starts with the literal `word`.
+template <std::size_t N> KEEPSAKE_INLINE bool starts_with(const char* p, const char* end, const char (&word)[N]) {
+    return static_cast<std::size_t>(end - p) >= N - 1 && std::memcmp(p, word, N - 1) == 0;
+}
+
+KEEPSAKE_INLINE const char* parse_boolean(const char* p, const char* end, bool& out) {
+    const bool yes = starts_with(p, end, "true");
+    if (!(yes | starts_with(p, end, "false"))) return nullptr;
+    out = yes;
+    return p + 5 - static_cast<int>(yes);
+}
+
+#if defined(KEEPSAKE_BODIES)
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* parse_long_integer(const char* p, const char* end, integer_range range,
                                                         std::uint64_t& bits) {
     const bool negative = p != end && *p == '-';
     if (negative) ++p;
@@ -68,22 +114,6 @@ KEEPSAKE_NOINLINE inline const char* parse_long_integer(const char* p, const cha
     if (!range.holds(negative, magnitude)) return nullptr;
     bits = negative ? std::uint64_t{} - magnitude : magnitude;
     return last;
-}
-
-/// Takes a sign and digits only, so it stops at the point of `3.0`.
-template <std::integral T> KEEPSAKE_INLINE const char* parse_integer(const char* p, const char* end, T& out) {
-    if (end - p >= 8) [[likely]] {
-        const digit_run run(p);
-        const bool leading_zero = (*p == '0') & (run.size > 1);
-        if (run.size - 1 < 7 && !leading_zero && run.value <= range_of<T>.max) [[likely]] {
-            out = static_cast<T>(run.value);
-            return p + run.size;
-        }
-    }
-    std::uint64_t bits = 0;
-    p = parse_long_integer(p, end, range_of<T>, bits);
-    if (p != nullptr) out = static_cast<T>(bits);
-    return p;
 }
 
 template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_any_float(const char* p, const char* end, F& out) {
@@ -101,8 +131,7 @@ template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_any_float(c
 /// The sixteen bytes from `digit_masks[16 - n]` keep the values of the first `n` digits, and nothing else.
 inline constexpr std::array<char, 32> digit_masks{15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15};
 
-/// The nearest `F`. A number that is too large for it is refused.
-template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_float(const char* p, const char* end, F& out) {
+template <std::floating_point F> KEEPSAKE_INLINE const char* parse_short_float(const char* p, const char* end, F& out) {
     if (FLT_EVAL_METHOD != 0 || end - p < 20) return parse_any_float(p, end, out);
     const bool negative = *p == '-';
     const char* const first = p + static_cast<int>(negative);
@@ -138,16 +167,13 @@ template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_float(const
     return last;
 }
 
-/// Whether the text at `p` starts with the literal `word`.
-template <std::size_t N> KEEPSAKE_INLINE bool starts_with(const char* p, const char* end, const char (&word)[N]) {
-    return static_cast<std::size_t>(end - p) >= N - 1 && std::memcmp(p, word, N - 1) == 0;
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* parse_float(const char* p, const char* end, float& out) {
+    return parse_short_float(p, end, out);
+}
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* parse_float(const char* p, const char* end, double& out) {
+    return parse_short_float(p, end, out);
 }
 
-KEEPSAKE_INLINE const char* parse_boolean(const char* p, const char* end, bool& out) {
-    const bool yes = starts_with(p, end, "true");
-    if (!(yes | starts_with(p, end, "false"))) return nullptr;
-    out = yes;
-    return p + 5 - static_cast<int>(yes);
-}
+#endif
 
 }  // namespace keepsake::detail

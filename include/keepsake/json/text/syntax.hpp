@@ -9,8 +9,8 @@
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/core/error.hpp>
 #include <keepsake/json/options.hpp>
-#include <keepsake/json/text/decimal.hpp>
-#include <keepsake/json/text/findings.hpp>
+#include <keepsake/core/decimal.hpp>
+#include <keepsake/json/text/locate.hpp>
 #include <keepsake/json/text/strings.hpp>
 
 namespace keepsake::detail {

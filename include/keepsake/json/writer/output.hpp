@@ -11,7 +11,7 @@
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/json/options.hpp>
-#include <keepsake/json/text/findings.hpp>
+#include <keepsake/json/text/locate.hpp>
 
 namespace keepsake::detail {
 
@@ -89,7 +89,7 @@ public:
     KEEPSAKE_COLD void fail(const char* p, diagnostic what) {
         if (failed_) return;
         trouble().notes.failure = finding{offset(p), std::move(what)};
-        trouble_->outcome = trouble_->notes.report({out_.data(), offset(p)}, std::nullopt);
+        trouble_->outcome = report_in_text(trouble_->notes, {out_.data(), offset(p)}, std::nullopt);
         failed_ = true;
         max_depth_ = 0;
     }
@@ -123,7 +123,7 @@ private:
     }
 
     KEEPSAKE_COLD result<void> report() {
-        return failed_ ? std::move(trouble_->outcome) : trouble_->notes.report(out_, std::nullopt);
+        return failed_ ? std::move(trouble_->outcome) : report_in_text(trouble_->notes, out_, std::nullopt);
     }
 
     KEEPSAKE_COLD void too_large(const char* p) { fail(p, size_error(max_size_)); }

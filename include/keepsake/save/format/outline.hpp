@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/json/text/findings.hpp>
+#include <keepsake/json/text/locate.hpp>
 #include <keepsake/json/text/lenient.hpp>
 #include <keepsake/json/text/strings.hpp>
 #include <keepsake/json/text/syntax.hpp>
@@ -62,7 +62,7 @@ inline result<void> validate(std::string_view text, std::size_t max_depth = std:
     const std::string_view blanked = blank_lenient_syntax(text, copy);
     findings found(0);
     found.failure = syntax_checker::first_fault(blanked, options);
-    return found.report(blanked, text);
+    return report_in_text(found, blanked, text);
 }
 
 inline std::optional<std::string> string_of(std::string_view token) {

@@ -12,8 +12,7 @@
 #include <utility>
 
 #include <keepsake/core/compiler.hpp>
-#include <keepsake/json/options.hpp>
-#include <keepsake/json/text/base64.hpp>
+#include <keepsake/core/options.hpp>
 #include <keepsake/reflect/adapter.hpp>
 #include <keepsake/reflect/blank.hpp>
 #include <keepsake/reflect/standard_types.hpp>
@@ -28,10 +27,7 @@ concept uses_arena = std::same_as<typename T::allocator_type, std::pmr::polymorp
 /// An aggregate cannot hand an allocator to its members, so one that should use the arena is made anew.
 template <class T> KEEPSAKE_INLINE void move_to_arena([[maybe_unused]] T& out, const read_options& options) {
     if constexpr (uses_arena<T>) {
-        if (options.arena != nullptr && out.get_allocator().resource() != options.arena) {
-            std::destroy_at(std::addressof(out));
-            std::construct_at(std::addressof(out), options.arena);
-        }
+        if (options.arena != nullptr && out.get_allocator().resource() != options.arena) rebuild(out, options.arena);
     } else {
         static_cast<void>(options);
     }
@@ -70,15 +66,14 @@ template <class T> KEEPSAKE_INLINE bool fill_string(T& out, std::string_view tex
     return true;
 }
 
-/// False if there are not as many bytes as an array holds.
-template <class T> bool fill_bytes(T& out, const base64_text& bytes, [[maybe_unused]] const read_options& options) {
+/// The place for `size` bytes. An array must be of that size.
+template <class T>
+void* room_for_bytes(T& out, [[maybe_unused]] std::size_t size, [[maybe_unused]] const read_options& options) {
     if constexpr (!fixed_list<T>) {
         make_empty(out, options);
-        out.resize(bytes.size());
+        out.resize(size);
     }
-    if (std::size(out) != bytes.size()) return false;
-    bytes.decode(std::data(out));
-    return true;
+    return std::data(out);
 }
 
 /// False if the key was there already. Its value is then replaced.

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <keepsake/core/compiler.hpp>
-#include <keepsake/json/fill.hpp>
+#include <keepsake/table/fill.hpp>
 
 // How a list or a set grows as it is read. Allocation is half the time of a read, so a vector's capacity is guessed; a
 // wrong guess costs only time or spare room, and both are bounded. Moving elements is much code, so it stands once for
@@ -35,11 +35,12 @@ KEEPSAKE_NOINLINE inline std::size_t next_capacity(std::size_t size, std::size_t
     // Most lists in a save are short, and growing one from nothing costs three allocations before it holds four.
     if (size == 0) return each <= 48 ? 8 : (std::max)(std::size_t{1}, std::size_t{384} / each);
     if (size * each <= long_list_bytes || text.used == 0) return size * 2;
-    // Aims at the size that the list has if it fills the text, in steps of 16, so that the last copy is small.
-    // A forecast that falls short costs a copy of nearly all of it, so the margin is that of a sample of `size`.
+    // Aims at the size that the list has if it fills the text, so that the last copy is small. The list may end with
+    // its next element, so no step is more than 3. A forecast that falls short costs a copy of nearly all of it, so the
+    // margin is that of a sample of `size`.
     const double margin = 1.03 + 2.0 / static_cast<double>(std::size_t{1} << (std::bit_width(size) / 2));
     double growth = margin * (1 + static_cast<double>(text.left) / static_cast<double>(text.used));
-    while (growth > 20) growth /= 16;
+    while (growth > 3) growth /= 2.75;
     return static_cast<std::size_t>(static_cast<double>(size) * (std::max)(growth, 1.25)) + 1;
 }
 
@@ -90,9 +91,7 @@ template <class T> KEEPSAKE_COLD void shrink(T& items) { items.shrink_to_fit(); 
 /// Gives back the room of a forecast that was too high.
 template <class T> KEEPSAKE_INLINE void trim_forecast([[maybe_unused]] T& items) {
     if constexpr (has_capacity<T> && !uses_arena<T>) {
-        if (items.size() > long_list_bytes / element_size<T> && items.capacity() / 2 > items.size()) {
-            shrink(items);
-        }
+        if (items.size() > long_list_bytes / element_size<T> && items.capacity() / 2 > items.size()) shrink(items);
     }
 }
 

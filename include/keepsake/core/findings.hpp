@@ -10,7 +10,6 @@
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/core/error.hpp>
 #include <keepsake/core/result.hpp>
-#include <keepsake/json/text/locate.hpp>
 
 namespace keepsake::detail {
 
@@ -44,6 +43,9 @@ public:
 
     [[nodiscard]] bool empty() const { return !failure && count_ == 0 && warnings_.empty(); }
 
+    /// Of warnings, those past the cap too.
+    [[nodiscard]] std::size_t count() const { return count_ + dropped_; }
+
     /// Counts a warning. False if it is past the cap, when there is no need to word it.
     bool admit_warning() { return count_++ < max_warnings_; }
 
@@ -55,25 +57,11 @@ public:
         if (allowed || admit_warning()) add_admitted(offset, std::move(what));
     }
 
-    /// Gives each its path in `json` and, unless `source` is absent, its line and column there.
-    KEEPSAKE_COLD result<void> report(std::string_view json, std::optional<std::string_view> source) {
-        struct placer {
-            path_finder paths;
-            std::optional<line_counter> lines;
-
-            KEEPSAKE_COLD diagnostic operator()(std::size_t offset, diagnostic& what) {
-                what.path.insert(0, paths.path_at(offset));
-                if (lines) lines->move_to(offset);
-                what.line = lines ? lines->line() : 0;
-                what.column = lines ? lines->column() : 0;
-                return std::move(what);
-            }
-        };
-        const auto from_start = [&] { return placer{path_finder(json), std::optional<line_counter>(source)}; };
-
+    /// Gives each its place. `from_start()` makes a function that does that for offsets in ascending order.
+    template <class FromStart> result<void> report(FromStart from_start) {
         result<void> outcome;
         if (failure) outcome = from_start()(failure->offset, failure->what);
-        placer place = from_start();
+        auto place = from_start();
         for (auto& [offset, what] : warnings_) outcome.warn(place(offset, what));
         if (count_ > max_warnings_) {
             outcome.warn(make_diagnostic(errc::more_warnings, concat({std::to_string(count_ - max_warnings_),

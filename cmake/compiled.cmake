@@ -1,0 +1,13 @@
+# Adds keepsake::compiled. An installed package does this too, in the game's own build, so that the library always has
+# the game's compiler and flags. It is built only if something links it.
+function(keepsake_add_compiled source with_simdjson)
+    add_library(keepsake_compiled STATIC EXCLUDE_FROM_ALL "${source}")
+    add_library(keepsake::compiled ALIAS keepsake_compiled)
+    target_link_libraries(keepsake_compiled PUBLIC keepsake::keepsake)
+    target_compile_definitions(keepsake_compiled PUBLIC KEEPSAKE_COMPILED
+                               PRIVATE $<$<NOT:$<BOOL:${with_simdjson}>>:KEEPSAKE_WITHOUT_SIMDJSON>)
+    # A game may link it into a shared library. GCC would then inline none of its functions into another.
+    set_target_properties(keepsake_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_SCAN_FOR_MODULES OFF)
+    target_compile_options(keepsake_compiled PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
+                           $<$<BOOL:${MINGW}>:-Wa,-mbig-obj> $<$<BOOL:${MSVC}>:/bigobj>)
+endfunction()
