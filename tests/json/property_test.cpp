@@ -105,8 +105,10 @@ void disturb(generator& make, ks::value& json, std::size_t one_in) {
     for (ks::value::member& member : *members) disturb(make, member.value, one_in);
     const auto any = [&] { return members->begin() + static_cast<std::ptrdiff_t>(make.below(members->size())); };
     if (make.below(one_in) == 0) std::iter_swap(any(), any());
-    if (std::string& key = any()->key; make.below(one_in) == 0 && !key.empty() && key[0] >= 'a' && key[0] <= 'z') key[0] ^= 0x20;
-    if (make.below(one_in) == 0) (*members)["added"] = ks::value::array{1.5, "x", nullptr, ks::value::object{{"a", true}}};
+    if (std::string& key = any()->key; make.below(one_in) == 0 && !key.empty() && key[0] >= 'a' && key[0] <= 'z')
+        key[0] ^= 0x20;
+    if (make.below(one_in) == 0)
+        (*members)["added"] = ks::value::array{1.5, "x", nullptr, ks::value::object{{"a", true}}};
     if (make.below(one_in) == 0) members->erase(any()->key);
 }
 

@@ -14,9 +14,8 @@ template <class T>
 keepsake::result<T> read_unpredicted(std::string_view text, const keepsake::read_options& options = {}) {
     keepsake::detail::root_reader root = keepsake::detail::root_reader_of<T>;
     root.predict = nullptr;
-    return {std::in_place, [&](std::optional<T>& out) {
-                return keepsake::detail::read_document(root, &out, text, options);
-            }};
+    return {std::in_place,
+            [&](std::optional<T>& out) { return keepsake::detail::read_document(root, &out, text, options); }};
 }
 
 /// The result of the predicted pass alone, or nothing if it gives up.

@@ -40,8 +40,9 @@ struct Hero {
 }  // namespace read_test
 
 template <> struct keepsake::describe<read_test::Name> {
-    static constexpr adapter value{[](const read_test::Name& name) { return name.text; },
-                                   [](std::string text) { return faults::callback(), read_test::Name{std::move(text)}; }};
+    static constexpr adapter value{
+        [](const read_test::Name& name) { return name.text; },
+        [](std::string text) { return faults::callback(), read_test::Name{std::move(text)}; }};
 };
 template <> struct keepsake::describe<read_test::Hero> {
     static constexpr auto value = record(field<&read_test::Hero::rest>.unknown_keys());
@@ -79,7 +80,8 @@ TEST_CASE("a read with one allocation failing gives the whole value or out_of_me
             void* const place = ::operator new(sizeof *hero);
             reached = faults::allocations.during(
                 point, [&] { hero.reset(new (place) ks::result<Hero>(ks::from_json<Hero>(text, options))); });
-            CHECK((*hero ? *ks::to_json(**hero) == *ks::to_json(*whole) : hero->error().code == ks::errc::out_of_memory));
+            CHECK(
+                (*hero ? *ks::to_json(**hero) == *ks::to_json(*whole) : hero->error().code == ks::errc::out_of_memory));
         }
         CHECK(point > 10);
     }

@@ -12,8 +12,8 @@
 #include <variant>
 #include <vector>
 
-#include <keepsake/json/spelling/shortest.hpp>
 #include <keepsake/core/decimal.hpp>
+#include <keepsake/json/spelling/shortest.hpp>
 #include <keepsake/json/text/numbers.hpp>
 #include <keepsake/json/value_object.hpp>
 #include <keepsake/reflect/model.hpp>

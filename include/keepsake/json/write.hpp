@@ -2,6 +2,7 @@
 
 /// `to_json` and `to_json_into`. This header does not include simdjson, so it builds for any target on its own.
 
+#include <cstddef>
 #include <memory>
 #include <string>
 
@@ -14,14 +15,19 @@
 namespace keepsake {
 namespace detail {
 
-using write_root = char* (*)(writer&, char*, const void*);
+using write_function = char* (*)(writer&, char*, const void*, std::size_t depth);
 
-inline result<void> write_compact(std::string& out, const void* value, write_root root, const write_options& options) {
-    writer w(out, options);
-    return w.finish(root(w, w.start(), value));
+template <class Model> char* write_erased(writer& w, char* p, const void* object, std::size_t depth) {
+    return write_value<Model>(w, p, *static_cast<const typename Model::type*>(object), depth);
 }
 
-KEEPSAKE_NOINLINE inline result<void> write_pretty(std::string& out, const void* value, write_root root,
+inline result<void> write_compact(std::string& out, const void* value, write_function root,
+                                  const write_options& options) {
+    writer w(out, options);
+    return w.finish(root(w, w.start(), value, 0));
+}
+
+KEEPSAKE_NOINLINE inline result<void> write_pretty(std::string& out, const void* value, write_function root,
                                                    const write_options& options) {
     std::string compact;
     result<void> outcome = write_compact(compact, value, root, options);
@@ -30,7 +36,8 @@ KEEPSAKE_NOINLINE inline result<void> write_pretty(std::string& out, const void*
 }
 
 /// `out` is empty after a failure and after an exception.
-inline result<void> write_document(std::string& out, const void* value, write_root root, const write_options& options) {
+inline result<void> write_document(std::string& out, const void* value, write_function root,
+                                   const write_options& options) {
     return or_out_of_memory([&] {
         unless_finished half_written([&] { out.clear(); });
         result<void> outcome = (options.pretty ? write_pretty : write_compact)(out, value, root, options);
@@ -42,10 +49,7 @@ inline result<void> write_document(std::string& out, const void* value, write_ro
 }  // namespace detail
 
 template <class T> result<void> json_codec<T>::write(std::string& out, const T& value, const write_options& options) {
-    const detail::write_root root = [](detail::writer& w, char* p, const void* object) {
-        return detail::write_value<detail::model_of<T>>(w, p, *static_cast<const T*>(object), 0);
-    };
-    return detail::write_document(out, std::addressof(value), root, options);
+    return detail::write_document(out, std::addressof(value), &detail::write_erased<detail::model_of<T>>, options);
 }
 
 }  // namespace keepsake

@@ -57,7 +57,8 @@ template <class T, class From> KEEPSAKE_INLINE void rebuild(T& object, From&& fr
     T* const place = std::addressof(object);
     std::destroy_at(place);
     unless_finished refill([place] {
-        if constexpr (has_maker<T> || std::is_default_constructible_v<T>) ::new (static_cast<void*>(place)) T(blank<T>());
+        if constexpr (has_maker<T> || std::is_default_constructible_v<T>)
+            ::new (static_cast<void*>(place)) T(blank<T>());
     });
     std::construct_at(place, std::forward<From>(from));
     refill.finished();

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -168,6 +170,32 @@ public:
 };
 
 template <class E> inline constexpr enum_table enum_table_of = enumerators_of<E>::table();
+
+/// Whether an enumerator that the enum's table lacks has a value from `Low` to `High`.
+template <class E, std::int64_t Low, std::int64_t High> constexpr bool has_missed_name() {
+    constexpr const enum_table& table = enum_table_of<E>;
+    constexpr auto low = (std::max<std::int64_t>)({Low, table.min, INT_MIN});
+    constexpr auto high = (std::min)(High, static_cast<std::int64_t>((std::min<std::uint64_t>)(table.max, INT_MAX)));
+    if constexpr (low <= high) {
+        constexpr auto common = magic_enum::detail::enum_subtype::common;
+        for (const E found : magic_enum::detail::values<E, common, std::size_t{high - low + 1}, int{low}>()) {
+            if (!table.knows(enum_bits(found))) return true;
+        }
+    }
+    return false;
+}
+
+/// A `.range()` is a promise that nothing keeps, so look a little way past each end of it.
+template <class E> constexpr bool outgrows_range() {
+    constexpr enum_settings declared = enum_table_of<E>.settings;
+    constexpr std::int64_t margin = 128;
+    if constexpr (declared.has_range) {
+        return has_missed_name<E, declared.low - margin, std::int64_t{declared.low} - 1>() ||
+               has_missed_name<E, std::int64_t{declared.high} + 1, declared.high + margin>();
+    } else {
+        return false;
+    }
+}
 
 // An enum with no fixed underlying type may hold bits that it would be undefined to load as the enum, so both
 // directions go through memory.

@@ -74,7 +74,8 @@ template <class T, class Via, class Saved, class Stored> struct adapted_model : 
     static auto load(typename Stored::type& from, const context& with) { return call_load(Via::get(), from, with); }
 
     /// An adapter that only renames members says so, and those that a file lacks then stay.
-    static constexpr bool member_for_member = requires { requires std::remove_cvref_t<decltype(Via::get())>::member_for_member; };
+    static constexpr bool member_for_member =
+        requires { requires std::remove_cvref_t<decltype(Via::get())>::member_for_member; };
 
     /// What is read into.
     static typename Stored::type start_from([[maybe_unused]] const T& value) {
@@ -241,9 +242,11 @@ template <class Model> constexpr auto unadapt() {
 }
 template <class Model> using unadapted = decltype(unadapt<Model>());
 
-/// Whether a key of this model is text, or has one obvious spelling as text.
+/// Whether a key of this shape is text, or has one obvious spelling as text.
+constexpr bool is_textual(shape kind) {
+    return kind == shape::string || kind == shape::integer || kind == shape::enumeration || kind == shape::character;
+}
 template <class Model>
-concept textual_key = unadapted<Model>::kind == shape::string || unadapted<Model>::kind == shape::integer ||
-                      unadapted<Model>::kind == shape::enumeration || unadapted<Model>::kind == shape::character;
+concept textual_key = is_textual(unadapted<Model>::kind);
 
 }  // namespace keepsake::detail

@@ -31,8 +31,6 @@ struct component_options {
 
 namespace detail {
 
-using write_function = char* (*)(writer&, char*, const void*, std::size_t depth);
-
 /// The type that a component's data is parsed into, ahead of any change to the component.
 struct data_type {
     type_id id;
@@ -45,10 +43,6 @@ struct data_type {
     write_function write;
 };
 
-template <class T> char* write_erased(writer& w, char* p, const void* object, std::size_t depth) {
-    return write_value<model_of<T>>(w, p, *static_cast<const T*>(object), depth);
-}
-
 template <class T>
 inline constexpr data_type data_type_of{type_id_of<T>(),
                                         sizeof(T),
@@ -57,7 +51,7 @@ inline constexpr data_type data_type_of{type_id_of<T>(),
                                         [](void* object) { std::destroy_at(static_cast<T*>(object)); },
                                         &predict_erased<model_of<T>>,
                                         table_of<T, read_operations>,
-                                        &write_erased<T>};
+                                        &write_erased<model_of<T>>};
 
 /// One component's share of a save.
 struct parsed_data {
@@ -82,7 +76,7 @@ template <class T> void assign_component(void* live, const parsed_data& data, re
     status = error{.code = errc::invalid_value, .detail = "an adapter refused the value that it had loaded"};
 }
 
-template <class T> inline constexpr component_access direct_access{&write_erased<T>, &assign_component<T>};
+template <class T> inline constexpr component_access direct_access{&write_erased<model_of<T>>, &assign_component<T>};
 
 /// Calls a game's function that returns nothing or a `result<void>`.
 template <class Function, class... Arguments>

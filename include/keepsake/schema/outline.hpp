@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/core/text.hpp>
 #include <keepsake/core/decimal.hpp>
+#include <keepsake/core/text.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/reflect/model.hpp>
 

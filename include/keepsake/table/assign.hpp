@@ -27,10 +27,12 @@ inline bool plan_moves(std::vector<pending_move>& steps, const assign_table& typ
         return each_field_pair(type, to, from, [&](std::size_t field, void* target, void* source) {
             if (field == type.part_count) return steps.push_back({can.move_unknown_keys, target, source}), true;
             const given_fields* const inner = given != nullptr ? &given->fields[field] : nullptr;
-            return (inner != nullptr && !inner->given) || plan_moves(steps, type.part(field), target, source, inner, options);
+            return (inner != nullptr && !inner->given) ||
+                   plan_moves(steps, type.part(field), target, source, inner, options);
         });
     }
-    if (type.kind == shape::optional && can.part != nullptr && can.part(to, 0) != nullptr && can.part(from, 0) != nullptr) {
+    if (type.kind == shape::optional && can.part != nullptr && can.part(to, 0) != nullptr &&
+        can.part(from, 0) != nullptr) {
         return plan_moves(steps, type.part(0), can.part(to, 0), can.part(from, 0), given, options);
     }
     pending_move& step = steps.emplace_back(pending_move{can.move, to, from});

@@ -116,17 +116,19 @@ template <class Model> constexpr bool saves_all() {
 }
 
 template <class Model>
-concept loads_as_another =
-    Model::kind == shape::adapted && (Model::member_for_member || !std::same_as<typename Model::loaded, typename Model::type>) &&
-    std::constructible_from<typename Model::stored::type, typename Model::saved::type> &&
-    std::is_move_constructible_v<typename Model::loaded>;
+concept loads_as_another = Model::kind == shape::adapted &&
+                           (Model::member_for_member || !std::same_as<typename Model::loaded, typename Model::type>) &&
+                           std::constructible_from<typename Model::stored::type, typename Model::saved::type> &&
+                           std::is_move_constructible_v<typename Model::loaded>;
 
 template <class T>
-concept can_move = std::is_move_assignable_v<std::remove_all_extents_t<T>> || std::is_move_constructible_v<std::remove_all_extents_t<T>>;
+concept can_move = std::is_move_assignable_v<std::remove_all_extents_t<T>> ||
+                   std::is_move_constructible_v<std::remove_all_extents_t<T>>;
 
 /// Whether `assign_fields` is sure to succeed.
 template <class Model> constexpr bool can_assign() {
-    if constexpr (Model::kind == shape::record || (Model::kind == shape::sequence && fixed_list<typename Model::type>)) {
+    if constexpr (Model::kind == shape::record ||
+                  (Model::kind == shape::sequence && fixed_list<typename Model::type>)) {
         return []<class... Parts>(model_list<Parts...>) { return (can_assign<Parts>() && ...); }(parts_of<Model>());
     } else {
         return Model::kind == shape::invalid || can_move<typename Model::type> || loads_as_another<Model>;
@@ -164,7 +166,9 @@ struct assign_operations {
                 return holder ? std::addressof(*holder) : nullptr;
             };
         } else if constexpr (Model::kind == shape::sequence && fixed_list<T>) {
-            can.part = [](void* object, std::size_t index) -> void* { return std::data(*static_cast<T*>(object)) + index; };
+            can.part = [](void* object, std::size_t index) -> void* {
+                return std::data(*static_cast<T*>(object)) + index;
+            };
         } else if constexpr (loads_as_another<Model>) {
             can.prepare = &prepare_adapted<Model>;
         } else if constexpr (has_own_allocator<T> || has_own_order<T>) {

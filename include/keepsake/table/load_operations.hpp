@@ -37,10 +37,8 @@ struct part_source {
 /// A source that calls `read(source, part, key)`.
 template <class Read> struct source_of : part_source {
     source_of(const read_options& settings, Read function)
-        : part_source{settings,
-                      [](part_source& self, void* part, void* key) {
-                          return static_cast<source_of&>(self).read(self, part, key);
-                      }},
+        : part_source{settings, [](part_source& self, void* part,
+                                   void* key) { return static_cast<source_of&>(self).read(self, part, key); }},
           read(function) {}
 
     Read read;

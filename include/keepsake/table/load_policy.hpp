@@ -155,7 +155,8 @@ public:
         for (const warning& note : status.warnings()) notes.warn(where, note);
         if (status) return true;
         const auto* const made_up = options.context.find<made_up_text>();
-        return fail(where, made_up != nullptr ? make_diagnostic(errc::invalid_value, made_up->refusal) : status.error());
+        return fail(where,
+                    made_up != nullptr ? make_diagnostic(errc::invalid_value, made_up->refusal) : status.error());
     }
 
     /// After a value has failed: whether salvage or `.drop_unknown()` lets it be left out.

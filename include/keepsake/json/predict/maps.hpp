@@ -4,9 +4,9 @@
 #include <utility>
 
 #include <keepsake/core/compiler.hpp>
-#include <keepsake/table/fill.hpp>
 #include <keepsake/json/predict/predictor.hpp>
 #include <keepsake/json/predict/records.hpp>
+#include <keepsake/table/fill.hpp>
 
 namespace keepsake::detail {
 
@@ -69,7 +69,8 @@ template <class Model> const char* predict_as_list(predictor& c, const char* lis
                 const bool read =
                     c.open(p, '{') &&
                     predict_field<typename Model::key>(c, p, start, first.text.data(), first.size, absent, 1, key) &&
-                    predict_field<typename Model::mapped>(c, p, start, second.text.data(), second.size, absent, 1, mapped);
+                    predict_field<typename Model::mapped>(c, p, start, second.text.data(), second.size, absent, 1,
+                                                          mapped);
                 return read && absent == 0 ? c.close(p, '}') : nullptr;
             }
         });

@@ -10,13 +10,13 @@
 #include <variant>
 
 #include <keepsake/core/compiler.hpp>
-#include <keepsake/table/fill.hpp>
 #include <keepsake/json/kept_keys.hpp>
 #include <keepsake/json/predict/predictor.hpp>
 #include <keepsake/json/predict/scalars.hpp>
 #include <keepsake/json/reader/table.hpp>
 #include <keepsake/reflect/record_fields.hpp>
 #include <keepsake/reflect/variant_tags.hpp>
+#include <keepsake/table/fill.hpp>
 
 namespace keepsake::detail {
 
@@ -55,7 +55,8 @@ KEEPSAKE_INLINE const char* predict_fields(predictor& c, const char* p, const ch
                                            std::index_sequence<I...> /*fields*/) {
     using fields = fields_of<T>;
     constexpr std::size_t words = sizeof...(I) / 64 + 1;
-    constexpr std::uint64_t type_bit = std::uint64_t{1} << ((sizeof(T) + ... + (field_names<T>.name(I).size() * (2 * I + 1))) % 64);
+    constexpr std::uint64_t type_bit = std::uint64_t{1}
+                                       << ((sizeof(T) + ... + (field_names<T>.name(I).size() * (2 * I + 1))) % 64);
     [[maybe_unused]] const auto members = fields::tie(out);
     if constexpr (fields::keeps_unknown_keys) kept_keys<T>(members).clear();
     // After a value, only a comma may bring the first field in.
@@ -70,13 +71,17 @@ KEEPSAKE_INLINE const char* predict_fields(predictor& c, const char* p, const ch
         return nullptr;
     }
     if (words == 1 && absent[0] == 0 && p != start) [[likely]] {
-        if (!c.next_is(p, '}')) [[unlikely]] p = c.past_space(p);
-        if (c.next_is(p, '}')) [[likely]] return c.close(p, '}');
+        if (!c.next_is(p, '}')) [[unlikely]]
+            p = c.past_space(p);
+        if (c.next_is(p, '}')) [[likely]]
+            return c.close(p, '}');
     }
     // A copy, so that the usual path can keep its own in a register.
     std::uint64_t rest[words];
     std::memcpy(rest, absent, sizeof rest);
-    return finish_record(c, p, {&table_holder<model<shape::record, T>, read_operations>::table, std::addressof(out), start, rest, type_bit, key_field, tag_key});
+    return finish_record(c, p,
+                         {&table_holder<model<shape::record, T>, read_operations>::table, std::addressof(out), start,
+                          rest, type_bit, key_field, tag_key});
 }
 
 template <std::size_t Key = no_index, class T> const char* predict_record(predictor& c, const char* p, T& out) {
@@ -92,7 +97,8 @@ const char* predict_alternative(predictor& c, const char* p, const char* start, 
         if (p != nullptr) p = predict_value<alternative>(c, p, fill_variant<I>(out));
         return p != nullptr ? c.close(p, '}') : nullptr;
     } else {
-        return predict_fields(c, p, start, fill_variant<I>(out), no_index, tags_of<Variant>::key, field_indices<typename alternative::type>{});
+        return predict_fields(c, p, start, fill_variant<I>(out), no_index, tags_of<Variant>::key,
+                              field_indices<typename alternative::type>{});
     }
 }
 

@@ -6,12 +6,12 @@
 #include <type_traits>
 
 #include <keepsake/core/compiler.hpp>
-#include <keepsake/table/fill.hpp>
 #include <keepsake/json/predict/predictor.hpp>
 #include <keepsake/json/text/base64.hpp>
 #include <keepsake/json/text/numbers.hpp>
 #include <keepsake/json/text/strings.hpp>
 #include <keepsake/reflect/enumerators.hpp>
+#include <keepsake/table/fill.hpp>
 
 namespace keepsake::detail {
 

@@ -48,7 +48,8 @@ KEEPSAKE_NOINLINE inline bool match_odd_key(predictor& c, const char* key, std::
     if (!record.tag_key.empty() && name == record.tag_key) return false;
     const auto no = [](std::size_t /*field*/) { return false; };
     field = c.policy.match_field(c.policy.place_of(key), *record.type->names, name, no, no);
-    return field != name_table::none || (!record.type->keeps_unknown_keys && c.policy.unknown_key(c.policy.place_of(key)));
+    return field != name_table::none ||
+           (!record.type->keeps_unknown_keys && c.policy.unknown_key(c.policy.place_of(key)));
 }
 
 /// Reads the members from `p` on by the table, and returns the place of the closing brace.
@@ -118,14 +119,16 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_enum_name(predictor& c, cons
         return p;
     }
     // Whether a number may stand in quotes depends on where it stands.
-    const bool known = p != nullptr && !is_number(text) && c.policy.enum_by_name(c.policy.place_of(start), table, text, false, bits);
+    const bool known =
+        p != nullptr && !is_number(text) && c.policy.enum_by_name(c.policy.place_of(start), table, text, false, bits);
     return known ? p : nullptr;
 }
 
 KEEPSAKE_ONCE std::size_t warnings_so_far(const predictor& c) { return c.policy.notes.count(); }
 
 /// Whether `root` took the whole text. Its warnings are left in `policy`.
-KEEPSAKE_INLINE bool predict_document(surprises& policy, predict_function root, void* out, bool may_lack_fields = true) {
+KEEPSAKE_INLINE bool predict_document(surprises& policy, predict_function root, void* out,
+                                      bool may_lack_fields = true) {
     if (policy.begin() == policy.end()) return false;
     predictor c{policy.end(), policy.options.limits.max_depth, policy.options, policy};
     const char* const last = root(c, c.past_space(policy.begin()), out);

@@ -7,13 +7,13 @@
 #include <variant>
 
 #include <keepsake/core/compiler.hpp>
-#include <keepsake/table/fill.hpp>
-#include <keepsake/table/growth.hpp>
 #include <keepsake/json/predict/maps.hpp>
 #include <keepsake/json/predict/predictor.hpp>
 #include <keepsake/json/predict/records.hpp>
 #include <keepsake/json/predict/scalars.hpp>
 #include <keepsake/reflect/model.hpp>
+#include <keepsake/table/fill.hpp>
+#include <keepsake/table/growth.hpp>
 
 namespace keepsake::detail {
 

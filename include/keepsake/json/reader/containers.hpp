@@ -10,7 +10,8 @@ namespace keepsake::detail {
 
 /// A source that reads the value that the reader is at, as the table's only part.
 inline auto only_part(reader& r, const read_table& type) {
-    return source_of(r.options, [&r, &inner = type.part(0)](part_source&, void* part, void*) { return r.read(inner, part); });
+    return source_of(r.options,
+                     [&r, &inner = type.part(0)](part_source&, void* part, void*) { return r.read(inner, part); });
 }
 
 template <> KEEPSAKE_ONCE bool read_as<shape::optional>(reader& r, const read_table& type, void* out) {

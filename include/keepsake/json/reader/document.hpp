@@ -91,7 +91,7 @@ private:
 };
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE result<void> read_document(const root_reader& root, void* holder, std::string_view text,
-                                         const read_options& options) {
+                                                           const read_options& options) {
     return or_out_of_memory([&] { return document_read(root, holder, options).run(text); });
 }
 

@@ -61,18 +61,22 @@ private:
     }
 
     bool read_listed_entry() {
-        return add(r_.at, [&](void* key, void* mapped) {
-            if (type_.form != map_form::keyed) {
-                return read_pair(type_.form == map_form::entries ? *type_.names : layout_names<default_entries>,
-                                 [&](std::size_t field) { return field == 0 ? read_key(key) : read_mapped(mapped); });
-            }
-            const std::size_t before = r_.fallbacks;
-            r_.keyed = {r_.at, type_.key_field};
-            const bool read = read_mapped(mapped);
-            const shape kind = type_.part(0).kind;
-            key_fell_back_ = r_.fallbacks != before && kind != shape::integer && kind != shape::string;
-            return read;
-        }, type_.form == map_form::keyed);
+        return add(
+            r_.at,
+            [&](void* key, void* mapped) {
+                if (type_.form != map_form::keyed) {
+                    return read_pair(
+                        type_.form == map_form::entries ? *type_.names : layout_names<default_entries>,
+                        [&](std::size_t field) { return field == 0 ? read_key(key) : read_mapped(mapped); });
+                }
+                const std::size_t before = r_.fallbacks;
+                r_.keyed = {r_.at, type_.key_field};
+                const bool read = read_mapped(mapped);
+                const shape kind = type_.part(0).kind;
+                key_fell_back_ = r_.fallbacks != before && kind != shape::integer && kind != shape::string;
+                return read;
+            },
+            type_.form == map_form::keyed);
     }
 
     bool read_object() {

@@ -9,8 +9,8 @@
 
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/core/result.hpp>
-#include <keepsake/json/reader/table.hpp>
 #include <keepsake/json/reader/key_order.hpp>
+#include <keepsake/json/reader/table.hpp>
 #include <keepsake/json/reader/text_policy.hpp>
 #include <keepsake/json/text/numbers.hpp>
 #include <keepsake/json/text/strings.hpp>

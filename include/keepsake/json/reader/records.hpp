@@ -61,8 +61,8 @@ private:
         return r_.check_required(*start_, rules_, [&](std::size_t field) { return keys_[field] != nullptr; });
     }
 
-    /// A key in a new place, with an escape or a space, an alias, one in another letter case, or an unknown one. Leaves `field` at `none` if it
-    /// has read the value too.
+    /// A key in a new place, with an escape or a space, an alias, one in another letter case, or an unknown one. Leaves
+    /// `field` at `none` if it has read the value too.
     KEEPSAKE_NOINLINE bool take_unusual_key(std::size_t& field) {
         const token key = r_.at;
         std::string_view name;
@@ -114,14 +114,17 @@ private:
     std::vector<char> own_keys_;
 };
 
-KEEPSAKE_NOINLINE inline bool read_fields(reader& r, const read_table& type, void* const* members, const key_sink* sink) {
+KEEPSAKE_NOINLINE inline bool read_fields(reader& r, const read_table& type, void* const* members,
+                                          const key_sink* sink) {
     const field_rules rules{*type.names, type.flags, true, r.keyed.object == r.at ? r.keyed.field : no_index};
     given_fields* const given = r.given.object == r.at ? r.given.fields : nullptr;
     if (given != nullptr) given->fields = std::vector<given_fields>(type.part_count);
     return field_matcher(r, rules, sink).run(type.has_required || rules.key_field != no_index, [&](std::size_t field) {
-        if (given != nullptr) [[unlikely]] r.given = {r.at, &given->fields[field]};
+        if (given != nullptr) [[unlikely]]
+            r.given = {r.at, &given->fields[field]};
         const bool read = r.read(type.part(field), members[field]);
-        if (given != nullptr && read) [[unlikely]] given->fields[field].given = true;
+        if (given != nullptr && read) [[unlikely]]
+            given->fields[field].given = true;
         return read;
     });
 }

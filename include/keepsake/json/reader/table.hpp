@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include <keepsake/json/value.hpp>
 #include <keepsake/json/predict/predictor.hpp>
+#include <keepsake/json/value.hpp>
 #include <keepsake/table/assign_operations.hpp>
 #include <keepsake/table/load_operations.hpp>
 

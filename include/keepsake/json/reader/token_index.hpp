@@ -47,7 +47,8 @@ public:
 private:
     /// simdjson may read some bytes past the text.
     static bool is_padded(std::string_view json, std::string_view buffer) {
-        const auto offset = reinterpret_cast<std::uintptr_t>(json.data()) - reinterpret_cast<std::uintptr_t>(buffer.data());
+        const auto offset =
+            reinterpret_cast<std::uintptr_t>(json.data()) - reinterpret_cast<std::uintptr_t>(buffer.data());
         return offset <= buffer.size() && buffer.size() - offset >= json.size() + simdjson::SIMDJSON_PADDING;
     }
 

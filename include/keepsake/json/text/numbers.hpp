@@ -10,9 +10,9 @@
 #include <type_traits>
 
 #include <keepsake/core/compiler.hpp>
+#include <keepsake/core/decimal.hpp>
 #include <keepsake/core/text.hpp>
 #include <keepsake/json/text/block.hpp>
-#include <keepsake/core/decimal.hpp>
 #include <keepsake/json/text/float_bits.hpp>
 
 #if defined(KEEPSAKE_BODIES)
@@ -100,7 +100,7 @@ KEEPSAKE_INLINE const char* parse_boolean(const char* p, const char* end, bool& 
 #if defined(KEEPSAKE_BODIES)
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* parse_long_integer(const char* p, const char* end, integer_range range,
-                                                        std::uint64_t& bits) {
+                                                               std::uint64_t& bits) {
     const bool negative = p != end && *p == '-';
     if (negative) ++p;
     const char* const last = p != end && *p == '0' ? p + 1 : skip_digits(p, end);

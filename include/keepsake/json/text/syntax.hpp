@@ -7,9 +7,9 @@
 #include <utility>
 
 #include <keepsake/core/compiler.hpp>
+#include <keepsake/core/decimal.hpp>
 #include <keepsake/core/error.hpp>
 #include <keepsake/json/options.hpp>
-#include <keepsake/core/decimal.hpp>
 #include <keepsake/json/text/locate.hpp>
 #include <keepsake/json/text/strings.hpp>
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/json/text/locate.hpp>
 #include <keepsake/json/text/lenient.hpp>
+#include <keepsake/json/text/locate.hpp>
 #include <keepsake/json/text/strings.hpp>
 #include <keepsake/json/text/syntax.hpp>
 
