@@ -108,10 +108,7 @@ std::string in_place_of(std::string original, std::string_view json) {
 std::filesystem::path path_of(const std::string& name) { return ks::detail::path_from_utf8(name); }
 
 std::string backup_of(const std::string& name) {
-    std::error_code failure;
-    if (!std::filesystem::is_symlink(path_of(name), failure)) return name + ".bak";
-    const std::filesystem::path real = std::filesystem::canonical(path_of(name), failure);
-    return (failure ? name : ks::detail::path_to_utf8(real)) + ".bak";
+    return ks::detail::path_to_utf8(ks::detail::follow_links(path_of(name))) + ".bak";
 }
 
 bool is_stream(const std::string& name) {

@@ -181,7 +181,12 @@ int restore(const request& asked) {
     if (!bytes) return fail({bytes.error()}, backup_name);
     const opened backup = open_bytes(backup_name, *bytes, asked.key);
     if (!is_whole(backup)) return fail(*backup.fault);
-    if (write_to(asked.file, bytes, backup_rule_for(asked.file)) != exit_ok) return exit_failed;
+    // The store knows nothing of .pc files.
+    const ks::keep_backup rule = backup_rule_for(asked.file);
+    const bool by_store = backup.kind != container::pc && rule == ks::keep_backup::if_good && !is_stream(asked.file);
+    const int code =
+        by_store ? finish(ks::restore_backup(path_of(asked.file)), asked.file) : write_to(asked.file, bytes, rule);
+    if (code != exit_ok) return exit_failed;
     std::cout << ks::printable(asked.file) << ": restored from its backup\n";
     return exit_ok;
 }

@@ -67,6 +67,33 @@ TEST_CASE_FIXTURE(with_store, "broken prefs are reported, and replaced only on p
     CHECK(prefs.get("fov", 70) == 80);
 }
 
+TEST_CASE_FIXTURE(with_store, "a blank settings file is a missing one") {
+    for (const char* blank : {"", "\xEF\xBB\xBF\r\n", "// none\n/* at all */"}) {
+        for (const char* name : {"prefs.json", "endings.json", "sealed.json"}) put(files, name, blank);
+        ks::prefs prefs(shared, "prefs.json");
+        ks::persistent<Endings> endings(shared, "endings.json");
+        CHECK((prefs.status() && endings.status()));
+        prefs.set("fov", 90);
+        endings->insert("Ashes");
+        CHECK((prefs.save() && endings.save()));
+        CHECK(files_in(files) == names{"endings.json", "prefs.json", "sealed.json"});
+        CHECK(fails(ks::persistent<Endings>(shared, "sealed.json", {.checksum = true}).status(), errc::damaged));
+    }
+}
+
+TEST_CASE_FIXTURE(with_store, "a refusal names the call that overrides it, and each broken file is kept") {
+    for (const char* broken : {"null", "[1]"}) {
+        put(files, "prefs.json", broken);
+        ks::prefs prefs(shared, "prefs.json");
+        prefs.set("fov", 90);
+        CHECK(says(prefs.save(), "; only overwrite() replaces it"));
+        CHECK_FALSE(says(prefs.save(), "; ;"));
+        CHECK(prefs.overwrite().warnings().at(0).message().find("; ;") == std::string::npos);
+    }
+    CHECK(get(files, "prefs.json.damaged.1") == "null");
+    CHECK(get(files, "prefs.json.damaged") == "[1]");
+}
+
 TEST_CASE("a persistent struct migrates, and is rewritten only when it has changed") {
     const scratch_folder folder;
     ks::disk_storage disk(folder.path);

@@ -91,6 +91,31 @@ TEST_CASE_FIXTURE(with_store, "a failed migration names its step and leaves the 
     CHECK(warns(ks::decode_save_as<Hero>(R"({"coins":"many"})", {}, {.salvage = true}), errc::dropped_value));
 }
 
+TEST_CASE_FIXTURE(with_store, "a save that failed to load is set aside, and restoring ends") {
+    for (const int coins : {-1, -2}) REQUIRE(store.save(1, HeroV1{coins, 0}));
+    const std::string first = get(files, "1.sav.bak");
+    const std::string second = get(files, "1.sav");
+    int restores = 0;
+    while (store.load<Hero>(1).backup_available() && restores < 9) restores += store.restore_backup(1) ? 1 : 9;
+    CHECK(restores == 1);
+    CHECK(fails(store.restore_backup(1), errc::not_found));
+    CHECK(warns(store.save(1, Hero{}), errc::migration_failed));
+    for (int i = 0; i < 3; ++i) CHECK(store.save(1, Hero{.gold = i}));
+    CHECK(holders(files, first) == 1);
+    CHECK(holders(files, second) == 1);
+}
+
+TEST_CASE_FIXTURE(with_store, "so is one that is too old for the migrations, or was only salvaged") {
+    REQUIRE(store.save_text(1, gold(1)));
+    CHECK(warns(store.save(1, Unit{}), errc::migration_failed));
+    for (const char* json : {R"({"gold":[]})", "{}"}) REQUIRE(store.save_text(2, json, {3}));
+    cut(files, "2.sav", 1);
+    CHECK_FALSE(store.load<Hero>(2, {.recover = true}));
+    CHECK(store.load<Hero>(2, {.recover = true, .salvage = true}));
+    for (int i = 0; i < 3; ++i) CHECK(store.save(2, Hero{.gold = i}));
+    CHECK(get(files, "2.sav.kept").ends_with(R"({"gold":[]})"));
+}
+
 TEST_CASE_FIXTURE(with_store, "the file is version 5 and the build knows 3") {
     REQUIRE(store.save_text(ks::autosave, R"({"gold":5,"mana":1})", {5}));
     CHECK(fails(store.load<Hero>(ks::autosave), errc::too_new));

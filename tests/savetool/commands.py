@@ -197,6 +197,14 @@ class Savetool(unittest.TestCase):
         self.file("1.sav.bak", b"{")
         self.refuses("cut short", "restore", "1.sav")
 
+    def test_restore_sets_a_later_version_aside(self):
+        self.file("a.json.bak", b'{"$version":2,"gold":1}')
+        self.file("a.json", b'{"$version":3,"gold":2}')
+        self.file("a.json.newer", b'{"$version":4,"gold":3}')
+        self.run_tool("restore", "a.json")
+        for name, gold in [("a.json", b"1\n"), ("a.json.newer", b"2\n"), ("a.json.newer.1", b"3\n")]:
+            self.assertEqual(self.run_tool("get", name, "/gold"), gold)
+
     def test_no_escape_reaches_the_terminal(self):
         text = '{"\x9b2J":"\x9b2J\x7f\\u001b"}'.encode()
         name = "a\x9b2J"

@@ -190,6 +190,56 @@ TEST_CASE("replacing by path follows a link and keeps the permissions") {
     CHECK(fs::status(folder.path / "real").permissions() == only_mine);
 }
 
+TEST_CASE("a save writes through a link, even one that leads nowhere yet or to another drive") {
+    const scratch_folder folder;
+    scratch_folder elsewhere;
+    if (fs::is_directory("/dev/shm")) elsewhere.path = "/dev/shm" / elsewhere.path.filename();
+    fs::create_directories(folder.path);
+    fs::create_symlink("cloud/1.sav", folder.path / "1.sav");
+    fs::create_symlink(elsewhere.path / "2.sav", folder.path / "2.sav");
+    // As the first release left it.
+    fs::create_symlink("cloud/1.sav", folder.path / "1.sav.bak");
+    ks::text_store store(folder.path);
+    for (const auto& [slot, place] : {std::pair("1", folder.path / "cloud"), std::pair("2", elsewhere.path)}) {
+        for (const int amount : {1, 2, 3}) CHECK(store.save_text(slot, gold(amount)));
+        CHECK(text_in(ks::text_store(place), slot) == gold(3));
+        CHECK(store.restore_backup(slot));
+        CHECK(text_in(ks::text_store(place), slot) == gold(2));
+        CHECK(fs::is_symlink(folder.path / (slot + std::string(".sav"))));
+        CHECK_FALSE(fs::is_symlink(folder.path / (slot + std::string(".sav.bak"))));
+    }
+    fs::create_symlink("cloud/x.json", folder.path / "x.json");
+    CHECK(ks::replace_file(folder.path / "x.json", gold(1)));
+    CHECK(*ks::read_file(folder.path / "cloud" / "x.json") == gold(1));
+}
+
+TEST_CASE("no copy of a private save can be read by others, even while it is written") {
+    const scratch_folder folder;
+    const fs::perms only_mine = fs::perms::owner_read | fs::perms::owner_write;
+    ks::text_store store(folder.path);
+    REQUIRE(store.save_text(1, gold(1), {2}));
+    fs::permissions(folder.path / "1.sav", only_mine);
+    const auto check_all = [&](bool) {
+        for (const auto& file : fs::directory_iterator(folder.path)) CHECK(file.status().permissions() == only_mine);
+        return 0;
+    };
+    on_sync = check_all;
+    CHECK(store.save_text(1, gold(2), {2}));
+    CHECK(store.restore_backup(1));
+    CHECK(store.copy(1, 2));
+    CHECK(store.rename(1, 3));
+    CHECK(store.save_text(2, gold(3), {1}, {.force = true}));
+    fs::remove(folder.path / "3.sav");
+    CHECK(store.save_text(3, gold(4), {2}));
+    on_sync = nullptr;
+    check_all(false);
+
+    const fs::perms shared = only_mine | fs::perms::group_read | fs::perms::group_write;
+    fs::permissions(folder.path / "3.sav", shared);
+    CHECK(store.save_text(3, gold(5), {2}));
+    CHECK(fs::status(folder.path / "3.sav").permissions() == shared);
+}
+
 TEST_CASE("the disk syncs the new file before the rename, and the folder after it") {
     const scratch_folder folder;
     ks::disk_storage disk(folder.path);

@@ -13,12 +13,6 @@ bool has_temporary_file(ks::storage& files) {
     return std::any_of(found.begin(), found.end(), [](const std::string& name) { return name.ends_with("-tmp"); });
 }
 
-bool some_file_holds(ks::storage& files, std::string_view text) {
-    const names found = files_in(files);
-    return std::any_of(found.begin(), found.end(),
-                       [&](const std::string& name) { return get(files, name).ends_with(text); });
-}
-
 /// What is found when the game starts again.
 struct aftermath {
     ks::text_store& store;
@@ -96,7 +90,7 @@ TEST_CASE("whichever step fails, a first save is whole or absent, and an autosav
         const auto check_ring = [](const aftermath& after) {
             const std::string newest = text_in(after.store, ks::autosave);
             CHECK((newest == gold(5) || (newest == gold(4) && !after.succeeded)));
-            CHECK(some_file_holds(after.files, gold(4)));
+            CHECK(holders(after.files, gold(4)) > 0);
         };
         with_every_fault(fill_ring, autosave, check_ring, options);
     }
@@ -105,7 +99,7 @@ TEST_CASE("whichever step fails, a first save is whole or absent, and an autosav
 TEST_CASE("whichever step fails, a save over a bad file loses neither it nor the backup") {
     const auto tamper = [](ks::storage& files) { edit(files, "1.sav", gold(2), gold(9)); };
     with_every_fault(tamper, save_three, [](const aftermath& after) {
-        CHECK(some_file_holds(after.files, gold(9)));
+        CHECK(holders(after.files, gold(9)) > 0);
         CHECK(get(after.files, "1.sav.bak").ends_with(gold(1)));
         if (after.succeeded) CHECK(text_in(after.store, 1) == gold(3));
     });
@@ -142,6 +136,20 @@ TEST_CASE("whichever step fails, a removed slot does not come back, and a restor
     const auto restore = [](ks::text_store& store) { return store.restore_backup(1); };
     with_every_fault(damage, restore, [](const aftermath& after) {
         CHECK(text_in(after.store, 1, {.recover = !after.succeeded}) == gold(1));
+    });
+}
+
+TEST_CASE("whichever step fails, a restore keeps both files, and a save keeps all that was set aside") {
+    const auto restore = [](ks::text_store& store) { return store.restore_backup(1); };
+    with_every_fault(as_it_is, restore, [](const aftermath& after) {
+        for (const int amount : {1, 2}) CHECK(holders(after.files, gold(amount)) > 0);
+    });
+    const auto newer_backups = [](ks::storage& files) {
+        put(files, "1.sav.bak", *ks::encode_save({{.version = 5}, gold(5)}));
+        put(files, "1.sav.newer", *ks::encode_save({{.version = 6}, gold(6)}));
+    };
+    with_every_fault(newer_backups, save_three, [](const aftermath& after) {
+        for (const int amount : {5, 6}) CHECK(holders(after.files, gold(amount)) == 1);
     });
 }
 

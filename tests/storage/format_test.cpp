@@ -88,6 +88,30 @@ TEST_CASE("each fault is named") {
     CHECK(ks::decode_save(sample(), {.limits = {.max_size = 28}}));
 }
 
+TEST_CASE("a file of full length is never called cut short") {
+    for (const std::string& whole : {sample(), *ks::encode_save({{}, body}, {cipher('k')})}) {
+        for (std::size_t bit = 0; bit < whole.size() * 8; ++bit) {
+            std::string changed = whole;
+            changed[bit / 8] = static_cast<char>(changed[bit / 8] ^ static_cast<char>(1U << bit % 8));
+            CAPTURE(changed);
+            CHECK_FALSE(says(ks::decode_save(changed), "cut short"));
+        }
+    }
+}
+
+TEST_CASE("padding after a whole body is no damage") {
+    const std::string laid_out = replaced(sample(), "\"gold\":", "\r\n \"gold\": ");
+    for (const std::string& whole : {sample(), laid_out, body, *ks::encode_save({{}, body}, {cipher('}')})}) {
+        for (const std::string& padding : {std::string(4096, '\0'), std::string("\r\n\x1A"), std::string(3, '\xFF')}) {
+            const auto file = ks::decode_save(whole + padding, {.codecs = {cipher('}')}});
+            REQUIRE(file);
+            CHECK(ks::detail::outline::compacted(file->body) == body);
+        }
+    }
+    CHECK_FALSE(ks::decode_save("12" + std::string(2, '\0')));
+    CHECK_FALSE(ks::decode_save(sample() + "x"));
+}
+
 TEST_CASE("a plain file keeps its version in the game's field, or in one of its own") {
     const auto version_in = [](const char* json, const char* key) {
         return ks::decode_save(json, {.version = {9, key}})->header.version;

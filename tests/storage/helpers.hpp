@@ -87,6 +87,27 @@ template <class Result> bool says(const Result& outcome, std::string_view words)
     return !outcome && outcome.error().message().find(words) != std::string::npos;
 }
 
+/// How many files end with `text`.
+inline std::ptrdiff_t holders(ks::storage& files, std::string_view text) {
+    return std::ranges::count_if(files_in(files),
+                                 [&](const std::string& name) { return get(files, name).ends_with(text); });
+}
+
+/// A toy cipher. If it `checks`, it knows another key from its own, and otherwise makes noise of it.
+inline ks::codec cipher(char key, bool checks = true) {
+    const auto masked = [key](std::string_view bytes) {
+        std::string out(bytes);
+        for (char& c : out) c = static_cast<char>(c ^ key);
+        return out;
+    };
+    return {.name = "cipher",
+            .encode = [=](std::string_view bytes, std::string_view) { return key + masked(bytes); },
+            .decode = [=](std::string_view bytes, std::string_view, std::size_t) -> ks::result<std::string> {
+                if (checks && !bytes.starts_with(key)) return ks::error{.code = errc::wrong_key};
+                return masked(bytes.substr(1));
+            }};
+}
+
 /// How a step of a storage goes.
 enum class fault {
     none,

@@ -314,8 +314,8 @@ TEST_CASE_FIXTURE(in_memory, "no autosave is passed over or lost without a word"
     }
     SUBCASE("when the backup is restored twice") {
         for (int i = 0; i < 2; ++i) CHECK(store.restore_backup(ks::autosave));
-        CHECK(text_in(store, ks::autosave) == gold(3));
-        CHECK(get(files, "autosave-1.sav.bak").ends_with(gold(4)));
+        CHECK(text_in(store, ks::autosave) == gold(2));
+        CHECK(get(files, "autosave-1.sav.kept").ends_with(gold(4)));
     }
     SUBCASE("when damage makes one seem newer") {
         edit(files, "autosave-2.sav", R"("version":1)", R"("version":9)");

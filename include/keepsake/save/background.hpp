@@ -1,31 +1,38 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <deque>
 #include <functional>
+#include <list>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include <keepsake/save/failures.hpp>
+#include <keepsake/save/slots.hpp>
 #include <keepsake/save/threads.hpp>
 
 namespace keepsake::detail {
 
-/// Runs jobs one at a time and in order, and keeps what each returns for its owner to collect.
-/// Without a thread, jobs run when the owner collects or waits.
-template <class Event> class job_queue {
+/// Runs saves one at a time and in order, each of them once, and keeps an event of each for its owner to collect.
+/// Without a thread, they run when the owner collects or waits. Nothing here throws.
+class save_queue {
 public:
+    /// It may change the name of the slot.
+    using job = std::function<result<void>(std::string& slot)>;
+
     /// More would only pile snapshots up in memory, so `push` waits instead.
     static constexpr std::size_t max_pending = 16;
 
-    explicit job_queue([[maybe_unused]] bool threaded) {
+    explicit save_queue([[maybe_unused]] bool threaded) {
 #if !defined(KEEPSAKE_NO_THREADS)
         threaded_ = threaded;
 #endif
     }
-    job_queue(const job_queue&) = delete;
-    job_queue& operator=(const job_queue&) = delete;
+    save_queue(const save_queue&) = delete;
+    save_queue& operator=(const save_queue&) = delete;
 
-    ~job_queue() {
+    ~save_queue() {
         wait();
 #if !defined(KEEPSAKE_NO_THREADS)
         if (!worker_.joinable()) return;
@@ -38,56 +45,97 @@ public:
 #endif
     }
 
-    void push(std::function<Event()> job) {
+    /// Queues what `make_job()` returns. If there is no memory for that, the event says so.
+    template <class Make> void push(const std::string& slot, Make make_job) {
         wait(max_pending - 1);
-        {
+        std::string name;
+        const bool queued = without_throwing([&] {
+            name = slot;
+            std::list<task> one;
+            one.push_back({name, make_job()});
             const mutex_lock lock(mutex_);
-            jobs_.push_back(std::move(job));
+            make_room(1);
+            tasks_.splice(tasks_.end(), one);
+        });
+        if (queued) return start();
+        wait();
+        const mutex_lock lock(mutex_);
+        if (!without_throwing([&] { make_room(1); })) {
+            ++unreported_;
+            return;
         }
-#if !defined(KEEPSAKE_NO_THREADS)
-        if (threaded_ && !worker_.joinable()) worker_ = std::thread([this] { work(); });
-        changed_.notify_all();
-#endif
+        events_.push_back({std::move(name), result<void>(no_memory_t{})});
     }
 
-    /// Returns once no more than `pending` jobs are unfinished.
+    /// Returns once no more than `pending` saves are unfinished.
     void wait(std::size_t pending = 0) {
+        mutex_lock lock(mutex_);
 #if !defined(KEEPSAKE_NO_THREADS)
-        if (threaded_) {
-            mutex_lock lock(mutex_);
-            changed_.wait(lock, [&] { return jobs_.size() <= pending; });
-        }
+        if (worker_.joinable()) return changed_.wait(lock, [&] { return tasks_.size() <= pending; });
 #endif
-        for (; !threaded_ && jobs_.size() > pending; jobs_.pop_front()) events_.push_back(jobs_.front()());
+        while (tasks_.size() > pending) run_first(lock);
     }
 
-    std::vector<Event> collect() {
+    /// With no memory to hand them over, the events stay for the next call.
+    std::vector<save_event> collect() {
         if (!threaded_) wait();
         const mutex_lock lock(mutex_);
-        return std::exchange(events_, {});
+        std::vector<save_event> ended;
+        without_throwing([&] {
+            make_room(0);
+            if (events_.empty()) return;
+            ended.reserve(tasks_.size());
+            ended.swap(events_);
+        });
+        return ended;
     }
 
-    /// Jobs that are not finished.
+    /// Saves that are not finished.
     std::size_t pending() {
         const mutex_lock lock(mutex_);
-        return jobs_.size();
+        return tasks_.size();
     }
 
 private:
-#if !defined(KEEPSAKE_NO_THREADS)
+    struct task {
+        std::string slot;
+        job run;
+    };
+
+    /// Every task has room for its event before it runs, so none that has run goes unreported.
+    void make_room(std::size_t more) {
+        const std::size_t needed = events_.size() + unreported_ + tasks_.size() + more;
+        if (needed > events_.capacity()) events_.reserve(2 * needed);
+        for (; unreported_ > 0; --unreported_) events_.push_back({{}, result<void>(no_memory_t{})});
+    }
+
+    /// Its place stays in the queue until it is done, so that an empty queue means an idle worker.
+    void run_first(mutex_lock& lock) {
+        task& first = tasks_.front();
+        lock.unlock();
+        result<void> status = or_exception([&] { return first.run(first.slot); });
+        first.run = nullptr;
+        lock.lock();
+        events_.push_back({std::move(first.slot), std::move(status)});
+        tasks_.pop_front();
+    }
+
+#if defined(KEEPSAKE_NO_THREADS)
+    void start() {}
+#else
+    /// If no thread can be started, the save is written now, and the next one tries again.
+    void start() {
+        if (!threaded_) return;
+        if (!worker_.joinable() && !without_throwing([&] { worker_ = std::thread([this] { work(); }); })) wait();
+        changed_.notify_all();
+    }
+
     void work() {
         mutex_lock lock(mutex_);
         while (true) {
-            changed_.wait(lock, [&] { return stopping_ || !jobs_.empty(); });
-            if (jobs_.empty()) return;
-            // Its place stays in the queue until it is done, so that an empty queue means an idle worker.
-            std::function<Event()> job = std::move(jobs_.front());
-            lock.unlock();
-            Event event = job();
-            job = nullptr;
-            lock.lock();
-            events_.push_back(std::move(event));
-            jobs_.pop_front();
+            changed_.wait(lock, [&] { return stopping_ || !tasks_.empty(); });
+            if (tasks_.empty()) return;
+            run_first(lock);
             changed_.notify_all();
         }
     }
@@ -97,8 +145,10 @@ private:
     bool stopping_ = false;
 #endif
     mutex mutex_;
-    std::deque<std::function<Event()>> jobs_;
-    std::vector<Event> events_;
+    std::list<task> tasks_;
+    std::vector<save_event> events_;
+    /// Saves for which there was not even the memory for an event.
+    std::size_t unreported_ = 0;
     bool threaded_ = false;
 };
 

@@ -129,18 +129,14 @@ KEEPSAKE_COLD inline void blame_step(diagnostic& note, std::string_view when, in
 }
 
 KEEPSAKE_COLD inline error as_migration_failure(error why) {
-    why.code = errc::migration_failed;
+    if (why.code != errc::out_of_memory) why.code = errc::migration_failed;
     return why;
 }
 
 /// `steps` start at version `oldest`.
 inline result<std::string> run_migrations(const save_file& file, int oldest, std::span<const erased_step> steps,
                                           const read_options& options) {
-    if (file.header.version < oldest) {
-        return error{.code = errc::migration_failed,
-                     .detail = concat({"the save is of version ", std::to_string(file.header.version),
-                                       ", and this build's migrations start at ", std::to_string(oldest)})};
-    }
+    if (const result<void> known = check_oldest(file.header, oldest); !known) return known.error();
     result<std::string> json = file.body;
     int from = file.header.version;
     for (const erased_step step : steps.subspan(static_cast<std::size_t>(from - oldest))) {
@@ -153,36 +149,42 @@ inline result<std::string> run_migrations(const save_file& file, int oldest, std
     return json;
 }
 
+template <class T> result<T> read_migrated(const save_file& file, const read_options& options) {
+    constexpr std::size_t step_count = std::tuple_size_v<decltype(migrations_of<T>())>;
+    if (file.header.version >= checked_version<T>().number) {
+        result<T> loaded = read_body<T>(file.body, options);
+        loaded.annotate([&](diagnostic& note) { note.line += note.line != 0 ? file.lines_before : 0; });
+        return loaded;
+    }
+    static constexpr auto steps = erased_steps<T>(std::make_index_sequence<step_count>());
+    const auto json = run_migrations(file, oldest_version<T>(), steps, options);
+    if (!json) return json.error();
+    result<T> loaded = read_body<T>(*json, options);
+    loaded.annotate([](diagnostic& note) { blame_step(note, "after", version_of<T> - 1); });
+    if (!loaded) return as_migration_failure(loaded.error());
+    loaded.warn(json.warnings());
+    return loaded;
+}
+
 }  // namespace detail
 
 /// Reads a decoded save as a `T`, through the migrations from its version. One that is newer is read as it is:
 /// refusing it is up to `decode_save`. A failed step is `errc::migration_failed`, and the message names it.
 template <readable T> result<T> from_save(const save_file& file, const read_options& options = {}) {
-    constexpr std::size_t step_count = std::tuple_size_v<decltype(detail::migrations_of<T>())>;
-    if (file.header.version >= detail::checked_version<T>().number) {
-        result<T> loaded = detail::read_body<T>(file.body, options);
-        loaded.annotate([&](diagnostic& note) { note.line += note.line != 0 ? file.lines_before : 0; });
-        return loaded;
-    }
-    static constexpr auto steps = detail::erased_steps<T>(std::make_index_sequence<step_count>());
-    const auto json = detail::run_migrations(file, detail::oldest_version<T>(), steps, options);
-    if (!json) return json.error();
-    result<T> loaded = detail::read_body<T>(*json, options);
-    loaded.annotate([](diagnostic& note) { detail::blame_step(note, "after", version_of<T> - 1); });
-    if (!loaded) return detail::as_migration_failure(loaded.error());
-    loaded.warn(json.warnings());
-    return loaded;
+    return detail::or_out_of_memory([&] { return detail::read_migrated<T>(file, options); });
 }
 
 /// The bytes of a save file, or of plain JSON, as a `T`: `decode_save` with the type's version, then `from_save`.
 template <readable T>
 result<T> decode_save_as(std::string bytes, decode_options decoding = {}, const read_options& reading = {}) {
-    decoding.version = data_version_of<T>();
-    const auto file = decode_save(std::move(bytes), decoding);
-    if (!file) return file.error();
-    result<T> loaded = from_save<T>(*file, reading);
-    loaded.warn(file.warnings());
-    return loaded;
+    return detail::or_out_of_memory([&]() -> result<T> {
+        decoding.version = data_version_of<T>();
+        const auto file = decode_save(std::move(bytes), decoding);
+        if (!file) return file.error();
+        result<T> loaded = from_save<T>(*file, reading);
+        loaded.warn(file.warnings());
+        return loaded;
+    });
 }
 
 }  // namespace keepsake

@@ -66,8 +66,8 @@ struct load_options {
 };
 
 struct copy_options {
-    /// Replaces whatever save is there, of any version. It becomes the backup or, if it is of a later
-    /// version, is kept as `.newer`.
+    /// Replaces whatever save is there, of any version. It becomes the backup or, if this build cannot use it,
+    /// is set aside.
     bool overwrite = false;
 };
 

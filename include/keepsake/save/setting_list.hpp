@@ -24,16 +24,33 @@ public:
 
     /// The entry of this key, or else the first whose key differs only in ASCII letter case, or null.
     [[nodiscard]] const entry* find(std::string_view key) const {
-        const auto [first, last] = index_.equal_range(folded(key));
+        const auto [first, last] = index_.equal_range(key);
         const auto exact = find_exact(key);
         return first == last ? nullptr : &entries_.at((exact != index_.end() ? exact : first)->second);
     }
 
-    /// A new key goes last.
-    void set(std::string key, T setting) {
-        auto at = find_exact(key);
-        if (at == index_.end()) at = index_.emplace(folded(key), next_++);
-        entries_.insert_or_assign(at->second, entry{std::move(key), std::move(setting)});
+    /// A new key goes last. An exception changes nothing.
+    void set(std::string key, T setting) { take(one(std::move(key), std::move(setting))); }
+
+    /// A list of one entry, for `take`.
+    static setting_list one(std::string key, T setting) {
+        setting_list list;
+        list.index_.emplace(key, 0);
+        list.entries_.emplace(0, entry{std::move(key), std::move(setting)});
+        return list;
+    }
+
+    /// As `set`, with memory that is already there, so that two lists can change together or not at all.
+    void take(setting_list single) {
+        auto added = single.entries_.extract(single.entries_.begin());
+        if (const auto at = find_exact(added.mapped().key); at != index_.end()) {
+            entries_.at(at->second) = std::move(added.mapped());
+            return;
+        }
+        auto place = single.index_.extract(single.index_.begin());
+        added.key() = place.mapped() = next_++;
+        entries_.insert(std::move(added));
+        index_.insert(std::move(place));
     }
 
     void erase(std::string_view key) {
@@ -44,17 +61,17 @@ public:
     }
 
 private:
-    using index = std::multimap<std::string, std::size_t>;
+    struct ignoring_case {
+        using is_transparent = void;
+        bool operator()(std::string_view a, std::string_view b) const {
+            return std::ranges::lexicographical_compare(a, b, {}, ascii_lower, ascii_lower);
+        }
+    };
+    using index = std::multimap<std::string, std::size_t, ignoring_case>;
 
-    static std::string folded(std::string_view key) {
-        std::string lower(key);
-        std::transform(lower.begin(), lower.end(), lower.begin(), ascii_lower);
-        return lower;
-    }
-
-    [[nodiscard]] index::const_iterator find_exact(std::string_view key) const {
-        const auto [first, last] = index_.equal_range(folded(key));
-        const auto at = std::find_if(first, last, [&](const auto& one) { return entries_.at(one.second).key == key; });
+    [[nodiscard]] typename index::const_iterator find_exact(std::string_view key) const {
+        const auto [first, last] = index_.equal_range(key);
+        const auto at = std::find_if(first, last, [&](const auto& each) { return each.first == key; });
         return at != last ? at : index_.end();
     }
 

@@ -86,6 +86,15 @@ public:
         return again && *again == file ? std::optional(slot) : std::nullopt;
     }
 
+    /// For a file that is no slot's: whether it looks like a slot's file that was renamed or copied.
+    [[nodiscard]] bool resembles(std::string_view file) const {
+        const auto has = [&](std::string_view part) {
+            const auto alike = [](char a, char b) { return ascii_lower(a) == ascii_lower(b); };
+            return std::search(file.begin(), file.end(), part.begin(), part.end(), alike) != file.end();
+        };
+        return has(prefix_) && has(suffix_);
+    }
+
 private:
     static std::string percent(char c) {
         constexpr std::string_view hex = "0123456789abcdef";

@@ -77,8 +77,10 @@ template <class T> class [[nodiscard]] load_result : public result<T> {
 public:
     load_result(keepsake::result<T> loaded, load_info found)
         : keepsake::result<T>(std::move(loaded)), info_(std::move(found)) {}
+    explicit load_result(detail::no_memory_t tag) noexcept : keepsake::result<T>(tag) {}
 
-    /// Whether there is a backup. If the save itself was not whole, the backup has been checked and is.
+    /// Whether there is a backup that this store has not tried yet. After a failure, it has been checked as far as
+    /// that takes no type.
     [[nodiscard]] bool backup_available() const noexcept { return info_.backup_available; }
     /// Whether the value came from the backup.
     [[nodiscard]] bool recovered() const noexcept { return info_.recovered; }
@@ -89,5 +91,14 @@ public:
 private:
     load_info info_;
 };
+
+namespace detail {
+
+/// `value` must be there if `loaded` is a success.
+template <class T> load_result<T> with_value(const load_result<void>& loaded, std::optional<T>&& value) {
+    return {result<T>(loaded, std::move(value)), loaded.info()};
+}
+
+}  // namespace detail
 
 }  // namespace keepsake

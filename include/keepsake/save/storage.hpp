@@ -74,6 +74,14 @@ private:
 
 namespace detail {
 
+// Temporary files are made only inside storage::exclusively. So their names need not be unique, and any that is
+// found inside such a call belongs to a save that died.
+inline constexpr std::string_view temporary_suffix = ".ks-tmp";
+inline constexpr std::string_view backup_suffix = ".bak";
+
+inline std::string temporary_of(std::string_view name) { return concat({name, temporary_suffix}); }
+inline std::string backup_of(std::string_view name) { return concat({name, backup_suffix}); }
+
 KEEPSAKE_COLD inline error no_such_file(std::string_view name) {
     return {.code = errc::not_found, .detail = "no such file", .file = std::string(name)};
 }

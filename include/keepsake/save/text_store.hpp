@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,6 +19,9 @@ namespace keepsake {
 ///
 /// One thread at a time uses a store. Any number of stores and processes may share a folder. Each call first waits
 /// for the background saves before it, and so does the destructor.
+///
+/// A lack of memory is `errc::out_of_memory`, or `std::bad_alloc` where there is no result to say so. Any other
+/// exception reaches the caller, or in the background becomes the save's event.
 class text_store {
 public:
     /// Removes the temporary files of saves that were killed. The folder is created by the first save.
@@ -39,19 +44,18 @@ public:
     /// Once it succeeds, the save outlasts a power cut. Whatever happens, the slot holds the old save or the new one.
     result<void> save_text(const slot_id& slot, std::string json, const data_version& version = {1},
                            save_options how = {}) {
-        return settled().save(slot, std::move(json), version, std::move(how)).status;
+        return save_json(slot, std::move(json), version, std::move(how));
     }
 
     /// Queues a save, whose outcome `poll` gives. `json` may hold an error or warnings, which go into that event.
     void save_text_in_background(slot_id slot, result<std::string> json, data_version version = {1},
                                  save_options how = {}) {
         if (!how.time) how.time = detail::time_now();
-        parts_->queue.push([&slots = parts_->slots, slot = std::move(slot), json = std::move(json),
-                            version = std::move(version), how = std::move(how)]() mutable {
-            if (!json) return save_event{slot.name(), json.status()};
-            save_event event = slots.save(slot, std::move(*json), version, std::move(how));
-            event.status.warn(json.warnings());
-            return event;
+        parts_->queue.push(slot.name(), [&] {
+            return [&folder = parts_->slots, slot = std::move(slot), json = std::move(json),
+                    version = std::move(version), how = std::move(how)](std::string& name) mutable {
+                return folder.save(slot, name, std::move(json), version, std::move(how));
+            };
         });
     }
 
@@ -71,7 +75,21 @@ public:
     /// A load never changes a file. An empty slot is `errc::not_found`.
     load_result<save_file> load_text(const slot_id& slot, const data_version& known = {},
                                      const load_options& how = {}) const {
-        return settled().load(slot, known, how);
+        return detail::or_out_of_memory([&] {
+            std::optional<save_file> text;
+            const auto take = [&](save_file& file) {
+                text = std::move(file);
+                return result<void>();
+            };
+            return detail::with_value(settled().load(slot, known, how, {take, false}), std::move(text));
+        });
+    }
+
+    /// As `load_text`, for a caller that reads the text itself. If `read` fails, the store knows that this build cannot
+    /// use the file: it is no longer offered as a backup, and a save sets it aside.
+    load_result<void> load_with(const slot_id& slot, const std::function<result<void>(save_file&)>& read,
+                                const data_version& known = {}, const load_options& how = {}) const {
+        return detail::or_out_of_memory([&] { return settled().load(slot, known, how, {read}); });
     }
 
     /// Whether the slot has a file, in whatever state.
@@ -79,30 +97,47 @@ public:
 
     /// Every numbered slot in order, then the named ones that have a file. It reads headers only, unless a file is
     /// plain or is not the size that its header gives. So damage that keeps the size shows only on a load.
-    result<std::vector<slot_info>> list(const data_version& known = {}) const { return settled().list(known); }
+    /// A save whose file was given a name that is no slot's is a warning.
+    result<std::vector<slot_info>> list(const data_version& known = {}) const {
+        return detail::or_out_of_memory([&] { return settled().list(known); });
+    }
 
     /// One slot, as `list` would give it.
     result<slot_info> info(const slot_id& slot, const data_version& known = {}) const {
-        return settled().info(slot, known);
+        return detail::or_out_of_memory([&] { return settled().info(slot, known); });
     }
 
     /// Removes the save, its backup and any file kept beside it. An empty slot is no error.
-    result<void> remove(const slot_id& slot) { return settled().remove(slot); }
+    result<void> remove(const slot_id& slot) {
+        return detail::or_out_of_memory([&] { return settled().remove(slot); });
+    }
 
     /// Copies the file as it is, so a header keeps its time. A damaged one is refused.
     result<void> copy(const slot_id& from, const slot_id& to, copy_options how = {}) {
-        return settled().transfer(from, to, how, false);
+        return detail::or_out_of_memory([&] { return settled().transfer(from, to, how, false); });
     }
 
-    /// As `copy`, and the backup goes along unless the target has one. If it is interrupted, the save is in one slot or
-    /// in both.
+    /// As `copy`, and the files that were set aside go along, as does the backup unless the target has one. If it is
+    /// interrupted, the save is in one slot or in both.
     result<void> rename(const slot_id& from, const slot_id& to, copy_options how = {}) {
-        return settled().transfer(from, to, how, true);
+        return detail::or_out_of_memory([&] { return settled().transfer(from, to, how, true); });
     }
 
-    /// Makes the backup the save. A good save becomes the backup in turn. Any other, or one of a later version than the
-    /// backup, is kept beside it.
-    result<void> restore_backup(const slot_id& slot) { return settled().restore(slot); }
+    /// Makes the backup the save. A save that this build can use becomes the backup in turn, and any other is set
+    /// aside. For `autosave`, it sets the newest aside, so each call goes one further back.
+    result<void> restore_backup(const slot_id& slot) {
+        return detail::or_out_of_memory([&] { return settled().restore(slot); });
+    }
+
+protected:
+    /// As `save_text`. `json` may hold an error or warnings, which go into the result.
+    result<void> save_json(const slot_id& slot, result<std::string> json, const data_version& version,
+                           save_options how) {
+        return detail::or_out_of_memory([&] {
+            std::string name = slot.name();
+            return settled().save(slot, name, std::move(json), version, std::move(how));
+        });
+    }
 
 private:
     struct parts {
@@ -110,7 +145,7 @@ private:
             : slots(std::move(files), options), queue(options.threads) {}
 
         detail::slot_folder slots;
-        detail::job_queue<save_event> queue;  // Last, so that it drains while the slots are still there.
+        detail::save_queue queue;  // Last, so that it drains while the slots are still there.
     };
 
     [[nodiscard]] const detail::slot_folder& settled() const {

@@ -17,6 +17,8 @@ namespace keepsake::detail {
 struct mutex {};
 struct mutex_lock {
     explicit mutex_lock(mutex& /*unused*/) {}
+    void lock() {}
+    void unlock() {}
 };
 
 inline void pause_for(std::chrono::milliseconds time) {

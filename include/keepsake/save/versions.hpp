@@ -64,9 +64,9 @@ template <class T> inline constexpr int version_of = detail::declared_version<T>
 /// the game's own business.
 template <class T> data_version data_version_of() {
     if constexpr (requires { describe<T>::version_key; }) {
-        return {version_of<T>, std::string(describe<T>::version_key)};
+        return {version_of<T>, std::string(describe<T>::version_key), detail::oldest_version<T>()};
     } else {
-        return {version_of<T>, detail::versioned<T> ? "version" : ""};
+        return {version_of<T>, detail::versioned<T> ? "version" : "", detail::oldest_version<T>()};
     }
 }
 

@@ -3,6 +3,7 @@
 // Opt-in: link keepsake::zstd.
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <cstddef>
 #include <string>
@@ -41,6 +42,7 @@ inline result<std::string> zstd_decompress(std::string_view bytes, std::string_v
 
     std::string out(static_cast<std::size_t>(stated), '\0');
     const std::size_t size = ZSTD_decompress(out.data(), out.size(), bytes.data(), bytes.size());
+    if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) return result<std::string>(no_memory_t{});
     if (ZSTD_isError(size) != 0) return damaged(ZSTD_getErrorName(size));
     return out;
 }

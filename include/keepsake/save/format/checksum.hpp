@@ -25,9 +25,11 @@ public:
         return *this;
     }
 
+    [[nodiscard]] std::uint64_t value() const { return XXH3_64bits_digest(&state_); }
+
     /// Sixteen lower-case digits.
     [[nodiscard]] std::string hex() const {
-        const std::uint64_t hash = XXH3_64bits_digest(&state_);
+        const std::uint64_t hash = value();
         std::string text(16, '0');
         for (unsigned i = 0; i < 16; ++i) text[i] = "0123456789abcdef"[(hash >> (60 - 4 * i)) & 15U];
         return text;
@@ -36,5 +38,8 @@ public:
 private:
     XXH3_state_t state_{};
 };
+
+/// Tells one file's content from another's.
+inline std::uint64_t fingerprint_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 }  // namespace keepsake::detail

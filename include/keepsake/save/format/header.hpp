@@ -42,6 +42,8 @@ struct data_version {
     int number = (std::numeric_limits<int>::max)();
     /// The top-level key, if any, whose integer gives the version of a file with no header.
     std::string key{};
+    /// The oldest version that it can migrate. A save sets an older file aside.
+    int oldest = 1;
 };
 
 }  // namespace keepsake

@@ -21,9 +21,12 @@ namespace keepsake::detail {
 inline constexpr std::string_view format_key = R"("$keepsake")";
 inline constexpr std::string_view size_key = R"(,"size":)";
 inline constexpr std::string_view checksum_key = R"(,"checksum":)";
+inline constexpr std::size_t max_codecs = 8;
 
 /// The line up to its size.
 inline result<std::string> begin_header_line(const save_header& header) {
+    if (header.codecs.size() > max_codecs)
+        return error{.code = errc::too_large, .detail = "a save has 8 codecs at most"};
     const std::int64_t seconds = std::chrono::floor<std::chrono::seconds>(header.time).time_since_epoch().count();
     const std::string time = format_iso8601({std::clamp(seconds, first_iso_second, last_iso_second), 0});
 
@@ -50,6 +53,9 @@ inline result<std::string> begin_header_line(const save_header& header) {
     if (!header.codecs.empty()) p = w.append(p, "]");
 
     result<void> written = w.finish(p);
+    if (seconds < first_iso_second || seconds > last_iso_second) {
+        written.warn({.code = errc::lossy_value, .detail = "the save's time is beyond the years that a header holds"});
+    }
     if (written) return {std::move(written), std::move(line)};
     return error{.code = errc::too_large, .detail = "the metadata and the thumbnail do not fit in a header's 4 MiB"};
 }
@@ -57,6 +63,11 @@ inline result<std::string> begin_header_line(const save_header& header) {
 inline void end_header_line(std::string& line, std::string_view body) {
     line += concat({size_key, std::to_string(body.size())});
     line += concat({checksum_key, "\"", checksum().add(line).add(body).hex(), "\"}\n"});
+}
+
+/// `header_line::fingerprint`, for a line that has just been ended.
+inline std::uint64_t fingerprint_of_line(std::string_view line) {
+    return fingerprint_of(line.substr(line.size() - 19, 16));
 }
 
 /// Whether the first key of the text is the format's.
@@ -74,6 +85,8 @@ public:
         const std::size_t size = outline::value_size(bytes.substr(start, save_header::max_size));
         if (size == std::string_view::npos) {
             if (bytes.size() - start >= save_header::max_size) return damaged("it does not end within 4 MiB");
+            const auto fault = syntax_checker::first_fault(bytes.substr(start), {});
+            if (fault && fault->what.code != errc::unexpected_end) return damaged(fault->what.message());
             return error{.code = errc::unexpected_end, .detail = "the file is cut short in its header"};
         }
         if (const auto fault = syntax_checker::first_fault(bytes.substr(start, size), {})) {
@@ -99,12 +112,21 @@ public:
     /// A checksum to which only the body is still to be added.
     [[nodiscard]] checksum start_checksum() const { return checksum().add(before(checksum_key)); }
 
-    /// Whether `body`, but for any white space after it, is what was saved.
+    /// Whether `body`, but for any padding after it, is what was saved.
     [[nodiscard]] bool vouches_for(std::string_view body) const {
         const auto size = static_cast<std::size_t>(body_size);
-        return body.size() >= body_size && outline::after_space(body.substr(size)).empty() &&
+        return body.size() >= body_size && outline::after_space(outline::before_padding(body.substr(size))).empty() &&
                start_checksum().add(body.substr(0, size)).hex() == stated_checksum;
     }
+
+    /// Whether `body` is what was saved, and it is the stated size that has changed.
+    [[nodiscard]] bool has_wrong_size(std::string_view body) const {
+        return checksum().add(fixed_part()).add(size_key).add(std::to_string(body.size())).add(body).hex() ==
+               stated_checksum;
+    }
+
+    /// Of a file that matches its checksum.
+    [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_of(stated_checksum); }
 
     save_header header;
     std::size_t body_offset = 0;
@@ -147,7 +169,6 @@ private:
             std::string& text = is_metadata ? header.metadata[item.key] : header.codecs.emplace_back();
             if (!set(text, outline::string_of(item.value))) return false;
         }
-        constexpr std::size_t max_codecs = 8;
         return header.codecs.size() <= max_codecs;
     }
 

@@ -24,6 +24,20 @@ inline std::string_view after_bom(std::string_view text) {
     return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
+/// `text` without the bytes that a download, a flash card or an old editor fills a file up with.
+inline std::string_view before_padding(std::string_view text) {
+    constexpr std::string_view filler(" \t\r\n\x1A\xFF\0", 7);
+    const std::size_t end = text.find_last_not_of(filler) + 1;
+    return text.substr(0, text.size() - after_space(text.substr(end)).size());
+}
+
+/// Whether there is nothing but white space and comments.
+inline bool is_blank(std::string_view text) {
+    text = after_space(after_bom(text));
+    while (const std::size_t size = comment_size(text)) text = after_space(text.substr(size));
+    return text.empty();
+}
+
 /// The length of the string token at the start of `text`.
 inline std::size_t string_size(std::string_view text) {
     return static_cast<std::size_t>(skip_string(text.data(), text.data() + text.size()) - text.data());
@@ -41,6 +55,18 @@ inline std::size_t value_size(std::string_view text) {
         if ((c == '}' || c == ']') && --depth == 0) return i;
     }
     return std::string_view::npos;
+}
+
+/// False only if lists and objects nest at most `max_depth` deep. Much quicker than `validate`.
+inline bool may_nest_deeper(std::string_view text, std::size_t max_depth) {
+    std::size_t depth = 0;
+    for (std::size_t i = 0; i < text.size();) {
+        const char c = text[i];
+        i += c == '"' ? string_size(text.substr(i)) : 1;
+        if (c == '/' || ((c == '{' || c == '[') && ++depth > max_depth)) return true;
+        if (c == '}' || c == ']') --depth;
+    }
+    return false;
 }
 
 /// `text` without the white space between its tokens.

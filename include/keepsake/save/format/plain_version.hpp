@@ -45,7 +45,8 @@ inline plain_version find_plain_version(std::string_view json, std::string_view 
 inline result<void> set_plain_version(std::string& json, const data_version& version) {
     const plain_version found = find_plain_version(json, version.key);
     const std::string number = std::to_string(version.number);
-    if (found.number == version.number) return {};
+    // A load takes the first added key out, so one that is the game's own needs another in front of it.
+    if (found.number == version.number && !found.added) return {};
     if (found.size != 0 && !found.added) {
         json.replace(found.offset, found.size, number);
         return {};

@@ -32,15 +32,19 @@ public:
 
     result<void> rename(std::string_view from, std::string_view to) override {
         const detail::mutex_lock lock(mutex_);
-        auto moved = files_.extract(std::string(from));
-        if (!moved) return detail::no_such_file(from);
-        files_.insert_or_assign(std::string(to), std::move(moved.mapped()));
+        const auto source = files_.find(from);
+        if (source == files_.end()) return detail::no_such_file(from);
+        if (from == to) return {};
+        // The place is made first, as only that can throw.
+        file_part& target = files_[std::string(to)];
+        target = std::move(source->second);
+        files_.erase(source);
         return {};
     }
 
     result<void> remove(std::string_view name) override {
         const detail::mutex_lock lock(mutex_);
-        files_.erase(std::string(name));
+        if (const auto at = files_.find(name); at != files_.end()) files_.erase(at);
         return {};
     }
 

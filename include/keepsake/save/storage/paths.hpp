@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <utility>
 
 #include <keepsake/core/utf8.hpp>
 
@@ -39,6 +41,18 @@ inline std::string path_to_utf8(const std::filesystem::path& path) {
 #else
     return path.native();
 #endif
+}
+
+/// Where a chain of symbolic links ends, whether or not a file is there. `path` itself if it is no link, or a loop.
+inline std::filesystem::path follow_links(const std::filesystem::path& path) {
+    std::filesystem::path end = path;
+    std::error_code failure;
+    for (int links = 0; std::filesystem::is_symlink(end, failure); ++links) {
+        const std::filesystem::path next = std::filesystem::read_symlink(end, failure);
+        if (failure || links == 40) return path;
+        end = end.parent_path() / next;
+    }
+    return end;
 }
 
 }  // namespace keepsake::detail

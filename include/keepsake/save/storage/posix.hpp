@@ -3,6 +3,7 @@
 // The system calls behind disk_storage. storage/windows.hpp has the same names.
 #if !defined(_WIN32)
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -15,8 +16,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
+#include <string>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include <keepsake/save/time.hpp>
 
@@ -27,6 +31,8 @@ using path = std::filesystem::path;
 inline std::error_code outcome(bool succeeded) { return {succeeded ? 0 : errno, std::generic_category()}; }
 
 inline bool is_missing(std::error_code failure) { return failure.value() == ENOENT; }
+
+inline bool is_other_device(std::error_code failure) { return failure.value() == EXDEV; }
 
 /// Repeats a call that a signal interrupted.
 template <class Call> auto uninterrupted(Call call) {
@@ -48,7 +54,20 @@ public:
 
     // O_NONBLOCK: a pipe under a save's name must not hang the game.
     std::error_code open(const path& name) { return open(name, O_RDONLY | O_NONBLOCK); }
-    std::error_code create(const path& name) { return open(name, O_WRONLY | O_CREAT | O_EXCL); }
+
+    /// The new file has the owner and the permissions of `model`, if there is one, and is private until it does.
+    std::error_code create(const path& name, const path& model = {}) {
+        struct stat like{};
+        const bool has_model = !model.empty() && ::stat(model.c_str(), &like) == 0 && S_ISREG(like.st_mode);
+        const std::error_code failure = open(name, O_WRONLY | O_CREAT | O_EXCL, has_model ? 0600 : 0666);
+        if (failure || !has_model) return failure;
+        const bool same_group = ::fchown(descriptor_, like.st_uid, like.st_gid) == 0 ||
+                                ::fchown(descriptor_, static_cast<uid_t>(-1), like.st_gid) == 0;
+        // Another group gets no more than everyone does. A file system with no permissions must not stop the save.
+        const mode_t group = same_group ? 0070U : (like.st_mode & 0007U) << 3U;
+        ::fchmod(descriptor_, like.st_mode & (0707U | group));
+        return {};
+    }
 
     std::error_code status(std::uint64_t& size, save_time& modified) const {
         struct stat facts{};
@@ -95,8 +114,8 @@ public:
     }
 
 private:
-    std::error_code open(const path& name, int flags) {
-        descriptor_ = uninterrupted([&] { return ::open(name.c_str(), flags | O_CLOEXEC, 0666); });
+    std::error_code open(const path& name, int flags, mode_t mode = 0) {
+        descriptor_ = uninterrupted([&] { return ::open(name.c_str(), flags | O_CLOEXEC, mode); });
         return outcome(descriptor_ >= 0);
     }
 
@@ -116,6 +135,22 @@ inline std::error_code rename(const path& from, const path& to) {
 inline std::error_code link(const path& from, const path& to) { return outcome(::link(from.c_str(), to.c_str()) == 0); }
 
 inline std::error_code remove(const path& name) { return outcome(::unlink(name.c_str()) == 0 || errno == ENOENT); }
+
+/// Adds the names of all but the folders. libstdc++'s `directory_iterator` ends the program if it runs out of memory.
+inline std::error_code list(const path& folder, std::vector<std::string>& names) {
+    const auto close = [](DIR* opened) { ::closedir(opened); };
+    const std::unique_ptr<DIR, decltype(close)> entries(::opendir(folder.c_str()), close);
+    if (entries == nullptr) return outcome(false);
+    while (true) {
+        errno = 0;
+        const dirent* const entry = ::readdir(entries.get());
+        if (entry == nullptr) return outcome(errno == 0);
+        struct stat facts{};
+        if (::fstatat(::dirfd(entries.get()), entry->d_name, &facts, 0) != 0 || !S_ISDIR(facts.st_mode)) {
+            names.emplace_back(entry->d_name);
+        }
+    }
+}
 
 inline std::error_code sync_folder(const path& name) {
     file folder;

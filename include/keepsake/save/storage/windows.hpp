@@ -10,6 +10,7 @@
 #include <string>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include <keepsake/save/storage/paths.hpp>
 #include <keepsake/save/threads.hpp>
@@ -54,6 +55,8 @@ inline std::error_code outcome(bool succeeded) {
 
 inline bool is_missing(std::error_code failure) { return failure.value() == 2 || failure.value() == 3; }
 
+inline bool is_other_device(std::error_code failure) { return failure.value() == 17; }
+
 /// An absolute, normal path in the form that is not held to 260 characters.
 inline std::wstring extended(const path& name) {
     const std::wstring& text = name.native();
@@ -74,7 +77,8 @@ public:
         // A file that is being replaced or scanned is refused for a moment.
         return open_patiently(name, generic_read, share_all, open_existing, normal, sharing_violation);
     }
-    std::error_code create(const path& name) {
+    /// A new file has the access rights of its folder, whatever the model has.
+    std::error_code create(const path& name, const path& /*model*/ = {}) {
         return open_patiently(name, generic_write, share_all, create_new, normal, sharing_violation);
     }
 
@@ -166,6 +170,16 @@ inline std::error_code remove(const path& name) {
     const std::wstring text = extended(name);
     const std::error_code failure = outcome(DeleteFileW(text.c_str()) != 0);
     return is_missing(failure) ? std::error_code() : failure;
+}
+
+/// Adds the names of all but the folders.
+inline std::error_code list(const path& folder, std::vector<std::string>& names) {
+    std::error_code failure;
+    for (std::filesystem::directory_iterator at(folder, failure), end; !failure && at != end; at.increment(failure)) {
+        std::error_code ignored;
+        if (!at->is_directory(ignored)) names.push_back(path_to_utf8(at->path().filename()));
+    }
+    return failure;
 }
 
 /// Windows has no such call: a rename is written through instead.

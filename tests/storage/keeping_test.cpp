@@ -1,0 +1,120 @@
+// What is set aside, what is offered as a backup, and what is refused because it could not be loaded.
+#include <storage/helpers.hpp>
+
+namespace keeping_test {
+
+using namespace saves;
+
+struct in_memory {
+    std::shared_ptr<ks::memory_storage> shared = std::make_shared<ks::memory_storage>();
+    ks::storage& files = *shared;
+    ks::text_store store{shared};
+};
+
+TEST_CASE("a save and a backup that this build cannot open outlast any number of saves") {
+    const std::string large = '"' + std::string(100, 'a') + '"';
+    const std::vector<std::tuple<ks::store_options, std::string, ks::store_options>> cases{
+        {{.codecs = {cipher('a')}}, gold(9), {.codecs = {cipher('b')}}},
+        {{.codecs = {cipher('a', false)}}, gold(9), {.codecs = {cipher('b', false)}}},
+        {{}, gold(9), {.limits = {.max_size = 5}}},
+        {{}, "[[[[0]]]]", {.limits = {.max_depth = 3}}},
+        {{.plain = true}, large, {.plain = true, .limits = {.max_size = 50}}}};
+    for (const auto& [theirs, json, ours] : cases) {
+        for (const ks::slot_id& slot : {ks::slot_id(1), ks::slot_id(ks::autosave)}) {
+            const auto files = std::make_shared<ks::memory_storage>();
+            for (std::size_t i = 0; i < 6; ++i)
+                REQUIRE(ks::text_store(files, theirs).save_text(slot, json + std::string(i, ' ')));
+            names whole;
+            for (const std::string& name : files_in(*files)) {
+                if (!name.ends_with(".order")) whole.push_back(get(*files, name));
+            }
+            ks::text_store store(files, ours);
+            CHECK(store.save_text(slot, "0").warnings().size() == 1);
+            for (int i = 0; i < 9; ++i) CHECK(store.save_text(slot, "1"));
+            for (const std::string& bytes : whole) CHECK(holders(*files, bytes) == 1);
+        }
+    }
+}
+
+TEST_CASE_FIXTURE(in_memory, "files that are set aside are numbered, kept once, renamed along and removed") {
+    for (const char* rubbish : {"{a", "{b", "{a", "{c"}) {
+        put(files, "1.sav", rubbish);
+        CHECK(store.save_text(1, gold(1)));
+    }
+    CHECK(files_in(files) == names{"1.sav", "1.sav.damaged", "1.sav.damaged.1", "1.sav.damaged.2"});
+    CHECK(get(files, "1.sav.damaged") == "{c");
+    put(files, "2.sav.damaged", "{d");
+    CHECK(store.rename(1, 2));
+    for (const char* rubbish : {"{a", "{b", "{c", "{d"}) CHECK(holders(files, rubbish) == 1);
+    CHECK(store.list().warnings().empty());
+    CHECK(store.remove(2));
+    CHECK(files_in(files).empty());
+}
+
+TEST_CASE_FIXTURE(in_memory, "ordinary use sets nothing aside") {
+    for (int i = 0; i < 4; ++i) {
+        for (const int slot : {1, 1, 2}) CHECK(store.save_text(slot, gold(i)).warnings().empty());
+        CHECK(store.save_text(1, gold(10 + i)));
+        CHECK(store.info(1)->backup_available);
+        CHECK(store.restore_backup(1));
+        CHECK(store.copy(1, 2, {.overwrite = true}));
+    }
+    CHECK(files_in(files) == names{"1.sav", "1.sav.bak", "2.sav", "2.sav.bak"});
+
+    cut(files, "2.sav");
+    CHECK((store.restore_backup(2) && store.load_text(2) && store.save_text(2, gold(20))));
+    CHECK_FALSE(files.read("2.sav.kept", 0, 0));
+}
+
+TEST_CASE_FIXTURE(in_memory, "a backup is offered once, and a text that the game turned away from is kept") {
+    for (const int amount : {1, 2}) REQUIRE(store.save_text(1, gold(amount)));
+    CHECK(store.load_text(1).backup_available());
+    CHECK(store.restore_backup(1));
+    CHECK_FALSE(store.load_text(1).backup_available());
+    CHECK(store.save_text(1, gold(3)));
+    CHECK(store.load_text(1).backup_available());
+    CHECK(get(files, "1.sav.kept").ends_with(gold(2)));
+}
+
+TEST_CASE_FIXTURE(in_memory, "what is saved can be loaded, at the limits too") {
+    const auto doubled = [](std::string_view bytes, std::string_view) {
+        return std::string(bytes) + std::string(bytes);
+    };
+    const std::string json = R"({"a":")" + std::string(9992, 'a') + "\"}";
+    const ks::limits limits{.max_size = json.size()};
+    ks::text_store full(shared, {.codecs = {cipher('k')}, .limits = limits});
+    CHECK(full.save_text(1, json, {2}, {.thumbnail = std::vector<std::byte>(20'000)}));
+    CHECK(text_in(full, 1) == json);
+
+    ks::text_store plain(shared, {.plain = true, .limits = limits});
+    CHECK(plain.save_text(2, json));
+    CHECK(fails(plain.save_text(2, json, {2}), errc::too_large));
+    CHECK(text_in(plain, 2) == json);
+    CHECK(plain.save_text(3, R"({"$version":1})"));
+    CHECK(text_in(plain, 3) == R"({"$version":1})");
+
+    const auto save_with = [&](std::vector<ks::codec> codecs) {
+        return ks::text_store(shared, {.codecs = std::move(codecs), .limits = limits}).save_text(4, json);
+    };
+    CHECK(fails(save_with({{"doubled", doubled}}), errc::too_large));
+    CHECK(fails(save_with(std::vector(9, cipher('k'))), errc::too_large));
+    CHECK(fails(save_with({{"\xFF", cipher('k').encode}}), errc::invalid_name));
+    CHECK(warns(store.save_text(5, "0", {1}, {.time = ks::save_time::max()}), errc::lossy_value));
+}
+
+TEST_CASE_FIXTURE(in_memory, "a list passes over litter, and tells of a save that was renamed") {
+    ks::text_store plain(shared, {.plain = true});
+    REQUIRE((store.save_text(1, gold(1)) && plain.save_text(".mine", gold(1))));
+    for (const char* name : {"._1.json", "._1.sav", "~$1.json", ".DS_Store"})
+        put(files, name, std::string("\0\5\26", 3));
+    CHECK(plain.list()->size() == 1);
+    CHECK(store.list().warnings().empty());
+
+    for (const char* name : {"1 (copy).sav", "1.SAV", "1.sav (2)", "Run.sav"}) put(files, name, get(files, "1.sav"));
+    put(files, "2.JSON", gold(2));
+    CHECK(store.list()->size() == 1);
+    CHECK(store.list().warnings().size() == 4);
+    CHECK(plain.list().warnings().at(0).file == "2.JSON");
+}
+
+}  // namespace keeping_test
