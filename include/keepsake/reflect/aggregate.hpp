@@ -58,27 +58,27 @@ template <class T, std::size_t N> inline constexpr bool takes_braces = false;
 // clang-format off
 #define KEEPSAKE_BRACES_0
 #define KEEPSAKE_BRACES_1 {},
-#define KEEPSAKE_BRACES_2 KEEPSAKE_BRACES_1 KEEPSAKE_BRACES_1
-#define KEEPSAKE_BRACES_4 KEEPSAKE_BRACES_2 KEEPSAKE_BRACES_2
-#define KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_4 KEEPSAKE_BRACES_4
+#define KEEPSAKE_BRACES_2 {}, {},
+#define KEEPSAKE_BRACES_3 {}, {}, {},
+#define KEEPSAKE_BRACES_4 {}, {}, {}, {},
+#define KEEPSAKE_BRACES_5 {}, {}, {}, {}, {},
+#define KEEPSAKE_BRACES_6 {}, {}, {}, {}, {}, {},
+#define KEEPSAKE_BRACES_7 {}, {}, {}, {}, {}, {}, {},
+#define KEEPSAKE_BRACES_8 {}, {}, {}, {}, {}, {}, {}, {},
 #define KEEPSAKE_BRACES_16 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8
-#define KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_16 KEEPSAKE_BRACES_16
-#define KEEPSAKE_BRACES_64 KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_32
-#define KEEPSAKE_BRACES_128 KEEPSAKE_BRACES_64 KEEPSAKE_BRACES_64
-#define KEEPSAKE_TAKES(a, b, c, d, e, f, g, h)                                                               \
-    template <class T> inline constexpr bool takes_braces<T, (a) + (b) + (c) + (d) + (e) + (f) + (g) + (h)> = \
-        requires { T{KEEPSAKE_BRACES_##a KEEPSAKE_BRACES_##b KEEPSAKE_BRACES_##c KEEPSAKE_BRACES_##d         \
-                     KEEPSAKE_BRACES_##e KEEPSAKE_BRACES_##f KEEPSAKE_BRACES_##g KEEPSAKE_BRACES_##h}; };
-#define KEEPSAKE_TAKES_4(a, b, c, d, e, f)                                          \
-    KEEPSAKE_TAKES(a, b, c, d, e, f, 0, 0) KEEPSAKE_TAKES(a, b, c, d, e, f, 0, 1)   \
-    KEEPSAKE_TAKES(a, b, c, d, e, f, 2, 0) KEEPSAKE_TAKES(a, b, c, d, e, f, 2, 1)
-#define KEEPSAKE_TAKES_16(a, b, c, d)                                               \
-    KEEPSAKE_TAKES_4(a, b, c, d, 0, 0) KEEPSAKE_TAKES_4(a, b, c, d, 0, 4)           \
-    KEEPSAKE_TAKES_4(a, b, c, d, 8, 0) KEEPSAKE_TAKES_4(a, b, c, d, 8, 4)
-#define KEEPSAKE_TAKES_64(a, b)                                                     \
-    KEEPSAKE_TAKES_16(a, b, 0, 0) KEEPSAKE_TAKES_16(a, b, 0, 16) KEEPSAKE_TAKES_16(a, b, 32, 0) KEEPSAKE_TAKES_16(a, b, 32, 16)
-KEEPSAKE_TAKES_64(0, 0) KEEPSAKE_TAKES_64(0, 64) KEEPSAKE_TAKES_64(128, 0) KEEPSAKE_TAKES_16(128, 64, 0, 0)
-static_assert(takes_braces<to_nothing, 0> && !takes_braces<to_nothing, 1>);
+#define KEEPSAKE_BRACES_24 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8
+#define KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8
+#define KEEPSAKE_BRACES_40 KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_8
+#define KEEPSAKE_BRACES_48 KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_16
+#define KEEPSAKE_BRACES_56 KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_24
+#define KEEPSAKE_TAKES(a, b) \
+    template <class T> inline constexpr bool takes_braces<T, (a) + (b)> = requires { T{KEEPSAKE_BRACES_##a KEEPSAKE_BRACES_##b}; };
+#define KEEPSAKE_TAKES_8(a)                                                             \
+    KEEPSAKE_TAKES(a, 1) KEEPSAKE_TAKES(a, 2) KEEPSAKE_TAKES(a, 3) KEEPSAKE_TAKES(a, 4) \
+    KEEPSAKE_TAKES(a, 5) KEEPSAKE_TAKES(a, 6) KEEPSAKE_TAKES(a, 7) KEEPSAKE_TAKES(a, 8)
+KEEPSAKE_TAKES_8(0) KEEPSAKE_TAKES_8(8) KEEPSAKE_TAKES_8(16) KEEPSAKE_TAKES_8(24)
+KEEPSAKE_TAKES_8(32) KEEPSAKE_TAKES_8(40) KEEPSAKE_TAKES_8(48) KEEPSAKE_TAKES_8(56)
+inline constexpr std::size_t most_braces = 64;
 // clang-format on
 
 /// The most initializers that `T` takes, given that it takes `Low` and not `High`.

@@ -114,66 +114,90 @@ struct name_table {
 
 /// Whether a declared name stands in a file as it is, which lets it be copied and compared unescaped.
 constexpr bool is_plain_name(std::string_view name) {
-    for (const char* p = name.data(); p != name.data() + name.size();) {
-        const utf8_character c = decode_utf8(p, name.data() + name.size());
-        if (!c.valid || c.code < 0x20 || c.code == '"' || c.code == '\\') return false;
+    const char* p = name.data();
+    for (const char* const end = p + name.size(); p != end;) {
+        if (*p >= ' ' && *p <= '~' && *p != '"' && *p != '\\') {
+            ++p;
+            continue;
+        }
+        const utf8_character c = decode_utf8(p, end);
+        if (!c.valid || c.code < 0x7F) return false;
         p += c.size;
     }
     return !name.empty();
 }
 
-/// The table for `Source::names()`, an array of `spellings`.
-template <class Source> class names_of {
-    static constexpr auto source = Source::names();
-    static constexpr std::size_t entry_count = [] {
-        std::size_t total = source.size();
-        for (const spellings& one : source) total += one.alias_count;
-        return total;
-    }();
+/// What a `name_table` points into. It depends on the size alone, so that types share its code.
+template <std::size_t Entries> struct name_storage {
+    static constexpr std::size_t slot_count = std::bit_ceil(Entries * 4 + 1);
 
-    struct storage {
-        std::array<name_entry, entry_count> entries{};
-        std::array<std::uint16_t, std::bit_ceil(entry_count * 4 + 1)> slots{};
-        std::size_t size{};
-        bool unique = true;
-        bool plain = true;
-        bool overflowed = false;
-        bool whole = false;
-        bool crowded = false;
+    name_entry entries[Entries + 1]{};
+    std::uint16_t slots[slot_count]{};
+    std::size_t size{};
+    bool unique = true;
+    bool plain = true;
+    bool overflowed = false;
+    bool whole = false;
 
-        constexpr void add(std::string_view text, std::size_t index) {
-            if (crowded) return;
-            entries[size++] = {text, index};
-            plain = plain && is_plain_name(text);
-            if (!plain) return;
-            std::size_t at = (whole ? hash_whole_name(text) : hash_name(text)) % slots.size();
-            for (std::size_t probes = 0; slots[at] != 0; at = (at + 1) % slots.size()) {
-                unique = unique && entries[slots[at] - 1U].text != text;
-                crowded = !whole && ++probes > 8;
-            }
-            slots[at] = static_cast<std::uint16_t>(size);
-        }
-    };
-
-    static constexpr storage build(bool whole) {
-        storage out;
-        out.whole = whole;
-        for (std::size_t i = 0; i < source.size(); ++i) out.add(source[i].name, i);
-        for (std::size_t i = 0; i < source.size(); ++i) {
-            for (std::size_t k = 0; k < source[i].alias_count; ++k) out.add(source[i].aliases[k], i);
-            out.overflowed = out.overflowed || source[i].overflowed;
-        }
-        return out.crowded ? build(true) : out;
+    template <std::size_t Count> constexpr explicit name_storage(const std::array<std::string_view, Count>& names) {
+        for (std::size_t i = 0; i != Count; ++i) add(names[i], i);
+        fill_slots();
     }
 
-    static constexpr storage built = build(false);
+    template <std::size_t Count> constexpr explicit name_storage(const std::array<spellings, Count>& names) {
+        for (std::size_t i = 0; i != Count; ++i) add(names[i].name, i);
+        for (std::size_t i = 0; i != Count; ++i) {
+            for (std::size_t k = 0; k != names[i].alias_count; ++k) add(names[i].aliases[k], i);
+            overflowed = overflowed || names[i].overflowed;
+        }
+        fill_slots();
+    }
+
+private:
+    constexpr void add(std::string_view text, std::size_t index) {
+        entries[size++] = {text, index};
+        plain = plain && is_plain_name(text);
+    }
+
+    /// Starts over with the whole hash if the quick one crowds the names together.
+    constexpr void fill_slots() {
+        for (std::size_t i = 0; plain && i != size; ++i) {
+            const std::string_view text = entries[i].text;
+            std::size_t at = (whole ? hash_whole_name(text) : hash_name(text)) % slot_count;
+            for (std::size_t probes = 0; slots[at] != 0; at = (at + 1) % slot_count) {
+                unique = unique && entries[slots[at] - 1U].text != text;
+                if (whole || ++probes <= 8) continue;
+                whole = true;
+                for (std::uint16_t& slot : slots) slot = 0;
+                fill_slots();
+                return;
+            }
+            slots[at] = static_cast<std::uint16_t>(i + 1);
+        }
+    }
+};
+
+template <std::size_t Count> constexpr std::size_t count_entries(const std::array<std::string_view, Count>& /*names*/) {
+    return Count;
+}
+
+template <std::size_t Count> constexpr std::size_t count_entries(const std::array<spellings, Count>& names) {
+    std::size_t total = Count;
+    for (const spellings& one : names) total += one.alias_count;
+    return total;
+}
+
+/// The table for `Source::names()`, an array of `spellings` or of names alone.
+template <class Source> class names_of {
+    static constexpr auto source = Source::names();
+    static constexpr name_storage<count_entries(source)> built{source};
 
     static constexpr name_table checked() {
         static_assert(built.unique, "keepsake: two names or aliases in this describe<T> collide; change one of them");
         static_assert(built.plain,
                       "keepsake: a name must be UTF-8 text, not empty, with no quote, backslash or control character");
         static_assert(!built.overflowed, "keepsake: a name takes at most 8 aliases; move older ones to a migration");
-        return {source.size(), built.entries, built.slots, built.whole};
+        return {source.size(), {built.entries, built.size}, {built.slots, built.slot_count}, built.whole};
     }
 
 public:

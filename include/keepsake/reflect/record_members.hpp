@@ -3,40 +3,77 @@
 #include <array>
 #include <cstddef>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include <keepsake/core/compiler.hpp>
 #include <keepsake/reflect/aggregate.hpp>
-#include <keepsake/reflect/bit_fields.hpp>
+#include <keepsake/reflect/bindings.hpp>
 #include <keepsake/reflect/describe_record.hpp>
+#include <keepsake/reflect/member_names.hpp>
 #include <keepsake/reflect/member_pointer.hpp>
 #include <keepsake/reflect/pfr.hpp>
 
-// Where a record's members come from: reflection, or a full list. Each source has `count`, `names()` and `tie(object)`.
+// Where a record's members come from: reflection, or a full list. Each source has `count`, `printed()` for their names,
+// `tie(object)`, and `matches<Pointer>()`, which says of each member whether it is that one.
 
 namespace keepsake::detail {
 
-struct no_members {
-    static constexpr std::size_t count = 0;
-    static constexpr std::array<std::string_view, 0> names() { return {}; }
-    template <class T> static constexpr auto tie(T& /*object*/) { return tie_listed(); }
+template <class T, auto... Pointers> struct listed_members {
+    static constexpr std::size_t count = sizeof...(Pointers);
+
+    static consteval std::array<printed_name, count> printed() { return {print_pointed<T, Pointers>()...}; }
+
+    template <class Object> KEEPSAKE_INLINE static constexpr auto tie([[maybe_unused]] Object& object) {
+        return detail::tie_addresses(__builtin_addressof(object.*Pointers)...);
+    }
+
+    template <auto Pointer> static consteval std::array<bool, count> matches() {
+        return {detail::same_member(Pointer, Pointers)...};
+    }
 };
+
+/// What a type has after a `static_assert`.
+using no_members = listed_members<void>;
 
 template <class T, std::size_t... I> struct reflected_members {
     static constexpr std::size_t count = sizeof...(I);
-    static constexpr std::array<std::string_view, count> names() { return {aggregate_member_name<T, count, I>()...}; }
-    template <class Object> KEEPSAKE_INLINE static auto tie(Object& object) { return tie_aggregate<count>(object); }
-};
 
-template <auto... Pointers> struct listed_members {
-    static constexpr std::size_t count = sizeof...(Pointers);
-    static constexpr std::array<std::string_view, count> names() { return {pointed_name<Pointers>()...}; }
-    template <class Object> KEEPSAKE_INLINE static auto tie([[maybe_unused]] Object& object) {
-        return tie_listed(object.*Pointers...);
+    template <class Object> KEEPSAKE_INLINE static constexpr auto tie(Object& object) {
+        if constexpr (count <= most_bindings) {
+            return bindings<count>::tie(object);
+        } else {
+            return detail::tie_with_pfr<I...>(object);
+        }
+    }
+
+    static consteval std::array<printed_name, count> printed() {
+        [[maybe_unused]] constexpr auto members = tie(fake_object<T>());
+        return {print_member<T, detail::as_argument(detail::tied_address<I>(members))>()...};
+    }
+
+    template <auto Pointer> static consteval std::array<bool, count> matches() {
+        [[maybe_unused]] const auto members = tie(fake_object<T>());
+        [[maybe_unused]] const auto sought = __builtin_addressof(fake_object<T>().*Pointer);
+        return {detail::same_member(sought, detail::tied_address<I>(members))...};
     }
 };
+
+// Names go into files, so a compiler that prints or compares members in some other way must stop here.
+struct self_test {
+    int first;
+    int second_2;
+};
+template <class Members> consteval bool passes_self_test() {
+    const auto names = member_names<Members>::all();
+    const auto same = Members::template matches<&self_test::second_2>();
+    return names[0] == "first" && names[1] == "second_2" && !same[0] && same[1];
+}
+static_assert(passes_self_test<reflected_members<self_test, 0, 1>>() &&
+                  passes_self_test<listed_members<self_test, &self_test::first, &self_test::second_2>>(),
+              "keepsake: this compiler names members in a way that is not known; use GCC, Clang or MSVC");
+
+template <class Members, class T> using tied_type = decltype(Members::tie(std::declval<T&>()));
 
 template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_sequence<I...> indices) {
     if constexpr (has_base<T>()) {
@@ -57,10 +94,14 @@ template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_s
     } else if constexpr (sizeof...(I) == 0 && !std::is_empty_v<T>) {
         static_assert(never<T>, "keepsake: reflection cannot see this struct's members; list them with members(...)");
         return no_members{};
-    } else if constexpr (has_bit_field<T, sizeof...(I)>) {
+    } else if constexpr (std::is_void_v<tied_type<reflected_members<T, I...>, T>>) {
         static_assert(never<T>,
-                      "keepsake: a bit-field cannot be reflected, nor an anonymous union; make it a plain member, or "
-                      "give describe<T> an "
+                      "keepsake: with Boost.PFR before 1.87, reflection stops at 100 members; update it, group some "
+                      "into a nested struct, or list them all with members(...)");
+        return no_members{};
+    } else if constexpr (std::is_same_v<tied_type<reflected_members<T, I...>, T>, without_address>) {
+        static_assert(never<T>,
+                      "keepsake: a bit-field cannot be reflected; make it a plain member, or give describe<T> an "
                       "adapter to a struct without one");
         return no_members{};
     } else {
@@ -96,7 +137,7 @@ constexpr std::size_t count_references(std::index_sequence<Place...> /*places*/)
 }
 
 template <class T, std::size_t Bases, std::size_t Listed> constexpr bool takes_more_than() {
-    if constexpr (Listed > 4096) {
+    if constexpr (Listed > 32768) {
         return false;
     } else {
         return takes_count<T, Bases + Listed + 1, fill_for<T>>;
@@ -133,8 +174,9 @@ template <class Owner, auto... Pointers> constexpr bool lists_all_of() {
     } else if constexpr (count <= max_members) {
         return count <=
                count_bases<Owner>() + count_references<Owner>(std::make_index_sequence<count>{}) + listed::initializers;
-    } else if constexpr (takes_braces<Owner, count_bases<Owner>() + listed::members>) {
-        return !takes_braces<Owner, count_bases<Owner>() + listed::members + 1>;
+    } else if constexpr (constexpr std::size_t parts = count_bases<Owner>() + listed::members;
+                         parts < most_braces && takes_braces<Owner, parts>) {
+        return !takes_braces<Owner, parts + 1>;
     } else {
         // A member has no default constructor, or there are very many. Each element costs the compiler time.
         return !takes_more_than<Owner, count_bases<Owner>(), listed::initializers>();
@@ -173,7 +215,7 @@ template <class T, auto... Pointers> constexpr auto list_members() {
         ((!std::is_aggregate_v<T> || covers<T, Pointers...>()) && ... && covers<owner_of<Pointers>, Pointers...>()),
         "keepsake: members(...) leaves out a member of this struct or its base; list it, with .skip() if it "
         "is not saved (a bit-field needs an adapter)");
-    return listed_members<Pointers...>{};
+    return listed_members<T, Pointers...>{};
 }
 
 template <class T, bool FullList, class Make, class... Fields>
@@ -188,14 +230,14 @@ constexpr auto choose_members(const record_description<FullList, Make, Fields...
     }
 }
 
-template <class T> constexpr auto record_description_of() {
+template <class T> constexpr auto find_members() {
     if constexpr (described_record<T>) {
-        return describe<T>::value;
+        return choose_members<T>(describe<T>::value);
     } else {
-        return record();
+        return reflect_members<T>();
     }
 }
 
-template <class T> using members_of = decltype(choose_members<T>(record_description_of<T>()));
+template <class T> using members_of = decltype(find_members<T>());
 
 }  // namespace keepsake::detail

@@ -33,7 +33,7 @@ template <class Model, int Levels = 3> constexpr bool keeps_values_apart() {
         }(std::make_index_sequence<Model::size>{});
     } else if constexpr (kind == shape::record) {
         return []<std::size_t... I>(std::index_sequence<I...>) {
-            return fields_of<T>::has_every_member && (keeps_values_apart<field_model<T, I>, Levels - 1>() && ...);
+            return fields_of<T>::lists_every_member && (keeps_values_apart<field_model<T, I>, Levels - 1>() && ...);
         }(field_indices<T>{});
     } else {
         return true;

@@ -56,9 +56,9 @@ template <class Model, class Layout>
 char* write_as_entries(writer& w, char* p, const typename Model::type& map, std::size_t depth) {
     return write_items<typename Model::key>(w, p, map, depth, '[', [&](char* at, const auto& entry) {
         if (!w.may_open(at, depth + 1)) return at;
-        at = write_key<layout_names<Layout>, 0>(w, at);
+        at = write_layout_key<Layout, 0>(w, at);
         at = write_value<typename Model::key>(w, at, entry.first, depth + 2);
-        at = write_key<layout_names<Layout>, 1>(w, at);
+        at = write_layout_key<Layout, 1>(w, at);
         at = write_value<typename Model::mapped>(w, at, entry.second, depth + 2);
         return put(w.room(at), "}");
     });
@@ -67,10 +67,10 @@ char* write_as_entries(writer& w, char* p, const typename Model::type& map, std:
 template <class Model> char* write_as_parallel(writer& w, char* p, const typename Model::type& map, std::size_t depth) {
     using key = typename Model::key;
     if (!w.may_open(p, depth)) return p;
-    p = write_key<layout_names<typename Model::layout>, 0>(w, p);
+    p = write_layout_key<typename Model::layout, 0>(w, p);
     p = write_items<key>(w, p, map, depth + 1, '[',
                          [&](char* at, const auto& entry) { return write_value<key>(w, at, entry.first, depth + 2); });
-    p = write_key<layout_names<typename Model::layout>, 1>(w, p);
+    p = write_layout_key<typename Model::layout, 1>(w, p);
     p = write_items<key>(w, p, map, depth + 1, '[', [&](char* at, const auto& entry) {
         return write_value<typename Model::mapped>(w, at, entry.second, depth + 2);
     });

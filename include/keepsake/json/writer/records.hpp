@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <initializer_list>
 #include <string_view>
 #include <type_traits>
 #include <typeinfo>
@@ -20,18 +21,23 @@
 
 namespace keepsake::detail {
 
-/// Stores a key, and leaves room for its value. `opener` matters for the first key only.
-template <const name_table& Names, std::size_t I, bool CheckRoom = true>
-KEEPSAKE_INLINE char* write_key([[maybe_unused]] writer& w, char* p, char opener = '{') {
-    constexpr const auto& key = fused_key_of<Names, I>;
-    if constexpr (key.text.size() + writer::value_room > writer::slack) {
-        p = w.room(p, key.text.size());
-    } else if constexpr (CheckRoom) {
+/// Stores a fused key, and leaves room for its value. Once inlined, all but `w` and `p` are constants.
+KEEPSAKE_INLINE char* write_key(writer& w, char* p, const char* key, std::size_t size, bool check_room, char opener) {
+    const std::size_t words = (size + 7) / 8 * 8;
+    if (words + writer::value_room > writer::slack) {
+        p = w.room(p, words);
+    } else if (check_room) {
         p = w.room(p);
     }
-    std::memcpy(p, key.text.data(), key.text.size());
-    if constexpr (I == 0) *p = opener;
-    return p + key.size;
+    std::memcpy(p, key, words);
+    if (opener != '\0') *p = opener;
+    return p + size;
+}
+
+/// The first or the second key of an entry, or of parallel lists.
+template <class Layout, std::size_t I> KEEPSAKE_INLINE char* write_layout_key(writer& w, char* p) {
+    constexpr const auto& key = fused_key_of<layout_names<Layout>, I>;
+    return write_key(w, p, key.text.data(), key.size, true, '\0');
 }
 
 /// The most text that a value of this shape comes to, or more than any check for room provides.
@@ -40,37 +46,48 @@ constexpr std::size_t longest_text(shape kind) {
     return kind == shape::integer || kind == shape::floating ? 32 : writer::slack;
 }
 
-/// Before which fields to check for room, and last, whether before the closing brace. One check covers a run of
-/// numbers.
-template <class T, std::size_t... I> constexpr auto plan_room_checks() {
-    const std::array<std::size_t, sizeof...(I)> values{longest_text(field_model<T, I>::kind)...};
-    std::array<bool, sizeof...(I) + 1> checks{};
-    std::size_t used = writer::slack;
-    for (std::size_t i = 0; i != values.size(); ++i) {
-        const std::size_t key = field_names<T>.name(i).size() + 4;
-        checks[i] = used + key + writer::value_room > writer::slack;
-        used = (checks[i] ? 0 : used) + key + values[i];
+/// Where each field's key lies among the fused keys, and whether to check for room before it. One check covers a run of
+/// numbers. The last step is the closing brace.
+template <std::size_t Count> struct key_plan {
+    struct step {
+        std::size_t start, size;
+        bool check_room;
+    } steps[Count + 1]{};
+
+    constexpr key_plan(const std::size_t* key_starts, std::initializer_list<shape> values) {
+        std::size_t used = writer::slack;
+        std::size_t i = 0;
+        for (const shape value : values) {
+            const std::size_t key = key_starts[i + 1] - key_starts[i];
+            const bool check = used + key + writer::value_room > writer::slack;
+            steps[i] = {key_starts[i], key, check};
+            used = (check ? 0 : used) + key + longest_text(value);
+            ++i;
+        }
+        steps[Count].check_room = used + writer::value_room / 2 > writer::slack;
     }
-    checks.back() = used + writer::value_room / 2 > writer::slack || fields_of<T>::keeps_unknown_keys;
-    return checks;
-}
+};
 
 /// With a `tag_key`, the fields continue the object that a variant has opened with it.
-template <class T, std::size_t... I>
+template <class T, std::size_t... I, class... Models>
 KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::size_t depth, std::string_view tag_key,
-                                   std::index_sequence<I...> /*fields*/) {
+                                   indexed_models<std::index_sequence<I...>, Models...> /*fields*/) {
     using fields = fields_of<T>;
     char opener = tag_key.empty() ? '{' : ',';
-    constexpr auto checks = plan_room_checks<T, I...>();
-    [[maybe_unused]] const auto members = fields::tie(object);
-    ((p = write_value<field_model<T, I>>(w, write_key<field_names<T>, I, checks[I]>(w, p, opener),
-                                         fields::template get<I>(members), depth + 1)),
+    [[maybe_unused]] constexpr const char* keys = fused_keys_of<field_names<T>>.text;
+    static constexpr key_plan<sizeof...(I)> plan(fused_keys_of<field_names<T>>.starts, {Models::kind...});
+    // Nothing is changed. The reader ties a `T`, and a `const T` would be compiled anew.
+    [[maybe_unused]] const auto members = fields::tie(const_cast<T&>(object));
+    ((p = write_value<Models>(w,
+                              write_key(w, p, keys + plan.steps[I].start, plan.steps[I].size, plan.steps[I].check_room,
+                                        I == 0 ? opener : '\0'),
+                              field_access::get<I>(members), depth + 1)),
      ...);
     if (sizeof...(I) != 0) opener = ',';
     if constexpr (fields::keeps_unknown_keys) {
         p = write_kept_keys(w, p, kept_keys<T>(members), field_names<T>, tag_key, opener, depth);
     }
-    if constexpr (checks.back()) p = w.room(p);
+    if constexpr (plan.steps[sizeof...(I)].check_room || fields::keeps_unknown_keys) p = w.room(p);
     return opener == '{' ? put(p, "{}") : put(p, "}");
 }
 
@@ -84,7 +101,7 @@ template <class T> char* write_record(writer& w, char* p, const T& object, std::
         }
     }
 #endif
-    return w.may_open(p, depth) ? write_fields(w, p, object, depth, {}, field_indices<T>{}) : p;
+    return w.may_open(p, depth) ? write_fields(w, p, object, depth, {}, field_models<T>{}) : p;
 }
 
 template <class Variant, std::size_t I>
@@ -98,7 +115,7 @@ char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t 
         return put(w.room(write_value<alternative>(w, p, content, depth + 1)), "}");
     } else {
         p = write_string(w, put(write_string(w, w.room(p), key), ":"), tag_names<Variant>.name(I));
-        return write_fields(w, p, content, depth, key, field_indices<typename alternative::type>{});
+        return write_fields(w, p, content, depth, key, field_models<typename alternative::type>{});
     }
 }
 
