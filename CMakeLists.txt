@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(keepsake VERSION 0.1.0 DESCRIPTION "Plain structs to JSON and back, and game saves that survive" LANGUAGES CXX)
+file(STRINGS include/keepsake/version.hpp keepsake_version REGEX "^#define KEEPSAKE_VERSION_")
+list(TRANSFORM keepsake_version REPLACE ".* " "")
+list(JOIN keepsake_version . keepsake_version)
+project(keepsake VERSION ${keepsake_version} DESCRIPTION "Plain structs to JSON and back, and game saves that survive" LANGUAGES CXX)
 
 set(KEEPSAKE_DEPENDENCIES auto CACHE STRING "Where dependencies come from: auto, system, conda or fetch")
 set_property(CACHE KEEPSAKE_DEPENDENCIES PROPERTY STRINGS auto system conda fetch)

@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = ["core", "reflect", "table", "json", "adapters", "schema", "save", "pc", "scene"]
+LAYERS = ["core", "reflect", "table", "json", "adapters", "schema", "save", "guard", "pc", "scene"]
 
 # The start of a dependency's include path, and the one layer that may name it.
 OWNERS = {"boost/": "reflect", "magic_enum": "reflect", "simdjson": "json", "fast_float": "json", "glm/": "adapters",
@@ -12,7 +12,7 @@ OWNERS = {"boost/": "reflect", "magic_enum": "reflect", "simdjson": "json", "fas
 OPT_IN = ("glm/", "zstd", "sodium", "entt/")
 
 # Headers, or folders of them, that must build where simdjson cannot be had.
-WITHOUT_SIMDJSON = ("keepsake/json/write.hpp", "keepsake/save/storage")
+WITHOUT_SIMDJSON = ("keepsake/json/write.hpp", "keepsake/save/storage", "keepsake/save/text_store.hpp")
 
 root = Path(sys.argv[1])
 includes = {path.relative_to(root).as_posix(): re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', path.read_text("utf-8"), re.M)
@@ -20,8 +20,9 @@ includes = {path.relative_to(root).as_posix(): re.findall(r'^\s*#\s*include\s*([
 
 
 def layer(header):
-    """The folder of a header; None for an umbrella header, which may gather from several."""
-    return header.split("/")[1] if header.count("/") > 1 else None
+    """The folder of a header, in detail/ or not; None for an umbrella header, which may gather from several."""
+    parts = header.replace("keepsake/detail/", "keepsake/").split("/")
+    return parts[1] if len(parts) > 2 else None
 
 
 def rank(header):

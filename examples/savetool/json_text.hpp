@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/save/format/outline.hpp>
+#include <keepsake/detail/save/format/outline.hpp>
 
 namespace savetool {
 

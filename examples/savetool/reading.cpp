@@ -6,9 +6,9 @@
 #include <system_error>
 #include <utility>
 
-#include <keepsake/adapters/iso8601.hpp>
+#include <keepsake/detail/adapters/iso8601.hpp>
+#include <keepsake/detail/save/format/plain_version.hpp>
 #include <keepsake/json/write.hpp>
-#include <keepsake/save/format/plain_version.hpp>
 #include <keepsake/save/storage/disk.hpp>
 
 #include "commands.hpp"

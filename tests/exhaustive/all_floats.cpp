@@ -8,7 +8,7 @@
 #include <string_view>
 #include <system_error>
 
-#include <keepsake/json/spelling/shortest.hpp>
+#include <keepsake/detail/json/spelling/shortest.hpp>
 
 namespace {
 

@@ -9,7 +9,7 @@
 
 #include <doctest/doctest.h>
 
-#include <keepsake/json/predict/surprises.hpp>
+#include <keepsake/detail/json/predict/surprises.hpp>
 
 #include "scene/game.hpp"
 

@@ -12,8 +12,8 @@
 #include <variant>
 #include <vector>
 
+#include <keepsake/detail/schema/compare.hpp>
 #include <keepsake/schema.hpp>
-#include <keepsake/schema/compare.hpp>
 
 #include "schema/everything.hpp"
 #include "support/corpus.hpp"

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include <keepsake/detail/json/predict/surprises.hpp>
 #include <keepsake/json.hpp>
-#include <keepsake/json/predict/surprises.hpp>
 
 namespace support {
 

@@ -6,7 +6,7 @@
 
 #include <doctest/doctest.h>
 
-#include <keepsake/core/exceptions.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
 
 namespace faults {
 

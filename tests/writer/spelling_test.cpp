@@ -19,11 +19,11 @@
 
 #include <fast_float/fast_float.h>
 
-#include <keepsake/json/spelling/integer.hpp>
-#include <keepsake/json/spelling/newtonsoft.hpp>
-#include <keepsake/json/spelling/powers_of_ten.hpp>
-#include <keepsake/json/spelling/shortest.hpp>
-#include <keepsake/json/spelling/unity.hpp>
+#include <keepsake/detail/json/spelling/integer.hpp>
+#include <keepsake/detail/json/spelling/newtonsoft.hpp>
+#include <keepsake/detail/json/spelling/powers_of_ten.hpp>
+#include <keepsake/detail/json/spelling/shortest.hpp>
+#include <keepsake/detail/json/spelling/unity.hpp>
 
 #include "../support/corpus.hpp"
 

@@ -6,8 +6,8 @@
 #include <ratio>
 #include <string>
 
-#include <keepsake/adapters/iso8601.hpp>
 #include <keepsake/core/result.hpp>
+#include <keepsake/detail/adapters/iso8601.hpp>
 #include <keepsake/reflect/describe.hpp>
 
 namespace keepsake {

@@ -5,8 +5,12 @@
 #include <array>
 #include <cstddef>
 
+// clang-format off
+#include <keepsake/detail/core/hide_macros.hpp>
 #include <glm/glm.hpp>
 #include <glm/gtc/quaternion.hpp>
+#include <keepsake/detail/core/restore_macros.hpp>
+// clang-format on
 
 #include <keepsake/reflect/describe.hpp>
 #include <keepsake/reflect/describe_record.hpp>

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/reflect/standard_types.hpp>
+#include <keepsake/detail/reflect/standard_types.hpp>
 
 namespace keepsake::detail {
 

@@ -8,7 +8,7 @@
 #include <string>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/core/utf8.hpp>
+#include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/reflect/describe.hpp>
 
 namespace keepsake {

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <vector>  // Also for std::addressof: <memory> would make the light header a third larger.
 
-#include <keepsake/core/type_id.hpp>
+#include <keepsake/detail/core/type_id.hpp>
 
 namespace keepsake {
 

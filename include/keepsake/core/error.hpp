@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/core/compiler.hpp>
 #include <keepsake/core/text.hpp>
+#include <keepsake/detail/core/compiler.hpp>
 
 namespace keepsake {
 

@@ -25,6 +25,8 @@ struct write_options {
     std::optional<enum_style> enums{};
     keepsake::context context{};
     keepsake::limits limits{};
+    /// Ends the lines of pretty text with CRLF, as Newtonsoft does on Windows.
+    bool crlf = false;
 };
 
 struct read_options {

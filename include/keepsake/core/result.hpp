@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/core/compiler.hpp>
 #include <keepsake/core/error.hpp>
+#include <keepsake/detail/core/compiler.hpp>
 
 namespace keepsake {
 namespace detail {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/core/compiler.hpp>
-#include <keepsake/core/utf8.hpp>
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/core/utf8.hpp>
 
 namespace keepsake {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <keepsake/core/exceptions.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>

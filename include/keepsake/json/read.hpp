@@ -6,12 +6,12 @@
 #include <optional>
 #include <string_view>
 
+#include <keepsake/detail/json/predict/values.hpp>
+#include <keepsake/detail/json/reader/table.hpp>
 #include <keepsake/json/calls.hpp>
-#include <keepsake/json/predict/values.hpp>
-#include <keepsake/json/reader/table.hpp>
 
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/json/reader/document.hpp>
+#include <keepsake/detail/json/reader/document.hpp>
 #endif
 
 namespace keepsake {

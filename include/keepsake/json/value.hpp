@@ -12,11 +12,11 @@
 #include <variant>
 #include <vector>
 
-#include <keepsake/core/decimal.hpp>
-#include <keepsake/json/spelling/shortest.hpp>
-#include <keepsake/json/text/numbers.hpp>
+#include <keepsake/detail/core/decimal.hpp>
+#include <keepsake/detail/json/spelling/shortest.hpp>
+#include <keepsake/detail/json/text/numbers.hpp>
+#include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/json/value_object.hpp>
-#include <keepsake/reflect/model.hpp>
 
 namespace keepsake {
 namespace detail {

@@ -6,11 +6,11 @@
 #include <memory>
 #include <string>
 
-#include <keepsake/core/compiler.hpp>
-#include <keepsake/core/exceptions.hpp>
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/json/writer/indent.hpp>
+#include <keepsake/detail/json/writer/values.hpp>
 #include <keepsake/json/calls.hpp>
-#include <keepsake/json/writer/indent.hpp>
-#include <keepsake/json/writer/values.hpp>
 
 namespace keepsake {
 namespace detail {

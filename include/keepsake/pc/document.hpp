@@ -6,10 +6,10 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/core/exceptions.hpp>
 #include <keepsake/core/result.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/pc/mask.hpp>
 #include <keepsake/json/read.hpp>
-#include <keepsake/pc/mask.hpp>
 
 namespace keepsake {
 namespace pc {

@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/core/exceptions.hpp>
-#include <keepsake/pc/names.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/pc/names.hpp>
+#include <keepsake/detail/save/replace.hpp>
 #include <keepsake/pc/room.hpp>
-#include <keepsake/save/replace.hpp>
 #include <keepsake/save/storage/disk.hpp>
 
 namespace keepsake::pc {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <keepsake/adapters/math.hpp>
-#include <keepsake/core/exceptions.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>

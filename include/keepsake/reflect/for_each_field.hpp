@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/reflect/model.hpp>
-#include <keepsake/reflect/record_fields.hpp>
+#include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/detail/reflect/record_fields.hpp>
 
 namespace keepsake {
 

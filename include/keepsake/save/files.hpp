@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include <keepsake/save/guarded_files.hpp>
+#include <keepsake/detail/save/guarded_files.hpp>
 #include <keepsake/save/storage/disk.hpp>
 
 namespace keepsake {

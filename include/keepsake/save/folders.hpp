@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/core/exceptions.hpp>
-#include <keepsake/save/slot_names.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/save/slot_names.hpp>
 #include <keepsake/save/storage/disk.hpp>
 
 #if defined(__APPLE__)

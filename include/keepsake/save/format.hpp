@@ -12,10 +12,10 @@
 #include <vector>
 
 #include <keepsake/core/limits.hpp>
+#include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/format/examine.hpp>
 #include <keepsake/json/options.hpp>
 #include <keepsake/save/codec.hpp>
-#include <keepsake/save/failures.hpp>
-#include <keepsake/save/format/examine.hpp>
 
 namespace keepsake {
 

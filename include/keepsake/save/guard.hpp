@@ -9,12 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/detail/save/guard/guarded_type.hpp>
+#include <keepsake/detail/save/guard/old_saves.hpp>
+#include <keepsake/detail/save/guard/shapes.hpp>
+#include <keepsake/detail/schema/snapshot.hpp>
 #include <keepsake/save/files.hpp>
-#include <keepsake/save/guard/guarded_type.hpp>
-#include <keepsake/save/guard/old_saves.hpp>
 #include <keepsake/save/guard/report.hpp>
-#include <keepsake/save/guard/shapes.hpp>
-#include <keepsake/schema/snapshot.hpp>
 
 namespace keepsake {
 namespace detail::schema {

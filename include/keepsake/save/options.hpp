@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include <keepsake/detail/save/replace.hpp>
 #include <keepsake/json/options.hpp>
 #include <keepsake/save/codec.hpp>
 #include <keepsake/save/format.hpp>
-#include <keepsake/save/replace.hpp>
 
 namespace keepsake {
 

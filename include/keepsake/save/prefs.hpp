@@ -8,8 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include <keepsake/detail/save/setting_list.hpp>
 #include <keepsake/save/persistent.hpp>
-#include <keepsake/save/setting_list.hpp>
 
 namespace keepsake {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/save/threads.hpp>
+#include <keepsake/detail/save/threads.hpp>
 #include <keepsake/save/time.hpp>
 
 namespace keepsake {

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/save/background.hpp>
-#include <keepsake/save/slot_folder.hpp>
+#include <keepsake/detail/save/background.hpp>
+#include <keepsake/detail/save/slot_folder.hpp>
 #include <keepsake/save/storage/disk.hpp>
 
 namespace keepsake {

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/core/type_id.hpp>
+#include <keepsake/detail/core/type_id.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/write.hpp>
 

@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/core/exceptions.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/scene/restore.hpp>
+#include <keepsake/detail/scene/write.hpp>
 #include <keepsake/save/migrate.hpp>
 #include <keepsake/save/text_store.hpp>
-#include <keepsake/scene/restore.hpp>
-#include <keepsake/scene/write.hpp>
 
 namespace keepsake {
 

@@ -11,9 +11,13 @@
 #include <utility>
 #include <vector>
 
+// clang-format off
+#include <keepsake/detail/core/hide_macros.hpp>
 #include <entt/entity/registry.hpp>
+#include <keepsake/detail/core/restore_macros.hpp>
+// clang-format on
 
-#include <keepsake/core/exceptions.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/scene.hpp>
 
 namespace keepsake {

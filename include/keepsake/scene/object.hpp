@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <keepsake/core/type_id.hpp>
+#include <keepsake/detail/core/type_id.hpp>
 #include <keepsake/scene/component.hpp>
 
 namespace keepsake {

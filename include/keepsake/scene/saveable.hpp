@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/core/exceptions.hpp>
 #include <keepsake/core/result.hpp>
-#include <keepsake/scene/registry.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/scene/registry.hpp>
 
 namespace keepsake {
 

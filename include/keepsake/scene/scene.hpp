@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/core/exceptions.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/scene/core.hpp>
 #include <keepsake/scene/saveable.hpp>
 

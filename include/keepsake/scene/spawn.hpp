@@ -11,7 +11,7 @@
 #include <utility>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/scene/snapshot.hpp>
+#include <keepsake/detail/scene/snapshot.hpp>
 
 namespace keepsake {
 namespace detail {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <utility>
 
+#include <keepsake/detail/schema/defaults.hpp>
+#include <keepsake/detail/schema/outline_of.hpp>
 #include <keepsake/json/write.hpp>
-#include <keepsake/schema/defaults.hpp>
-#include <keepsake/schema/outline_of.hpp>
 
 namespace keepsake {
 namespace detail::schema {

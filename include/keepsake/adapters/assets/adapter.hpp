@@ -5,10 +5,10 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/adapters/assets/holders.hpp>
-#include <keepsake/adapters/assets/shelf.hpp>
 #include <keepsake/core/context.hpp>
 #include <keepsake/core/result.hpp>
+#include <keepsake/detail/adapters/assets/holders.hpp>
+#include <keepsake/detail/adapters/assets/shelf.hpp>
 
 namespace keepsake {
 namespace detail {

@@ -9,9 +9,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include <keepsake/adapters/assets/shelf.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/core/text.hpp>
+#include <keepsake/detail/adapters/assets/shelf.hpp>
 
 namespace keepsake {
 namespace detail {

@@ -8,10 +8,10 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/adapters/assets/enum_keys.hpp>
-#include <keepsake/adapters/assets/shelf.hpp>
 #include <keepsake/adapters/assets/table.hpp>
 #include <keepsake/core/result.hpp>
+#include <keepsake/detail/adapters/assets/enum_keys.hpp>
+#include <keepsake/detail/adapters/assets/shelf.hpp>
 
 namespace keepsake {
 

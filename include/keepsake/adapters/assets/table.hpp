@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/adapters/assets/enum_keys.hpp>
+#include <keepsake/detail/adapters/assets/enum_keys.hpp>
 
 namespace keepsake {
 namespace detail {

@@ -6,10 +6,10 @@
 #include <system_error>
 #include <utility>
 
+#include <keepsake/detail/save/storage/paths.hpp>
+#include <keepsake/detail/save/storage/posix.hpp>
+#include <keepsake/detail/save/storage/windows.hpp>
 #include <keepsake/save/storage.hpp>
-#include <keepsake/save/storage/paths.hpp>
-#include <keepsake/save/storage/posix.hpp>
-#include <keepsake/save/storage/windows.hpp>
 
 namespace keepsake {
 

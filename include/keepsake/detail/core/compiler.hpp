@@ -1,0 +1,45 @@
+#pragma once
+
+#include <keepsake/version.hpp>
+
+// Hints to the optimizer. Forced inlining is off in unoptimized builds, where it would only grow stack frames.
+#if defined(__GNUC__) || defined(__clang__)
+#if defined(__OPTIMIZE__)
+#define KEEPSAKE_INLINE [[gnu::always_inline]] inline
+#else
+#define KEEPSAKE_INLINE inline
+#endif
+#define KEEPSAKE_NOINLINE [[gnu::noinline]]
+#define KEEPSAKE_COLD [[gnu::noinline, gnu::cold]]
+#define KEEPSAKE_ASSUME(fact) ((fact) ? void() : __builtin_unreachable())
+#elif defined(_MSC_VER)
+#define KEEPSAKE_INLINE __forceinline
+#define KEEPSAKE_NOINLINE __declspec(noinline)
+#define KEEPSAKE_COLD __declspec(noinline)
+#define KEEPSAKE_ASSUME(fact) void()
+#else
+#define KEEPSAKE_INLINE inline
+#define KEEPSAKE_NOINLINE
+#define KEEPSAKE_COLD
+#define KEEPSAKE_ASSUME(fact) void()
+#endif
+
+// Code that names no type of the game's is compiled in every file or, with KEEPSAKE_COMPILED, once, in keepsake.cpp.
+// A header declares such functions, and includes their bodies only if KEEPSAKE_BODIES is defined.
+#if !defined(KEEPSAKE_COMPILED)
+#define KEEPSAKE_BODIES
+#define KEEPSAKE_ONCE inline
+#else
+#define KEEPSAKE_ONCE
+#endif
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define KEEPSAKE_EXCEPTIONS
+#endif
+
+namespace keepsake::detail {
+
+/// False, but only once instantiated: for a `static_assert` in a discarded branch.
+template <class...> inline constexpr bool never = false;
+
+}  // namespace keepsake::detail

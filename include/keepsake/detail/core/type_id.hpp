@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <string_view>
+#include <type_traits>
+
+#include <keepsake/detail/core/compiler.hpp>
+
+// A type's identity, without RTTI. Within one binary it is the address of a variable, which the linker makes unique. A
+// DLL or a library with hidden visibility has its own copy of that variable, so between binaries it is the type's name.
+
+namespace keepsake::detail {
+
+// GCC leaves the function's own namespace out of a name, so that namespace holds no type.
+namespace spelling {
+template <class T> constexpr const char* of() {
+#if defined(_MSC_VER) && !defined(__clang__)
+    return __FUNCSIG__;
+#else
+    return __PRETTY_FUNCTION__;
+#endif
+}
+}  // namespace spelling
+
+/// Whether a spelling shows something that only one file or function can name, so that others may be spelled alike.
+constexpr bool is_private_spelling(std::string_view text) {
+    for (const std::string_view sign : {"{anonymous}", "(anonymous", "`", "<unnamed", "(unnamed", "<lambda", "(lambda",
+                                        ")::", " const::", " volatile::", "&::", "(& ", "<&", ", &"}) {
+        if (text.find(sign) != std::string_view::npos) return true;
+    }
+    return false;
+}
+
+/// Clang spells a local class without its function. It does show that function in the name of a member, and the one
+/// member that can be named in nearly any class is its assignment.
+template <class T> inline constexpr bool is_local_class = false;
+#if defined(__clang__)
+template <class T> using move_assignment = std::integral_constant<T& (T::*)(T&&), &T::operator= >;
+
+template <class T>
+    requires(
+                std::is_class_v<T> && std::string_view(spelling::of<T>()).find('<') == std::string_view::npos &&
+                requires { sizeof(T); } && std::is_nothrow_move_assignable_v<T> &&
+                requires { typename move_assignment<T>; })
+inline constexpr bool is_local_class<T> =
+    std::string_view(spelling::of<move_assignment<T>>()).find(")::") != std::string_view::npos;
+
+template <template <class...> class Template, class... Arguments>
+inline constexpr bool is_local_class<Template<Arguments...>> = (is_local_class<Arguments> || ...);
+#endif
+
+/// Each executable and shared library has its own.
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
+[[gnu::visibility("hidden")]]
+#endif
+inline char this_binary{};
+
+struct type_record {
+    const char* binary;
+    const char* signature;
+    bool is_local;
+};
+
+/// Not const, so that a linker cannot fold two of them.
+template <class T> inline constinit type_record type_key{&this_binary, spelling::of<T>(), is_local_class<T>};
+
+/// Equal for one type, also when two binaries made them. The type may be incomplete.
+class type_id {
+public:
+    constexpr type_id() = default;
+    constexpr explicit type_id(const type_record& record) : record_(&record) {}
+
+    friend bool operator==(type_id a, type_id b) noexcept {
+        if (a.record_ == b.record_) return true;
+        return a.record_ != nullptr && b.record_ != nullptr && a.record_->binary != b.record_->binary &&
+               have_one_public_name(*a.record_, *b.record_);
+    }
+
+private:
+    KEEPSAKE_NOINLINE static bool have_one_public_name(const type_record& a, const type_record& b) noexcept {
+        // What comes ahead of the name differs between GCC and Clang.
+        const auto name_in = [](std::string_view text) {
+            const std::size_t start = text.find("T = ");
+            return start == std::string_view::npos ? text : text.substr(start);
+        };
+        const std::string_view name = name_in(a.signature);
+        return !a.is_local && !b.is_local && name == name_in(b.signature) && !is_private_spelling(name);
+    }
+
+    const type_record* record_ = nullptr;
+};
+
+template <class T> constexpr type_id type_id_of() { return type_id(type_key<std::remove_const_t<T>>); }
+
+}  // namespace keepsake::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/json/kept_keys.hpp>
+#include <keepsake/detail/json/predict/predictor.hpp>
+#include <keepsake/detail/json/predict/scalars.hpp>
+#include <keepsake/detail/json/reader/table.hpp>
+#include <keepsake/detail/reflect/record_fields.hpp>
+#include <keepsake/detail/reflect/variant_tags.hpp>
+#include <keepsake/detail/table/fill.hpp>
+
+namespace keepsake::detail {
+
+/// A record whose keys were not all next in their turn.
+struct record_progress {
+    const read_table* type;
+    void* object;
+    /// Its opening brace.
+    const char* start;
+    /// A bit for each field that has not been read.
+    std::uint64_t* absent;
+    std::uint64_t type_bit;
+    std::size_t key_field;
+    std::string_view tag_key;
+
+    [[nodiscard]] bool lacks(std::size_t field) const { return (absent[field / 64] >> (field % 64) & 1U) != 0; }
+};
+
+/// Reads the rest of it from `p`, which is at its brace or just past a value.
+const char* finish_record(predictor& c, const char* p, const record_progress& record);
+
+/// If the field is not next, it leaves `p` where it is and sets `bit` in `absent`.
+template <class Model>
+KEEPSAKE_INLINE bool predict_field(predictor& c, const char*& p, const char* start, const char* key, std::size_t size,
+                                   std::uint64_t& absent, std::uint64_t bit, const typename Model::type& out) {
+    const char* const value = predict_key(c, p, start, key, size);
+    if (value == nullptr) return absent |= bit, true;
+    p = predict_value<Model>(c, value, const_cast<typename Model::type&>(out));
+    return p != nullptr;
+}
+
+/// The fields from `p` on, of the object that opened at `start`, and its closer. `key_field` is required too.
+template <class T, std::size_t... I>
+KEEPSAKE_INLINE const char* predict_fields(predictor& c, const char* p, const char* start, T& out,
+                                           std::size_t key_field, std::string_view tag_key,
+                                           std::index_sequence<I...> /*fields*/) {
+    using fields = fields_of<T>;
+    constexpr std::size_t words = sizeof...(I) / 64 + 1;
+    constexpr std::uint64_t type_bit = std::uint64_t{1}
+                                       << ((sizeof(T) + ... + (field_names<T>.name(I).size() * (2 * I + 1))) % 64);
+    [[maybe_unused]] const auto members = fields::tie(out);
+    if constexpr (fields::keeps_unknown_keys) kept_keys<T>(members).clear();
+    // After a value, only a comma may bring the first field in.
+    if (p != start && c.next_is(p, '{')) return nullptr;
+    std::uint64_t absent[words]{};
+    if ((c.odd_types & type_bit) != 0) [[unlikely]] {
+        ((absent[I / 64] |= std::uint64_t{1} << (I % 64)), ...);
+    } else if (!(predict_field<field_model<T, I>>(c, p, start, fused_key_of<field_names<T>, I>.text.data(),
+                                                  fused_key_of<field_names<T>, I>.size, absent[I / 64],
+                                                  std::uint64_t{1} << (I % 64), fields::template get<I>(members)) &&
+                 ...)) {
+        return nullptr;
+    }
+    if (words == 1 && absent[0] == 0 && p != start) [[likely]] {
+        if (!c.next_is(p, '}')) [[unlikely]]
+            p = c.past_space(p);
+        if (c.next_is(p, '}')) [[likely]]
+            return c.close(p, '}');
+    }
+    // A copy, so that the usual path can keep its own in a register.
+    std::uint64_t rest[words];
+    std::memcpy(rest, absent, sizeof rest);
+    return finish_record(c, p,
+                         {&table_holder<model<shape::record, T>, read_operations>::table, std::addressof(out), start,
+                          rest, type_bit, key_field, tag_key});
+}
+
+template <std::size_t Key = no_index, class T> const char* predict_record(predictor& c, const char* p, T& out) {
+    return c.open(p, '{') ? predict_fields(c, p, p, out, Key, {}, field_indices<T>{}) : nullptr;
+}
+
+/// `p` is just past the tag.
+template <class Variant, std::size_t I>
+const char* predict_alternative(predictor& c, const char* p, const char* start, Variant& out) {
+    using alternative = alternative_model<Variant, I>;
+    if constexpr (tags_of<Variant>::key.empty()) {
+        p = c.past(p, ':');
+        if (p != nullptr) p = predict_value<alternative>(c, p, fill_variant<I>(out));
+        return p != nullptr ? c.close(p, '}') : nullptr;
+    } else {
+        return predict_fields(c, p, start, fill_variant<I>(out), no_index, tags_of<Variant>::key,
+                              field_indices<typename alternative::type>{});
+    }
+}
+
+/// Moves past the tag of the variant that opens at `p`. A tag with a key must come first.
+KEEPSAKE_NOINLINE inline const char* predict_tag(predictor& c, const char* p, std::string_view key,
+                                                 const name_table& tags, std::size_t& index) {
+    if (!c.open(p, '{')) return nullptr;
+    p = c.past_space(p + 1);
+    std::string_view text;
+    if (!key.empty()) p = past_key(c, p, text);
+    p = p != nullptr && text == key ? predict_text(c, p, text) : nullptr;
+    index = tags.find_written(text);
+    return index != name_table::none ? p : nullptr;
+}
+
+template <class Variant, std::size_t... I>
+const char* predict_variant(predictor& c, const char* start, Variant& out, std::index_sequence<I...> /*tags*/) {
+    static constexpr std::array alternatives{&predict_alternative<Variant, I>...};
+    std::size_t index = 0;
+    const char* const p = predict_tag(c, start, tags_of<Variant>::key, tag_names<Variant>, index);
+    return p != nullptr ? alternatives[index](c, p, start, out) : nullptr;
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include <keepsake/detail/json/predict/records.hpp>
+#include <keepsake/detail/json/reader/key_order.hpp>
+#include <keepsake/detail/json/reader/text_policy.hpp>
+
+// What a patch leaves in an old save: a key that has moved, has an alias or is unknown, and an enumerator's old name.
+// Each is dealt with where it stands, by the reader's own policy. If that finds an error, the pass gives up.
+
+namespace keepsake::detail {
+
+class surprises final : public text_policy {
+public:
+    surprises(std::string_view json, const read_options& settings) : text_policy(json, settings) {}
+
+    /// Made at the first surprise, so that a small read does not pay for it.
+    std::unique_ptr<key_order> order;
+};
+
+/// Validates one value and moves past it.
+inline const char* predict_skipped(predictor& c, const char* p) {
+    std::string_view text;
+    bool flag = false;
+    switch (p != c.end ? *p : '\0') {
+        case '"': return predict_text(c, p, text);
+        case '[': return predict_items(c, p, '[', [&](const char* at) { return predict_skipped(c, at); });
+        case '{':
+            return predict_items(c, p, '{', [&](const char* at) {
+                at = past_key(c, at, text);
+                return at != nullptr ? predict_skipped(c, at) : nullptr;
+            });
+        case 'n': return starts_with(p, c.end, "null") ? p + 4 : nullptr;
+        case 't':
+        case 'f': return parse_boolean(p, c.end, flag);
+        default: return skip_number(p, c.end);
+    }
+}
+
+/// The field of a key that is no field's own name, or `none` to skip it. A field that is given twice ends the pass, so
+/// its own name need not be looked for.
+KEEPSAKE_NOINLINE inline bool match_odd_key(predictor& c, const char* key, std::string_view name,
+                                            const record_progress& record, std::size_t& field) {
+    if (!record.tag_key.empty() && name == record.tag_key) return false;
+    const auto no = [](std::size_t /*field*/) { return false; };
+    field = c.policy.match_field(c.policy.place_of(key), *record.type->names, name, no, no);
+    return field != name_table::none ||
+           (!record.type->keeps_unknown_keys && c.policy.unknown_key(c.policy.place_of(key)));
+}
+
+/// Reads the members from `p` on by the table, and returns the place of the closing brace.
+KEEPSAKE_NOINLINE inline const char* predict_by_table(predictor& c, const char* p, const record_progress& record) {
+    const read_table& type = *record.type;
+    const name_table& names = *type.names;
+    const per_field<void*> members(type.part_count);
+    type.operations.bind(record.object, members.data());
+    if (!c.policy.order) c.policy.order = std::make_unique<key_order>();
+    key_order& order = *c.policy.order;
+    key_order::place place = key_order::start(names);
+    // Objects of one type are nearly always alike, so after an odd one the next comes straight here.
+    bool odd = p != record.start;
+    std::size_t next_in_order = 0;
+    do {
+        const char* const key = c.past_space(p + 1);
+        std::size_t field = order.guess(place);
+        if (field < names.count && is_plain_key(key, c.end, names.name(field))) [[likely]] {
+            p = c.past_space(key + names.name(field).size() + 3);
+        } else {
+            std::string_view name;
+            p = past_key(c, key, name);
+            if (p == nullptr) return nullptr;
+            field = order.learn(place, names.find_written(name));
+            odd = odd || field == name_table::none;
+            if (field == name_table::none && !match_odd_key(c, key, name, record, field)) return nullptr;
+        }
+        ++place;
+        if (field == name_table::none) {
+            p = predict_skipped(c, p);
+        } else {
+            if (!record.lacks(field)) return nullptr;
+            record.absent[field / 64] &= ~(std::uint64_t{1} << (field % 64));
+            odd |= field < next_in_order;
+            next_in_order = field;
+            p = type.part(field).operations.predict(c, p, members[field]);
+        }
+        if (p == nullptr) return nullptr;
+        p = c.past_space(p);
+    } while (c.next_is(p, ','));
+    c.odd_types = odd ? c.odd_types | record.type_bit : c.odd_types & ~record.type_bit;
+    return p;
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* finish_record(predictor& c, const char* p, const record_progress& record) {
+    const read_table& type = *record.type;
+    const char* next = skip_space(p == record.start ? p + 1 : p, c.end);
+    if (!c.next_is(next, '}')) {
+        if (p != record.start && !c.next_is(next, ',')) return nullptr;
+        next = predict_by_table(c, p == record.start ? p : next, record);
+        if (next == nullptr) return nullptr;
+    }
+    for (std::size_t word = 0; word * 64 < type.part_count; ++word) c.lacked_field |= record.absent[word] != 0;
+    if (record.key_field != no_index && record.lacks(record.key_field)) return nullptr;
+    for (std::size_t i = 0; type.has_required && i < type.part_count; ++i) {
+        if (type.flags[i].required && record.lacks(i)) return nullptr;
+    }
+    return c.close(next, '}');
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_enum_name(predictor& c, const char* start, const enum_table& table,
+                                                              std::uint64_t& bits) {
+    std::string_view text;
+    const char* const p = predict_text(c, start, text);
+    if (const std::size_t index = table.names.find_written(text); index != name_table::none) [[likely]] {
+        bits = table.values[index];
+        return p;
+    }
+    // Whether a number may stand in quotes depends on where it stands.
+    const bool known =
+        p != nullptr && !is_number(text) && c.policy.enum_by_name(c.policy.place_of(start), table, text, false, bits);
+    return known ? p : nullptr;
+}
+
+KEEPSAKE_ONCE std::size_t warnings_so_far(const predictor& c) { return c.policy.notes.count(); }
+
+/// Whether `root` took the whole text. Its warnings are left in `policy`.
+KEEPSAKE_INLINE bool predict_document(surprises& policy, predict_function root, void* out,
+                                      bool may_lack_fields = true) {
+    if (policy.begin() == policy.end()) return false;
+    predictor c{policy.end(), policy.options.limits.max_depth, policy.options, policy};
+    const char* const last = root(c, c.past_space(policy.begin()), out);
+    return last != nullptr && (may_lack_fields || !c.lacked_field) && (last == c.end || c.past_space(last) == c.end);
+}
+
+}  // namespace keepsake::detail

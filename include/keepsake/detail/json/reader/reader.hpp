@@ -1,0 +1,166 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/core/result.hpp>
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/json/reader/key_order.hpp>
+#include <keepsake/detail/json/reader/table.hpp>
+#include <keepsake/detail/json/reader/text_policy.hpp>
+#include <keepsake/detail/json/text/numbers.hpp>
+#include <keepsake/detail/json/text/strings.hpp>
+
+namespace keepsake::detail {
+
+/// A place in simdjson's index. It points at the offset of a token's first byte.
+using token = const std::uint32_t*;
+
+/// A cursor over the tokens of one text, and the state of the read.
+///
+/// Every function that reads returns false on failure. A value that does not fit leaves `notes.failure`; text that is
+/// not JSON may leave nothing, as `syntax_checker` words that afterwards.
+class reader final : public text_policy {
+public:
+    reader(std::string_view json, token first, const read_options& settings)
+        : text_policy(json, settings),
+          at(first),
+          quoted_numbers(settings.lenient),
+          max_depth_(settings.limits.max_depth) {}
+
+    token at;
+    std::size_t depth = 0;
+    std::string scratch;
+    bool quoted_numbers;
+    /// The list or map whose field is declared with `.drop_unknown()`.
+    token dropping = nullptr;
+    /// The tag of the variant whose alternative is being read: it is not one of that record's keys.
+    struct variant_tag {
+        token object = nullptr;
+        token key = nullptr;
+        std::string_view name;
+    } tag;
+    /// The record that is an entry of a map, and the field that holds its key.
+    struct {
+        token object = nullptr;
+        std::size_t field = no_index;
+    } keyed;
+    /// The record, if any, whose fields are to be noted as given, and where.
+    struct {
+        token object = nullptr;
+        given_fields* fields = nullptr;
+    } given;
+    /// Values that a repeated key replaces, where reading both would mix them: found now, and known from a first try.
+    std::vector<token> superseded_found, superseded;
+    /// The keys of the free-form objects that are open.
+    std::vector<std::pair<token, std::size_t>> open_keys;
+    key_order order;
+
+    /// The first byte of a token, or NUL at the end. Nothing moves past a NUL.
+    [[nodiscard]] KEEPSAKE_INLINE char peek(token which) const { return *which < size_ ? text_[*which] : '\0'; }
+    [[nodiscard]] KEEPSAKE_INLINE char peek() const { return peek(at); }
+    [[nodiscard]] KEEPSAKE_INLINE const char* text_at(token which) const { return text_ + *which; }
+    [[nodiscard]] KEEPSAKE_INLINE const char* here() const { return text_at(at); }
+    [[nodiscard]] bool at_end() const { return *at == size_; }
+
+    KEEPSAKE_INLINE bool take(char c) {
+        if (peek() != c) return false;
+        ++at;
+        return true;
+    }
+
+    /// Moves on if a number or literal that was parsed up to `last` is the whole token.
+    KEEPSAKE_INLINE bool take_until(const char* last) {
+        if (last == nullptr || (last != text_at(at + 1) && !is_space(*last))) return false;
+        ++at;
+        return true;
+    }
+
+    KEEPSAKE_INLINE bool take_null() { return starts_with(here(), end(), "null") && take_until(here() + 4); }
+
+    /// `text` lasts until the next string is taken.
+    KEEPSAKE_INLINE bool take_string(std::string_view& text) {
+        if (peek() != '"' || parse_string(here(), end(), scratch, text) == nullptr) return false;
+        ++at;
+        return true;
+    }
+
+    /// As `take_string`, for a string that has been passed or is yet to come.
+    bool string_at(token where, std::string_view& text) {
+        return parse_string(text_at(where), end(), scratch, text) != nullptr;
+    }
+
+    KEEPSAKE_INLINE bool read(const read_table& type, void* out) { return type.operations.read(*this, type, out); }
+
+    /// Calls `item()` for each item of the list or object that opens here.
+    template <class Item> KEEPSAKE_INLINE bool each_item(char closer, Item item) {
+        if (depth++ >= max_depth_) return false;
+        ++at;
+        if (peek() != closer) {
+            do {
+                if (!item()) return false;
+            } while (take(','));
+        }
+        --depth;
+        return take(closer);
+    }
+
+    /// Calls `element()` for each element of the list that opens here, and drops those that may be dropped.
+    template <class Element> KEEPSAKE_INLINE bool each_element(Element element) {
+        const bool drop_unknown = dropping == at;
+        const std::size_t inside = depth + 1;
+        return each_item(']', [&] {
+            const token start = at;
+            return element() || drop(start, inside, drop_unknown);
+        });
+    }
+
+    /// Validates one value and moves past it.
+    KEEPSAKE_NOINLINE bool skip_value() {
+        std::string_view ignored;
+        switch (peek()) {
+            case '"': return take_string(ignored);
+            case '[': return each_item(']', [&] { return skip_value(); });
+            case '{': return each_item('}', [&] { return take_string(ignored) && take(':') && skip_value(); });
+            case 'n': return take_null();
+            case 't':
+            case 'f': {
+                bool flag = false;
+                return take_until(parse_boolean(here(), end(), flag));
+            }
+            default: return take_bare_number(ignored);
+        }
+    }
+
+    /// A number or, when lenient, a bare NaN or infinity.
+    bool take_bare_number(std::string_view& text) {
+        const char* const first = here();
+        const char* last = skip_number(first, end());
+        if (last == nullptr && options.lenient && !at_end() && is_non_finite(bare_text(*at))) {
+            last = first + bare_text(*at).size();
+        }
+        if (!take_until(last)) return false;
+        text = {first, static_cast<std::size_t>(last - first)};
+        return true;
+    }
+
+    KEEPSAKE_COLD bool mismatch(std::string_view expected) { return reject(*at, errc::type_mismatch, expected); }
+
+    /// After the value at `start` has failed: skips it with a warning, if it may be dropped.
+    KEEPSAKE_COLD bool drop(token start, std::size_t start_depth, bool drop_unknown) {
+        if (!may_drop(drop_unknown)) return false;
+        diagnostic cause = take_failure();
+        at = start;
+        depth = start_depth;
+        return skip_value() && (dropped(*start, std::move(cause)), true);
+    }
+
+private:
+    std::size_t max_depth_;
+};
+
+}  // namespace keepsake::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include <keepsake/detail/json/reader/reader.hpp>
+#include <keepsake/detail/json/text/base64.hpp>
+#include <keepsake/detail/json/text/numbers.hpp>
+
+namespace keepsake::detail {
+
+/// A number in any form that the options allow. Anything else is a mismatch with `expected`.
+KEEPSAKE_NOINLINE inline bool take_number(reader& r, std::string_view expected, std::string_view& text) {
+    const token start = r.at;
+    if (!r.take_string(text)) return r.take_bare_number(text) || r.mismatch(expected);
+    if (is_non_finite(text) || (is_number(text) && r.quoted_numbers)) return true;
+    return r.reject(*start, errc::type_mismatch, expected,
+                    is_number(text) ? "set read_options.lenient to accept a number in quotes" : "");
+}
+
+KEEPSAKE_NOINLINE inline bool take_any_integer(reader& r, integer_range range, std::uint64_t& bits) {
+    const token start = r.at;
+    std::string_view text;
+    if (!take_number(r, "an integer", text)) return false;
+    const char* const last = text.data() + text.size();
+    if (parse_long_integer(text.data(), last, range, bits) == last) return true;
+    const integer_fit fit = is_non_finite(text) ? integer_fit::fraction : to_integer(text, range, bits);
+    if (fit == integer_fit::fraction) return r.reject(*start, errc::type_mismatch, "an integer");
+    return fit == integer_fit::fits || r.reject_range(*start, range);
+}
+
+KEEPSAKE_INLINE bool take_integer(reader& r, integer_range range, std::uint64_t& bits) {
+    return r.take_until(parse_integer(r.here(), r.end(), range, bits)) || take_any_integer(r, range, bits);
+}
+
+/// Stores an integer or an enum of `size` bytes.
+KEEPSAKE_INLINE bool store_bits(void* out, std::size_t size, std::uint64_t bits) {
+    const auto store = [out](auto number) { return std::memcpy(out, &number, sizeof number), true; };
+    if (size == 4) return store(static_cast<std::uint32_t>(bits));
+    if (size == 1) return store(static_cast<std::uint8_t>(bits));
+    return size == 2 ? store(static_cast<std::uint16_t>(bits)) : store(bits);
+}
+
+template <> KEEPSAKE_ONCE bool read_as<shape::integer>(reader& r, const read_table& type, void* out) {
+    std::uint64_t bits = 0;
+    return take_integer(r, type.range, bits) && store_bits(out, type.size, bits);
+}
+
+template <> KEEPSAKE_ONCE bool read_as<shape::enumeration>(reader& r, const read_table& type, void* out) {
+    const enum_table& table = *type.enumerators;
+    const reader::place start = *r.at;
+    std::uint64_t bits = 0;
+    std::string_view text;
+    if (is_digit(r.peek()) || r.peek() == '-') {
+        if (!take_integer(r, {table.min, table.max}, bits) || !r.enum_by_number(start, table, bits)) return false;
+    } else if (!r.take_string(text)) {
+        return r.mismatch("a name or a number");
+    } else if (!r.enum_by_name(start, table, text, r.quoted_numbers, bits)) {
+        return false;
+    }
+    return store_bits(out, type.size, bits);
+}
+
+template <std::floating_point F> KEEPSAKE_NOINLINE bool take_any_float(reader& r, F& out) {
+    const token start = r.at;
+    std::string_view text;
+    if (!take_number(r, "a number", text)) return false;
+    if (is_non_finite(text)) {
+        float_bits<F>::store(out, float_bits<F>::from_non_finite_name(text));
+        return true;
+    }
+    return parse_float(text.data(), text.data() + text.size(), out) != nullptr ||
+           r.reject(*start, errc::out_of_range, sizeof(F) == 4 ? "a number up to 3.4e38" : "a number up to 1.7e308");
+}
+
+/// `out` changes before the token's end is checked, but a bad end is a syntax error, which nothing recovers from.
+template <> KEEPSAKE_ONCE bool read_as<shape::floating>(reader& r, const read_table& type, void* out) {
+    const auto read = [&r](auto& number) {
+        return r.take_until(parse_float(r.here(), r.end(), number)) || take_any_float(r, number);
+    };
+    return type.size == sizeof(float) ? read(*static_cast<float*>(out)) : read(*static_cast<double*>(out));
+}
+
+template <> KEEPSAKE_ONCE bool read_as<shape::boolean>(reader& r, const read_table& /*type*/, void* out) {
+    return r.take_until(parse_boolean(r.here(), r.end(), *static_cast<bool*>(out))) || r.mismatch("true or false");
+}
+
+/// JsonUtility stores a character as its number.
+template <> KEEPSAKE_ONCE bool read_as<shape::character>(reader& r, const read_table& /*type*/, void* out) {
+    const token start = r.at;
+    std::string_view text;
+    if (r.take_string(text)) {
+        return parse_character(text, *static_cast<char*>(out)) ||
+               r.reject(*start, errc::invalid_value, "one character, up to U+00FF");
+    }
+    if (!is_digit(r.peek())) return r.mismatch("a string of one character");
+    std::uint64_t number = 0;
+    return take_integer(r, range_of<std::uint8_t>, number) && store_bits(out, 1, number);
+}
+
+KEEPSAKE_COLD inline bool reject_long_string(reader& r, std::size_t capacity) {
+    return r.reject(r.at[-1], errc::wrong_length,
+                    concat({"a string of at most ", std::to_string(capacity - 1), " bytes with no NUL"}));
+}
+
+template <> KEEPSAKE_ONCE bool read_as<shape::string>(reader& r, const read_table& type, void* out) {
+    std::string_view text;
+    if (!r.take_string(text)) return r.mismatch("a string");
+    return type.operations.text(out, text, r.options) || reject_long_string(r, type.length);
+}
+
+template <> KEEPSAKE_ONCE bool read_as<shape::bytes>(reader& r, const read_table& type, void* out) {
+    const token start = r.at;
+    const auto fits = [&](std::size_t size) {
+        return type.length == no_index || type.length == size || r.reject_length(*start, type.length, size, " bytes");
+    };
+    std::string_view text;
+    if (r.take_string(text)) {
+        const auto digits = base64_text::parse(text);
+        if (!digits) return r.reject(*start, errc::invalid_value, "base64");
+        return fits(digits->size()) && (digits->decode(type.operations.bytes(out, digits->size(), r.options)), true);
+    }
+    if (r.peek() != '[') return r.mismatch("bytes, as base64 or a list of numbers");
+    std::string bytes;
+    const auto add = [&] {
+        std::uint64_t byte = 0;
+        return take_integer(r, range_of<std::uint8_t>, byte) && (bytes += static_cast<char>(byte), true);
+    };
+    if (!r.each_item(']', add) || !fits(bytes.size())) return false;
+    bytes.copy(static_cast<char*>(type.operations.bytes(out, bytes.size(), r.options)), bytes.size());
+    return true;
+}
+
+}  // namespace keepsake::detail

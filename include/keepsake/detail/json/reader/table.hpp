@@ -1,0 +1,78 @@
+#pragma once
+
+#include <string_view>
+
+#include <keepsake/detail/json/predict/predictor.hpp>
+#include <keepsake/detail/table/assign_operations.hpp>
+#include <keepsake/detail/table/load_operations.hpp>
+#include <keepsake/json/value.hpp>
+
+// All that a type's own code sees of the reader.
+
+namespace keepsake::detail {
+
+class reader;
+struct read_operations;
+using read_table = type_table<read_operations>;
+
+/// Reads one value into an object of the table's type.
+using read_function = bool (*)(reader&, const read_table&, void*);
+
+/// A table points at the reader of its shape, so that a program has the code of only the shapes that it uses.
+template <shape Kind> bool read_as(reader& r, const read_table& type, void* out) = delete;
+template <> bool read_as<shape::boolean>(reader&, const read_table&, void*);
+template <> bool read_as<shape::integer>(reader&, const read_table&, void*);
+template <> bool read_as<shape::floating>(reader&, const read_table&, void*);
+template <> bool read_as<shape::character>(reader&, const read_table&, void*);
+template <> bool read_as<shape::string>(reader&, const read_table&, void*);
+template <> bool read_as<shape::bytes>(reader&, const read_table&, void*);
+template <> bool read_as<shape::enumeration>(reader&, const read_table&, void*);
+template <> bool read_as<shape::optional>(reader&, const read_table&, void*);
+template <> bool read_as<shape::sequence>(reader&, const read_table&, void*);
+template <> bool read_as<shape::tuple>(reader&, const read_table&, void*);
+template <> bool read_as<shape::map>(reader&, const read_table&, void*);
+template <> bool read_as<shape::record>(reader&, const read_table&, void*);
+template <> bool read_as<shape::variant>(reader&, const read_table&, void*);
+template <> bool read_as<shape::adapted>(reader&, const read_table&, void*);
+bool read_keeping_unknown_keys(reader&, const read_table&, void*);
+bool read_free_form(reader&, value&);
+bool read_free_form(reader&, value::object&);
+
+struct read_operations : load_operations {
+    read_function read{};
+    /// The predicted pass, which comes here for a value that is out of its place.
+    predict_function predict{};
+
+    template <class Model> static constexpr read_operations of() {
+        using T = typename Model::type;
+        read_operations can{load_operations::of<Model>()};
+        can.predict = &predict_erased<Model>;
+        if constexpr (Model::kind == shape::free_form) {
+            can.read = [](reader& r, const read_table&, void* out) { return read_free_form(r, *static_cast<T*>(out)); };
+        } else if constexpr (keeps_unknown_keys<Model>) {
+            can.read = &read_keeping_unknown_keys;
+        } else if constexpr (Model::kind != shape::invalid) {
+            can.read = &read_as<Model::kind>;
+        }
+        return can;
+    }
+};
+
+/// What reading a document needs to know about its root type.
+struct root_reader {
+    /// Replaces what the holder has by a blank object, and returns that.
+    void* (*renew)(void* holder);
+    void (*discard)(void* holder);
+    /// Null to go straight to the reader.
+    predict_function predict;
+    const read_table* table;
+};
+
+/// Leaves the object in `holder`.
+result<void> read_document(const root_reader& root, void* holder, std::string_view text, const read_options& options);
+
+/// Reads into `holder`, and only once that has succeeded moves the fields that the text has to `target`.
+result<void> read_document_into(const root_reader& root, void* holder, const assign_table& type, void* target,
+                                std::string_view text, const read_options& options);
+
+}  // namespace keepsake::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include <keepsake/detail/reflect/record_fields.hpp>
+
+namespace keepsake::detail {
+
+/// A key with its punctuation, as in `,"level":`, padded to whole words so that it is stored or compared in a few.
+template <std::size_t Size> struct fused_key {
+    static constexpr std::size_t size = Size;
+    std::array<char, (Size + 7) / 8 * 8> text{};
+
+    constexpr fused_key(char opener, std::string_view name) {
+        text[0] = opener;
+        text[1] = '"';
+        for (std::size_t i = 0; i < name.size(); ++i) text[2 + i] = name[i];
+        text[Size - 2] = '"';
+        text[Size - 1] = ':';
+    }
+};
+
+/// The key of `Names::name(I)`. The first opens the object.
+template <const name_table& Names, std::size_t I>
+inline constexpr fused_key<Names.name(I).size() + 4> fused_key_of{I == 0 ? '{' : ',', Names.name(I)};
+
+/// All the keys of a table, side by side in one constant, which compiles far faster than one for each. Whole words can
+/// be loaded from any of them.
+template <std::size_t Count, std::size_t Size> struct fused_keys {
+    char text[Size + 8]{};
+    std::size_t starts[Count + 1]{};
+
+    constexpr explicit fused_keys(const name_table& names) {
+        for (std::size_t i = 0, at = 0; i != Count; starts[++i] = at) {
+            const std::string_view name = names.name(i);
+            text[at++] = i == 0 ? '{' : ',';
+            text[at++] = '"';
+            for (const char c : name) text[at++] = c;
+            text[at++] = '"';
+            text[at++] = ':';
+        }
+    }
+};
+
+constexpr std::size_t fused_size(const name_table& names) {
+    std::size_t size = 0;
+    for (std::size_t i = 0; i != names.count; ++i) size += names.name(i).size() + 4;
+    return size;
+}
+
+template <const name_table& Names>
+inline constexpr fused_keys<Names.count, (fused_size(Names) + 63) / 64 * 64> fused_keys_of{Names};
+
+}  // namespace keepsake::detail

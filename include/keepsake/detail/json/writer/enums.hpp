@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/json/writer/output.hpp>
+#include <keepsake/detail/json/writer/scalars.hpp>
+#include <keepsake/detail/reflect/enumerators.hpp>
+
+namespace keepsake::detail {
+
+inline char* write_enum_number(char* p, const enum_table& table, std::uint64_t bits) {
+    return table.min < 0 ? write_integer(p, static_cast<std::int64_t>(bits)) : write_integer(p, bits);
+}
+
+/// The number from `position` to `p` will stand in quotes, where a name outranks it.
+inline void warn_if_name(writer& w, std::size_t position, const char* p, const enum_table& table) {
+    if (w.failed() || table.names.find({w.at(position), w.offset(p) - position}) == name_table::none) return;
+    w.warn(position, errc::lossy_value,
+           "this number is also an enumerator's name or alias, and will read back as that; rename the enumerator");
+}
+
+/// The names of the single bits, then any others as one number: `"Fire|Ice|64"`.
+inline char* write_flags(writer& w, char* p, const enum_table& table, std::uint64_t bits) {
+    const std::string_view separator = w.options.dialect == dialect::newtonsoft ? ", " : "|";
+    const std::size_t position = w.offset(p);
+    std::uint64_t rest = bits;
+    for (std::size_t i = 0; i < table.values.size(); ++i) {
+        const std::uint64_t flag = table.values[i];
+        // The top bit of a signed enum is sign-extended.
+        const bool single = (flag & (flag - 1)) == 0 || flag == static_cast<std::uint64_t>(table.min);
+        if (!single || (rest & flag) == 0) continue;
+        const std::string_view name = table.names.name(i);
+        if (name.find_first_of("|,") != std::string_view::npos || name.starts_with(' ') || name.ends_with(' ')) {
+            w.warn(position, errc::lossy_value,
+                   concat({"the flag ", in_quotes(name),
+                           " will not read back beside others; give it a name with no |, comma or outer space"}));
+        }
+        p = w.append(w.append(p, rest == bits ? "\"" : separator), name);
+        rest &= ~flag;
+    }
+    if (rest == bits) return write_enum_number(p, table, bits);
+    if (rest != 0) {
+        p = w.append(p, separator);
+        const std::size_t number = w.offset(p);
+        p = write_enum_number(p, table, rest);
+        warn_if_name(w, number, p, table);
+    }
+    return put(p, "\"");
+}
+
+KEEPSAKE_NOINLINE inline char* write_enum_by_table(writer& w, char* p, const enum_table& table, std::uint64_t bits) {
+    const bool by_name = w.enum_names && !table.settings.as_numbers;
+    const std::size_t index = table.index_of(bits);
+    if (index != name_table::none) {
+        return by_name ? write_string(w, p, table.names.name(index)) : write_enum_number(p, table, bits);
+    }
+    if (table.settings.closed && !table.knows(bits)) {
+        w.warn(w.offset(p), errc::lossy_value,
+               "no enumerator has this value, so the closed enum will not read it back");
+    } else if (by_name && !table.settings.flags && table.may_have_missed(bits)) {
+        w.warn(w.offset(p), errc::unnamed_value,
+               concat({"the enum value was saved as a number, as names are only looked for from ",
+                       std::to_string(table.settings.low), " to ", std::to_string(table.settings.high),
+                       "; give its enumeration(...) an enumerator<...>, a wider .range() or .as_numbers()"}));
+    }
+    return by_name && table.settings.flags ? write_flags(w, p, table, bits) : write_enum_number(p, table, bits);
+}
+
+template <class E> KEEPSAKE_INLINE char* write_enum(writer& w, char* p, const E& value) {
+    constexpr const enum_table& table = enum_table_of<E>;
+    if (!table.settings.closed && !w.enum_names) return write_integer(p, load_enum(value));
+    return write_enum_by_table(w, p, table, static_cast<std::uint64_t>(+load_enum(value)));
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/json/writer/output.hpp>
+#include <keepsake/detail/json/writer/scalars.hpp>
+#include <keepsake/json/value.hpp>
+
+namespace keepsake::detail {
+
+inline char* write_free_form(writer& w, char* p, const value& json, std::size_t depth);
+
+/// `"key":value`, in an object that stands inside `depth` others.
+inline char* write_member(writer& w, char* p, const value::member& member, std::size_t depth) {
+    p = put(write_string(w, w.room(p), member.key), ":");
+    return write_free_form(w, p, member.value, depth + 1);
+}
+
+inline char* write_free_form(writer& w, char* p, const value::object& members, std::size_t depth) {
+    if (!w.may_open(p, depth)) return p;
+    *p++ = '{';
+    for (const value::member& member : members) p = put(w.room(write_member(w, p, member, depth)), ",");
+    return close_items(w, p, !members.empty(), '}');
+}
+
+inline char* write_free_form(writer& w, char* p, const value& json, std::size_t depth) {
+    if (const value::object* members = json.as_object()) return write_free_form(w, p, *members, depth);
+    if (const std::string* text = json.as_string()) return write_string(w, p, *text);
+    if (const value::array* elements = json.as_array()) {
+        if (!w.may_open(p, depth)) return p;
+        *p++ = '[';
+        for (const value& element : *elements) p = put(w.room(write_free_form(w, w.room(p), element, depth + 1)), ",");
+        return close_items(w, p, !elements->empty(), ']');
+    }
+    if (const std::string_view number = json.number_text(); !number.empty()) {
+        return is_digit(number.back()) ? w.append(p, number) : write_non_finite(w, p, number);
+    }
+    return json.is_null() ? put(p, "null") : write_boolean(p, json.get<bool>() == true);
+}
+
+/// The unknown keys that a record kept. `opener` goes in front of the first, and becomes a comma. `tag_key` is
+/// that of the variant whose object this is, or empty.
+KEEPSAKE_NOINLINE inline char* write_kept_keys(writer& w, char* p, const value::object& kept, const name_table& fields,
+                                               std::string_view tag_key, char& opener, std::size_t depth) {
+    for (const value::member& member : kept) {
+        const bool is_tag = !tag_key.empty() && member.key == tag_key;
+        if (is_tag || fields.find(member.key) != name_table::none) {
+            w.warn(w.offset(p), errc::duplicate_key,
+                   concat({"the kept key ", in_quotes(member.key), " was left out, as ",
+                           is_tag ? "the variant's tag" : "a field", " has that name"}));
+            continue;
+        }
+        p = w.room(p);
+        *p++ = std::exchange(opener, ',');
+        p = write_member(w, p, member, depth);
+    }
+    return p;
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <initializer_list>
+#include <string_view>
+#include <type_traits>
+#include <typeinfo>
+#include <utility>
+#include <variant>
+
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/json/kept_keys.hpp>
+#include <keepsake/detail/json/text/fused_key.hpp>
+#include <keepsake/detail/json/writer/free_form.hpp>
+#include <keepsake/detail/json/writer/order.hpp>
+#include <keepsake/detail/json/writer/output.hpp>
+#include <keepsake/detail/reflect/record_fields.hpp>
+#include <keepsake/detail/reflect/variant_tags.hpp>
+
+namespace keepsake::detail {
+
+/// Stores a fused key, and leaves room for its value. Once inlined, all but `w` and `p` are constants.
+KEEPSAKE_INLINE char* write_key(writer& w, char* p, const char* key, std::size_t size, bool check_room, char opener) {
+    const std::size_t words = (size + 7) / 8 * 8;
+    if (words + writer::value_room > writer::slack) {
+        p = w.room(p, words);
+    } else if (check_room) {
+        p = w.room(p);
+    }
+    std::memcpy(p, key, words);
+    if (opener != '\0') *p = opener;
+    return p + size;
+}
+
+/// The first or the second key of an entry, or of parallel lists.
+template <class Layout, std::size_t I> KEEPSAKE_INLINE char* write_layout_key(writer& w, char* p) {
+    constexpr const auto& key = fused_key_of<layout_names<Layout>, I>;
+    return write_key(w, p, key.text.data(), key.size, true, '\0');
+}
+
+/// The most text that a value of this shape comes to, or more than any check for room provides.
+constexpr std::size_t longest_text(shape kind) {
+    if (kind == shape::boolean) return 5;
+    return kind == shape::integer || kind == shape::floating ? 32 : writer::slack;
+}
+
+/// Where each field's key lies among the fused keys, and whether to check for room before it. One check covers a run of
+/// numbers. The last step is the closing brace.
+template <std::size_t Count> struct key_plan {
+    struct step {
+        std::size_t start, size;
+        bool check_room;
+    } steps[Count + 1]{};
+
+    constexpr key_plan(const std::size_t* key_starts, std::initializer_list<shape> values) {
+        std::size_t used = writer::slack;
+        std::size_t i = 0;
+        for (const shape value : values) {
+            const std::size_t key = key_starts[i + 1] - key_starts[i];
+            const bool check = used + key + writer::value_room > writer::slack;
+            steps[i] = {key_starts[i], key, check};
+            used = (check ? 0 : used) + key + longest_text(value);
+            ++i;
+        }
+        steps[Count].check_room = used + writer::value_room / 2 > writer::slack;
+    }
+};
+
+/// With a `tag_key`, the fields continue the object that a variant has opened with it.
+template <class T, std::size_t... I, class... Models>
+KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::size_t depth, std::string_view tag_key,
+                                   indexed_models<std::index_sequence<I...>, Models...> /*fields*/) {
+    using fields = fields_of<T>;
+    char opener = tag_key.empty() ? '{' : ',';
+    [[maybe_unused]] constexpr const char* keys = fused_keys_of<field_names<T>>.text;
+    static constexpr key_plan<sizeof...(I)> plan(fused_keys_of<field_names<T>>.starts, {Models::kind...});
+    // Nothing is changed. The reader ties a `T`, and a `const T` would be compiled anew.
+    [[maybe_unused]] const auto members = fields::tie(const_cast<T&>(object));
+    ((p = write_value<Models>(w,
+                              write_key(w, p, keys + plan.steps[I].start, plan.steps[I].size, plan.steps[I].check_room,
+                                        I == 0 ? opener : '\0'),
+                              field_access::get<I>(members), depth + 1)),
+     ...);
+    if (sizeof...(I) != 0) opener = ',';
+    if constexpr (fields::keeps_unknown_keys) {
+        p = write_kept_keys(w, p, kept_keys<T>(members), field_names<T>, tag_key, opener, depth);
+    }
+    if constexpr (plan.steps[sizeof...(I)].check_room || fields::keeps_unknown_keys) p = w.room(p);
+    return opener == '{' ? put(p, "{}") : put(p, "}");
+}
+
+template <class T> char* write_record(writer& w, char* p, const T& object, std::size_t depth) {
+#if defined(__cpp_rtti) || defined(_CPPRTTI)
+    if constexpr (std::is_polymorphic_v<T> && !std::is_final_v<T>) {
+        if (typeid(object) != typeid(T)) {
+            w.warn(w.offset(p), errc::lossy_value,
+                   "the object is of a derived class, and only its base was saved; save it as its own type, or in a "
+                   "std::variant");
+        }
+    }
+#endif
+    return w.may_open(p, depth) ? write_fields(w, p, object, depth, {}, field_models<T>{}) : p;
+}
+
+template <class Variant, std::size_t I>
+char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t depth) {
+    using alternative = alternative_model<Variant, I>;
+    constexpr std::string_view key = tags_of<Variant>::key;
+    const auto& content = *std::get_if<I>(&variant);
+    *p++ = '{';
+    if constexpr (key.empty()) {
+        p = put(write_string(w, w.room(p), tag_names<Variant>.name(I)), ":");
+        return put(w.room(write_value<alternative>(w, p, content, depth + 1)), "}");
+    } else {
+        p = write_string(w, put(write_string(w, w.room(p), key), ":"), tag_names<Variant>.name(I));
+        return write_fields(w, p, content, depth, key, field_models<typename alternative::type>{});
+    }
+}
+
+template <class Variant, std::size_t... I>
+char* write_variant(writer& w, char* p, const Variant& variant, std::size_t depth, std::index_sequence<I...> /*tags*/) {
+    if (!w.may_open(p, depth)) return p;
+    if (variant.valueless_by_exception()) {
+        w.fail(p, make_diagnostic(errc::invalid_value, "the variant holds no value"));
+        return p;
+    }
+    static constexpr std::array writers{&write_alternative<Variant, I>...};
+    return writers[variant.index()](w, p, variant, depth);
+}
+
+}  // namespace keepsake::detail

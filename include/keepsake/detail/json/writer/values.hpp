@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstddef>
+#include <iterator>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/json/writer/enums.hpp>
+#include <keepsake/detail/json/writer/free_form.hpp>
+#include <keepsake/detail/json/writer/maps.hpp>
+#include <keepsake/detail/json/writer/records.hpp>
+#include <keepsake/detail/json/writer/scalars.hpp>
+#include <keepsake/detail/reflect/container_members.hpp>
+#include <keepsake/detail/reflect/model.hpp>
+
+namespace keepsake::detail {
+
+template <class Model>
+KEEPSAKE_NOINLINE char* write_sequence(writer& w, char* p, const typename Model::type& items, std::size_t depth) {
+    using element = typename Model::element;
+    if constexpr (unique_set<typename Model::type>) warn_of_equal_keys<element>(w, p, items, depth);
+    return write_items<element>(w, p, items, depth, '[', [&](char* at, const typename element::type& item) {
+        return write_value<element>(w, at, item, depth + 1);
+    });
+}
+
+template <class Model, std::size_t... I>
+char* write_tuple(writer& w, char* p, [[maybe_unused]] const typename Model::type& tuple, std::size_t depth,
+                  std::index_sequence<I...> /*elements*/) {
+    if (!w.may_open(p, depth)) return p;
+    *p++ = '[';
+    ((p = put(write_value<typename Model::template element<I>>(w, w.room(p), std::get<I>(tuple), depth + 1), ",")),
+     ...);
+    return close_items(w, p, sizeof...(I) != 0, ']');
+}
+
+template <class Model> char* write_optional(writer& w, char* p, const typename Model::type& holder, std::size_t depth) {
+    using element = typename Model::element;
+    constexpr shape inner = unadapted<element>::kind;
+    // An adapter may not be able to load the empty string.
+    if (!holder)
+        return element::kind == shape::string && w.options.dialect == dialect::unity ? put(p, "\"\"") : put(p, "null");
+    const std::size_t position = w.offset(p);
+    p = write_value<element>(w, p, *holder, depth);
+    if ((inner == shape::optional || inner == shape::free_form) && !w.failed() && *w.at(position) == 'n') {
+        w.warn(position, errc::lossy_value, "an optional that holds null will read back as empty");
+    }
+    return p;
+}
+
+template <class Model> char* write_adapted(writer& w, char* p, const typename Model::type& value, std::size_t depth) {
+    const auto& saved = Model::save(value, w.options.context);
+    if constexpr (is_result<std::remove_cvref_t<decltype(saved)>>) {
+        if (!is_clean(saved.status()) && !w.absorb(p, saved.status())) return p;
+        return write_value<typename Model::saved>(w, p, *saved, depth);
+    } else {
+        return write_value<typename Model::saved>(w, p, saved, depth);
+    }
+}
+
+/// Writes one value inside `depth` lists and objects. There is `writer::value_room` at `p`, and room for one more
+/// character after the value.
+template <class Model>
+KEEPSAKE_INLINE char* write_value([[maybe_unused]] writer& w, char* p,
+                                  [[maybe_unused]] const typename Model::type& value,
+                                  [[maybe_unused]] std::size_t depth) {
+    using T = typename Model::type;
+    constexpr shape kind = Model::kind;
+    if constexpr (kind == shape::sequence || kind == shape::map || kind == shape::bytes) {
+        if constexpr (has_more_than_elements<T>()) {
+            w.warn(w.offset(p), errc::lossy_value,
+                   "this type has a container's functions, so only its elements were saved; give describe<T> "
+                   "record() or members(...) to save its other members, or elements_only if they need no saving");
+        }
+    }
+    if constexpr (kind == shape::boolean) {
+        return write_boolean(p, value);
+    } else if constexpr (kind == shape::integer) {
+        return write_integer(p, value);
+    } else if constexpr (kind == shape::floating) {
+        return write_float(w, p, value);
+    } else if constexpr (kind == shape::character) {
+        return w.options.dialect == dialect::unity ? write_integer(p, static_cast<unsigned char>(value))
+                                                   : write_character(w, p, value);
+    } else if constexpr (kind == shape::string && char_buffer<T>) {
+        return write_char_buffer(w, p, {value, sizeof value});
+    } else if constexpr (kind == shape::string) {
+        return write_string(w, p, {value.data(), value.size()});
+    } else if constexpr (kind == shape::bytes) {
+        return write_bytes(w, p, std::as_bytes(std::span(std::data(value), std::size(value))), depth);
+    } else if constexpr (kind == shape::enumeration) {
+        return write_enum(w, p, value);
+    } else if constexpr (kind == shape::optional) {
+        return write_optional<Model>(w, p, value, depth);
+    } else if constexpr (kind == shape::sequence) {
+        if (std::begin(value) == std::end(value)) return w.may_open(p, depth) ? put(p, "[]") : p;
+        return write_sequence<Model>(w, p, value, depth);
+    } else if constexpr (kind == shape::tuple) {
+        return write_tuple<Model>(w, p, value, depth, std::make_index_sequence<Model::size>{});
+    } else if constexpr (kind == shape::map) {
+        return write_map<Model>(w, p, value, depth);
+    } else if constexpr (kind == shape::record) {
+        return write_record(w, p, value, depth);
+    } else if constexpr (usable_variant<Model>) {
+        return write_variant(w, p, value, depth, std::make_index_sequence<std::variant_size_v<T>>{});
+    } else if constexpr (kind == shape::adapted) {
+        return write_adapted<Model>(w, p, value, depth);
+    } else if constexpr (kind == shape::free_form) {
+        return write_free_form(w, p, value, depth);
+    } else {
+        return p;
+    }
+}
+
+}  // namespace keepsake::detail

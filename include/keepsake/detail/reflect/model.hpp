@@ -1,0 +1,252 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/reflect/aggregate.hpp>
+#include <keepsake/detail/reflect/standard_types.hpp>
+#include <keepsake/reflect/adapter.hpp>
+#include <keepsake/reflect/describe_enum.hpp>
+#include <keepsake/reflect/describe_record.hpp>
+#include <keepsake/reflect/describe_variant.hpp>
+#include <keepsake/reflect/layouts.hpp>
+
+// A type and its description resolve to a model: one of a closed set of shapes, which is all that a format sees.
+// The parts of records, enums and variants are in their own headers, and resolve on first use, so types can recurse.
+
+namespace keepsake::detail {
+
+enum class shape : std::uint8_t {
+    invalid,  ///< A `static_assert` has already said why. Formats do nothing, so that it stays the only error.
+    boolean,
+    integer,
+    floating,
+    character,
+    string,
+    bytes,
+    enumeration,
+    optional,
+    sequence,
+    tuple,
+    map,
+    record,
+    variant,
+    adapted,
+    free_form,  ///< A format's own type, such as `value`.
+};
+inline constexpr std::size_t shape_count = static_cast<std::size_t>(shape::free_form) + 1;
+
+template <class T> inline constexpr bool is_free_form = false;
+
+template <shape Kind, class T> struct model {
+    static constexpr shape kind = Kind;
+    using type = T;
+};
+
+/// An optional or a sequence.
+template <shape Kind, class T, class Element> struct holder_model : model<Kind, T> {
+    using element = Element;
+};
+
+template <class T, class... Elements> struct tuple_model : model<shape::tuple, T> {
+    static constexpr std::size_t size = sizeof...(Elements);
+    template <std::size_t I> using element = std::tuple_element_t<I, std::tuple<Elements...>>;
+};
+
+template <class T, class Key, class Mapped, class Layout> struct map_model : model<shape::map, T> {
+    using key = Key;
+    using mapped = Mapped;
+    using layout = Layout;
+};
+
+/// `Via::get()` is the adapter. `saved` is the model that is written and `stored` the one that is read.
+template <class T, class Via, class Saved, class Stored> struct adapted_model : model<shape::adapted, T> {
+    using saved = Saved;
+    using stored = Stored;
+    using loaded = loaded_type<std::remove_cvref_t<decltype(Via::get())>, T>;
+    static decltype(auto) save(const T& value, const context& with) { return call_save(Via::get(), value, with); }
+    static auto load(typename Stored::type& from, const context& with) { return call_load(Via::get(), from, with); }
+
+    /// An adapter that only renames members says so, and those that a file lacks then stay.
+    static constexpr bool member_for_member =
+        requires { requires std::remove_cvref_t<decltype(Via::get())>::member_for_member; };
+
+    /// What is read into.
+    static typename Stored::type start_from([[maybe_unused]] const T& value) {
+        if constexpr (member_for_member) {
+            return Via::get().save(value);
+        } else {
+            return blank<typename Stored::type>();
+        }
+    }
+
+    /// An adapter may name what `load` is given in place of an enumerator that the stored enum does not know.
+    static constexpr bool has_fallback = requires { Via::get().stored_fallback(); };
+    static auto stored_fallback() { return Via::get().stored_fallback(); }
+};
+
+template <class T> struct whole_type_via {
+    static constexpr const auto& get() { return describe<T>::value; }
+};
+
+template <class T, class Via> constexpr auto resolve();
+
+template <class T, class Via = void> using model_of = decltype(resolve<std::remove_const_t<T>, Via>());
+
+template <class T, class Via, class Layout = default_layout> constexpr auto resolve_container() {
+    if constexpr (optional_like<T>) {
+        using element = typename optional_traits<T>::element;
+        static_assert(is_instance<T, std::optional> || !std::is_polymorphic_v<element> || std::is_final_v<element>,
+                      "keepsake: a pointer to a base class would lose the derived part; use a std::variant or an "
+                      "adapter");
+        return holder_model<shape::optional, T, model_of<element, Via>>{};
+    } else if constexpr (map_like<T>) {
+        return map_model<T, model_of<typename T::key_type>, model_of<typename T::mapped_type, Via>, Layout>{};
+    } else {
+        return holder_model<shape::sequence, T, model_of<typename element_of<T>::type, Via>>{};
+    }
+}
+
+template <class T, class Layout> constexpr bool layout_fits() {
+    if constexpr (Layout::form == map_form::keyed) {
+        return requires(typename T::mapped_type& value) {
+            { value.*Layout::key_member } -> std::same_as<typename T::key_type&>;
+        };
+    } else {
+        return Layout::key_name != Layout::value_name;
+    }
+}
+
+template <class T, class Via> constexpr auto resolve_via() {
+    using through = std::remove_cvref_t<decltype(Via::get())>;
+    if constexpr (is_map_layout<through> && map_like<T>) {
+        static_assert(layout_fits<T, through>(),
+                      "keepsake: an entry list needs two different names, and keyed_by a member of the map's value "
+                      "that has the map's key type");
+        return resolve_container<T, void, std::conditional_t<layout_fits<T, through>(), through, default_layout>>();
+    } else if constexpr (std::same_as<through, bytes_layout> && byte_storage<T>) {
+        return model<shape::bytes, T>{};
+    } else if constexpr (adapts<through, T>) {
+        if constexpr (std::same_as<Via, whole_type_via<T>> && std::same_as<stored_type<through, T>, T>) {
+            static_assert(never<T>, "keepsake: the adapter for a whole type must save it as a different type");
+            return model<shape::invalid, T>{};
+        } else {
+            return adapted_model<T, Via, model_of<saved_type<through, T>>, model_of<stored_type<through, T>>>{};
+        }
+    } else if constexpr (optional_like<T> || map_like<T> || sequence_like<T>) {
+        return resolve_container<T, Via>();
+    } else {
+        static_assert(never<T>,
+                      "keepsake: this adapter or layout does not fit the type; an adapter needs save(const T&) -> "
+                      "Stored and load(Stored) -> T, and an entry list needs a map");
+        return model<shape::invalid, T>{};
+    }
+}
+
+template <class T, class... Elements, template <class...> class Tuple>
+constexpr auto resolve_tuple(const Tuple<Elements...>* /*type*/) {
+    return tuple_model<T, model_of<Elements>...>{};
+}
+
+template <class T> constexpr auto refuse() {
+    if constexpr (std::is_pointer_v<T>) {
+        static_assert(never<T>,
+                      "keepsake: a raw pointer cannot be saved; use std::string or std::unique_ptr, save an id with "
+                      ".via(...), or .skip() the field");
+    } else if constexpr (std::is_class_v<T>) {
+        static_assert(never<T>,
+                      "keepsake: this class is not an aggregate; give describe<T> members(...) or an adapter, include "
+                      "its header from keepsake/adapters/, or .skip() the field");
+    } else {
+        static_assert(never<T>, "keepsake: this type cannot be saved; convert it with .via(...) or .skip() the field");
+    }
+    return model<shape::invalid, T>{};
+}
+
+template <class T>
+concept extended_container = container<T> && std::is_aggregate_v<T> && (initializer_count<T> > 1) && has_base<T>();
+
+template <class T> constexpr auto resolve_plain() {
+    if constexpr (is_free_form<T>) {
+        return model<shape::free_form, T>{};
+    } else if constexpr (extended_container<T> && !described_by_elements<T>) {
+        static_assert(never<T>,
+                      "keepsake: a struct that derives from a container would lose its own members; make the container "
+                      "a member, or give describe<T> an adapter");
+        return model<shape::invalid, T>{};
+    } else if constexpr (std::same_as<T, bool>) {
+        return model<shape::boolean, T>{};
+    } else if constexpr (std::same_as<T, char>) {
+        return model<shape::character, T>{};
+    } else if constexpr (std::integral<T> && sizeof(T) <= sizeof(std::uint64_t)) {
+        return model<shape::integer, T>{};
+    } else if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
+        return model<shape::floating, T>{};
+    } else if constexpr (std::is_enum_v<T>) {
+        return model<shape::enumeration, T>{};
+    } else if constexpr (string_like<T>) {
+        return model<shape::string, T>{};
+    } else if constexpr (requires {
+                             requires byte_storage<T> && std::same_as<typename element_of<T>::type, std::byte>;
+                         }) {
+        return model<shape::bytes, T>{};
+    } else if constexpr (optional_like<T> || map_like<T> || sequence_like<T>) {
+        return resolve_container<T, void>();
+    } else if constexpr (tuple_like<T>) {
+        return resolve_tuple<T>(static_cast<const T*>(nullptr));
+    } else if constexpr (is_instance<T, std::variant>) {
+        return model<shape::variant, T>{};
+    } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T>) {
+        return model<shape::record, T>{};
+    } else {
+        return refuse<T>();
+    }
+}
+
+template <class T, class Via> constexpr auto resolve() {
+    if constexpr (!std::is_void_v<Via>) {
+        return resolve_via<T, Via>();
+    } else if constexpr (!described<T>) {
+        static_assert(
+            requires { typename describe<T>::unspecialized; } || requires { describe<T>::version; },
+            "keepsake: this describe<T> needs a public `static constexpr auto value = ...`");
+        return resolve_plain<T>();
+    } else if constexpr (described_record<T> && std::is_class_v<T>) {
+        return model<shape::record, T>{};
+    } else if constexpr ((described_enum<T> && std::is_enum_v<T>) || (described_by_elements<T> && container<T>) ||
+                         (described_variant<T> && is_instance<T, std::variant>)) {
+        return resolve_plain<T>();
+    } else if constexpr (described_record<T> || described_enum<T> || described_variant<T>) {
+        static_assert(never<T>,
+                      "keepsake: describe a struct with record(...), an enum with enumeration(...) and a std::variant "
+                      "with tagged(...)");
+        return model<shape::invalid, T>{};
+    } else {
+        return resolve_via<T, whole_type_via<T>>();
+    }
+}
+
+/// The model at the end of a chain of adapters.
+template <class Model> constexpr auto unadapt() {
+    if constexpr (Model::kind == shape::adapted) {
+        return unadapt<typename Model::stored>();
+    } else {
+        return Model{};
+    }
+}
+template <class Model> using unadapted = decltype(unadapt<Model>());
+
+/// Whether a key of this shape is text, or has one obvious spelling as text.
+constexpr bool is_textual(shape kind) {
+    return kind == shape::string || kind == shape::integer || kind == shape::enumeration || kind == shape::character;
+}
+template <class Model>
+concept textual_key = is_textual(unadapted<Model>::kind);
+
+}  // namespace keepsake::detail

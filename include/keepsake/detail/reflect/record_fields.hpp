@@ -1,0 +1,220 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/detail/reflect/name_table.hpp>
+#include <keepsake/detail/reflect/record_members.hpp>
+
+namespace keepsake::detail {
+
+inline constexpr std::size_t no_index = ~std::size_t{};
+
+struct field_plan {
+    std::size_t member = no_index;
+    std::size_t described_at = no_index;
+    field_flags flags{};
+    bool has_via{};
+};
+
+/// Which members are fields: those that stand in a file under a key. The one that takes unknown keys follows them.
+template <std::size_t Count> struct record_plan {
+    field_plan fields[Count + 1]{};
+    std::size_t field_count{};
+    bool keeps_unknown_keys{};
+    bool unmatched{};
+    bool described_twice{};
+    bool contradictory{};
+
+    /// `listed` has what the description says, for any of the members.
+    constexpr record_plan(std::initializer_list<field_plan> listed) {
+        field_plan members[Count + 1]{};
+        for (const field_plan& one : listed) {
+            unmatched = unmatched || one.member >= Count;
+            if (one.member >= Count) continue;
+            described_twice = described_twice || members[one.member].described_at != no_index;
+            members[one.member] = one;
+        }
+        field_plan keeper;
+        for (std::size_t i = 0; i != Count; ++i) {
+            members[i].member = i;
+            const field_flags flags = members[i].flags;
+            const bool is_field = !flags.skip && !flags.holds_unknown_keys;
+            if ((flags.required && !is_field) || (flags.holds_unknown_keys && keeps_unknown_keys)) contradictory = true;
+            if (flags.holds_unknown_keys) keeper = members[i];
+            keeps_unknown_keys = keeper.member != no_index;
+            if (is_field) fields[field_count++] = members[i];
+        }
+        fields[field_count] = keeper;
+    }
+};
+
+template <std::size_t Count> inline constexpr record_plan<Count> plain_plan(std::initializer_list<field_plan>{});
+
+template <std::size_t Count> constexpr std::size_t first_match(const std::array<bool, Count>& matches) {
+    for (std::size_t i = 0; i != Count; ++i) {
+        if (matches[i]) return i;
+    }
+    return no_index;
+}
+
+template <class Members, bool FullList, class Field> consteval field_plan plan_field(const Field& one, std::size_t at) {
+    field_plan plan{at, at, one.flags, !std::is_same_v<typename Field::via_type, nothing>};
+    if constexpr (!FullList) plan.member = first_match(Members::template matches<Field::pointer>());
+    return plan;
+}
+
+template <class T, class Members, std::size_t... At> consteval auto plan_described(std::index_sequence<At...> /*all*/) {
+    return record_plan<Members::count>(std::initializer_list<field_plan>{
+        plan_field<Members, description_of<T>::full_list>(std::get<At>(describe<T>::value.fields), At)...});
+}
+
+template <class T, class Members> consteval auto plan_record() {
+    if constexpr (described_record<T> && !std::is_same_v<Members, no_members>) {
+        return plan_described<T, Members>(
+            std::make_index_sequence<std::tuple_size_v<decltype(description_of<T>::fields)>>{});
+    } else {
+        return plain_plan<Members::count>;
+    }
+}
+
+template <class T, std::size_t Position> struct field_via {
+    static constexpr const auto& get() { return std::get<Position>(describe<T>::value.fields).adapter; }
+};
+
+template <class Member, class Via, bool DropUnknown> constexpr auto resolve_field() {
+    if constexpr (std::is_const_v<Member>) {
+        static_assert(never<Member>, "keepsake: a const member cannot be loaded; drop the const, or .skip() the field");
+        return model<shape::invalid, Member>{};
+    } else {
+        static_assert(!DropUnknown || list_like<Member> || set_like<Member> || map_like<Member>,
+                      "keepsake: .drop_unknown() is for a list, set or map; give a single value a fallback");
+        return model_of<Member, Via>{};
+    }
+}
+
+/// Apart from `fields_of`, so that all records share these functions.
+struct field_access {
+    template <std::size_t I, class Member> KEEPSAKE_INLINE static Member& get(const tied_one<I, Member>& field) {
+        return *field.address;
+    }
+};
+
+/// The fields of a record, numbered from 0 in file order.
+template <class T> class fields_of : public field_access {
+    using source = members_of<T>;
+    using tied = tied_type<source, T>;
+    static constexpr auto plan = plan_record<T, source>();
+
+    static constexpr std::size_t checked_count() {
+        static_assert(!plan.unmatched,
+                      "keepsake: a field<...> matches no member of this struct; list them all with members(...)");
+        static_assert(!plan.described_twice, "keepsake: a member is listed twice; chain its options on one field<...>");
+        static_assert(!plan.contradictory,
+                      "keepsake: a skipped field cannot be required, and only one member can take the unknown keys");
+        return plan.field_count;
+    }
+
+    template <class Tied, std::size_t... I>
+    KEEPSAKE_INLINE static auto select([[maybe_unused]] const Tied& members, std::index_sequence<I...> /*fields*/) {
+        return detail::tie_addresses(detail::tied_address<plan.fields[I].member>(members)...);
+    }
+
+public:
+    static constexpr std::size_t count = checked_count();
+    static constexpr bool keeps_unknown_keys = plan.keeps_unknown_keys;
+    /// Only of an aggregate is it known that no member goes unlisted.
+    static constexpr bool lists_every_member = std::is_aggregate_v<T> && count + keeps_unknown_keys == source::count;
+
+    /// The names alone where there is no description, as `spellings` are slow to compile.
+    static constexpr auto names() {
+        if constexpr (described_record<T>) {
+            const auto in_code = member_names<source>::all();
+            const auto given = std::apply(
+                [](const auto&... one) { return std::array<const spellings*, sizeof...(one)>{&one.names...}; },
+                describe<T>::value.fields);
+            std::array<spellings, count> out{};
+            for (std::size_t i = 0; i != count; ++i) {
+                if (plan.fields[i].described_at != no_index) out[i] = *given[plan.fields[i].described_at];
+                if (out[i].unnamed()) out[i].name = in_code[plan.fields[i].member];
+            }
+            return out;
+        } else {
+            return member_names<source>::all();
+        }
+    }
+
+    static constexpr auto flags() {
+        std::array<field_flags, count> out{};
+        for (std::size_t i = 0; i != count; ++i) out[i] = plan.fields[i].flags;
+        return out;
+    }
+
+    /// The field that a member is, or `no_index`.
+    template <auto Member> static consteval std::size_t index_of() {
+        const auto matches = source::template matches<Member>();
+        for (std::size_t i = 0; i != count; ++i) {
+            if (matches[plan.fields[i].member]) return i;
+        }
+        return no_index;
+    }
+
+    /// The fields of one object, for `get<I>` and `unknown_keys`.
+    template <class Object> KEEPSAKE_INLINE static auto tie(Object& object) {
+        if constexpr (count == source::count) {
+            return source::tie(object);
+        } else {
+            return select(source::tie(object), std::make_index_sequence<count + (keeps_unknown_keys ? 1 : 0)>{});
+        }
+    }
+
+    template <class Tied> static auto& unknown_keys(const Tied& members) { return get<count>(members); }
+
+    template <class Tied = tied>
+    using unknown_keys_type = std::remove_reference_t<decltype(unknown_keys(std::declval<const Tied&>()))>;
+
+    template <std::size_t I>
+    using member_type =
+        std::remove_pointer_t<decltype(detail::tied_address<plan.fields[I].member>(std::declval<tied>()))>;
+
+    template <std::size_t I>
+    using field_model =
+        decltype(resolve_field<
+                 member_type<I>,
+                 std::conditional_t<plan.fields[I].has_via, field_via<T, plan.fields[I].described_at>, void>,
+                 plan.fields[I].flags.drop_unknown>());
+};
+
+template <class T, std::size_t I> using field_model = typename fields_of<T>::template field_model<I>;
+template <class T> using field_indices = std::make_index_sequence<fields_of<T>::count>;
+template <class Model>
+concept keeps_unknown_keys = Model::kind == shape::record && fields_of<typename Model::type>::keeps_unknown_keys;
+
+template <class Indices, class... Models> struct indexed_models {};
+template <class T, std::size_t... I>
+indexed_models<std::index_sequence<I...>, field_model<T, I>...> list_models(std::index_sequence<I...> /*fields*/);
+
+/// Every field's model as a pack. Each use of `field_model` is worked out anew, so this is cheaper for many.
+template <class T> using field_models = decltype(list_models<T>(field_indices<T>{}));
+
+template <class T> inline constexpr const name_table& field_names = names_of<fields_of<T>>::table;
+
+template <class Layout> struct layout_names_source {
+    static constexpr std::array<spellings, 2> names() { return {{{Layout::key_name}, {Layout::value_name}}}; }
+};
+
+/// The two keys of an entry, or of parallel lists.
+template <class Layout> inline constexpr const name_table& layout_names = names_of<layout_names_source<Layout>>::table;
+
+/// For a map that is `keyed_by` a member of a record: that member's field.
+template <class Map>
+inline constexpr std::size_t keying_field =
+    fields_of<typename Map::mapped::type>::template index_of<Map::layout::key_member>();
+
+}  // namespace keepsake::detail

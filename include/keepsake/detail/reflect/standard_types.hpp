@@ -1,0 +1,104 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include <keepsake/detail/reflect/blank.hpp>
+
+// Containers are known by what they can do, so that a program pays only for the headers that it includes itself, and
+// look-alikes from other libraries work too.
+
+namespace keepsake::detail {
+
+template <class T, template <class...> class Template> inline constexpr bool is_instance = false;
+template <template <class...> class Template, class... Arguments>
+inline constexpr bool is_instance<Template<Arguments...>, Template> = true;
+
+template <class T> inline constexpr bool is_std_array = false;
+template <class T, std::size_t N> inline constexpr bool is_std_array<std::array<T, N>> = true;
+
+template <class T>
+concept owned_string = is_instance<T, std::basic_string> && std::same_as<typename T::value_type, char>;
+template <class T>
+concept char_buffer = std::is_bounded_array_v<T> && std::same_as<std::remove_extent_t<T>, char>;
+template <class T>
+concept string_like = owned_string<T> || char_buffer<T> || std::same_as<T, std::string_view>;
+
+template <class T>
+concept container = !is_instance<T, std::basic_string> && requires(T& c) {
+    typename T::value_type;
+    c.begin() != c.end();
+    c.size();
+    c.clear();
+};
+
+template <class T>
+concept map_like = container<T> && requires { typename T::mapped_type; };
+template <class T>
+concept set_like = container<T> && !map_like<T> && requires { typename T::key_type; };
+template <class T>
+concept list_like = container<T> && requires(T& c) { c.pop_back(); };
+template <class T>
+concept fixed_list = is_std_array<T> || std::is_bounded_array_v<T>;
+template <class T>
+concept sequence_like = list_like<T> || set_like<T> || fixed_list<T>;
+
+template <class T>
+concept unordered = requires { typename T::hasher; };
+template <class T>
+concept unique_keys = requires(T& map, typename T::key_type key) { map.try_emplace(std::move(key)); };
+
+template <class T>
+concept unique_set =
+    set_like<T> && requires(T& set, typename T::value_type item) { set.insert(std::move(item)).second; };
+
+template <class T> struct element_of : std::type_identity<typename T::value_type> {};
+template <class T, std::size_t N> struct element_of<T[N]> : std::type_identity<T> {};
+
+template <class T> inline constexpr std::size_t fixed_size_of = std::extent_v<T>;
+template <class T, std::size_t N> inline constexpr std::size_t fixed_size_of<std::array<T, N>> = N;
+
+/// A list whose elements are single bytes, side by side.
+template <class T>
+concept byte_storage = (list_like<T> || fixed_list<T>) && sizeof(typename element_of<T>::type) == 1 &&
+                       std::is_scalar_v<typename element_of<T>::type> &&
+                       !std::same_as<typename element_of<T>::type, bool> && requires(T& c) { std::data(c); };
+
+template <class T>
+concept tuple_like = is_instance<T, std::pair> || is_instance<T, std::tuple>;
+
+/// Specialized for each type that holds one value or none. `fill` returns the value to read into.
+template <class T> struct optional_traits {};
+
+template <class T> struct optional_traits<std::optional<T>> {
+    using element = T;
+    static T& fill(std::optional<T>& holder) {
+        if (holder) return *holder;
+        return emplace_blank<T>([&](auto&&... from) -> T& { return holder.emplace(std::move(from)...); });
+    }
+};
+
+template <class T>
+    requires(!std::is_array_v<T>)
+struct optional_traits<std::unique_ptr<T>> {
+    using element = T;
+    static T& fill(std::unique_ptr<T>& holder) {
+        if (!holder) holder = emplace_blank<T>([](auto&&... from) { return std::make_unique<T>(std::move(from)...); });
+        return *holder;
+    }
+};
+
+template <class T>
+concept optional_like = requires { typename optional_traits<T>::element; };
+
+}  // namespace keepsake::detail

@@ -1,0 +1,274 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <keepsake/detail/save/file_history.hpp>
+#include <keepsake/detail/save/replace.hpp>
+#include <keepsake/save/format.hpp>
+#include <keepsake/save/options.hpp>
+#include <keepsake/save/slots.hpp>
+
+namespace keepsake::detail {
+
+/// A settings file differs from a slot in two ways: a blank one is missing, and one that does not load is damaged.
+enum class file_role : std::uint8_t { slot, settings };
+
+/// Whether this build can use a file, and if not, why.
+struct file_verdict {
+    result<void> fault{};
+    std::uint64_t fingerprint = 0;
+    /// It is as it was saved, and of a version and codecs that this build has. It may still not load.
+    bool whole = false;
+
+    /// Whether the file is missing, or holds nothing that any build could load.
+    [[nodiscard]] bool is_worthless() const {
+        return !whole && (failed_with(fault, errc::not_found) || failed_with(fault, errc::damaged));
+    }
+};
+
+/// What the game does with a file's text.
+struct file_use {
+    std::function<result<void>(save_file&)> read;
+    /// Whether a success of `read` means that the game can use the file.
+    bool is_final = true;
+};
+
+/// Reads save files by name, and says what each is worth to this build. It changes none.
+class file_judge {
+public:
+    file_judge(std::shared_ptr<storage> files, store_options options, file_role role = file_role::slot)
+        : files_(std::move(files)), options_(std::move(options)), role_(role) {
+        if (files_ == nullptr) abort_with("the storage is null");
+    }
+
+    [[nodiscard]] storage& files() const noexcept { return *files_; }
+    [[nodiscard]] const store_options& options() const noexcept { return options_; }
+    [[nodiscard]] file_role role() const noexcept { return role_; }
+    [[nodiscard]] file_history& history() const noexcept { return history_; }
+
+    /// True also if the storage cannot tell.
+    [[nodiscard]] bool exists(const std::string& name) const {
+        return !failed_with(files_->read(name, 0, 0), errc::not_found);
+    }
+
+    [[nodiscard]] result<file_part> read(const std::string& name) const {
+        const std::size_t body = max_encoded_size(options_.limits.max_size);
+        const std::size_t most = (std::max)(body, body + save_header::max_size);
+        auto file = files_->read(name, 0, 0);
+        if (file && file->file_size <= most) file = files_->read(name, 0, most);
+        if (file && file->file_size > most) return about(name, result<file_part>(size_error(options_.limits.max_size)));
+        if (file && role_ == file_role::settings && options_.plain && outline::is_blank(file->bytes)) {
+            return error{.code = errc::not_found, .detail = "the file is blank", .file = name};
+        }
+        return file;
+    }
+
+    enum class depth : std::uint8_t { header, checksum };
+
+    /// Judges a file by its header and size, or by its checksum as well. Only one that is plain, or that does not pass,
+    /// is held in memory whole.
+    [[nodiscard]] examination inspect(const std::string& name, const data_version& known, depth how_deep) const {
+        examination found;
+        if (passes(name, how_deep, found.line)) {
+            found.fingerprint = found.line.fingerprint();
+        } else if (const auto file = read(name)) {
+            const bool seen = !has_header(file->bytes) && history_.opens(fingerprint_of(file->bytes));
+            found = seen ? describe_plain(file->bytes, known.key)
+                         : examine(file->bytes, known.key, options_.limits.max_depth);
+            if (found.line.header.format == 0) found.line.header.time = file->modified;
+        } else {
+            found = unreadable(file.error());
+        }
+        require_authentication(found, options_.codecs);
+        if (found.fault) found.fault = check_version(found.line.header, known);
+        found.fault = about(name, as_slot_fault(std::move(found.fault)));
+        return found;
+    }
+
+    /// All that can be known without the game's type. A file is decoded the first time that it is met.
+    [[nodiscard]] file_verdict judge(const std::string& name, const data_version& known,
+                                     depth how_deep = depth::checksum) const {
+        examination found = inspect(name, known, how_deep);
+        if (found.fault) found.fault = about(name, check_codecs(found.line.header, options_.codecs));
+        if (!found.fault) return {std::move(found.fault), found.fingerprint};
+        if (how_deep == depth::header && !history_.opens(found.fingerprint)) return judge(name, known);
+
+        result<void> fault = check_oldest(found.line.header, known.oldest);
+        if (const file_history::record& past = history_.find(found.fingerprint); past.failed) {
+            fault = past.why.value_or(error{.code = errc::invalid_value, .detail = "the game did not take this save"});
+        }
+        if (fault && !history_.opens(found.fingerprint)) fault = try_body(name, found.line.header);
+        if (fault) history_.add_opened(found.fingerprint);
+        return {about(name, std::move(fault)), found.fingerprint, true};
+    }
+
+    /// The first of `names` that this build can use and whose fingerprint is not `except`, or null.
+    /// With `retry`, a load that failed before does not count against a file.
+    [[nodiscard]] result<const std::string*> first_usable(std::span<const std::string> names, const data_version& known,
+                                                          std::uint64_t except = 0, bool retry = false) const {
+        for (const std::string& name : names) {
+            const file_verdict found = judge(name, known);
+            if (lacks_memory(found.fault)) return found.fault.error();
+            const bool usable = found.fault || (retry && found.whole && history_.find(found.fingerprint).failed);
+            if (usable && found.fingerprint != except) return &name;
+        }
+        return nullptr;
+    }
+
+    /// For a save that is good: whether a restore would lead to a file that has not been tried. It checks none.
+    [[nodiscard]] bool has_untried(std::span<const std::string> fallbacks) const {
+        return std::ranges::any_of(fallbacks, [&](const std::string& name) {
+            if (!exists(name)) return false;
+            if (!history_.rules_out_any()) return true;
+            const file_history::record& past = history_.find(inspect(name, {}, depth::header).fingerprint);
+            return !past.failed && !past.restored;
+        });
+    }
+
+    /// Gives `use` the text of `name`. `fallbacks` are the files that can stand in for it, best first.
+    [[nodiscard]] load_result<void> load(std::string slot, const std::string& name,
+                                         std::span<const std::string> fallbacks, const data_version& known,
+                                         const load_options& how, const file_use& use) const {
+        history_.note_version(known);
+        load_info info{.slot = std::move(slot), .file = name};
+        std::uint64_t fingerprint = 0;
+        result<save_file> file = decode(name, known, how, fingerprint);
+        if (!file && how.recover && is_recoverable(file.error().code)) {
+            const auto good = first_usable(fallbacks, known, 0, true);
+            if (!good) return {good.error(), std::move(info)};
+            if (*good != nullptr) {
+                const std::string why = file.error().message();
+                info.file = **good;
+                file = decode(info.file, known, how, fingerprint);
+                info.recovered = static_cast<bool>(file);
+                if (file)
+                    file.warn({.code = errc::recovered, .detail = "loaded in place of " + why, .file = info.file});
+            }
+        }
+        result<void> outcome = file.status();
+        if (file) {
+            info.header = file->header;
+            outcome = about(info.file, hand_over(*file, fingerprint, use));
+            outcome.warn(file.warnings());
+        }
+        if (outcome) {
+            info.backup_available = info.recovered || has_untried(fallbacks);
+        } else if (!lacks_memory(outcome)) {
+            const auto good = first_usable(fallbacks, known);
+            if (!good) return {good.error(), std::move(info)};
+            info.backup_available = *good != nullptr;
+        }
+        return {std::move(outcome), std::move(info)};
+    }
+
+private:
+    static bool is_recoverable(errc code) {
+        return code == errc::damaged || code == errc::edited || code == errc::not_found;
+    }
+
+    /// Under a slot's name, a file of another kind is one more way to be damaged.
+    template <class Result> static Result as_slot_fault(Result outcome) {
+        outcome.annotate([](diagnostic& note) {
+            if (note.code == errc::foreign_file) note.code = errc::damaged;
+        });
+        return outcome;
+    }
+
+    /// Remembers a failure, or an exception, so that the file is set aside and not dropped. So it is if a part of it
+    /// was left out.
+    [[nodiscard]] result<void> hand_over(save_file& file, std::uint64_t fingerprint, const file_use& use) const {
+        history_.of(fingerprint).handed_out = true;
+        unless_finished thrown([&] { without_throwing([&] { history_.of(fingerprint).failed = true; }); });
+        result<void> outcome = or_out_of_memory([&] { return use.read(file); });
+        thrown.finished();
+        if (lacks_memory(outcome) || !use.is_final) return outcome;
+
+        const auto dropped = std::ranges::find(outcome.warnings(), errc::dropped_value, &warning::code);
+        file_history::record& past = history_.of(fingerprint);
+        past.handed_out = false;
+        past.failed = !outcome || dropped != outcome.warnings().end();
+        if (past.failed) past.why = outcome ? *dropped : outcome.error();
+        if (!past.failed) history_.add_opened(fingerprint);
+        if (!past.failed && !past.restored) history_.forget(fingerprint);
+        return outcome;
+    }
+
+    [[nodiscard]] result<save_file> decode(const std::string& name, const data_version& known, const load_options& how,
+                                           std::uint64_t& fingerprint) const {
+        auto file = read(name);
+        if (!file) return file.error();
+        const decode_options decoding{.codecs = options_.codecs,
+                                      .version = known,
+                                      .accept_edited = how.accept_edited,
+                                      .force = how.force,
+                                      .limits = options_.limits,
+                                      .style = style_of(options_)};
+        auto decoded = as_slot_fault(decode_file(std::move(file->bytes), decoding, fingerprint));
+        if (decoded && decoded->header.format == 0) {
+            decoded->header.time = file->modified;
+            if (!options_.plain) {
+                decoded.warn({.code = errc::foreign_file,
+                              .detail = "the file has no header and no checksum; it was read as version " +
+                                        std::to_string(decoded->header.version)});
+            }
+        }
+        return about(name, std::move(decoded));
+    }
+
+    /// Whether the body is under this build's key, and within its limits. A codec that cannot decode is taken on trust.
+    [[nodiscard]] result<void> try_body(const std::string& name, const save_header& header) const {
+        const auto cannot_decode = [&](const std::string& used) { return !find_codec(options_.codecs, used)->decode; };
+        if (std::ranges::any_of(header.codecs, cannot_decode)) return {};
+        std::uint64_t fingerprint = 0;
+        const auto file = decode(name, {}, {}, fingerprint);
+        if (!file) return file.error();
+        const std::size_t max_depth = options_.limits.max_depth;
+        // A cipher that does not authenticate makes noise of a body under another key.
+        if (!header.codecs.empty() || outline::may_nest_deeper(file->body, max_depth)) {
+            return outline::validate(file->body, max_depth);
+        }
+        return {};
+    }
+
+    /// The quick way for a file that is just as it was written.
+    bool passes(const std::string& name, depth how_deep, header_line& line) const {
+        // Each read is from the start, so that header and size are of one file even if another process replaces it.
+        for (std::size_t size = 512;; size *= 4) {
+            const auto start = files_->read(name, 0, size);
+            if (!start || !has_header(start->bytes)) return false;
+            auto parsed = header_line::parse(start->bytes);
+            const bool more = start->bytes.size() == size;
+            if (more && (parsed ? parsed->body_offset == size : parsed.error().code == errc::unexpected_end)) continue;
+            if (!parsed || start->file_size - parsed->body_offset != parsed->body_size) return false;
+            line = *std::move(parsed);
+            return how_deep == depth::header || body_matches(name, line);
+        }
+    }
+
+    /// In pieces that stay in the cache.
+    [[nodiscard]] bool body_matches(const std::string& name, const header_line& line) const {
+        constexpr std::size_t piece_size = std::size_t{256} << 10U;
+        checksum sum = line.start_checksum();
+        for (std::uint64_t done = 0; done < line.body_size; done += piece_size) {
+            const auto piece = files_->read(name, line.body_offset + done, piece_size);
+            if (!piece) return false;
+            sum.add(piece->bytes);
+        }
+        return sum.hex() == line.stated_checksum;
+    }
+
+    std::shared_ptr<storage> files_;
+    store_options options_;
+    file_role role_;
+    mutable file_history history_;
+};
+
+}  // namespace keepsake::detail

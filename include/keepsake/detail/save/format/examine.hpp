@@ -1,0 +1,199 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <keepsake/detail/save/format/header_line.hpp>
+#include <keepsake/detail/save/format/plain_version.hpp>
+
+namespace keepsake::detail {
+
+/// Whether a file is what was saved, and where its parts are. It takes no codec to tell.
+struct examination {
+    header_line line;
+    plain_version version;
+    /// `damaged`, `edited`, `foreign_file`, or `too_new` for a later format. In a store, also why it was not read.
+    result<void> fault;
+    /// The same for two files with the same content. 0 if it was not read.
+    std::uint64_t fingerprint = 0;
+
+    [[nodiscard]] bool is(errc code) const { return !fault && fault.error().code == code; }
+};
+
+inline std::size_t count_lines(std::string_view text) {
+    return static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
+}
+
+/// What is known of a file whose header, if it has one, cannot be read.
+inline examination unreadable(error fault) {
+    examination found;
+    found.line.header.format = 0;
+    found.fault = std::move(fault);
+    if (found.is(errc::unexpected_end)) found.fault.annotate([](error& e) { e.code = errc::damaged; });
+    return found;
+}
+
+KEEPSAKE_COLD inline error damage_from_syntax(error fault, std::size_t lines_before) {
+    fault.code = errc::damaged;
+    fault.line += lines_before;
+    fault.detail = concat({"the save is damaged", fault.detail.empty() ? "" : ": ", fault.detail});
+    return fault;
+}
+
+/// `json` without its padding. What is left of a number may be a number, so only after a bracket is there padding.
+inline std::string_view unpadded(std::string_view json) {
+    const std::string_view trimmed = outline::before_padding(json);
+    const std::size_t last = trimmed.find_last_not_of(" \t\r\n");
+    return last != std::string_view::npos && (json[last] == '}' || json[last] == ']') ? trimmed : json;
+}
+
+/// For a plain file that is known to be JSON.
+inline examination describe_plain(std::string_view bytes, std::string_view version_key) {
+    const std::string_view json = unpadded(outline::after_bom(bytes));
+    examination found;
+    found.version = find_plain_version(json, version_key);
+    found.line.header = {.format = 0, .version = found.version.number};
+    found.line.body_offset = bytes.size() - outline::after_bom(bytes).size();
+    found.line.body_size = json.size();
+    found.fingerprint = fingerprint_of(bytes);
+    return found;
+}
+
+/// As `outline::validate`, which would copy a long run of filler to explain it. The start of the run shows the same
+/// fault.
+inline result<void> validate_body(std::string_view text, std::size_t max_depth) {
+    constexpr std::size_t block = 4096;
+    for (std::size_t end = block; end <= text.size(); end += block) {
+        if (bare_token(text.substr(end - block, block)).size() < block) continue;
+        result<void> start = outline::validate(text.substr(0, end), max_depth);
+        const bool is_in_text = start || start.error().code == errc::unexpected_end ||
+                                start.error().found == "a comment" || start.error().code == errc::empty_input;
+        if (!is_in_text) return start;
+        break;
+    }
+    return outline::validate(text, max_depth);
+}
+
+inline examination examine_plain(std::string_view bytes, std::string_view version_key, std::size_t max_depth) {
+    const std::string_view json = unpadded(outline::after_bom(bytes));
+    if (const result<void> whole = validate_body(json, max_depth); !whole) {
+        if (whole.error().code == errc::too_deep) return unreadable(whole.error());
+        const std::string_view text = outline::after_space(json);
+        if (text.empty()) return unreadable({.code = errc::damaged, .detail = "the file is empty"});
+        if (text.find_first_not_of('\0') == std::string_view::npos) {
+            return unreadable({.code = errc::damaged, .detail = "the file holds only zeros, as after a power cut"});
+        }
+        if (text.find_first_of("{[/") == 0 || whole.error().found.starts_with("UTF-16")) {
+            return unreadable(damage_from_syntax(whole.error(), 0));
+        }
+        return unreadable({.code = errc::foreign_file, .detail = "the file is neither a save nor JSON"});
+    }
+    return describe_plain(bytes, version_key);
+}
+
+/// Checks a body that is given in pieces against a header, without holding it.
+class body_check {
+public:
+    explicit body_check(const header_line& line) : line_(line), sum_(line.start_checksum()), left_(line.body_size) {}
+
+    void add(std::string_view piece) {
+        const auto size = static_cast<std::size_t>((std::min<std::uint64_t>)(left_, piece.size()));
+        sum_.add(piece.substr(0, size));
+        left_ -= size;
+        too_long_ = too_long_ || !outline::after_space(piece.substr(size)).empty();
+    }
+
+    [[nodiscard]] bool too_long() const { return too_long_; }
+    [[nodiscard]] bool matches() const { return left_ == 0 && !too_long_ && sum_.hex() == line_.stated_checksum; }
+
+private:
+    const header_line& line_;
+    checksum sum_;
+    std::uint64_t left_;
+    bool too_long_ = false;
+};
+
+KEEPSAKE_COLD inline bool matches_without_returns(const header_line& line, std::string_view body) {
+    body_check check(line);
+    for (std::size_t size = 0; !body.empty(); body.remove_prefix((std::min)(size + 1, body.size()))) {
+        size = (std::min)(body.find('\r'), body.size());
+        check.add(body.substr(0, size));
+    }
+    return check.matches();
+}
+
+/// Whether `body` was saved as the JSON writer lays it out with an indent of `step`, or compact for 0.
+KEEPSAKE_COLD inline bool matches_laid_out(const header_line& line, std::string_view body, std::size_t step) {
+    body_check check(line);
+    std::string margin = "\n";
+    // For deep nesting, whose indentation grows as its square.
+    std::size_t allowance = body.size() * 16 + 4096;
+    bool opened = false;
+    bool line_ended = false;
+    for (body = outline::after_space(body); !body.empty() && !check.too_long();) {
+        const char c = body[0];
+        const bool closes = c == ']' || c == '}';
+        if (closes) margin.resize(margin.size() - (std::min)(step, margin.size() - 1));
+        if (step != 0 && (closes ? !opened : line_ended)) {
+            if (margin.size() > allowance) return false;
+            allowance -= margin.size();
+            check.add(margin);
+        }
+        const std::size_t size = c == '"' ? outline::string_size(body) : bare_token(body).size();
+        check.add(c == ':' && step != 0 ? ": " : body.substr(0, size));
+        opened = c == '[' || c == '{';
+        line_ended = opened || c == ',';
+        if (opened) margin.append(step, ' ');
+        body = outline::after_space(body.substr(size));
+    }
+    return check.matches();
+}
+
+/// An editor's line ends and indentation change no value, so they are not an edit.
+KEEPSAKE_COLD inline bool is_only_reformatted(const header_line& line, std::string_view body) {
+    return matches_without_returns(line, body) || matches_laid_out(line, body, 0) || matches_laid_out(line, body, 2) ||
+           matches_laid_out(line, body, 4);
+}
+
+KEEPSAKE_COLD inline result<void> explain_mismatch(const header_line& line, std::string_view bytes,
+                                                   std::size_t max_depth) {
+    const std::string_view body = bytes.substr(line.body_offset);
+    const bool is_text = line.header.codecs.empty();
+    const result<void> whole = is_text ? validate_body(unpadded(body), max_depth) : result<void>();
+    if (is_text && whole) {
+        if (is_only_reformatted(line, unpadded(body))) return {};
+        return error{.code = errc::edited, .detail = "the save was edited: its checksum does not match"};
+    }
+    if (line.has_wrong_size(body))
+        return error{.code = errc::damaged, .detail = "the header is damaged: its size is wrong"};
+    const bool ends_early =
+        !is_text || whole.error().code == errc::unexpected_end || whole.error().code == errc::empty_input;
+    if (ends_early && body.size() < line.body_size) {
+        return error{.code = errc::damaged,
+                     .detail = concat({"the file is cut short: its body has ", std::to_string(body.size()), " of ",
+                                       std::to_string(line.body_size), " bytes"})};
+    }
+    if (!ends_early) return damage_from_syntax(whole.error(), count_lines(bytes.substr(0, line.body_offset)));
+    return error{.code = errc::damaged, .detail = "the save is damaged: its checksum does not match"};
+}
+
+/// It follows nesting well past `max_depth`, which is a matter for the load, but not so far that it costs memory.
+inline examination examine(std::string_view bytes, std::string_view version_key, std::size_t max_depth) {
+    max_depth = (std::max)(max_depth, std::size_t{4096});
+    if (!has_header(bytes)) return examine_plain(bytes, version_key, max_depth);
+    auto line = header_line::parse(bytes);
+    if (!line) return unreadable(line.error());
+    examination found{.line = *std::move(line), .version = {}, .fault = {}};
+    if (const std::string_view body = bytes.substr(found.line.body_offset); !found.line.vouches_for(body)) {
+        found.fault = explain_mismatch(found.line, bytes, max_depth);
+        found.line.body_size = unpadded(body).size();
+    }
+    found.fingerprint = found.fault ? found.line.fingerprint() : fingerprint_of(bytes);
+    return found;
+}
+
+}  // namespace keepsake::detail

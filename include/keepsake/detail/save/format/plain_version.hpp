@@ -1,0 +1,67 @@
+#pragma once
+
+// A file with no header keeps its data version in the body: in the game's own field, or else in one added for it.
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <keepsake/detail/save/format/outline.hpp>
+#include <keepsake/save/format/header.hpp>
+
+namespace keepsake::detail {
+
+inline constexpr std::string_view added_version_key = "$version";
+
+struct plain_version {
+    int number = 1;
+    bool added = false;
+    /// The place of the whole member if it was added, and otherwise of its number. Size 0 if there is none.
+    std::size_t offset = 0;
+    std::size_t size = 0;
+};
+
+/// `json` has passed `outline::validate`.
+inline plain_version find_plain_version(std::string_view json, std::string_view key) {
+    constexpr std::size_t npos = std::string_view::npos;
+    plain_version found;
+    if (key.empty() && json.find(added_version_key) == npos) return found;
+    std::string copy;
+    if (json.find('/') != npos) json = blank_lenient_syntax(json, copy);
+    if (!outline::after_space(json).starts_with('{')) return found;
+    for (outline::items member(outline::after_space(json)); !found.added && member.next();) {
+        const bool added = member.key == added_version_key;
+        const auto number = outline::integer_of<int>(member.value);
+        if (!number || (!added && (key.empty() || member.key != key))) continue;
+        const std::string_view place = added ? member.whole : member.value;
+        // A field that the game never set is 0.
+        found = {(std::max)(*number, 1), added, static_cast<std::size_t>(place.data() - json.data()), place.size()};
+    }
+    return found;
+}
+
+/// Makes `json` load as `version`, so that a migration never runs on data that has been through it.
+inline result<void> set_plain_version(std::string& json, const data_version& version) {
+    const plain_version found = find_plain_version(json, version.key);
+    const std::string number = std::to_string(version.number);
+    // A load takes the first added key out, so one that is the game's own needs another in front of it.
+    if (found.number == version.number && !found.added) return {};
+    if (found.size != 0 && !found.added) {
+        json.replace(found.offset, found.size, number);
+        return {};
+    }
+    std::string copy;
+    const std::string_view blanked = blank_lenient_syntax(json, copy);
+    const std::string_view root = outline::after_space(blanked);
+    if (!root.starts_with('{')) {
+        return error{.code = errc::type_mismatch, .detail = "in a plain file, only an object can hold a version"};
+    }
+    const std::string_view members = outline::after_space(root.substr(1));
+    const std::string_view indent = root.substr(1, root.size() - 1 - members.size());
+    json.insert(json.size() - members.size(), concat({"\"", added_version_key, indent.empty() ? "\":" : "\": ", number,
+                                                      members.starts_with('}') ? "" : ",", indent}));
+    return {};
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,368 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/save/guard/old_saves.hpp>
+#include <keepsake/detail/save/guard/stretch.hpp>
+#include <keepsake/detail/schema/compare.hpp>
+#include <keepsake/detail/schema/landings.hpp>
+
+namespace keepsake::detail::schema {
+
+/// Finds where the migrations put each value of an old save, and judges it against what reads it there. A value that
+/// arrives as it was must suit its new type. One that arrives changed has been converted, and only has to load.
+class migration_trace {
+public:
+    /// `proven` tells that a real save has been through these migrations.
+    migration_trace(findings& out, stretch steps, const store_options& store, bool proven)
+        : out_(out),
+          way_(std::move(steps)),
+          before_(*way_.from),
+          after_(*way_.to),
+          style_(style_of(store)),
+          reading_(watchful_read(store)),
+          samples_(before_, style_.dialect),
+          // Between two structs, the compiler has seen to it that every value fits.
+          typed_(way_.takes_struct && way_.read == nullptr),
+          excused_(proven || typed_) {
+        // Made-up ids do not load, and must not hide what comes after them.
+        reading_.salvage = !typed_;
+        reading_.context.add(made_up_);
+    }
+
+    void run() {
+        const result<value> plain = migrate(samples_.whole(before_[0]));
+        if (!plain) return refused("", plain.error(), excused_);
+        load(*plain);
+        constexpr std::size_t most_places = 20000;
+        places_ = places_of(before_, 3, most_places / 20);
+        if (places_.empty()) places_ = places_of(before_, 2, most_places);
+        if (places_.empty()) {
+            const std::string count = std::to_string(most_places);
+            return unknown("", concat({"a save has more than ", count, " places to follow"}), excused_);
+        }
+        fates_.resize(places_.size());
+        for (std::size_t at = 0; at < places_.size(); ++at) follow(at);
+        for (std::size_t at = 0; at < places_.size(); ++at) {
+            if (fates_[at].arrives) try_aliases(places_[at]);
+            if (fates_[at].vanishes) judge_loss(at);
+        }
+    }
+
+private:
+    struct fate {
+        bool arrives{};   ///< It, or a value in it, has a bearing on the migrated save.
+        bool vanishes{};  ///< A single value that has none.
+        bool intact{};    ///< A struct that stays one object, so that a key can only leave it by name.
+        /// The fields that nothing fills in the structs where its own fields arrive.
+        std::vector<const outline_part*> unset{};
+    };
+
+    /// What the migrations made of saves that differ in one place, and where they differ.
+    struct trail {
+        std::vector<value> saves{};
+        std::vector<landing> landings{};
+        /// The value that the last of the saves was given.
+        value last{};
+    };
+
+    [[nodiscard]] result<value> migrate(const value& save) const { return way_.migrate(save, reading_, style_); }
+
+    void unknown(const std::string& path, const std::string& cause, bool excused) {
+        if (!said_.insert(cause).second) return;
+        (excused ? out_.doubts : out_.problems)
+            .push_back({.code = errc::migration_failed,
+                        .detail = cause + ", so only old_saves can test the migration",
+                        .path = path});
+    }
+
+    void refused(const std::string& path, const error& why, bool excused) {
+        unknown(path, concat({"a made-up save was refused (", why.message(), ")"}), excused);
+    }
+
+    void fail(const place& here, const std::string& cause, const std::string& fix) {
+        if (!said_.insert(here.path + cause).second) return;
+        out_.fail(here.path,
+                  concat({cause, ", and the migration leaves it as it is; ", fix, ", or handle it in the migration"}));
+    }
+
+    void lost(error note) {
+        note.code = errc::breaking_change;
+        note.line = note.column = 0;
+        note.detail.insert(0, "after the migration: ");
+        if (said_.insert(any_element(note.path)).second) out_.problems.push_back(std::move(note));
+    }
+
+    void load(const value& migrated) {
+        if (way_.read == nullptr) return;
+        const result<void> loaded = way_.read(to_json(migrated, {.limits = reading_.limits}).value_or({}), reading_);
+        if (!loaded) refused("", loaded.error(), excused_);
+        for (const warning& note : loaded.warnings()) {
+            const bool loses = note.code == errc::unknown_key || note.code == errc::unknown_name ||
+                               note.code == errc::dropped_value || note.code == errc::missing_field;
+            if (loses && note.detail.find(made_up_.refusal) == std::string::npos) lost(note);
+        }
+    }
+
+    /// Migrates a save that has `leaf` here, and loads it.
+    void try_leaf(const place& here, const value& leaf, const std::string& alias = {}) {
+        const result<value> migrated = migrate(samples_.save_with(here.route, leaf, alias));
+        migrated ? load(*migrated) : refused(here.path, migrated.error(), excused_);
+    }
+
+    /// Compares each save with the first two, as a migration may leave out or merge some of the values.
+    trail trace(const place& here, const value::array& leaves) {
+        const bool is_enum = before_[here.node].kind == shape::enumeration;
+        trail found;
+        for (const value& leaf : leaves) {
+            // The enumerators that follow are tried only if there is something against them.
+            if (!found.landings.empty() && (!is_enum || found.saves.size() == 32)) break;
+            result<value> migrated = migrate(samples_.save_with(here.route, leaf));
+            if (!migrated) {
+                // A save may well hold any enumerator, but perhaps not any number or text.
+                if (!leaf.contains(marker_key)) refused(here.path, migrated.error(), excused_ || !is_enum);
+                continue;
+            }
+            for (landing& one : arrivals(found, *migrated, 2)) {
+                const auto same = [&one](const landing& known) { return known.same_reader(one); };
+                if (std::ranges::none_of(found.landings, same)) found.landings.push_back(std::move(one));
+            }
+            found.saves.push_back(*std::move(migrated));
+            found.last = leaf;
+        }
+        if (found.saves.empty()) unknown(here.path, "the migration refused every made-up value here", excused_);
+        return found;
+    }
+
+    [[nodiscard]] std::vector<landing> arrivals(const trail& known, const value& migrated, std::size_t most) const {
+        std::vector<landing> all;
+        for (std::size_t i = 0; i < (std::min)(known.saves.size(), most); ++i) {
+            for (landing& one : landing_finder::find(after_, migrated, known.saves[i])) all.push_back(std::move(one));
+        }
+        return all;
+    }
+
+    void follow(std::size_t at) {
+        const place& here = places_[at];
+        const outline_node& old = before_[here.node];
+        const value::array scalars = samples_.scalars(old);
+        if (scalars.empty() && typed_) return;
+        const value whole = samples_.whole(old);
+        if (old.kind == shape::optional) return try_leaf(here, value());
+        if (old.kind == shape::variant) return;
+
+        // What holds other values is found by giving it one more.
+        value more = whole;
+        if (value::array* const list = more.as_array(); list != nullptr && !list->empty()) {
+            list->push_back(value(list->back()));
+        } else if (old.kind == shape::map) {
+            more = sampler::empty(old);
+        } else {
+            more[marker_key] = whole.size() == 0 ? value(1) : whole.as_object()->begin()->value;
+        }
+        const trail found = trace(here, scalars.empty() ? value::array{whole, more} : scalars);
+        if (found.saves.empty()) return;
+
+        const std::size_t earlier = out_.problems.size();
+        for (const landing& end : found.landings) {
+            if (end.node) {
+                judge(at, found, end);
+                out_.added.insert(end.unset.begin(), end.unset.end());
+                std::ranges::copy(end.unset, std::back_inserter(fates_[places_[with_optionals(at)].parent].unset));
+            } else {
+                lost({.detail = "no field has this key", .path = end.pointer});
+            }
+        }
+        if (earlier == out_.problems.size()) {
+            // The second value of a container, or of an enum with one name, may be one that no save has.
+            const std::size_t real = old.kind == shape::enumeration ? old.parts.size() : scalars.size();
+            for (std::size_t i = 0; i < found.saves.size() && (i == 0 || i < real); ++i) load(found.saves[i]);
+            if (scalars.empty() && (old.kind == shape::map || (old.kind == shape::sequence && !old.size))) {
+                try_leaf(here, sampler::empty(old));
+            }
+        }
+        fates_[at].intact = old.kind == shape::record && !found.landings.empty();
+        fates_[at].vanishes = !scalars.empty() && found.landings.empty();
+        for (std::size_t up = at; !found.landings.empty() && !fates_[up].arrives; up = places_[up].parent) {
+            fates_[up].arrives = true;
+        }
+    }
+
+    void judge(std::size_t at, const trail& found, const landing& end) {
+        const place& here = places_[at];
+        const outline_node& old = before_[here.node];
+        const outline_node& now = after_[*end.node];
+        if (old.kind == shape::enumeration && now.kind == old.kind) {
+            // A second enum that is worked out from the first may have some of its numbers by chance.
+            const auto shares_name = [&now](const outline_part& was) { return now.find(was.name) != nullptr; };
+            if (found.landings.size() > 1 && std::ranges::none_of(old.parts, shares_name)) return;
+            judge_enumerators(here, found, end);
+        }
+        if (end.is_optional && with_optionals(at) != at) judge_empty(places_[here.parent], end);
+        if (way_.read == nullptr) return;
+        // How large a number can get that is worked out from this one and kept elsewhere, only the author knows.
+        const bool is_number = old.kind == shape::integer || old.kind == shape::floating;
+        if (is_number && !end.holds(found.last) && end.field != nullptr && !here.path.ends_with("/" + end.field->name))
+            return;
+        if (old.kind == shape::record) {
+            if (now.kind == old.kind && old.keeps_unknown_keys && !now.keeps_unknown_keys) {
+                fail(here, "unknown keys were kept and would now be dropped", "keep the .unknown_keys() member");
+            }
+        } else if (old.kind == shape::sequence || old.kind == shape::tuple || old.kind == shape::map) {
+            // The reader finds fault with all else, but sorts and merges elements in silence.
+            if ((now.unique && !old.unique && (now.kind != shape::map || old.kind == shape::map)) ||
+                (now.sorted && !old.sorted)) {
+                fail(here, change_of_type(old, now), "keep the old type");
+            }
+        } else {
+            for (const breaking_change& change :
+                 outline_comparer::compare(before_, after_, here.node, *end.node).breaks) {
+                try_victims(here, found, end, change);
+            }
+        }
+        judge_field(at, found, end);
+    }
+
+    /// Whether a save with `leaf` here, or without the field, makes it to `end` in a state that `harmed` picks out.
+    template <class Harmed>
+    bool harms(const place& here, const std::optional<value>& leaf, const trail& found, const landing& end,
+               Harmed harmed) {
+        const result<value> migrated = migrate(samples_.save_with(here.route, leaf));
+        if (!migrated) {
+            refused(here.path, migrated.error(), excused_);
+            return false;
+        }
+        for (const landing& one : arrivals(found, *migrated, 3)) {
+            if (one.same_reader(end) && harmed(one)) return true;
+        }
+        load(*migrated);
+        return false;
+    }
+
+    void try_victims(const place& here, const trail& found, const landing& end, const breaking_change& change) {
+        const outline_node& now = after_[*end.node];
+        const bool takes_any_text = now.kind == shape::string && !now.size && now.unit.empty();
+        const value::array any(1, samples_.whole(before_[here.node]));
+        for (const value& victim : change.victims.empty() ? any : change.victims) {
+            if (takes_any_text && victim.as_string() != nullptr) continue;
+            if (harms(here, victim, found, end, [&](const landing& one) { return one.holds(victim); })) {
+                fail(here, change.cause, change.fix);
+            }
+        }
+    }
+
+    /// Where numbers have moved, a cast or a wrong table gives an enumerator another's meaning.
+    void judge_enumerators(const place& here, const trail& found, const landing& end) {
+        const outline_node& old = before_[here.node];
+        const outline_node& now = after_[*end.node];
+        const bool renumbered = std::ranges::any_of(old.parts, [&](const outline_part& was) {
+            return now.find(was.name) != nullptr && now.find(was.name)->bits != was.bits;
+        });
+        for (const outline_part& was : old.parts) {
+            const outline_part* const right = now.find(was.name);
+            if (!renumbered || right == nullptr) continue;
+            const value sent = enumerator_json(old, was);
+            const auto misread = [&](const landing& one) {
+                // One that a `value` keeps as it was is a victim of the change of type.
+                if (!one.json || (way_.read != nullptr && one.holds(sent))) return false;
+                const outline_part* const is = enumerator_at(now, *one.json);
+                return is != right && (old.by_number || (is != nullptr && is->bits == was.bits));
+            };
+            if (!harms(here, sent, found, end, misread)) continue;
+            out_.fail(here.path, concat({"the enum's numbers have changed, and the migration turns ",
+                                         in_quotes(was.name), " into something else; convert it by name"}));
+        }
+    }
+
+    void judge_empty(const place& optional, const landing& end) {
+        const result<value> migrated = migrate(samples_.save_with(optional.route, value()));
+        const value* const held = migrated ? find_pointer(*migrated, end.pointer) : nullptr;
+        if (held == nullptr || held->is_null() || *held == value("")) return;
+        out_.doubt(optional.path,
+                   "the migration gives a value to an optional that was empty; make sure that it should");
+    }
+
+    /// The outermost of the optionals around a place, or else the place.
+    [[nodiscard]] std::size_t with_optionals(std::size_t at) const {
+        while (at != 0 && before_[places_[places_[at].parent].node].kind == shape::optional) at = places_[at].parent;
+        return at;
+    }
+
+    /// A save from before the field was added lacks its key.
+    void judge_field(std::size_t at, const trail& found, const landing& end) {
+        at = with_optionals(at);
+        const place& here = places_[at];
+        const outline_node& holder = before_[places_[here.parent].node];
+        if (at == 0 || holder.kind != shape::record || end.field == nullptr || way_.takes_struct) return;
+        const outline_part& was = holder.parts[here.route.back()];
+        if (was.name != end.field->name && !was.added_later) return;
+        for (const breaking_change& change : outline_comparer::compare(before_, after_, was, *end.field).breaks) {
+            if (!change.lacks_key || harms(here, {}, found, end, [](const landing& one) { return !one.json; })) {
+                fail(here, change.cause, change.fix);
+            }
+        }
+    }
+
+    /// Older saves have the names that are aliases in this shape.
+    void try_aliases(const place& here) {
+        if (way_.takes_struct) return;
+        const outline_node& old = before_[here.node];
+        for (const outline_part& part : old.parts) {
+            if (old.kind != shape::enumeration || old.by_number) break;
+            for (const std::string& alias : part.aliases) try_leaf(here, alias);
+        }
+        if (here.route.empty()) return;
+        for (const std::string& alias : part_at(here).aliases) try_leaf(here, samples_.whole(old), alias);
+    }
+
+    [[nodiscard]] const outline_part& part_at(const place& here) const {
+        return before_[places_[here.parent].node].parts[here.route.back()];
+    }
+
+    /// A key that is erased is meant to go. One that is left behind when its struct is rebuilt may be forgotten.
+    void judge_loss(std::size_t at) {
+        while (places_[at].parent != 0 && !fates_[places_[at].parent].arrives) at = places_[at].parent;
+        const place& here = places_[at];
+        if (at == 0 || before_[places_[here.parent].node].kind == shape::variant || fates_[here.parent].intact ||
+            fates_[at].arrives || !said_.insert(here.path + " is left behind").second) {
+            return;
+        }
+        const auto kind = [](const type_outline& types, std::size_t node) {
+            return types[inside_optionals(types, node)].kind;
+        };
+        const std::vector<const outline_part*>& unset = fates_[here.parent].unset;
+        const auto heir = std::ranges::find_if(unset, [&](const outline_part* field) {
+            return field->name == part_at(here).name || kind(after_, field->node) == kind(before_, here.node);
+        });
+        if (heir != unset.end()) {
+            out_.fail(here.path, concat({"the migration leaves this value behind, and the field ",
+                                         in_quotes((*heir)->name), " unset; copy the value, or set that field"}));
+        } else {
+            out_.doubt(here.path, "the migration does not seem to carry this value over; make sure that it should go");
+        }
+    }
+
+    findings& out_;
+    stretch way_;
+    const type_outline& before_;
+    const type_outline& after_;
+    json_style style_;
+    const made_up_text made_up_{};
+    read_options reading_;
+    sampler samples_;
+    bool typed_;
+    /// What cannot be tried is a doubt, not a problem.
+    bool excused_;
+    std::vector<place> places_;
+    std::vector<fate> fates_;
+    std::set<std::string> said_;
+};
+
+}  // namespace keepsake::detail::schema

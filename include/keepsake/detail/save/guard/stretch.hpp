@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/save/guard/guarded_type.hpp>
+
+namespace keepsake::detail::schema {
+
+/// A step may throw at a made-up save that it would never meet in a game, which is a refusal like any other.
+inline result<void> try_step(erased_step step, std::string& text, const read_options& reading, json_style style) {
+#if defined(KEEPSAKE_EXCEPTIONS)
+    try {
+        return step(text, reading, style);
+    } catch (...) {
+        return error{.code = errc::migration_failed, .detail = "it threw an exception"};
+    }
+#else
+    return step(text, reading, style);
+#endif
+}
+
+/// Migrations that run one after another, with no struct between them.
+struct stretch {
+    const type_outline* from{};
+    std::vector<erased_step> steps{};
+    const type_outline* to{};
+    /// Reads text as `to`. Null if the last step returns that struct, which leaves nothing to go wrong in reading it.
+    body_check read{};
+    /// The first step takes the struct `from`, so it sees nothing but whole values.
+    bool takes_struct{};
+
+    [[nodiscard]] result<value> migrate(const value& save, const read_options& reading, json_style style) const {
+        result<std::string> text = to_json(save, {.limits = reading.limits});
+        for (const erased_step step : steps) {
+            const result<void> done = text ? try_step(step, *text, reading, style) : text.status();
+            if (!done) return done.error();
+        }
+        return from_json<value>(*text, {.lenient = true, .limits = reading.limits});
+    }
+};
+
+}  // namespace keepsake::detail::schema

@@ -1,0 +1,200 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/save/failures.hpp>
+#include <keepsake/save/storage.hpp>
+
+namespace keepsake::detail {
+
+// What a file is set aside as. The latest of each kind has the bare suffix, and earlier ones a number after it.
+inline constexpr std::string_view damaged_suffix = ".damaged";
+inline constexpr std::string_view edited_suffix = ".edited";
+inline constexpr std::string_view newer_suffix = ".newer";
+inline constexpr std::string_view kept_suffix = ".kept";
+
+inline constexpr std::chrono::milliseconds default_patience{500};
+
+/// The name of a file that was set aside, in its parts.
+struct aside_name {
+    std::string_view owner;
+    std::string_view suffix;
+
+    static std::optional<aside_name> parse(std::string_view file) {
+        const std::size_t dot = file.find_last_not_of("0123456789");
+        if (dot != std::string_view::npos && dot + 1 < file.size() && file[dot] == '.') file = file.substr(0, dot);
+        for (const std::string_view kind : {damaged_suffix, edited_suffix, newer_suffix, kept_suffix}) {
+            if (file.ends_with(kind)) return aside_name{file.substr(0, file.size() - kind.size()), kind};
+        }
+        return std::nullopt;
+    }
+};
+
+/// The less common parts of a replacement.
+struct replace_extras {
+    /// What a success returns. Warnings are made beforehand, so that a lack of memory cannot fail a save that is done.
+    result<void> notes{};
+    /// What is wrong with the old file, for a warning that says where it is kept.
+    std::optional<warning> why_kept{};
+    /// The file whose permissions the new one takes, if not the old one.
+    std::string model{};
+    /// The last step, once the new file is in place.
+    std::function<result<void>()> then{};
+};
+
+/// Changes files in steps after each of which they are whole. To be used inside `storage::exclusively`.
+class replacer {
+public:
+    replacer(storage& files, std::chrono::milliseconds patience) : files_(files), patience_(patience) {}
+
+    /// Puts `parts` in place of `name`. Unless `keep_as` is empty, the old file takes that suffix.
+    ///
+    /// The old file is copied, not moved, so `name` is never missing. It becomes the backup only after the new one
+    /// is in place, so a failed save changes nothing, and the backup never shares its data with the save.
+    /// An exception, or a lack of memory, puts the old file back.
+    result<void> replace(const std::string& name, std::span<const std::string_view> parts, std::string_view keep_as,
+                         replace_extras extras = {}) {
+        const std::string fresh = temporary_of(extras.model.empty() ? name : extras.model);
+        const std::string backup = backup_of(name);
+        const std::string old = temporary_of(concat({name, ".old"}));
+        unless_finished tidy([&] {
+            for (const std::string* file : {&fresh, &old}) without_throwing([&] { return files_.remove(*file); });
+        });
+
+        if (result<void> written = files_.write(fresh, parts); !written) return written;
+        result<void> keeping = files_.copy(name, old);
+        if (lacks_memory(keeping)) return keeping;
+        const bool is_first = failed_with(keeping, errc::not_found);
+        const std::string* old_bytes = keeping ? &old : nullptr;
+
+        std::string aside;
+        if (!keep_as.empty() && keep_as != backup_suffix) {
+            // Nothing else holds what this file does, so the save goes ahead only once it is safe.
+            if (!keeping) return keeping;
+            result<std::string> kept = set_aside(old, name, keep_as);
+            if (!kept) return kept.error();
+            old_bytes = &(aside = *std::move(kept));
+            if (extras.why_kept) {
+                extras.notes.warn(with_remark(*extras.why_kept, "it was replaced, and is kept as " + aside));
+            }
+        }
+        if (result<void> moved = rename(fresh, name); !moved) return moved;
+
+        unless_finished undo([&] {
+            without_throwing([&] {
+                if (is_first) return files_.remove(name);
+                return old_bytes != nullptr && files_.copy(*old_bytes, fresh) ? rename(fresh, name) : result<void>();
+            });
+        });
+        if (keep_as == backup_suffix) {
+            if (keeping) keeping = rename(old, backup);
+            if (keeping) old_bytes = &backup;
+            if (lacks_memory(keeping)) return keeping;
+            if (!keeping) extras.notes.warn(with_remark(keeping.error(), "saved, but the backup is an older one"));
+        }
+        result<void> done = files_.sync();
+        if (done && extras.then) done = extras.then();
+        if (lacks_memory(done)) return done;
+        if (!done) done = with_remark(done.error(), "the new file is in place, but may not last");
+        undo.finished();
+        return done ? std::move(extras.notes) : std::move(done);
+    }
+
+    /// Moves `file` to a name beside `owner`, and gives that name. No file that was set aside is ever replaced, and
+    /// none is kept twice.
+    result<std::string> set_aside(const std::string& file, const std::string& owner, std::string_view suffix) {
+        const auto others = set_aside_beside(owner);
+        if (!others) return others.error();
+        const auto is_taken = [&](const std::string& name) { return std::ranges::count(*others, name) != 0; };
+        const auto twin = std::ranges::find_if(*others, [&](const std::string& at) { return same_bytes(file, at); });
+
+        std::string name = twin != others->end() ? *twin : concat({owner, suffix});
+        result<void> moved;
+        // A list may hide a file that is there, by its letter case.
+        if (twin == others->end() && (is_taken(name) || exists(name))) {
+            std::string earlier;
+            for (std::size_t n = 1; earlier.empty() || is_taken(earlier); ++n) earlier = name + '.' + std::to_string(n);
+            moved = rename(name, earlier);
+            if (failed_with(moved, errc::not_found)) moved = {};
+        }
+        if (moved) moved = twin != others->end() ? remove(file) : rename(file, name);
+        if (moved) moved = files_.sync();
+        return {std::move(moved), std::move(name)};
+    }
+
+    /// Earlier ones first.
+    result<std::vector<std::string>> set_aside_beside(const std::string& owner) {
+        auto names = files_.list();
+        if (!names) return names;
+        std::erase_if(*names, [&](const std::string& name) {
+            const auto parts = aside_name::parse(name);
+            return !parts || parts->owner != owner;
+        });
+        const auto age = [](const std::string& name) { return std::pair(!is_digit(name.back()), name.size()); };
+        std::ranges::sort(*names,
+                          [&](const auto& a, const auto& b) { return age(a) != age(b) ? age(a) < age(b) : a < b; });
+        return names;
+    }
+
+    /// True also if the storage cannot tell.
+    bool exists(std::string_view name) { return !failed_with(files_.read(name, 0, 0), errc::not_found); }
+
+    /// False also if the storage cannot tell.
+    bool same_bytes(std::string_view first, std::string_view second) {
+        std::size_t size = 512;
+        for (std::uint64_t done = 0;; done += std::exchange(size, std::size_t{64} << 10U)) {
+            const auto a = files_.read(first, done, size);
+            const auto b = files_.read(second, done, size);
+            if (!a || !b || a->file_size != b->file_size || a->bytes != b->bytes) return false;
+            if (done + size >= a->file_size) return true;
+        }
+    }
+
+    result<void> remove(std::string_view name) {
+        return patiently([&] { return files_.remove(name); });
+    }
+
+    result<void> rename(std::string_view from, std::string_view to) {
+        return patiently([&] { return files_.rename(from, to); });
+    }
+
+private:
+    /// A virus scanner or an indexer holds a new file for a moment.
+    template <class Step> result<void> patiently(Step step) {
+        result<void> outcome;
+        keep_trying(patience_, [&] {
+            outcome = step();
+            return !failed_with(outcome, errc::io);
+        });
+        return outcome;
+    }
+
+    storage& files_;
+    std::chrono::milliseconds patience_;
+};
+
+/// Removes what killed saves left behind. It is only housekeeping, so a failure is left for a later attempt.
+inline void remove_temporary_files(storage& files) {
+    static_cast<void>(or_out_of_memory([&] {
+        std::vector<std::string> names = files.list().value_or({});
+        std::erase_if(names, [](const std::string& name) { return !name.ends_with(temporary_suffix); });
+        if (names.empty()) return result<void>();
+        return files.exclusively([&] {
+            for (const std::string& name : names) static_cast<void>(files.remove(name));
+            return result<void>();
+        });
+    }));
+}
+
+}  // namespace keepsake::detail

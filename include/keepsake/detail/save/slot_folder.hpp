@@ -1,0 +1,368 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/save/autosave_ring.hpp>
+#include <keepsake/detail/save/guarded_files.hpp>
+#include <keepsake/detail/save/slot_names.hpp>
+
+namespace keepsake::detail {
+
+/// What a store does, done at once on the calling thread. `text_store` gives the contracts.
+class slot_folder {
+public:
+    slot_folder(std::shared_ptr<storage> files, const store_options& options)
+        : saves_(std::move(files), options), names_(pattern_of(options), options.plain) {
+        remove_temporary_files(saves_.files());
+    }
+
+    [[nodiscard]] const store_options& options() const noexcept { return saves_.options(); }
+
+    /// `name` is the slot's, and becomes that of the one that an autosave goes to.
+    [[nodiscard]] result<void> save(const slot_id& slot, std::string& name, result<std::string> json,
+                                    const data_version& version, save_options how) const {
+        if (!json) return json.status();
+        if (result<void> valid = check_slot(slot, options().slots); !valid) return valid;
+        if (json->size() > options().limits.max_size) return size_error(options().limits.max_size);
+        if (how.check_text) {
+            if (result<void> valid = outline::validate(*json, options().limits.max_depth); !valid) return valid;
+        }
+        save_header header{.time = how.time.value_or(time_now()),
+                           .metadata = std::move(how.metadata),
+                           .thumbnail = std::move(how.thumbnail)};
+        replace_extras extras{.notes = json.status()};
+        const auto write = [&](std::uint64_t* fingerprint) {
+            const std::string file = file_of(name);
+            if (result<void> own = check_is_own_file(file); !own) return own;
+            return saves_.save(file, std::move(*json), std::move(header), version, how.force, std::move(extras),
+                               fingerprint);
+        };
+        return saves_.files().exclusively([&]() -> result<void> {
+            if (!slot.is_autosave()) return write(nullptr);
+            const auto ring = autosaves(version, depth::header);
+            if (!ring) return ring.error();
+            for (const autosave_slot& at : ring->all()) {
+                if (at.state != slot_state::too_new || how.force) continue;
+                // Its version may only be damage to its header.
+                const examination found = saves_.inspect(at.file, version, depth::checksum);
+                if (found.is(errc::too_new)) return saves_.refusal(found.fault.error());
+            }
+            name = ring->least_needed().slot;
+            const std::uint64_t sequence = header.sequence = ring->next_sequence();
+            std::uint64_t fingerprint = 0;
+            if (options().plain) extras.then = [&] { return write_order(ring->order_with(name, fingerprint, true)); };
+            result<void> saved = write(options().plain ? &fingerprint : nullptr);
+            if (saved && !options().plain) last_autosave_ = sequence;
+            return saved;
+        });
+    }
+
+    [[nodiscard]] load_result<void> load(const slot_id& slot, const data_version& known, const load_options& how,
+                                         const file_use& use) const {
+        const auto from = source_of(slot, known);
+        if (!from) return {from.error(), {.slot = slot.name()}};
+        auto loaded = saves_.load(from->slot, file_of(from->slot), from->fallbacks, known, how, use);
+        loaded.warn(from.warnings());
+        return loaded;
+    }
+
+    [[nodiscard]] bool exists(const slot_id& slot) const {
+        const auto from = source_of(slot, {}, depth::header);
+        throw_if_lacks_memory(from.status());
+        return from && saves_.exists(file_of(from->slot));
+    }
+
+    [[nodiscard]] result<slot_info> info(const slot_id& slot, const data_version& known) const {
+        const auto from = source_of(slot, known);
+        if (!from) return from.error();
+        result<slot_info> row = describe(from->slot, from->fallbacks, known);
+        row.warn(from.warnings());
+        return row;
+    }
+
+    [[nodiscard]] result<std::vector<slot_info>> list(const data_version& known) const {
+        if (!names_.status()) return names_.status().error();
+        const auto files = saves_.files().list();
+        if (!files) return files.error();
+        result<std::vector<slot_info>> rows = std::vector<slot_info>();
+        std::set<std::tuple<bool, int, std::string>> found;
+        for (int i = 0; i < options().slots; ++i) found.emplace(false, i, std::to_string(i));
+        for (const std::string& file : *files) {
+            auto slot = names_.slot_of(file);
+            // A slot of which only the backup is left is shown, so that it can be restored.
+            if (!slot && file.ends_with(backup_suffix)) slot = names_.slot_of(file.substr(0, file.rfind('.')));
+            if (slot) found.emplace(!number_of(*slot), number_of(*slot).value_or(0), *slot);
+            if (slot || !is_renamed_save(file)) continue;
+            rows.warn({.code = errc::invalid_name,
+                       .detail = "this save's name is no slot's; to load it, give it one such as " +
+                                 names_.file_of("found").value_or(pattern_of(options())),
+                       .file = file});
+        }
+        rows->reserve(found.size());
+        for (const auto& entry : found) {
+            const auto& slot = std::get<std::string>(entry);
+            const auto file = names_.file_of(slot);
+            if (!file) return file.error();
+            auto row = describe(slot, std::array{backup_of(*file)}, known);
+            if (!row) return row.error();
+            if (!is_litter(*row)) rows->push_back(*std::move(row));
+        }
+        return rows;
+    }
+
+    [[nodiscard]] result<void> remove(const slot_id& slot) const {
+        if (result<void> valid = check_one(slot); !valid) return valid;
+        const std::string name = file_of(slot.name());
+        return saves_.files().exclusively([&] {
+            const result<void> own = check_is_own_file(name);
+            last_autosave_ = slot.name().starts_with("autosave-") ? 0 : last_autosave_;
+            return own ? saves_.remove(name) : own;
+        });
+    }
+
+    [[nodiscard]] result<void> restore(const slot_id& slot) const {
+        if (result<void> valid = check_slot(slot); !valid) return valid;
+        return saves_.files().exclusively(
+            [&] { return slot.is_autosave() ? step_back() : saves_.restore(file_of(slot.name())); });
+    }
+
+    /// The source goes only once the target is safe, so an interruption leaves both and never neither.
+    [[nodiscard]] result<void> transfer(const slot_id& from, const slot_id& to, copy_options how, bool moving) const {
+        if (result<void> valid = check_one(to, options().slots); !valid) return valid;
+        return saves_.files().exclusively([&]() -> result<void> {
+            const auto origin = source_of(from, {});
+            if (!origin) return origin.error();
+            const std::string source = file_of(origin->slot);
+            const std::string target = file_of(to.name());
+            result<void> done = copy_file(source, target, saves_.exists(target) && !how.overwrite);
+            if (!done) return done;
+            done.warn(origin.warnings());
+            if (!moving || source == target) return done;
+            if (origin->slot.starts_with("autosave-")) last_autosave_ = 0;
+            result<void> moved = saves_.move_companions(source, target, done);
+            if (moved) moved = saves_.remove(source);
+            return moved ? std::move(done) : std::move(moved);
+        });
+    }
+
+private:
+    using depth = guarded_files::depth;
+
+    /// The slot that a read goes to, and the files that can stand in for it.
+    struct read_source {
+        std::string slot;
+        std::vector<std::string> fallbacks;
+    };
+
+    static std::string pattern_of(const store_options& options) {
+        if (!options.pattern.empty()) return options.pattern;
+        return options.plain ? "{}.json" : "{}.sav";
+    }
+
+    static std::optional<int> number_of(const std::string& slot) {
+        const auto number = outline::integer_of<int>(slot);
+        return number && *number >= 0 && std::to_string(*number) == slot ? number : std::nullopt;
+    }
+
+    /// Only for a name that has passed `check_slot`.
+    [[nodiscard]] std::string file_of(const std::string& slot) const { return *names_.file_of(slot); }
+
+    [[nodiscard]] std::string order_file() const { return file_of("autosave") + ".order"; }
+
+    /// Only a slot that is written must be below `slots`: a build with more of them may have left saves beyond.
+    [[nodiscard]] result<void> check_slot(const slot_id& slot, int slots = 0) const {
+        const int count = slots > 0 ? slots : (std::numeric_limits<int>::max)();
+        if (slot.is_number() && number_of(slot.name()).value_or(count) >= count) {
+            return error{.code = errc::invalid_name,
+                         .expected = "a slot from 0 to " + std::to_string(count - 1),
+                         .found = slot.name()};
+        }
+        if (slot.is_autosave() && options().autosaves < 1) {
+            return error{.code = errc::invalid_name, .detail = "store_options.autosaves allows no autosave"};
+        }
+        return names_.file_of(slot.is_autosave() ? autosave_name(autosave_count()) : slot.name()).status();
+    }
+
+    [[nodiscard]] result<void> check_one(const slot_id& slot, int slots = 0) const {
+        if (!slot.is_autosave()) return check_slot(slot, slots);
+        return error{.code = errc::invalid_name, .detail = "autosave is several slots: name one, such as autosave-1"};
+    }
+
+    /// Plain files keep their slots' letters, so on some systems two names would be one file.
+    [[nodiscard]] result<void> check_is_own_file(const std::string& name) const {
+        if (!options().plain) return {};
+        const auto files = saves_.files().list();
+        if (!files) return files.error();
+        if (std::find(files->begin(), files->end(), name) != files->end()) return {};
+        const auto is_alike = [&](const std::string& other) { return equal_ignoring_case(other, name); };
+        if (std::none_of(files->begin(), files->end(), is_alike) && !saves_.files().read(name, 0, 0)) return {};
+        return error{.code = errc::already_exists, .detail = "another file's name differs only in case", .file = name};
+    }
+
+    static slot_info row_of(const std::string& slot, examination found) {
+        slot_info row{std::move(found.line.header), slot, number_of(slot)};
+        if (found.is(errc::not_found)) return row;
+        row.state = found.fault ? slot_state::good : slot_state::damaged;
+        if (found.is(errc::edited)) row.state = slot_state::edited;
+        if (found.is(errc::too_new)) row.state = slot_state::too_new;
+        if (!found.fault) row.problem = found.fault.error();
+        return row;
+    }
+
+    /// Only a backup that is about to be offered is worth reading whole.
+    [[nodiscard]] result<slot_info> describe(const std::string& slot, std::span<const std::string> fallbacks,
+                                             const data_version& known) const {
+        saves_.history().note_version(known);
+        examination found = saves_.inspect(file_of(slot), known, depth::header);
+        if (found.is(errc::out_of_memory)) return found.fault.error();
+        slot_info row = row_of(slot, std::move(found));
+        if (row.state == slot_state::good || row.state == slot_state::too_new) {
+            row.backup_available = saves_.has_untried(fallbacks);
+            return row;
+        }
+        const auto good = saves_.first_usable(fallbacks, known);
+        if (!good) return good.error();
+        row.backup_available = *good != nullptr;
+        return row;
+    }
+
+    /// Such as the `._1.json` of macOS, or an editor's lock file.
+    static bool is_litter(const slot_info& row) {
+        const bool is_hidden = row.slot.starts_with('.') || row.slot.starts_with('~');
+        return is_hidden && !row.backup_available &&
+               (row.state == slot_state::damaged || row.state == slot_state::empty);
+    }
+
+    [[nodiscard]] bool is_renamed_save(const std::string& file) const {
+        const bool is_ours =
+            file.ends_with(backup_suffix) || file.ends_with(temporary_suffix) || aside_name::parse(file);
+        if (is_ours || !names_.resembles(file)) return false;
+        const auto start = saves_.files().read(file, 0, 64);
+        if (!start || has_header(start->bytes)) return static_cast<bool>(start);
+        return options().plain && saves_.inspect(file, {}, depth::header).fault;
+    }
+
+    [[nodiscard]] std::size_t autosave_count() const { return static_cast<std::size_t>(options().autosaves); }
+
+    [[nodiscard]] result<autosave_ring> autosaves(const data_version& known, depth how_deep) const {
+        std::vector<autosave_slot> found;
+        for (std::size_t number = 1; number <= autosave_count() || is_retired(number); ++number) {
+            const std::string slot = autosave_name(number);
+            const std::string file = file_of(slot);
+            examination save = saves_.inspect(file, known, how_deep);
+            if (save.is(errc::out_of_memory)) return save.fault.error();
+            const std::uint64_t fingerprint = save.fingerprint;
+            autosave_slot at{row_of(slot, std::move(save)), file, fingerprint, saves_.exists(backup_of(file))};
+            at.place = number;
+            if (at.has_backup && !options().plain) {
+                const examination backup = saves_.inspect(backup_of(file), {}, depth::header);
+                at.backup_sequence = backup.line.header.sequence;
+                at.backup_fingerprint = backup.fingerprint;
+            }
+            found.push_back(std::move(at));
+        }
+        auto order = options().plain ? saves_.read(order_file()) : file_part();
+        if (lacks_memory(order)) return order.error();
+        return autosave_ring(std::move(found), autosave_count(), options().plain, std::move(order).value_or({}).bytes);
+    }
+
+    /// Whether a build with more autosaves has left one with this number, or with one of the next: a restore or a
+    /// player may have left a gap.
+    [[nodiscard]] bool is_retired(std::size_t number) const {
+        for (std::size_t next = number; next < number + 3; ++next) {
+            const auto file = names_.file_of(autosave_name(next));
+            if (file && saves_.files().read(*file, 0, 0)) return true;
+        }
+        return false;
+    }
+
+    [[nodiscard]] result<void> write_order(const std::string& order) const {
+        return saves_.changes().replace(order_file(), std::array<std::string_view, 1>{order}, "");
+    }
+
+    static std::vector<std::string> fallbacks_in(const autosave_ring& ring) {
+        std::vector<std::string> files;
+        for (const autosave_slot& at : ring.all().subspan(1)) files.push_back(at.file);
+        for (const autosave_slot& at : ring.all()) files.push_back(backup_of(at.file));
+        return files;
+    }
+
+    /// An autosave's place in the order is only as good as its checksum.
+    [[nodiscard]] result<read_source> source_of(const slot_id& slot, const data_version& known,
+                                                depth how_deep = depth::checksum) const {
+        if (const result<void> valid = check_slot(slot); !valid) return valid.error();
+        if (!slot.is_autosave()) return read_source{slot.name(), {backup_of(file_of(slot.name()))}};
+
+        const auto ring = autosaves(known, how_deep);
+        if (!ring) return ring.error();
+        result<read_source> from = read_source{ring->newest().slot, fallbacks_in(*ring)};
+        from.warn(ring->doubts());
+        if (from.warnings().empty() && ring->is_later(last_autosave_, ring->newest().sequence)) {
+            from.warn({.code = errc::not_found,
+                       .detail = "the last autosave that this store made is gone, so this one may not be the newest"});
+        }
+        return from;
+    }
+
+    /// Sets the newest autosave aside, and each after it that this build cannot use. Every step leaves one file fewer
+    /// in the ring, so restoring again and again goes through them all, and ends.
+    [[nodiscard]] result<void> step_back() const {
+        const data_version known = saves_.history().version().value_or(data_version());
+        auto ring = autosaves(known, depth::header);
+        if (!ring) return ring.error();
+        const std::uint64_t unwanted = ring->newest().fingerprint;
+        result<void> notes;
+        for (std::size_t steps = 2 * ring->all().size(); steps > 0; --steps) {
+            const std::vector<std::string> fallbacks = fallbacks_in(*ring);
+            const auto good = saves_.first_usable(fallbacks, known, unwanted);
+            if (!good) return good.error();
+            if (*good == nullptr) break;
+
+            last_autosave_ = 0;
+            const auto holds_a_file = [](const autosave_slot& at) { return !at.is_empty() || at.has_backup; };
+            const auto going = std::ranges::find_if(ring->all(), holds_a_file);
+            if (going == ring->all().end()) break;
+            result<void> done = saves_.withdraw(going->file, notes);
+            if (done && options().plain) {
+                done = write_order(
+                    ring->order_with(going->slot, saves_.inspect(going->file, {}, depth::header).fingerprint, false));
+            }
+            if (!done) return done;
+            ring = autosaves(known, depth::header);
+            if (!ring) return ring.error();
+            const auto arrived = saves_.first_usable({&ring->newest().file, 1}, known, unwanted);
+            if (!arrived) return arrived.error();
+            if (*arrived != nullptr) return notes;
+        }
+        return guarded_files::no_backup(ring->newest().file);
+    }
+
+    [[nodiscard]] result<void> copy_file(const std::string& source, const std::string& target, bool blocked) const {
+        const examination found = saves_.inspect(source, {}, depth::checksum);
+        if (!found.fault && !found.is(errc::edited) && !found.is(errc::too_new)) return found.fault;
+        if (source == target) return {};
+        if (blocked) return error{.code = errc::already_exists, .detail = "the slot holds a save", .file = target};
+        for (const std::string& name : {source, target}) {
+            if (result<void> own = check_is_own_file(name); !own) return own;
+        }
+        return saves_.copy_over(source, target);
+    }
+
+    guarded_files saves_;
+    slot_names names_;
+    /// The sequence of the last autosave that this store made, unless it has dropped one since.
+    mutable std::uint64_t last_autosave_ = 0;
+};
+
+}  // namespace keepsake::detail

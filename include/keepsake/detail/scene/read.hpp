@@ -1,0 +1,180 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <new>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/json/reader/reader.hpp>
+#include <keepsake/detail/scene/predict.hpp>
+#include <keepsake/detail/scene/snapshot.hpp>
+#include <keepsake/json/read.hpp>
+
+namespace keepsake::detail {
+
+/// The value of a component's `data`.
+struct component_data {
+    scene_snapshot* snapshot = nullptr;
+    saved_component* part = nullptr;
+    const std::string* allow = nullptr;
+};
+template <> inline constexpr bool is_free_form<component_data> = true;
+
+inline bool read_free_form(reader& r, component_data& out) {
+    saved_component& part = *out.part;
+    part.json = {};
+    const char* const first = r.here();
+    const token start = r.at;
+    const std::size_t depth = r.depth;
+    // Data that needs other options than this read's is parsed later.
+    const bool now = part.kind != nullptr && out.allow->empty();
+    part.unfit = !(now ? r.read(*part.kind->type->table, out.snapshot->renew(part)) : r.skip_value());
+    if (part.unfit) {
+        out.snapshot->discard(part);
+        if (!r.drop(start, depth, false)) return false;
+    }
+    part.json = out.snapshot->arena.copy({first, static_cast<std::size_t>(r.here() - first)});
+    return true;
+}
+
+inline bool read_free_form(reader& r, spawned_objects& out) {
+    std::map<std::string, std::string> prefabs;
+    if (!r.read(*table_of<decltype(prefabs), read_operations>, &prefabs)) return false;
+    out.prefabs.clear();
+    for (const auto& [id, prefab] : prefabs) out.prefabs.emplace_back(out.arena.copy(id), out.arena.copy(prefab));
+    return true;
+}
+
+struct component_entry {
+    std::string module{};
+    std::string allow{};
+    component_data data{};
+};
+
+/// A whole body, read and not yet applied. It has the version and the migrations of `describe<Versions>`.
+template <class Versions = void> struct scene_body {
+    saved_objects saveables{};
+    spawned_objects spawned{};
+    std::vector<std::string> destroyed{};
+};
+
+}  // namespace keepsake::detail
+
+template <> struct keepsake::describe<keepsake::detail::component_entry> {
+    static constexpr auto value = record(field<&detail::component_entry::data>.required());
+};
+
+// Without `required`, any other save would pass for an empty scene.
+template <class Versions> struct keepsake::describe<keepsake::detail::scene_body<Versions>> : describe<Versions> {
+    static constexpr auto value = record(field<&detail::scene_body<Versions>::saveables>.required());
+};
+
+namespace keepsake::detail {
+
+/// Reads `saveables` in any valid form. Where a key is repeated the last one wins, as everywhere.
+class objects_reader {
+public:
+    objects_reader(reader& r, const scene_reading& reading) : r_(r), reading_(reading), out_(*reading.snapshot) {}
+
+    bool run() {
+        if (!each_member([&](token key, std::string_view id) { return object(key, id); })) return false;
+        std::sort(out_.objects.begin(), out_.objects.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
+        return true;
+    }
+
+private:
+    /// Salvage leaves out a member that does not fit.
+    template <class Member> bool each_member(Member member) {
+        if (r_.peek() != '{') return r_.mismatch("an object");
+        const std::size_t inside = r_.depth + 1;
+        return r_.each_item('}', [&] {
+            const token key = r_.at;
+            std::string_view name;
+            if (!r_.take_string(name) || !r_.take(':')) return false;
+            return member(key, out_.arena.copy(name)) || r_.drop(key + 2, inside, false);
+        });
+    }
+
+    bool object(token key, std::string_view id) {
+        if (id.empty()) return r_.reject(*key, errc::invalid_name, "an id that is not empty");
+        reading_.id = id;
+        saved_object saved{.id = id, .first = out_.components.size()};
+        std::map<std::string_view, std::size_t> keys;
+        if (!each_member([&](token at, std::string_view name) { return component(at, name, keys); })) return false;
+        saved.count = out_.components.size() - saved.first;
+        const auto [place, is_new] = ids_.emplace(id, out_.objects.size());
+        if (is_new) {
+            out_.objects.push_back(saved);
+        } else if (r_.repeated_key(*key)) {
+            out_.objects[place->second] = saved;
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    bool component(token key, std::string_view name, std::map<std::string_view, std::size_t>& keys) {
+        saved_component& part = out_.components.emplace_back();
+        part.kind = reading_.registry->kind_of(name, part.ordinal);
+        component_entry entry;
+        entry.data = {&out_, &part, &entry.allow};
+        bool read = r_.read(*table_of<component_entry, read_operations>, &entry);
+        if (read && !part.json.empty()) {
+            if (part.kind == nullptr || entry.module != part.kind->module || !entry.allow.empty())
+                label(part, name, entry);
+            const auto [place, is_new] = keys.emplace(name, out_.components.size() - 1);
+            if (is_new) return true;
+            read = r_.repeated_key(*key);
+            if (read) std::swap(part, out_.components[place->second]);
+        }
+        out_.discard(part);
+        out_.components.pop_back();
+        return read;
+    }
+
+    void label(saved_component& part, std::string_view key, const component_entry& entry) {
+        void* const place = out_.arena.allocate(sizeof(component_label), alignof(component_label));
+        part.label = ::new (place) component_label{key, out_.arena.copy(entry.module)};
+        for (std::size_t i = 0; i < allowance_names.size(); ++i) {
+            if (entry.allow == allowance_names[i]) part.needs = static_cast<allowance>(i);
+        }
+        out_.has_unparsed = true;
+    }
+
+    reader& r_;
+    const scene_reading& reading_;
+    scene_snapshot& out_;
+    std::unordered_map<std::string_view, std::size_t> ids_;
+};
+
+inline bool read_free_form(reader& r, saved_objects& out) {
+    const scene_reading* const reading = start_reading(out, r.options);
+    if (reading != nullptr) return objects_reader(r, *reading).run();
+    return r.fail(*r.at, make_diagnostic(errc::missing_context, "only a scene can read its body"));
+}
+
+/// Parses data that had no known type when the body was read, or that an object now gone has used up.
+inline result<void> parse_late(const scene_reading& reading, const saved_object& object, saved_component& part,
+                               const read_options& options) {
+    const root_reader root{[](void* holder) {
+                               const auto& data = *static_cast<component_data*>(holder);
+                               return data.snapshot->renew(*data.part);
+                           },
+                           [](void* holder) {
+                               const auto& data = *static_cast<component_data*>(holder);
+                               data.snapshot->discard(*data.part);
+                           },
+                           part.kind->type->predict, part.kind->type->table};
+    component_data holder{reading.snapshot, &part};
+    reading.id = object.id;
+    result<void> status = read_document(root, &holder, part.json, options);
+    if (!status) reading.snapshot->discard(part);
+    return status;
+}
+
+}  // namespace keepsake::detail

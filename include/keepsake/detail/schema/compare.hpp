@@ -1,0 +1,259 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/schema/defaults.hpp>
+#include <keepsake/detail/schema/fits.hpp>
+
+namespace keepsake::detail::schema {
+
+/// A change that loses something, and the saves that it would harm.
+struct breaking_change {
+    std::string path;
+    std::string cause;
+    std::string fix;
+    /// For a number, a string or an enum: values that it harms. Empty if it harms them all.
+    value::array victims{};
+    /// It harms saves that do not have the field.
+    bool lacks_key{};
+};
+
+struct comparison {
+    std::vector<breaking_change> breaks{};
+    /// Changes that harm only saves from before a field was added, where there is no sign of such saves.
+    std::vector<breaking_change> doubts{};
+    /// The new outline's fields that some old saves lack.
+    std::set<const outline_part*> added{};
+    /// Old files load, but new ones are spelt differently, so the new outline cannot stand in for the old one.
+    bool respelt{};
+};
+
+/// Finds where a file of one outline would not load, whole and with the same meaning, into a type of another.
+class outline_comparer {
+public:
+    /// Compares two nodes and all that is in them. A type that is used again and again is reported in its first place.
+    static comparison compare(const type_outline& before, const type_outline& after, std::size_t from = 0,
+                              std::size_t to = 0) {
+        outline_comparer comparer(before, after);
+        comparer.node(from, to, "");
+        return std::move(comparer.found_);
+    }
+
+    /// Compares what two fields declare, but not their types.
+    static comparison compare(const type_outline& before, const type_outline& after, const outline_part& was,
+                              const outline_part& is) {
+        outline_comparer comparer(before, after);
+        comparer.field(was, is, "", compare(before, after, was.node, is.node).breaks.empty());
+        return std::move(comparer.found_);
+    }
+
+private:
+    outline_comparer(const type_outline& before, const type_outline& after) : before_(before), after_(after) {}
+
+    breaking_change& fail(const std::string& path, std::string_view cause, std::string_view fix) {
+        found_.breaks.push_back({path, std::string(cause), std::string(fix)});
+        return found_.breaks.back();
+    }
+
+    void part(const outline_node& old, std::size_t index, std::size_t to, const std::string& path) {
+        node(old.parts[index].node, to, part_path(path, old, index));
+    }
+
+    void node(std::size_t from, std::size_t to, const std::string& path) {
+        const outline_node& old = before_[from];
+        const outline_node& now = after_[to];
+        if (now.kind == shape::optional) {
+            const std::size_t held = now.parts[0].node;
+            return old.kind == shape::optional ? part(old, 0, held, path) : node(from, held, path);
+        }
+        found_.respelt = found_.respelt || old.kind != now.kind || old.unit != now.unit;
+        if (!fits(before_, old, now)) {
+            fail(path, change_of_type(old, now), "keep the old type").victims = misfits(old, now);
+            // A migration may mend the width of an enum and forget its names.
+            if (old.kind == shape::enumeration && now.kind == old.kind) enumeration(old, now, path);
+        } else if (now.kind == shape::map) {
+            map(old, now, path);
+        } else if (now.kind == shape::sequence || now.kind == shape::tuple) {
+            elements(old, now, path);
+        } else if (old.is_shared() && old.kind == now.kind && seen_.insert({from, to}).second) {
+            named_parts(old, now, path);
+        }
+    }
+
+    void elements(const outline_node& old, const outline_node& now, const std::string& path) {
+        if (old.kind == shape::map) return part(old, 1, now.parts[0].node, path);
+        if (old.parts.empty() || now.parts.empty()) return;
+        for (std::size_t i = 0; i < (std::max)(old.parts.size(), now.parts.size()); ++i) {
+            part(old, i % old.parts.size(), now.parts[i % now.parts.size()].node, path);
+        }
+    }
+
+    void map(const outline_node& old, const outline_node& now, const std::string& path) {
+        bool same = old.form == now.form && old.key_name == now.key_name && old.value_name == now.value_name;
+        if (old.form == map_form::keyed && now.form == map_form::keyed) {
+            const outline_part* const key = after_[now.parts[1].node].find(old.key_name);
+            same = same || (key != nullptr && key->name == now.key_name);
+        }
+        found_.respelt = found_.respelt || !same;
+        if (!same && !reads_other_layout(old, now)) {
+            fail(path, change_of_type(old, now), "keep the old layout and its names");
+            return;
+        }
+        if (old.form != map_form::keyed) part(old, 0, now.parts[0].node, path);
+        part(old, 1, now.parts[1].node, path);
+    }
+
+    void named_parts(const outline_node& old, const outline_node& now, const std::string& path) {
+        if (old.kind == shape::enumeration) return enumeration(old, now, path);
+        if (old.key_name != now.key_name) {
+            const auto place = [](const outline_node& variant) {
+                return variant.key_name.empty() ? "the only key" : "under the key " + in_quotes(variant.key_name);
+            };
+            fail(path, concat({"the tag was ", place(old), " and is now ", place(now)}), "put .key() back as it was");
+            return;
+        }
+        if (old.keeps_unknown_keys && !now.keeps_unknown_keys) {
+            fail(path, "unknown keys were kept and would now be dropped", "keep the .unknown_keys() member");
+        }
+        std::set<const outline_part*> taken;
+        for (std::size_t i = 0; i < old.parts.size(); ++i) {
+            const outline_part* const match = now.find(old.parts[i].name);
+            const bool is_field = old.kind == shape::record;
+            if (match == nullptr) {
+                removed(old, i, now, path);
+            } else if (!taken.insert(match).second && is_field) {
+                fail(part_path(path, old, i), concat({"two fields now load into ", in_quotes(match->name)}),
+                     "give each its own member");
+            } else {
+                const std::size_t earlier = found_.breaks.size();
+                part(old, i, match->node, path);
+                if (old.parts[i].added_later) found_.added.insert(match);
+                if (is_field) field(old.parts[i], *match, part_path(path, old, i), earlier == found_.breaks.size());
+                aliases(old, i, now, path);
+            }
+        }
+        for (const outline_part& added : now.parts) {
+            if (old.kind != shape::record || taken.contains(&added)) continue;
+            found_.added.insert(&added);
+            if (!added.required) continue;
+            std::string place = path;
+            append_pointer_key(place, added.name);
+            fail(place, "the new field is required, and no old save has it", "drop .required()");
+        }
+    }
+
+    void removed(const outline_node& old, std::size_t index, const outline_node& now, const std::string& path) {
+        const std::string alias = concat({".alias(\"", old.parts[index].name, "\")"});
+        // With one name gone and one new, a rename is the likely cause.
+        std::vector<std::string_view> added;
+        for (const outline_part& candidate : now.parts) {
+            if (old.find(candidate.name) == nullptr && candidate.aliases.empty()) added.push_back(candidate.name);
+        }
+        const std::string fix = added.size() == 1
+                                    ? concat({"if it is now ", in_quotes(added[0]), ", give that ", alias})
+                                    : concat({"if it was renamed, give the new one ", alias});
+        const std::string name = in_quotes(old.parts[index].name);
+        const bool is_field = old.kind == shape::record;
+        const std::string cause =
+            is_field ? "the field was removed, renamed or skipped, so its value would be lost"
+                     : concat({old.kind == shape::variant ? "the tag " : "the enumerator ", name, " is gone"});
+        fail(is_field ? part_path(path, old, index) : path, cause, fix + "; otherwise put it back")
+            .victims.push_back(enumerator_json(old, old.parts[index]));
+    }
+
+    void aliases(const outline_node& old, std::size_t index, const outline_node& now, const std::string& path) {
+        const outline_part& was = old.parts[index];
+        for (const std::string& alias : was.aliases) {
+            if (now.find(alias) == now.find(was.name)) continue;
+            const std::string cause = concat({"older saves call ", in_quotes(was.name), " by its alias ",
+                                              in_quotes(alias), ", which no longer leads to it"});
+            fail(old.kind == shape::record ? part_path(path, old, index) : path, cause,
+                 concat({"keep .alias(\"", alias, "\")"}))
+                .victims.emplace_back(alias);
+        }
+    }
+
+    void field(const outline_part& was, const outline_part& is, const std::string& place, bool type_is_safe) {
+        if (is.required && !was.required) {
+            fail(place, "the field is now required, and saves from before it was added lack it", "drop .required()")
+                .lacks_key = true;
+        }
+        if (was.drop_unknown && !is.drop_unknown) {
+            fail(place, "unknown elements were left out and would now fail the load", "keep .drop_unknown()");
+        }
+        // A field that states no default has those of its own fields, which have been compared.
+        if (was.required || is.required || !type_is_safe) return;
+        if (was.initial.empty() && is.initial.empty() && !was.added_later) return;
+        const std::optional<value> before = default_of(before_, was);
+        const std::optional<value> after = default_of(after_, is);
+        if (!before || !after || same_meaning(before_, after_, false)(was.node, *before, is.node, *after)) return;
+        const auto shown = [](const value& json) { return excerpt(to_json(json).value_or({})); };
+        const std::string cause =
+            concat({"a save without this key loaded ", shown(*before), " and would now load ", shown(*after)});
+        if (was.added_later) {
+            fail(place, cause,
+                 "saves from before the field was added are such, so give it the old value as its initialiser")
+                .lacks_key = true;
+        } else if (same_meaning(before_, after_, true)(was.node, *before, is.node, *after)) {
+            found_.doubts.push_back({place, cause, "that does no harm if every save has the key"});
+        } else {
+            fail(place, cause,
+                 "use accepting::breaking_changes if every save has the key; otherwise keep the initialiser")
+                .lacks_key = true;
+        }
+    }
+
+    void enumeration(const outline_node& old, const outline_node& now, const std::string& path) {
+        found_.respelt = found_.respelt || old.by_number != now.by_number;
+        if (old.flags && !now.flags) {
+            std::uint64_t bits = 0;
+            std::string names;
+            for (const outline_part& flag : old.parts) {
+                bits |= flag.bits;
+                if (flag.bits != 0) names += concat({names.empty() ? "" : "|", flag.name});
+            }
+            fail(path, "the enum held sets of flags", "keep .flags()")
+                .victims.push_back(old.by_number ? enumerator_number(old, bits) : value(names));
+        }
+        if (old.has_fallback && !now.has_fallback) {
+            fail(path, "unknown values had a fallback and would now fail the load", "keep .fallback()")
+                .victims.push_back(unnamed_number(old));
+        }
+        if (!old.closed && now.closed) {
+            fail(path, "the enum is now closed, so a saved value that has no name would be lost",
+                 "use accepting::breaking_changes if no save has one; otherwise drop .closed() or .fallback()")
+                .victims.push_back(unnamed_number(old));
+        }
+        for (std::size_t i = 0; i < old.parts.size(); ++i) {
+            const outline_part& was = old.parts[i];
+            const outline_part* const is = now.find(was.name);
+            if (is == nullptr) {
+                removed(old, i, now, path);
+            } else if (!old.by_number) {
+                aliases(old, i, now, path);
+            } else if (const value number = enumerator_number(old, was.bits);
+                       number != enumerator_number(now, is->bits)) {
+                fail(path,
+                     concat({"the enum is stored by number, and ", in_quotes(was.name), " was ", number.number_text(),
+                             " but is now ", enumerator_number(now, is->bits).number_text()}),
+                     concat({"write ", is->name, " = ", number.number_text(), " and add new enumerators at the end"}))
+                    .victims.push_back(number);
+            }
+        }
+    }
+
+    const type_outline& before_;
+    const type_outline& after_;
+    comparison found_;
+    std::set<std::pair<std::size_t, std::size_t>> seen_;
+};
+
+}  // namespace keepsake::detail::schema

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/schema/outline.hpp>
+#include <keepsake/json/convert.hpp>
+#include <keepsake/json/value.hpp>
+
+namespace keepsake::detail::schema {
+
+/// The initialiser that the outline gives for the field itself.
+inline std::optional<value> stated_default(const outline_part& field) {
+    result<value> parsed = from_json<value>(field.initial, {.lenient = true});
+    if (!parsed) return std::nullopt;
+    return std::move(*parsed);
+}
+
+/// What a field holds after a load of a file that lacks it, as far as that is known.
+inline std::optional<value> default_of(const type_outline& types, const outline_part& field, std::size_t depth = 0) {
+    const outline_node& node = types[field.node];
+    // A struct cannot hold itself, but one in a snapshot that was edited by hand can.
+    if (!field.initial.empty() || node.kind != shape::record || depth > types.size()) return stated_default(field);
+    value members = value::object();
+    for (const outline_part& part : node.parts) {
+        if (auto initial = default_of(types, part, depth + 1)) members[part.name] = std::move(*initial);
+    }
+    return members;
+}
+
+/// Whether this is what a member of the type holds if it is given no initialiser.
+inline bool is_blank(const type_outline& types, const outline_node& node, const value& json) {
+    if (json.is_null()) return true;
+    const auto part_is_blank = [&](std::size_t i, const value& inner) {
+        return is_blank(types, types[node.parts[i % node.parts.size()].node], inner);
+    };
+    const std::string text = as_key(json);
+    switch (node.kind) {
+        case shape::optional:
+        case shape::free_form: return false;
+        case shape::boolean: return json == value(false);
+        case shape::character: return json == value(0) || text == std::string(1, '\0');
+        case shape::string:
+            if (node.unit == time_unit) return text.starts_with("1970-01-01T00:00:00");
+            return node.unit == bitset_unit ? text.find('1') == std::string::npos : text.empty();
+        case shape::bytes:
+            return from_value<std::vector<std::byte>>(json).value_or({}) ==
+                   std::vector<std::byte>(node.size.value_or(0));
+        case shape::enumeration: return json == value(0) || (node.find(text) != nullptr && node.find(text)->bits == 0);
+        case shape::record:
+            return std::ranges::all_of(node.parts, [&](const outline_part& part) {
+                return default_of(types, part).value_or(json[part.name]) == json[part.name];
+            });
+        case shape::variant:
+            if (!node.key_name.empty())
+                return json[node.key_name] == value(node.parts[0].name) && part_is_blank(0, json);
+            return json.contains(node.parts[0].name) && part_is_blank(0, json[node.parts[0].name]);
+        case shape::map: return (node.form == map_form::parallel ? json[node.key_name] : json).size() == 0;
+        case shape::sequence:
+        case shape::tuple:
+            if (json.as_array() == nullptr || node.parts.empty() || (node.kind == shape::sequence && !node.size)) {
+                return json.size() == 0;
+            }
+            for (std::size_t i = 0; i < json.size(); ++i) {
+                if (!part_is_blank(i, (*json.as_array())[i])) return false;
+            }
+            return true;
+        default: return json == value(0);
+    }
+}
+
+/// Tells whether a value of an old type and one of a new type mean the same, whatever was renamed or added.
+class same_meaning {
+public:
+    /// With `blanks_alike`, two members that have no initialiser are alike whatever that makes them, as 0 and null.
+    same_meaning(const type_outline& before, const type_outline& after, bool blanks_alike)
+        : before_(before), after_(after), blanks_alike_(blanks_alike) {}
+
+    bool operator()(std::size_t from, const value& was, std::size_t to, const value& is) const {
+        const outline_node& old = before_[from];
+        const outline_node& now = after_[to];
+        if (blanks_alike_ && is_blank(before_, old, was) && is_blank(after_, now, is)) return true;
+        if (old.kind == shape::optional && !was.is_null()) return (*this)(old.parts[0].node, was, to, is);
+        if (now.kind == shape::optional && !is.is_null()) return (*this)(from, was, now.parts[0].node, is);
+        if (old.kind == shape::enumeration && now.kind == old.kind) return same_enumerator(old, was, now, is);
+        if (old.unit == bitset_unit && now.unit == bitset_unit) return set_bits(was) == set_bits(is);
+        if (was == is || (is_empty(was) && is_empty(is))) return true;
+        if (old.kind == shape::floating && old.size == 32U) return reads_alike<float>(was, is);
+        if (old.kind == shape::floating) return reads_alike<double>(was, is);
+        if (now.kind == shape::character) return reads_alike<char>(was, is);
+        if (now.kind == shape::bytes) return reads_alike<std::vector<std::byte>>(was, is);
+        if (old.kind != now.kind || was.type() != is.type()) return false;
+        if (old.is_shared() && was.as_object() != nullptr) return same_members(old, was, now, is);
+        if (old.kind != shape::sequence || was.as_array() == nullptr) return false;
+        return std::ranges::equal(*was.as_array(), *is.as_array(), [&](const value& a, const value& b) {
+            return (*this)(old.parts[0].node, a, now.parts[0].node, b);
+        });
+    }
+
+private:
+    /// For the types that each dialect spells in its own way.
+    template <class T> static bool reads_alike(const value& was, const value& is) {
+        const auto native = [](const value& json) {
+            const result<T> read = from_value<T>(json);
+            return read ? to_json(*read).value_or({}) : std::string();
+        };
+        return native(was) == native(is);
+    }
+
+    /// An empty list, map or run of bytes, in any layout.
+    static bool is_empty(const value& json) {
+        return json == value("") || json == value(value::array()) || json == value(value::object());
+    }
+
+    static std::string_view set_bits(const value& json) {
+        const std::string_view text = json.as_string() != nullptr ? *json.as_string() : std::string_view();
+        return text.substr((std::min)(text.find('1'), text.size()));
+    }
+
+    static bool same_enumerator(const outline_node& old, const value& was, const outline_node& now, const value& is) {
+        const outline_part* const before = enumerator_at(old, was);
+        const outline_part* const after = before != nullptr ? now.find(before->name) : nullptr;
+        // An enumerator that is gone is reported in its own right.
+        return after != nullptr ? after == enumerator_at(now, is) : before != nullptr || was == is;
+    }
+
+    [[nodiscard]] bool same_members(const outline_node& old, const value& was, const outline_node& now,
+                                    const value& is) const {
+        return std::ranges::all_of(old.parts, [&](const outline_part& part) {
+            const outline_part* const match = now.find(part.name);
+            if (match == nullptr) return true;
+            if (!old.key_name.empty()) {
+                if (was[old.key_name] != value(part.name)) return true;
+                return is[now.key_name] == value(match->name) && (*this)(part.node, was, match->node, is);
+            }
+            if (!was.contains(part.name)) return true;
+            if (!is.contains(match->name)) return old.kind == shape::record;
+            return (*this)(part.node, was[part.name], match->node, is[match->name]);
+        });
+    }
+
+    const type_outline& before_;
+    const type_outline& after_;
+    bool blanks_alike_;
+};
+
+}  // namespace keepsake::detail::schema

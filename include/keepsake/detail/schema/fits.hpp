@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include <keepsake/detail/schema/outline.hpp>
+#include <keepsake/detail/schema/snapshot.hpp>
+
+// Which types take every value of which others. Only the node itself is judged here, not its parts. What is not known
+// to be safe is not.
+
+namespace keepsake::detail::schema {
+
+constexpr bool holds(integer_range wide, integer_range narrow) {
+    return wide.min <= narrow.min && wide.max >= narrow.max;
+}
+
+inline bool fits_list(const outline_node& old, const outline_node& now) {
+    const auto length = [](const outline_node& node) {
+        return node.kind == shape::tuple ? node.parts.size() : node.size;
+    };
+    const bool is_list = old.kind == shape::sequence || old.kind == shape::tuple ||
+                         (old.kind == shape::map && old.form == map_form::keyed);
+    return is_list && (!length(now) || length(now) == length(old)) && (!now.sorted || old.sorted) &&
+           (!now.unique || old.unique);
+}
+
+inline bool fits(const type_outline& before, const outline_node& old, const outline_node& now) {
+    const bool is_number = old.kind == shape::integer || (old.kind == shape::enumeration && old.by_number);
+    if (now.kind == shape::free_form) {
+        return !now.only_objects || old.only_objects || old.kind == shape::record || old.kind == shape::variant ||
+               (old.kind == shape::map && (old.form == map_form::automatic || old.form == map_form::parallel));
+    }
+    // A bare count may become a duration or the reverse: only its author knows what it counted.
+    if (!old.unit.empty() && !now.unit.empty() && old.unit != now.unit) return false;
+    switch (now.kind) {
+        case shape::integer: return is_number && holds(now.range, old.range);
+        case shape::floating: {
+            const std::int64_t exact = std::int64_t{1} << (now.size == 32U ? 24U : 53U);
+            if (old.kind == shape::integer) return holds({-exact, static_cast<std::uint64_t>(exact)}, old.range);
+            return old.kind == now.kind && old.size <= now.size;
+        }
+        case shape::string:
+            return old.kind == now.kind && (now.unit.empty() || now.unit == old.unit) &&
+                   (!now.size || (old.size && old.size <= now.size));
+        case shape::bytes: {
+            const bool small_numbers = old.kind == shape::sequence &&
+                                       before[old.parts[0].node].kind == shape::integer &&
+                                       holds({0, 255}, before[old.parts[0].node].range);
+            return (old.kind == now.kind || small_numbers) && (!now.size || now.size == old.size);
+        }
+        case shape::enumeration:
+            if (old.kind == shape::integer) return !now.closed && holds(now.range, old.range);
+            return old.kind == now.kind && (old.closed || holds(now.range, old.range));
+        case shape::sequence:
+        case shape::tuple: return fits_list(old, now);
+        case shape::map: return old.kind == now.kind && (old.unique || !now.unique);
+        default: return old.kind == now.kind;
+    }
+}
+
+/// A map reads an object, and an entry list with the default names unless it declares others.
+inline bool reads_other_layout(const outline_node& old, const outline_node& now) {
+    if (now.form == map_form::keyed) return false;
+    // Parallel lists would take an old map's key for the name of a list.
+    if (old.form == map_form::automatic) return now.form != map_form::parallel;
+    return old.form == map_form::entries && now.form != map_form::entries &&
+           old.key_name == default_entries::key_name && old.value_name == default_entries::value_name;
+}
+
+/// A type as a message calls it.
+inline std::string in_words(const outline_node& node) {
+    std::string text = node.sorted ? "set" : type_name(node);
+    if ((node.sorted || node.kind == shape::map) && !node.unique) text.insert(0, "multi");
+    if (node.only_objects) text += " object";
+    if (node.kind == shape::enumeration) text += " : " + integer_name(node.range);
+    if (node.kind == shape::tuple) text += " of " + std::to_string(node.parts.size());
+    if (node.size && node.kind != shape::floating) text += " of " + std::to_string(*node.size);
+    if (!node.unit.empty()) text += concat({" in units of ", node.unit});
+    if (node.kind == shape::map) text += concat({" as ", form_names[static_cast<std::size_t>(node.form)]});
+    if (node.kind == shape::map && !node.key_name.empty()) {
+        text += concat({"<", node.key_name, node.value_name.empty() ? "" : ", ", node.value_name, ">"});
+    }
+    return text;
+}
+
+inline std::string change_of_type(const outline_node& old, const outline_node& now) {
+    return concat({"it was ", in_words(old), " and is now ", in_words(now)});
+}
+
+/// Values of the old type that the new one would not take. Empty if that is so of any value.
+inline value::array misfits(const outline_node& old, const outline_node& now) {
+    value::array values;
+    if (old.unit != now.unit && !old.unit.empty() && !now.unit.empty()) return values;
+    if (old.kind == shape::floating) {
+        values.emplace_back(now.kind == old.kind ? 0.1234567890123 : 0.5);
+    } else if (old.kind == shape::string && now.kind == old.kind && now.size) {
+        values.emplace_back(std::string(*now.size + 1, '1'));
+    } else if (old.kind == shape::enumeration) {
+        for (const outline_part& part : old.parts) {
+            const std::string number = as_key(enumerator_number(old, part.bits));
+            std::uint64_t bits = 0;
+            if (!old.by_number || to_integer(number, now.range, bits) != integer_fit::fits) {
+                values.push_back(enumerator_json(old, part));
+            }
+        }
+        if (now.kind == old.kind || values.empty()) values.assign(1, unnamed_number(old));
+    } else if (old.kind == shape::integer && now.kind != shape::string && now.kind != shape::boolean) {
+        // What is no integer has a range of 0 to 0. The least integer is a power of two, which a float holds.
+        if (old.range.max > now.range.max || now.closed) values.emplace_back(old.range.max);
+        if (old.range.min < now.range.min && now.kind != shape::floating) values.emplace_back(old.range.min);
+    }
+    return values;
+}
+
+}  // namespace keepsake::detail::schema

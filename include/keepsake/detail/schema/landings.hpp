@@ -1,0 +1,164 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <keepsake/detail/schema/sample.hpp>
+
+// If two saves differ in one value, then what a migration makes of them differs wherever that value has gone.
+
+namespace keepsake::detail::schema {
+
+/// A place where one migrated save differs from another.
+struct landing {
+    /// What reads it, inside any optional. None for a key that no field has.
+    std::optional<std::size_t> node{};
+    /// The field that it is, if it is one.
+    const outline_part* field{};
+    /// What the first save has there, unless it lacks the key.
+    std::optional<value> json{};
+    std::string pointer{};
+    /// It is the key of an object, where a number is written as text.
+    bool is_key{};
+    bool is_optional{};
+    /// The fields of its struct for which the first save has no key.
+    std::vector<const outline_part*> unset{};
+
+    [[nodiscard]] bool same_reader(const landing& other) const { return node == other.node && field == other.field; }
+    [[nodiscard]] bool holds(const value& sent) const { return json == (is_key ? value(as_key(sent)) : sent); }
+};
+
+class landing_finder {
+public:
+    static std::vector<landing> find(const type_outline& types, const value& first, const value& second) {
+        landing_finder finder(types);
+        finder.walk(0, first, second, "");
+        return std::move(finder.found_);
+    }
+
+private:
+    explicit landing_finder(const type_outline& types) : types_(types) {}
+
+    static std::string below(std::string pointer, std::string_view key) {
+        append_pointer_key(pointer, key);
+        return pointer;
+    }
+
+    static const outline_part* reached(const outline_node& node, std::string_view name) {
+        if (const outline_part* const exact = node.find(name)) return exact;
+        for (const outline_part& part : node.parts) {
+            if (equal_ignoring_case(part.name, name)) return &part;
+        }
+        return nullptr;
+    }
+
+    static std::vector<const outline_part*> unset_in(const outline_node& node, const value& json) {
+        std::vector<const outline_part*> fields;
+        fields.reserve(node.parts.size());
+        for (const outline_part& part : node.parts) fields.push_back(&part);
+        for (const value::member& member : *json.as_object()) std::erase(fields, reached(node, member.key));
+        return fields;
+    }
+
+    void walk(std::size_t index, const value& a, const value& b, const std::string& at,
+              const outline_part* field = nullptr) {
+        if (a == b) return;
+        const bool is_optional = types_[index].kind == shape::optional;
+        index = inside_optionals(types_, index);
+        const outline_node& node = types_[index];
+        const bool objects = a.as_object() != nullptr && b.as_object() != nullptr;
+        bool entered = false;
+        if (node.kind == shape::record && objects) {
+            members(node, a, b, at);
+            entered = a.contains(marker_key) == b.contains(marker_key);
+        } else if (node.kind == shape::variant && objects) {
+            entered = alternative(node, a, b, at);
+        } else if (node.kind == shape::map) {
+            entered = entries(node, a, b, at);
+        } else if ((node.kind == shape::sequence || node.kind == shape::tuple) && !node.parts.empty()) {
+            entered = elements(a, b, at, [&](std::size_t i, const value& x, const value& y, const std::string& to) {
+                walk(node.parts[i % node.parts.size()].node, x, y, to);
+            });
+        }
+        if (!entered)
+            found_.push_back({.node = index, .field = field, .json = a, .pointer = at, .is_optional = is_optional});
+    }
+
+    void members(const outline_node& node, const value& a, const value& b, const std::string& at) {
+        for (const auto& [key, ours] : *a.as_object()) {
+            const value* const theirs = b.find(key);
+            if (key == marker_key || (theirs != nullptr && *theirs == ours)) continue;
+            const outline_part* const part = reached(node, key);
+            if (part == nullptr) {
+                found_.push_back({.pointer = below(at, key)});
+            } else if (theirs == nullptr) {
+                found_.push_back({inside_optionals(types_, part->node), part, ours, below(at, key)});
+            } else {
+                walk(part->node, ours, *theirs, below(at, key), part);
+                if (!found_.empty() && found_.back().field == part) found_.back().unset = unset_in(node, a);
+            }
+        }
+        for (const value::member& theirs : *b.as_object()) {
+            const outline_part* const part = a.contains(theirs.key) ? nullptr : reached(node, theirs.key);
+            if (part != nullptr) found_.push_back({inside_optionals(types_, part->node), part});
+        }
+    }
+
+    bool alternative(const outline_node& node, const value& a, const value& b, const std::string& at) {
+        const bool wrapped = node.key_name.empty();
+        const auto tag_of = [&](const value& json) {
+            return wrapped && json.size() == 1 ? json.as_object()->begin()->key : as_key(json[node.key_name]);
+        };
+        const std::string tag = tag_of(a);
+        const outline_part* const part = reached(node, tag);
+        if (part == nullptr || tag != tag_of(b)) return false;
+        walk(part->node, wrapped ? a[tag] : a, wrapped ? b[tag] : b, wrapped ? below(at, tag) : at);
+        return true;
+    }
+
+    template <class Visit> static bool elements(const value& a, const value& b, const std::string& at, Visit visit) {
+        if (a.as_array() == nullptr || b.as_array() == nullptr || a.size() != b.size()) return false;
+        for (std::size_t i = 0; i < a.size(); ++i) {
+            visit(i, (*a.as_array())[i], (*b.as_array())[i], below(at, std::to_string(i)));
+        }
+        return true;
+    }
+
+    /// A map reads layouts other than its own, so this goes by what the JSON is.
+    bool entries(const outline_node& node, const value& a, const value& b, const std::string& at) {
+        const bool named = node.form == map_form::entries;
+        const auto side = [&](std::size_t part) {
+            return [this, &node, part](std::size_t, const value& x, const value& y, const std::string& to) {
+                walk(node.parts[part].node, x, y, to);
+            };
+        };
+        if (a.as_object() == nullptr || b.as_object() == nullptr) {
+            if (node.form == map_form::keyed) return elements(a, b, at, side(1));
+            const std::string_view key = named ? node.key_name : default_entries::key_name;
+            const std::string_view mapped = named ? node.value_name : default_entries::value_name;
+            return elements(a, b, at, [&](std::size_t i, const value& x, const value& y, const std::string& to) {
+                side(0)(i, x[key], y[key], below(to, key));
+                side(1)(i, x[mapped], y[mapped], below(to, mapped));
+            });
+        }
+        if (node.form == map_form::parallel && a.contains(node.key_name)) {
+            return elements(a[node.key_name], b[node.key_name], below(at, node.key_name), side(0)) &&
+                   elements(a[node.value_name], b[node.value_name], below(at, node.value_name), side(1));
+        }
+        if (a.size() != b.size()) return false;
+        auto theirs = b.as_object()->begin();
+        for (const auto& [key, ours] : *a.as_object()) {
+            if (key != theirs->key) found_.push_back({node.parts[0].node, nullptr, value(key), below(at, key), true});
+            walk(node.parts[1].node, ours, (theirs++)->value, below(at, key));
+        }
+        return true;
+    }
+
+    const type_outline& types_;
+    std::vector<landing> found_;
+};
+
+}  // namespace keepsake::detail::schema

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/core/text.hpp>
+#include <keepsake/detail/core/decimal.hpp>
+#include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/json/value.hpp>
+
+// What a type looks like in a file, as run-time data. Everything that works on an outline is compiled once, however
+// many types there are. Adapters are already resolved, and so are the write options.
+
+namespace keepsake::detail::schema {
+
+/// A field, an enumerator, an alternative or an element.
+struct outline_part {
+    std::size_t node{};  ///< Unused for an enumerator.
+    std::string name{};
+    std::vector<std::string> aliases{};
+    std::uint64_t bits{};  ///< An enumerator's value.
+    bool required{};
+    bool drop_unknown{};
+    /// The JSON of a field's initialiser. Empty if it is not known, or is just the initialisers of its own fields.
+    std::string initial{};
+    /// A field that an earlier snapshot lacked, so that some saves are known to be without its key.
+    bool added_later{};
+};
+
+struct outline_node {
+    shape kind{};
+    /// An optional or a sequence has one; a map has its key and its value.
+    std::vector<outline_part> parts{};
+    integer_range range{};
+    /// The length of an array, the most bytes of a string, or the bits of a float.
+    std::optional<std::size_t> size{};
+    /// What a duration, a time or a bitset counts.
+    std::string unit{};
+
+    map_form form{};  ///< As it is written: `automatic` is an object.
+    /// The names in a map's layout, the field that keys it, or the key of a variant's tag.
+    std::string key_name{};
+    std::string value_name{};
+
+    bool sorted{};  ///< A set, which does not keep the order of a list.
+    bool unique{};  ///< A set or a map that holds each key once.
+    bool keeps_unknown_keys{};
+    bool only_objects{};  ///< `value::object`.
+
+    bool by_number{};
+    bool flags{};
+    bool closed{};
+    bool has_fallback{};
+    bool may_miss_names{};       ///< Its names were looked for in a range that nobody has vouched for.
+    bool seems_to_miss_names{};  ///< And what was found there suggests that there are more.
+
+    /// The part that a file reaches with this name or alias.
+    [[nodiscard]] const outline_part* find(std::string_view name) const {
+        for (const outline_part& part : parts) {
+            if (part.name == name) return &part;
+            for (const std::string& alias : part.aliases) {
+                if (alias == name) return &part;
+            }
+        }
+        return nullptr;
+    }
+
+    /// Records, enums and variants are in an outline once, however often they are used. Only they can recurse.
+    [[nodiscard]] bool is_shared() const {
+        return kind == shape::record || kind == shape::enumeration || kind == shape::variant;
+    }
+};
+
+/// The root is the first node.
+using type_outline = std::vector<outline_node>;
+
+inline constexpr std::string_view bitset_unit = "bits";
+inline constexpr std::string_view time_unit = "time";
+
+/// The path of a part for a message: a JSON Pointer with `*` for any element, and the tag for an alternative.
+inline std::string part_path(std::string path, const outline_node& node, std::size_t index) {
+    if (node.is_shared()) {
+        append_pointer_key(path, node.parts[index].name);
+    } else if (node.kind == shape::tuple) {
+        append_pointer_key(path, std::to_string(index));
+    } else if (node.kind != shape::optional) {
+        path += node.kind == shape::map && index == 0 ? "/(key)" : "/*";
+    }
+    return path;
+}
+
+/// For an arm of `?:`, where GCC 15 takes a braced list for a dangling pointer.
+inline value object_with(const char* key, value member) {
+    value object;
+    object[key] = std::move(member);
+    return object;
+}
+
+inline value enumerator_number(const outline_node& node, std::uint64_t bits) {
+    return node.range.min < 0 ? value(static_cast<std::int64_t>(bits)) : value(bits);
+}
+
+inline value enumerator_json(const outline_node& node, const outline_part& part) {
+    return node.by_number ? enumerator_number(node, part.bits) : value(part.name);
+}
+
+/// A string or a number as the key of an object.
+inline std::string as_key(const value& json) {
+    return json.get<std::string>().value_or(std::string(json.number_text()));
+}
+
+inline const outline_part* enumerator_at(const outline_node& node, const value& json) {
+    const std::string text = as_key(json);
+    const auto found = std::ranges::find_if(
+        node.parts, [&](const outline_part& part) { return enumerator_number(node, part.bits).number_text() == text; });
+    return found == node.parts.end() ? node.find(text) : &*found;
+}
+
+/// The highest value of an enum that has no name.
+inline value unnamed_number(const outline_node& node) {
+    std::uint64_t bits = node.range.max;
+    while (bits != 0 && enumerator_at(node, bits) != nullptr) --bits;
+    return bits;
+}
+
+inline std::size_t inside_optionals(const type_outline& types, std::size_t node) {
+    while (types[node].kind == shape::optional) node = types[node].parts[0].node;
+    return node;
+}
+
+}  // namespace keepsake::detail::schema

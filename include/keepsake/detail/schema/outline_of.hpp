@@ -1,0 +1,222 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/schema/outline.hpp>
+#include <keepsake/detail/schema/outline_operations.hpp>
+
+namespace keepsake::detail::schema {
+
+/// Turns a type's table into an outline.
+class outliner {
+public:
+    explicit outliner(const write_options& settings) : options(settings) {}
+
+    const write_options& options;
+    type_outline nodes;
+
+    /// Adds a type's node, if it is not there yet, and returns its index.
+    std::size_t add(const outline_table& type) {
+        return dispatch(type.kind, [&](auto kind) { return this->add(kind, type); });
+    }
+
+private:
+    std::size_t add(on<shape::invalid>, const outline_table& type) { return add_with_parts(type); }
+    std::size_t add(on<shape::boolean>, const outline_table& type) { return add_with_parts(type); }
+    std::size_t add(on<shape::character>, const outline_table& type) { return add_with_parts(type); }
+    std::size_t add(on<shape::optional>, const outline_table& type) { return add_with_parts(type); }
+    std::size_t add(on<shape::tuple>, const outline_table& type) { return add_with_parts(type); }
+    std::size_t add(on<shape::integer>, const outline_table& type) { return add_with_parts(type); }
+    std::size_t add(on<shape::free_form>, const outline_table& type) { return add_with_parts(type); }
+    std::size_t add(on<shape::floating>, const outline_table& type) { return add_with_parts(type, type.size * 8); }
+    std::size_t add(on<shape::bytes>, const outline_table& type) { return add_with_parts(type, type.length); }
+    std::size_t add(on<shape::sequence>, const outline_table& type) { return add_with_parts(type, type.length); }
+    std::size_t add(on<shape::string>, const outline_table& type) {
+        return add_with_parts(type, type.length == no_index ? no_index : type.length - 1);
+    }
+    std::size_t add(on<shape::enumeration>, const outline_table& type) { return add_enum(type, false); }
+
+    std::size_t add(on<shape::variant>, const outline_table& type) {
+        std::size_t at = 0;
+        if (add_shared(type, at)) add_named_parts(at, type);
+        nodes[at].key_name = type.tag_key;
+        return at;
+    }
+
+    std::size_t add(on<shape::record>, const outline_table& type) {
+        std::size_t at = 0;
+        if (!add_shared(type, at)) return at;
+        nodes[at].keeps_unknown_keys = type.keeps_unknown_keys;
+        add_named_parts(at, type);
+        for (std::size_t i = 0; i < type.part_count; ++i) {
+            nodes[at].parts[i].required = type.flags[i].required;
+            nodes[at].parts[i].drop_unknown = type.flags[i].drop_unknown;
+        }
+        auto set_initials = [&](void* first, void* second) {
+            const per_field<void*> ours(type.part_count);
+            const per_field<void*> theirs(type.part_count);
+            type.operations.bind(first, ours.data());
+            type.operations.bind(second, theirs.data());
+            for (std::size_t i = 0; i < type.part_count; ++i)
+                set_initial(at, i, type.part(i).operations.write, ours[i], theirs[i]);
+        };
+        if (type.operations.with_blanks == nullptr) return at;
+        type.operations.with_blanks(&set_initials, [](void* call, void* first, void* second) {
+            (*static_cast<decltype(set_initials)*>(call))(first, second);
+        });
+        return at;
+    }
+
+    std::size_t add(on<shape::map>, const outline_table& type) {
+        const std::size_t at = add_node(type);
+        outline_node& node = nodes[at];
+        const bool object =
+            is_textual(type.part(0).unadapted().kind) && type.unique && options.dialect != dialect::unity;
+        node.form = type.form == map_form::automatic && !object ? map_form::entries : type.form;
+        if (type.key_field != no_index) node.key_name = type.part(1).names->name(type.key_field);
+        if (node.form == map_form::entries || node.form == map_form::parallel) {
+            node.key_name = type.names->name(0);
+            node.value_name = type.names->name(1);
+        }
+        // An enum is a name as the key of an object, even in a dialect that has numbers elsewhere.
+        in_object_key_ = node.form == map_form::automatic;
+        add_part(at, type.part(0));
+        in_object_key_ = false;
+        add_part(at, type.part(1));
+        return at;
+    }
+
+    std::size_t add(on<shape::adapted>, const outline_table& type) {
+        using measure = outline_operations::measure;
+        const outline_table& stored = type.part(0);
+        if (type.has_fallback && stored.kind == shape::enumeration) return add_enum(stored, true);
+        const std::size_t at = add(stored);
+        const outline_operations& has = type.operations;
+        outline_node& node = nodes[at];
+        // A user's adapter may have turned the type into a node that others share, and that has no unit of its own.
+        if (has.counts == measure::duration && !node.is_shared()) {
+            node.unit = concat({std::to_string(has.numerator), "/", std::to_string(has.denominator), " s"});
+        } else if (has.counts == measure::time && node.kind == shape::string) {
+            // Its text is the same whatever the period, which for the system clock differs between platforms.
+            node.unit = time_unit;
+        } else if (has.counts == measure::bits && node.kind == shape::string) {
+            node.unit = bitset_unit;
+            node.size = has.bit_count();
+        }
+        return at;
+    }
+
+    std::size_t add_node(const outline_table& type) {
+        nodes.push_back({.kind = type.kind,
+                         .range = type.range,
+                         .sorted = type.sorted,
+                         .unique = type.unique,
+                         .only_objects = type.operations.only_objects});
+        return nodes.size() - 1;
+    }
+
+    void add_part(std::size_t at, const outline_table& part) {
+        const std::size_t node = add(part);
+        nodes[at].parts.emplace_back().node = node;
+    }
+
+    std::size_t add_with_parts(const outline_table& type, std::size_t size = no_index) {
+        const std::size_t at = add_node(type);
+        if (size != no_index) nodes[at].size = size;
+        for (std::size_t i = 0; i < type.part_count; ++i) add_part(at, type.part(i));
+        return at;
+    }
+
+    void add_named_parts(std::size_t at, const outline_table& type) {
+        for (std::size_t i = 0; i < type.part_count; ++i) add_part(at, type.part(i));
+        name_parts(at, *type.names);
+    }
+
+    /// False if the type has been met, and needs no second walk.
+    bool add_shared(const outline_table& type, std::size_t& at, bool by_number = false, bool fallback = false) {
+        for (const auto& [known, index] : shared_) {
+            at = index;
+            if (known == &type && nodes[at].by_number == by_number && nodes[at].has_fallback == fallback) return false;
+        }
+        at = add_node(type);
+        nodes[at].by_number = by_number;
+        nodes[at].has_fallback = fallback;
+        shared_.emplace_back(&type, at);
+        return true;
+    }
+
+    void name_parts(std::size_t at, const name_table& names) {
+        std::vector<outline_part>& parts = nodes[at].parts;
+        parts.resize(names.count);
+        for (std::size_t i = 0; i < names.entries.size(); ++i) {
+            const name_entry& entry = names.entries[i];
+            (i < names.count ? parts[i].name : parts[entry.index].aliases.emplace_back()) = entry.text;
+        }
+    }
+
+    /// `first` and `second` are the member in two blank objects. If they differ, as a random seed does, there is no
+    /// default to speak of.
+    void set_initial(std::size_t at, std::size_t field, write_function write, const void* first, const void* second) {
+        std::string text;
+        std::string again;
+        const result<void> written = write_compact(text, first, write, options);
+        if (!written || !write_compact(again, second, write, options) || text != again) return;
+        outline_part& part = nodes[at].parts[field];
+        for (const warning& note : written.warnings()) {
+            if (note.code == errc::unnamed_value && note.path.empty()) nodes[part.node].seems_to_miss_names = true;
+        }
+        if (text != own_initial(nodes[part.node])) part.initial = std::move(text);
+    }
+
+    std::size_t add_enum(const outline_table& type, bool adapter_has_fallback) {
+        const enum_table& table = *type.enumerators;
+        const bool names_by_default = in_object_key_ || options.dialect == dialect::native;
+        const bool names = options.enums ? options.enums == enum_style::names : names_by_default;
+        const bool fallback = table.settings.has_fallback || adapter_has_fallback;
+        std::size_t at = 0;
+        if (!add_shared(type, at, !names || table.settings.as_numbers, fallback)) return at;
+        name_parts(at, table.names);
+        outline_node& node = nodes[at];
+        for (std::size_t i = 0; i < node.parts.size(); ++i) node.parts[i].bits = table.values[i];
+        node.range = {table.min, table.max};
+        node.flags = table.settings.flags;
+        node.closed = table.settings.closed;
+        // Every single bit of flags is looked at, and an enum that is declared to be bare numbers has no names.
+        node.may_miss_names = !table.complete && !node.flags && !(table.settings.as_numbers && node.parts.empty());
+        const auto last = static_cast<std::uint64_t>(table.settings.high);
+        node.seems_to_miss_names =
+            type.operations.outgrows_its_range || (node.may_miss_names && (node.parts.empty() || table.knows(last)));
+        return at;
+    }
+
+    /// The JSON of a record whose fields have their own initialisers, or text that is no JSON.
+    [[nodiscard]] std::string own_initial(const outline_node& node) const {
+        if (node.kind != shape::record) return {};
+        std::string text = "{";
+        for (const outline_part& part : node.parts) {
+            text += concat({text.size() == 1 ? "\"" : ",\"", part.name, "\":"});
+            text += part.initial.empty() ? own_initial(nodes[part.node]) : part.initial;
+        }
+        return text + "}";
+    }
+
+    std::vector<std::pair<const outline_table*, std::size_t>> shared_;
+    bool in_object_key_ = false;
+};
+
+/// A type as it is written with these options.
+inline type_outline outline_of(const outline_table& type, const write_options& options) {
+    outliner out(options);
+    out.add(type);
+    return std::move(out.nodes);
+}
+
+template <class T> type_outline outline_of(const write_options& options) {
+    return outline_of(*outline_table_of<T>, options);
+}
+
+}  // namespace keepsake::detail::schema

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+
+#include <keepsake/detail/table/type_table.hpp>
+#include <keepsake/json/write.hpp>
+
+namespace keepsake::detail::schema {
+
+/// What an outline needs to know of a type beyond its facts.
+struct outline_operations {
+    enum class measure : std::uint8_t { none, time, duration, bits };
+    using use_blanks = void (*)(void* state, void* first, void* second);
+
+    write_function write{};
+    bind_function bind{};
+    /// Makes two blank records, if there is a way to.
+    void (*with_blanks)(void* state, use_blanks use){};
+    /// Seconds and milliseconds are the same integer in a file, and bitsets of all sizes the same string.
+    measure counts{};
+    /// A duration's period.
+    std::intmax_t numerator{};
+    std::intmax_t denominator{};
+    std::size_t (*bit_count)(){};
+    bool only_objects{};
+    bool outgrows_its_range{};
+
+    template <class Model> static constexpr outline_operations of() {
+        using T = typename Model::type;
+        outline_operations has{.write = &write_erased<Model>, .only_objects = std::same_as<T, value::object>};
+        if constexpr (Model::kind == shape::record) {
+            has.bind = binder_of<T>(field_indices<T>{});
+            if constexpr (has_maker<T> || std::is_default_constructible_v<T>) {
+                has.with_blanks = [](void* state, use_blanks use) {
+                    blank_holder<T> first;
+                    blank_holder<T> second;
+                    use(state, std::addressof(*first), std::addressof(*second));
+                };
+            }
+        } else if constexpr (Model::kind == shape::enumeration) {
+            has.outgrows_its_range = outgrows_range<T>();
+        } else if constexpr (Model::kind == shape::adapted && described<T>) {
+            if constexpr (std::same_as<Model, model_of<T>>) has.template find_measure<T>();
+        }
+        return has;
+    }
+
+private:
+    template <class T> constexpr void find_measure() {
+        if constexpr (requires { typename T::clock; }) {
+            counts = measure::time;
+        } else if constexpr (requires { T::period::den; }) {
+            counts = measure::duration;
+            numerator = T::period::num;
+            denominator = T::period::den;
+        } else if constexpr (requires(T bits) { bits.to_ullong(); }) {
+            counts = measure::bits;
+            bit_count = []() -> std::size_t { return T().size(); };
+        }
+    }
+};
+
+using outline_table = type_table<outline_operations>;
+
+template <class T> inline constexpr const outline_table* outline_table_of = table_of<T, outline_operations>;
+
+}  // namespace keepsake::detail::schema

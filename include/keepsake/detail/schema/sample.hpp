@@ -1,0 +1,179 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/schema/defaults.hpp>
+#include <keepsake/detail/schema/outline.hpp>
+
+// Made-up saves. A migration cannot be looked into, but it can be given saves that differ in one place.
+
+namespace keepsake::detail::schema {
+
+/// One use of a node in a save.
+struct place {
+    std::size_t node{};
+    /// The index of a part at each level.
+    std::vector<std::size_t> route{};
+    std::string path{};
+    /// The index of the place that holds this one. The root has its own.
+    std::size_t parent{};
+};
+
+/// Parents come first, and a type that holds itself is entered `levels` times. Empty if there are more than `most`.
+inline std::vector<place> places_of(const type_outline& types, std::size_t levels, std::size_t most) {
+    std::vector<place> places(1);
+    for (std::size_t at = 0; at < places.size(); ++at) {
+        const place here = places[at];
+        const outline_node& node = types[here.node];
+        std::size_t entered = 0;
+        for (std::size_t above = at; above != 0;) {
+            above = places[above].parent;
+            if (places[above].node == here.node) ++entered;
+        }
+        if (entered == levels || node.kind == shape::enumeration) continue;
+        // The key of a keyed map is a field of its value.
+        for (std::size_t i = node.form == map_form::keyed ? 1 : 0; i < node.parts.size(); ++i) {
+            places.push_back({node.parts[i].node, here.route, part_path(here.path, node, i), at});
+            places.back().route.push_back(i);
+        }
+        if (places.size() > most) return {};
+    }
+    return places;
+}
+
+/// A key that no struct has. Where it turns up after a migration, the object that held it is.
+inline constexpr std::string_view marker_key = "(a made-up key)";
+
+class sampler {
+public:
+    sampler(const type_outline& types, dialect spelling) : types_(types), dialect_(spelling) {}
+
+    /// A save with `leaf` at the end of `route`, or without that field. `alias` is written for the last part's name.
+    [[nodiscard]] value save_with(std::span<const std::size_t> route, const std::optional<value>& leaf,
+                                  const std::string& alias = {}, std::size_t at = 0) const {
+        if (route.empty()) return leaf.value_or(value());
+        const outline_node& node = types_[at];
+        const outline_part& part = node.parts[route[0]];
+        // A second element shows a migration that stops after the first. Doubling at every level would never end.
+        const std::size_t copies = route.size() < 8 && !node.unique ? 2 : 1;
+        value json = around(node, route[0], route.size() == 1 && !alias.empty() ? alias : part.name,
+                            save_with(route.subspan(1), leaf, alias, part.node), copies, true, 0);
+        if (route.size() == 1 && !leaf) json.erase(part.name);
+        return json;
+    }
+
+    /// A value with every field. If `filled`, its outermost lists, maps and optionals hold something.
+    [[nodiscard]] value whole(const outline_node& node, bool filled = true, std::size_t depth = 0) const {
+        // A struct cannot hold itself, but one in a snapshot that was edited by hand can.
+        if (depth > types_.size()) return {};
+        if (node.kind == shape::record) {
+            value json = value::object();
+            for (const outline_part& part : node.parts) json[part.name] = field(part, filled, depth + 1);
+            return json;
+        }
+        if (node.kind == shape::free_form) return value::object();
+        if (const value::array values = scalars(node); !values.empty()) return values[0];
+        const bool fixed = node.kind == shape::variant || node.kind == shape::tuple || node.size;
+        if (node.parts.empty() || (!fixed && !filled)) return empty(node);
+        const bool inside = filled && fixed && !node.size;
+        return around(node, 0, node.parts[0].name, whole(types_[node.parts[0].node], inside, depth + 1), 1, inside,
+                      depth);
+    }
+
+    static value empty(const outline_node& node) {
+        if (node.kind == shape::optional) return {};
+        if (node.kind != shape::map || node.form == map_form::entries || node.form == map_form::keyed) {
+            return value::array();
+        }
+        if (node.form == map_form::automatic) return value::object();
+        return value::object{{node.key_name, value::array()}, {node.value_name, value::array()}};
+    }
+
+    /// Different values of a node that has no parts, the tamest first: a migration may index or multiply with them.
+    [[nodiscard]] value::array scalars(const outline_node& node) const {
+        const auto spelt = [this](const auto& object) { return to_value(object, {.dialect = dialect_}).value_or({}); };
+        const auto bytes = [&](std::byte each) { return spelt(std::vector<std::byte>(node.size.value_or(1), each)); };
+        switch (node.kind) {
+            case shape::boolean: return {true, false};
+            case shape::integer: return {1, 2, 100, (std::min<std::uint64_t>)(node.range.max, 30000)};
+            case shape::floating: return {1, 2, 100, 30000};
+            case shape::character: return {spelt('1'), spelt('2')};
+            case shape::bytes: return {bytes(std::byte{1}), bytes(std::byte{2})};
+            case shape::string:
+                if (node.unit == time_unit) return {"2001-01-01T00:00:00Z", "2002-02-02T00:00:00Z"};
+                return {"1", node.unit == bitset_unit ? "0" : "2"};
+            case shape::enumeration: {
+                value::array values;
+                for (const outline_part& part : node.parts) values.push_back(enumerator_json(node, part));
+                if (values.empty()) values.emplace_back(1);
+                if (values.size() == 1) values.push_back(unnamed_number(node));
+                return values;
+            }
+            default: return {};
+        }
+    }
+
+private:
+    /// An initialiser is more likely to please a migration or an adapter, unless it is a zero or holds nothing.
+    [[nodiscard]] value field(const outline_part& part, bool filled, std::size_t depth) const {
+        const outline_node& node = types_[part.node];
+        auto [known, is_new] = initials_.try_emplace(&part);
+        if (is_new) known->second = stated_default(part);
+        const std::optional<value>& initial = known->second;
+        return initial && !is_blank(types_, node, *initial) ? *initial : whole(node, filled, depth);
+    }
+
+    /// A value of `node` whose part `index` is `inner`.
+    [[nodiscard]] value around(const outline_node& node, std::size_t index, const std::string& name, value inner,
+                               std::size_t copies, bool filled, std::size_t depth) const {
+        const auto part = [&](std::size_t i) {
+            return i == index ? inner : whole(types_[node.parts[i].node], filled, depth + 1);
+        };
+        value json = value::object();
+        switch (node.kind) {
+            case shape::record:
+                for (std::size_t i = 0; i < node.parts.size(); ++i) {
+                    if (i != index) json[node.parts[i].name] = field(node.parts[i], filled, depth + 1);
+                    if (i == index) json[name] = inner;
+                }
+                return json;
+            case shape::variant:
+                if (node.key_name.empty()) return object_with(name.c_str(), std::move(inner));
+                inner[node.key_name] = name;
+                return inner;
+            case shape::sequence: return value::array(node.size.value_or(copies), inner);
+            case shape::tuple:
+                json = value::array();
+                for (std::size_t i = 0; i < node.parts.size(); ++i) json.as_array()->push_back(part(i));
+                return json;
+            case shape::map: return map(node, part(0), part(1));
+            default: return inner;
+        }
+    }
+
+    static value map(const outline_node& node, const value& key, const value& mapped) {
+        if (node.form == map_form::keyed) return value::array(1, mapped);
+        if (node.form == map_form::entries) {
+            return value::array(1, value::object{{node.key_name, key}, {node.value_name, mapped}});
+        }
+        if (node.form == map_form::parallel) {
+            return value::object{{node.key_name, value::array(1, key)}, {node.value_name, value::array(1, mapped)}};
+        }
+        return value::object{{as_key(key), mapped}};
+    }
+
+    const type_outline& types_;
+    dialect dialect_;
+    mutable std::map<const outline_part*, std::optional<value>> initials_;
+};
+
+}  // namespace keepsake::detail::schema

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <iterator>
+#include <memory>
+#include <memory_resource>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <keepsake/core/options.hpp>
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/reflect/blank.hpp>
+#include <keepsake/detail/reflect/standard_types.hpp>
+#include <keepsake/reflect/adapter.hpp>
+
+// How what was read goes into strings and containers. The predicted pass and the reader share it, and so agree.
+
+namespace keepsake::detail {
+
+template <class T>
+concept uses_arena = std::same_as<typename T::allocator_type, std::pmr::polymorphic_allocator<typename T::value_type>>;
+
+/// An aggregate cannot hand an allocator to its members, so one that should use the arena is made anew.
+template <class T> KEEPSAKE_INLINE void move_to_arena([[maybe_unused]] T& out, const read_options& options) {
+    if constexpr (uses_arena<T>) {
+        if (options.arena != nullptr && out.get_allocator().resource() != options.arena) rebuild(out, options.arena);
+    } else {
+        static_cast<void>(options);
+    }
+}
+
+template <class T> KEEPSAKE_NOINLINE void clear(T& container) { container.clear(); }
+
+template <class T> KEEPSAKE_INLINE void make_empty(T& container, const read_options& options) {
+    move_to_arena(container, options);
+    if (!container.empty()) detail::clear(container);
+}
+
+/// What every standard library keeps inside the string itself.
+inline constexpr std::size_t short_string_size = sizeof(void*) == 8 ? 15 : 10;
+
+/// False if the text does not fit a `char[N]` with its NUL.
+template <class T> KEEPSAKE_INLINE bool fill_string(T& out, std::string_view text, const read_options& options) {
+    if constexpr (char_buffer<T>) {
+        if (text.size() >= sizeof out || text.find('\0') != std::string_view::npos) return false;
+        std::fill(std::copy(text.begin(), text.end(), out), std::end(out), '\0');
+    } else if constexpr (owned_string<T>) {
+        move_to_arena(out, options);
+        const auto allocator = out.get_allocator();
+        if (text.empty()) {
+            out.clear();
+        } else if (text.size() <= short_string_size) {
+            // Made in place, which inlines where assign() does not. It allocates nothing, so it cannot throw.
+            std::destroy_at(std::addressof(out));
+            std::construct_at(std::addressof(out), text.data(), text.size(), allocator);
+        } else {
+            out = T(text.data(), text.size(), allocator);
+        }
+    } else {
+        static_assert(never<T>, "keepsake: a string_view owns no text to read into; use std::string");
+    }
+    return true;
+}
+
+/// The place for `size` bytes. An array must be of that size.
+template <class T>
+void* room_for_bytes(T& out, [[maybe_unused]] std::size_t size, [[maybe_unused]] const read_options& options) {
+    if constexpr (!fixed_list<T>) {
+        make_empty(out, options);
+        out.resize(size);
+    }
+    return std::data(out);
+}
+
+/// False if the key was there already. Its value is then replaced.
+template <class Map> bool add_entry(Map& map, typename Map::key_type&& key, typename Map::mapped_type&& mapped) {
+    const std::size_t before = map.size();
+    if constexpr (!unique_keys<Map>) {
+        map.emplace_hint(map.end(), std::move(key), std::move(mapped));
+    } else if constexpr (unordered<Map>) {
+        map.insert_or_assign(std::move(key), std::move(mapped));
+    } else {
+        map.insert_or_assign(map.end(), std::move(key), std::move(mapped));
+    }
+    return map.size() != before;
+}
+
+/// Makes alternative `I` the active one, blank, and returns it.
+template <std::size_t I, class Variant> auto& fill_variant(Variant& variant) {
+    emplace_blank<std::variant_alternative_t<I, Variant>>(
+        [&](auto&&... from) { variant.template emplace<I>(std::move(from)...); });
+    return *std::get_if<I>(&variant);
+}
+
+/// Converts `stored` and assigns it. `accept(status)` judges an error or warnings.
+template <class Model, class Accept>
+bool fill_adapted(typename Model::type& out, typename Model::stored::type& stored, const read_options& options,
+                  [[maybe_unused]] Accept accept) {
+    auto loaded = Model::load(stored, options.context);
+    if constexpr (is_result<decltype(loaded)>) {
+        if (!is_clean(loaded.status()) && !accept(loaded.status())) return false;
+        out = std::move(*loaded);
+    } else {
+        out = std::move(loaded);
+    }
+    return true;
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,203 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include <keepsake/detail/core/decimal.hpp>
+#include <keepsake/detail/reflect/enumerators.hpp>
+#include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/detail/reflect/record_fields.hpp>
+#include <keepsake/detail/reflect/variant_tags.hpp>
+
+// A model as constant data, so that whatever need not be fast is plain code that compiles once for all types.
+
+namespace keepsake::detail {
+
+/// What is true of a type, whatever is done with it. Members that do not apply to its shape keep their defaults.
+struct type_facts {
+    shape kind{};
+    /// Of the object, in bytes.
+    std::size_t size{};
+    std::size_t part_count{};
+    /// Of an integer.
+    integer_range range{};
+    /// The elements of an array or a tuple, or the size of a `char[N]`. `no_index` for what can grow.
+    std::size_t length = no_index;
+    /// A record's fields, a variant's tags, or the two keys of a map's layout.
+    const name_table* names{};
+    const enum_table* enumerators{};
+    /// One for each field.
+    const field_flags* flags{};
+    /// Empty if a variant's tag is the only key of an object around the alternative.
+    std::string_view tag_key{};
+    /// The field by which a map of records is keyed.
+    std::size_t key_field = no_index;
+    map_form form{};
+    /// A set, which does not keep the order of a list.
+    bool sorted{};
+    /// A set or a map that holds each key once.
+    bool unique{};
+    bool has_required{};
+    bool keeps_unknown_keys{};
+    /// An adapter that names what to load in place of an unknown enumerator.
+    bool has_fallback{};
+};
+
+/// `Operations` are what one kind of walk does to objects: `Operations::of<Model>()` gives them. Each kind has tables
+/// of its own, so a type needs only what is done with it, and one that can only be written has no way to be read.
+template <class Operations> struct type_table : type_facts {
+    /// Fields, alternatives or elements; a map's key and value; what an adapter stores.
+    const type_table* const* parts;
+    Operations operations;
+
+    [[nodiscard]] constexpr const type_table& part(std::size_t index) const { return *parts[index]; }
+
+    /// The table at the end of a chain of adapters.
+    [[nodiscard]] constexpr const type_table& unadapted() const {
+        return kind == shape::adapted ? part(0).unadapted() : *this;
+    }
+};
+
+template <class... Models> struct model_list {};
+
+template <class Model, std::size_t... I> constexpr auto indexed_parts(std::index_sequence<I...> /*parts*/) {
+    using T = typename Model::type;
+    if constexpr (Model::kind == shape::record) {
+        return model_list<field_model<T, I>...>{};
+    } else if constexpr (Model::kind == shape::variant) {
+        return model_list<alternative_model<T, I>...>{};
+    } else {
+        return model_list<typename Model::template element<I>...>{};
+    }
+}
+
+template <class Model> constexpr auto parts_of() {
+    using T = typename Model::type;
+    constexpr shape kind = Model::kind;
+    if constexpr (kind == shape::record) {
+        return indexed_parts<Model>(field_indices<T>{});
+    } else if constexpr (usable_variant<Model>) {
+        return indexed_parts<Model>(std::make_index_sequence<std::variant_size_v<T>>{});
+    } else if constexpr (kind == shape::tuple) {
+        return indexed_parts<Model>(std::make_index_sequence<Model::size>{});
+    } else if constexpr (kind == shape::optional || kind == shape::sequence) {
+        return model_list<typename Model::element>{};
+    } else if constexpr (kind == shape::map) {
+        return model_list<typename Model::key, typename Model::mapped>{};
+    } else if constexpr (kind == shape::adapted) {
+        return model_list<typename Model::stored>{};
+    } else {
+        return model_list<>{};
+    }
+}
+
+template <class T> inline constexpr auto field_flags_of = fields_of<T>::flags();
+
+template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
+    using T = typename Model::type;
+    constexpr shape kind = Model::kind;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): it may well be a pointer, to an asset.
+    type_facts facts{.kind = kind, .size = sizeof(T), .part_count = part_count};
+    if constexpr (kind == shape::integer) {
+        facts.range = range_of<T>;
+    } else if constexpr (kind == shape::enumeration) {
+        facts.enumerators = &enum_table_of<T>;
+    } else if constexpr (kind == shape::record) {
+        facts.names = &field_names<T>;
+        facts.flags = field_flags_of<T>.data();
+        facts.keeps_unknown_keys = fields_of<T>::keeps_unknown_keys;
+        for (std::size_t i = 0; i != part_count; ++i) facts.has_required |= facts.flags[i].required;
+    } else if constexpr (usable_variant<Model>) {
+        facts.names = &tag_names<T>;
+        facts.tag_key = tags_of<T>::key;
+    } else if constexpr (kind == shape::map) {
+        facts.form = Model::layout::form;
+        facts.unique = unique_keys<T>;
+        if constexpr (Model::layout::form != map_form::keyed) {
+            facts.names = &layout_names<typename Model::layout>;
+        } else if constexpr (Model::mapped::kind == shape::record) {
+            facts.key_field = keying_field<Model>;
+        }
+    } else if constexpr (kind == shape::adapted) {
+        facts.has_fallback = Model::has_fallback;
+    } else if constexpr (kind == shape::tuple) {
+        facts.length = part_count;
+    } else if constexpr (fixed_list<T>) {
+        facts.length = fixed_size_of<T>;
+    } else if constexpr (kind == shape::sequence && set_like<T>) {
+        facts.sorted = true;
+        facts.unique = unique_set<T>;
+    }
+    return facts;
+}
+
+/// `table` is not constexpr, so that naming it does not yet instantiate it, and types can hold themselves.
+template <class Model, class Operations> struct table_holder {
+    static const type_table<Operations> table;
+};
+
+template <class Operations, class... Parts>
+inline constexpr const type_table<Operations>* part_tables[] = {&table_holder<Parts, Operations>::table..., nullptr};
+
+template <class Model, class Operations, class... Parts>
+constexpr type_table<Operations> make_table(model_list<Parts...> /*parts*/) {
+    return {facts_of<Model>(sizeof...(Parts)), part_tables<Operations, Parts...>, Operations::template of<Model>()};
+}
+
+template <class Model, class Operations>
+constinit const type_table<Operations> table_holder<Model, Operations>::table =
+    make_table<Model, Operations>(parts_of<Model>());
+
+template <class T, class Operations>
+inline constexpr const type_table<Operations>* table_of = &table_holder<model_of<T>, Operations>::table;
+
+/// Stores the address of each field of a record, and then that of the member, if any, that keeps unknown keys.
+using bind_function = void (*)(void* record, void** fields);
+
+template <class T, std::size_t... I> void bind_fields(void* record, [[maybe_unused]] void** out) {
+    using fields = fields_of<T>;
+    [[maybe_unused]] const auto members = fields::tie(*static_cast<T*>(record));
+    ((out[I] = const_cast<void*>(static_cast<const void*>(__builtin_addressof(fields::template get<I>(members))))),
+     ...);
+    if constexpr (fields::keeps_unknown_keys) out[sizeof...(I)] = __builtin_addressof(fields::unknown_keys(members));
+}
+
+template <class T, std::size_t... I> constexpr bind_function binder_of(std::index_sequence<I...> /*fields*/) {
+    return &bind_fields<T, I...>;
+}
+
+/// One pointer for each field of a record and one more, not yet set. It is on the stack for a small record.
+template <class Pointer> class per_field {
+public:
+    explicit per_field(std::size_t fields) : data_(fields < few ? local_ : new Pointer[fields + 1]) {}
+    per_field(const per_field&) = delete;
+    per_field& operator=(const per_field&) = delete;
+    ~per_field() {
+        if (data_ != local_) delete[] data_;
+    }
+
+    [[nodiscard]] Pointer* data() const { return data_; }
+    Pointer& operator[](std::size_t field) const { return data_[field]; }
+
+private:
+    static constexpr std::size_t few = 12;
+    Pointer local_[few];
+    Pointer* data_;
+};
+
+/// A walk is a set of overloads on this, so that one which forgets a shape does not compile.
+template <shape Kind> struct on {};
+
+template <class Walk> decltype(auto) dispatch(shape kind, Walk&& walk) {
+    return [&]<std::size_t... I>(std::index_sequence<I...> /*shapes*/) -> decltype(auto) {
+        static constexpr std::array calls{+[](Walk& to) { return to(on<static_cast<shape>(I)>{}); }...};
+        return calls[static_cast<std::size_t>(kind)](walk);
+    }(std::make_index_sequence<shape_count>{});
+}
+
+}  // namespace keepsake::detail
