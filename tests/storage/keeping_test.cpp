@@ -51,6 +51,26 @@ TEST_CASE_FIXTURE(in_memory, "files that are set aside are numbered, kept once, 
     CHECK(files_in(files).empty());
 }
 
+TEST_CASE("a backup that can be neither read nor moved stays, and does not stop a save") {
+    struct held_backup : ks::memory_storage {
+        ks::result<ks::file_part> read(std::string_view name, std::uint64_t offset, std::size_t size) override {
+            return name == held ? ks::error{.code = errc::io} : memory_storage::read(name, offset, size);
+        }
+        ks::result<void> rename(std::string_view from, std::string_view to) override {
+            return from == held ? ks::error{.code = errc::io} : memory_storage::rename(from, to);
+        }
+        std::string held;
+    };
+    const auto files = std::make_shared<held_backup>();
+    ks::text_store store(files, {.retry_time = {}});
+    for (const int amount : {1, 2}) REQUIRE(store.save_text(1, gold(amount)));
+    files->held = "1.sav.bak";
+    CHECK(warns(store.save_text(1, gold(3)), errc::io));
+    files->held.clear();
+    CHECK(text_in(store, 1) == gold(3));
+    CHECK(get(*files, "1.sav.bak").ends_with(gold(1)));
+}
+
 TEST_CASE_FIXTURE(in_memory, "ordinary use sets nothing aside") {
     for (int i = 0; i < 4; ++i) {
         for (const int slot : {1, 1, 2}) CHECK(store.save_text(slot, gold(i)).warnings().empty());

@@ -51,7 +51,13 @@ public:
             if (backup.is(errc::too_new)) return refusal(backup.fault.error());
         }
         if (old.fault) {
-            if (result<void> cleared = clear_backup(name, name, &known, extras.notes); !cleared) return cleared;
+            result<void> cleared = clear_backup(name, name, &known, extras.notes);
+            if (lacks_memory(cleared)) return cleared;
+            if (!cleared) {
+                // A backup that another program holds on to must not stop the game from saving.
+                extras.notes.warn(with_remark(cleared.error(), "saved, but the backup is an older one"));
+                return changes().replace(name, parts, "", std::move(extras));
+            }
         }
         return displace(name, parts, old, std::move(extras));
     }
