@@ -17,9 +17,10 @@ macro(keepsake_use_conda_compiler name c_compiler cxx_compiler)
     set(KEEPSAKE_DEPENDENCIES conda CACHE STRING "Where dependencies come from: auto, system, conda or fetch")
 endmacro()
 
-# The project asks for C++20, and CMake 3.25 knows no flag for C++26, so this flag is put after CMake's own. The first
-# form reaches the tests that call the compiler themselves.
+# Builds as a later standard than the C++20 that the project asks for. CMake 3.25 knows no flag for C++26.
 macro(keepsake_use_standard standard)
-    set(CMAKE_CXX_FLAGS_INIT "-std=c++${standard}")
-    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-std=c++${standard}>")
+    set(keepsake_standard_flag "-std=c++${standard}")
+    set(CMAKE_USER_MAKE_RULES_OVERRIDE_CXX "${CMAKE_CURRENT_LIST_DIR}/standard_flag.cmake")
+    # For the tests that call the compiler themselves.
+    set(CMAKE_CXX_FLAGS_INIT "${keepsake_standard_flag}")
 endmacro()

@@ -45,12 +45,12 @@ struct Linked : Tagged {
 };
 
 // The functions that make a type a list.
-#define LIST_OVER(items)                         \
-    using value_type = int;                      \
-    auto begin() const { return items.begin(); } \
-    auto end() const { return items.end(); }     \
-    auto size() const { return items.size(); }   \
-    void clear();                                \
+#define LIST_OVER(items)                           \
+    using value_type = int;                        \
+    auto begin() const { return (items).begin(); } \
+    auto end() const { return (items).end(); }     \
+    auto size() const { return (items).size(); }   \
+    void clear();                                  \
     void pop_back();
 
 struct Wrapper {
