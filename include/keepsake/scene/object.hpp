@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <keepsake/detail/core/type_id.hpp>
+#include <keepsake/detail/json/writer/indent.hpp>
 #include <keepsake/scene/component.hpp>
 
 namespace keepsake {
@@ -112,21 +113,10 @@ KEEPSAKE_COLD inline std::string saveable_path(std::string_view id, std::string_
     return path;
 }
 
-/// `json` is one valid value, with no comment or trailing comma. Every token is kept as it is spelled.
+/// `json` is one valid value. Every token is kept as it is spelled.
 inline kept_component keep_component(std::string key, std::string_view module, std::string_view json) {
     kept_component kept{std::move(key), std::string(module), {}, 0};
-    kept.json.reserve(json.size());
-    const char* const end = json.data() + json.size();
-    std::size_t depth = 0;
-    for (const char* p = skip_space(json.data(), end); p != end; p = skip_space(p, end)) {
-        const std::string_view rest(p, static_cast<std::size_t>(end - p));
-        const std::string_view next =
-            *p == '"' ? rest.substr(0, static_cast<std::size_t>(skip_string(p, end) - p)) : bare_token(rest);
-        if (*p == '[' || *p == '{') kept.nesting = (std::max)(kept.nesting, ++depth);
-        if (*p == ']' || *p == '}') --depth;
-        kept.json += next;
-        p += next.size();
-    }
+    kept.nesting = compact_into(kept.json, json);
     return kept;
 }
 

@@ -6,16 +6,9 @@
 #include <string_view>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/json/text/strings.hpp>
+#include <keepsake/json/cursor.hpp>
 
 namespace keepsake::detail {
-
-/// The length of the comment at the start of `text`. 0 if there is none, or it is never closed.
-inline std::size_t comment_size(std::string_view text) {
-    if (text.starts_with("//")) return (std::min)(text.find_first_of("\r\n"), text.size());
-    const std::size_t close = text.starts_with("/*") ? text.find("*/", 2) : std::string_view::npos;
-    return close == std::string_view::npos ? 0 : close + 2;
-}
 
 /// The text with spaces in place of comments and trailing commas, so that every offset still holds. It views `copy`,
 /// which must be empty, only if there were any.

@@ -11,15 +11,10 @@
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/json/text/locate.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
+#include <keepsake/json/cursor.hpp>
 #include <keepsake/json/options.hpp>
 
 namespace keepsake::detail {
-
-/// The token at the start of `text`, which is not empty and not a string: punctuation, or a run of anything else.
-inline std::string_view bare_token(std::string_view text) {
-    const std::size_t size = text.find_first_of(" \t\r\n,:[]{}\"/");
-    return text.substr(0, size == 0 ? 1 : size);
-}
 
 /// Runs only after a read has failed, to say where and why the text is not JSON. simdjson gives no place for some
 /// faults, and a stray quote in a comment misleads it about all that follows.

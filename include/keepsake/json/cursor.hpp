@@ -1,0 +1,89 @@
+#pragma once
+
+/// JSON text, one token at a time. It needs no simdjson.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/json/text/strings.hpp>
+
+namespace keepsake {
+namespace detail {
+
+inline constexpr std::array<bool, 256> ends_bare_token = [] {
+    std::array<bool, 256> table{};
+    for (const char c : std::string_view(" \t\r\n,:[]{}\"/")) table[static_cast<unsigned char>(c)] = true;
+    return table;
+}();
+
+/// The token at the start of `text`, which is not a string: punctuation, or a run of anything else.
+inline std::string_view bare_token(std::string_view text) {
+    std::size_t size = 0;
+    while (size < text.size() && !ends_bare_token[static_cast<unsigned char>(text[size])]) ++size;
+    return text.substr(0, size == 0 ? 1 : size);
+}
+
+/// The length of the comment at the start of `text`. 0 if there is none, or it is never closed.
+inline std::size_t comment_size(std::string_view text) {
+    if (text.starts_with("//")) return (std::min)(text.find_first_of("\r\n"), text.size());
+    const std::size_t close = text.starts_with("/*") ? text.find("*/", 2) : std::string_view::npos;
+    return close == std::string_view::npos ? 0 : close + 2;
+}
+
+}  // namespace detail
+
+/// Steps through tokens, and over the white space between them. A token is a view of the text, and its first character
+/// tells its kind: one of `{}[]:,`, a string with its quotes, a comment, or a bare word such as `-1.5` or `true`.
+///
+/// It checks nothing, allocates nothing, and is safe on any bytes. A copy goes on by itself, and so looks ahead.
+class json_cursor {
+public:
+    explicit json_cursor(std::string_view text)
+        : end_(text.data() + text.size()), p_(detail::skip_space(text.data(), end_)) {}
+
+    [[nodiscard]] bool at_end() const { return p_ == end_; }
+    /// The first character of the next token, or NUL at the end.
+    [[nodiscard]] char peek() const { return at_end() ? '\0' : *p_; }
+    /// The text from the next token on.
+    [[nodiscard]] std::string_view rest() const { return {p_, static_cast<std::size_t>(end_ - p_)}; }
+
+    /// Takes a token, which is empty at the end. A string or a comment that is never closed has all that is left.
+    KEEPSAKE_INLINE std::string_view next() {
+        const std::string_view token(p_, token_size());
+        p_ = detail::skip_space(p_ + token.size(), end_);
+        return token;
+    }
+
+    /// Takes a list or an object whole, or else one token. Empty if the list or object is never closed.
+    std::string_view next_value() {
+        const char* const start = p_;
+        for (std::ptrdiff_t depth = 0; !at_end();) {
+            const std::string_view token = next();
+            if (token[0] == '[' || token[0] == '{') ++depth;
+            if (token[0] == ']' || token[0] == '}') --depth;
+            if (depth <= 0) return {start, static_cast<std::size_t>(token.data() - start) + token.size()};
+        }
+        return rest();
+    }
+
+    json_cursor& skip_comments() {
+        while (peek() == '/') next();
+        return *this;
+    }
+
+private:
+    [[nodiscard]] KEEPSAKE_INLINE std::size_t token_size() const {
+        if (peek() == '"') return static_cast<std::size_t>(detail::skip_string(p_, end_) - p_);
+        if (peek() != '/') return detail::bare_token(rest()).size();
+        if (const std::size_t size = detail::comment_size(rest())) return size;
+        return rest().starts_with("/*") ? rest().size() : 1;
+    }
+
+    const char* end_;
+    const char* p_;
+};
+
+}  // namespace keepsake
