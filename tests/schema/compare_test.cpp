@@ -12,7 +12,8 @@
 #include <variant>
 #include <vector>
 
-#include <keepsake/detail/schema/compare.hpp>
+#include <keepsake/detail/guard/compare.hpp>
+#include <keepsake/detail/schema/outline_of.hpp>
 #include <keepsake/schema.hpp>
 
 #include "schema/everything.hpp"
@@ -21,21 +22,24 @@
 namespace compare_test {
 
 namespace ks = keepsake;
+namespace guard = keepsake::detail::guard;
 namespace schema = keepsake::detail::schema;
+
+template <class T> schema::type_outline outline_of(const ks::write_options& options) {
+    return schema::outline_of(*schema::outline_table_of<T>, options);
+}
 
 std::string breaks(const schema::type_outline& before, const schema::type_outline& after) {
     // Through the file, as the guard has it.
-    const auto saved = schema::read_snapshot(schema::write_snapshot({{1, before}}));
+    const auto saved = guard::read_snapshot(guard::write_snapshot({{1, before}}));
     std::string text;
-    for (const auto& change : schema::outline_comparer::compare(saved->front().types, after).breaks) {
+    for (const auto& change : guard::outline_comparer::compare(saved->front().types, after).breaks) {
         text += change.path + ": " + change.cause + "\n";
     }
     return text;
 }
 
-template <class From, class To> bool safe() {
-    return breaks(schema::outline_of<From>({}), schema::outline_of<To>({})).empty();
-}
+template <class From, class To> bool safe() { return breaks(outline_of<From>({}), outline_of<To>({})).empty(); }
 
 /// Safe one way, and not the other.
 template <class From, class To> bool widens() { return safe<From, To>() && !safe<To, From>(); }
@@ -81,7 +85,7 @@ TEST_CASE("containers may only hold more") {
 /// What breaks if the snapshot, before `edit`, is `everything::save`'s. A struct for each case would take minutes to
 /// compile, so the outline is changed instead.
 template <class Edit> std::string after(Edit edit, const ks::write_options& options = {}) {
-    const schema::type_outline before = schema::outline_of<everything::save>(options);
+    const schema::type_outline before = outline_of<everything::save>(options);
     struct editor {
         schema::type_outline types;
         schema::outline_part& field(std::string_view name) {
@@ -143,8 +147,8 @@ TEST_CASE("variants and map layouts") {
 }
 
 TEST_CASE("a change of dialect is safe, as the reader takes them all") {
-    const auto native = schema::outline_of<everything::save>({});
-    const auto unity = schema::outline_of<everything::save>({.dialect = ks::dialect::unity});
+    const auto native = outline_of<everything::save>({});
+    const auto unity = outline_of<everything::save>({.dialect = ks::dialect::unity});
     CHECK(breaks(native, unity) == "");
     CHECK(breaks(unity, native) == "");
 }
@@ -152,15 +156,15 @@ TEST_CASE("a change of dialect is safe, as the reader takes them all") {
 TEST_CASE("snapshots of format 1 load, and every compiler writes the same one") {
     std::string text = support::read_file(KEEPSAKE_FIXTURE_DIR "/snapshots/format_1.json");
     std::erase(text, '\r');
-    CHECK(schema::write_snapshot({{1, schema::outline_of<everything::save>({})}}) == text);
-    const auto saved = schema::read_snapshot(text);
+    CHECK(guard::write_snapshot({{1, outline_of<everything::save>({})}}) == text);
+    const auto saved = guard::read_snapshot(text);
     REQUIRE(saved);
-    CHECK(schema::write_snapshot(*saved) == text);
+    CHECK(guard::write_snapshot(*saved) == text);
 }
 
 TEST_CASE("a snapshot that makes no sense is refused") {
     const auto code = [](const std::string& root) {
-        return schema::read_snapshot(R"({"keepsake_snapshot":1,"shapes":[{"version":1,"root":)" + root + "}]}")
+        return guard::read_snapshot(R"({"keepsake_snapshot":1,"shapes":[{"version":1,"root":)" + root + "}]}")
             .error()
             .code;
     };
@@ -168,9 +172,9 @@ TEST_CASE("a snapshot that makes no sense is refused") {
                              R"({"type":"struct","fields":[]})", R"({"type":"map","of":[{"type":"bool"}]})"}) {
         CHECK(code(root) == ks::errc::damaged);
     }
-    CHECK(schema::read_snapshot("{}").error().code == ks::errc::foreign_file);
-    CHECK(schema::read_snapshot(R"({"keepsake_snapshot":2})").error().code == ks::errc::too_new);
-    CHECK(schema::read_snapshot(R"({"keepsake_snapshot":1,"shapes":[]})").error().code == ks::errc::damaged);
+    CHECK(guard::read_snapshot("{}").error().code == ks::errc::foreign_file);
+    CHECK(guard::read_snapshot(R"({"keepsake_snapshot":2})").error().code == ks::errc::too_new);
+    CHECK(guard::read_snapshot(R"({"keepsake_snapshot":1,"shapes":[]})").error().code == ks::errc::damaged);
 }
 
 }  // namespace compare_test

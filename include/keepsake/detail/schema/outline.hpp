@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -12,10 +11,10 @@
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/json/read.hpp>
 #include <keepsake/json/value.hpp>
 
-// What a type looks like in a file, as run-time data. Everything that works on an outline is compiled once, however
-// many types there are. Adapters are already resolved, and so are the write options.
+// What a type looks like in a file, as run-time data. Adapters are already resolved, and so are the write options.
 
 namespace keepsake::detail::schema {
 
@@ -83,18 +82,6 @@ using type_outline = std::vector<outline_node>;
 inline constexpr std::string_view bitset_unit = "bits";
 inline constexpr std::string_view time_unit = "time";
 
-/// The path of a part for a message: a JSON Pointer with `*` for any element, and the tag for an alternative.
-inline std::string part_path(std::string path, const outline_node& node, std::size_t index) {
-    if (node.is_shared()) {
-        append_pointer_key(path, node.parts[index].name);
-    } else if (node.kind == shape::tuple) {
-        append_pointer_key(path, std::to_string(index));
-    } else if (node.kind != shape::optional) {
-        path += node.kind == shape::map && index == 0 ? "/(key)" : "/*";
-    }
-    return path;
-}
-
 /// For an arm of `?:`, where GCC 15 takes a braced list for a dangling pointer.
 inline value object_with(const char* key, value member) {
     value object;
@@ -106,32 +93,11 @@ inline value enumerator_number(const outline_node& node, std::uint64_t bits) {
     return node.range.min < 0 ? value(static_cast<std::int64_t>(bits)) : value(bits);
 }
 
-inline value enumerator_json(const outline_node& node, const outline_part& part) {
-    return node.by_number ? enumerator_number(node, part.bits) : value(part.name);
-}
-
-/// A string or a number as the key of an object.
-inline std::string as_key(const value& json) {
-    return json.get<std::string>().value_or(std::string(json.number_text()));
-}
-
-inline const outline_part* enumerator_at(const outline_node& node, const value& json) {
-    const std::string text = as_key(json);
-    const auto found = std::ranges::find_if(
-        node.parts, [&](const outline_part& part) { return enumerator_number(node, part.bits).number_text() == text; });
-    return found == node.parts.end() ? node.find(text) : &*found;
-}
-
-/// The highest value of an enum that has no name.
-inline value unnamed_number(const outline_node& node) {
-    std::uint64_t bits = node.range.max;
-    while (bits != 0 && enumerator_at(node, bits) != nullptr) --bits;
-    return bits;
-}
-
-inline std::size_t inside_optionals(const type_outline& types, std::size_t node) {
-    while (types[node].kind == shape::optional) node = types[node].parts[0].node;
-    return node;
+/// The initialiser that the outline gives for the field itself.
+inline std::optional<value> stated_default(const outline_part& field) {
+    result<value> parsed = from_json<value>(field.initial, {.lenient = true});
+    if (!parsed) return std::nullopt;
+    return std::move(*parsed);
 }
 
 }  // namespace keepsake::detail::schema

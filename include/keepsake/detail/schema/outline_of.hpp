@@ -14,9 +14,8 @@ namespace keepsake::detail::schema {
 /// Turns a type's table into an outline.
 class outliner {
 public:
-    explicit outliner(const write_options& settings) : options(settings) {}
+    explicit outliner(const write_options& options) : options_(options) {}
 
-    const write_options& options;
     type_outline nodes;
 
     /// Adds a type's node, if it is not there yet, and returns its index.
@@ -75,7 +74,7 @@ private:
         const std::size_t at = add_node(type);
         outline_node& node = nodes[at];
         const bool object =
-            is_textual(type.part(0).unadapted().kind) && type.unique && options.dialect != dialect::unity;
+            is_textual(type.part(0).unadapted().kind) && type.unique && options_.dialect != dialect::unity;
         node.form = type.form == map_form::automatic && !object ? map_form::entries : type.form;
         if (type.key_field != no_index) node.key_name = type.part(1).names->name(type.key_field);
         if (node.form == map_form::entries || node.form == map_form::parallel) {
@@ -163,8 +162,8 @@ private:
     void set_initial(std::size_t at, std::size_t field, write_function write, const void* first, const void* second) {
         std::string text;
         std::string again;
-        const result<void> written = write_compact(text, first, write, options);
-        if (!written || !write_compact(again, second, write, options) || text != again) return;
+        const result<void> written = write_compact(text, first, write, options_);
+        if (!written || !write_compact(again, second, write, options_) || text != again) return;
         outline_part& part = nodes[at].parts[field];
         for (const warning& note : written.warnings()) {
             if (note.code == errc::unnamed_value && note.path.empty()) nodes[part.node].seems_to_miss_names = true;
@@ -174,8 +173,8 @@ private:
 
     std::size_t add_enum(const outline_table& type, bool adapter_has_fallback) {
         const enum_table& table = *type.enumerators;
-        const bool names_by_default = in_object_key_ || options.dialect == dialect::native;
-        const bool names = options.enums ? options.enums == enum_style::names : names_by_default;
+        const bool names_by_default = in_object_key_ || options_.dialect == dialect::native;
+        const bool names = options_.enums ? options_.enums == enum_style::names : names_by_default;
         const bool fallback = table.settings.has_fallback || adapter_has_fallback;
         std::size_t at = 0;
         if (!add_shared(type, at, !names || table.settings.as_numbers, fallback)) return at;
@@ -204,6 +203,7 @@ private:
         return text + "}";
     }
 
+    const write_options& options_;
     std::vector<std::pair<const outline_table*, std::size_t>> shared_;
     bool in_object_key_ = false;
 };
@@ -213,10 +213,6 @@ inline type_outline outline_of(const outline_table& type, const write_options& o
     outliner out(options);
     out.add(type);
     return std::move(out.nodes);
-}
-
-template <class T> type_outline outline_of(const write_options& options) {
-    return outline_of(*outline_table_of<T>, options);
 }
 
 }  // namespace keepsake::detail::schema

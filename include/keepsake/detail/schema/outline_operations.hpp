@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <type_traits>
 
 #include <keepsake/detail/table/type_table.hpp>
+#include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>
 
 namespace keepsake::detail::schema {
@@ -67,5 +69,7 @@ private:
 using outline_table = type_table<outline_operations>;
 
 template <class T> inline constexpr const outline_table* outline_table_of = table_of<T, outline_operations>;
+
+value build_schema(const outline_table& type, const write_options& options, std::optional<int> version);
 
 }  // namespace keepsake::detail::schema

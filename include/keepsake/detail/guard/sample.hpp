@@ -11,12 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/schema/defaults.hpp>
-#include <keepsake/detail/schema/outline.hpp>
+#include <keepsake/detail/guard/defaults.hpp>
 
 // Made-up saves. A migration cannot be looked into, but it can be given saves that differ in one place.
 
-namespace keepsake::detail::schema {
+namespace keepsake::detail::guard {
 
 /// One use of a node in a save.
 struct place {
@@ -176,4 +175,4 @@ private:
     mutable std::map<const outline_part*, std::optional<value>> initials_;
 };
 
-}  // namespace keepsake::detail::schema
+}  // namespace keepsake::detail::guard

@@ -7,18 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/schema/outline.hpp>
+#include <keepsake/detail/guard/outline_queries.hpp>
 #include <keepsake/json/convert.hpp>
-#include <keepsake/json/value.hpp>
 
-namespace keepsake::detail::schema {
-
-/// The initialiser that the outline gives for the field itself.
-inline std::optional<value> stated_default(const outline_part& field) {
-    result<value> parsed = from_json<value>(field.initial, {.lenient = true});
-    if (!parsed) return std::nullopt;
-    return std::move(*parsed);
-}
+namespace keepsake::detail::guard {
 
 /// What a field holds after a load of a file that lacks it, as far as that is known.
 inline std::optional<value> default_of(const type_outline& types, const outline_part& field, std::size_t depth = 0) {
@@ -148,4 +140,4 @@ private:
     bool blanks_alike_;
 };
 
-}  // namespace keepsake::detail::schema
+}  // namespace keepsake::detail::guard

@@ -9,19 +9,19 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/save/guard/old_saves.hpp>
-#include <keepsake/detail/save/guard/stretch.hpp>
-#include <keepsake/detail/schema/compare.hpp>
-#include <keepsake/detail/schema/landings.hpp>
+#include <keepsake/detail/guard/compare.hpp>
+#include <keepsake/detail/guard/landings.hpp>
+#include <keepsake/detail/guard/old_saves.hpp>
+#include <keepsake/detail/guard/stretch.hpp>
 
-namespace keepsake::detail::schema {
+namespace keepsake::detail::guard {
 
 /// Finds where the migrations put each value of an old save, and judges it against what reads it there. A value that
 /// arrives as it was must suit its new type. One that arrives changed has been converted, and only has to load.
 class migration_trace {
 public:
     /// `proven` tells that a real save has been through these migrations.
-    migration_trace(findings& out, stretch steps, const store_options& store, bool proven)
+    migration_trace(verdict& out, stretch steps, const store_options& store, bool proven)
         : out_(out),
           way_(std::move(steps)),
           before_(*way_.from),
@@ -310,7 +310,7 @@ private:
         }
     }
 
-    /// Older saves have the names that are aliases in this shape.
+    /// Older saves have the names that are aliases in this edition.
     void try_aliases(const place& here) {
         if (way_.takes_struct) return;
         const outline_node& old = before_[here.node];
@@ -349,7 +349,7 @@ private:
         }
     }
 
-    findings& out_;
+    verdict& out_;
     stretch way_;
     const type_outline& before_;
     const type_outline& after_;
@@ -365,4 +365,4 @@ private:
     std::set<std::string> said_;
 };
 
-}  // namespace keepsake::detail::schema
+}  // namespace keepsake::detail::guard

@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/save/guard/guarded_type.hpp>
+#include <keepsake/detail/guard/guarded_type.hpp>
+#include <keepsake/guard/report.hpp>
 #include <keepsake/save/files.hpp>
-#include <keepsake/save/guard/report.hpp>
 
-namespace keepsake::detail::schema {
+namespace keepsake::detail::guard {
 
 /// Every unknown key is reported, whatever the store says, and none is hidden behind the cap on warnings.
 inline read_options watchful_read(const store_options& store) {
@@ -99,4 +99,4 @@ inline std::set<int> check_old_saves(guard_report& report, const guarded_type& t
     return versions;
 }
 
-}  // namespace keepsake::detail::schema
+}  // namespace keepsake::detail::guard

@@ -10,10 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/schema/defaults.hpp>
-#include <keepsake/detail/schema/fits.hpp>
+#include <keepsake/detail/guard/defaults.hpp>
+#include <keepsake/detail/guard/fits.hpp>
 
-namespace keepsake::detail::schema {
+namespace keepsake::detail::guard {
 
 /// A change that loses something, and the saves that it would harm.
 struct breaking_change {
@@ -256,4 +256,4 @@ private:
     std::set<std::pair<std::size_t, std::size_t>> seen_;
 };
 
-}  // namespace keepsake::detail::schema
+}  // namespace keepsake::detail::guard

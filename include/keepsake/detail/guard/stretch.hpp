@@ -1,12 +1,31 @@
 #pragma once
 
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/save/guard/guarded_type.hpp>
+#include <keepsake/detail/guard/guarded_type.hpp>
+#include <keepsake/detail/guard/outline_queries.hpp>
 
-namespace keepsake::detail::schema {
+namespace keepsake::detail::guard {
+
+/// What a check of one edition or one step has found.
+struct verdict {
+    std::vector<error> problems{};
+    /// What only the author of a change can judge. They are warnings until the change is accepted.
+    std::vector<warning> doubts{};
+    /// The fields for which some old saves have no key.
+    std::set<const outline_part*> added{};
+
+    void fail(const std::string& path, std::string detail) {
+        problems.push_back({.code = errc::breaking_change, .detail = std::move(detail), .path = path});
+    }
+    void doubt(const std::string& path, std::string detail) {
+        doubts.push_back({.code = errc::breaking_change, .detail = std::move(detail), .path = path});
+    }
+};
 
 /// A step may throw at a made-up save that it would never meet in a game, which is a refusal like any other.
 inline result<void> try_step(erased_step step, std::string& text, const read_options& reading, json_style style) {
@@ -41,4 +60,4 @@ struct stretch {
     }
 };
 
-}  // namespace keepsake::detail::schema
+}  // namespace keepsake::detail::guard

@@ -11,23 +11,22 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/schema/defaults.hpp>
-#include <keepsake/detail/schema/outline.hpp>
+#include <keepsake/detail/guard/defaults.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/write.hpp>
 
 // The snapshot file. Games keep it in their repositories, so every later release must read format 1.
 
-namespace keepsake::detail::schema {
+namespace keepsake::detail::guard {
 
-/// One shape in which saves of a data version exist. A version has several if its spelling changed on the way.
-struct saved_shape {
+/// One spelling in which saves of a data version exist. A version has several if its spelling changed on the way.
+struct edition {
     int version{};
     type_outline types{};
     /// Where a plain file gives its version. Empty if the file has a header.
     std::string version_key{};
 };
-using snapshot = std::vector<saved_shape>;
+using snapshot = std::vector<edition>;
 
 inline constexpr int snapshot_format = 1;
 inline constexpr limits snapshot_limits{.max_depth = 1024};
@@ -136,9 +135,9 @@ inline void lay_out_snapshot(std::string& out, const value& json, std::string_vi
     out += concat({"\n", margin, is_list ? "]" : "}"});
 }
 
-inline std::string write_snapshot(const snapshot& shapes) {
+inline std::string write_snapshot(const snapshot& editions) {
     value::array list;
-    for (const saved_shape& one : shapes) {
+    for (const edition& one : editions) {
         value& entry = list.emplace_back(value::object{{"version", one.version}});
         if (!one.version_key.empty()) entry["version_key"] = one.version_key;
         entry["root"] = outline_writer(one.types).write(0, "");
@@ -248,7 +247,7 @@ inline result<snapshot> read_snapshot(std::string_view text) {
     if (*format > snapshot_format) return error{errc::too_new, "a newer keepsake wrote this snapshot"};
     const value::array* const list = (*json)["shapes"].as_array();
     if (list == nullptr || list->empty()) return error{errc::damaged, "the snapshot lists no shapes"};
-    snapshot shapes;
+    snapshot editions;
     for (const value& entry : *list) {
         outline_reader reader;
         reader.read(entry["root"], "");
@@ -258,9 +257,9 @@ inline result<snapshot> read_snapshot(std::string_view text) {
                          .detail = "the snapshot makes no sense here; take it from version control again",
                          .path = reader.fault.value_or("")};
         }
-        shapes.push_back({*version, std::move(reader.types), entry["version_key"].get<std::string>().value_or("")});
+        editions.push_back({*version, std::move(reader.types), entry["version_key"].get<std::string>().value_or("")});
     }
-    return shapes;
+    return editions;
 }
 
-}  // namespace keepsake::detail::schema
+}  // namespace keepsake::detail::guard

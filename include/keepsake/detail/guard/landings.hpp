@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include <keepsake/detail/schema/sample.hpp>
+#include <keepsake/detail/guard/sample.hpp>
 
 // If two saves differ in one value, then what a migration makes of them differs wherever that value has gone.
 
-namespace keepsake::detail::schema {
+namespace keepsake::detail::guard {
 
 /// A place where one migrated save differs from another.
 struct landing {
@@ -161,4 +161,4 @@ private:
     std::vector<landing> found_;
 };
 
-}  // namespace keepsake::detail::schema
+}  // namespace keepsake::detail::guard

@@ -4,13 +4,12 @@
 #include <cstdint>
 #include <string>
 
-#include <keepsake/detail/schema/outline.hpp>
-#include <keepsake/detail/schema/snapshot.hpp>
+#include <keepsake/detail/guard/snapshot.hpp>
 
 // Which types take every value of which others. Only the node itself is judged here, not its parts. What is not known
 // to be safe is not.
 
-namespace keepsake::detail::schema {
+namespace keepsake::detail::guard {
 
 constexpr bool holds(integer_range wide, integer_range narrow) {
     return wide.min <= narrow.min && wide.max >= narrow.max;
@@ -114,4 +113,4 @@ inline value::array misfits(const outline_node& old, const outline_node& now) {
     return values;
 }
 
-}  // namespace keepsake::detail::schema
+}  // namespace keepsake::detail::guard

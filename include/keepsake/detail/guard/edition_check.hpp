@@ -6,24 +6,35 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/save/guard/guarded_type.hpp>
-#include <keepsake/detail/save/guard/migration_trace.hpp>
-#include <keepsake/detail/schema/compare.hpp>
+#include <keepsake/detail/guard/compare.hpp>
+#include <keepsake/detail/guard/guarded_type.hpp>
+#include <keepsake/detail/guard/migration_trace.hpp>
 
-namespace keepsake::detail::schema {
+namespace keepsake::detail::guard {
+
+/// Each outline is empty where there is no struct.
+struct outlined_step : guarded_step {
+    type_outline input;
+    type_outline output;
+};
+
+struct outlined_type : guarded_type {
+    type_outline outline;
+    std::vector<outlined_step> outlined_steps;
+};
 
 /// Follows data from the version that it has to the next struct that holds it.
-class shape_check {
+class edition_check {
 public:
     /// `proven` tells that a real save has come this way and loaded.
-    shape_check(const guarded_type& type, const store_options& store, bool proven)
+    edition_check(const outlined_type& type, const store_options& store, bool proven)
         : type_(type), store_(store), proven_(proven) {}
 
-    findings found;
-    /// New saves are spelt differently, so the new shape cannot stand in for this one.
+    verdict found;
+    /// New saves are spelt differently, so the new edition cannot stand in for this one.
     bool respelt = false;
 
-    void saves(saved_shape saved) {
+    void saves(edition saved) {
         const int version = store_.plain || !saved.version_key.empty() ? version_read_from(saved) : saved.version;
         if (version > type_.version.number) {
             found.fail("", concat({"the type's version is now ", std::to_string(type_.version.number),
@@ -39,14 +50,14 @@ public:
 
     /// `way` has the data, and any step that has already taken it to `version`.
     void follow(stretch way, int version) {
-        way.to = &type_.current;
+        way.to = &type_.outline;
         way.read = type_.read;
         for (int from = version; from < type_.version.number; ++from) {
-            const guarded_step& step = step_from(from);
-            if (!step.reads && step.run != nullptr) way.steps.push_back(step.run);
-            if (!step.reads && !step.writes) continue;
-            way.to = step.reads ? &*step.reads : &*step.writes;
-            way.read = step.reads ? step.read : nullptr;
+            const outlined_step& step = step_from(from);
+            if (step.reads == nullptr && step.run != nullptr) way.steps.push_back(step.run);
+            if (step.reads == nullptr && step.writes == nullptr) continue;
+            way.to = step.reads != nullptr ? &step.input : &step.output;
+            way.read = step.reads != nullptr ? step.read : nullptr;
             break;
         }
         if (!way.steps.empty()) return migration_trace(found, std::move(way), store_, proven_).run();
@@ -65,8 +76,8 @@ public:
     }
 
 private:
-    [[nodiscard]] const guarded_step& step_from(int version) const {
-        return type_.steps[static_cast<std::size_t>(version - type_.oldest)];
+    [[nodiscard]] const outlined_step& step_from(int version) const {
+        return type_.outlined_steps[static_cast<std::size_t>(version - type_.oldest)];
     }
 
     /// The root's field of this name, if a version could be read from it.
@@ -81,7 +92,7 @@ private:
 
     /// The version that this build takes a plain save for. The store wrote it into the field that was the version key
     /// then, or else under a key of its own. Any other field holds what the game put there.
-    int version_read_from(saved_shape& saved) {
+    int version_read_from(edition& saved) {
         const std::string& key = type_.version.key;
         outline_part* const field = version_field(saved.types, key);
         // Its initialiser goes up with the version, which is no change to any save.
@@ -120,7 +131,7 @@ private:
         return (std::max)(number, 1);
     }
 
-    const guarded_type& type_;
+    const outlined_type& type_;
     const store_options& store_;
     bool proven_;
 };
@@ -156,4 +167,4 @@ inline void check_enum_names(guard_report& report, const type_outline& types) {
                                                  "; make these enums 8 bits wide, or give each a .range()"})});
 }
 
-}  // namespace keepsake::detail::schema
+}  // namespace keepsake::detail::guard

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/guard/edition_check.hpp>
+#include <keepsake/detail/guard/old_saves.hpp>
+#include <keepsake/detail/guard/snapshot.hpp>
+#include <keepsake/detail/schema/outline_of.hpp>
+#include <keepsake/save/files.hpp>
+
+namespace keepsake::detail::guard {
+
+class guard_run {
+public:
+    guard_run(const guarded_type& type, const std::filesystem::path& path, const guard_options& options)
+        : type_{type, {}, {}}, path_(path), options_(options) {
+        type_.outline = outline(type.current);
+        for (const guarded_step& step : type.steps)
+            type_.outlined_steps.push_back({step, outline(step.reads), outline(step.writes)});
+    }
+
+    guard_report inspect() {
+        const result<snapshot> saved = read();
+        if (!saved) report_.problems.push_back(saved.error());
+        const snapshot next = review(saved.value_or({}), false);
+        if (write_snapshot(next) != write_snapshot(saved.value_or({}))) {
+            if (report_) {
+                report_.warnings.push_back(
+                    {.code = errc::invalid_state,
+                     .detail = concat({doubts_.empty() ? "the changes are safe" : "no loss was found",
+                                       ", but what is new is not guarded until "
+                                       "accept_save_format has added it to the snapshot"}),
+                     .file = path_to_utf8(path_)});
+            }
+            append(report_.warnings, std::move(doubts_), {});
+        }
+        if (options_.strict) append(report_.problems, std::exchange(report_.warnings, {}), {});
+        return std::move(report_);
+    }
+
+    guard_report accept(accepting what) {
+        const result<snapshot> saved = read();
+        if (!saved && saved.error().code != errc::not_found) return {{saved.error()}};
+        const snapshot next = review(saved.value_or({}), what == accepting::breaking_changes);
+        if (write_snapshot(next) != write_snapshot(saved.value_or({})))
+            append(report_.warnings, std::move(doubts_), {});
+        if (report_ || what == accepting::breaking_changes) {
+            const result<void> written = replace_file(path_, write_snapshot(next), keep_backup::never);
+            if (!written) report_.problems.push_back(written.error());
+        }
+        return std::move(report_);
+    }
+
+private:
+    [[nodiscard]] type_outline outline(const outline_table* table) const {
+        if (table == nullptr) return {};
+        type_outline types = outline_of(*table, write_options_of(options_.store));
+        if (!options_.compare_defaults) forget_defaults(types);
+        return types;
+    }
+
+    static void forget_defaults(type_outline& types) {
+        for (outline_node& node : types) {
+            for (outline_part& part : node.parts) part.initial.clear();
+        }
+    }
+
+    static void append(std::vector<diagnostic>& to, std::vector<diagnostic> notes, const std::string& source) {
+        for (diagnostic& note : notes) {
+            if (note.file.empty()) note.file = source;
+            to.push_back(std::move(note));
+        }
+    }
+
+    [[nodiscard]] result<snapshot> read() const {
+        const result<std::string> text = read_file(path_);
+        if (!text && text.error().code == errc::not_found) {
+            return error{.code = errc::not_found,
+                         .detail = "there is no snapshot; call accept_save_format once, and commit the file",
+                         .file = path_to_utf8(path_)};
+        }
+        return about(path_to_utf8(path_), text ? read_snapshot(*text) : text.error());
+    }
+
+    /// Reports on the old saves and on each edition, and returns what the snapshot would become.
+    snapshot review(const snapshot& saved, bool forced) {
+        const std::set<int> proven = check_old_saves(report_, type_, options_);
+        check_enum_names(report_, type_.outline);
+        snapshot next;
+        for (const edition& old : saved) {
+            edition_check check(type_, options_.store, proven.contains(old.version));
+            check.saves(old);
+            const bool superseded = old.version == type_.version.number && !check.respelt;
+            if (check.found.problems.empty() && !superseded) next.push_back(old);
+            if (&old == &saved.back()) mark_added(check.found.added);
+            take(std::move(check.found), "saves of version " + std::to_string(old.version), forced);
+        }
+        const std::string version_key = options_.store.plain ? type_.version.key : "";
+        int version = type_.oldest;
+        const auto add = [&](const type_outline& types) {
+            next.insert(std::ranges::upper_bound(next, version, {}, &edition::version), {version, types, version_key});
+        };
+        for (const outlined_step& step : type_.outlined_steps) {
+            if (step.reads != nullptr && std::ranges::count(next, version, &edition::version) == 0) add(step.input);
+            check_step(step, version, !proven.empty() && *proven.begin() <= version, forced);
+            ++version;
+        }
+        add(type_.outline);
+        return next;
+    }
+
+    void take(verdict found, const std::string& source, bool forced) {
+        append(forced ? report_.warnings : report_.problems, std::move(found.problems), source);
+        append(doubts_, std::move(found.doubts), source);
+    }
+
+    /// The new edition replaces the last, so it must remember which of its keys some saves lack.
+    void mark_added(const std::set<const outline_part*>& added) {
+        for (outline_node& node : type_.outline) {
+            for (outline_part& part : node.parts) part.added_later = added.contains(&part);
+        }
+    }
+
+    /// Follows the struct that a step takes through it, and the one that it returns to whatever reads that next.
+    void check_step(const outlined_step& step, int from, bool proven, bool forced) {
+        const std::string name = "the migration from version " + std::to_string(from);
+        if (step.reads != nullptr) {
+            edition_check check(type_, options_.store, proven);
+            stretch way{.from = &step.input, .steps = {step.run}, .takes_struct = true};
+            if (step.writes != nullptr) {
+                way.to = &step.output;
+                migration_trace(check.found, std::move(way), options_.store, proven).run();
+            } else {
+                check.follow(std::move(way), from + 1);
+            }
+            take(std::move(check.found), name, forced);
+        }
+        if (step.writes != nullptr) {
+            // It has written every key, so its initialisers play no part.
+            type_outline handed = step.output;
+            forget_defaults(handed);
+            edition_check check(type_, options_.store, proven);
+            check.follow({.from = &handed}, from + 1);
+            take(std::move(check.found), concat({"what ", name, " returns"}), false);
+        }
+    }
+
+    outlined_type type_;
+    const std::filesystem::path& path_;
+    const guard_options& options_;
+    guard_report report_;
+    std::vector<warning> doubts_;
+};
+
+KEEPSAKE_ONCE guard_report run_guard(const guarded_type& type, const std::filesystem::path& path,
+                                     const guard_options& options, std::optional<accepting> accept) {
+    guard_run run(type, path, options);
+    return accept ? run.accept(*accept) : run.inspect();
+}
+
+}  // namespace keepsake::detail::guard
