@@ -10,6 +10,7 @@
 #include <doctest/doctest.h>
 
 #include <keepsake/detail/json/predict/surprises.hpp>
+#include <keepsake/detail/scene/read.hpp>
 
 #include "scene/game.hpp"
 
@@ -153,15 +154,59 @@ TEST_CASE("at any limit, a body that is written can be read") {
     }
 }
 
-using body = detail::scene_body<>;
+struct texture {
+    int id = 0;
+};
+
+struct starved_adapter {
+    static int save(const texture& one) { return one.id; }
+    static ks::result<texture> load(int id) {
+        if (id > 0) return texture{id};
+        return ks::error{.code = id == 0 ? ks::errc::out_of_memory : ks::errc::invalid_value};
+    }
+};
+
+}  // namespace body_test
+
+template <> struct keepsake::describe<body_test::texture> {
+    static constexpr body_test::starved_adapter value{};
+};
+
+namespace body_test {
+
+TEST_CASE("salvage leaves out what an adapter refuses, but not what it had no memory for") {
+    // The data is parsed with the body if its name is known by then, and otherwise once a factory has registered it.
+    for (const bool known : {true, false}) {
+        CAPTURE(known);
+        const auto restore = [known](const std::string& data) {
+            ks::scene world;
+            texture skin{7};
+            ks::saveable handle;
+            const auto add = [&] { handle = *world.add("a", {{"Health", skin}}); };
+            if (known) add();
+            world.set_spawn_missing([&](const ks::spawn_request&) { add(); });
+            const auto outcome = world.restore(body_with(data), {.salvage = true});
+            CHECK(skin.id == 7);
+            return outcome.status();
+        };
+        const auto refused = restore("-1");
+        CHECK(refused);
+        CHECK(warned(refused, ks::errc::dropped_value) == strings{"/saveables/a/Health/data"});
+        const auto starved = restore("0");
+        REQUIRE(!starved);
+        CHECK(starved.error().code == ks::errc::out_of_memory);
+    }
+}
+
+using body = detail::scene_body;
 
 /// All that a read has staged, as text.
 std::string summary(const body& read) {
-    detail::scene_snapshot& snapshot = *read.saveables.snapshot;
+    detail::staged_scene& staged = *read.saveables.staged;
     std::string text = *ks::to_json(read.spawned.prefabs) + *ks::to_json(read.destroyed);
-    for (const detail::saved_object& object : snapshot.objects) {
+    for (const detail::saved_object& object : staged.objects) {
         text += "\n" + std::string(object.id);
-        for (const detail::saved_component& part : snapshot.components_of(object)) {
+        for (const detail::saved_component& part : staged.components_of(object)) {
             text += " " + part.key() + detail::keep_component({}, {}, part.json).json;
             std::string parsed;
             const ks::write_options options;
@@ -170,7 +215,7 @@ std::string summary(const body& read) {
             text += parsed;
         }
     }
-    for (const auto& [from, to] : snapshot.references) text += "\n" + std::string(from) + ">" + std::string(to);
+    for (const auto& [from, to] : staged.references) text += "\n" + std::string(from) + ">" + std::string(to);
     return text;
 }
 

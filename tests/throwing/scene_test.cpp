@@ -53,6 +53,9 @@ namespace scene_test {
 namespace ks = keepsake;
 using status = ks::result<void>;
 
+/// The fault hit the removal of a temporary file, which must not fail a save that is already in place.
+bool hit_housekeeping = false;
+
 /// Each call is a callback. Only a whole change reaches the files.
 class touchy_storage : public ks::storage {
 public:
@@ -63,7 +66,12 @@ public:
         return files().write(name, parts);
     }
     status rename(std::string_view from, std::string_view to) override { return files().rename(from, to); }
-    status remove(std::string_view name) override { return files().remove(name); }
+    status remove(std::string_view name) override {
+        const bool earlier = std::exchange(hit_housekeeping, name.ends_with(ks::detail::temporary_suffix));
+        ks::storage& reached = files();
+        hit_housekeeping = earlier;
+        return reached.remove(name);
+    }
     ks::result<std::vector<std::string>> list() override { return files().list(); }
 
 private:
@@ -98,6 +106,7 @@ void at_every_point(bool returns_result, const std::function<ending(Fixture&)>& 
             CAPTURE(point);
             Fixture fixture;
             ending end;
+            hit_housekeeping = false;
             reached = fuse->during(point, [&] {
                 try {
                     end = call(fixture);
@@ -108,7 +117,7 @@ void at_every_point(bool returns_result, const std::function<ending(Fixture&)>& 
                 }
             });
             if (reached == 0) REQUIRE(end.succeeded());
-            if (reached != 0 && !is_memory) REQUIRE(!end.succeeded());
+            if (reached != 0 && !is_memory && !hit_housekeeping) REQUIRE(!end.succeeded());
             if (is_memory && returns_result) REQUIRE(!end.threw);
             if (is_memory && end.failure) REQUIRE(*end.failure == ks::errc::out_of_memory);
             check(fixture, end);
@@ -165,7 +174,7 @@ struct game {
             faults::callback();
         }));
         world->set_version<second_edition>();
-        REQUIRE(store.save_text(1, other_game, {2}));
+        REQUIRE(store.save_text(1, other_game));
         before = *world->capture();
     }
 
@@ -291,6 +300,22 @@ TEST_CASE("scene: a save that is interrupted leaves the old one or the new one, 
             REQUIRE((stored == g.before || (stored == other_game && !end.succeeded() && !recorded)));
             REQUIRE(g.world->save_all(g.store, 1));
             REQUIRE(g.store.load_text(1)->body == g.before);
+        });
+}
+
+TEST_CASE("scene: a background save that is interrupted is a true one or is reported") {
+    at_every_point<game>(
+        false,
+        [](game& g) {
+            g.world->save_all_in_background(g.store, 1);
+            const auto events = g.world->poll(g.store);
+            return events.empty() ? ending() : ending(events[0].status);
+        },
+        [](game& g, const ending& end) {
+            bool claimed = end.succeeded();
+            for (const ks::save_event& event : g.world->poll(g.store)) claimed = claimed || event.status;
+            const std::string stored = g.store.load_text(1)->body;
+            REQUIRE((stored == g.before || (stored == other_game && !claimed)));
         });
 }
 

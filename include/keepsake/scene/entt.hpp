@@ -2,22 +2,12 @@
 
 /// Opt-in: an EnTT registry as one component of a scene's object.
 
-#include <algorithm>
 #include <concepts>
-#include <memory>
 #include <string>
-#include <type_traits>
-#include <unordered_map>
+#include <string_view>
 #include <utility>
-#include <vector>
 
-// clang-format off
-#include <keepsake/detail/core/hide_macros.hpp>
-#include <entt/entity/registry.hpp>
-#include <keepsake/detail/core/restore_macros.hpp>
-// clang-format on
-
-#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/scene/entt_access.hpp>
 #include <keepsake/scene.hpp>
 
 namespace keepsake {
@@ -27,161 +17,6 @@ template <readable Component, detail::fixed_string Name> struct entt_pool {
     using type = Component;
     static constexpr std::string_view name = Name.view();
 };
-
-namespace detail {
-
-/// From the number that an entity was saved with to the one that now stands for it.
-struct entity_map {
-    std::unordered_map<entt::id_type, entt::entity> created;
-};
-
-struct entity_adapter {
-    static std::optional<entt::id_type> save(const entt::entity& entity) {
-        return entity == entt::null ? std::nullopt : std::optional(entt::to_integral(entity));
-    }
-
-    static result<entt::entity> load(std::optional<entt::id_type> number, const context& with) {
-        result<entt::entity> none = entt::entity{entt::null};
-        if (!number) return none;
-        const auto* const map = with.find<entity_map>();
-        if (map == nullptr) return entt::entity{*number};
-        if (const auto at = map->created.find(*number); at != map->created.end()) return at->second;
-        none.warn({.code = errc::broken_reference,
-                   .detail = concat({"the entity ", std::to_string(*number), " is not in the save, so this is null"})});
-        return none;
-    }
-};
-
-template <class Component> struct entt_row {
-    entt::id_type entity{};
-    Component data = blank<Component>();
-};
-
-template <class Pool> struct entt_rows {
-    std::vector<entt_row<typename Pool::type>> rows;
-};
-
-template <class... Pools> struct entt_data : entt_rows<Pools>... {};
-
-}  // namespace detail
-
-/// Saved as its number, or as `null`. Only inside an `entt_component` is it remapped.
-template <> struct describe<entt::entity> {
-    static constexpr detail::entity_adapter value{};
-};
-
-template <class Component> struct describe<detail::entt_row<Component>> {
-    static constexpr auto value =
-        members(field<&detail::entt_row<Component>::entity>.required(), field<&detail::entt_row<Component>::data>);
-};
-
-template <class... Pools> struct describe<detail::entt_data<Pools...>> {
-    static constexpr auto value = members(field<&detail::entt_rows<Pools>::rows>.name(Pools::name)...);
-};
-
-namespace detail {
-
-template <class... Pools> struct entt_access {
-    using data = entt_data<Pools...>;
-
-    template <class Pool> static std::vector<entt::entity> entities_of(const entt::registry& registry) {
-        const auto view = registry.view<const typename Pool::type>();
-        std::vector<entt::entity> all;
-        for (const entt::entity entity : view) all.push_back(entity);
-        return all;
-    }
-
-    template <class Pool>
-    static char* write_pool(writer& w, char* p, const entt::registry& registry, std::size_t depth) {
-        using type = typename Pool::type;
-        std::vector<entt::entity> entities = entities_of<Pool>(registry);
-        std::sort(entities.begin(), entities.end());
-        p = put(w.room(write_string(w, w.room(p), Pool::name)), ":");
-        if (!w.may_open(p, depth)) return p;
-        *p++ = '[';
-        for (const entt::entity entity : entities) {
-            if (!w.may_open(p, depth + 1)) return p;
-            p = write_integer(put(w.room(p), R"({"entity":)"), entt::to_integral(entity));
-            if constexpr (!std::is_empty_v<type>) {
-                p = write_value<model_of<type>>(w, put(p, R"(,"data":)"), registry.get<type>(entity), depth + 2);
-            }
-            p = put(w.room(p), "},");
-        }
-        return put(w.room(close_items(w, p, !entities.empty(), ']')), ",");
-    }
-
-    static char* write(writer& w, char* p, const void* registry, std::size_t depth) {
-        if (!w.may_open(p, depth)) return p;
-        *p++ = '{';
-        ((p = write_pool<Pools>(w, p, *static_cast<const entt::registry*>(registry), depth + 1)), ...);
-        return close_items(w, p, true, '}');
-    }
-
-    template <class Pool> static void destroy_entities(entt::registry& registry) {
-        // A destruction signal may destroy others.
-        for (const entt::entity entity : entities_of<Pool>(registry)) {
-            if (registry.valid(entity)) registry.destroy(entity);
-        }
-    }
-
-    template <class Pool> static void fill(entt::registry& registry, entt_rows<Pool>& pool, const entity_map& map) {
-        for (auto& row : pool.rows) {
-            const entt::entity entity = map.created.at(row.entity);
-            if (!registry.valid(entity)) continue;
-            if constexpr (std::is_empty_v<typename Pool::type>) {
-                registry.emplace_or_replace<typename Pool::type>(entity);
-            } else {
-                registry.emplace_or_replace<typename Pool::type>(entity, std::move(row.data));
-            }
-        }
-    }
-
-    /// The first read has checked the data, with no entity yet made. Reading it again through the map reaches every
-    /// entity in it, be that a map's key or behind an adapter.
-    static void restore(void* live, const parsed_data& checked, result<void>& status) {
-        auto& registry = *static_cast<entt::registry*>(live);
-        entity_map map;
-        // No later restore would find an entity that has no component.
-        unless_finished tidy([&] {
-            for (const auto& [number, entity] : map.created) {
-                if (registry.valid(entity) && registry.orphan(entity)) registry.destroy(entity);
-            }
-        });
-        const auto create = [&](const auto& pool) {
-            for (const auto& row : pool.rows) {
-                if (const auto [at, is_new] = map.created.try_emplace(row.entity, entt::entity{entt::null}); is_new)
-                    at->second = registry.create();
-            }
-        };
-        (create(static_cast<const entt_rows<Pools>&>(*static_cast<const data*>(checked.object))), ...);
-
-        read_options options = checked.options;
-        options.context.add(map);
-        options.lenient = true;
-        options.unknown_keys = options.duplicate_keys = key_policy::ignore;
-        auto remapped = from_json<data>(checked.json, options);
-        if (!remapped) {
-            status = remapped.error();
-            return;
-        }
-        for (const warning& note : remapped.warnings()) {
-            if (note.code == errc::broken_reference || note.code == errc::more_warnings) status.warn(note);
-        }
-        (destroy_entities<Pools>(registry), ...);
-        (fill<Pools>(registry, *remapped, map), ...);
-        tidy.finished();
-    }
-
-    static constexpr component_access access{&write, &restore, true};
-};
-
-template <class... Pools> struct entt_component : component {
-    entt_component(std::string name, entt::registry& registry, component_options options)
-        : component(std::move(name), data_type_of<entt_data<Pools...>>, {&registry, &entt_access<Pools...>::access},
-                    std::move(options)) {}
-};
-
-}  // namespace detail
 
 /// A component that saves every entity that has one of the `Pools`, each an `entt_pool`.
 ///

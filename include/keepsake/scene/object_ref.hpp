@@ -17,12 +17,14 @@ namespace keepsake {
 template <class T> class object_ref {
 public:
     object_ref() = default;
-    object_ref(const scene& world, std::string_view id) : registry_(world.core()->registry), id_(id) {}
+    object_ref(const scene& world, std::string_view id) : registry_(world.resolver()), id_(id) {}
 
     /// Empty for a reference to nothing.
     [[nodiscard]] const std::string& id() const noexcept { return id_; }
 
-    [[nodiscard]] T* get() const { return registry_ ? registry_->template owner_of<T>(id_) : nullptr; }
+    [[nodiscard]] T* get() const {
+        return registry_ ? static_cast<T*>(scene::owner_of(*registry_, id_, detail::type_id_of<T>())) : nullptr;
+    }
     explicit operator bool() const { return get() != nullptr; }
 
     /// Each aborts with a message if the object is not there.
@@ -46,15 +48,9 @@ private:
         static result<object_ref> load(std::optional<std::string> id, const context& with) {
             object_ref loaded;
             if (!id || id->empty()) return loaded;
-            if (const auto* const reading = with.find<detail::scene_reading>()) {
-                // A migration reads its old structs before there is a snapshot.
-                if (auto* const snapshot = reading->snapshot)
-                    snapshot->references.emplace_back(reading->id, snapshot->arena.copy(*id));
-                loaded.registry_ = reading->registry;
-                loaded.id_ = std::move(*id);
-                return loaded;
-            }
-            if (const auto* const world = with.find<scene>()) return object_ref(*world, *id);
+            loaded.registry_ = scene::resolver_for(*id, with);
+            loaded.id_ = std::move(*id);
+            if (loaded.registry_) return loaded;
             return error{.code = errc::missing_context,
                          .detail = "an object_ref needs its scene; pass {.context = {scene}}"};
         }

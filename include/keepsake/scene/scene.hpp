@@ -7,17 +7,23 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <random>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/save/migrate.hpp>
+#include <keepsake/save/text_store.hpp>
 #include <keepsake/scene/core.hpp>
+#include <keepsake/scene/events.hpp>
+#include <keepsake/scene/object.hpp>
 #include <keepsake/scene/saveable.hpp>
 
 namespace keepsake {
+namespace detail {
+class scene_core;
+}
 
 /// One component's data that no live object has. The views last until the scene is next changed.
 struct unclaimed_component {
@@ -34,9 +40,9 @@ struct unclaimed_component {
 /// docs/scenes.md has the order of a restore and what a failure leaves.
 class scene {
 public:
-    scene() : scene(random_start()) {}
+    scene();
     /// For a game that must replay exactly: `generate_id` counts up from `first_id`.
-    explicit scene(std::uint64_t first_id) : next_id_(first_id), core_(std::make_shared<detail::scene_core>()) {}
+    explicit scene(std::uint64_t first_id);
     /// Handles and references follow. `other` is left as a new scene.
     scene(scene&& other) noexcept : next_id_(other.next_id_), core_(std::move(other.core_)) {
         other.next_id_ += std::uint64_t{1} << 40U;
@@ -47,120 +53,70 @@ public:
         core_.swap(taken.core_);
         return *this;
     }
-    ~scene() {
-        if (core_) core_->close();
-    }
+    ~scene();
 
     // Objects
 
     /// Any UTF-8 text but the empty one is an id. One that is taken is `errc::duplicate_id`.
-    result<saveable> add(std::string id, const std::vector<component>& components, object_options options = {}) {
-        return detail::or_out_of_memory([&]() -> result<saveable> {
-            auto object = registry().add(std::move(id), components, std::move(options));
-            if (!object) return object.error();
-            return saveable(std::move(*object));
-        });
-    }
+    result<saveable> add(std::string id, const std::vector<component>& components, object_options options = {});
 
     /// Makes a component's name known ahead of its first object, so that a load checks its data before any change.
     template <readable T> result<void> declare(const std::string& name, const component_options& options = {}) {
-        return detail::or_out_of_memory(
-            [&]() -> result<void> { return registry().declare(name, detail::data_type_of<T>, options).status(); });
+        return declare_kind(name, detail::data_type_of<T>, options);
     }
 
     /// Every handle becomes false. Kept data and destroyed marks stay.
-    void unregister_all() { registry().unregister_all(); }
+    void unregister_all();
 
-    [[nodiscard]] std::size_t size() const noexcept { return core_ ? core_->registry->size() : 0; }
-    [[nodiscard]] bool contains(std::string_view id) const { return registry().find(id) != nullptr; }
+    [[nodiscard]] std::size_t size() const noexcept;
+    [[nodiscard]] bool contains(std::string_view id) const;
 
     /// The `object_options.owner` of a live object, if it is exactly a `T`.
-    template <class T> [[nodiscard]] T* find(std::string_view id) const { return registry().owner_of<T>(id); }
+    template <class T> [[nodiscard]] T* find(std::string_view id) const {
+        return static_cast<T*>(owner_of(registry(), id, detail::type_id_of<T>()));
+    }
 
     /// `prefix`, a dot and 16 hex digits: an id that no live, kept, destroyed or loading object has, and no loaded
     /// reference names.
-    [[nodiscard]] std::string generate_id(std::string_view prefix = "object") {
-        std::string id = detail::concat({prefix, ".0000000000000000"});
-        do {
-            std::uint64_t number = next_id_++;
-            for (auto digit = id.rbegin(); digit != id.rbegin() + 16; ++digit, number >>= 4U) {
-                *digit = "0123456789abcdef"[number & 15U];
-            }
-        } while (contains(id) || registry().kept.contains(id) || is_destroyed(id) || registry().dangling.contains(id) ||
-                 (core()->active && core()->active->save.has(id)));
-        return id;
-    }
+    [[nodiscard]] std::string generate_id(std::string_view prefix = "object");
 
     /// What a load calls for each missing object of this prefab. It registers one under the request's id, or leaves
     /// its data to be kept. An error becomes a warning of the load, but `errc::out_of_memory` ends it.
     template <spawn_factory Factory> void set_factory(const std::string& prefab, Factory factory) {
-        if (auto erased = detail::erase_factory(std::move(factory))) {
-            core()->callbacks.factories.insert_or_assign(prefab, std::move(erased));
-        } else {
-            core()->callbacks.factories.erase(prefab);
-        }
+        put_factory(&prefab, erased(std::move(factory)));
     }
 
     /// As a factory, for every other missing object, placed ones among them.
     template <spawn_factory Factory> void set_spawn_missing(Factory factory) {
-        core()->callbacks.spawn_missing = detail::erase_factory(std::move(factory));
+        put_factory(nullptr, erased(std::move(factory)));
     }
 
     // What is remembered of objects that are not live
 
-    [[nodiscard]] bool is_destroyed(std::string_view id) const { return registry().destroyed.contains(id); }
+    [[nodiscard]] bool is_destroyed(std::string_view id) const;
 
     /// Drops an id's destroyed mark and kept data.
-    void forget(const std::string& id) {
-        registry().destroyed.erase(id);
-        registry().kept.erase(id);
-    }
+    void forget(const std::string& id);
 
     /// In the order of their ids.
-    [[nodiscard]] std::vector<unclaimed_component> unclaimed() const {
-        std::vector<unclaimed_component> all;
-        for (const auto& [id, kept] : registry().kept) {
-            if (kept.components.empty()) all.push_back({id, kept.prefab, {}, {}, {}});
-            for (const auto& part : kept.components) all.push_back({id, kept.prefab, part.key, part.module, part.json});
-        }
-        return all;
-    }
+    [[nodiscard]] std::vector<unclaimed_component> unclaimed() const;
 
     /// Leaves the kept data that `which` picks out of later saves. `which` must not change the scene.
     template <std::predicate<const unclaimed_component&> Which> void drop_unclaimed(Which which) {
         // Every answer comes first, so that an exception drops nothing.
         std::vector<bool> picked;
         for (const unclaimed_component& part : unclaimed()) picked.push_back(static_cast<bool>(which(part)));
-        auto answer = picked.cbegin();
-        auto& all = registry().kept;
-        for (auto at = all.begin(); at != all.end();) {
-            std::vector<detail::kept_component>& parts = at->second.components;
-            const auto first = answer;
-            answer += (std::max)(std::ssize(parts), std::ptrdiff_t{1});
-            std::erase_if(parts, [&](const detail::kept_component& part) { return first[&part - parts.data()]; });
-            at = std::find(first, answer, false) != answer ? std::next(at) : all.erase(at);
-        }
+        drop_picked(picked);
     }
-    void drop_unclaimed() { registry().kept.clear(); }
+    void drop_unclaimed();
 
     /// For a level that has registered its objects during play: restores them from the kept data, removes those that
     /// were destroyed, and offers the factories what is still missing. It raises no event.
-    result<restore_report> claim(const read_options& options = {}) {
-        return detail::or_out_of_memory([&]() -> result<restore_report> {
-            const auto core = this->core();
-            const auto kept = core->capture({.limits = options.limits}, false);
-            if (!kept) return kept.error();
-            result<restore_report> claimed = core->run(core->begin_text(*kept, options, true));
-            claimed.annotate([](diagnostic& note) { note.line = note.column = 0; });
-            return claimed;
-        });
-    }
+    result<restore_report> claim(const read_options& options = {});
 
     /// Ends any restore, removes the spawned objects, and drops all kept data and destroyed marks. Placed objects are
     /// the game's to reset.
-    result<void> new_game() {
-        return detail::or_out_of_memory([&] { return std::shared_ptr(core())->new_game(); });
-    }
+    result<void> new_game();
 
     // Saving and loading
 
@@ -168,117 +124,295 @@ public:
     template <class Versions> void set_version() {
         static_assert(detail::versioned<Versions>,
                       "keepsake: give describe<Versions> a `static constexpr int version`");
-        core()->version = detail::checked_version<detail::scene_body<Versions>>();
-        core()->read_file = &detail::read_scene_file<Versions>;
+        static constexpr auto steps = detail::erased_steps<Versions>(
+            std::make_index_sequence<std::tuple_size_v<decltype(detail::migrations_of<Versions>())>>());
+        use_version(detail::checked_version<Versions>(), steps);
     }
 
     /// The body of a save. Like every save, it is `errc::invalid_state` during a restore or after half of one.
-    result<std::string> capture(const write_options& options = {}) const {
-        return std::shared_ptr(core())->capture(options);
-    }
+    result<std::string> capture(const write_options& options = {}) const;
 
-    result<void> save_all(text_store& store, const slot_id& slot, save_options how = {}) {
-        return std::shared_ptr(core())->save(store, slot, std::move(how));
-    }
+    result<void> save_all(text_store& store, const slot_id& slot, save_options how = {});
 
     /// Captures now, and leaves the rest to the store's thread. `poll` gives the outcome.
-    void save_all_in_background(text_store& store, slot_id slot, save_options how = {}) {
-        const auto core = this->core();
-        auto json = core->capture_for(store, how);
-        how.check_text = false;
-        store.save_text_in_background(std::move(slot), std::move(json), core->version, std::move(how));
-    }
+    void save_all_in_background(text_store& store, slot_id slot, save_options how = {});
 
     /// In place of `store.poll()`: also raises `on_saved` for each of the store's background saves that has ended.
     /// After an exception, the next call goes on from there. Inside a listener that it has called, it gives nothing.
-    std::vector<save_event> poll(text_store& store) { return std::shared_ptr(core())->poll(store); }
+    std::vector<save_event> poll(text_store& store);
 
-    scene_load_result load_all(const text_store& store, const slot_id& slot, const load_options& how = {}) {
-        const auto core = this->core();
-        return core->run(core->begin_slot(store, slot, how));
-    }
+    scene_load_result load_all(const text_store& store, const slot_id& slot, const load_options& how = {});
 
     /// As `load_all`, from what `capture` gave.
-    scene_load_result restore(std::string_view json, const read_options& options = {}) {
-        const auto core = this->core();
-        return core->run(core->begin_text(json, options, false));
-    }
+    scene_load_result restore(std::string_view json, const read_options& options = {});
 
     // A restore across frames
 
     /// Reads and checks the save, and changes nothing until `step`. The objects of the context must last to the end.
-    result<void> begin_load(const text_store& store, const slot_id& slot, const load_options& how = {}) {
-        return begun(std::shared_ptr(core())->begin_slot(store, slot, how));
-    }
-    result<void> begin_restore(std::string_view json, const read_options& options = {}) {
-        return begun(std::shared_ptr(core())->begin_text(json, options, false));
-    }
+    result<void> begin_load(const text_store& store, const slot_id& slot, const load_options& how = {});
+    result<void> begin_restore(std::string_view json, const read_options& options = {});
 
     /// Deals with up to `objects` objects, and never goes past the end of a phase. True while there is more to do.
     /// Inside a callback it does nothing and is false. An exception ends the restore.
-    bool step(std::size_t objects = 256) {
-        const auto core = this->core();
-        return core->active && core->registry->calls == 0 && !core->step((std::max)(objects, std::size_t{1}));
-    }
+    bool step(std::size_t objects = 256);
 
     /// The phase that is running or is next. Nothing if no restore is under way.
-    [[nodiscard]] std::optional<restore_phase> phase() const {
-        return core()->active ? std::optional(core()->active->phase()) : std::nullopt;
-    }
+    [[nodiscard]] std::optional<restore_phase> phase() const;
 
     /// From 0 to 1, never falling. 1 if no restore is under way.
-    [[nodiscard]] float progress() const { return core()->active ? core()->active->progress() : 1; }
+    [[nodiscard]] float progress() const;
 
     /// Ends the restore with this error, as when the level cannot be loaded.
-    void abort_load(error why) { std::shared_ptr(core())->abort(std::move(why)); }
+    void abort_load(error why);
 
     // Outcomes and events
 
-    [[nodiscard]] const std::optional<save_event>& last_save() const noexcept {
-        return core_ ? core_->last_save : none<save_event>;
-    }
-    [[nodiscard]] const std::optional<scene_load_result>& last_load() const noexcept {
-        return core_ ? core_->last_load : none<scene_load_result>;
-    }
+    [[nodiscard]] const std::optional<save_event>& last_save() const noexcept;
+    [[nodiscard]] const std::optional<scene_load_result>& last_load() const noexcept;
 
     /// Called when a save or a load has ended, in success or failure. The listener may start another.
-    subscription on_saved(std::function<void(const save_event&)> listener) {
-        return core()->saved.add(std::move(listener));
-    }
-    subscription on_loaded(std::function<void(const scene_load_result&)> listener) {
-        return core()->loaded.add(std::move(listener));
-    }
+    subscription on_saved(std::function<void(const save_event&)> listener);
+    subscription on_loaded(std::function<void(const scene_load_result&)> listener);
 
     /// Called when the components of `phase` have been restored.
-    subscription on_phase(restore_phase phase, std::function<void()> listener) {
-        return core()->callbacks.phases.at(static_cast<std::size_t>(phase)).add(std::move(listener));
-    }
+    subscription on_phase(restore_phase phase, std::function<void()> listener);
 
 private:
     template <class> friend class object_ref;
 
-    template <class T> static inline const std::optional<T> none{};
+    using spawn_callback = std::function<result<void>(const spawn_request&)>;
+
+    template <class Factory> static spawn_callback erased(Factory factory) {
+        if constexpr (std::is_null_pointer_v<Factory>) {
+            return nullptr;
+        } else {
+            return [call = std::move(factory)](const spawn_request& request) mutable {
+                return detail::call_for_status(call, request);
+            };
+        }
+    }
+
+    /// With no `prefab`, it is for every other missing object.
+    void put_factory(const std::string* prefab, spawn_callback factory);
+    result<void> declare_kind(const std::string& name, const detail::data_type& type, const component_options& options);
+    void drop_picked(const std::vector<bool>& picked);
+    void use_version(data_version version, std::span<const detail::erased_step> steps);
+    static void* owner_of(const detail::scene_registry& objects, std::string_view id, detail::type_id type);
+    /// Where a reference that is being read will look for `id`. Null if the context has no scene.
+    static std::shared_ptr<const detail::scene_registry> resolver_for(std::string_view id, const context& with);
+    [[nodiscard]] std::shared_ptr<const detail::scene_registry> resolver() const;
 
     /// A move takes no memory, so the scene that it leaves gets its parts when it is next used.
-    [[nodiscard]] const std::shared_ptr<detail::scene_core>& core() const {
-        if (!core_) core_ = std::make_shared<detail::scene_core>();
-        return core_;
-    }
-    [[nodiscard]] detail::scene_registry& registry() const { return *core()->registry; }
-
-    static std::uint64_t random_start() {
-        std::random_device source;
-        const std::uint64_t high = source();
-        // The top bit is clear, so that ids sort in the order they were made.
-        return (high << 32U | source()) >> 1U;
-    }
-
-    static result<void> begun(const std::optional<scene_load_result>& failure) {
-        return detail::or_out_of_memory([&] { return failure ? failure->status() : result<void>(); });
-    }
+    [[nodiscard]] detail::scene_registry& registry() const;
+    /// A share for the length of a call, in which a callback may destroy the scene.
+    [[nodiscard]] std::shared_ptr<detail::scene_core> core() const;
 
     std::uint64_t next_id_;
     mutable std::shared_ptr<detail::scene_core> core_;
 };
 
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/scene/core.hpp>
+
+namespace keepsake {
+
+KEEPSAKE_ONCE scene::scene() : scene(detail::random_first_id()) {}
+KEEPSAKE_ONCE scene::scene(std::uint64_t first_id)
+    : next_id_(first_id), core_(std::make_shared<detail::scene_core>()) {}
+
+KEEPSAKE_ONCE scene::~scene() {
+    if (core_) core_->close();
+}
+
+KEEPSAKE_ONCE result<saveable> scene::add(std::string id, const std::vector<component>& components,
+                                          object_options options) {
+    return detail::or_out_of_memory([&]() -> result<saveable> {
+        auto object = registry().add(std::move(id), components, std::move(options));
+        if (!object) return object.error();
+        return saveable(std::move(*object));
+    });
+}
+
+KEEPSAKE_ONCE void scene::unregister_all() { registry().unregister_all(); }
+KEEPSAKE_ONCE std::size_t scene::size() const noexcept { return core_ ? core_->registry->size() : 0; }
+KEEPSAKE_ONCE bool scene::contains(std::string_view id) const { return registry().find(id) != nullptr; }
+
+KEEPSAKE_ONCE std::string scene::generate_id(std::string_view prefix) {
+    std::string id = detail::concat({prefix, ".0000000000000000"});
+    do {
+        std::uint64_t number = next_id_++;
+        for (auto digit = id.rbegin(); digit != id.rbegin() + 16; ++digit, number >>= 4U) {
+            *digit = "0123456789abcdef"[number & 15U];
+        }
+    } while (contains(id) || registry().kept.contains(id) || is_destroyed(id) || registry().dangling.contains(id) ||
+             (core()->active && core()->active->save.has(id)));
+    return id;
+}
+
+KEEPSAKE_ONCE bool scene::is_destroyed(std::string_view id) const { return registry().destroyed.contains(id); }
+
+KEEPSAKE_ONCE void scene::forget(const std::string& id) {
+    registry().destroyed.erase(id);
+    registry().kept.erase(id);
+}
+
+KEEPSAKE_ONCE std::vector<unclaimed_component> scene::unclaimed() const {
+    std::vector<unclaimed_component> all;
+    for (const auto& [id, kept] : registry().kept) {
+        if (kept.components.empty()) all.push_back({id, kept.prefab, {}, {}, {}});
+        for (const auto& part : kept.components) all.push_back({id, kept.prefab, part.key, part.module, part.json});
+    }
+    return all;
+}
+
+KEEPSAKE_ONCE void scene::drop_unclaimed() { registry().kept.clear(); }
+
+KEEPSAKE_ONCE result<restore_report> scene::claim(const read_options& options) {
+    return detail::or_out_of_memory([&]() -> result<restore_report> {
+        const auto core = this->core();
+        const auto kept = core->capture({.limits = options.limits}, false);
+        if (!kept) return kept.error();
+        result<restore_report> claimed = core->run(core->begin_text(*kept, options, true));
+        claimed.annotate([](diagnostic& note) { note.line = note.column = 0; });
+        return claimed;
+    });
+}
+
+KEEPSAKE_ONCE result<void> scene::new_game() {
+    return detail::or_out_of_memory([&] { return core()->new_game(); });
+}
+
+KEEPSAKE_ONCE result<std::string> scene::capture(const write_options& options) const {
+    return core()->capture(options);
+}
+
+KEEPSAKE_ONCE result<void> scene::save_all(text_store& store, const slot_id& slot, save_options how) {
+    return core()->save(store, slot, std::move(how));
+}
+
+KEEPSAKE_ONCE void scene::save_all_in_background(text_store& store, slot_id slot, save_options how) {
+    const auto core = this->core();
+    auto json = core->capture_for(store, how);
+    how.check_text = false;
+    store.save_text_in_background(std::move(slot), std::move(json), core->version, std::move(how));
+}
+
+KEEPSAKE_ONCE std::vector<save_event> scene::poll(text_store& store) { return core()->poll(store); }
+
+KEEPSAKE_ONCE scene_load_result scene::load_all(const text_store& store, const slot_id& slot, const load_options& how) {
+    const auto core = this->core();
+    return core->run(core->begin_slot(store, slot, how));
+}
+
+KEEPSAKE_ONCE scene_load_result scene::restore(std::string_view json, const read_options& options) {
+    const auto core = this->core();
+    return core->run(core->begin_text(json, options, false));
+}
+
+KEEPSAKE_ONCE result<void> scene::begin_load(const text_store& store, const slot_id& slot, const load_options& how) {
+    return detail::begun(core()->begin_slot(store, slot, how));
+}
+
+KEEPSAKE_ONCE result<void> scene::begin_restore(std::string_view json, const read_options& options) {
+    return detail::begun(core()->begin_text(json, options, false));
+}
+
+KEEPSAKE_ONCE bool scene::step(std::size_t objects) {
+    const auto core = this->core();
+    return core->active && core->registry->calls == 0 && !core->step((std::max)(objects, std::size_t{1}));
+}
+
+KEEPSAKE_ONCE std::optional<restore_phase> scene::phase() const {
+    return core()->active ? std::optional(core()->active->phase()) : std::nullopt;
+}
+
+KEEPSAKE_ONCE float scene::progress() const { return core()->active ? core()->active->progress() : 1; }
+KEEPSAKE_ONCE void scene::abort_load(error why) { core()->abort(std::move(why)); }
+
+KEEPSAKE_ONCE const std::optional<save_event>& scene::last_save() const noexcept {
+    return core_ ? core_->last_save : detail::no_outcome<save_event>;
+}
+
+KEEPSAKE_ONCE const std::optional<scene_load_result>& scene::last_load() const noexcept {
+    return core_ ? core_->last_load : detail::no_outcome<scene_load_result>;
+}
+
+KEEPSAKE_ONCE subscription scene::on_saved(std::function<void(const save_event&)> listener) {
+    return core()->saved.add(std::move(listener));
+}
+
+KEEPSAKE_ONCE subscription scene::on_loaded(std::function<void(const scene_load_result&)> listener) {
+    return core()->loaded.add(std::move(listener));
+}
+
+KEEPSAKE_ONCE subscription scene::on_phase(restore_phase phase, std::function<void()> listener) {
+    return core()->callbacks.phases.at(static_cast<std::size_t>(phase)).add(std::move(listener));
+}
+
+KEEPSAKE_ONCE void scene::put_factory(const std::string* prefab, spawn_callback factory) {
+    auto shared = factory ? std::make_shared<spawn_callback>(std::move(factory)) : nullptr;
+    detail::restore_callbacks& callbacks = core()->callbacks;
+    if (prefab == nullptr) {
+        callbacks.spawn_missing = std::move(shared);
+    } else if (shared) {
+        callbacks.factories.insert_or_assign(*prefab, std::move(shared));
+    } else {
+        callbacks.factories.erase(*prefab);
+    }
+}
+
+KEEPSAKE_ONCE result<void> scene::declare_kind(const std::string& name, const detail::data_type& type,
+                                               const component_options& options) {
+    return detail::or_out_of_memory([&]() -> result<void> { return registry().declare(name, type, options).status(); });
+}
+
+KEEPSAKE_ONCE void scene::drop_picked(const std::vector<bool>& picked) {
+    auto answer = picked.cbegin();
+    auto& all = registry().kept;
+    for (auto at = all.begin(); at != all.end();) {
+        std::vector<detail::kept_component>& parts = at->second.components;
+        const auto first = answer;
+        answer += (std::max)(std::ssize(parts), std::ptrdiff_t{1});
+        std::erase_if(parts, [&](const detail::kept_component& part) { return first[&part - parts.data()]; });
+        at = std::find(first, answer, false) != answer ? std::next(at) : all.erase(at);
+    }
+}
+
+KEEPSAKE_ONCE void scene::use_version(data_version version, std::span<const detail::erased_step> steps) {
+    core()->version = std::move(version);
+    core()->migrations = steps;
+}
+
+KEEPSAKE_ONCE void* scene::owner_of(const detail::scene_registry& objects, std::string_view id, detail::type_id type) {
+    return objects.owner_of(id, type);
+}
+
+KEEPSAKE_ONCE std::shared_ptr<const detail::scene_registry> scene::resolver_for(std::string_view id,
+                                                                                const context& with) {
+    if (const auto* const reading = with.find<detail::scene_reading>()) {
+        // A migration reads its old structs before anything is staged.
+        if (auto* const staged = reading->staged) staged->references.emplace_back(reading->id, staged->arena.copy(id));
+        return reading->registry;
+    }
+    const auto* const world = with.find<scene>();
+    return world != nullptr ? world->resolver() : nullptr;
+}
+
+KEEPSAKE_ONCE std::shared_ptr<const detail::scene_registry> scene::resolver() const {
+    return registry().shared_from_this();
+}
+
+KEEPSAKE_ONCE detail::scene_registry& scene::registry() const {
+    if (!core_) core_ = std::make_shared<detail::scene_core>();
+    return *core_->registry;
+}
+
+KEEPSAKE_ONCE std::shared_ptr<detail::scene_core> scene::core() const {
+    if (!core_) core_ = std::make_shared<detail::scene_core>();
+    return core_;
+}
+
+}  // namespace keepsake
+#endif

@@ -36,7 +36,7 @@ public:
 
     /// The caller's, and what the body's reader needs.
     read_options options;
-    std::unique_ptr<scene_snapshot> snapshot;
+    std::unique_ptr<staged_scene> staged;
     id_set destroyed;
     /// The first error, and the warnings.
     result<void> status;
@@ -45,20 +45,20 @@ public:
     bool any_missing = false;
     bool has_spawned = false;
 
-    template <class Versions> void take(result<scene_body<Versions>> body) {
+    void take(result<scene_body> body) {
         status = body.status();
         warnings_ = status.warnings().size();
         if (!body) return;
-        snapshot = std::move(body->saveables.snapshot);
-        if (!snapshot)
+        staged = std::move(body->saveables.staged);
+        if (!staged)
             return fail({.code = errc::missing_field, .detail = "the save is not of a scene", .path = "/saveables"});
-        options.lenient = snapshot->lenient;
+        options.lenient = staged->lenient;
         destroyed.insert(body->destroyed.begin(), body->destroyed.end());
         has_spawned = !body->spawned.prefabs.empty();
-        auto saved = snapshot->objects.begin();
+        auto saved = staged->objects.begin();
         for (const auto& [id, prefab] : body->spawned.prefabs) {
-            while (saved != snapshot->objects.end() && saved->id < id) ++saved;
-            if (saved != snapshot->objects.end() && saved->id == id) saved->prefab = snapshot->arena.copy(prefab);
+            while (saved != staged->objects.end() && saved->id < id) ++saved;
+            if (saved != staged->objects.end() && saved->id == id) saved->prefab = staged->arena.copy(prefab);
         }
     }
 
@@ -103,7 +103,7 @@ public:
         any_missing = false;
         auto live = registry_.order.begin();
         const auto end = registry_.order.end();
-        for (saved_object& saved : snapshot->objects) {
+        for (saved_object& saved : staged->objects) {
             scene_object* found = nullptr;
             for (; live != end && found == nullptr; ++live) {
                 if ((*live)->registry == nullptr) continue;
@@ -118,8 +118,8 @@ public:
         for (; live != end; ++live) {
             if ((*live)->registry != nullptr) unsaved.push_back(live->get());
         }
-        if (!snapshot->has_unparsed) return;
-        for (saved_object& saved : snapshot->objects) {
+        if (!staged->has_unparsed) return;
+        for (saved_object& saved : staged->objects) {
             if (saved.live != nullptr) parse(saved);
         }
     }
@@ -134,7 +134,7 @@ public:
 
     /// Parses the data whose kind is known by now.
     void parse(saved_object& saved) {
-        for (saved_component& part : snapshot->components_of(saved)) {
+        for (saved_component& part : staged->components_of(saved)) {
             if (part.kind == nullptr) part.kind = registry_.kind_of(part.label->key, part.ordinal);
             if (part.kind == nullptr || part.applied || part.unfit || part.parsed != nullptr || !status) continue;
             const read_options& allowed = options_for(part);
@@ -156,8 +156,8 @@ public:
         const scene_object* const live = live_of(saved);
         if (live == nullptr) return;
         reading_.id = saved.id;
-        if (snapshot->has_unparsed) parse(saved);
-        const std::span<saved_component> parts = snapshot->components_of(saved);
+        if (staged->has_unparsed) parse(saved);
+        const std::span<saved_component> parts = staged->components_of(saved);
         for (std::size_t i = 0; i < live->components.size() && live->registry != nullptr && status; ++i) {
             const live_component& target = live->components[i];
             saved_component* const part = target.kind->phase <= phase ? data_for(target, parts, i) : nullptr;
@@ -169,15 +169,13 @@ public:
             restored_ += static_cast<std::size_t>(!std::exchange(saved.restored, true));
             result<void> said;
             target.target.access->restore(target.target.address, {part->parsed, part->json, options_for(*part)}, said);
-            snapshot->discard(*part);
+            staged->discard(*part);
             if (!is_clean(said)) absorb(std::move(said), saveable_path(saved.id, part->key()) + "/data");
         }
     }
 
-    [[nodiscard]] bool has(std::string_view id) const {
-        return destroyed.contains(id) || snapshot->find(id) != nullptr;
-    }
-    [[nodiscard]] bool all_applied() const { return applied_ == snapshot->components.size(); }
+    [[nodiscard]] bool has(std::string_view id) const { return destroyed.contains(id) || staged->find(id) != nullptr; }
+    [[nodiscard]] bool all_applied() const { return applied_ == staged->components.size(); }
     [[nodiscard]] std::size_t restored() const { return restored_; }
 
     /// Whether the save has data for an object that is not to come back.
@@ -189,10 +187,10 @@ public:
     /// Moves the data that nothing took into the registry.
     void keep_the_rest(bool report) {
         if (all_applied() && !any_missing) return;
-        for (saved_object& saved : snapshot->objects) {
+        for (saved_object& saved : staged->objects) {
             if (saved.live == nullptr && is_gone(saved)) continue;
             kept_object kept{std::string(saved.prefab), {}};
-            for (saved_component& part : snapshot->components_of(saved)) {
+            for (saved_component& part : staged->components_of(saved)) {
                 if (part.applied) continue;
                 kept.components.push_back(keep(saved, part));
                 if (report && saved.live != nullptr) {
@@ -219,10 +217,10 @@ public:
             warn(errc::missing_data, "the save has nothing for this object, so it was left as it is", live->id);
         }
         if (all_applied() && applied_ == registry_.component_count() && !options.salvage) return;
-        for (const saved_object& saved : snapshot->objects) {
+        for (const saved_object& saved : staged->objects) {
             for (std::size_t i = 0; saved.live != nullptr && i < saved.live->components.size(); ++i) {
                 const live_component& target = saved.live->components[i];
-                const saved_component* const part = data_for(target, snapshot->components_of(saved), i);
+                const saved_component* const part = data_for(target, staged->components_of(saved), i);
                 if (part != nullptr && !part->unfit) continue;
                 warn(errc::missing_data, "the save has nothing for this component, so it was left as it is", saved.id,
                      component_key(*target.kind, target.ordinal));
@@ -231,12 +229,12 @@ public:
     }
 
     void report_broken_references() {
-        std::erase_if(snapshot->references, [&](const auto& reference) {
+        std::erase_if(staged->references, [&](const auto& reference) {
             const auto& [from, to] = reference;
             return registry_.find(to) != nullptr || registry_.find(from) == nullptr || registry_.kept.contains(to) ||
                    registry_.destroyed.contains(to);
         });
-        for (const auto& [from, to] : std::set(snapshot->references.begin(), snapshot->references.end())) {
+        for (const auto& [from, to] : std::set(staged->references.begin(), staged->references.end())) {
             registry_.dangling.emplace(to);
             warn(errc::broken_reference, concat({"it refers to ", in_quotes(to), ", and there is no such object"}),
                  from);
@@ -255,8 +253,8 @@ private:
         if (std::exchange(saved.live, live) == live || !saved.restored) return;
         saved.restored = false;
         --restored_;
-        snapshot->has_unparsed = true;
-        for (saved_component& part : snapshot->components_of(saved)) {
+        staged->has_unparsed = true;
+        for (saved_component& part : staged->components_of(saved)) {
             applied_ -= static_cast<std::size_t>(std::exchange(part.applied, false));
         }
     }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <keepsake/detail/json/predict/values.hpp>
-#include <keepsake/detail/scene/snapshot.hpp>
+#include <keepsake/detail/scene/staged.hpp>
 
 namespace keepsake::detail {
 
@@ -15,7 +15,7 @@ namespace keepsake::detail {
 class objects_predictor {
 public:
     objects_predictor(predictor& c, const scene_reading& reading)
-        : c_(c), reading_(reading), out_(*reading.snapshot), followers_(reading.registry->kind_count() + 1) {}
+        : c_(c), reading_(reading), out_(*reading.staged), followers_(reading.registry->kind_count() + 1) {}
 
     const char* run(const char* start) {
         const scene_registry& registry = *reading_.registry;
@@ -84,7 +84,7 @@ private:
 
     predictor& c_;
     const scene_reading& reading_;
-    scene_snapshot& out_;
+    staged_scene& out_;
     /// The kind that last came after each kind and, at the end, first in an object.
     std::vector<const component_kind*> followers_;
     std::size_t previous_ = 0;

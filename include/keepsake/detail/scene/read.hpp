@@ -12,14 +12,14 @@
 
 #include <keepsake/detail/json/reader/reader.hpp>
 #include <keepsake/detail/scene/predict.hpp>
-#include <keepsake/detail/scene/snapshot.hpp>
+#include <keepsake/detail/scene/staged.hpp>
 #include <keepsake/json/read.hpp>
 
 namespace keepsake::detail {
 
 /// The value of a component's `data`.
 struct component_data {
-    scene_snapshot* snapshot = nullptr;
+    staged_scene* staged = nullptr;
     saved_component* part = nullptr;
     const std::string* allow = nullptr;
 };
@@ -33,12 +33,12 @@ inline bool read_free_form(reader& r, component_data& out) {
     const std::size_t depth = r.depth;
     // Data that needs other options than this read's is parsed later.
     const bool now = part.kind != nullptr && out.allow->empty();
-    part.unfit = !(now ? r.read(*part.kind->type->table, out.snapshot->renew(part)) : r.skip_value());
+    part.unfit = !(now ? r.read(*part.kind->type->table, out.staged->renew(part)) : r.skip_value());
     if (part.unfit) {
-        out.snapshot->discard(part);
+        out.staged->discard(part);
         if (!r.drop(start, depth, false)) return false;
     }
-    part.json = out.snapshot->arena.copy({first, static_cast<std::size_t>(r.here() - first)});
+    part.json = out.staged->arena.copy({first, static_cast<std::size_t>(r.here() - first)});
     return true;
 }
 
@@ -56,8 +56,8 @@ struct component_entry {
     component_data data{};
 };
 
-/// A whole body, read and not yet applied. It has the version and the migrations of `describe<Versions>`.
-template <class Versions = void> struct scene_body {
+/// A whole body, read and not yet applied.
+struct scene_body {
     saved_objects saveables{};
     spawned_objects spawned{};
     std::vector<std::string> destroyed{};
@@ -70,8 +70,8 @@ template <> struct keepsake::describe<keepsake::detail::component_entry> {
 };
 
 // Without `required`, any other save would pass for an empty scene.
-template <class Versions> struct keepsake::describe<keepsake::detail::scene_body<Versions>> : describe<Versions> {
-    static constexpr auto value = record(field<&detail::scene_body<Versions>::saveables>.required());
+template <> struct keepsake::describe<keepsake::detail::scene_body> {
+    static constexpr auto value = record(field<&detail::scene_body::saveables>.required());
 };
 
 namespace keepsake::detail {
@@ -79,7 +79,7 @@ namespace keepsake::detail {
 /// Reads `saveables` in any valid form. Where a key is repeated the last one wins, as everywhere.
 class objects_reader {
 public:
-    objects_reader(reader& r, const scene_reading& reading) : r_(r), reading_(reading), out_(*reading.snapshot) {}
+    objects_reader(reader& r, const scene_reading& reading) : r_(r), reading_(reading), out_(*reading.staged) {}
 
     bool run() {
         if (!each_member([&](token key, std::string_view id) { return object(key, id); })) return false;
@@ -148,7 +148,7 @@ private:
 
     reader& r_;
     const scene_reading& reading_;
-    scene_snapshot& out_;
+    staged_scene& out_;
     std::unordered_map<std::string_view, std::size_t> ids_;
 };
 
@@ -163,17 +163,17 @@ inline result<void> parse_late(const scene_reading& reading, const saved_object&
                                const read_options& options) {
     const root_reader root{[](void* holder) {
                                const auto& data = *static_cast<component_data*>(holder);
-                               return data.snapshot->renew(*data.part);
+                               return data.staged->renew(*data.part);
                            },
                            [](void* holder) {
                                const auto& data = *static_cast<component_data*>(holder);
-                               data.snapshot->discard(*data.part);
+                               data.staged->discard(*data.part);
                            },
                            part.kind->type->predict, part.kind->type->table};
-    component_data holder{reading.snapshot, &part};
+    component_data holder{reading.staged, &part};
     reading.id = object.id;
     result<void> status = read_document(root, &holder, part.json, options);
-    if (!status) reading.snapshot->discard(part);
+    if (!status) reading.staged->discard(part);
     return status;
 }
 

@@ -19,7 +19,7 @@
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/exceptions.hpp>
-#include <keepsake/scene/object.hpp>
+#include <keepsake/detail/scene/live_object.hpp>
 
 namespace keepsake::detail {
 
@@ -74,10 +74,10 @@ public:
         return at == live_.end() ? nullptr : at->second;
     }
 
-    template <class T> [[nodiscard]] T* owner_of(std::string_view id) const {
+    [[nodiscard]] void* owner_of(std::string_view id, type_id type) const {
         const scene_object* const object = find(id);
-        const bool found = object != nullptr && !object->moved && object->options.owner.type == type_id_of<T>();
-        return found ? static_cast<T*>(object->options.owner.address) : nullptr;
+        const bool found = object != nullptr && !object->moved && object->options.owner.type == type;
+        return found ? object->options.owner.address : nullptr;
     }
 
     /// Takes a key such as `Collider#1` apart. Null if no component can have it.

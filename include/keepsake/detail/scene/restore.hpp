@@ -5,14 +5,18 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <keepsake/detail/scene/listeners.hpp>
 #include <keepsake/detail/scene/loaded.hpp>
-#include <keepsake/scene/events.hpp>
 
 namespace keepsake::detail {
+
+/// Shared, so that a factory can replace itself while it runs.
+using spawn_function = std::shared_ptr<std::function<result<void>(const spawn_request&)>>;
 
 /// What the game has asked to be called with during a restore.
 struct restore_callbacks {
@@ -98,7 +102,7 @@ private:
     std::size_t start(job what) {
         registry_.sort();
         const calling_game scope(registry_);
-        const std::size_t objects = save.snapshot->objects.size();
+        const std::size_t objects = save.staged->objects.size();
         if (what == job::announce) {
             if (!is_claim_)
                 callbacks_.phases[static_cast<std::size_t>(phase())].call_while([&] { return bool(save.status); });
@@ -127,8 +131,8 @@ private:
     }
 
     void work(job what, std::size_t index) {
-        if (what == job::apply) return save.apply(save.snapshot->objects[index], phase());
-        if (what == job::spawn) return spawn(save.snapshot->objects[index]);
+        if (what == job::apply) return save.apply(save.staged->objects[index], phase());
+        if (what == job::spawn) return spawn(save.staged->objects[index]);
         scene_object& stray = *strays_[index];
         if (stray.registry == nullptr) return;
         ++removed_;
@@ -142,7 +146,7 @@ private:
             if (live->spawned() ? !is_claim_ : registry_.destroyed.contains(live->id)) strays_.push_back(live);
         }
         if (!save.has_spawned && registry_.destroyed.empty()) return strays_.size();
-        for (const saved_object& saved : save.snapshot->objects) {
+        for (const saved_object& saved : save.staged->objects) {
             scene_object* const live = saved.live;
             if (live == nullptr) continue;
             const bool other_prefab = !saved.prefab.empty() && saved.prefab != live->options.prefab;
@@ -157,9 +161,9 @@ private:
         const spawn_function factory =
             by_prefab != callbacks_.factories.end() ? by_prefab->second : callbacks_.spawn_missing;
         if (!factory) return;
-        if (save.snapshot->has_unparsed) save.parse(saved);
+        if (save.staged->has_unparsed) save.parse(saved);
         if (!save.status) return;
-        const result<void> made = (*factory)(spawn_request(saved, save.snapshot->components_of(saved)));
+        const result<void> made = (*factory)(spawn_request(saved, *save.staged));
         if (!made && made.error().code == errc::out_of_memory) return save.absorb(made, saveable_path(saved.id));
         if (!is_clean(made)) {
             // One object that cannot come back must not cost the player the rest, and its data is kept.

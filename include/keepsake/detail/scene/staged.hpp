@@ -82,13 +82,13 @@ struct saved_object {
 };
 
 /// Everything that was read from `saveables`. It owns its text, and changes nothing in the scene.
-class scene_snapshot {
+class staged_scene {
 public:
     /// Parsed data can only be destroyed while its kind exists.
-    explicit scene_snapshot(std::shared_ptr<const scene_registry> registry) : registry_(std::move(registry)) {}
-    scene_snapshot(const scene_snapshot&) = delete;
-    scene_snapshot& operator=(const scene_snapshot&) = delete;
-    ~scene_snapshot() {
+    explicit staged_scene(std::shared_ptr<const scene_registry> registry) : registry_(std::move(registry)) {}
+    staged_scene(const staged_scene&) = delete;
+    staged_scene& operator=(const staged_scene&) = delete;
+    ~staged_scene() {
         for (auto part = components.begin(); parsed_count_ != 0; ++part) discard(*part);
     }
 
@@ -138,14 +138,14 @@ private:
 /// In the context of a scene's read, where the body's reader and the adapter of `object_ref` find it.
 struct scene_reading {
     std::shared_ptr<const scene_registry> registry;
-    mutable scene_snapshot* snapshot = nullptr;
+    mutable staged_scene* staged = nullptr;
     /// The object whose data is being read.
     mutable std::string_view id{};
 };
 
 /// The value of `saveables`.
 struct saved_objects {
-    std::unique_ptr<scene_snapshot> snapshot;
+    std::unique_ptr<staged_scene> staged;
 };
 template <> inline constexpr bool is_free_form<saved_objects> = true;
 
@@ -160,9 +160,9 @@ template <> inline constexpr bool is_free_form<spawned_objects> = true;
 inline const scene_reading* start_reading(saved_objects& out, const read_options& options) {
     const auto* const reading = options.context.find<scene_reading>();
     if (reading == nullptr) return nullptr;
-    out.snapshot = std::make_unique<scene_snapshot>(reading->registry);
-    out.snapshot->lenient = options.lenient;
-    reading->snapshot = out.snapshot.get();
+    out.staged = std::make_unique<staged_scene>(reading->registry);
+    out.staged->lenient = options.lenient;
+    reading->staged = out.staged.get();
     return reading;
 }
 

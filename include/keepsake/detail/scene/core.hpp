@@ -1,0 +1,288 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <random>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/scene/restore.hpp>
+#include <keepsake/detail/scene/write.hpp>
+#include <keepsake/save/migrate.hpp>
+#include <keepsake/save/text_store.hpp>
+#include <keepsake/scene/core.hpp>
+
+namespace keepsake::detail {
+
+template <class T> inline const std::optional<T> no_outcome{};
+
+inline std::uint64_t random_first_id() {
+    std::random_device source;
+    const std::uint64_t high = source();
+    // The top bit is clear, so that ids sort in the order they were made.
+    return (high << 32U | source()) >> 1U;
+}
+
+/// Whether a load has begun, from the outcome that it has if it has not.
+inline result<void> begun(const std::optional<scene_load_result>& failure) {
+    return or_out_of_memory([&] { return failure ? failure->status() : result<void>(); });
+}
+
+/// A scene's saves and loads. Each call holds a share of it, so that a callback may destroy the scene.
+class scene_core {
+public:
+    std::shared_ptr<scene_registry> registry = std::make_shared<scene_registry>();
+    restore_callbacks callbacks;
+    listeners<const save_event&> saved;
+    listeners<const scene_load_result&> loaded;
+    std::optional<save_event> last_save;
+    std::optional<scene_load_result> last_load;
+    data_version version = data_version_of<scene_body>();
+    std::span<const erased_step> migrations;
+    std::unique_ptr<scene_restore> active;
+
+    /// Whether a save, a load or a new game may start.
+    [[nodiscard]] result<void> check_idle() const {
+        if (active)
+            return error{.code = errc::invalid_state, .detail = "a restore is under way; step it to its end first"};
+        if (registry->calls != 0) {
+            return error{.code = errc::invalid_state, .detail = "the scene is in the middle of one of its callbacks"};
+        }
+        return registry->check_addresses();
+    }
+
+    result<std::string> capture(const write_options& options, bool live = true,
+                                allowance granted = allowance::none) const {
+        return or_out_of_memory([&]() -> result<std::string> {
+            if (const auto idle = check_idle(); !idle) return idle.error();
+            if (half_restored_) {
+                return error{.code = errc::invalid_state,
+                             .detail =
+                                 "a restore or a new game ended half way, so the scene is of two games; load one, or "
+                                 "call new_game()"};
+            }
+            std::string json;
+            json.reserve(last_size_ + last_size_ / 16);
+            result<void> written = to_json_into(json, scene_view{registry.get(), live, granted}, options);
+            if (live) last_size_ = json.size();
+            return {std::move(written), std::move(json)};
+        });
+    }
+
+    result<std::string> capture_for(const text_store& store, const save_options& how) const {
+        return capture(store.json_write_options(how), true,
+                       store.options().plain ? allowance::lenient : allowance::none);
+    }
+
+    result<void> save(text_store& store, const slot_id& slot, save_options how) {
+        // Both are named first, so that a clean save needs no memory once it is in the slot.
+        save_event event;
+        save_event record;
+        unless_finished thrown([&] { last_save = save_event{std::move(record.slot), stopped_because(by_exception)}; });
+        record.status = result<void>(no_memory_t{});
+        event.status = or_out_of_memory([&] {
+            record.slot = event.slot = slot.name();
+            auto json = capture_for(store, how);
+            how.check_text = false;
+            result<void> status =
+                json ? store.save_text(slot, std::move(*json), version, std::move(how)) : json.error();
+            status.warn(json.warnings());
+            record.status = result<void>(status);
+            return status;
+        });
+        thrown.finished();
+        last_save = std::move(record);
+        saved.call(event);
+        return std::move(event.status);
+    }
+
+    /// Events wait here until they are returned, so that an exception loses none.
+    std::vector<save_event> poll(text_store& store) {
+        if (std::exchange(polling_, true)) return {};
+        const unless_finished at_exit([&] { polling_ = false; });
+        const auto take_in = [&] {
+            polled_.insert(polled_.end(), std::move_iterator(arrived_.begin()), std::move_iterator(arrived_.end()));
+            arrived_.clear();
+        };
+        take_in();
+        arrived_ = store.poll();
+        take_in();
+        while (announced_ < polled_.size()) {
+            last_save = save_event(polled_[announced_]);
+            saved.call(polled_[announced_++]);
+        }
+        announced_ = 0;
+        return std::exchange(polled_, {});
+    }
+
+    /// `read(save)` fills the loaded scene, which has `options()`. A load that cannot start is over at once, and that
+    /// is its outcome.
+    template <class Options, class Read>
+    std::optional<scene_load_result> begin(bool is_claim, Options options, Read read) {
+        if (active || registry->calls != 0) {
+            return scene_load_result(or_out_of_memory([&] { return result<restore_report>(check_idle().error()); }),
+                                     {});
+        }
+        is_claim_ = is_claim;
+        changes_at_start_ = registry->changes;
+        info_ = {};
+        return advance([&] {
+            auto restore = std::make_unique<scene_restore>(*registry, callbacks, options(), is_claim);
+            if (const auto idle = check_idle(); !idle) {
+                restore->save.fail(idle.error());
+            } else {
+                const calling_game scope(*registry);
+                read(restore->save);
+            }
+            active = std::move(restore);
+        });
+    }
+
+    std::optional<scene_load_result> begin_text(std::string_view json, const read_options& options, bool is_claim) {
+        return begin(
+            is_claim, [&] { return options; },
+            [&](loaded_scene& save) { save.take(read_body<scene_body>(json, save.options)); });
+    }
+
+    std::optional<scene_load_result> begin_slot(const text_store& store, const slot_id& slot, const load_options& how) {
+        return begin(
+            false, [&] { return store.json_read_options(how); },
+            [&](loaded_scene& save) {
+                const auto file = store.load_text(slot, version, how);
+                info_ = file.info();
+                if (file) {
+                    save.take(read_file(*file, save.options));
+                } else {
+                    save.fail(file.error());
+                }
+                save.status.warn(file.warnings());
+            });
+    }
+
+    /// The outcome, if this step was the last.
+    std::optional<scene_load_result> step(std::size_t count) {
+        return advance([&] { active->step(count); });
+    }
+
+    scene_load_result run(std::optional<scene_load_result> outcome) {
+        while (!outcome) outcome = step(~std::size_t{});
+        return std::move(*outcome);
+    }
+
+    /// Inside a callback, the step that made the call ends the restore.
+    void abort(error why) {
+        if (!active) return;
+        active->save.fail(std::move(why));
+        if (registry->calls == 0) static_cast<void>(advance([] {}));
+    }
+
+    result<void> new_game() {
+        if (registry->calls != 0) return check_idle();
+        abort({.code = errc::invalid_state, .detail = "a new game was started"});
+        if (active) return check_idle();
+        result<void> outcome;
+        registry->sort();
+        const calling_game scope(*registry);
+        half_restored_ = true;
+        for (std::size_t i = 0, count = registry->order.size(); i < count; ++i) {
+            scene_object& object = *registry->order[i];
+            if (object.registry == nullptr || !object.spawned() || remove_object(object)) continue;
+            if (outcome.warnings().size() >= limits().max_warnings) continue;
+            outcome.warn(
+                {.code = errc::invalid_state, .detail = std::string(cannot_remove), .path = saveable_path(object.id)});
+        }
+        registry->kept.clear();
+        registry->destroyed.clear();
+        half_restored_ = false;
+        return outcome;
+    }
+
+    /// For the scene's destructor. Callbacks may hold references that keep the registry alive, so they go now.
+    void close() {
+        if (active) active->save.fail_with(stopped_because("the scene was destroyed"));
+        saved = {};
+        loaded = {};
+        callbacks = {};
+        if (registry->calls == 0) active.reset();
+        registry->restoring.reset();
+        registry->unregister_all();
+    }
+
+    ~scene_core() { close(); }
+
+private:
+    static constexpr std::string_view by_exception = "an exception ended it";
+
+    result<scene_body> read_file(const save_file& file, const read_options& options) const {
+        const int current = version.number;
+        if (file.header.version >= current) return from_save<scene_body>(file, options);
+        const auto json = run_migrations(file, version.oldest, migrations, options);
+        if (!json) return json.error();
+        result<scene_body> body = read_body<scene_body>(*json, options);
+        body.annotate([&](diagnostic& note) { blame_step(note, "after", current - 1); });
+        if (!body) return as_migration_failure(body.error());
+        body.warn(json.warnings());
+        return body;
+    }
+
+    /// Does a part of a load, and gives the outcome if that was the last. An exception ends the load too, as there is
+    /// no telling how much of the interrupted work was done.
+    template <class Work> std::optional<scene_load_result> advance(Work work) {
+        unless_finished thrown([&] { static_cast<void>(finish(stopped_because(by_exception))); });
+        result<void> worked = or_out_of_memory([&] {
+            work();
+            return result<void>();
+        });
+        thrown.finished();
+        if (worked && !active->is_over()) return std::nullopt;
+        const bool raises_event = !is_claim_;
+        std::optional<scene_load_result> outcome = finish(std::move(worked));
+        if (raises_event) loaded.call(*outcome);
+        return outcome;
+    }
+
+    /// `status` is what stopped the load from outside, if anything did.
+    scene_load_result finish(result<void> status) noexcept {
+        const std::unique_ptr<scene_restore> restore = std::move(active);
+        registry->restoring.reset();
+        registry->kept_is_pending = false;
+        registry->destroyed_meanwhile.clear();
+        // Objects that the game has registered for this save, and that an interruption leaves without their data.
+        const bool stranded = !status && registry->changes != changes_at_start_;
+        scene_load_result record(result<restore_report>(no_memory_t{}), {});
+        result<restore_report> outcome = or_out_of_memory([&] {
+            if (status) {
+                restore->save.count_more_warnings();
+                status = std::move(restore->save.status);
+            }
+            status.annotate([&](diagnostic& note) {
+                if (note.file.empty()) note.file = info_.file;
+            });
+            result<restore_report> whole(std::move(status), restore ? restore->report() : restore_report());
+            if (!is_claim_) record = scene_load_result(whole, info_);
+            return whole;
+        });
+        if (stranded || (restore && restore->has_changed_scene())) half_restored_ = !outcome;
+        if (!is_claim_) last_load = std::move(record);
+        return {std::move(outcome), std::move(info_)};
+    }
+
+    std::vector<save_event> arrived_;
+    std::vector<save_event> polled_;
+    std::size_t announced_ = 0;
+    bool polling_ = false;
+    load_info info_;
+    bool is_claim_ = false;
+    std::uint64_t changes_at_start_ = 0;
+    bool half_restored_ = false;
+    mutable std::size_t last_size_ = 0;
+};
+
+}  // namespace keepsake::detail

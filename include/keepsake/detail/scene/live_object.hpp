@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <keepsake/scene/object.hpp>
+
+namespace keepsake::detail {
+
+/// What a component's name stands for.
+struct component_kind {
+    std::string name;
+    std::string module;
+    restore_phase phase;
+    const data_type* type;
+    std::size_t index;
+    /// `"Name":{"module":"core","data":`, which is written and predicted in one piece.
+    std::string opening;
+};
+
+struct live_component {
+    const component_kind* kind;
+    /// How many of its kind come before it on its object.
+    std::uint32_t ordinal;
+    component_target target;
+};
+
+struct scene_object {
+    /// Null once it is unregistered.
+    scene_registry* registry;
+    std::string id;
+    std::vector<live_component> components;
+    /// Its owner was moved from, so its components' addresses are stale.
+    bool moved;
+    object_options options;
+    /// Links the objects that a sweep is about to release.
+    std::shared_ptr<scene_object> next_dead{};
+
+    [[nodiscard]] bool spawned() const { return !options.prefab.empty(); }
+};
+
+/// How many objects a body has around a component's data.
+inline constexpr std::size_t data_depth = 4;
+
+inline constexpr std::array<std::string_view, 4> allowance_names{"", "unchecked", "lenient", "salvage"};
+
+struct kept_object {
+    std::string prefab;
+    std::vector<kept_component> components;
+};
+
+inline std::string component_key(const component_kind& kind, std::uint32_t ordinal) {
+    return ordinal == 0 ? kind.name : kind.name + '#' + std::to_string(ordinal);
+}
+
+/// The JSON Pointer of an object or, with a key, of one of its components.
+KEEPSAKE_COLD inline std::string saveable_path(std::string_view id, std::string_view key = {}) {
+    std::string path = "/saveables";
+    append_pointer_key(path, id);
+    if (!key.empty()) append_pointer_key(path, key);
+    return path;
+}
+
+}  // namespace keepsake::detail
