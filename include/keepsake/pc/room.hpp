@@ -9,7 +9,6 @@
 #include <vector>
 
 #include <keepsake/adapters/math.hpp>
-#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>
@@ -105,25 +104,41 @@ template <> struct describe<pc::body> {
 namespace pc {
 
 /// The header alone, for a menu. `bytes` need only reach the end of line 1, and the body is not looked at.
-inline result<header> read_header(std::string_view bytes, const read_options& options = {}) {
+result<header> read_header(std::string_view bytes, const read_options& options = {});
+
+/// A file's bytes as a room, with the errors of `decode`. The read is always lenient, as the game's is.
+result<room> read(std::string_view bytes, const read_options& options = {});
+
+/// The bytes that the game would write: the header in the unity dialect, the body in the newtonsoft one.
+result<std::string> write(const room& state, const limits& bounds = {});
+
+}  // namespace pc
+}  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/pc/parts.hpp>
+
+namespace keepsake::pc {
+
+KEEPSAKE_ONCE result<header> read_header(std::string_view bytes, const read_options& options) {
     return detail::or_out_of_memory([&]() -> result<header> {
         constexpr std::string_view line_feed = detail::pc_file::masked_line_feed;
         const std::size_t end = bytes.find(line_feed);
         if (end != std::string_view::npos) bytes = bytes.substr(0, end + line_feed.size());
-        const result<document> file = detail::pc_file::split(bytes, options.limits);
+        const auto file = detail::pc_file::split(bytes, options.limits);
         if (!file) return file.error();
         return detail::pc_file::read_header_text<header>(file->header, options);
     });
 }
 
-/// A file's bytes as a room, with the errors of `decode`. The read is always lenient, as the game's is.
-inline result<room> read(std::string_view bytes, const read_options& options = {}) {
+KEEPSAKE_ONCE result<room> read(std::string_view bytes, const read_options& options) {
     return detail::or_out_of_memory([&]() -> result<room> {
-        const result<document> file = detail::pc_file::split(bytes, options.limits);
+        const auto file = detail::pc_file::split(bytes, options.limits);
         if (!file) return file.error();
         result<header> head = detail::pc_file::read_header_text<header>(file->header, options);
         if (!head) return head.error();
-        result<room> loaded = room{std::move(*head), std::nullopt, file->separator};
+        result<room> loaded = room{std::move(*head), std::nullopt, file->crlf ? line_break::crlf : line_break::lf};
         loaded.warn(head.warnings());
         if (detail::pc_file::is_blank(file->body)) return loaded;
 
@@ -135,21 +150,19 @@ inline result<room> read(std::string_view bytes, const read_options& options = {
     });
 }
 
-/// The bytes that the game would write: the header in the unity dialect, the body in the newtonsoft one.
-inline result<std::string> write(const room& state, const limits& bounds = {}) {
+KEEPSAKE_ONCE result<std::string> write(const room& state, const limits& bounds) {
     return detail::or_out_of_memory([&]() -> result<std::string> {
         result<std::string> head = to_json(state.header, {.dialect = dialect::unity, .limits = bounds});
         if (!head) return head;
         result<std::string> rest = std::string();
         if (state.body) rest = to_json(*state.body, {.dialect = dialect::newtonsoft, .limits = bounds});
         if (!rest) return rest;
-        result<std::string> bytes =
-            detail::pc_file::join({std::move(*head), std::move(*rest), state.separator}, bounds);
+        result<std::string> bytes = detail::pc_file::join(*head, *rest, state.separator == line_break::crlf, bounds);
         bytes.warn(head.warnings());
         bytes.warn(rest.warnings());
         return bytes;
     });
 }
 
-}  // namespace pc
-}  // namespace keepsake
+}  // namespace keepsake::pc
+#endif

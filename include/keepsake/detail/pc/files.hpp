@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/pc/names.hpp>
+#include <keepsake/detail/pc/parts.hpp>
+#include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/replace.hpp>
+#include <keepsake/pc/room.hpp>
+#include <keepsake/save/storage/disk.hpp>
+
+namespace keepsake::detail::pc_file {
+
+inline error signed_room(std::string_view file) {
+    return {.code = errc::read_only, .detail = "a signed room is read-only", .file = std::string(file)};
+}
+
+inline std::string folded(std::string name) {
+    std::transform(name.begin(), name.end(), name.begin(), ascii_lower);
+    return name;
+}
+
+inline result<std::string> bytes_of(storage& files, std::string_view file, const limits& bounds) {
+    if (const result<void> named = check_file_name(file); !named) return named.error();
+    result<file_part> part = files.read(file, 0, 0);
+    if (part && part->file_size <= bounds.max_size) part = files.read(file, 0, bounds.max_size);
+    if (!part) return part.error();
+    if (part->file_size > bounds.max_size) return about(std::string(file), result<std::string>(too_large(bounds)));
+    return std::move(part->bytes);
+}
+
+inline result<void> replace(storage& files, std::string_view file, std::string_view bytes, const limits& bounds) {
+    const result<std::string> old = bytes_of(files, file, bounds);
+    if (!old && old.error().code != errc::not_found) return old.status();
+    std::string_view keep_as;
+    if (old) {
+        const auto head = pc::read_header(*old, {.salvage = true, .limits = bounds});
+        if (lacks_memory(head)) return head.status();
+        if (head && head->read_only()) return signed_room(file);
+        const auto whole = pc::decode(*old, bounds);
+        if (lacks_memory(whole)) return whole.status();
+        keep_as = whole ? backup_suffix : damaged_suffix;
+    }
+    return replacer(files, default_patience).replace(std::string(file), {&bytes, 1}, keep_as);
+}
+
+/// Gives the file `fresh` the first free name from `stem` on. `disk` is `files`, if that is a folder on a disk.
+inline result<void> place(storage& files, const disk_storage* disk, const std::string& fresh, std::string stem,
+                          std::string& file) {
+    const auto path_of = [disk](std::string_view name) { return disk->folder() / path_from_utf8(name); };
+    const result<std::vector<std::string>> names = files.list();
+    if (!names) return names.status();
+    // Names that differ by letter case would be one file on another system.
+    std::set<std::string> taken;
+    for (const std::string& one : *names) taken.insert(folded(one));
+    for (;; stem = next_stem(stem)) {
+        file = stem + std::string(extension);
+        if (taken.contains(folded(file))) continue;
+        // The game takes no lock. Unlike a rename, a link fails if it has made this file in the meantime.
+        if (disk != nullptr && !os::link(path_of(fresh), path_of(file))) return {};
+        const result<file_part> there = files.read(file, 0, 0);
+        if (!there) return there.error().code == errc::not_found ? files.rename(fresh, file) : there.status();
+    }
+}
+
+}  // namespace keepsake::detail::pc_file
