@@ -105,4 +105,12 @@ using error = diagnostic;
 /// Something that a call worked around.
 using warning = diagnostic;
 
+namespace detail {
+
+KEEPSAKE_COLD inline diagnostic make_diagnostic(errc code, std::string_view detail, std::string_view expected = {},
+                                                std::string_view found = {}) {
+    return {code, std::string(detail), std::string(expected), std::string(found)};
+}
+
+}  // namespace detail
 }  // namespace keepsake

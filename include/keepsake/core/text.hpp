@@ -34,7 +34,10 @@ namespace detail {
 
 /// Joins the parts of a message out of line, which keeps its callers small.
 KEEPSAKE_COLD inline std::string concat(std::initializer_list<std::string_view> parts) {
+    std::size_t size = 0;
+    for (const std::string_view part : parts) size += part.size();
     std::string out;
+    out.reserve(size);
     for (const std::string_view part : parts) out += part;
     return out;
 }

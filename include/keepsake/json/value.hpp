@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -13,10 +11,16 @@
 #include <vector>
 
 #include <keepsake/detail/core/decimal.hpp>
-#include <keepsake/detail/json/spelling/shortest.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/json/value_object.hpp>
+
+#if defined(KEEPSAKE_BODIES)
+#include <algorithm>
+#include <array>
+
+#include <keepsake/detail/json/spelling/shortest.hpp>
+#endif
 
 namespace keepsake {
 namespace detail {
@@ -25,11 +29,11 @@ namespace detail {
 struct number_text {
     std::string text;
 
-    bool operator==(const number_text& other) const {
-        if (text == other.text) return true;
-        return !is_non_finite(text) && !is_non_finite(other.text) && exact_decimal(text) == exact_decimal(other.text);
-    }
+    bool operator==(const number_text& other) const;
 };
+
+std::string spell_float(const float& number);
+std::string spell_float(const double& number);
 
 template <class T>
 concept value_integer = std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char> && sizeof(T) <= 8;
@@ -48,27 +52,24 @@ public:
     /// What iterating an object gives: `key` and `value`.
     using member = detail::value_member;
 
-    value() = default;
-    value(std::nullptr_t) {}
+    value() noexcept;
+    value(std::nullptr_t) noexcept;
     template <std::same_as<bool> T> value(T flag) : data_(std::in_place_type<bool>, flag) {}
-    template <detail::value_integer T> value(T number) : data_(detail::number_text{std::to_string(+number)}) {}
-    template <detail::value_float T> value(const T& number) : data_(detail::number_text{spell(number)}) {}
-    value(std::string text) : data_(std::move(text)) {}
-    value(std::string_view text) : data_(std::in_place_type<std::string>, text) {}
-    value(const char* text) : value(std::string_view(text)) {}
-    value(array elements) : data_(std::move(elements)) {}
-    value(object members) : data_(std::move(members)) {}
-    explicit value(detail::number_text number) : data_(std::move(number)) {}
+    template <detail::value_integer T> value(T number) : value(detail::number_text{std::to_string(+number)}) {}
+    template <detail::value_float T> value(const T& number) : value(detail::number_text{detail::spell_float(number)}) {}
+    value(std::string text);
+    value(std::string_view text);
+    value(const char* text);
+    value(array elements);
+    value(object members);
+    explicit value(detail::number_text number);
 
-    value(const value&) = default;
-    value(value&&) noexcept = default;
-    ~value() = default;
+    value(const value& other);
+    value(value&& other) noexcept;
+    ~value();
 
     /// By value, so that the source may be a part of this value, or a sibling that adding a key would move.
-    value& operator=(value other) noexcept {
-        data_ = std::move(other.data_);
-        return *this;
-    }
+    value& operator=(value other) noexcept;
 
     [[nodiscard]] kind type() const noexcept { return static_cast<kind>(data_.index()); }
     [[nodiscard]] bool is_null() const noexcept { return type() == kind::null; }
@@ -122,17 +123,10 @@ public:
     [[nodiscard]] bool contains(std::string_view key) const noexcept { return find(key) != nullptr; }
 
     /// The member, or a null value if there is none.
-    [[nodiscard]] const value& operator[](std::string_view key) const noexcept {
-        static const value absent;
-        const value* const found = find(key);
-        return found != nullptr ? *found : absent;
-    }
+    [[nodiscard]] const value& operator[](std::string_view key) const noexcept;
 
     /// The member, added if it is not there. Anything but an object is first replaced by an empty one.
-    value& operator[](std::string_view key) {
-        if (as_object() == nullptr) data_.emplace<object>();
-        return (*as_object())[key];
-    }
+    value& operator[](std::string_view key);
 
     /// Elements are reached through `as_array()`. This keeps `v[0]` from taking 0 for a null key.
     template <std::integral Index> void operator[](Index) const = delete;
@@ -143,17 +137,11 @@ public:
         return as_object() != nullptr && as_object()->rename(from, to);
     }
 
-    /// Numbers compare by their exact value, and objects in any order of keys.
-    bool operator==(const value& other) const { return data_ == other.data_; }
+    /// Numbers compare by their exact value, and objects in any order of keys. NaN and the infinities equal the strings
+    /// that they are written as.
+    bool operator==(const value& other) const;
 
 private:
-    template <class T> static std::string spell(const T& number) {
-        using bits = detail::float_bits<T>;
-        if (!bits::is_finite(bits::load(number))) return std::string(bits::non_finite_name(bits::load(number)));
-        std::array<char, 48> text{};
-        return {text.data(), detail::spell_shortest(text.data(), bits::load(number))};
-    }
-
     template <class T> [[nodiscard]] std::optional<T> get_float() const {
         const std::string_view text = as_string() != nullptr ? std::string_view(*as_string()) : number_text();
         std::optional<T> number(std::in_place);
@@ -178,46 +166,62 @@ struct value_member {
     keepsake::value value;
 };
 
-inline value_object::value_object() noexcept = default;
-inline value_object::value_object(const value_object& other) = default;
-inline value_object::value_object(value_object&& other) noexcept = default;
-inline value_object::~value_object() = default;
+#if defined(KEEPSAKE_BODIES)
 
-inline value_object& value_object::operator=(value_object other) noexcept {
+KEEPSAKE_ONCE bool number_text::operator==(const number_text& other) const {
+    if (text == other.text) return true;
+    return !is_non_finite(text) && !is_non_finite(other.text) && exact_decimal(text) == exact_decimal(other.text);
+}
+
+template <class F> std::string spell_any_float(const F& number) {
+    using bits = float_bits<F>;
+    if (!bits::is_finite(bits::load(number))) return std::string(bits::non_finite_name(bits::load(number)));
+    std::array<char, 48> text{};
+    return {text.data(), spell_shortest(text.data(), bits::load(number))};
+}
+KEEPSAKE_ONCE std::string spell_float(const float& number) { return spell_any_float(number); }
+KEEPSAKE_ONCE std::string spell_float(const double& number) { return spell_any_float(number); }
+
+KEEPSAKE_ONCE value_object::value_object() noexcept = default;
+KEEPSAKE_ONCE value_object::value_object(const value_object& other) = default;
+KEEPSAKE_ONCE value_object::value_object(value_object&& other) noexcept = default;
+KEEPSAKE_ONCE value_object::~value_object() = default;
+
+KEEPSAKE_ONCE value_object& value_object::operator=(value_object other) noexcept {
     members_.swap(other.members_);
     return *this;
 }
 
-inline value_object::value_object(std::initializer_list<value_member> members) {
+KEEPSAKE_ONCE value_object::value_object(std::initializer_list<value_member> members) {
     for (const value_member& member : members) (*this)[member.key] = member.value;
 }
 
-inline std::size_t value_object::size() const noexcept { return members_.size(); }
-inline bool value_object::empty() const noexcept { return members_.empty(); }
-inline value_object::iterator value_object::begin() noexcept { return members_.begin(); }
-inline value_object::iterator value_object::end() noexcept { return members_.end(); }
-inline value_object::const_iterator value_object::begin() const noexcept { return members_.begin(); }
-inline value_object::const_iterator value_object::end() const noexcept { return members_.end(); }
-inline void value_object::clear() noexcept { members_.clear(); }
+KEEPSAKE_ONCE std::size_t value_object::size() const noexcept { return members_.size(); }
+KEEPSAKE_ONCE bool value_object::empty() const noexcept { return members_.empty(); }
+KEEPSAKE_ONCE value_object::iterator value_object::begin() noexcept { return members_.begin(); }
+KEEPSAKE_ONCE value_object::iterator value_object::end() noexcept { return members_.end(); }
+KEEPSAKE_ONCE value_object::const_iterator value_object::begin() const noexcept { return members_.begin(); }
+KEEPSAKE_ONCE value_object::const_iterator value_object::end() const noexcept { return members_.end(); }
+KEEPSAKE_ONCE void value_object::clear() noexcept { members_.clear(); }
 
-inline const value* value_object::find(std::string_view key) const noexcept {
+KEEPSAKE_ONCE const value* value_object::find(std::string_view key) const noexcept {
     for (const value_member& member : members_) {
         if (member.key == key) return &member.value;
     }
     return nullptr;
 }
 
-inline value* value_object::find(std::string_view key) noexcept {
+KEEPSAKE_ONCE value* value_object::find(std::string_view key) noexcept {
     return const_cast<value*>(std::as_const(*this).find(key));
 }
 
-inline value& value_object::operator[](std::string_view key) {
+KEEPSAKE_ONCE value& value_object::operator[](std::string_view key) {
     if (value* const found = find(key)) return *found;
     members_.push_back({std::string(key), {}});
     return members_.back().value;
 }
 
-inline bool value_object::erase(std::string_view key) {
+KEEPSAKE_ONCE bool value_object::erase(std::string_view key) {
     for (auto at = members_.begin(); at != members_.end(); ++at) {
         if (at->key != key) continue;
         members_.erase(at);
@@ -226,7 +230,7 @@ inline bool value_object::erase(std::string_view key) {
     return false;
 }
 
-inline bool value_object::rename(std::string_view from, std::string_view to) {
+KEEPSAKE_ONCE bool value_object::rename(std::string_view from, std::string_view to) {
     if (find(from) == nullptr) return false;
     // Copies, as either name may be a view of a key that is about to move.
     const std::string old_key(from);
@@ -238,7 +242,7 @@ inline bool value_object::rename(std::string_view from, std::string_view to) {
     return true;
 }
 
-inline bool value_object::operator==(const value_object& other) const {
+KEEPSAKE_ONCE bool value_object::operator==(const value_object& other) const {
     const auto sorted = [](const value_object& object) {
         std::vector<const value_member*> order;
         order.reserve(object.size());
@@ -252,5 +256,48 @@ inline bool value_object::operator==(const value_object& other) const {
                       [](auto* a, auto* b) { return a->key == b->key && a->value == b->value; });
 }
 
+#endif
+
 }  // namespace detail
+
+#if defined(KEEPSAKE_BODIES)
+
+KEEPSAKE_ONCE value::value() noexcept = default;
+KEEPSAKE_ONCE value::value(std::nullptr_t) noexcept {}
+KEEPSAKE_ONCE value::value(std::string text) : data_(std::move(text)) {}
+KEEPSAKE_ONCE value::value(std::string_view text) : data_(std::in_place_type<std::string>, text) {}
+KEEPSAKE_ONCE value::value(const char* text) : value(std::string_view(text)) {}
+KEEPSAKE_ONCE value::value(array elements) : data_(std::move(elements)) {}
+KEEPSAKE_ONCE value::value(object members) : data_(std::move(members)) {}
+KEEPSAKE_ONCE value::value(detail::number_text number) : data_(std::move(number)) {}
+KEEPSAKE_ONCE value::value(const value& other) = default;
+KEEPSAKE_ONCE value::value(value&& other) noexcept = default;
+KEEPSAKE_ONCE value::~value() = default;
+
+KEEPSAKE_ONCE value& value::operator=(value other) noexcept {
+    data_ = std::move(other.data_);
+    return *this;
+}
+
+KEEPSAKE_ONCE const value& value::operator[](std::string_view key) const noexcept {
+    static const value absent;
+    const value* const found = find(key);
+    return found != nullptr ? *found : absent;
+}
+
+KEEPSAKE_ONCE value& value::operator[](std::string_view key) {
+    if (as_object() == nullptr) data_.emplace<object>();
+    return (*as_object())[key];
+}
+
+KEEPSAKE_ONCE bool value::operator==(const value& other) const {
+    const auto spells = [](const value& string, const value& number) {
+        return string.as_string() != nullptr && detail::is_non_finite(*string.as_string()) &&
+               *string.as_string() == number.number_text();
+    };
+    return data_ == other.data_ || spells(*this, other) || spells(other, *this);
+}
+
+#endif
+
 }  // namespace keepsake

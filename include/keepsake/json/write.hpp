@@ -8,9 +8,12 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/core/exceptions.hpp>
-#include <keepsake/detail/json/writer/indent.hpp>
 #include <keepsake/detail/json/writer/values.hpp>
 #include <keepsake/json/calls.hpp>
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/json/writer/indent.hpp>
+#endif
 
 namespace keepsake {
 namespace detail {
@@ -20,6 +23,11 @@ using write_function = char* (*)(writer&, char*, const void*, std::size_t depth)
 template <class Model> char* write_erased(writer& w, char* p, const void* object, std::size_t depth) {
     return write_value<Model>(w, p, *static_cast<const typename Model::type*>(object), depth);
 }
+
+/// `out` is empty after a failure and after an exception.
+result<void> write_document(std::string& out, const void* value, write_function root, const write_options& options);
+
+#if defined(KEEPSAKE_BODIES)
 
 inline result<void> write_compact(std::string& out, const void* value, write_function root,
                                   const write_options& options) {
@@ -35,9 +43,8 @@ KEEPSAKE_NOINLINE inline result<void> write_pretty(std::string& out, const void*
     return indented ? std::move(outcome) : std::move(indented);
 }
 
-/// `out` is empty after a failure and after an exception.
-inline result<void> write_document(std::string& out, const void* value, write_function root,
-                                   const write_options& options) {
+KEEPSAKE_ONCE result<void> write_document(std::string& out, const void* value, write_function root,
+                                          const write_options& options) {
     return or_out_of_memory([&] {
         unless_finished half_written([&] { out.clear(); });
         result<void> outcome = (options.pretty ? write_pretty : write_compact)(out, value, root, options);
@@ -45,6 +52,8 @@ inline result<void> write_document(std::string& out, const void* value, write_fu
         return outcome;
     });
 }
+
+#endif
 
 }  // namespace detail
 

@@ -19,11 +19,6 @@ struct finding {
     diagnostic what;
 };
 
-KEEPSAKE_COLD inline diagnostic make_diagnostic(errc code, std::string_view detail, std::string_view expected = {},
-                                                std::string_view found = {}) {
-    return {code, std::string(detail), std::string(expected), std::string(found)};
-}
-
 KEEPSAKE_COLD inline diagnostic depth_error(std::size_t max_depth) {
     return make_diagnostic(errc::too_deep, concat({"lists and objects nest more than ", std::to_string(max_depth),
                                                    " deep, the limit in limits.max_depth"}));

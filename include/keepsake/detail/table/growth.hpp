@@ -31,18 +31,7 @@ struct list_progress {
 };
 
 /// The capacity for a full vector to grow to.
-KEEPSAKE_NOINLINE inline std::size_t next_capacity(std::size_t size, std::size_t each, list_progress text) {
-    // Most lists in a save are short, and growing one from nothing costs three allocations before it holds four.
-    if (size == 0) return each <= 48 ? 8 : (std::max)(std::size_t{1}, std::size_t{384} / each);
-    if (size * each <= long_list_bytes || text.used == 0) return size * 2;
-    // Aims at the size that the list has if it fills the text, so that the last copy is small. The list may end with
-    // its next element, so no step is more than 3. A forecast that falls short costs a copy of nearly all of it, so the
-    // margin is that of a sample of `size`.
-    const double margin = 1.03 + 2.0 / static_cast<double>(std::size_t{1} << (std::bit_width(size) / 2));
-    double growth = margin * (1 + static_cast<double>(text.left) / static_cast<double>(text.used));
-    while (growth > 3) growth /= 2.75;
-    return static_cast<std::size_t>(static_cast<double>(size) * (std::max)(growth, 1.25)) + 1;
-}
+std::size_t next_capacity(std::size_t size, std::size_t each, list_progress text);
 
 template <class T> KEEPSAKE_NOINLINE void grow(T& items, list_progress text) {
     // An arena never gets a wrong guess back.
@@ -94,5 +83,22 @@ template <class T> KEEPSAKE_INLINE void trim_forecast([[maybe_unused]] T& items)
         if (items.size() > long_list_bytes / element_size<T> && items.capacity() / 2 > items.size()) shrink(items);
     }
 }
+
+#if defined(KEEPSAKE_BODIES)
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::size_t next_capacity(std::size_t size, std::size_t each, list_progress text) {
+    // Most lists in a save are short, and growing one from nothing costs three allocations before it holds four.
+    if (size == 0) return each <= 48 ? 8 : (std::max)(std::size_t{1}, std::size_t{384} / each);
+    if (size * each <= long_list_bytes || text.used == 0) return size * 2;
+    // Aims at the size that the list has if it fills the text, so that the last copy is small. The list may end with
+    // its next element, so no step is more than 3. A forecast that falls short costs a copy of nearly all of it, so the
+    // margin is that of a sample of `size`.
+    const double margin = 1.03 + 2.0 / static_cast<double>(std::size_t{1} << (std::bit_width(size) / 2));
+    double growth = margin * (1 + static_cast<double>(text.left) / static_cast<double>(text.used));
+    while (growth > 3) growth /= 2.75;
+    return static_cast<std::size_t>(static_cast<double>(size) * (std::max)(growth, 1.25)) + 1;
+}
+
+#endif
 
 }  // namespace keepsake::detail

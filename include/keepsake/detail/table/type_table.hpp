@@ -67,20 +67,23 @@ template <class... Models> struct model_list {};
 
 template <class Model, std::size_t... I> constexpr auto indexed_parts(std::index_sequence<I...> /*parts*/) {
     using T = typename Model::type;
-    if constexpr (Model::kind == shape::record) {
-        return model_list<field_model<T, I>...>{};
-    } else if constexpr (Model::kind == shape::variant) {
+    if constexpr (Model::kind == shape::variant) {
         return model_list<alternative_model<T, I>...>{};
     } else {
         return model_list<typename Model::template element<I>...>{};
     }
 }
 
+template <class Indices, class... Models>
+constexpr model_list<Models...> unindexed(indexed_models<Indices, Models...> /*fields*/) {
+    return {};
+}
+
 template <class Model> constexpr auto parts_of() {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
     if constexpr (kind == shape::record) {
-        return indexed_parts<Model>(field_indices<T>{});
+        return unindexed(field_models<T>{});
     } else if constexpr (usable_variant<Model>) {
         return indexed_parts<Model>(std::make_index_sequence<std::variant_size_v<T>>{});
     } else if constexpr (kind == shape::tuple) {
@@ -162,8 +165,7 @@ using bind_function = void (*)(void* record, void** fields);
 template <class T, std::size_t... I> void bind_fields(void* record, [[maybe_unused]] void** out) {
     using fields = fields_of<T>;
     [[maybe_unused]] const auto members = fields::tie(*static_cast<T*>(record));
-    ((out[I] = const_cast<void*>(static_cast<const void*>(__builtin_addressof(fields::template get<I>(members))))),
-     ...);
+    ((out[I] = const_cast<void*>(static_cast<const void*>(__builtin_addressof(field_access::get<I>(members))))), ...);
     if constexpr (fields::keeps_unknown_keys) out[sizeof...(I)] = __builtin_addressof(fields::unknown_keys(members));
 }
 

@@ -40,10 +40,7 @@ struct predictor {
     }
 
     /// Moves past `c`, with white space on either side.
-    [[nodiscard]] KEEPSAKE_NOINLINE const char* past(const char* p, char c) const {
-        p = skip_space(p, end);
-        return next_is(p, c) ? skip_space(p + 1, end) : nullptr;
-    }
+    [[nodiscard]] const char* past(const char* p, char c) const;
 
     /// Whether a list or an object opens at `p`, within the limit.
     KEEPSAKE_INLINE bool open(const char* p, char opener) {
@@ -63,7 +60,7 @@ struct predictor {
     }
 
 private:
-    [[nodiscard]] KEEPSAKE_NOINLINE const char* past_long_space(const char* p) const { return skip_space(p, end); }
+    [[nodiscard]] const char* past_long_space(const char* p) const;
 };
 
 std::size_t warnings_so_far(const predictor& c);
@@ -78,20 +75,7 @@ template <class Model> const char* predict_erased(predictor& c, const char* p, v
 }
 
 /// `key` is a fused key. `p` is at the object's brace, `start`, or just past a value.
-KEEPSAKE_NOINLINE inline const char* predict_spaced_key(const predictor& c, const char* p, const char* start,
-                                                        const char* key, std::size_t size) {
-    if (p != start) {
-        p = c.past_space(p);
-        if (!c.next_is(p, ',')) return nullptr;
-    }
-    p = skip_space(p + 1, c.end);
-    const std::size_t quoted = size - 2;
-    if (static_cast<std::size_t>(c.end - p) <= quoted || !same_bytes(p, key + 1, quoted)) return nullptr;
-    p += quoted;
-    if (*p != ':') return c.past(p, ':');
-    ++p;
-    return c.past_space(p + static_cast<int>(c.next_is(p, ' ')));
-}
+const char* predict_spaced_key(const predictor& c, const char* p, const char* start, const char* key, std::size_t size);
 
 /// The start of the value of a fused key, or null if another key, or none, is next. The key is a constant once this is
 /// inlined, but no template argument, so that an unoptimized build has one function for all.
@@ -119,5 +103,33 @@ template <class Item> KEEPSAKE_INLINE const char* predict_items(predictor& c, co
         }
     }
 }
+
+#if defined(KEEPSAKE_BODIES)
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predictor::past_long_space(const char* p) const {
+    return skip_space(p, end);
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predictor::past(const char* p, char c) const {
+    p = skip_space(p, end);
+    return next_is(p, c) ? skip_space(p + 1, end) : nullptr;
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_spaced_key(const predictor& c, const char* p, const char* start,
+                                                               const char* key, std::size_t size) {
+    if (p != start) {
+        p = c.past_space(p);
+        if (!c.next_is(p, ',')) return nullptr;
+    }
+    p = skip_space(p + 1, c.end);
+    const std::size_t quoted = size - 2;
+    if (static_cast<std::size_t>(c.end - p) <= quoted || !same_bytes(p, key + 1, quoted)) return nullptr;
+    p += quoted;
+    if (*p != ':') return c.past(p, ':');
+    ++p;
+    return c.past_space(p + static_cast<int>(c.next_is(p, ' ')));
+}
+
+#endif
 
 }  // namespace keepsake::detail

@@ -49,24 +49,25 @@ KEEPSAKE_INLINE bool predict_field(predictor& c, const char*& p, const char* sta
 }
 
 /// The fields from `p` on, of the object that opened at `start`, and its closer. `key_field` is required too.
-template <class T, std::size_t... I>
+template <class T, std::size_t... I, class... Models>
 KEEPSAKE_INLINE const char* predict_fields(predictor& c, const char* p, const char* start, T& out,
                                            std::size_t key_field, std::string_view tag_key,
-                                           std::index_sequence<I...> /*fields*/) {
+                                           indexed_models<std::index_sequence<I...>, Models...> /*fields*/) {
     using fields = fields_of<T>;
+    constexpr const auto& keys = fused_keys_of<field_names<T>>;
     constexpr std::size_t words = sizeof...(I) / 64 + 1;
     constexpr std::uint64_t type_bit = std::uint64_t{1}
-                                       << ((sizeof(T) + ... + (field_names<T>.name(I).size() * (2 * I + 1))) % 64);
+                                       << ((sizeof(T) + ... + (keys.starts[I + 1] * (2 * I + 1))) % 64);
     [[maybe_unused]] const auto members = fields::tie(out);
     if constexpr (fields::keeps_unknown_keys) kept_keys<T>(members).clear();
     // After a value, only a comma may bring the first field in.
     if (p != start && c.next_is(p, '{')) return nullptr;
     std::uint64_t absent[words]{};
     if ((c.odd_types & type_bit) != 0) [[unlikely]] {
-        ((absent[I / 64] |= std::uint64_t{1} << (I % 64)), ...);
-    } else if (!(predict_field<field_model<T, I>>(c, p, start, fused_key_of<field_names<T>, I>.text.data(),
-                                                  fused_key_of<field_names<T>, I>.size, absent[I / 64],
-                                                  std::uint64_t{1} << (I % 64), fields::template get<I>(members)) &&
+        for (std::uint64_t& word : absent) word = ~std::uint64_t{};
+        absent[words - 1] = (std::uint64_t{1} << (sizeof...(I) % 64)) - 1;
+    } else if (!(predict_field<Models>(c, p, start, keys.text + keys.starts[I], keys.starts[I + 1] - keys.starts[I],
+                                       absent[I / 64], std::uint64_t{1} << (I % 64), field_access::get<I>(members)) &&
                  ...)) {
         return nullptr;
     }
@@ -85,7 +86,7 @@ KEEPSAKE_INLINE const char* predict_fields(predictor& c, const char* p, const ch
 }
 
 template <std::size_t Key = no_index, class T> const char* predict_record(predictor& c, const char* p, T& out) {
-    return c.open(p, '{') ? predict_fields(c, p, p, out, Key, {}, field_indices<T>{}) : nullptr;
+    return c.open(p, '{') ? predict_fields(c, p, p, out, Key, {}, field_models<T>{}) : nullptr;
 }
 
 /// `p` is just past the tag.
@@ -98,13 +99,25 @@ const char* predict_alternative(predictor& c, const char* p, const char* start, 
         return p != nullptr ? c.close(p, '}') : nullptr;
     } else {
         return predict_fields(c, p, start, fill_variant<I>(out), no_index, tags_of<Variant>::key,
-                              field_indices<typename alternative::type>{});
+                              field_models<typename alternative::type>{});
     }
 }
 
 /// Moves past the tag of the variant that opens at `p`. A tag with a key must come first.
-KEEPSAKE_NOINLINE inline const char* predict_tag(predictor& c, const char* p, std::string_view key,
-                                                 const name_table& tags, std::size_t& index) {
+const char* predict_tag(predictor& c, const char* p, std::string_view key, const name_table& tags, std::size_t& index);
+
+template <class Variant, std::size_t... I>
+const char* predict_variant(predictor& c, const char* start, Variant& out, std::index_sequence<I...> /*tags*/) {
+    static constexpr std::array alternatives{&predict_alternative<Variant, I>...};
+    std::size_t index = 0;
+    const char* const p = predict_tag(c, start, tags_of<Variant>::key, tag_names<Variant>, index);
+    return p != nullptr ? alternatives[index](c, p, start, out) : nullptr;
+}
+
+#if defined(KEEPSAKE_BODIES)
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_tag(predictor& c, const char* p, std::string_view key,
+                                                        const name_table& tags, std::size_t& index) {
     if (!c.open(p, '{')) return nullptr;
     p = c.past_space(p + 1);
     std::string_view text;
@@ -114,12 +127,6 @@ KEEPSAKE_NOINLINE inline const char* predict_tag(predictor& c, const char* p, st
     return index != name_table::none ? p : nullptr;
 }
 
-template <class Variant, std::size_t... I>
-const char* predict_variant(predictor& c, const char* start, Variant& out, std::index_sequence<I...> /*tags*/) {
-    static constexpr std::array alternatives{&predict_alternative<Variant, I>...};
-    std::size_t index = 0;
-    const char* const p = predict_tag(c, start, tags_of<Variant>::key, tag_names<Variant>, index);
-    return p != nullptr ? alternatives[index](c, p, start, out) : nullptr;
-}
+#endif
 
 }  // namespace keepsake::detail

@@ -26,7 +26,7 @@ template <std::size_t Size> struct fused_key {
 template <const name_table& Names, std::size_t I>
 inline constexpr fused_key<Names.name(I).size() + 4> fused_key_of{I == 0 ? '{' : ',', Names.name(I)};
 
-/// All the keys of a table, side by side in one constant, which compiles far faster than one for each. Whole words can
+/// All the keys of a record, side by side in one constant, which compiles far faster than one for each. Whole words can
 /// be loaded from any of them.
 template <std::size_t Count, std::size_t Size> struct fused_keys {
     char text[Size + 8]{};

@@ -59,6 +59,45 @@ inline const char* parse_escape(const char* p, const char* end, char32_t& code) 
     return p;
 }
 
+/// Finishes a string whose content starts at `run` and whose first special byte is at `p`.
+const char* parse_string_tail(const char* run, const char* p, const char* end, std::string& scratch,
+                              std::string_view& text);
+
+/// Reads the string whose opening quote is at `p`. `text` views the input or, after an escape, `scratch`.
+KEEPSAKE_INLINE const char* parse_string(const char* p, const char* end, std::string& scratch, std::string_view& text) {
+    const char* const stop = find_special(++p, end);
+    if (stop != end && *stop == '"') [[likely]] {
+        text = {p, static_cast<std::size_t>(stop - p)};
+        return stop + 1;
+    }
+    // A second variable, so that the usual path can keep `text` in registers.
+    std::string_view decoded;
+    const char* const next = parse_string_tail(p, stop, end, scratch, decoded);
+    text = decoded;
+    return next;
+}
+
+/// The end of the string whose opening quote is at `p`, or `end`. Nothing is validated.
+inline const char* skip_string(const char* p, const char* end) {
+    for (p = find_special(p + 1, end); p != end; p = find_special(p + 1, end)) {
+        if (*p == '"') return p + 1;
+        if (*p == '\\') ++p;
+        if (p == end) break;
+    }
+    return end;
+}
+
+/// A `char` is stored as the character with its number, so that bytes past ASCII read back too.
+inline bool parse_character(std::string_view text, char& out) {
+    if (text.empty()) return false;
+    const utf8_character first = decode_utf8(text.data(), text.data() + text.size());
+    if (first.size != text.size() || first.code > 0xFF) return false;
+    out = static_cast<char>(first.code);
+    return true;
+}
+
+#if defined(KEEPSAKE_BODIES)
+
 /// Decodes into `scratch` a string whose content starts at `run` and whose first backslash is at `p`. The buffer is
 /// never shrunk, and is filled a block at a time.
 inline const char* unescape(const char* run, const char* p, const char* end, std::string& scratch,
@@ -99,9 +138,8 @@ inline const char* unescape(const char* run, const char* p, const char* end, std
     return p == end ? nullptr : p + 1;
 }
 
-/// Finishes a string whose content starts at `run` and whose first special byte is at `p`.
-KEEPSAKE_NOINLINE inline const char* parse_string_tail(const char* run, const char* p, const char* end,
-                                                       std::string& scratch, std::string_view& text) {
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* parse_string_tail(const char* run, const char* p, const char* end,
+                                                              std::string& scratch, std::string_view& text) {
     for (; p != end && *p != '"'; p = find_special(p, end)) {
         if (*p == '\\') return unescape(run, p, end, scratch, text);
         p = skip_non_ascii(p, end);
@@ -111,37 +149,6 @@ KEEPSAKE_NOINLINE inline const char* parse_string_tail(const char* run, const ch
     return p == end ? nullptr : p + 1;
 }
 
-/// Reads the string whose opening quote is at `p`. `text` views the input or, after an escape, `scratch`.
-KEEPSAKE_INLINE const char* parse_string(const char* p, const char* end, std::string& scratch, std::string_view& text) {
-    const char* const stop = find_special(++p, end);
-    if (stop != end && *stop == '"') [[likely]] {
-        text = {p, static_cast<std::size_t>(stop - p)};
-        return stop + 1;
-    }
-    // A second variable, so that the usual path can keep `text` in registers.
-    std::string_view decoded;
-    const char* const next = parse_string_tail(p, stop, end, scratch, decoded);
-    text = decoded;
-    return next;
-}
-
-/// The end of the string whose opening quote is at `p`, or `end`. Nothing is validated.
-inline const char* skip_string(const char* p, const char* end) {
-    for (p = find_special(p + 1, end); p != end; p = find_special(p + 1, end)) {
-        if (*p == '"') return p + 1;
-        if (*p == '\\') ++p;
-        if (p == end) break;
-    }
-    return end;
-}
-
-/// A `char` is stored as the character with its number, so that bytes past ASCII read back too.
-inline bool parse_character(std::string_view text, char& out) {
-    if (text.empty()) return false;
-    const utf8_character first = decode_utf8(text.data(), text.data() + text.size());
-    if (first.size != text.size() || first.code > 0xFF) return false;
-    out = static_cast<char>(first.code);
-    return true;
-}
+#endif
 
 }  // namespace keepsake::detail

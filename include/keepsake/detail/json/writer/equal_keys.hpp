@@ -41,22 +41,7 @@ template <class Model, int Levels = 3> constexpr bool keeps_values_apart() {
 }
 
 /// `text` holds the keys side by side, and `ends` where each one ends.
-KEEPSAKE_NOINLINE inline void warn_of_equal_texts(writer& w, const char* p, std::string_view text,
-                                                  const std::vector<std::size_t>& ends) {
-    std::vector<std::string_view> keys;
-    keys.reserve(ends.size());
-    std::size_t start = 0;
-    for (const std::size_t end : ends) {
-        keys.push_back(text.substr(start, end - start));
-        start = end;
-    }
-    std::sort(keys.begin(), keys.end());
-    const auto twice = std::adjacent_find(keys.begin(), keys.end());
-    if (twice == keys.end()) return;
-    w.warn(w.offset(p), errc::lossy_value,
-           concat({"two keys are both written as ", excerpt(*twice),
-                   ", so only one will read back; make the key's adapter or description keep them apart"}));
-}
+void warn_of_equal_texts(writer& w, const char* p, std::string_view text, const std::vector<std::size_t>& ends);
 
 /// For a set or a map with unique keys, which is about to be written at `p`.
 template <class Key, class Container>
@@ -81,5 +66,26 @@ KEEPSAKE_INLINE void warn_of_equal_keys([[maybe_unused]] writer& w, [[maybe_unus
         if (!trial.failed()) warn_of_equal_texts(w, p, text, ends);
     }
 }
+
+#if defined(KEEPSAKE_BODIES)
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE void warn_of_equal_texts(writer& w, const char* p, std::string_view text,
+                                                         const std::vector<std::size_t>& ends) {
+    std::vector<std::string_view> keys;
+    keys.reserve(ends.size());
+    std::size_t start = 0;
+    for (const std::size_t end : ends) {
+        keys.push_back(text.substr(start, end - start));
+        start = end;
+    }
+    std::sort(keys.begin(), keys.end());
+    const auto twice = std::adjacent_find(keys.begin(), keys.end());
+    if (twice == keys.end()) return;
+    w.warn(w.offset(p), errc::lossy_value,
+           concat({"two keys are both written as ", excerpt(*twice),
+                   ", so only one will read back; make the key's adapter or description keep them apart"}));
+}
+
+#endif
 
 }  // namespace keepsake::detail

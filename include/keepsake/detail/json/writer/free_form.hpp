@@ -5,11 +5,20 @@
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>
+#include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/json/value.hpp>
 
 namespace keepsake::detail {
 
-inline char* write_free_form(writer& w, char* p, const value& json, std::size_t depth);
+char* write_free_form(writer& w, char* p, const value& json, std::size_t depth);
+char* write_free_form(writer& w, char* p, const value::object& members, std::size_t depth);
+
+/// The unknown keys that a record kept. `opener` goes in front of the first, and becomes a comma. `tag_key` is
+/// that of the variant whose object this is, or empty.
+char* write_kept_keys(writer& w, char* p, const value::object& kept, const name_table& fields, std::string_view tag_key,
+                      char& opener, std::size_t depth);
+
+#if defined(KEEPSAKE_BODIES)
 
 /// `"key":value`, in an object that stands inside `depth` others.
 inline char* write_member(writer& w, char* p, const value::member& member, std::size_t depth) {
@@ -17,14 +26,14 @@ inline char* write_member(writer& w, char* p, const value::member& member, std::
     return write_free_form(w, p, member.value, depth + 1);
 }
 
-inline char* write_free_form(writer& w, char* p, const value::object& members, std::size_t depth) {
+KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value::object& members, std::size_t depth) {
     if (!w.may_open(p, depth)) return p;
     *p++ = '{';
     for (const value::member& member : members) p = put(w.room(write_member(w, p, member, depth)), ",");
     return close_items(w, p, !members.empty(), '}');
 }
 
-inline char* write_free_form(writer& w, char* p, const value& json, std::size_t depth) {
+KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value& json, std::size_t depth) {
     if (const value::object* members = json.as_object()) return write_free_form(w, p, *members, depth);
     if (const std::string* text = json.as_string()) return write_string(w, p, *text);
     if (const value::array* elements = json.as_array()) {
@@ -39,10 +48,9 @@ inline char* write_free_form(writer& w, char* p, const value& json, std::size_t 
     return json.is_null() ? put(p, "null") : write_boolean(p, json.get<bool>() == true);
 }
 
-/// The unknown keys that a record kept. `opener` goes in front of the first, and becomes a comma. `tag_key` is
-/// that of the variant whose object this is, or empty.
-KEEPSAKE_NOINLINE inline char* write_kept_keys(writer& w, char* p, const value::object& kept, const name_table& fields,
-                                               std::string_view tag_key, char& opener, std::size_t depth) {
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_kept_keys(writer& w, char* p, const value::object& kept,
+                                                      const name_table& fields, std::string_view tag_key, char& opener,
+                                                      std::size_t depth) {
     for (const value::member& member : kept) {
         const bool is_tag = !tag_key.empty() && member.key == tag_key;
         if (is_tag || fields.find(member.key) != name_table::none) {
@@ -57,5 +65,7 @@ KEEPSAKE_NOINLINE inline char* write_kept_keys(writer& w, char* p, const value::
     }
     return p;
 }
+
+#endif
 
 }  // namespace keepsake::detail

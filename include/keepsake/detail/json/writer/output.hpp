@@ -10,8 +10,11 @@
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/json/text/locate.hpp>
 #include <keepsake/json/options.hpp>
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/json/text/locate.hpp>
+#endif
 
 namespace keepsake::detail {
 
@@ -78,90 +81,36 @@ public:
     [[nodiscard]] std::size_t offset(const char* p) const { return static_cast<std::size_t>(p - out_.data()); }
     [[nodiscard]] char* at(std::size_t position) const { return out_.data() + position; }
 
-    KEEPSAKE_COLD void warn(std::size_t position, diagnostic what) {
-        if (!failed_) trouble().notes.warn(position, std::move(what));
-    }
-    KEEPSAKE_COLD void warn(std::size_t position, errc code, std::string_view detail) {
-        warn(position, make_diagnostic(code, detail));
-    }
-
+    void warn(std::size_t position, diagnostic what);
+    void warn(std::size_t position, errc code, std::string_view detail);
     /// The path comes from the text so far, so it is worked out now.
-    KEEPSAKE_COLD void fail(const char* p, diagnostic what) {
-        if (failed_) return;
-        trouble().notes.failure = finding{offset(p), std::move(what)};
-        trouble_->outcome = report_in_text(trouble_->notes, {out_.data(), offset(p)}, std::nullopt);
-        failed_ = true;
-        max_depth_ = 0;
-    }
-
+    void fail(const char* p, diagnostic what);
+    void fail(const char* p, errc code, std::string_view detail);
     /// Passes on what an adapter said about the value at `p`. False if it failed.
-    KEEPSAKE_NOINLINE bool absorb(const char* p, const result<void>& status) {
-        for (const warning& note : status.warnings()) warn(offset(p), note);
-        if (!status) fail(p, status.error());
-        return static_cast<bool>(status);
-    }
-
-    result<void> finish(const char* p) {
-        if (offset(p) > max_size_) too_large(p);
-        out_.erase(failed_ ? 0 : offset(p));
-        return trouble_ == nullptr ? result<void>() : report();
-    }
+    bool absorb(const char* p, const result<void>& status);
+    result<void> finish(const char* p);
 
 private:
     /// The reader's index holds 32-bit offsets.
     static constexpr std::size_t most_readable = 0xFFFFFFFFU;
 
     /// Made on first use, so that a small write does not pay for it.
-    struct trouble_state {
-        findings notes;
-        result<void> outcome{};
+    struct trouble_state;
+    struct drop_trouble {
+        void operator()(trouble_state* state) const noexcept;
     };
+    trouble_state& trouble();
 
-    KEEPSAKE_COLD trouble_state& trouble() {
-        if (!trouble_) trouble_ = std::make_unique<trouble_state>(trouble_state{findings(options.limits.max_warnings)});
-        return *trouble_;
-    }
-
-    KEEPSAKE_COLD result<void> report() {
-        return failed_ ? std::move(trouble_->outcome) : report_in_text(trouble_->notes, out_, std::nullopt);
-    }
-
-    KEEPSAKE_COLD void too_large(const char* p) { fail(p, size_error(max_size_)); }
-
-    KEEPSAKE_COLD void too_deep(const char* p) {
-        if (!failed_) fail(p, depth_error(options.limits.max_depth));
-    }
-
-    /// The size grows in steps that stay in the cache while they are zeroed and filled.
-    KEEPSAKE_NOINLINE char* grow(const char* p, std::size_t extra) {
-        if (offset(p) > max_size_) too_large(p);
-        const std::size_t used = failed_ ? 0 : offset(p);
-        const std::size_t needed = used + extra + slack;
-        if (needed > out_.size()) {
-            if (needed > out_.capacity()) reallocate(needed);
-            const std::size_t roomy = needed + std::clamp(used / 4, slack, std::size_t{16384});
-            out_.append((std::min)(roomy, out_.capacity()) - out_.size(), '\0');
-        }
-        limit_ = out_.data() + out_.size() - slack;
-        return out_.data() + used;
-    }
-
-    /// The capacity doubles, in such a way that its last step lands just past the size limit and not at twice that.
-    void reallocate(std::size_t needed) {
-        std::size_t capacity = (std::min)(max_size_, out_.max_size() / 2) + 65536;
-        if (capacity < needed) capacity = 2 * needed;
-        while (capacity / 2 >= needed + slack) capacity /= 2;
-        std::string larger;
-        larger.reserve(capacity);
-        out_.swap(larger.append(out_));
-    }
+    void too_deep(const char* p);
+    char* grow(const char* p, std::size_t extra);
+    void reallocate(std::size_t needed);
 
     char* limit_ = nullptr;
     std::size_t max_depth_;
     std::size_t max_size_;
     bool failed_ = false;
     std::string& out_;
-    std::unique_ptr<trouble_state> trouble_;
+    std::unique_ptr<trouble_state, drop_trouble> trouble_;
 };
 
 /// Stores a literal, without its NUL.
@@ -177,5 +126,82 @@ KEEPSAKE_INLINE char* close_items(writer& w, char* p, bool had_items, char close
     *p = closer;
     return p + 1;
 }
+
+#if defined(KEEPSAKE_BODIES)
+
+struct writer::trouble_state {
+    findings notes;
+    result<void> outcome{};
+};
+
+KEEPSAKE_COLD KEEPSAKE_ONCE void writer::drop_trouble::operator()(trouble_state* state) const noexcept { delete state; }
+
+KEEPSAKE_COLD KEEPSAKE_ONCE writer::trouble_state& writer::trouble() {
+    if (!trouble_) trouble_.reset(new trouble_state{findings(options.limits.max_warnings)});
+    return *trouble_;
+}
+
+KEEPSAKE_COLD KEEPSAKE_ONCE void writer::warn(std::size_t position, diagnostic what) {
+    if (!failed_) trouble().notes.warn(position, std::move(what));
+}
+
+KEEPSAKE_COLD KEEPSAKE_ONCE void writer::warn(std::size_t position, errc code, std::string_view detail) {
+    warn(position, make_diagnostic(code, detail));
+}
+
+KEEPSAKE_COLD KEEPSAKE_ONCE void writer::fail(const char* p, diagnostic what) {
+    if (failed_) return;
+    trouble().notes.failure = finding{offset(p), std::move(what)};
+    trouble_->outcome = report_in_text(trouble_->notes, {out_.data(), offset(p)}, std::nullopt);
+    failed_ = true;
+    max_depth_ = 0;
+}
+
+KEEPSAKE_COLD KEEPSAKE_ONCE void writer::fail(const char* p, errc code, std::string_view detail) {
+    fail(p, make_diagnostic(code, detail));
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool writer::absorb(const char* p, const result<void>& status) {
+    for (const warning& note : status.warnings()) warn(offset(p), note);
+    if (!status) fail(p, status.error());
+    return static_cast<bool>(status);
+}
+
+KEEPSAKE_ONCE result<void> writer::finish(const char* p) {
+    if (offset(p) > max_size_) fail(p, size_error(max_size_));
+    out_.erase(failed_ ? 0 : offset(p));
+    if (trouble_ == nullptr) return {};
+    return failed_ ? std::move(trouble_->outcome) : report_in_text(trouble_->notes, out_, std::nullopt);
+}
+
+KEEPSAKE_COLD KEEPSAKE_ONCE void writer::too_deep(const char* p) {
+    if (!failed_) fail(p, depth_error(options.limits.max_depth));
+}
+
+/// The size grows in steps that stay in the cache while they are zeroed and filled.
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* writer::grow(const char* p, std::size_t extra) {
+    if (offset(p) > max_size_) fail(p, size_error(max_size_));
+    const std::size_t used = failed_ ? 0 : offset(p);
+    const std::size_t needed = used + extra + slack;
+    if (needed > out_.size()) {
+        if (needed > out_.capacity()) reallocate(needed);
+        const std::size_t roomy = needed + std::clamp(used / 4, slack, std::size_t{16384});
+        out_.append((std::min)(roomy, out_.capacity()) - out_.size(), '\0');
+    }
+    limit_ = out_.data() + out_.size() - slack;
+    return out_.data() + used;
+}
+
+/// The capacity doubles, in such a way that its last step lands just past the size limit and not at twice that.
+KEEPSAKE_ONCE void writer::reallocate(std::size_t needed) {
+    std::size_t capacity = (std::min)(max_size_, out_.max_size() / 2) + 65536;
+    if (capacity < needed) capacity = 2 * needed;
+    while (capacity / 2 >= needed + slack) capacity /= 2;
+    std::string larger;
+    larger.reserve(capacity);
+    out_.swap(larger.append(out_));
+}
+
+#endif
 
 }  // namespace keepsake::detail

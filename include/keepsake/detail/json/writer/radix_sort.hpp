@@ -28,7 +28,11 @@ template <class Key> struct keyed_item {
 };
 
 /// Stable. It makes one pass for each byte in which the keys differ.
-KEEPSAKE_NOINLINE inline void radix_sort(std::vector<keyed_item<std::uint64_t>>& items) {
+void radix_sort(std::vector<keyed_item<std::uint64_t>>& items);
+
+#if defined(KEEPSAKE_BODIES)
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE void radix_sort(std::vector<keyed_item<std::uint64_t>>& items) {
     // A pass costs more than sorting a few items by insertion.
     if (items.size() < 48) {
         for (auto next = items.begin(); next != items.end(); ++next) {
@@ -50,5 +54,7 @@ KEEPSAKE_NOINLINE inline void radix_sort(std::vector<keyed_item<std::uint64_t>>&
         items.swap(sorted);
     }
 }
+
+#endif
 
 }  // namespace keepsake::detail

@@ -11,12 +11,15 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/spelling/integer.hpp>
+#include <keepsake/detail/json/writer/output.hpp>
+
+#if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/json/spelling/newtonsoft.hpp>
 #include <keepsake/detail/json/spelling/shortest.hpp>
 #include <keepsake/detail/json/spelling/unity.hpp>
 #include <keepsake/detail/json/text/float_bits.hpp>
-#include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/json/writer/strings.hpp>
+#endif
 
 namespace keepsake::detail {
 
@@ -31,6 +34,15 @@ template <std::integral T> KEEPSAKE_INLINE char* write_integer(char* p, T number
         p, static_cast<std::conditional_t<std::is_signed_v<T>, wide, std::make_unsigned_t<wide>>>(number));
 }
 
+char* write_float(writer& w, char* p, const float& number);
+char* write_float(writer& w, char* p, const double& number);
+char* write_character(writer& w, char* p, char c);
+char* write_string(writer& w, char* p, std::string_view text);
+char* write_char_buffer(writer& w, char* p, std::string_view buffer);
+char* write_bytes(writer& w, char* p, std::span<const std::byte> bytes, std::size_t depth);
+
+#if defined(KEEPSAKE_BODIES)
+
 inline char* write_non_finite(writer& w, char* p, std::string_view name) {
     return w.options.dialect == dialect::unity ? w.append(p, name) : write_string(w, p, name);
 }
@@ -41,7 +53,7 @@ KEEPSAKE_NOINLINE char* write_unusual_float(writer& w, char* p, typename float_b
     return w.options.dialect == dialect::unity ? spell_unity(p, bits) : spell_newtonsoft(p, bits);
 }
 
-template <std::floating_point F> KEEPSAKE_NOINLINE char* write_float(writer& w, char* p, const F& number) {
+template <std::floating_point F> KEEPSAKE_INLINE char* write_any_float(writer& w, char* p, const F& number) {
     const auto bits = float_bits<F>::load(number);
     if (w.options.dialect == dialect::native && float_bits<F>::is_finite(bits)) [[likely]] {
         return spell_shortest(p, bits);
@@ -49,13 +61,20 @@ template <std::floating_point F> KEEPSAKE_NOINLINE char* write_float(writer& w, 
     return write_unusual_float<F>(w, p, bits);
 }
 
-inline char* write_character(writer& w, char* p, char c) {
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_float(writer& w, char* p, const float& number) {
+    return write_any_float(w, p, number);
+}
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_float(writer& w, char* p, const double& number) {
+    return write_any_float(w, p, number);
+}
+
+KEEPSAKE_ONCE char* write_character(writer& w, char* p, char c) {
     std::array<char, 4> text{};
     const char* const end = encode_utf8(text.data(), static_cast<unsigned char>(c));
     return write_string(w, p, {text.data(), static_cast<std::size_t>(end - text.data())});
 }
 
-inline char* write_bytes(writer& w, char* p, std::span<const std::byte> bytes, std::size_t depth) {
+KEEPSAKE_ONCE char* write_bytes(writer& w, char* p, std::span<const std::byte> bytes, std::size_t depth) {
     if (w.options.dialect != dialect::unity) return write_base64(w, p, bytes);
     if (!w.may_open(p, depth)) return p;
     *p++ = '[';
@@ -65,5 +84,7 @@ inline char* write_bytes(writer& w, char* p, std::span<const std::byte> bytes, s
     }
     return close_items(w, p, !bytes.empty(), ']');
 }
+
+#endif
 
 }  // namespace keepsake::detail

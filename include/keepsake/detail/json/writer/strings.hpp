@@ -103,7 +103,7 @@ KEEPSAKE_NOINLINE inline char* write_any_string(writer& w, char* p, std::string_
 }
 
 /// Ids and names, up to 32 bytes, are copied and tested in overlapping words, with few branches on their length.
-KEEPSAKE_NOINLINE inline char* write_string(writer& w, char* p, std::string_view text) {
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_string(writer& w, char* p, std::string_view text) {
     const char* const from = text.data();
     const std::size_t size = text.size();
     const auto copy_word = [&]<class Word>(Word, std::size_t at) {
@@ -134,7 +134,7 @@ KEEPSAKE_NOINLINE inline char* write_string(writer& w, char* p, std::string_view
 }
 
 /// The text of a `char[N]` ends at its NUL. Reading always leaves room for one, so writing has to as well.
-inline char* write_char_buffer(writer& w, char* p, std::string_view buffer) {
+KEEPSAKE_ONCE char* write_char_buffer(writer& w, char* p, std::string_view buffer) {
     std::size_t size = buffer.find('\0');
     if (size == std::string_view::npos) {
         w.warn(w.offset(p), errc::lossy_value, "the char array has no NUL, so its last character was left out");
