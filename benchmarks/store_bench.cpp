@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <string>
 
+#include <keepsake/detail/save/storage/posix.hpp>
+#include <keepsake/detail/save/storage/windows.hpp>
 #include <keepsake/save.hpp>
 
 #include "harness.hpp"

@@ -9,6 +9,7 @@
 #include <keepsake/json/write.hpp>
 #include <keepsake/save/files.hpp>
 #include <keepsake/save/folders.hpp>
+#include <keepsake/save/storage/memory.hpp>
 #include <keepsake/save/text_store.hpp>
 #else
 #include <keepsake/keepsake.hpp>

@@ -1,6 +1,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include <keepsake/detail/save/storage/posix.hpp>
+#include <keepsake/detail/save/storage/windows.hpp>
 #include <keepsake/save/files.hpp>
 #include <keepsake/save/folders.hpp>
 #include <storage/helpers.hpp>

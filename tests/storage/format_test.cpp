@@ -1,3 +1,4 @@
+#include <keepsake/detail/save/format/outline.hpp>
 #include <keepsake/save/format.hpp>
 #include <storage/helpers.hpp>
 

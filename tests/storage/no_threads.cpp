@@ -1,5 +1,6 @@
-// A program of its own, as the macro must be the same in every file of one.
+// A program of its own, as the macro must be the same in every file of one, the compiled library among them.
 #define KEEPSAKE_NO_THREADS
+#undef KEEPSAKE_COMPILED
 #include <keepsake/save/storage/memory.hpp>
 #include <keepsake/save/text_store.hpp>
 

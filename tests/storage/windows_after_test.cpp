@@ -1,6 +1,7 @@
 // Compiled apart from the other files: the headers leak nothing of <windows.h>, which may still follow them.
 #if defined(_WIN32)
 #define STRICT 1
+#include <keepsake/detail/save/storage/windows.hpp>
 #include <keepsake/save/folders.hpp>
 
 #if defined(_WINDOWS_) || defined(WINAPI) || defined(CreateFile) || defined(ERROR) || defined(min) || defined(near)

@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 
+#include <keepsake/detail/save/files/replace.hpp>
 #include <keepsake/save.hpp>
 #include <storage/helpers.hpp>
 

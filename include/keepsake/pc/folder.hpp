@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/detail/save/storage/posix.hpp>
+#include <keepsake/detail/save/storage/windows.hpp>
 #include <keepsake/pc/room.hpp>
 #include <keepsake/save/storage/disk.hpp>
 

@@ -16,6 +16,7 @@ struct codec {
     std::string name{};
     std::function<result<std::string>(std::string_view bytes, std::string_view header)> encode{};
     /// Fails with `errc::too_large`, before it allocates that much, rather than return more than `max_size` bytes.
+    /// 64 bytes of spare capacity in what it returns save a load a copy.
     std::function<result<std::string>(std::string_view bytes, std::string_view header, std::size_t max_size)> decode{};
     /// Whether it proves who wrote a file. If so, a file without it counts as edited.
     bool authenticates = false;

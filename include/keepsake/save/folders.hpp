@@ -1,89 +1,21 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 #include <string_view>
 
-#include <keepsake/detail/core/exceptions.hpp>
-#include <keepsake/detail/save/slot_names.hpp>
-#include <keepsake/save/storage/disk.hpp>
-
-#if defined(__APPLE__)
-#include <TargetConditionals.h>
-#endif
+#include <keepsake/core/result.hpp>
 
 namespace keepsake {
-namespace detail {
-
-/// `name` as one folder on any system: what Windows forbids becomes `_`.
-inline std::string folder_name(std::string_view name) {
-    std::string out(name);
-    for (char& c : out) {
-        if (is_forbidden_in_file_name(c)) c = '_';
-    }
-    if (out.ends_with('.') || out.ends_with(' ')) out.back() = '_';
-    return is_device_name(out) ? "_" + out : out;
-}
-
-/// `company/product` in the folder that `variable` names, or else in `in_home` under the user's home.
-inline result<std::filesystem::path> find_user_folder([[maybe_unused]] const char* variable,
-                                                      [[maybe_unused]] std::string_view in_home,
-                                                      [[maybe_unused]] std::string_view between,
-                                                      [[maybe_unused]] std::string_view company,
-                                                      std::string_view product) {
-    if (product.empty()) return error{.code = errc::invalid_name, .detail = "the product's name is empty"};
-#if defined(__ANDROID__) || defined(__EMSCRIPTEN__) || (defined(TARGET_OS_IPHONE) && TARGET_OS_IPHONE)
-    return error{.code = errc::not_found, .detail = "on this system, ask the platform for the app's folder"};
-#else
-#if defined(_WIN32)
-    const char* const home = "USERPROFILE";
-#else
-    const char* const home = "HOME";
-#endif
-    std::filesystem::path folder = variable == nullptr ? "" : os::environment(variable);
-    if (!folder.is_absolute()) folder = os::environment(home) / in_home;
-    if (!folder.is_absolute()) {
-        return error{.code = errc::not_found,
-                     .detail = concat({"the user's folder is unknown: ", home, " is not set"})};
-    }
-    folder = folder / between / path_from_utf8(folder_name(company)) / path_from_utf8(folder_name(product));
-    return folder.make_preferred();
-#endif
-}
-
-inline result<std::filesystem::path> user_folder(const char* variable, std::string_view in_home,
-                                                 std::string_view between, std::string_view company,
-                                                 std::string_view product) {
-    return or_out_of_memory([&] { return find_user_folder(variable, in_home, between, company, product); });
-}
-
-}  // namespace detail
 
 /// Where this system keeps a game's saves: `company/product` under `%APPDATA%` on Windows,
 /// `~/Library/Application Support` on macOS, and `$XDG_DATA_HOME` or `~/.local/share` elsewhere. It creates nothing.
-inline result<std::filesystem::path> save_folder(std::string_view company, std::string_view product) {
-#if defined(_WIN32)
-    return detail::user_folder("APPDATA", "AppData/Roaming", "", company, product);
-#elif defined(__APPLE__)
-    return detail::user_folder(nullptr, "Library/Application Support", "", company, product);
-#else
-    return detail::user_folder("XDG_DATA_HOME", ".local/share", "", company, product);
-#endif
-}
+result<std::filesystem::path> save_folder(std::string_view company, std::string_view product);
 
 /// Unity's `Application.persistentDataPath` on a desktop system, for the names in a game's Player Settings.
-inline result<std::filesystem::path> unity_persistent_data_path(std::string_view company, std::string_view product) {
-#if defined(_WIN32)
-    return detail::user_folder(nullptr, "AppData/LocalLow", "", company, product);
-#elif defined(__APPLE__)
-    // A player uses the editor's folder if that exists.
-    auto editor = save_folder(company, product);
-    std::error_code ignored;
-    if (!editor || std::filesystem::is_directory(*editor, ignored)) return editor;
-    return save_folder("", detail::concat({"unity.", company, ".", product}));
-#else
-    return detail::user_folder("XDG_CONFIG_HOME", ".config", "unity3d", company, product);
-#endif
-}
+result<std::filesystem::path> unity_persistent_data_path(std::string_view company, std::string_view product);
 
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/storage/user_folders.hpp>
+#endif

@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include <keepsake/detail/save/replace.hpp>
 #include <keepsake/json/options.hpp>
 #include <keepsake/save/codec.hpp>
 #include <keepsake/save/format.hpp>
 
 namespace keepsake {
 
+#include <keepsake/detail/core/hide_macros.hpp>
 struct store_options {
     /// How many numbered slots there are, from 0. `list` shows each, and other numbers are refused. 0: any number.
     int slots = 0;
@@ -37,6 +37,12 @@ struct store_options {
     /// How long a rename that is refused is tried again.
     std::chrono::milliseconds retry_time = detail::default_patience;
 };
+
+namespace detail {
+/// Qt defines the member's name as a macro.
+inline int slot_count(const store_options& store) { return store.slots; }
+}  // namespace detail
+#include <keepsake/detail/core/restore_macros.hpp>
 
 struct save_options {
     save_metadata metadata{};
@@ -71,13 +77,27 @@ struct copy_options {
     bool overwrite = false;
 };
 
+struct persistent_options {
+    /// Writes a save file, with a header and a checksum, in place of JSON that players may edit. Codecs imply it.
+    bool checksum = false;
+    keepsake::dialect dialect = keepsake::dialect::native;
+    std::vector<codec> codecs{};
+    /// Its objects must outlive the file's object.
+    keepsake::context context{};
+};
+
 namespace detail {
 
-inline json_style style_of(const store_options& store) {
+json_style style_of(const store_options& store);
+write_options write_options_of(const store_options& store, const std::optional<context>& instead = {});
+read_options read_options_of(const store_options& store, const load_options& load);
+
+#if defined(KEEPSAKE_BODIES)
+KEEPSAKE_ONCE json_style style_of(const store_options& store) {
     return {store.dialect.value_or(store.plain ? dialect::unity : dialect::native), store.enums};
 }
 
-inline write_options write_options_of(const store_options& store, const std::optional<context>& instead = {}) {
+KEEPSAKE_ONCE write_options write_options_of(const store_options& store, const std::optional<context>& instead) {
     return {.pretty = store.pretty,
             .dialect = style_of(store).dialect,
             .enums = store.enums,
@@ -85,13 +105,14 @@ inline write_options write_options_of(const store_options& store, const std::opt
             .limits = store.limits};
 }
 
-inline read_options read_options_of(const store_options& store, const load_options& load) {
+KEEPSAKE_ONCE read_options read_options_of(const store_options& store, const load_options& load) {
     return {.lenient = store.plain,
             .unknown_keys = store.unknown_keys,
             .salvage = load.salvage,
             .context = load.context.value_or(store.context),
             .limits = store.limits};
 }
+#endif
 
 }  // namespace detail
 }  // namespace keepsake

@@ -1,96 +1,19 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
-#include <vector>
 
+#include <keepsake/detail/save/settings/lone_file.hpp>
 #include <keepsake/save/files.hpp>
 #include <keepsake/save/store.hpp>
 
 namespace keepsake {
 
-struct persistent_options {
-    /// Writes a save file, with a header and a checksum, in place of JSON that players may edit. Codecs imply it.
-    bool checksum = false;
-    keepsake::dialect dialect = keepsake::dialect::native;
-    std::vector<codec> codecs{};
-    /// Its objects must outlive the file's object.
-    keepsake::context context{};
-};
-
 namespace detail {
-
-/// One file outside the slots, with a slot's safety.
-class lone_file {
-public:
-    lone_file(const std::filesystem::path& path, const persistent_options& options)
-        : lone_file(located_file(path), options) {}
-
-    lone_file(std::shared_ptr<storage> files, std::string name, const persistent_options& options)
-        : saves_(std::move(files),
-                 {.plain = !options.checksum && options.codecs.empty(),
-                  .pretty = options.codecs.empty(),
-                  .dialect = options.dialect,
-                  .codecs = options.codecs,
-                  .context = options.context},
-                 file_role::settings),
-          name_(std::move(name)) {
-        remove_temporary_files(saves_.files());
-    }
-
-    [[nodiscard]] const std::string& name() const noexcept { return name_; }
-    [[nodiscard]] read_options reading() const { return read_options_of(saves_.options(), {}); }
-    [[nodiscard]] write_options writing() const { return write_options_of(saves_.options()); }
-
-    /// No file is a fresh install, or a player's way to start again: that is a success that leaves `content` empty.
-    template <class T>
-    [[nodiscard]] load_result<void> load(std::optional<T>& content, const load_options& how = {}) const {
-        const read_options options = read_options_of(saves_.options(), how);
-        return load_with({reader_into(content, options)}, data_version_of<T>(), how);
-    }
-
-    /// Under the lock, loads the file into `old`, and writes what `make_json` then returns.
-    template <class T>
-    result<void> update(bool force, std::optional<T>& old,
-                        const std::function<result<std::string>()>& make_json) const {
-        return saves_.files().exclusively([&] { return write(load(old), force, checked_version<T>(), make_json); });
-    }
-
-    [[nodiscard]] result<void> restore() const {
-        return or_out_of_memory([&] { return saves_.files().exclusively([&] { return saves_.restore(name_); }); });
-    }
-
-    [[nodiscard]] result<void> refusal(const error& why) const {
-        return why.code == errc::out_of_memory ? why : saves_.refusal(why);
-    }
-
-private:
-    lone_file(const located_file& at, const persistent_options& options) : lone_file(at.folder, at.name, options) {}
-
-    [[nodiscard]] load_result<void> load_with(const file_use& use, const data_version& known,
-                                              const load_options& how) const {
-        load_result<void> loaded = saves_.load("", name_, std::array{backup_of(name_)}, known, how, use);
-        return failed_with(loaded, errc::not_found) && failed_with(saves_.read(name_), errc::not_found)
-                   ? load_result<void>({}, loaded.info())
-                   : loaded;
-    }
-
-    [[nodiscard]] result<void> write(const result<void>& old, bool force, const data_version& version,
-                                     const std::function<result<std::string>()>& make_json) const {
-        if (!old && (!force || lacks_memory(old))) return refusal(old.error());
-        auto json = make_json();
-        if (!json) return json.error();
-        return saves_.save(name_, std::move(*json), {.time = time_now()}, version, force, {.notes = json.status()});
-    }
-
-    guarded_files saves_;
-    std::string name_;
-};
 
 /// The `merge` of a list or a multiset would double it, and that of a map would undo every change and erasure.
 template <class T>
@@ -127,7 +50,8 @@ public:
     /// How the last load went.
     [[nodiscard]] const load_result<void>& status() const noexcept { return status_; }
 
-    /// Reads the file again. A failure leaves the value as it is.
+    /// Reads the file again, into the value where it is. Fields that the file lacks get their initialisers, and members
+    /// that are not saved stay. A failure leaves the value as it is.
     load_result<void> load(const load_options& how = {}) {
         load_result<void> outcome = detail::or_out_of_memory([&] { return reload(how); });
         if (detail::lacks_memory(outcome)) status_ = load_result<void>(detail::no_memory_t{});
@@ -168,18 +92,24 @@ private:
 
     /// All that can fail comes before the first change.
     load_result<void> reload(const load_options& how) {
-        std::optional<T> content;
-        load_result<void> outcome = file_.load(content, how);
+        const auto content = std::make_unique<std::optional<T>>();
+        std::string text;
+        const auto read = [&](std::string_view body, const read_options& options) {
+            if constexpr (!merges) text = body;
+            return detail::reader_of(*content)(body, options);
+        };
+        load_result<void> outcome = file_.load(detail::root_type_of<T>, read, how);
         if (detail::lacks_memory(outcome)) return outcome;
-        auto json = outcome && content ? to_json(*content, file_.writing()) : to_json(T{}, file_.writing());
+        const bool found = outcome && *content;
+        auto json = to_json(found ? **content : content->emplace(), file_.writing());
         if (detail::lacks_memory(json)) return load_result<void>(detail::no_memory_t{});
         load_result<void> status = outcome;
-        if (outcome && content) {
-            if constexpr (merges) {
-                value_.merge(*content);
-            } else {
-                value_ = std::move(*content);
-            }
+        if constexpr (merges) {
+            if (found) value_.merge(**content);
+        } else if (found) {
+            const result<void> filled = file_.refill(detail::live_reader_of(value_), json, text, how);
+            if (detail::lacks_memory(filled)) return load_result<void>(detail::no_memory_t{});
+            if (!filled) status = outcome = {filled, outcome.info()};
         }
         saved_ = std::move(json).value_or({});
         seen_ = static_cast<bool>(status);
@@ -188,11 +118,11 @@ private:
     }
 
     result<void> write(bool force) {
-        std::optional<T> old;
+        const auto old = std::make_unique<std::optional<T>>();
         std::string text;
-        result<void> saved = file_.update(force, old, [&] {
+        result<void> saved = file_.update(force, detail::root_type_of<T>, detail::reader_of(*old), [&] {
             if constexpr (merges) {
-                if (old) value_.merge(*old);
+                if (*old) value_.merge(**old);
             }
             auto json = to_json(value_, file_.writing());
             if (json) text = *json;

@@ -78,6 +78,10 @@ public:
     load_result(keepsake::result<T> loaded, load_info found)
         : keepsake::result<T>(std::move(loaded)), info_(std::move(found)) {}
     explicit load_result(detail::no_memory_t tag) noexcept : keepsake::result<T>(tag) {}
+    /// Runs `fill` on the value's final place, as `result` does, and only then takes `found`.
+    template <class Fill>
+    load_result(std::in_place_t tag, Fill fill, load_info&& found)
+        : keepsake::result<T>(tag, fill), info_(std::move(found)) {}
 
     /// Whether there is a backup that this store has not tried yet. After a failure, it has been checked as far as
     /// that takes no type.
@@ -91,14 +95,5 @@ public:
 private:
     load_info info_;
 };
-
-namespace detail {
-
-/// `value` must be there if `loaded` is a success.
-template <class T> load_result<T> with_value(const load_result<void>& loaded, std::optional<T>&& value) {
-    return {result<T>(loaded, std::move(value)), loaded.info()};
-}
-
-}  // namespace detail
 
 }  // namespace keepsake

@@ -3,14 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/detail/save/threads.hpp>
+#include <keepsake/detail/save/storage/mutex.hpp>
 #include <keepsake/save/time.hpp>
 
 namespace keepsake {
@@ -34,7 +33,7 @@ public:
     storage& operator=(const storage&) = delete;
     virtual ~storage() = default;
 
-    /// Reads `size` bytes from `offset`, or as many as there are.
+    /// Reads `size` bytes from `offset`, or as many as there are. 64 bytes of spare capacity save a load a copy.
     virtual result<file_part> read(std::string_view name, std::uint64_t offset, std::size_t size) = 0;
 
     /// Makes a new file of `parts`, in place of any of that name. It succeeds only once the bytes would outlast a
@@ -51,40 +50,31 @@ public:
     virtual result<std::vector<std::string>> list() = 0;
 
     /// As `write`, with the bytes of `from`. No file is ever changed in place, so the two may share their data.
-    virtual result<void> copy(std::string_view from, std::string_view to) {
-        const auto file = read(from, 0, (std::numeric_limits<std::size_t>::max)());
-        if (!file) return file.error();
-        const std::string_view bytes = file->bytes;
-        return write(to, {&bytes, 1});
-    }
+    virtual result<void> copy(std::string_view from, std::string_view to);
 
     /// Makes the renames and removals so far outlast a power cut. A console commits here.
     virtual result<void> sync() { return {}; }
 
     /// Runs `work` while nobody else's runs on these files. Every change is made inside such a call.
     /// The default shuts out other threads that use this object.
-    virtual result<void> exclusively(const std::function<result<void>()>& work) {
-        const detail::mutex_lock lock(turn_);
-        return work();
-    }
+    virtual result<void> exclusively(const std::function<result<void>()>& work);
 
 private:
     detail::mutex turn_;
 };
 
-namespace detail {
-
-// Temporary files are made only inside storage::exclusively. So their names need not be unique, and any that is
-// found inside such a call belongs to a save that died.
-inline constexpr std::string_view temporary_suffix = ".ks-tmp";
-inline constexpr std::string_view backup_suffix = ".bak";
-
-inline std::string temporary_of(std::string_view name) { return concat({name, temporary_suffix}); }
-inline std::string backup_of(std::string_view name) { return concat({name, backup_suffix}); }
-
-KEEPSAKE_COLD inline error no_such_file(std::string_view name) {
-    return {.code = errc::not_found, .detail = "no such file", .file = std::string(name)};
+#if defined(KEEPSAKE_BODIES)
+KEEPSAKE_ONCE result<void> storage::copy(std::string_view from, std::string_view to) {
+    const auto file = read(from, 0, std::string::npos);
+    if (!file) return file.error();
+    const std::string_view bytes = file->bytes;
+    return write(to, {&bytes, 1});
 }
 
-}  // namespace detail
+KEEPSAKE_ONCE result<void> storage::exclusively(const std::function<result<void>()>& work) {
+    const detail::mutex_lock lock(turn_);
+    return work();
+}
+#endif
+
 }  // namespace keepsake

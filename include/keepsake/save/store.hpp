@@ -10,18 +10,6 @@
 #include <keepsake/save/text_store.hpp>
 
 namespace keepsake {
-namespace detail {
-
-/// What reads a file's text into `place`.
-template <class T> auto reader_into(std::optional<T>& place, const read_options& options) {
-    return [&place, &options](const save_file& file) {
-        result<T> loaded = from_save<T>(file, options);
-        if (loaded) place.emplace(std::move(*loaded));
-        return loaded.status();
-    };
-}
-
-}  // namespace detail
 
 /// A game's save slots. `text_store` has the calls that need no type, and the rules for threads.
 class save_store : public text_store {
@@ -33,33 +21,29 @@ public:
     /// Once it succeeds, the save outlasts a power cut. Whatever happens, the slot holds the old save or the new one.
     /// A slot that holds a newer version than `T`'s is `errc::too_new`.
     template <writable T> result<void> save(const slot_id& slot, const T& state, save_options how = {}) {
-        return detail::or_out_of_memory([&] {
-            auto json = snapshot(state, how);
-            how.check_text = false;
-            return save_json(slot, std::move(json), detail::checked_version<T>(), std::move(how));
-        });
+        return write_slot(slot, &detail::checked_version<T>, detail::writer_of(state), how);
     }
 
     /// Turns `state` into text, and leaves the rest to a thread. Every outcome, a failure to write `state` among them,
     /// is an event from `poll`. With 16 saves already waiting, it waits for the first.
     template <writable T> void save_in_background(slot_id slot, const T& state, save_options how = {}) {
-        data_version version;
-        auto json = detail::or_out_of_memory([&] {
-            version = detail::checked_version<T>();
-            return snapshot(state, how);
-        });
-        how.check_text = false;
-        save_text_in_background(std::move(slot), std::move(json), std::move(version), std::move(how));
+        queue_slot(slot, &detail::checked_version<T>, detail::writer_of(state), how);
     }
 
     /// Migrates an older save in memory. A load never changes a file. An empty slot is `errc::not_found`.
     template <readable T> load_result<T> load(const slot_id& slot, const load_options& how = {}) const {
-        return detail::or_out_of_memory([&] {
-            std::optional<T> state;
-            const read_options reading = json_read_options(how);
-            const auto loaded = load_with(slot, detail::reader_into(state, reading), data_version_of<T>(), how);
-            return detail::with_value(loaded, std::move(state));
-        });
+        load_info found;
+        const auto fill = [&](std::optional<T>& place) {
+            return read_slot(slot, detail::root_type_of<T>, detail::reader_of(place), how, found);
+        };
+        return {std::in_place, fill, std::move(found)};
+    }
+
+    /// As `load`, into an object that is in use. As with `from_json_into`, members that are not saved and fields that
+    /// the save lacks stay as they are, and a failure or an exception changes nothing.
+    template <readable T>
+    load_result<void> load_into(const slot_id& slot, T& target, const load_options& how = {}) const {
+        return read_slot_live(slot, detail::root_type_of<T>, detail::live_reader_of(target), how);
     }
 
     /// As the calls without a type, and a save of a later version than `T`'s is `slot_state::too_new`.
@@ -71,16 +55,20 @@ public:
     }
 
 private:
-    /// One save is much the size of the last, so its text is given room once instead of growing by copies.
-    template <class T> result<std::string> snapshot(const T& state, const save_options& how) {
-        std::string json;
-        json.reserve(last_size_ + last_size_ / 8);
-        result<void> written = to_json_into(json, state, json_write_options(how));
-        last_size_ = json.size();
-        return {std::move(written), std::move(json)};
-    }
+    result<std::string> text_of(detail::text_writer write, save_options& how);
+    result<void> write_slot(const slot_id& slot, data_version (*version)(), detail::text_writer write,
+                            save_options& how);
+    void queue_slot(slot_id& slot, data_version (*version)(), detail::text_writer write, save_options& how);
+    result<void> read_slot(const slot_id& slot, const detail::root_type& type, detail::text_reader read,
+                           const load_options& how, load_info& found) const;
+    load_result<void> read_slot_live(const slot_id& slot, const detail::root_type& type, detail::text_reader read,
+                                     const load_options& how) const;
 
     std::size_t last_size_ = 0;
 };
 
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/typed/save_store.hpp>
+#endif

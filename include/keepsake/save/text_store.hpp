@@ -4,13 +4,11 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include <keepsake/detail/save/background.hpp>
-#include <keepsake/detail/save/slot_folder.hpp>
+#include <keepsake/save/options.hpp>
+#include <keepsake/save/slots.hpp>
 #include <keepsake/save/storage/disk.hpp>
 
 namespace keepsake {
@@ -25,135 +23,84 @@ namespace keepsake {
 class text_store {
 public:
     /// Removes the temporary files of saves that were killed. The folder is created by the first save.
-    explicit text_store(const std::filesystem::path& folder, const store_options& options = {})
-        : text_store(std::make_shared<disk_storage>(folder), options) {}
+    explicit text_store(const std::filesystem::path& folder, const store_options& options = {});
 
-    explicit text_store(std::shared_ptr<storage> files, const store_options& options = {})
-        : parts_(std::make_unique<parts>(std::move(files), options)) {}
+    explicit text_store(std::shared_ptr<storage> files, const store_options& options = {});
 
-    [[nodiscard]] const store_options& options() const noexcept { return parts_->slots.options(); }
+    text_store(text_store&& other) noexcept;
+    text_store& operator=(text_store&& other) noexcept;
+    ~text_store();
+
+    [[nodiscard]] const store_options& options() const noexcept;
 
     /// How this store writes and reads JSON, for a caller that does so itself.
-    [[nodiscard]] write_options json_write_options(const save_options& how = {}) const {
-        return detail::write_options_of(options(), how.context);
-    }
-    [[nodiscard]] read_options json_read_options(const load_options& how = {}) const {
-        return detail::read_options_of(options(), how);
-    }
+    [[nodiscard]] write_options json_write_options(const save_options& how = {}) const;
+    [[nodiscard]] read_options json_read_options(const load_options& how = {}) const;
 
     /// Once it succeeds, the save outlasts a power cut. Whatever happens, the slot holds the old save or the new one.
     result<void> save_text(const slot_id& slot, std::string json, const data_version& version = {1},
-                           save_options how = {}) {
-        return save_json(slot, std::move(json), version, std::move(how));
-    }
+                           save_options how = {});
 
     /// Queues a save, whose outcome `poll` gives. `json` may hold an error or warnings, which go into that event.
     void save_text_in_background(slot_id slot, result<std::string> json, data_version version = {1},
-                                 save_options how = {}) {
-        if (!how.time) how.time = detail::time_now();
-        parts_->queue.push(slot.name(), [&] {
-            return [&folder = parts_->slots, slot = std::move(slot), json = std::move(json),
-                    version = std::move(version), how = std::move(how)](std::string& name) mutable {
-                return folder.save(slot, name, std::move(json), version, std::move(how));
-            };
-        });
-    }
+                                 save_options how = {});
 
     /// The background saves that have ended since the last call, in the order they were made.
     /// It does not wait, but with no threads this is where they are written.
-    [[nodiscard]] std::vector<save_event> poll() { return parts_->queue.collect(); }
+    [[nodiscard]] std::vector<save_event> poll();
 
     /// As `poll`, once every background save has ended.
-    [[nodiscard]] std::vector<save_event> flush() {
-        parts_->queue.wait();
-        return poll();
-    }
+    [[nodiscard]] std::vector<save_event> flush();
 
     /// How many background saves have not ended.
-    [[nodiscard]] std::size_t pending() const { return parts_->queue.pending(); }
+    [[nodiscard]] std::size_t pending() const;
 
     /// A load never changes a file. An empty slot is `errc::not_found`.
     load_result<save_file> load_text(const slot_id& slot, const data_version& known = {},
-                                     const load_options& how = {}) const {
-        return detail::or_out_of_memory([&] {
-            std::optional<save_file> text;
-            const auto take = [&](save_file& file) {
-                text = std::move(file);
-                return result<void>();
-            };
-            return detail::with_value(settled().load(slot, known, how, {take, false}), std::move(text));
-        });
-    }
+                                     const load_options& how = {}) const;
 
     /// As `load_text`, for a caller that reads the text itself. If `read` fails, the store knows that this build cannot
     /// use the file: it is no longer offered as a backup, and a save sets it aside.
     load_result<void> load_with(const slot_id& slot, const std::function<result<void>(save_file&)>& read,
-                                const data_version& known = {}, const load_options& how = {}) const {
-        return detail::or_out_of_memory([&] { return settled().load(slot, known, how, {read}); });
-    }
+                                const data_version& known = {}, const load_options& how = {}) const;
 
     /// Whether the slot has a file, in whatever state.
-    [[nodiscard]] bool exists(const slot_id& slot) const { return settled().exists(slot); }
+    [[nodiscard]] bool exists(const slot_id& slot) const;
 
     /// Every numbered slot in order, then the named ones that have a file. It reads headers only, unless a file is
     /// plain or is not the size that its header gives. So damage that keeps the size shows only on a load.
     /// A save whose file was given a name that is no slot's is a warning.
-    result<std::vector<slot_info>> list(const data_version& known = {}) const {
-        return detail::or_out_of_memory([&] { return settled().list(known); });
-    }
+    result<std::vector<slot_info>> list(const data_version& known = {}) const;
 
     /// One slot, as `list` would give it.
-    result<slot_info> info(const slot_id& slot, const data_version& known = {}) const {
-        return detail::or_out_of_memory([&] { return settled().info(slot, known); });
-    }
+    result<slot_info> info(const slot_id& slot, const data_version& known = {}) const;
 
     /// Removes the save, its backup and any file kept beside it. An empty slot is no error.
-    result<void> remove(const slot_id& slot) {
-        return detail::or_out_of_memory([&] { return settled().remove(slot); });
-    }
+    result<void> remove(const slot_id& slot);
 
     /// Copies the file as it is, so a header keeps its time. A damaged one is refused.
-    result<void> copy(const slot_id& from, const slot_id& to, copy_options how = {}) {
-        return detail::or_out_of_memory([&] { return settled().transfer(from, to, how, false); });
-    }
+    result<void> copy(const slot_id& from, const slot_id& to, copy_options how = {});
 
     /// As `copy`, and the files that were set aside go along, as does the backup unless the target has one. If it is
     /// interrupted, the save is in one slot or in both.
-    result<void> rename(const slot_id& from, const slot_id& to, copy_options how = {}) {
-        return detail::or_out_of_memory([&] { return settled().transfer(from, to, how, true); });
-    }
+    result<void> rename(const slot_id& from, const slot_id& to, copy_options how = {});
 
     /// Makes the backup the save. A save that this build can use becomes the backup in turn, and any other is set
     /// aside. For `autosave`, it sets the newest aside, so each call goes one further back.
-    result<void> restore_backup(const slot_id& slot) {
-        return detail::or_out_of_memory([&] { return settled().restore(slot); });
-    }
+    result<void> restore_backup(const slot_id& slot);
 
 protected:
     /// As `save_text`. `json` may hold an error or warnings, which go into the result.
     result<void> save_json(const slot_id& slot, result<std::string> json, const data_version& version,
-                           save_options how) {
-        return detail::or_out_of_memory([&] {
-            std::string name = slot.name();
-            return settled().save(slot, name, std::move(json), version, std::move(how));
-        });
-    }
+                           save_options how);
 
 private:
-    struct parts {
-        parts(std::shared_ptr<storage> files, const store_options& options)
-            : slots(std::move(files), options), queue(options.threads) {}
-
-        detail::slot_folder slots;
-        detail::save_queue queue;  // Last, so that it drains while the slots are still there.
-    };
-
-    [[nodiscard]] const detail::slot_folder& settled() const {
-        parts_->queue.wait();
-        return parts_->slots;
-    }
-
+    struct parts;
     std::unique_ptr<parts> parts_;
 };
 
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/store/text_store.hpp>
+#endif

@@ -10,7 +10,7 @@ using save_time = std::chrono::sys_time<std::chrono::microseconds>;
 
 namespace detail {
 
-inline save_time time_now() { return std::chrono::floor<save_time::duration>(std::chrono::system_clock::now()); }
+inline constexpr std::chrono::milliseconds default_patience{500};
 
 }  // namespace detail
 }  // namespace keepsake

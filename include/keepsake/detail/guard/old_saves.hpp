@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <keepsake/detail/guard/guarded_type.hpp>
+#include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/guard/report.hpp>
 #include <keepsake/save/files.hpp>
 

@@ -12,6 +12,7 @@
 #include <keepsake/detail/guard/edition_check.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/guard/snapshot.hpp>
+#include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/detail/schema/outline_of.hpp>
 #include <keepsake/save/files.hpp>
 

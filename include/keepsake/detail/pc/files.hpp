@@ -10,7 +10,7 @@
 #include <keepsake/detail/pc/names.hpp>
 #include <keepsake/detail/pc/parts.hpp>
 #include <keepsake/detail/save/failures.hpp>
-#include <keepsake/detail/save/replace.hpp>
+#include <keepsake/detail/save/files/replace.hpp>
 #include <keepsake/pc/room.hpp>
 #include <keepsake/save/storage/disk.hpp>
 

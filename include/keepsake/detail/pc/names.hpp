@@ -10,7 +10,7 @@
 #include <keepsake/core/result.hpp>
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/core/utf8.hpp>
-#include <keepsake/detail/save/slot_names.hpp>
+#include <keepsake/detail/save/store/slot_names.hpp>
 
 namespace keepsake::detail::pc_file {
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <string>
-#include <utility>
 
 #include <keepsake/save/storage.hpp>
 
@@ -12,49 +10,11 @@ namespace keepsake {
 /// Files that last as long as this object: for tests, and for a platform that stores one blob. Thread-safe.
 class memory_storage : public storage {
 public:
-    result<file_part> read(std::string_view name, std::uint64_t offset, std::size_t size) override {
-        const detail::mutex_lock lock(mutex_);
-        const auto at = files_.find(name);
-        if (at == files_.end()) return detail::no_such_file(name);
-        const file_part& file = at->second;
-        const auto start = static_cast<std::size_t>((std::min)(offset, file.file_size));
-        return file_part{file.bytes.substr(start, size), file.file_size, file.modified};
-    }
-
-    result<void> write(std::string_view name, std::span<const std::string_view> parts) override {
-        file_part file{.modified = detail::time_now()};
-        for (const std::string_view part : parts) file.bytes += part;
-        file.file_size = file.bytes.size();
-        const detail::mutex_lock lock(mutex_);
-        files_.insert_or_assign(std::string(name), std::move(file));
-        return {};
-    }
-
-    result<void> rename(std::string_view from, std::string_view to) override {
-        const detail::mutex_lock lock(mutex_);
-        const auto source = files_.find(from);
-        if (source == files_.end()) return detail::no_such_file(from);
-        if (from == to) return {};
-        // The place is made first, as only that can throw.
-        file_part& target = files_[std::string(to)];
-        target = std::move(source->second);
-        files_.erase(source);
-        return {};
-    }
-
-    result<void> remove(std::string_view name) override {
-        const detail::mutex_lock lock(mutex_);
-        if (const auto at = files_.find(name); at != files_.end()) files_.erase(at);
-        return {};
-    }
-
-    result<std::vector<std::string>> list() override {
-        const detail::mutex_lock lock(mutex_);
-        std::vector<std::string> names;
-        names.reserve(files_.size());
-        for (const auto& file : files_) names.push_back(file.first);
-        return names;
-    }
+    result<file_part> read(std::string_view name, std::uint64_t offset, std::size_t size) override;
+    result<void> write(std::string_view name, std::span<const std::string_view> parts) override;
+    result<void> rename(std::string_view from, std::string_view to) override;
+    result<void> remove(std::string_view name) override;
+    result<std::vector<std::string>> list() override;
 
 private:
     detail::mutex mutex_;
@@ -62,3 +22,7 @@ private:
 };
 
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/storage/memory.hpp>
+#endif

@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/detail/save/storage/clock.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
-#include <keepsake/detail/save/threads.hpp>
 #include <keepsake/save/time.hpp>
 
 // The few functions needed are declared here, with the very types of <windows.h>, so that none of its macros leak

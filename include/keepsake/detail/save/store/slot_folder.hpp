@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/save/autosave_ring.hpp>
-#include <keepsake/detail/save/guarded_files.hpp>
-#include <keepsake/detail/save/slot_names.hpp>
+#include <keepsake/detail/save/files/keeper.hpp>
+#include <keepsake/detail/save/store/autosave_ring.hpp>
+#include <keepsake/detail/save/store/slot_names.hpp>
 
 namespace keepsake::detail {
 
@@ -33,7 +33,7 @@ public:
     [[nodiscard]] result<void> save(const slot_id& slot, std::string& name, result<std::string> json,
                                     const data_version& version, save_options how) const {
         if (!json) return json.status();
-        if (result<void> valid = check_slot(slot, options().slots); !valid) return valid;
+        if (result<void> valid = check_slot(slot, slot_count(options())); !valid) return valid;
         if (json->size() > options().limits.max_size) return size_error(options().limits.max_size);
         if (how.check_text) {
             if (result<void> valid = outline::validate(*json, options().limits.max_depth); !valid) return valid;
@@ -97,7 +97,7 @@ public:
         if (!files) return files.error();
         result<std::vector<slot_info>> rows = std::vector<slot_info>();
         std::set<std::tuple<bool, int, std::string>> found;
-        for (int i = 0; i < options().slots; ++i) found.emplace(false, i, std::to_string(i));
+        for (int i = 0; i < slot_count(options()); ++i) found.emplace(false, i, std::to_string(i));
         for (const std::string& file : *files) {
             auto slot = names_.slot_of(file);
             // A slot of which only the backup is left is shown, so that it can be restored.
@@ -139,7 +139,7 @@ public:
 
     /// The source goes only once the target is safe, so an interruption leaves both and never neither.
     [[nodiscard]] result<void> transfer(const slot_id& from, const slot_id& to, copy_options how, bool moving) const {
-        if (result<void> valid = check_one(to, options().slots); !valid) return valid;
+        if (result<void> valid = check_one(to, slot_count(options())); !valid) return valid;
         return saves_.files().exclusively([&]() -> result<void> {
             const auto origin = source_of(from, {});
             if (!origin) return origin.error();
@@ -157,7 +157,7 @@ public:
     }
 
 private:
-    using depth = guarded_files::depth;
+    using depth = file_keeper::depth;
 
     /// The slot that a read goes to, and the files that can stand in for it.
     struct read_source {
@@ -180,9 +180,9 @@ private:
 
     [[nodiscard]] std::string order_file() const { return file_of("autosave") + ".order"; }
 
-    /// Only a slot that is written must be below `slots`: a build with more of them may have left saves beyond.
-    [[nodiscard]] result<void> check_slot(const slot_id& slot, int slots = 0) const {
-        const int count = slots > 0 ? slots : (std::numeric_limits<int>::max)();
+    /// Only a slot that is written must be below `limit`: a build with more of them may have left saves beyond.
+    [[nodiscard]] result<void> check_slot(const slot_id& slot, int limit = 0) const {
+        const int count = limit > 0 ? limit : (std::numeric_limits<int>::max)();
         if (slot.is_number() && number_of(slot.name()).value_or(count) >= count) {
             return error{.code = errc::invalid_name,
                          .expected = "a slot from 0 to " + std::to_string(count - 1),
@@ -194,8 +194,8 @@ private:
         return names_.file_of(slot.is_autosave() ? autosave_name(autosave_count()) : slot.name()).status();
     }
 
-    [[nodiscard]] result<void> check_one(const slot_id& slot, int slots = 0) const {
-        if (!slot.is_autosave()) return check_slot(slot, slots);
+    [[nodiscard]] result<void> check_one(const slot_id& slot, int limit = 0) const {
+        if (!slot.is_autosave()) return check_slot(slot, limit);
         return error{.code = errc::invalid_name, .detail = "autosave is several slots: name one, such as autosave-1"};
     }
 
@@ -345,7 +345,7 @@ private:
             if (!arrived) return arrived.error();
             if (*arrived != nullptr) return notes;
         }
-        return guarded_files::no_backup(ring->newest().file);
+        return file_keeper::no_backup(ring->newest().file);
     }
 
     [[nodiscard]] result<void> copy_file(const std::string& source, const std::string& target, bool blocked) const {
@@ -359,7 +359,7 @@ private:
         return saves_.copy_over(source, target);
     }
 
-    guarded_files saves_;
+    file_keeper saves_;
     slot_names names_;
     /// The sequence of the last autosave that this store made, unless it has dropped one since.
     mutable std::uint64_t last_autosave_ = 0;

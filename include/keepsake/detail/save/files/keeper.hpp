@@ -8,14 +8,14 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/save/file_judge.hpp>
+#include <keepsake/detail/save/files/judge.hpp>
 
 namespace keepsake::detail {
 
 /// Changes save files, inside `storage::exclusively`, by one rule. A file that this build can use becomes the backup,
 /// and a backup that it can use, or that is damaged, is dropped when another takes its place. Every other file that is
 /// in the way is set aside, where only `remove` drops it.
-class guarded_files : public file_judge {
+class file_keeper : public file_judge {
 public:
     using file_judge::file_judge;
 

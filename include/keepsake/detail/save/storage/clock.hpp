@@ -1,40 +1,25 @@
 #pragma once
 
-// With KEEPSAKE_NO_THREADS defined, nothing here needs <mutex> or <thread>, and a store never starts a thread.
-
 #include <chrono>
-
 #if !defined(KEEPSAKE_NO_THREADS)
-#include <condition_variable>
-#include <mutex>
 #include <thread>
 #endif
 
+#include <keepsake/save/time.hpp>
+
 namespace keepsake::detail {
 
-#if defined(KEEPSAKE_NO_THREADS)
-
-struct mutex {};
-struct mutex_lock {
-    explicit mutex_lock(mutex& /*unused*/) {}
-    void lock() {}
-    void unlock() {}
-};
+inline save_time time_now() { return std::chrono::floor<save_time::duration>(std::chrono::system_clock::now()); }
 
 inline void pause_for(std::chrono::milliseconds time) {
+#if defined(KEEPSAKE_NO_THREADS)
     const auto end = std::chrono::steady_clock::now() + time;
     while (std::chrono::steady_clock::now() < end) {
     }
-}
-
 #else
-
-using mutex = std::mutex;
-using mutex_lock = std::unique_lock<std::mutex>;
-
-inline void pause_for(std::chrono::milliseconds time) { std::this_thread::sleep_for(time); }
-
+    std::this_thread::sleep_for(time);
 #endif
+}
 
 /// Calls `attempt` until it returns true or `patience` has passed, and returns whether it did.
 template <class Attempt> bool keep_trying(std::chrono::milliseconds patience, Attempt attempt) {

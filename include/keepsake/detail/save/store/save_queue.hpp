@@ -7,9 +7,13 @@
 #include <string>
 #include <utility>
 #include <vector>
+#if !defined(KEEPSAKE_NO_THREADS)
+#include <condition_variable>
+#include <thread>
+#endif
 
 #include <keepsake/detail/save/failures.hpp>
-#include <keepsake/detail/save/threads.hpp>
+#include <keepsake/detail/save/storage/mutex.hpp>
 #include <keepsake/save/slots.hpp>
 
 namespace keepsake::detail {

@@ -14,6 +14,8 @@
 #include <vector>
 
 #include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/storage/clock.hpp>
+#include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/save/storage.hpp>
 
 namespace keepsake::detail {
@@ -23,8 +25,6 @@ inline constexpr std::string_view damaged_suffix = ".damaged";
 inline constexpr std::string_view edited_suffix = ".edited";
 inline constexpr std::string_view newer_suffix = ".newer";
 inline constexpr std::string_view kept_suffix = ".kept";
-
-inline constexpr std::chrono::milliseconds default_patience{500};
 
 /// The name of a file that was set aside, in its parts.
 struct aside_name {

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/save/file_history.hpp>
-#include <keepsake/detail/save/replace.hpp>
-#include <keepsake/save/format.hpp>
+#include <keepsake/detail/save/files/encoding.hpp>
+#include <keepsake/detail/save/files/history.hpp>
+#include <keepsake/detail/save/files/replace.hpp>
 #include <keepsake/save/options.hpp>
 #include <keepsake/save/slots.hpp>
 

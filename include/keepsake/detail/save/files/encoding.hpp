@@ -1,0 +1,172 @@
+#pragma once
+
+// A whole file to its header and body, and back: the checks, the version and the codecs.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/format/examine.hpp>
+#include <keepsake/save/format.hpp>
+
+namespace keepsake {
+namespace detail {
+
+inline result<void> check_version(const save_header& header, const data_version& known) {
+    if (header.version <= known.number) return {};
+    return error{.code = errc::too_new,
+                 .detail = concat({"the save is of version ", std::to_string(header.version),
+                                   ", and this build knows versions up to ", std::to_string(known.number)})};
+}
+
+inline result<void> check_oldest(const save_header& header, int oldest) {
+    if (header.version >= oldest) return {};
+    return error{.code = errc::migration_failed,
+                 .detail = concat({"the save is of version ", std::to_string(header.version),
+                                   ", and this build's migrations start at ", std::to_string(oldest)})};
+}
+
+/// Anyone can write an unencrypted file with a valid checksum, so where saves are encrypted that is an edit.
+inline void require_authentication(examination& found, const std::vector<codec>& codecs) {
+    const std::vector<std::string>& used = found.line.header.codecs;
+    for (const codec& step : codecs) {
+        if (found.fault && step.authenticates && std::find(used.begin(), used.end(), step.name) == used.end()) {
+            found.fault = error{.code = errc::edited, .detail = "the save is not encrypted, so it may be edited"};
+        }
+    }
+}
+
+/// The most that codecs can make of `size` bytes that do not compress.
+inline std::size_t max_encoded_size(std::size_t size) { return (std::max)(size, size + size / 64 + 4096); }
+
+inline const codec* find_codec(const std::vector<codec>& codecs, const std::string& name) {
+    const auto found = std::find_if(codecs.begin(), codecs.end(), [&](const codec& one) { return one.name == name; });
+    return found != codecs.end() ? &*found : nullptr;
+}
+
+inline result<void> check_codecs(const save_header& header, const std::vector<codec>& codecs) {
+    for (const std::string& name : header.codecs) {
+        if (find_codec(codecs, name) != nullptr) continue;
+        return error{.code = errc::missing_codec,
+                     .detail = concat({"the save needs the codec ", in_quotes(name), ", which was not given"})};
+    }
+    return {};
+}
+
+inline result<void> undo_codecs(std::string& body, const header_line& line, const decode_options& options) {
+    if (result<void> known = check_codecs(line.header, options.codecs); !known) return known;
+    for (std::size_t i = line.header.codecs.size(); i-- > 0;) {
+        const codec* const step = find_codec(options.codecs, line.header.codecs[i]);
+        if (!step->decode) return error{.code = errc::missing_codec, .detail = "a codec has no decode function"};
+        const std::size_t limit = options.limits.max_size;
+        auto decoded = step->decode(body, line.fixed_part(), i == 0 ? limit : max_encoded_size(limit));
+        if (!decoded) return decoded.error();
+        body = *std::move(decoded);
+    }
+    if (body.size() > options.limits.max_size) return size_error(options.limits.max_size);
+    return {};
+}
+
+/// Encodes `body` in place and returns the line that goes before it, so that a large body is never copied.
+/// It refuses what a load with the same `max_size` would.
+inline result<std::string> encode_parts(save_header header, std::string& body, const std::vector<codec>& codecs,
+                                        const std::string& version_key, std::size_t max_size) {
+    if (header.version < 1 || header.version == data_version().number) {
+        return error{.code = errc::out_of_range, .detail = "a save needs a data version, from 1"};
+    }
+    if (header.format == 0) {
+        if (!codecs.empty()) return error{.code = errc::invalid_state, .detail = "a plain file cannot use a codec"};
+        if (has_header(body)) return error{.code = errc::invalid_value, .detail = "the key $keepsake is reserved"};
+        result<std::string> line(set_plain_version(body, {header.version, version_key}), std::string());
+        if (body.size() > max_size) return size_error(max_size);
+        if (!header.metadata.empty() || !header.thumbnail.empty()) {
+            line.warn({.code = errc::lossy_value, .detail = "a plain file has no place for metadata or a thumbnail"});
+        }
+        return line;
+    }
+    header.codecs.clear();
+    for (const codec& step : codecs) {
+        if (printable(step.name) != step.name) {
+            return error{.code = errc::invalid_name, .detail = "a codec's name must be printable UTF-8"};
+        }
+        header.codecs.push_back(step.name);
+    }
+    result<std::string> line = begin_header_line(header);
+    if (!line) return line;
+    for (const codec& step : codecs) {
+        auto encoded = step.encode(body, *line);
+        if (!encoded) return encoded;
+        body = *std::move(encoded);
+        if (body.size() > max_encoded_size(max_size)) return size_error(max_size);
+    }
+    end_header_line(*line, body);
+    return line;
+}
+
+/// Turns `failure` into a warning on `outcome` if it is `allowed`, and otherwise into its error.
+inline void admit(result<void>& outcome, const result<void>& failure, bool allowed) {
+    if (!outcome || failure) return;
+    if (allowed) {
+        outcome.warn(failure.error());
+    } else {
+        outcome = failure;
+    }
+}
+
+/// `decode_save`, which also gives the file's fingerprint.
+inline result<save_file> decode_file(std::string bytes, const decode_options& options, std::uint64_t& fingerprint) {
+    if (!has_header(bytes) && unpadded(outline::after_bom(bytes)).size() > options.limits.max_size) {
+        return size_error(options.limits.max_size);
+    }
+    examination found = examine(bytes, options.version.key, options.limits.max_depth);
+    fingerprint = found.fingerprint;
+    require_authentication(found, options.codecs);
+    result<void> outcome;
+    admit(outcome, found.fault, options.accept_edited && found.is(errc::edited));
+    admit(outcome, check_version(found.line.header, options.version), options.force);
+    if (!outcome) return outcome.error();
+
+    std::size_t lines_before = count_lines(std::string_view(bytes).substr(0, found.line.body_offset));
+    bytes.erase(0, found.line.body_offset);
+    bytes.resize(static_cast<std::size_t>(found.line.body_size));
+    if (found.version.added) {
+        lines_before += count_lines(std::string_view(bytes).substr(found.version.offset, found.version.size));
+        bytes.erase(found.version.offset, found.version.size);
+    }
+    admit(outcome, undo_codecs(bytes, found.line, options), false);
+    return {std::move(outcome), save_file{std::move(found.line.header), std::move(bytes), lines_before, options.style}};
+}
+
+}  // namespace detail
+
+KEEPSAKE_ONCE result<save_file> decode_save(std::string bytes, const decode_options& options) {
+    std::uint64_t fingerprint = 0;
+    return detail::or_out_of_memory([&] { return detail::decode_file(std::move(bytes), options, fingerprint); });
+}
+
+KEEPSAKE_ONCE result<save_header> decode_save_header(std::string_view bytes) {
+    return detail::or_out_of_memory([&]() -> result<save_header> {
+        if (!detail::has_header(bytes))
+            return error{.code = errc::foreign_file, .detail = "the file has no save header"};
+        auto line = detail::header_line::parse(bytes);
+        if (!line) return line.error();
+        return std::move(line->header);
+    });
+}
+
+KEEPSAKE_ONCE result<std::string> encode_save(save_file file, const std::vector<codec>& codecs,
+                                              const std::string& version_key) {
+    return detail::or_out_of_memory([&]() -> result<std::string> {
+        if (const result<void> whole = detail::outline::validate(file.body); !whole) return whole.error();
+        auto bytes = detail::encode_parts(std::move(file.header), file.body, codecs, version_key, std::string::npos);
+        if (bytes) *bytes += file.body;
+        return bytes;
+    });
+}
+
+}  // namespace keepsake

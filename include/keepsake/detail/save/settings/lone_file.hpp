@@ -1,0 +1,115 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <keepsake/detail/save/settings/opaque.hpp>
+#include <keepsake/detail/save/typed/root_type.hpp>
+#include <keepsake/save/options.hpp>
+#include <keepsake/save/slots.hpp>
+#include <keepsake/save/storage.hpp>
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/files/by_path.hpp>
+#endif
+
+namespace keepsake::detail {
+
+class file_keeper;
+struct located_file;
+
+/// One file outside the slots, with a slot's safety.
+class lone_file {
+public:
+    lone_file(const std::filesystem::path& path, const persistent_options& options);
+    lone_file(std::shared_ptr<storage> files, std::string name, const persistent_options& options);
+
+    [[nodiscard]] const std::string& name() const noexcept { return name_; }
+    [[nodiscard]] read_options reading(const load_options& how = {}) const;
+    [[nodiscard]] write_options writing() const;
+
+    /// No file is a fresh install, or a player's way to start again: that is a success that does not call `read`.
+    [[nodiscard]] load_result<void> load(const root_type& type, text_reader read, const load_options& how = {}) const;
+
+    /// Gives a live object what a new one had from `text`. `whole` is the new one written out, so it has the fields
+    /// that `text` lacks too. Only if that may not be faithful is `text` itself read.
+    [[nodiscard]] result<void> refill(text_reader read_live, const result<std::string>& whole, const std::string& text,
+                                      const load_options& how) const;
+
+    /// Under the lock, loads the file with `read_old`, and writes what `make_json` then returns.
+    [[nodiscard]] result<void> update(bool force, const root_type& type, text_reader read_old,
+                                      callback<result<std::string>()> make_json) const;
+
+    [[nodiscard]] result<void> restore() const;
+    [[nodiscard]] result<void> refusal(const error& why) const;
+
+private:
+    lone_file(const located_file& at, const persistent_options& options);
+
+    opaque<file_keeper> saves_;
+    std::string name_;
+};
+
+#if defined(KEEPSAKE_BODIES)
+KEEPSAKE_ONCE lone_file::lone_file(const std::filesystem::path& path, const persistent_options& options)
+    : lone_file(located_file(path), options) {}
+
+KEEPSAKE_ONCE lone_file::lone_file(const located_file& at, const persistent_options& options)
+    : lone_file(at.folder, at.name, options) {}
+
+KEEPSAKE_ONCE lone_file::lone_file(std::shared_ptr<storage> files, std::string name, const persistent_options& options)
+    : saves_(std::in_place, std::move(files),
+             store_options{.plain = !options.checksum && options.codecs.empty(),
+                           .pretty = options.codecs.empty(),
+                           .dialect = options.dialect,
+                           .codecs = options.codecs,
+                           .context = options.context},
+             file_role::settings),
+      name_(std::move(name)) {
+    remove_temporary_files(saves_->files());
+}
+
+KEEPSAKE_ONCE read_options lone_file::reading(const load_options& how) const {
+    return read_options_of(saves_->options(), how);
+}
+KEEPSAKE_ONCE write_options lone_file::writing() const { return write_options_of(saves_->options()); }
+
+KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, text_reader read,
+                                                const load_options& how) const {
+    const read_options options = reading(how);
+    const auto use = [&](const save_file& file) { return read_save(file, type, read, options); };
+    load_result<void> loaded = saves_->load("", name_, std::array{backup_of(name_)}, type.version(), how, {use});
+    const bool is_missing = failed_with(loaded, errc::not_found) && failed_with(saves_->read(name_), errc::not_found);
+    return is_missing ? load_result<void>({}, loaded.info()) : loaded;
+}
+
+KEEPSAKE_ONCE result<void> lone_file::refill(text_reader read_live, const result<std::string>& whole,
+                                             const std::string& text, const load_options& how) const {
+    result<void> filled = whole ? read_padded(read_live, *whole, reading()) : whole.status();
+    if (lacks_memory(filled) || (filled && whole.warnings().empty())) return filled;
+    return read_padded(read_live, text, reading(how));
+}
+
+KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, text_reader read_old,
+                                             callback<result<std::string>()> make_json) const {
+    return saves_->files().exclusively([&]() -> result<void> {
+        if (const auto old = load(type, read_old); !old && (!force || lacks_memory(old))) return refusal(old.error());
+        auto json = make_json();
+        if (!json) return json.error();
+        return saves_->save(name_, std::move(*json), {.time = time_now()}, type.version(), force,
+                            {.notes = json.status()});
+    });
+}
+
+KEEPSAKE_ONCE result<void> lone_file::restore() const {
+    return or_out_of_memory([&] { return saves_->files().exclusively([&] { return saves_->restore(name_); }); });
+}
+
+KEEPSAKE_ONCE result<void> lone_file::refusal(const error& why) const {
+    return why.code == errc::out_of_memory ? why : saves_->refusal(why);
+}
+#endif
+
+}  // namespace keepsake::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <keepsake/json/calls.hpp>
+
+namespace keepsake::detail {
+
+/// Refers to a lambda, which must outlive it. It is far less to compile than a `std::function`.
+template <class Signature> class callback;
+template <class Return, class... Arguments> class callback<Return(Arguments...)> {
+public:
+    template <class Lambda>
+    callback(const Lambda& lambda)
+        : lambda_(&lambda), call_([](const void* erased, Arguments... arguments) -> Return {
+              return (*static_cast<const Lambda*>(erased))(arguments...);
+          }) {}
+
+    Return operator()(Arguments... arguments) const { return call_(lambda_, arguments...); }
+
+private:
+    const void* lambda_;
+    Return (*call_)(const void*, Arguments...);
+};
+
+/// All that the store's plain code knows of an object: how to read text into it, or to write it as text.
+using text_reader = callback<result<void>(std::string_view, const read_options&)>;
+using text_writer = callback<result<void>(std::string&, const write_options&)>;
+
+/// Makes a new object in `place`, which a failure leaves empty.
+template <class T> auto reader_of(std::optional<T>& place) {
+    return [&place](std::string_view text, const read_options& options) {
+        result<void> outcome = json_codec<T>::read(place, text, options);
+        if (!outcome) place.reset();
+        return outcome;
+    };
+}
+
+template <class T> auto live_reader_of(T& target) {
+    return [&target](std::string_view text, const read_options& options) {
+        return json_codec<T>::read_into(target, text, options);
+    };
+}
+
+template <class T> auto writer_of(const T& object) {
+    return [&object](std::string& text, const write_options& options) {
+        return json_codec<T>::write(text, object, options);
+    };
+}
+
+}  // namespace keepsake::detail
