@@ -212,6 +212,22 @@ TEST_CASE("a persistent value is loaded whole or not at all, and no memory is no
     }
 }
 
+TEST_CASE("load_into changes its target if it succeeds, and only then") {
+    at_every_point([&](const attempt& run) {
+        const auto files = std::make_shared<throwing_storage>();
+        const ks::save_store store(files);
+        put(*files, "1.sav", gold(2));
+        Purse purse{1};
+        bool loaded = false;
+        run([&] {
+            const auto outcome = store.load_into(1, purse);
+            loaded = static_cast<bool>(outcome);
+            return brief(outcome);
+        });
+        REQUIRE(purse.gold == (loaded ? 2 : 1));
+    });
+}
+
 TEST_CASE("a constructor throws or reports, and never starts from nothing in silence") {
     const scratch_folder folder;
     const std::filesystem::path path = folder.path / "purse.json";

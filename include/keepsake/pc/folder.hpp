@@ -10,8 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/save/storage/posix.hpp>
-#include <keepsake/detail/save/storage/windows.hpp>
 #include <keepsake/pc/room.hpp>
 #include <keepsake/save/storage/disk.hpp>
 

@@ -11,6 +11,8 @@
 #include <keepsake/detail/pc/parts.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/files/replace.hpp>
+#include <keepsake/detail/save/storage/posix.hpp>
+#include <keepsake/detail/save/storage/windows.hpp>
 #include <keepsake/pc/room.hpp>
 #include <keepsake/save/storage/disk.hpp>
 

@@ -221,15 +221,9 @@ private:
     static constexpr std::string_view by_exception = "an exception ended it";
 
     result<scene_body> read_file(const save_file& file, const read_options& options) const {
-        const int current = version.number;
-        if (file.header.version >= current) return from_save<scene_body>(file, options);
-        const auto json = run_migrations(file, version.oldest, migrations, options);
-        if (!json) return json.error();
-        result<scene_body> body = read_body<scene_body>(*json, options);
-        body.annotate([&](diagnostic& note) { blame_step(note, "after", current - 1); });
-        if (!body) return as_migration_failure(body.error());
-        body.warn(json.warnings());
-        return body;
+        return {std::in_place, [&](std::optional<scene_body>& body) {
+                    return read_migrated(file, version, migrations, reader_of(body), options);
+                }};
     }
 
     /// Does a part of a load, and gives the outcome if that was the last. An exception ends the load too, as there is

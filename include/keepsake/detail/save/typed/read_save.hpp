@@ -55,27 +55,29 @@ inline result<void> of_step(result<void> outcome, std::string_view when, int fro
     return why;
 }
 
+inline result<void> read_migrated(const save_file& file, const data_version& known, std::span<const erased_step> steps,
+                                  text_reader read, const read_options& options) {
+    if (file.header.version >= known.number) {
+        result<void> loaded = read_padded(read, file.body, options);
+        loaded.annotate([&](diagnostic& note) { note.line += note.line != 0 ? file.lines_before : 0; });
+        return loaded;
+    }
+    result<void> migrated = check_oldest(file.header, known.oldest);
+    std::string json = padded_room(file.body.size());
+    json += file.body;
+    for (int from = file.header.version; migrated && from < known.number; ++from) {
+        const erased_step step = steps[static_cast<std::size_t>(from - known.oldest)];
+        migrated = followed_by(migrated, of_step(step(json, options, file.style), "in", from));
+    }
+    if (!migrated) return migrated;
+    result<void> loaded = of_step(read_padded(read, json, options), "after", known.number - 1);
+    if (loaded) loaded.warn(migrated.warnings());
+    return loaded;
+}
+
 KEEPSAKE_ONCE result<void> read_save(const save_file& file, const root_type& type, text_reader read,
                                      const read_options& options) {
-    return or_out_of_memory([&] {
-        const data_version known = type.version();
-        if (file.header.version >= known.number) {
-            result<void> loaded = read_padded(read, file.body, options);
-            loaded.annotate([&](diagnostic& note) { note.line += note.line != 0 ? file.lines_before : 0; });
-            return loaded;
-        }
-        result<void> migrated = check_oldest(file.header, known.oldest);
-        std::string json = padded_room(file.body.size());
-        json += file.body;
-        for (int from = file.header.version; migrated && from < known.number; ++from) {
-            const erased_step step = type.steps[static_cast<std::size_t>(from - known.oldest)];
-            migrated = followed_by(migrated, of_step(step(json, options, file.style), "in", from));
-        }
-        if (!migrated) return migrated;
-        result<void> loaded = of_step(read_padded(read, json, options), "after", known.number - 1);
-        if (loaded) loaded.warn(migrated.warnings());
-        return loaded;
-    });
+    return or_out_of_memory([&] { return read_migrated(file, type.version(), type.steps, read, options); });
 }
 
 KEEPSAKE_ONCE result<void> read_save(std::string&& bytes, decode_options&& decoding, const root_type& type,
