@@ -6,6 +6,7 @@
 #include <iostream>
 #include <utility>
 
+#include <keepsake/detail/save/format/header_line.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/save/files.hpp>
 #include <keepsake/save/format.hpp>

@@ -2,6 +2,9 @@
 
 /// Save slots, versions and settings. The codecs are opt-in: <keepsake/save/zstd.hpp> and <keepsake/save/sodium.hpp>.
 
+// Some standard headers do not survive `min` and `max`.
+#include <keepsake/detail/core/hide_macros.hpp>
+// The layer:
 #include <keepsake/save/files.hpp>
 #include <keepsake/save/folders.hpp>
 #include <keepsake/save/format.hpp>
@@ -13,3 +16,5 @@
 #include <keepsake/save/store.hpp>
 #include <keepsake/save/text_store.hpp>
 #include <keepsake/save/versions.hpp>
+// The macros again:
+#include <keepsake/detail/core/restore_macros.hpp>

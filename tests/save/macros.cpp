@@ -1,12 +1,4 @@
 // The save headers compile under the macros of Qt and of <windows.h>, and leave them as they were.
-// The standard headers come first, as they do not all survive `min` and `max` themselves.
-#include <algorithm>
-#include <chrono>
-#include <filesystem>
-#include <functional>
-#include <limits>
-#include <string_view>
-
 // NOLINTBEGIN
 #define slots
 #define signals public
