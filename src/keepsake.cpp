@@ -6,6 +6,7 @@
 #define KEEPSAKE_BODIES
 
 #if defined(KEEPSAKE_WITHOUT_SIMDJSON)
+#include <keepsake/json/text.hpp>
 #include <keepsake/json/write.hpp>
 #include <keepsake/save/files.hpp>
 #include <keepsake/save/folders.hpp>

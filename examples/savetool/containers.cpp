@@ -6,8 +6,6 @@
 #include <iostream>
 #include <utility>
 
-#include <keepsake/detail/save/format/header_line.hpp>
-#include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/save/files.hpp>
 #include <keepsake/save/format.hpp>
 #if defined(KEEPSAKE_WITH_ZSTD)
@@ -38,7 +36,7 @@ ks::result<std::vector<ks::codec>> codecs_named(const std::vector<std::string>& 
     for (const std::string& name : names) {
         const auto found = std::ranges::find(known, name, &ks::codec::name);
         if (found == known.end()) {
-            return ks::error{ks::errc::missing_codec, "this savetool has no codec " + ks::detail::in_quotes(name)};
+            return ks::error{ks::errc::missing_codec, "this savetool has no codec " + in_quotes(name)};
         }
         codecs.push_back(*found);
     }
@@ -49,7 +47,6 @@ fault fault_in(std::string_view text, const ks::error& error) { return {error, m
 
 void open_store(opened& file, const std::string& bytes, const secret& key) {
     file.kind = container::save;
-    if (auto header = ks::decode_save_header(bytes)) file.header = std::move(*header);
     const auto codecs = codecs_named(file.header ? file.header->codecs : std::vector<std::string>(), key);
     // Without the codecs this still checks the checksum, and damage outranks a missing key.
     auto decoded = ks::decode_save(bytes, {.codecs = codecs.value_or({}), .accept_edited = true});
@@ -67,10 +64,32 @@ void open_store(opened& file, const std::string& bytes, const secret& key) {
     file.save = save{.kind = container::save, .header = std::move(decoded->header), .json = std::move(*json)};
 }
 
+/// To show the line of an error. A .pc file has bits 0 and 7 of each character flipped; in UTF-8, bit 7 is what makes
+/// an ASCII character two bytes long, and in a longer one it stands in the last byte but one.
+std::string unmasked(std::string_view bytes) {
+    std::string text;
+    for (std::size_t i = 0; i < bytes.size();) {
+        const unsigned lead = static_cast<unsigned char>(bytes[i]);
+        const std::size_t size = lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+        if (size > bytes.size() - i) break;
+        const unsigned last = static_cast<unsigned char>(bytes[i + size - 1]) ^ 1U;
+        if (size == 1) {
+            text += {static_cast<char>(0xC2U | last >> 6U), static_cast<char>(0x80U | (last & 0x3FU))};
+        } else if (lead < 0xC4) {
+            text += static_cast<char>((lead & 1U) << 6U | (last & 0x3FU));
+        } else {
+            text += bytes.substr(i, size - 2);
+            text += {static_cast<char>(bytes[i + size - 2] ^ 2), static_cast<char>(last)};
+        }
+        i += size;
+    }
+    return text;
+}
+
 void open_pc(opened& file, const std::string& bytes) {
     auto parts = ks::pc::decode(bytes);
     if (!parts) {
-        file.fault = fault_in(ks::detail::pc_file::unmask(bytes).value_or({}), parts.error());
+        file.fault = fault_in(unmasked(after_bom(bytes)), parts.error());
         if (parts.error().code != ks::errc::foreign_file) file.kind = container::pc;
         return;
     }
@@ -78,7 +97,7 @@ void open_pc(opened& file, const std::string& bytes) {
     // Each part ends its line, in case it ends in a comment.
     std::string text = "{\"header\":" + parts->header + "\n";
     if (parts->separator == ks::pc::line_break::crlf) text += ",\"separator\":\"crlf\"\n";
-    if (!scan::after_space(parts->body).empty()) text.append(",\"body\":").append(parts->body).append("\n");
+    if (!is_blank(parts->body)) text.append(",\"body\":").append(parts->body).append("\n");
     auto json = json_text::parse(std::move(text += "}"));
     if (json) file.save = save{.kind = container::pc, .parts = std::move(*parts), .json = std::move(*json)};
     if (!json) file.fault = fault{json.error()};
@@ -107,10 +126,17 @@ std::string in_place_of(std::string original, std::string_view json) {
 
 }  // namespace
 
-std::filesystem::path path_of(const std::string& name) { return ks::detail::path_from_utf8(name); }
+std::filesystem::path path_of(const std::string& name) { return std::u8string(name.begin(), name.end()); }
 
 std::string backup_of(const std::string& name) {
-    return ks::detail::path_to_utf8(ks::detail::follow_links(path_of(name))) + ".bak";
+    // Not `canonical`: the file may be gone, and its backup still there.
+    std::filesystem::path path = path_of(name);
+    std::error_code ignored;
+    for (int links = 0; links < 40 && std::filesystem::is_symlink(path, ignored); ++links) {
+        path = path.parent_path() / std::filesystem::read_symlink(path, ignored);
+    }
+    const std::u8string text = path.u8string();
+    return std::string(text.begin(), text.end()) + ".bak";
 }
 
 bool is_stream(const std::string& name) {
@@ -132,7 +158,7 @@ ks::result<std::string> read_bytes(const std::string& name) {
     std::array<char, 65536> piece{};
     while (in.read(piece.data(), piece.size()).gcount() > 0) {
         bytes.append(piece.data(), static_cast<std::size_t>(in.gcount()));
-        if (bytes.size() > ks::limits().max_size) return ks::detail::size_error(ks::limits().max_size);
+        if (bytes.size() > ks::limits().max_size) return ks::error{ks::errc::too_large, "it is longer than 512 MiB"};
     }
     if (!in.eof()) return ks::error{ks::errc::io, "cannot read it"};
     return bytes;
@@ -140,7 +166,9 @@ ks::result<std::string> read_bytes(const std::string& name) {
 
 opened open_bytes(const std::string& name, std::string bytes, const secret& key) {
     opened file;
-    if (ks::detail::has_header(bytes)) {
+    auto header = ks::decode_save_header(bytes);
+    if (header || header.error().code != ks::errc::foreign_file) {
+        if (header) file.header = std::move(*header);
         open_store(file, bytes, key);
     } else {
         if (looks_masked(bytes)) open_pc(file, bytes);
@@ -172,11 +200,11 @@ ks::result<std::string> encode_pc(const json_text& json, const ks::pc::document&
                                             R"("separator":"lf" or "crlf" besides)"};
     if (!is_object(json.root())) return wrong_shape;
     ks::pc::document parts;
-    for (scan::items member(json.root()); member.next();) {
-        const std::string_view text = json.as_written(member.value);
+    for (ks::json_items member(json.root()); member.next();) {
+        const std::string_view text = member.value;
         if (member.key == "header") {
             const bool one_line = text.find('\n') == std::string_view::npos;
-            parts.header = in_place_of(original.header, one_line ? text : scan::compacted(member.value));
+            parts.header = in_place_of(original.header, one_line ? text : compacted(member.value));
         } else if (member.key == "body") {
             parts.body = in_place_of(original.body, text);
         } else if (member.key == "separator" && (text == "\"lf\"" || text == "\"crlf\"")) {
@@ -185,7 +213,7 @@ ks::result<std::string> encode_pc(const json_text& json, const ks::pc::document&
             return wrong_shape;
         }
     }
-    if (parts.body.empty() && scan::after_space(original.body).empty()) parts.body = original.body;
+    if (parts.body.empty() && is_blank(original.body)) parts.body = original.body;
     return parts.header.empty() ? wrong_shape : ks::pc::encode(parts);
 }
 

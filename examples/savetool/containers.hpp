@@ -55,7 +55,7 @@ std::string backup_of(const std::string& name);
 bool is_stream(const std::string& name);
 
 /// Masked text starts with a byte that no JSON does.
-inline bool looks_masked(std::string_view bytes) { return scan::after_bom(bytes).substr(0, 1) >= "\x80"; }
+inline bool looks_masked(std::string_view bytes) { return after_bom(bytes).substr(0, 1) >= "\x80"; }
 
 /// The name `-` is standard input.
 ks::result<std::string> read_bytes(const std::string& name);

@@ -5,8 +5,6 @@
 #include <map>
 #include <vector>
 
-#include <keepsake/json/value.hpp>
-
 #include "json_text.hpp"
 #include "print.hpp"
 
@@ -14,9 +12,8 @@ namespace savetool {
 namespace {
 
 bool same_scalar(std::string_view a, std::string_view b) {
-    if (a.starts_with('"') && b.starts_with('"')) return scan::string_of(a) == scan::string_of(b);
-    return ks::detail::is_number(a) && ks::detail::is_number(b) &&
-           ks::detail::exact_decimal(a) == ks::detail::exact_decimal(b);
+    if (a.starts_with('"') && b.starts_with('"')) return ks::unquote_json(a) == ks::unquote_json(b);
+    return ks::same_json_number(a, b);
 }
 
 /// An empty value stands for none.
@@ -38,11 +35,12 @@ bool diff_objects(std::ostream& out, const std::string& path, std::string_view b
         if (is_new) order.push_back(place);
         return place->second;
     };
-    for (scan::items member(before); member.next();) at(member.key).before = member.value;
-    for (scan::items member(after); member.next();) at(member.key).after = member.value;
+    for (ks::json_items member(before); member.next();) at(member.key).before = member.value;
+    for (ks::json_items member(after); member.next();) at(member.key).after = member.value;
     bool differ = false;
     for (const auto& place : order) {
-        differ |= print_differences(out, child_path(path, place->first), place->second.before, place->second.after);
+        differ |=
+            print_differences(out, ks::child_pointer(path, place->first), place->second.before, place->second.after);
     }
     return differ;
 }
@@ -50,14 +48,12 @@ bool diff_objects(std::ostream& out, const std::string& path, std::string_view b
 bool diff_lists(std::ostream& out, const std::string& path, std::string_view before, std::string_view after) {
     const auto elements = [](std::string_view list) {
         std::vector<std::string_view> all;
-        for (scan::items element(list); element.next();) all.push_back(element.value);
+        for (ks::json_items element(list); element.next();) all.push_back(element.value);
         return all;
     };
     std::vector<std::string_view> old = elements(before);
     std::vector<std::string_view> now = elements(after);
-    const auto alike = [](std::string_view a, std::string_view b) {
-        return a == b || scan::compacted(a) == scan::compacted(b);
-    };
+    const auto alike = [](std::string_view a, std::string_view b) { return a == b || compacted(a) == compacted(b); };
     // With the ends that match set aside, one element more or less is one line, not one for each that it moved.
     const auto first = static_cast<std::size_t>(std::ranges::mismatch(old, now, alike).in1 - old.begin());
     while (old.size() > first && now.size() > first && alike(old.back(), now.back())) {
@@ -69,7 +65,7 @@ bool diff_lists(std::ostream& out, const std::string& path, std::string_view bef
     now.resize(size);
     bool differ = false;
     for (std::size_t i = first; i < size; ++i) {
-        differ |= print_differences(out, child_path(path, std::to_string(i)), old[i], now[i]);
+        differ |= print_differences(out, ks::child_pointer(path, std::to_string(i)), old[i], now[i]);
     }
     return differ;
 }

@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
-#include <keepsake/core/text.hpp>
-
 namespace savetool {
 namespace {
 
-using keepsake::detail::ascii_lower;
-using keepsake::detail::is_digit;
-
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 
@@ -26,7 +22,7 @@ bool is_reserved(std::string_view name) {
     constexpr std::string_view macros =
         " cdecl errno far hyper i386 interface linux math_errhandling near pascal sched_priority small st_atime "
         "st_ctime st_mtime stderr stdin stdout unix ";
-    const std::string word = keepsake::detail::concat({" ", name, " "});
+    const std::string word = std::string(" ").append(name).append(" ");
     return keywords.find(word) != std::string_view::npos || macros.find(word) != std::string_view::npos;
 }
 
@@ -39,6 +35,8 @@ bool has_macro_prefix(std::string_view name) {
 }
 
 }  // namespace
+
+char ascii_lower(char c) { return is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c; }
 
 std::string member_name(std::string_view key) {
     std::string name;

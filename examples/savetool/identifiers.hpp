@@ -8,6 +8,8 @@
 
 namespace savetool {
 
+char ascii_lower(char c);
+
 /// The key itself, wherever that compiles.
 std::string member_name(std::string_view key);
 

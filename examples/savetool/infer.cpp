@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <utility>
 
+#include <keepsake/json/read.hpp>
 #include <keepsake/json/write.hpp>
 
 #include "json_text.hpp"
@@ -17,25 +19,30 @@ using values = std::vector<std::string_view>;
 inferred infer_at(const values& all, std::size_t depth);
 
 bool is_real(std::string_view value) {
-    if (value.starts_with('"')) return ks::detail::is_non_finite(value.substr(1, value.size() - 2));
-    return ks::detail::is_number(value) || ks::detail::is_non_finite(value);
+    const std::string_view word = value.starts_with('"') ? value.substr(1, value.size() - 2) : value;
+    return ks::is_json_number(value) || word == "NaN" || word == "Infinity" || word == "-Infinity";
+}
+
+/// Whether `.name()` takes it.
+bool can_be_declared(std::string_view key) {
+    const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
+    return !key.empty() && std::ranges::none_of(key, needs_escape);
 }
 
 template <class Integer> bool all_fit(const values& numbers) {
-    return std::ranges::all_of(numbers,
-                               [](std::string_view text) { return scan::integer_of<Integer>(text).has_value(); });
+    return std::ranges::all_of(numbers, [](std::string_view text) { return integer_of<Integer>(text).has_value(); });
 }
 
 template <class Real> std::bitset<3> dialects_that_keep(const values& numbers) {
     std::bitset<3> kept = 0b111;
     std::string again;
     for (const std::string_view text : numbers) {
-        if (!ks::detail::is_number(text) || scan::integer_of<std::int16_t>(text)) continue;
-        const std::optional<Real> number = ks::value(ks::detail::number_text{std::string(text)}).get<Real>();
+        if (!ks::is_json_number(text) || integer_of<std::int16_t>(text)) continue;
+        const ks::result<Real> number = ks::from_json<Real>(text);
         if (!number) return {};
         for (std::size_t i = 0; i < kept.size(); ++i) {
             kept[i] = kept[i] && ks::to_json_into(again, *number, {.dialect = static_cast<ks::dialect>(i)}) &&
-                      (again == text || ks::detail::exact_decimal(again) == ks::detail::exact_decimal(text));
+                      (again == text || ks::same_json_number(again, text));
         }
         if (kept.none()) break;
     }
@@ -54,12 +61,13 @@ inferred infer_number(const values& numbers) {
 inferred holder(inferred::kind what, const values& containers, std::size_t depth) {
     values inside;
     for (const std::string_view container : containers) {
-        for (scan::items item(container); item.next();) inside.push_back(item.value);
+        for (ks::json_items item(container); item.next();) inside.push_back(item.value);
     }
     return {.what = what, .parts = {infer_at(inside, depth + 1)}};
 }
 
 inferred infer_object(const values& objects, std::size_t depth) {
+    constexpr std::size_t max_members = 200;
     struct column {
         std::string key;
         values found{};
@@ -69,22 +77,22 @@ inferred infer_object(const values& objects, std::size_t depth) {
     std::map<std::string, std::size_t> index;
     inferred record{inferred::kind::record};
     for (const std::string_view object : objects) {
-        for (scan::items member(object); member.next();) {
-            if (!ks::detail::is_plain_name(member.key)) {
+        for (ks::json_items member(object); member.next();) {
+            if (!can_be_declared(member.key)) {
                 record.has_odd_keys = true;
                 continue;
             }
             const auto [place, is_new] = index.try_emplace(member.key, columns.size());
             if (is_new) columns.push_back({member.key});
             // One member is left for the odd keys.
-            if (columns.size() >= ks::detail::max_members) return holder(inferred::kind::map, objects, depth);
+            if (columns.size() >= max_members) return holder(inferred::kind::map, objects, depth);
             column& at = columns[place->second];
             if (std::exchange(at.last_object, object.data()) == object.data()) at.found.pop_back();
             at.found.push_back(member.value);
         }
     }
     if (columns.empty()) return {inferred::kind::any_object};
-    if (std::ranges::all_of(columns, [](const column& at) { return ks::detail::is_number(at.key); })) {
+    if (std::ranges::all_of(columns, [](const column& at) { return ks::is_json_number(at.key); })) {
         return holder(inferred::kind::map, objects, depth);
     }
     for (const column& at : columns) {

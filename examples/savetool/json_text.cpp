@@ -4,6 +4,8 @@
 
 #include <keepsake/json/write.hpp>
 
+#include "print.hpp"
+
 namespace savetool {
 namespace {
 
@@ -30,9 +32,9 @@ ks::result<std::string_view> member_of(std::string_view object, const std::strin
     std::string_view found;
     std::string keys;
     std::size_t count = 0;
-    for (scan::items member(object); member.next(); ++count) {
+    for (ks::json_items member(object); member.next(); ++count) {
         if (member.key == key) found = member.value;
-        if (count < most_shown) keys += (count == 0 ? "" : ", ") + ks::detail::in_quotes(member.key);
+        if (count < most_shown) keys += (count == 0 ? "" : ", ") + in_quotes(member.key);
     }
     if (!found.empty()) return found;
     if (count > most_shown) keys += " and " + std::to_string(count - most_shown) + " more";
@@ -40,38 +42,42 @@ ks::result<std::string_view> member_of(std::string_view object, const std::strin
 }
 
 ks::result<std::string_view> element_of(std::string_view list, const std::string& key, std::string_view path) {
-    const auto index = ks::detail::is_number(key) ? scan::integer_of<std::size_t>(key) : std::nullopt;
+    const auto index = ks::is_json_number(key) ? integer_of<std::size_t>(key) : std::nullopt;
     std::size_t count = 0;
-    for (scan::items element(list); element.next(); ++count) {
+    for (ks::json_items element(list); element.next(); ++count) {
         if (count == index) return element.value;
     }
     return nothing_at(path, "no such element; the list has " + std::to_string(count) + ", numbered from 0");
+}
+
+/// The last line break in `gap` and the indentation after it, if there is one.
+std::string line_start(std::string_view gap) {
+    const std::size_t line = gap.rfind('\n');
+    if (line == std::string_view::npos) return {};
+    gap = gap.substr(0, gap.find_first_not_of(" \t", line + 1));
+    return std::string(gap.substr(gap[line - 1] == '\r' ? line - 1 : line));
 }
 
 }  // namespace
 
 ks::result<json_text> json_text::parse(std::string&& text) {
     json_text parsed;
-    const std::string_view json = scan::after_bom(text);
-    if (const auto strict = ks::detail::syntax_checker::first_fault(json, {})) {
-        if (const auto whole = scan::validate(json, ks::limits().max_depth); !whole) return whole.error();
-        parsed.leniency_ = strict->what.found;
-        ks::detail::blank_lenient_syntax(text, parsed.blanked_);
+    if (const auto strict = ks::check_json(text); !strict) {
+        if (const auto lenient = ks::check_json(text, {.lenient = true}); !lenient) return lenient.error();
+        parsed.leniency_ = strict.error().found;
     }
+    const std::string_view root = ks::json_cursor(after_bom(text)).skip_comments().next_value();
+    parsed.root_start_ = static_cast<std::size_t>(root.data() - text.data());
+    parsed.root_size_ = root.size();
     parsed.bytes_ = std::move(text);
     return parsed;
-}
-
-std::string_view json_text::root() const {
-    const std::string_view rest = scan::after_space(scan::after_bom(searched()));
-    return rest.substr(0, rest.find_last_not_of(" \t\r\n") + 1);
 }
 
 ks::result<std::string_view> json_text::find(std::string_view pointer) const {
     if (!pointer.empty() && !pointer.starts_with('/')) {
         return ks::error{.code = ks::errc::invalid_name,
                          .expected = "a JSON Pointer such as /units/3/level",
-                         .found = ks::detail::in_quotes(pointer)};
+                         .found = in_quotes(pointer)};
     }
     ks::result<std::string_view> at = root();
     for (std::size_t start = 0; at && start < pointer.size();) {
@@ -79,7 +85,7 @@ ks::result<std::string_view> json_text::find(std::string_view pointer) const {
         const auto key = key_of_step(path.substr(start + 1));
         if (!key) return key.error();
         if (!is_object(*at) && !is_list(*at)) {
-            return nothing_at(path, "nothing is inside the value " + ks::detail::excerpt(*at));
+            return nothing_at(path, "nothing is inside the value " + excerpt(*at));
         }
         at = is_object(*at) ? member_of(*at, *key, path) : element_of(*at, *key, path);
         start = path.size();
@@ -87,13 +93,9 @@ ks::result<std::string_view> json_text::find(std::string_view pointer) const {
     return at;
 }
 
-std::string_view json_text::as_written(std::string_view value) const {
-    return {bytes_.data() + (value.data() - searched().data()), value.size()};
-}
-
 std::string json_text::replaced(std::string_view value, std::string_view json) const {
     const std::string_view all = bytes_;
-    const auto start = static_cast<std::size_t>(value.data() - searched().data());
+    const auto start = static_cast<std::size_t>(value.data() - all.data());
     std::string out;
     out.reserve(all.size() + json.size());
     out.append(all.substr(0, start)).append(json).append(all.substr(start + value.size()));
@@ -110,21 +112,17 @@ ks::result<std::string> json_text::added(std::string_view pointer, std::string_v
         return nothing_at(pointer, "only an object takes a new key, and a list a new element at /-");
     }
     // The new item is laid out as the first one is.
-    const std::string_view inside = parent->substr(1, parent->size() - 2);
-    const std::size_t end = inside.find_last_not_of(" \t\r\n") + 1;
+    std::string_view last = parent->substr(0, 1);
     std::string item;
-    if (end != 0) {
-        const std::string_view gap = inside.substr(0, inside.find_first_not_of(" \t\r\n"));
-        const std::size_t line = gap.rfind('\n');
-        item = ",";
-        if (line != std::string_view::npos) item += gap.substr(line > 0 && gap[line - 1] == '\r' ? line - 1 : line);
+    for (ks::json_items old(*parent); old.next(); last = old.value) {
+        if (item.empty()) item = "," + line_start({parent->data(), old.whole.data()});
     }
     if (is_object(*parent)) {
         const auto quoted = ks::to_json(*key);
         if (!quoted || !quoted.warnings().empty()) return ks::error{ks::errc::invalid_utf8, "the key is not UTF-8"};
         item += *quoted + (item.size() > 1 ? ": " : ":");
     }
-    return replaced(inside.substr(end, 0), item.append(json));
+    return replaced(last.substr(last.size()), item.append(json));
 }
 
 }  // namespace savetool

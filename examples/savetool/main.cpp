@@ -26,7 +26,7 @@ ks::result<secret> read_key(const std::string& key_file) {
     }
     const auto bytes = read_bytes(key_file);
     if (!bytes) return bytes.error();
-    std::string_view key = scan::after_bom(*bytes);
+    std::string_view key = after_bom(*bytes);
     if (key.ends_with('\n')) key.remove_suffix(key.ends_with("\r\n") ? 2 : 1);
     if (key.empty()) return ks::error{ks::errc::wrong_key, "the key file is empty"};
     return secret(key);

@@ -23,55 +23,62 @@ void append_defused(std::string& out, std::string_view token) {
 
 std::string folded(std::string_view value) {
     std::size_t count = 0;
-    for (scan::items item(value); item.next();) ++count;
+    for (ks::json_items item(value); item.next();) ++count;
     if (count == 0) return is_list(value) ? "[]" : "{}";
     const std::string number = std::to_string(count);
     const std::string plural = count == 1 ? "" : "s";
     return is_list(value) ? "[" + number + " element" + plural + "]" : "{" + number + " key" + plural + "}";
 }
 
-/// The first `count` characters.
+bool starts_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; }
+
+/// The first `count` characters, each of four bytes at most, whatever the text.
 std::string_view first_characters(std::string_view text, std::size_t count) {
     std::size_t size = 0;
     for (; count > 0 && size < text.size(); --count) {
-        size += ks::detail::decode_utf8(text.data() + size, text.data() + text.size()).size;
+        const std::size_t most = (std::min)(size + 4, text.size());
+        for (++size; size < most && !starts_character(text[size]);) ++size;
     }
     return text.substr(0, size);
 }
 
+bool at_closer(ks::json_cursor cursor) { return cursor.skip_comments().peek() == ']' || cursor.peek() == '}'; }
+
 }  // namespace
+
+std::string excerpt(std::string_view text) {
+    const std::string_view start = first_characters(text, 48);
+    return std::string(start).append(start.size() < text.size() ? "..." : "");
+}
+
+std::string in_quotes(std::string_view text) { return '"' + excerpt(text) + '"'; }
+
+std::size_t width_of(std::string_view text) {
+    return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
 
 void print_json(std::ostream& out, std::string_view value, std::size_t max_depth) {
     std::string text;
     std::size_t depth = 0;
     const auto new_line = [&] { text.append(1, '\n').append(2 * depth, ' '); };
-    for (std::string_view rest = value; !rest.empty() && out; rest = scan::after_space(rest)) {
-        const char c = rest.front();
-        std::size_t size = 1;
-        if (c == '[' || c == '{') {
-            const char next = scan::after_space(rest.substr(1)).front();
-            if (depth == max_depth || next == ']' || next == '}') {
-                size = scan::value_size(rest);
-                text += folded(rest.substr(0, size));
-            } else {
-                text += c;
-                ++depth;
-                new_line();
-            }
-        } else if (c == ']' || c == '}') {
+    for (ks::json_cursor cursor(value); !cursor.skip_comments().at_end() && out;) {
+        const ks::json_cursor before = cursor;
+        const std::string_view token = cursor.next();
+        const bool opens = is_list(token) || is_object(token);
+        if (opens && (depth == max_depth || at_closer(cursor))) {
+            cursor = before;
+            text += folded(cursor.next_value());
+        } else if (opens || (token == "," && !at_closer(cursor))) {
+            text += token;
+            if (opens) ++depth;
+            new_line();
+        } else if (at_closer(before)) {
             --depth;
             new_line();
-            text += c;
-        } else if (c == ',') {
-            text += c;
-            new_line();
-        } else if (c == ':') {
-            text += ": ";
-        } else {
-            size = scan::value_size(rest);
-            append_defused(text, rest.substr(0, size));
+            text += token;
+        } else if (token != ",") {
+            append_defused(text, token == ":" ? ": " : token);
         }
-        rest.remove_prefix(size);
         if (text.size() > 65536) {
             out << text;
             text.clear();
@@ -81,7 +88,7 @@ void print_json(std::ostream& out, std::string_view value, std::size_t max_depth
 }
 
 std::string one_line(std::string_view value) {
-    const std::string compact = scan::compacted(value);
+    const std::string compact = compacted(value);
     const std::string_view start = first_characters(compact, 200);
     std::string text;
     append_defused(text, start);
@@ -90,7 +97,7 @@ std::string one_line(std::string_view value) {
 
 std::string marked_line(std::string_view text, const ks::error& error) {
     if (error.line == 0 || error.found.starts_with("UTF-16")) return {};
-    text = scan::after_bom(text);
+    text = after_bom(text);
     for (std::size_t line = 1; line < error.line; ++line) text.remove_prefix(text.find('\n') + 1);
     text = text.substr(0, text.find('\n'));
     if (text.ends_with('\r')) text.remove_suffix(1);
@@ -103,9 +110,8 @@ std::string marked_line(std::string_view text, const ks::error& error) {
     std::ranges::replace(shown, '\t', ' ');
     const std::string lead = skipped != 0 ? "  ..." : "  ";
     const std::string before = lead + ks::printable(first_characters(shown, error.column - 1 - skipped));
-    const auto width = std::ranges::count_if(before, [](char c) { return !ks::detail::is_utf8_continuation(c); });
     return lead + ks::printable(shown) + (shown.size() < text.size() ? "...\n" : "\n") +
-           std::string(static_cast<std::size_t>(width), ' ') + "^\n";
+           std::string(width_of(before), ' ') + "^\n";
 }
 
 }  // namespace savetool

@@ -17,6 +17,13 @@ void print_json(std::ostream& out, std::string_view value, std::size_t max_depth
 /// A value on one line, cut short if it is long.
 std::string one_line(std::string_view value);
 
+/// The start of `text`, short enough for a message. It is not yet made printable.
+std::string excerpt(std::string_view text);
+std::string in_quotes(std::string_view text);
+
+/// In characters.
+std::size_t width_of(std::string_view text);
+
 /// The line of `text` that an error is about, with a mark under its column. Empty if it names no line.
 std::string marked_line(std::string_view text, const keepsake::error& error);
 

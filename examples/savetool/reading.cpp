@@ -6,8 +6,7 @@
 #include <system_error>
 #include <utility>
 
-#include <keepsake/detail/adapters/iso8601.hpp>
-#include <keepsake/detail/save/format/plain_version.hpp>
+#include <keepsake/adapters/chrono.hpp>
 #include <keepsake/json/write.hpp>
 #include <keepsake/save/storage/disk.hpp>
 
@@ -27,8 +26,8 @@ std::string kind_of(container kind, const ks::save_header& header) {
 }
 
 std::string time_of(const ks::save_header& header) {
-    return ks::detail::format_iso8601(
-        {std::chrono::floor<std::chrono::seconds>(header.time).time_since_epoch().count(), 0});
+    const auto quoted = ks::to_json(std::chrono::floor<std::chrono::seconds>(header.time));
+    return ks::unquote_json(quoted.value_or("")).value_or("-");
 }
 
 std::string metadata_of(const ks::save_header& header) { return ks::to_json(header.metadata).value_or("{}"); }
@@ -49,9 +48,6 @@ std::string state_of(const opened& file) {
 }
 
 void print_table(const std::vector<std::vector<std::string>>& rows) {
-    const auto width_of = [](const std::string& cell) {
-        return cell.size() - static_cast<std::size_t>(std::ranges::count_if(cell, ks::detail::is_utf8_continuation));
-    };
     std::vector<std::size_t> widths(rows.front().size());
     for (const auto& row : rows) {
         for (std::size_t i = 0; i < row.size(); ++i) widths[i] = (std::max)(widths[i], width_of(row[i]));
@@ -153,8 +149,8 @@ int get(const request& asked) {
         fail({found.error()}, asked.file);
         return found.error().code == ks::errc::not_found ? exit_no : exit_failed;
     }
-    const std::optional<std::string> text = asked.raw ? scan::string_of(*found) : std::nullopt;
-    std::cout << (text ? std::string_view(*text) : file->json.as_written(*found)) << '\n';
+    const std::optional<std::string> text = asked.raw ? ks::unquote_json(*found) : std::nullopt;
+    std::cout << (text ? std::string_view(*text) : *found) << '\n';
     return exit_ok;
 }
 
@@ -175,7 +171,7 @@ int diff(const request& asked) {
 int structs(const request& asked) {
     for (const std::string& name : {asked.space, asked.name}) {
         if (!is_usable_name(name)) {
-            return fail({{.expected = "a C++ identifier", .found = ks::detail::in_quotes(name)}});
+            return fail({{.expected = "a C++ identifier", .found = in_quotes(name)}});
         }
     }
     std::vector<save> files;
@@ -192,7 +188,7 @@ int structs(const request& asked) {
     for (const save& file : files) samples.push_back(file.json.root());
     inferred root = infer(samples);
     // The store's own key, which it takes out on a load.
-    std::erase_if(root.parts, [](const inferred& part) { return part.key == ks::detail::added_version_key; });
+    std::erase_if(root.parts, [](const inferred& part) { return part.key == "$version"; });
     std::cout << header_for(root, asked.space, asked.name);
     return exit_ok;
 }

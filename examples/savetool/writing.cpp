@@ -7,8 +7,10 @@
 
 #include <keepsake/json/write.hpp>
 #include <keepsake/save/files.hpp>
+#include <keepsake/save/format.hpp>
 
 #include "commands.hpp"
+#include "identifiers.hpp"
 #include "print.hpp"
 
 namespace savetool {
@@ -55,7 +57,7 @@ std::optional<std::string> new_value(const request& asked) {
 
 bool is_signed(const save& file) {
     return file.kind == container::pc &&
-           !scan::string_of(file.json.find("/header/sign").value_or("")).value_or("").empty();
+           !ks::unquote_json(file.json.find("/header/sign").value_or("")).value_or("").empty();
 }
 
 ks::result<std::string> edited(const save& file, const request& asked, const std::string& json) {
@@ -72,30 +74,27 @@ ks::result<std::string> edited(const save& file, const request& asked, const std
 }
 
 ks::result<container> target_of(const request& asked) {
-    const std::string& name = asked.second_file;
-    const auto ends_with = [&name](std::string_view end) {
-        return name.size() >= end.size() && ks::detail::equal_ignoring_case(name.substr(name.size() - end.size()), end);
-    };
-    if (asked.target.empty() ? ends_with(".json") : asked.target == "json") return container::json;
-    if (asked.target.empty() ? ends_with(".sav") : asked.target == "save") return container::save;
-    if (asked.target.empty() ? ends_with(".pc") : asked.target == "pc") return container::pc;
+    std::string name = asked.second_file;
+    std::ranges::transform(name, name.begin(), ascii_lower);
+    if (asked.target.empty() ? name.ends_with(".json") : asked.target == "json") return container::json;
+    if (asked.target.empty() ? name.ends_with(".sav") : asked.target == "save") return container::save;
+    if (asked.target.empty() ? name.ends_with(".pc") : asked.target == "pc") return container::pc;
     return ks::error{ks::errc::invalid_name, "the name does not end in .json, .sav or .pc; give --to"};
 }
 
 /// A top-level key, such as `saveVersion`, that may hold the version.
 ks::result<void> check_for_own_version(const save& file, const request& asked) {
     if (!is_object(file.json.root())) return {};
-    for (scan::items member(file.json.root()); member.next();) {
+    for (ks::json_items member(file.json.root()); member.next();) {
         const std::string key(member.key);
         const bool likely = key.find("ersion") != std::string::npos || key.find("ERSION") != std::string::npos;
-        if (!likely || scan::integer_of<int>(member.value).value_or(1) <= 1) continue;
-        ks::error why{.code = ks::errc::invalid_value,
-                      .detail = "if this is the version that the game's migrations go by, give --version-key " + key +
-                                ", and otherwise --data-version 1",
-                      .found = std::string(member.value),
-                      .file = asked.file};
-        ks::detail::append_pointer_key(why.path, key);
-        return why;
+        if (!likely || integer_of<int>(member.value).value_or(1) <= 1) continue;
+        return ks::error{.code = ks::errc::invalid_value,
+                         .detail = "if this is the version that the game's migrations go by, give --version-key " +
+                                   key + ", and otherwise --data-version 1",
+                         .found = std::string(member.value),
+                         .path = ks::child_pointer("", key),
+                         .file = asked.file};
     }
     return {};
 }

@@ -8,6 +8,7 @@
 #include <keepsake/json/convert.hpp>
 #include <keepsake/json/pointer.hpp>
 #include <keepsake/json/read.hpp>
+#include <keepsake/json/text.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>
 #include <keepsake/reflect.hpp>

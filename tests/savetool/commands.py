@@ -83,6 +83,25 @@ class Savetool(unittest.TestCase):
         self.run_tool("set", path, "/a/-", "2", "--add")
         self.assertEqual(path.read_bytes(), b'{\r\n  "a": [1,2],\r\n  "b": true\r\n}')
 
+    def test_comments_and_bare_keys_stay(self):
+        text = b'/* [ */ { // "\n\t/* a */ 7 /* : */ : [ /* ] */ ], -12: [1, /* , */ ],\n} // }'
+        self.assertEqual(self.run_tool("get", "-", "/-12/0", stdin=text), b"1\n")
+        self.assertEqual(self.run_tool("show", "-", stdin=text), b'container: json\n{\n  7: [],\n  -12: [\n    1\n  ]\n}\n')
+        self.assertEqual(self.run_tool("set", "-", "/7/-", "2", "--add", stdin=text), text.replace(b": [ /", b": [2 /"))
+        self.assertEqual(self.run_tool("set", "-", "/b", "2", "--add", stdin=text), text.replace(b"],\n", b'],\n\t"b": 2,\n'))
+        self.assertEqual(self.run_tool("diff", "-", self.file("b", b'{"7":[],"-12":[1]}'), stdin=text), b"")
+        self.assertIn(b"the bare key 7", self.run_tool("verify", "-", stdin=b"{7:2}"))
+
+    def test_a_fault_in_a_pc_file_is_shown_unmasked(self):
+        line = '{"a\xe9\u0416\u20ac\U0001f600" 2}'
+        self.refuses(f"\n  {line}\n{' ' * 11}^\n", "show", "-", stdin=masked("{}\n" + line))
+
+    def test_only_public_api_is_used(self):
+        sources = list((HERE.parents[1] / "examples" / "savetool").glob("*.?pp"))
+        self.assertTrue(sources)
+        for path in sources:
+            self.assertNotRegex(path.read_text("utf-8"), r"detail::|::detail|/detail/", path.name)
+
     def test_set_keeps_the_header_and_renews_the_checksum(self):
         names = ["full_header.sav"] + (["zstd_encrypted.sav"] if CODECS else [])
         for name in names:

@@ -1,4 +1,4 @@
-#include <keepsake/detail/save/format/outline.hpp>
+#include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/save/format.hpp>
 #include <storage/helpers.hpp>
 
@@ -57,7 +57,7 @@ TEST_CASE("a save that only passed through an editor is not edited") {
             const auto loaded = store.load_text(1);
             REQUIRE(loaded);
             CHECK(loaded.warnings().empty());
-            CHECK(ks::detail::outline::compacted(loaded->body) == (saved == pretty ? gold(5) : body));
+            CHECK(*ks::reformat_json(loaded->body) == (saved == pretty ? gold(5) : body));
         }
     }
 }
@@ -106,7 +106,7 @@ TEST_CASE("padding after a whole body is no damage") {
         for (const std::string& padding : {std::string(4096, '\0'), std::string("\r\n\x1A"), std::string(3, '\xFF')}) {
             const auto file = ks::decode_save(whole + padding, {.codecs = {cipher('}')}});
             REQUIRE(file);
-            CHECK(ks::detail::outline::compacted(file->body) == body);
+            CHECK(*ks::reformat_json(file->body) == body);
         }
     }
     CHECK_FALSE(ks::decode_save("12" + std::string(2, '\0')));

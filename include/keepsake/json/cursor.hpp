@@ -19,11 +19,16 @@ inline constexpr std::array<bool, 256> ends_bare_token = [] {
     return table;
 }();
 
-/// The token at the start of `text`, which is not a string: punctuation, or a run of anything else.
+/// The end of the token at `p`, which is not a string: punctuation, or a run of anything else.
+KEEPSAKE_INLINE const char* skip_bare_token(const char* p, const char* end) {
+    const bool* const ends = ends_bare_token.data();
+    if (p == end || ends[static_cast<unsigned char>(*p++)]) return p;
+    while (p != end && !ends[static_cast<unsigned char>(*p)]) ++p;
+    return p;
+}
+
 inline std::string_view bare_token(std::string_view text) {
-    std::size_t size = 0;
-    while (size < text.size() && !ends_bare_token[static_cast<unsigned char>(text[size])]) ++size;
-    return text.substr(0, size == 0 ? 1 : size);
+    return {text.data(), skip_bare_token(text.data(), text.data() + text.size())};
 }
 
 /// The length of the comment at the start of `text`. 0 if there is none, or it is never closed.
@@ -46,15 +51,19 @@ public:
 
     [[nodiscard]] bool at_end() const { return p_ == end_; }
     /// The first character of the next token, or NUL at the end.
-    [[nodiscard]] char peek() const { return at_end() ? '\0' : *p_; }
+    [[nodiscard]] char peek() const { return p_ == end_ ? '\0' : *p_; }
     /// The text from the next token on.
     [[nodiscard]] std::string_view rest() const { return {p_, static_cast<std::size_t>(end_ - p_)}; }
 
     /// Takes a token, which is empty at the end. A string or a comment that is never closed has all that is left.
     KEEPSAKE_INLINE std::string_view next() {
-        const std::string_view token(p_, token_size());
-        p_ = detail::skip_space(p_ + token.size(), end_);
-        return token;
+        const char* const start = p_;
+        const char c = peek();
+        const char* const stop = c == '"'   ? detail::skip_string(p_, end_)
+                                 : c == '/' ? comment_end()
+                                            : detail::skip_bare_token(p_, end_);
+        p_ = detail::skip_space(stop, end_);
+        return {start, static_cast<std::size_t>(stop - start)};
     }
 
     /// Takes a list or an object whole, or else one token. Empty if the list or object is never closed.
@@ -75,11 +84,9 @@ public:
     }
 
 private:
-    [[nodiscard]] KEEPSAKE_INLINE std::size_t token_size() const {
-        if (peek() == '"') return static_cast<std::size_t>(detail::skip_string(p_, end_) - p_);
-        if (peek() != '/') return detail::bare_token(rest()).size();
-        if (const std::size_t size = detail::comment_size(rest())) return size;
-        return rest().starts_with("/*") ? rest().size() : 1;
+    [[nodiscard]] const char* comment_end() const {
+        if (const std::size_t size = detail::comment_size(rest())) return p_ + size;
+        return rest().starts_with("/*") ? end_ : p_ + 1;
     }
 
     const char* end_;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -12,31 +11,32 @@ namespace keepsake::detail {
 
 /// The text with spaces in place of comments and trailing commas, so that every offset still holds. It views `copy`,
 /// which must be empty, only if there were any.
-KEEPSAKE_NOINLINE inline std::string_view blank_lenient_syntax(std::string_view text, std::string& copy) {
-    const auto blank = [&](const char* first, std::size_t size) {
+std::string_view blank_lenient_syntax(std::string_view text, std::string& copy);
+
+#if defined(KEEPSAKE_BODIES)
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::string_view blank_lenient_syntax(std::string_view text, std::string& copy) {
+    const auto blank = [&](std::string_view lexeme) {
         if (copy.empty()) copy = text;
-        std::fill_n(copy.begin() + (first - text.data()), size, ' ');
+        std::fill_n(copy.begin() + (lexeme.data() - text.data()), lexeme.size(), ' ');
     };
-    const char* const end = text.data() + text.size();
-    const char* open_comma = nullptr;
+    std::string_view open_comma;
     bool after_value = false;
-    for (const char* p = text.data(); p != end;) {
-        const char c = *p;
+    for (json_cursor cursor(text); !cursor.at_end();) {
+        const std::string_view lexeme = cursor.next();
+        const char c = lexeme[0];
         if (c == '/') {
-            const std::size_t size = comment_size({p, static_cast<std::size_t>(end - p)});
-            if (size == 0) break;
-            blank(p, size);
-            p += size;
+            if (comment_size(lexeme) == 0) break;
+            blank(lexeme);
             continue;
         }
-        if (!is_space(c)) {
-            if ((c == ']' || c == '}') && open_comma != nullptr) blank(open_comma, 1);
-            open_comma = c == ',' && after_value ? p : nullptr;
-            after_value = c != ',' && c != '[' && c != '{' && c != ':';
-        }
-        p = c == '"' ? skip_string(p, end) : p + 1;
+        if ((c == ']' || c == '}') && !open_comma.empty()) blank(open_comma);
+        open_comma = c == ',' && after_value ? lexeme : std::string_view();
+        after_value = c != ',' && c != '[' && c != '{' && c != ':';
     }
     return copy.empty() ? text : copy;
 }
+
+#endif
 
 }  // namespace keepsake::detail

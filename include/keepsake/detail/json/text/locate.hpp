@@ -8,27 +8,39 @@
 #include <vector>
 
 #include <keepsake/core/text.hpp>
+#include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/core/findings.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
+#include <keepsake/json/cursor.hpp>
 
 // Reading and writing keep only byte offsets. These turn offsets, in ascending order, into places in one pass.
 
 namespace keepsake::detail {
 
+/// Gives each finding its path in `json` and, unless `source` is absent, its line and column there.
+result<void> report_in_text(findings& found, std::string_view json, std::optional<std::string_view> source);
+
+#if defined(KEEPSAKE_BODIES)
+
+/// An integer, which lenient text may have for a key, as Easy Save 3 writes them.
+inline bool is_bare_key(std::string_view lexeme) {
+    return is_number(lexeme) && lexeme.find_first_of(".eE") == std::string_view::npos;
+}
+
 /// Finds JSON Pointers in text that is well formed up to the offsets asked for.
 class path_finder {
 public:
-    explicit path_finder(std::string_view text) : text_(text), p_(text.data()) {}
+    explicit path_finder(std::string_view text) : text_(text), cursor_(text) {}
 
     /// The path of the value, or of the key, that starts at `offset`.
     KEEPSAKE_NOINLINE std::string path_at(std::size_t offset) {
-        const char* const end = text_.data() + text_.size();
         const char* const stop = text_.data() + offset;
-        while (p_ < stop || (p_ == stop && p_ != end && *p_ == '"')) step(end);
+        while (!cursor_.at_end() && cursor_.rest().data() < stop) step();
+        if (cursor_.rest().data() == stop && at_key()) step();
         std::string path;
         for (const level& at : levels_) {
             if (at.is_array) append_pointer_key(path, std::to_string(at.index));
-            if (at.key != nullptr) append_key(path, at.key, end);
+            if (at.key != nullptr) append_key(path, text_.substr(static_cast<std::size_t>(at.key - text_.data())));
         }
         return path;
     }
@@ -40,14 +52,14 @@ private:
         const char* key;
     };
 
-    void step(const char* end) {
-        const char c = *p_;
-        if (c == '"') {
-            if (!levels_.empty() && !levels_.back().is_array && levels_.back().key == nullptr) levels_.back().key = p_;
-            p_ = skip_string(p_, end);
-            return;
-        }
-        ++p_;
+    [[nodiscard]] bool at_key() const {
+        return !levels_.empty() && !levels_.back().is_array && levels_.back().key == nullptr &&
+               (cursor_.peek() == '"' || is_bare_key(bare_token(cursor_.rest())));
+    }
+
+    void step() {
+        if (at_key()) levels_.back().key = cursor_.rest().data();
+        const char c = cursor_.next()[0];
         if (c == '[' || c == '{') {
             levels_.push_back({c == '[', 0, nullptr});
         } else if (c == ',' && !levels_.empty()) {
@@ -58,19 +70,21 @@ private:
         }
     }
 
-    /// A huge key is cut short, or every warning below it would hold a copy.
-    KEEPSAKE_COLD void append_key(std::string& path, const char* quote, const char* end) {
-        constexpr std::ptrdiff_t longest = 4096;
+    /// The key at the start of `rest`. A huge one is cut short, or every warning below it would hold a copy.
+    KEEPSAKE_COLD void append_key(std::string& path, std::string_view rest) {
+        const std::string_view start = rest.substr(0, 4096);
         std::string_view key;
-        if (parse_string(quote, end - quote > longest ? quote + longest : end, scratch_, key) != nullptr) {
+        if (start[0] != '"') {
+            append_pointer_key(path, excerpt(bare_token(start)));
+        } else if (parse_string(start.data(), start.data() + start.size(), scratch_, key) != nullptr) {
             append_pointer_key(path, key);
-        } else if (end - quote > longest) {
-            append_pointer_key(path, excerpt({quote + 1, longest}));
+        } else if (rest.size() > start.size()) {
+            append_pointer_key(path, excerpt(start.substr(1)));
         }
     }
 
     std::string_view text_;
-    const char* p_;
+    json_cursor cursor_;
     std::vector<level> levels_;
     std::string scratch_;
 };
@@ -102,9 +116,8 @@ private:
     std::size_t column_ = 1;
 };
 
-/// Gives each finding its path in `json` and, unless `source` is absent, its line and column there.
-KEEPSAKE_COLD inline result<void> report_in_text(findings& found, std::string_view json,
-                                                 std::optional<std::string_view> source) {
+KEEPSAKE_COLD KEEPSAKE_ONCE result<void> report_in_text(findings& found, std::string_view json,
+                                                        std::optional<std::string_view> source) {
     struct placer {
         path_finder paths;
         std::optional<line_counter> lines;
@@ -119,5 +132,7 @@ KEEPSAKE_COLD inline result<void> report_in_text(findings& found, std::string_vi
     };
     return found.report([&] { return placer{path_finder(json), std::optional<line_counter>(source)}; });
 }
+
+#endif
 
 }  // namespace keepsake::detail

@@ -7,185 +7,190 @@
 #include <utility>
 
 #include <keepsake/core/error.hpp>
+#include <keepsake/core/options.hpp>
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/json/text/locate.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
 #include <keepsake/json/cursor.hpp>
-#include <keepsake/json/options.hpp>
 
 namespace keepsake::detail {
 
-/// Runs only after a read has failed, to say where and why the text is not JSON. simdjson gives no place for some
-/// faults, and a stray quote in a comment misleads it about all that follows.
-class syntax_checker {
-public:
+/// Says where and why text is not JSON. A read asks only after it has failed: simdjson gives no place for some faults,
+/// and a stray quote in a comment misleads it about all that follows.
+struct syntax_checker {
     /// `json` has no byte order mark and, when lenient, no comment or trailing comma.
-    KEEPSAKE_COLD static std::optional<finding> first_fault(std::string_view json, const read_options& options) {
-        syntax_checker checker(json, options);
-        checker.check_document();
-        return std::move(checker.fault_);
+    static std::optional<finding> first_fault(std::string_view json, const read_options& options);
+};
+
+#if defined(KEEPSAKE_BODIES)
+
+/// One check of one text. Each step returns false at a fault.
+class syntax_pass {
+public:
+    syntax_pass(std::string_view json, const read_options& options) : json_(json), cursor_(json), options_(options) {}
+
+    std::optional<finding> run() {
+        check_document();
+        return std::move(fault_);
     }
 
 private:
     static constexpr std::string_view lenient_hint = "set read_options.lenient to accept it";
+    static constexpr std::string_view utf8_hint = "the text is not UTF-8; save the file as UTF-8";
 
-    syntax_checker(std::string_view json, const read_options& options)
-        : begin_(json.data()), p_(begin_), end_(begin_ + json.size()), options_(options) {}
+    [[nodiscard]] const char* end() const { return json_.data() + json_.size(); }
+    [[nodiscard]] std::string_view from(const char* p) const { return {p, static_cast<std::size_t>(end() - p)}; }
 
-    [[nodiscard]] std::string_view rest() const { return {p_, static_cast<std::size_t>(end_ - p_)}; }
-
-    KEEPSAKE_COLD bool fail(errc code, std::string_view expected, std::string_view found,
-                            std::string_view detail = {}) {
-        fault_ = finding{static_cast<std::size_t>(p_ - begin_), make_diagnostic(code, detail, expected, found)};
+    bool fail(std::string_view at, diagnostic what) {
+        fault_ = finding{static_cast<std::size_t>(at.data() - json_.data()), std::move(what)};
         return false;
     }
 
-    bool cut_short(std::string_view expected) {
-        p_ = end_;
-        return fail(errc::unexpected_end, expected, "the end of the text", "it is cut short");
+    KEEPSAKE_COLD bool misspelt(std::string_view at, std::string_view expected, std::string_view found,
+                                std::string_view detail = {}) {
+        return fail(at, make_diagnostic(errc::syntax, detail, expected, found));
     }
 
-    bool not_utf8() {
-        return fail(errc::invalid_utf8, {}, concat({"the byte ", rest().substr(0, 1)}),
-                    "the text is not UTF-8; save the file as UTF-8");
+    KEEPSAKE_COLD bool cut_short(std::string_view expected) {
+        return fail(from(end()),
+                    make_diagnostic(errc::unexpected_end, "it is cut short", expected, "the end of the text"));
     }
 
-    KEEPSAKE_COLD bool unexpected(std::string_view expected) {
-        if (p_ == end_) return cut_short(expected);
-        if (!decode_utf8(p_, end_).valid) return not_utf8();
-        if (rest().starts_with("//") || rest().starts_with("/*")) {
-            return fail(errc::syntax, expected, "a comment", options_.lenient ? "it is never closed" : lenient_hint);
+    KEEPSAKE_COLD bool not_utf8(std::string_view at) {
+        return fail(at, make_diagnostic(errc::invalid_utf8, utf8_hint, {}, concat({"the byte ", at.substr(0, 1)})));
+    }
+
+    KEEPSAKE_COLD bool unexpected(std::string_view lexeme, std::string_view expected) {
+        if (lexeme.empty()) return cut_short(expected);
+        if (!decode_utf8(lexeme.data(), end()).valid) return not_utf8(lexeme);
+        if (lexeme.starts_with("//") || lexeme.starts_with("/*")) {
+            return misspelt(lexeme, expected, "a comment", options_.lenient ? "it is never closed" : lenient_hint);
         }
-        const std::string token = *p_ == '"' ? "a string" : concat({"'", excerpt(bare_token(rest())), "'"});
-        return fail(errc::syntax, expected, token);
-    }
-
-    char next() {
-        p_ = skip_space(p_, end_);
-        return p_ == end_ ? '\0' : *p_;
+        return misspelt(lexeme, expected, lexeme[0] == '"' ? "a string" : concat({"'", excerpt(lexeme), "'"}));
     }
 
     /// UTF-16 and UTF-32 start with their byte order mark, or have a zero byte beside the first ASCII character.
     [[nodiscard]] bool is_wide_text() const {
-        const std::string_view text = rest();
-        if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return true;
-        const std::string_view first = text.substr(0, 4);
-        return text.substr(0, 2).find('\0') != std::string_view::npos &&
-               first.find_first_not_of('\0') != std::string_view::npos;
+        if (json_.starts_with("\xFF\xFE") || json_.starts_with("\xFE\xFF")) return true;
+        return json_.substr(0, 2).find('\0') != std::string_view::npos &&
+               json_.substr(0, 4).find_first_not_of('\0') != std::string_view::npos;
     }
 
-    KEEPSAKE_COLD bool check_document() {
-        if (is_wide_text()) {
-            return fail(errc::invalid_utf8, {}, "UTF-16 or UTF-32", "the text is not UTF-8; save the file as UTF-8");
+    bool check_document() {
+        if (is_wide_text()) return fail(json_, make_diagnostic(errc::invalid_utf8, utf8_hint, {}, "UTF-16 or UTF-32"));
+        if (cursor_.at_end()) {
+            return fail(json_, make_diagnostic(errc::empty_input, "the text is empty", "a value", "nothing"));
         }
-        if (skip_space(p_, end_) == end_) return fail(errc::empty_input, "a value", "nothing", "the text is empty");
         do {
-            if (!check_value_start() || (!opened_ && !check_value_end())) return false;
-        } while (!closers_.empty() && (closers_.back() == ']' || check_key()));
-        if (fault_) return false;
-        next();
-        return p_ == end_ || unexpected("the end of the text");
+            const std::size_t depth = closers_.size();
+            if (closers_.ends_with('}') && !check_key()) return false;
+            if (!check_value_start() || (closers_.size() == depth && !check_value_end())) return false;
+        } while (!closers_.empty());
+        return cursor_.at_end() || unexpected(cursor_.next(), "the end of the text");
     }
 
-    /// A scalar, an empty container, or the opening of a container, which sets `opened_`.
+    /// A scalar, an empty container, or the opening of a container.
     bool check_value_start() {
-        const char c = next();
-        opened_ = false;
+        const char c = cursor_.peek();
         if (c == '"') return check_string();
-        if (c != '[' && c != '{') return check_bare_value();
-        if (closers_.size() >= options_.limits.max_depth) {
-            fault_ = finding{static_cast<std::size_t>(p_ - begin_), depth_error(options_.limits.max_depth)};
-            return false;
-        }
-        ++p_;
+        const std::string_view lexeme = cursor_.next();
+        if (c != '[' && c != '{') return check_bare_value(lexeme);
+        if (closers_.size() >= options_.limits.max_depth) return fail(lexeme, depth_error(options_.limits.max_depth));
         const char closer = c == '[' ? ']' : '}';
-        opened_ = next() != closer;
-        if (opened_) closers_ += closer;
-        if (!opened_) ++p_;
+        if (cursor_.peek() == closer) {
+            cursor_.next();
+        } else {
+            closers_ += closer;
+        }
         return true;
     }
 
     /// Closes containers until a comma, or the end of the root.
     bool check_value_end() {
-        for (; !closers_.empty() && next() == closers_.back(); ++p_) closers_.pop_back();
+        for (; closers_.ends_with(cursor_.peek()); cursor_.next()) closers_.pop_back();
         if (closers_.empty()) return true;
-        if (next() != ',') return unexpected(closers_.back() == ']' ? "',' or ']'" : "',' or '}'");
-        const char* const comma = p_++;
-        if (next() != closers_.back()) return true;
-        p_ = comma;
-        return fail(errc::syntax, {}, "a trailing comma", lenient_hint);
+        const std::string_view comma = cursor_.next();
+        if (!comma.starts_with(',')) return unexpected(comma, closers_.back() == ']' ? "',' or ']'" : "',' or '}'");
+        return cursor_.peek() != closers_.back() || misspelt(comma, {}, "a trailing comma", lenient_hint);
     }
 
     bool check_key() {
-        if (next() != '"') return unexpected("a key in double quotes");
-        if (!check_string()) return false;
-        if (next() != ':') return unexpected("':'");
-        ++p_;
-        return true;
+        if (!(cursor_.peek() == '"' ? check_string() : check_bare_key(cursor_.next()))) return false;
+        const std::string_view colon = cursor_.next();
+        return colon.starts_with(':') || unexpected(colon, "':'");
     }
 
-    KEEPSAKE_COLD bool check_bare_value() {
-        if (p_ == end_) return cut_short("a value");
-        const std::string_view token = bare_token(rest());
-        if (is_non_finite(token) && !options_.lenient) {
-            return fail(errc::syntax, "a value", concat({"a bare ", token}), lenient_hint);
+    bool check_bare_key(std::string_view lexeme) {
+        constexpr std::string_view expected = "a key in double quotes";
+        if (options_.lenient && from(lexeme.data()) == "-") return cut_short(expected);
+        if (!is_bare_key(lexeme)) return unexpected(lexeme, expected);
+        return options_.lenient || misspelt(lexeme, expected, concat({"the bare key ", excerpt(lexeme)}), lenient_hint);
+    }
+
+    bool check_bare_value(std::string_view lexeme) {
+        if (is_number(lexeme) || lexeme == "true" || lexeme == "false" || lexeme == "null") return true;
+        if (is_non_finite(lexeme)) {
+            return options_.lenient || misspelt(lexeme, "a value", concat({"a bare ", lexeme}), lenient_hint);
         }
-        bool valid = is_number(token) || is_non_finite(token);
-        bool unfinished = !valid && is_number(concat({token, "0"}));
+        const bool is_last = lexeme.size() == from(lexeme.data()).size();
         for (const std::string_view word : {"true", "false", "null"}) {
-            valid = valid || token == word;
-            unfinished = unfinished || word.starts_with(token);
-            if (!valid && equal_ignoring_case(token, word)) {
-                return fail(errc::syntax, word, token, "JSON spells it in lower case");
-            }
+            if (equal_ignoring_case(lexeme, word))
+                return misspelt(lexeme, word, lexeme, "JSON spells it in lower case");
+            if (is_last && word.starts_with(lexeme)) return cut_short("a value");
         }
-        if (!valid) return unfinished && token.size() == rest().size() ? cut_short("a value") : unexpected("a value");
-        p_ += token.size();
+        const bool unfinished = is_last && !lexeme.starts_with('/') && is_number(concat({lexeme, "0"}));
+        return unfinished ? cut_short("a value") : unexpected(lexeme, "a value");
+    }
+
+    /// It finds the string's end by itself, so that the string is read only once.
+    bool check_string() {
+        const char* p = cursor_.rest().data() + 1;
+        for (p = find_special(p, end()); p != end() && *p != '"'; p = find_special(p, end())) {
+            char32_t code = 0;
+            const char* const after = *p == '\\' ? parse_escape(p, end(), code) : skip_character(p);
+            if (after == nullptr) return *p == '\\' ? bad_escape(from(p)) : bad_character(from(p));
+            p = after;
+        }
+        if (p == end()) return cut_short("a closing quote");
+        cursor_ = json_cursor(from(p + 1));
         return true;
     }
 
-    KEEPSAKE_COLD bool check_string() {
-        for (p_ = find_special(p_ + 1, end_); p_ != end_ && *p_ != '"'; p_ = find_special(p_, end_)) {
-            if (*p_ == '\\') {
-                if (!check_escape()) return false;
-                continue;
-            }
-            const utf8_character c = decode_utf8(p_, end_);
-            if (!c.valid) return c.size == rest().size() ? cut_short("a closing quote") : not_utf8();
-            if (c.code == '\n' || c.code == '\r') return fail(errc::syntax, "a closing quote", "the end of the line");
-            if (c.size == 1) {
-                return fail(errc::syntax, {}, concat({"the control character ", rest().substr(0, 1)}),
-                            "in a string it must be escaped");
-            }
-            p_ += c.size;
-        }
-        if (p_ == end_) return cut_short("a closing quote");
-        ++p_;
-        return true;
+    /// Null unless a valid character past ASCII is at `p`.
+    [[nodiscard]] const char* skip_character(const char* p) const {
+        const utf8_character c = decode_utf8(p, end());
+        return c.valid && c.size > 1 ? p + c.size : nullptr;
     }
 
-    bool check_escape() {
-        char32_t code = 0;
-        if (const char* const after = parse_escape(p_, end_, code)) {
-            p_ = after;
-            return true;
-        }
-        if (rest().size() < 12 && rest().find('"') == std::string_view::npos) return cut_short("a closing quote");
-        if (p_[1] == 'u' && parse_hex4(p_ + 2, end_, code) != nullptr) {
-            return fail(errc::syntax, {}, rest().substr(0, 6), "it is half of a surrogate pair");
-        }
-        return fail(errc::syntax, {}, concat({"the bad escape ", rest().substr(0, p_[1] == 'u' ? 6 : 2)}),
-                    "a backslash is written as two");
+    KEEPSAKE_COLD bool bad_character(std::string_view at) {
+        const utf8_character c = decode_utf8(at.data(), end());
+        if (!c.valid) return c.size == at.size() ? cut_short("a closing quote") : not_utf8(at);
+        if (c.code == '\n' || c.code == '\r') return misspelt(at, "a closing quote", "the end of the line");
+        return misspelt(at, {}, concat({"the control character ", at.substr(0, 1)}), "in a string it must be escaped");
     }
 
-    const char* begin_;
-    const char* p_;
-    const char* end_;
+    KEEPSAKE_COLD bool bad_escape(std::string_view at) {
+        if (at.size() < 12 && at.find('"') == std::string_view::npos) return cut_short("a closing quote");
+        if (char32_t code = 0; at[1] == 'u' && parse_hex4(at.data() + 2, end(), code) != nullptr) {
+            return misspelt(at, {}, at.substr(0, 6), "it is half of a surrogate pair");
+        }
+        return misspelt(at, {}, concat({"the bad escape ", at.substr(0, at[1] == 'u' ? 6 : 2)}),
+                        "a backslash is written as two");
+    }
+
+    std::string_view json_;
+    json_cursor cursor_;
     const read_options& options_;
     std::string closers_;
-    bool opened_ = false;
     std::optional<finding> fault_;
 };
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::optional<finding> syntax_checker::first_fault(std::string_view json,
+                                                                                   const read_options& options) {
+    return syntax_pass(json, options).run();
+}
+
+#endif
 
 }  // namespace keepsake::detail

@@ -47,10 +47,9 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE result<void> indent(std::string& out, std::strin
         p += width;
     };
     for (json_cursor cursor(compact); !cursor.at_end() && !w.failed(); p = w.room(p)) {
-        const std::string_view token = cursor.next();
-        const char c = token[0];
-        if (token.size() > 1) {
-            p = w.append(p, token);
+        const char c = cursor.peek();
+        if (const std::string_view lexeme = cursor.next(); lexeme.size() > 1) {
+            p = w.append(p, lexeme);
             continue;
         }
         if (c == ']' || c == '}') {

@@ -120,7 +120,7 @@ inline void admit(result<void>& outcome, const result<void>& failure, bool allow
 
 /// `decode_save`, which also gives the file's fingerprint.
 inline result<save_file> decode_file(std::string bytes, const decode_options& options, std::uint64_t& fingerprint) {
-    if (!has_header(bytes) && unpadded(outline::after_bom(bytes)).size() > options.limits.max_size) {
+    if (!has_header(bytes) && unpadded(after_bom(bytes)).size() > options.limits.max_size) {
         return size_error(options.limits.max_size);
     }
     examination found = examine(bytes, options.version.key, options.limits.max_depth);
@@ -162,7 +162,8 @@ KEEPSAKE_ONCE result<save_header> decode_save_header(std::string_view bytes) {
 KEEPSAKE_ONCE result<std::string> encode_save(save_file file, const std::vector<codec>& codecs,
                                               const std::string& version_key) {
     return detail::or_out_of_memory([&]() -> result<std::string> {
-        if (const result<void> whole = detail::outline::validate(file.body); !whole) return whole.error();
+        if (const result<void> whole = detail::check_syntax(file.body, std::string_view::npos); !whole)
+            return whole.error();
         auto bytes = detail::encode_parts(std::move(file.header), file.body, codecs, version_key, std::string::npos);
         if (bytes) *bytes += file.body;
         return bytes;

@@ -65,7 +65,7 @@ public:
         auto file = files_->read(name, 0, 0);
         if (file && file->file_size <= most) file = files_->read(name, 0, most);
         if (file && file->file_size > most) return about(name, result<file_part>(size_error(options_.limits.max_size)));
-        if (file && role_ == file_role::settings && options_.plain && outline::is_blank(file->bytes)) {
+        if (file && role_ == file_role::settings && options_.plain && is_blank_text(file->bytes)) {
             return error{.code = errc::not_found, .detail = "the file is blank", .file = name};
         }
         return file;
@@ -232,8 +232,8 @@ private:
         if (!file) return file.error();
         const std::size_t max_depth = options_.limits.max_depth;
         // A cipher that does not authenticate makes noise of a body under another key.
-        if (!header.codecs.empty() || outline::may_nest_deeper(file->body, max_depth)) {
-            return outline::validate(file->body, max_depth);
+        if (!header.codecs.empty() || may_nest_deeper(file->body, max_depth)) {
+            return check_syntax(file->body, max_depth);
         }
         return {};
     }

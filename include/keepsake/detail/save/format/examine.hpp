@@ -46,43 +46,43 @@ KEEPSAKE_COLD inline error damage_from_syntax(error fault, std::size_t lines_bef
 
 /// `json` without its padding. What is left of a number may be a number, so only after a bracket is there padding.
 inline std::string_view unpadded(std::string_view json) {
-    const std::string_view trimmed = outline::before_padding(json);
+    const std::string_view trimmed = before_padding(json);
     const std::size_t last = trimmed.find_last_not_of(" \t\r\n");
     return last != std::string_view::npos && (json[last] == '}' || json[last] == ']') ? trimmed : json;
 }
 
 /// For a plain file that is known to be JSON.
 inline examination describe_plain(std::string_view bytes, std::string_view version_key) {
-    const std::string_view json = unpadded(outline::after_bom(bytes));
+    const std::string_view json = unpadded(after_bom(bytes));
     examination found;
     found.version = find_plain_version(json, version_key);
     found.line.header = {.format = 0, .version = found.version.number};
-    found.line.body_offset = bytes.size() - outline::after_bom(bytes).size();
+    found.line.body_offset = bytes.size() - after_bom(bytes).size();
     found.line.body_size = json.size();
     found.fingerprint = fingerprint_of(bytes);
     return found;
 }
 
-/// As `outline::validate`, which would copy a long run of filler to explain it. The start of the run shows the same
+/// As `check_syntax`, which would copy a long run of filler to explain it. The start of the run shows the same
 /// fault.
 inline result<void> validate_body(std::string_view text, std::size_t max_depth) {
     constexpr std::size_t block = 4096;
     for (std::size_t end = block; end <= text.size(); end += block) {
         if (bare_token(text.substr(end - block, block)).size() < block) continue;
-        result<void> start = outline::validate(text.substr(0, end), max_depth);
+        result<void> start = check_syntax(text.substr(0, end), max_depth);
         const bool is_in_text = start || start.error().code == errc::unexpected_end ||
                                 start.error().found == "a comment" || start.error().code == errc::empty_input;
         if (!is_in_text) return start;
         break;
     }
-    return outline::validate(text, max_depth);
+    return check_syntax(text, max_depth);
 }
 
 inline examination examine_plain(std::string_view bytes, std::string_view version_key, std::size_t max_depth) {
-    const std::string_view json = unpadded(outline::after_bom(bytes));
+    const std::string_view json = unpadded(after_bom(bytes));
     if (const result<void> whole = validate_body(json, max_depth); !whole) {
         if (whole.error().code == errc::too_deep) return unreadable(whole.error());
-        const std::string_view text = outline::after_space(json);
+        const std::string_view text = after_space(json);
         if (text.empty()) return unreadable({.code = errc::damaged, .detail = "the file is empty"});
         if (text.find_first_not_of('\0') == std::string_view::npos) {
             return unreadable({.code = errc::damaged, .detail = "the file holds only zeros, as after a power cut"});
@@ -104,7 +104,7 @@ public:
         const auto size = static_cast<std::size_t>((std::min<std::uint64_t>)(left_, piece.size()));
         sum_.add(piece.substr(0, size));
         left_ -= size;
-        too_long_ = too_long_ || !outline::after_space(piece.substr(size)).empty();
+        too_long_ = too_long_ || !after_space(piece.substr(size)).empty();
     }
 
     [[nodiscard]] bool too_long() const { return too_long_; }
@@ -134,8 +134,9 @@ KEEPSAKE_COLD inline bool matches_laid_out(const header_line& line, std::string_
     std::size_t allowance = body.size() * 16 + 4096;
     bool opened = false;
     bool line_ended = false;
-    for (body = outline::after_space(body); !body.empty() && !check.too_long();) {
-        const char c = body[0];
+    for (json_cursor cursor(body); !cursor.at_end() && !check.too_long();) {
+        const std::string_view lexeme = cursor.next();
+        const char c = lexeme[0];
         const bool closes = c == ']' || c == '}';
         if (closes) margin.resize(margin.size() - (std::min)(step, margin.size() - 1));
         if (step != 0 && (closes ? !opened : line_ended)) {
@@ -143,12 +144,10 @@ KEEPSAKE_COLD inline bool matches_laid_out(const header_line& line, std::string_
             allowance -= margin.size();
             check.add(margin);
         }
-        const std::size_t size = c == '"' ? outline::string_size(body) : bare_token(body).size();
-        check.add(c == ':' && step != 0 ? ": " : body.substr(0, size));
+        check.add(c == ':' && step != 0 ? ": " : lexeme);
         opened = c == '[' || c == '{';
         line_ended = opened || c == ',';
         if (opened) margin.append(step, ' ');
-        body = outline::after_space(body.substr(size));
     }
     return check.matches();
 }

@@ -11,9 +11,11 @@
 
 #include <keepsake/detail/adapters/iso8601.hpp>
 #include <keepsake/detail/json/text/base64.hpp>
+#include <keepsake/detail/json/text/syntax.hpp>
+#include <keepsake/detail/json/writer/indent.hpp>
 #include <keepsake/detail/json/writer/strings.hpp>
+#include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/format/checksum.hpp>
-#include <keepsake/detail/save/format/outline.hpp>
 #include <keepsake/save/format/header.hpp>
 
 namespace keepsake::detail {
@@ -72,8 +74,8 @@ inline std::uint64_t fingerprint_of_line(std::string_view line) {
 
 /// Whether the first key of the text is the format's.
 inline bool has_header(std::string_view bytes) {
-    bytes = outline::after_space(outline::after_bom(bytes));
-    return bytes.starts_with('{') && outline::after_space(bytes.substr(1)).starts_with(format_key);
+    json_cursor cursor(after_bom(bytes));
+    return cursor.next() == "{" && cursor.rest().starts_with(format_key);
 }
 
 /// A header as it was found in a file.
@@ -82,23 +84,20 @@ public:
     /// `bytes` is the start of a file that `has_header`. `errc::unexpected_end` if the header goes on past it.
     static result<header_line> parse(std::string_view bytes) {
         const std::size_t start = bytes.find('{');
-        const std::size_t size = outline::value_size(bytes.substr(start, save_header::max_size));
-        if (size == std::string_view::npos) {
-            if (bytes.size() - start >= save_header::max_size) return damaged("it does not end within 4 MiB");
-            const auto fault = syntax_checker::first_fault(bytes.substr(start), {});
-            if (fault && fault->what.code != errc::unexpected_end) return damaged(fault->what.message());
-            return error{.code = errc::unexpected_end, .detail = "the file is cut short in its header"};
+        const std::string_view json = json_cursor(bytes.substr(start, save_header::max_size)).next_value();
+        const std::size_t size = json.size();
+        if (size == 0 && bytes.size() - start >= save_header::max_size) return damaged("it does not end within 4 MiB");
+        if (const auto fault = syntax_checker::first_fault(size == 0 ? bytes.substr(start) : json, {})) {
+            if (size != 0 || fault->what.code != errc::unexpected_end) return damaged(fault->what.message());
         }
-        if (const auto fault = syntax_checker::first_fault(bytes.substr(start, size), {})) {
-            return damaged(fault->what.message());
-        }
+        if (size == 0) return error{.code = errc::unexpected_end, .detail = "the file is cut short in its header"};
         header_line line;
-        line.text_ = outline::compacted(bytes.substr(start, size));
+        compact_into(line.text_, json);
         const std::size_t line_end = (std::min)(bytes.find_first_not_of(" \t\r", start + size), bytes.size());
         line.body_offset = bytes.substr(line_end).starts_with('\n') ? line_end + 1 : start + size;
 
         line.header.version = 0;
-        for (outline::items member(line.text_); member.next();) {
+        for (json_items member(line.text_); member.next();) {
             if (!line.take(member.key, member.value)) return damaged(concat({"its ", member.key, " is not valid"}));
             if (line.header.format > save_header::current_format) return too_new(line.header.format);
         }
@@ -115,7 +114,7 @@ public:
     /// Whether `body`, but for any padding after it, is what was saved.
     [[nodiscard]] bool vouches_for(std::string_view body) const {
         const auto size = static_cast<std::size_t>(body_size);
-        return body.size() >= body_size && outline::after_space(outline::before_padding(body.substr(size))).empty() &&
+        return body.size() >= body_size && after_space(before_padding(body.substr(size))).empty() &&
                start_checksum().add(body.substr(0, size)).hex() == stated_checksum;
     }
 
@@ -154,20 +153,20 @@ private:
 
     /// A key that this release does not know is skipped.
     bool take(std::string_view key, std::string_view value) {
-        if (key == "$keepsake") return set(header.format, outline::integer_of<int>(value)) && header.format > 0;
-        if (key == "version") return set(header.version, outline::integer_of<int>(value)) && header.version > 0;
-        if (key == "sequence") return set(header.sequence, outline::integer_of<std::uint64_t>(value));
-        if (key == "size") return set(body_size, outline::integer_of<std::uint64_t>(value));
-        if (key == "checksum") return set(stated_checksum, outline::string_of(value));
-        if (key == "time") return take_time(outline::string_of(value));
-        if (key == "thumbnail") return take_thumbnail(outline::string_of(value));
+        if (key == "$keepsake") return set(header.format, integer_of<int>(value)) && header.format > 0;
+        if (key == "version") return set(header.version, integer_of<int>(value)) && header.version > 0;
+        if (key == "sequence") return set(header.sequence, integer_of<std::uint64_t>(value));
+        if (key == "size") return set(body_size, integer_of<std::uint64_t>(value));
+        if (key == "checksum") return set(stated_checksum, unquote_json(value));
+        if (key == "time") return take_time(unquote_json(value));
+        if (key == "thumbnail") return take_thumbnail(unquote_json(value));
         if (key != "metadata" && key != "codecs") return true;
 
         const bool is_metadata = key == "metadata";
         if (!value.starts_with(is_metadata ? '{' : '[')) return false;
-        for (outline::items item(value); item.next();) {
+        for (json_items item(value); item.next();) {
             std::string& text = is_metadata ? header.metadata[item.key] : header.codecs.emplace_back();
-            if (!set(text, outline::string_of(item.value))) return false;
+            if (!set(text, unquote_json(item.value))) return false;
         }
         return header.codecs.size() <= max_codecs;
     }

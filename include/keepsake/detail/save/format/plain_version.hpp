@@ -7,7 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/detail/save/format/outline.hpp>
+#include <keepsake/detail/json/text/lenient.hpp>
+#include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/save/format/header.hpp>
 
 namespace keepsake::detail {
@@ -22,17 +23,14 @@ struct plain_version {
     std::size_t size = 0;
 };
 
-/// `json` has passed `outline::validate`.
+/// `json` has passed `check_syntax`.
 inline plain_version find_plain_version(std::string_view json, std::string_view key) {
-    constexpr std::size_t npos = std::string_view::npos;
     plain_version found;
-    if (key.empty() && json.find(added_version_key) == npos) return found;
-    std::string copy;
-    if (json.find('/') != npos) json = blank_lenient_syntax(json, copy);
-    if (!outline::after_space(json).starts_with('{')) return found;
-    for (outline::items member(outline::after_space(json)); !found.added && member.next();) {
+    if (key.empty() && json.find(added_version_key) == std::string_view::npos) return found;
+    if (json_cursor(json).skip_comments().peek() != '{') return found;
+    for (json_items member(json); !found.added && member.next();) {
         const bool added = member.key == added_version_key;
-        const auto number = outline::integer_of<int>(member.value);
+        const auto number = integer_of<int>(member.value);
         if (!number || (!added && (key.empty() || member.key != key))) continue;
         const std::string_view place = added ? member.whole : member.value;
         // A field that the game never set is 0.
@@ -53,11 +51,11 @@ inline result<void> set_plain_version(std::string& json, const data_version& ver
     }
     std::string copy;
     const std::string_view blanked = blank_lenient_syntax(json, copy);
-    const std::string_view root = outline::after_space(blanked);
+    const std::string_view root = after_space(blanked);
     if (!root.starts_with('{')) {
         return error{.code = errc::type_mismatch, .detail = "in a plain file, only an object can hold a version"};
     }
-    const std::string_view members = outline::after_space(root.substr(1));
+    const std::string_view members = after_space(root.substr(1));
     const std::string_view indent = root.substr(1, root.size() - 1 - members.size());
     json.insert(json.size() - members.size(), concat({"\"", added_version_key, indent.empty() ? "\":" : "\": ", number,
                                                       members.starts_with('}') ? "" : ",", indent}));

@@ -36,7 +36,7 @@ public:
         if (result<void> valid = check_slot(slot, slot_count(options())); !valid) return valid;
         if (json->size() > options().limits.max_size) return size_error(options().limits.max_size);
         if (how.check_text) {
-            if (result<void> valid = outline::validate(*json, options().limits.max_depth); !valid) return valid;
+            if (result<void> valid = check_syntax(*json, options().limits.max_depth); !valid) return valid;
         }
         save_header header{.time = how.time.value_or(time_now()),
                            .metadata = std::move(how.metadata),
@@ -171,7 +171,7 @@ private:
     }
 
     static std::optional<int> number_of(const std::string& slot) {
-        const auto number = outline::integer_of<int>(slot);
+        const auto number = integer_of<int>(slot);
         return number && *number >= 0 && std::to_string(*number) == slot ? number : std::nullopt;
     }
 
