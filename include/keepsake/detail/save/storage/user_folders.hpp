@@ -29,35 +29,30 @@ inline std::string folder_name(std::string_view name) {
 }
 
 /// `company/product` in the folder that `variable` names, or else in `in_home` under the user's home.
-inline result<std::filesystem::path> find_user_folder([[maybe_unused]] const char* variable,
-                                                      [[maybe_unused]] std::string_view in_home,
-                                                      [[maybe_unused]] std::string_view between,
-                                                      [[maybe_unused]] std::string_view company,
-                                                      std::string_view product) {
-    if (product.empty()) return error{.code = errc::invalid_name, .detail = "the product's name is empty"};
+inline result<std::filesystem::path> user_folder([[maybe_unused]] const char* variable,
+                                                 [[maybe_unused]] std::string_view in_home,
+                                                 [[maybe_unused]] std::string_view between,
+                                                 [[maybe_unused]] std::string_view company, std::string_view product) {
+    return or_out_of_memory([&]() -> result<std::filesystem::path> {
+        if (product.empty()) return error{.code = errc::invalid_name, .detail = "the product's name is empty"};
 #if defined(__ANDROID__) || defined(__EMSCRIPTEN__) || (defined(TARGET_OS_IPHONE) && TARGET_OS_IPHONE)
-    return error{.code = errc::not_found, .detail = "on this system, ask the platform for the app's folder"};
+        return error{.code = errc::not_found, .detail = "on this system, ask the platform for the app's folder"};
 #else
 #if defined(_WIN32)
-    const char* const home = "USERPROFILE";
+        const char* const home = "USERPROFILE";
 #else
-    const char* const home = "HOME";
+        const char* const home = "HOME";
 #endif
-    std::filesystem::path folder = variable == nullptr ? "" : os::environment(variable);
-    if (!folder.is_absolute()) folder = os::environment(home) / in_home;
-    if (!folder.is_absolute()) {
-        return error{.code = errc::not_found,
-                     .detail = concat({"the user's folder is unknown: ", home, " is not set"})};
-    }
-    folder = folder / between / path_from_utf8(folder_name(company)) / path_from_utf8(folder_name(product));
-    return folder.make_preferred();
+        std::filesystem::path folder = variable == nullptr ? "" : os::environment(variable);
+        if (!folder.is_absolute()) folder = os::environment(home) / in_home;
+        if (!folder.is_absolute()) {
+            return error{.code = errc::not_found,
+                         .detail = concat({"the user's folder is unknown: ", home, " is not set"})};
+        }
+        folder = folder / between / path_from_utf8(folder_name(company)) / path_from_utf8(folder_name(product));
+        return folder.make_preferred();
 #endif
-}
-
-inline result<std::filesystem::path> user_folder(const char* variable, std::string_view in_home,
-                                                 std::string_view between, std::string_view company,
-                                                 std::string_view product) {
-    return or_out_of_memory([&] { return find_user_folder(variable, in_home, between, company, product); });
+    });
 }
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -55,6 +56,7 @@ inline result<void> of_step(result<void> outcome, std::string_view when, int fro
     return why;
 }
 
+/// `steps` start at `known.oldest`.
 inline result<void> read_migrated(const save_file& file, const data_version& known, std::span<const erased_step> steps,
                                   text_reader read, const read_options& options) {
     if (file.header.version >= known.number) {
