@@ -1,9 +1,12 @@
-// expect: a struct with a C array needs every member listed
+// expect: beside a C array, each member needs a default constructor
 #include <keepsake/json.hpp>
 
+struct Handle {
+    explicit Handle(int /*id*/) {}
+};
 struct T {
     char tag[8];
-    int hp;
+    Handle handle{1};
 };
 
 auto copy(const T& object) { return keepsake::from_json<T>(*keepsake::to_json(object)); }

@@ -29,6 +29,24 @@ template <auto Member> struct keyed_layout {
 template <class T>
 concept is_map_layout = std::is_same_v<decltype(T::form), const map_form>;
 
+template <class Enum> struct indexed_layout {
+    using index = Enum;
+};
+
+template <class T> inline constexpr bool is_indexed_layout = false;
+template <class Enum> inline constexpr bool is_indexed_layout<indexed_layout<Enum>> = true;
+
+/// Stands for an array that is `indexed_by` an enum. None is ever made, moved or accessed: only its address is used.
+template <class Array, class Enum> struct indexed_array {
+    struct opaque {
+        opaque(opaque&&) = delete;
+        char bytes[sizeof(Array)];
+    } elements;
+};
+
+template <class T> inline constexpr bool is_indexed_array = false;
+template <class Array, class Enum> inline constexpr bool is_indexed_array<indexed_array<Array, Enum>> = true;
+
 struct bytes_layout {};
 struct elements_layout {};
 
@@ -49,6 +67,12 @@ inline constexpr detail::map_layout<detail::map_form::parallel, Keys, Values> pa
 template <auto Member>
     requires std::is_member_object_pointer_v<decltype(Member)>
 inline constexpr detail::keyed_layout<Member> keyed_by{};
+
+/// Stores a `std::array` or a C array as `{"Mining":3,"Fishing":0}`: each element under the enumerator that is its
+/// index.
+template <class Enum>
+    requires std::is_enum_v<Enum>
+inline constexpr detail::indexed_layout<Enum> indexed_by{};
 
 /// Stores a vector or array of `char` or `uint8_t` as bytes, as one of `std::byte` is by default.
 inline constexpr detail::bytes_layout as_bytes{};

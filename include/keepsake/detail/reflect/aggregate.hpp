@@ -51,35 +51,58 @@ constexpr bool takes_among(std::index_sequence<I...> /*count*/) {
 template <class T, std::size_t N, class Fill = to_anything>
 inline constexpr bool takes_count = takes<T, Fill>(std::make_index_sequence<N>{});
 
-/// Whether `T` takes `{}` this many times. Unlike an initializer, that stands for a whole C array. No pack expands to
-/// empty braces, so each count is spelled out.
-template <class T, std::size_t N> inline constexpr bool takes_braces = false;
+/// `takes<T, More...>` is whether `T` takes `{}` this many times, and then those. Unlike an initializer, `{}` stands
+/// for a whole C array. No pack expands to empty braces, so each count is spelled out.
+template <std::size_t Count> struct braces;
 
 // clang-format off
-#define KEEPSAKE_BRACES_0
-#define KEEPSAKE_BRACES_1 {},
-#define KEEPSAKE_BRACES_2 {}, {},
-#define KEEPSAKE_BRACES_3 {}, {}, {},
-#define KEEPSAKE_BRACES_4 {}, {}, {}, {},
-#define KEEPSAKE_BRACES_5 {}, {}, {}, {}, {},
-#define KEEPSAKE_BRACES_6 {}, {}, {}, {}, {}, {},
-#define KEEPSAKE_BRACES_7 {}, {}, {}, {}, {}, {}, {},
-#define KEEPSAKE_BRACES_8 {}, {}, {}, {}, {}, {}, {}, {},
-#define KEEPSAKE_BRACES_16 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8
-#define KEEPSAKE_BRACES_24 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8
-#define KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8 KEEPSAKE_BRACES_8
-#define KEEPSAKE_BRACES_40 KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_8
-#define KEEPSAKE_BRACES_48 KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_16
-#define KEEPSAKE_BRACES_56 KEEPSAKE_BRACES_32 KEEPSAKE_BRACES_24
-#define KEEPSAKE_TAKES(a, b) \
-    template <class T> inline constexpr bool takes_braces<T, (a) + (b)> = requires { T{KEEPSAKE_BRACES_##a KEEPSAKE_BRACES_##b}; };
-#define KEEPSAKE_TAKES_8(a)                                                             \
-    KEEPSAKE_TAKES(a, 1) KEEPSAKE_TAKES(a, 2) KEEPSAKE_TAKES(a, 3) KEEPSAKE_TAKES(a, 4) \
-    KEEPSAKE_TAKES(a, 5) KEEPSAKE_TAKES(a, 6) KEEPSAKE_TAKES(a, 7) KEEPSAKE_TAKES(a, 8)
-KEEPSAKE_TAKES_8(0) KEEPSAKE_TAKES_8(8) KEEPSAKE_TAKES_8(16) KEEPSAKE_TAKES_8(24)
-KEEPSAKE_TAKES_8(32) KEEPSAKE_TAKES_8(40) KEEPSAKE_TAKES_8(48) KEEPSAKE_TAKES_8(56)
-inline constexpr std::size_t most_braces = 64;
+#define KEEPSAKE_UNITS_OF_BRACES_1 {},
+#define KEEPSAKE_UNITS_OF_BRACES_2 {}, {},
+#define KEEPSAKE_UNITS_OF_BRACES_3 {}, {}, {},
+#define KEEPSAKE_UNITS_OF_BRACES_4 {}, {}, {}, {},
+#define KEEPSAKE_UNITS_OF_BRACES_5 {}, {}, {}, {}, {},
+#define KEEPSAKE_UNITS_OF_BRACES_6 {}, {}, {}, {}, {}, {},
+#define KEEPSAKE_UNITS_OF_BRACES_7 {}, {}, {}, {}, {}, {}, {},
+#define KEEPSAKE_UNITS_OF_BRACES_8 {}, {}, {}, {}, {}, {}, {}, {},
+#define KEEPSAKE_UNITS_OF_BRACES_9 {}, {}, {}, {}, {}, {}, {}, {}, {},
+#define KEEPSAKE_UNITS_OF_BRACES_10 {}, {}, {}, {}, {}, {}, {}, {}, {}, {},
+#define KEEPSAKE_TENS_OF_BRACES_0
+#define KEEPSAKE_TENS_OF_BRACES_1 KEEPSAKE_TENS_OF_BRACES_0 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_2 KEEPSAKE_TENS_OF_BRACES_1 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_3 KEEPSAKE_TENS_OF_BRACES_2 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_4 KEEPSAKE_TENS_OF_BRACES_3 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_5 KEEPSAKE_TENS_OF_BRACES_4 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_6 KEEPSAKE_TENS_OF_BRACES_5 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_7 KEEPSAKE_TENS_OF_BRACES_6 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_8 KEEPSAKE_TENS_OF_BRACES_7 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_9 KEEPSAKE_TENS_OF_BRACES_8 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_10 KEEPSAKE_TENS_OF_BRACES_9 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_11 KEEPSAKE_TENS_OF_BRACES_10 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_12 KEEPSAKE_TENS_OF_BRACES_11 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_13 KEEPSAKE_TENS_OF_BRACES_12 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_14 KEEPSAKE_TENS_OF_BRACES_13 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_15 KEEPSAKE_TENS_OF_BRACES_14 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_16 KEEPSAKE_TENS_OF_BRACES_15 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_17 KEEPSAKE_TENS_OF_BRACES_16 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_18 KEEPSAKE_TENS_OF_BRACES_17 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TENS_OF_BRACES_19 KEEPSAKE_TENS_OF_BRACES_18 KEEPSAKE_UNITS_OF_BRACES_10
+#define KEEPSAKE_TAKES(tens, units)                                                                  \
+    template <> struct braces<(tens) * 10 + (units)> {                                               \
+        template <class T, class... More> static constexpr bool takes =                              \
+            requires { T{KEEPSAKE_TENS_OF_BRACES_##tens KEEPSAKE_UNITS_OF_BRACES_##units More{}...}; }; \
+    };
+#define KEEPSAKE_TAKES_10(t)                                                                         \
+    KEEPSAKE_TAKES(t, 1) KEEPSAKE_TAKES(t, 2) KEEPSAKE_TAKES(t, 3) KEEPSAKE_TAKES(t, 4) KEEPSAKE_TAKES(t, 5) \
+    KEEPSAKE_TAKES(t, 6) KEEPSAKE_TAKES(t, 7) KEEPSAKE_TAKES(t, 8) KEEPSAKE_TAKES(t, 9) KEEPSAKE_TAKES(t, 10)
+KEEPSAKE_TAKES_10(0) KEEPSAKE_TAKES_10(1) KEEPSAKE_TAKES_10(2) KEEPSAKE_TAKES_10(3) KEEPSAKE_TAKES_10(4)
+KEEPSAKE_TAKES_10(5) KEEPSAKE_TAKES_10(6) KEEPSAKE_TAKES_10(7) KEEPSAKE_TAKES_10(8) KEEPSAKE_TAKES_10(9)
+KEEPSAKE_TAKES_10(10) KEEPSAKE_TAKES_10(11) KEEPSAKE_TAKES_10(12) KEEPSAKE_TAKES_10(13) KEEPSAKE_TAKES_10(14)
+KEEPSAKE_TAKES_10(15) KEEPSAKE_TAKES_10(16) KEEPSAKE_TAKES_10(17) KEEPSAKE_TAKES_10(18) KEEPSAKE_TAKES_10(19)
+inline constexpr std::size_t most_braces = 200;
 // clang-format on
+
+template <class T, std::size_t N> inline constexpr bool takes_braces = braces<N>::template takes<T>;
+template <class T> inline constexpr bool takes_braces<T, 0> = false;
 
 /// The most initializers that `T` takes, given that it takes `Low` and not `High`.
 template <class T, class Fill, std::size_t Low, std::size_t High> constexpr std::size_t most_initializers() {
@@ -140,16 +163,46 @@ constexpr bool array_follows(std::index_sequence<Before...> /*before*/, std::ind
            !requires { T{initializer<Before>{}..., {}, initializer<After>{}...}; };
 }
 
-template <class T, std::size_t... I> constexpr bool has_c_array(std::index_sequence<I...> /*count*/) {
+/// The most `{}` that `T` takes, given that it takes `Low` and not `High`.
+template <class T, std::size_t Low = 0, std::size_t High = most_braces + 1> constexpr std::size_t count_braces() {
+    constexpr std::size_t next = (Low + High) / 2;
+    if constexpr (Low + 1 == High) {
+        return Low;
+    } else if constexpr (takes_braces<T, next>) {
+        return count_braces<T, next, High>();
+    } else {
+        return count_braces<T, Low, next>();
+    }
+}
+
+/// Whether `T` takes `{}` this many times, and nothing after them.
+template <class T, std::size_t Count>
+concept ends_after = takes_braces<T, Count> && !braces<Count>::template takes<T, to_anything>;
+
+/// Parentheses do not spread initializers over an array, so one try rules that out for most types.
+template <class T, std::size_t... I>
+concept plainly_counted = sizeof...(I) <= 1
 #if defined(__cpp_aggregate_paren_init)
-    // Parentheses do not spread initializers over an array, so one try settles most types.
-    if constexpr (requires { T(initializer<I>{}...); } && sizeof...(I) != 1) {
-        return false;
-    } else
+                          || requires { T(initializer<I>{}...); }
 #endif
-    {
-        return (array_follows<T>(std::make_index_sequence<I>{}, std::make_index_sequence<sizeof...(I) - I - 1>{}) ||
-                ...);
+;
+
+/// The members of a struct that takes one initializer for each `I`, with a C array as one. `uncountable` if there is an
+/// array beside a member that `{}` does not initialize.
+template <class T, std::size_t... I> constexpr std::size_t count_members(std::index_sequence<I...> /*initializers*/) {
+    constexpr std::size_t count = sizeof...(I);
+    if constexpr (plainly_counted<T, I...>) {
+        return count;
+    } else if constexpr (ends_after<T, count_braces<T>()>) {
+        return count_braces<T>();
+    } else if constexpr (count_braces<T>() == most_braces) {
+        return most_braces + 1;
+    } else if constexpr (count > max_members) {
+        return uncountable;
+    } else {
+        const bool has_array =
+            (array_follows<T>(std::make_index_sequence<I>{}, std::make_index_sequence<count - I - 1>{}) || ...);
+        return has_array ? uncountable : count;
     }
 }
 

@@ -130,6 +130,9 @@ template <class T, class Via> constexpr auto resolve_via() {
                       "keepsake: an entry list needs two different names, and keyed_by a member of the map's value "
                       "that has the map's key type");
         return resolve_container<T, void, std::conditional_t<layout_fits<T, through>(), through, default_layout>>();
+    } else if constexpr (is_indexed_layout<through>) {
+        static_assert(is_indexed_array<T>, "keepsake: indexed_by is for a member that is a std::array or a C array");
+        return model<is_indexed_array<T> ? shape::record : shape::invalid, T>{};
     } else if constexpr (std::same_as<through, bytes_layout> && byte_storage<T>) {
         return model<shape::bytes, T>{};
     } else if constexpr (adapts<through, T>) {

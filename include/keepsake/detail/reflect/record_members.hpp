@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include <keepsake/detail/reflect/indexed_members.hpp>
 #include <keepsake/detail/reflect/listed_members.hpp>
 #include <keepsake/detail/reflect/reflected_members.hpp>
 #include <keepsake/reflect/describe_record.hpp>
@@ -17,15 +18,17 @@ constexpr auto choose_members(const record_description<FullList, Make, Fields...
         static_assert(never<T>, "keepsake: a field<...> in this describe<T> is a member of another type");
         return no_members{};
     } else if constexpr (FullList) {
-        return list_members<T, Fields::pointer...>();
+        return with_indexed_arrays<Fields...>(list_members<T, Fields::pointer...>());
     } else {
-        return reflect_members<T>();
+        return with_indexed_arrays<Fields...>(reflect_members<T>());
     }
 }
 
 template <class T> constexpr auto find_members() {
     if constexpr (described_record<T>) {
         return choose_members<T>(describe<T>::value);
+    } else if constexpr (is_indexed_array<T>) {
+        return index_members(static_cast<const T*>(nullptr));
     } else {
         return reflect_members<T>();
     }

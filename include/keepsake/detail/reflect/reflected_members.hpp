@@ -56,21 +56,11 @@ static_assert(passes_self_test<reflected_members<self_test, 0, 1>>() &&
 
 template <class Members, class T> using tied_type = decltype(Members::tie(std::declval<T&>()));
 
-template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_sequence<I...> indices) {
-    if constexpr (has_base<T>()) {
+template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_sequence<I...> /*members*/) {
+    if constexpr (sizeof...(I) > max_members) {
         static_assert(never<T>,
-                      "keepsake: a struct with a base class needs every member listed: describe<T>::value = "
-                      "members(field<&T::a>, ...)");
-        return no_members{};
-    } else if constexpr (has_c_array<T>(decltype(indices){})) {
-        static_assert(never<T>,
-                      "keepsake: a struct with a C array needs every member listed: describe<T>::value = "
-                      "members(field<&T::a>, ...); or use std::array");
-        return no_members{};
-    } else if constexpr (sizeof...(I) > max_members) {
-        static_assert(never<T>,
-                      "keepsake: reflection stops at 200 members (a long C array counts as many); group some into a "
-                      "nested struct, or list them all with members(...)");
+                      "keepsake: reflection stops at 200 members; group some into a nested struct, or list them all "
+                      "with members(...)");
         return no_members{};
     } else if constexpr (sizeof...(I) == 0 && !std::is_empty_v<T>) {
         static_assert(never<T>, "keepsake: reflection cannot see this struct's members; list them with members(...)");
@@ -99,8 +89,20 @@ template <class T> constexpr auto reflect_members() {
         static_assert(never<T>,
                       "keepsake: a reference member cannot be reflected; list the other members with members(...)");
         return no_members{};
+    } else if constexpr (has_base<T>()) {
+        static_assert(never<T>,
+                      "keepsake: a struct with a base class needs every member listed: describe<T>::value = "
+                      "members(field<&T::a>, ...)");
+        return no_members{};
+    } else if constexpr (constexpr std::size_t count =
+                             count_members<T>(std::make_index_sequence<initializer_count<T>>{});
+                         count == uncountable) {
+        static_assert(never<T>,
+                      "keepsake: beside a C array, each member needs a default constructor that is not explicit; use "
+                      "std::array, or list every member with members(...)");
+        return no_members{};
     } else {
-        return reflect_counted<T>(std::make_index_sequence<initializer_count<T>>{});
+        return reflect_counted<T>(std::make_index_sequence<count>{});
     }
 }
 
