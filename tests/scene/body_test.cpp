@@ -9,7 +9,6 @@
 
 #include <doctest/doctest.h>
 
-#include <keepsake/detail/json/predict/surprises.hpp>
 #include <keepsake/detail/scene/read.hpp>
 
 #include "scene/game.hpp"
@@ -238,16 +237,20 @@ TEST_CASE("the predicted pass takes what the writer gives, and nothing that the 
     ks::read_options options{.context = {reading}};
     detail::root_reader unpredicted = detail::root_reader_of<body>;
     unpredicted.predict = nullptr;
+    // The reader starts by discarding what the predicted pass has given up on.
+    static bool gave_up = false;
+    detail::root_reader watched = detail::root_reader_of<body>;
+    watched.discard = [](void*) { gave_up = true; };
 
     const auto agree = [&](const std::string& text) {
-        body predicted;
-        detail::surprises policy(text, options);
-        if (!detail::predict_document(policy, detail::root_reader_of<body>.predict, &predicted)) return false;
+        std::optional<body> predicted;
+        gave_up = false;
+        const ks::result<void> outcome = detail::read_document(watched, &predicted, text, options);
+        if (gave_up) return false;
         CAPTURE(text);
         std::optional<body> read;
-        REQUIRE(complaints(detail::read_document(unpredicted, &read, text, options)) ==
-                complaints(detail::report_in_text(policy.notes, text, text)));
-        REQUIRE(summary(*read) == summary(predicted));
+        REQUIRE(complaints(detail::read_document(unpredicted, &read, text, options)) == complaints(outcome));
+        REQUIRE(summary(*read) == summary(*predicted));
         return true;
     };
 

@@ -144,9 +144,7 @@ private:
             if (old.kind != shape::record || taken.contains(&added)) continue;
             found_.added.insert(&added);
             if (!added.required) continue;
-            std::string place = path;
-            append_pointer_key(place, added.name);
-            fail(place, "the new field is required, and no old save has it", "drop .required()");
+            fail(below(path, added.name), "the new field is required, and no old save has it", "drop .required()");
         }
     }
 

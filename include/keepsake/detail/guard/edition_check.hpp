@@ -110,8 +110,7 @@ private:
         }
         if (saved.version > 1 || field == nullptr) return saved.version;
 
-        std::string path;
-        append_pointer_key(path, key);
+        const std::string path = below({}, key);
         const std::string cause = "this field was the game's own, and is now taken for the version of a plain save";
         const std::string fix = "name a version_key that these saves do not have";
         const int number = from_json<value>(initial).value_or({}).get<int>().value_or(0);

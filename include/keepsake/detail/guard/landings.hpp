@@ -42,11 +42,6 @@ public:
 private:
     explicit landing_finder(const type_outline& types) : types_(types) {}
 
-    static std::string below(std::string pointer, std::string_view key) {
-        append_pointer_key(pointer, key);
-        return pointer;
-    }
-
     static const outline_part* reached(const outline_node& node, std::string_view name) {
         if (const outline_part* const exact = node.find(name)) return exact;
         for (const outline_part& part : node.parts) {

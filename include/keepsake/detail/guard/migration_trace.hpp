@@ -13,6 +13,7 @@
 #include <keepsake/detail/guard/landings.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/guard/stretch.hpp>
+#include <keepsake/detail/table/load_policy.hpp>
 
 namespace keepsake::detail::guard {
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include <keepsake/detail/schema/outline.hpp>
 
@@ -11,16 +12,17 @@ namespace keepsake::detail::guard {
 
 using namespace schema;
 
+inline std::string below(std::string pointer, std::string_view key) {
+    append_pointer_key(pointer, key);
+    return pointer;
+}
+
 /// The path of a part for a message: a JSON Pointer with `*` for any element, and the tag for an alternative.
-inline std::string part_path(std::string path, const outline_node& node, std::size_t index) {
-    if (node.is_shared()) {
-        append_pointer_key(path, node.parts[index].name);
-    } else if (node.kind == shape::tuple) {
-        append_pointer_key(path, std::to_string(index));
-    } else if (node.kind != shape::optional) {
-        path += node.kind == shape::map && index == 0 ? "/(key)" : "/*";
-    }
-    return path;
+inline std::string part_path(const std::string& path, const outline_node& node, std::size_t index) {
+    if (node.is_shared()) return below(path, node.parts[index].name);
+    if (node.kind == shape::tuple) return below(path, std::to_string(index));
+    if (node.kind == shape::optional) return path;
+    return path + (node.kind == shape::map && index == 0 ? "/(key)" : "/*");
 }
 
 inline value enumerator_json(const outline_node& node, const outline_part& part) {

@@ -27,12 +27,14 @@ public:
             type_.outlined_steps.push_back({step, outline(step.reads), outline(step.writes)});
     }
 
-    guard_report inspect() {
+    guard_report run(std::optional<accepting> accept) {
         const result<snapshot> saved = read();
-        if (!saved) report_.problems.push_back(saved.error());
-        const snapshot next = review(saved.value_or({}), false);
-        if (write_snapshot(next) != write_snapshot(saved.value_or({}))) {
-            if (report_) {
+        if (!saved && !(accept && saved.error().code == errc::not_found)) report_.problems.push_back(saved.error());
+        if (accept && !report_) return std::move(report_);
+        const bool forced = accept == accepting::breaking_changes;
+        const std::string next = write_snapshot(review(saved.value_or({}), forced));
+        if (next != write_snapshot(saved.value_or({}))) {
+            if (!accept && report_) {
                 report_.warnings.push_back(
                     {.code = errc::invalid_state,
                      .detail = concat({doubts_.empty() ? "the changes are safe" : "no loss was found",
@@ -42,18 +44,9 @@ public:
             }
             append(report_.warnings, std::move(doubts_), {});
         }
-        if (options_.strict) append(report_.problems, std::exchange(report_.warnings, {}), {});
-        return std::move(report_);
-    }
-
-    guard_report accept(accepting what) {
-        const result<snapshot> saved = read();
-        if (!saved && saved.error().code != errc::not_found) return {{saved.error()}};
-        const snapshot next = review(saved.value_or({}), what == accepting::breaking_changes);
-        if (write_snapshot(next) != write_snapshot(saved.value_or({})))
-            append(report_.warnings, std::move(doubts_), {});
-        if (report_ || what == accepting::breaking_changes) {
-            const result<void> written = replace_file(path_, write_snapshot(next), keep_backup::never);
+        if (!accept && options_.strict) append(report_.problems, std::exchange(report_.warnings, {}), {});
+        if (accept && (report_ || forced)) {
+            const result<void> written = replace_file(path_, next, keep_backup::never);
             if (!written) report_.problems.push_back(written.error());
         }
         return std::move(report_);
@@ -162,8 +155,7 @@ private:
 
 KEEPSAKE_ONCE guard_report run_guard(const guarded_type& type, const std::filesystem::path& path,
                                      const guard_options& options, std::optional<accepting> accept) {
-    guard_run run(type, path, options);
-    return accept ? run.accept(*accept) : run.inspect();
+    return guard_run(type, path, options).run(accept);
 }
 
 }  // namespace keepsake::detail::guard

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include <keepsake/detail/scene/registry.hpp>
 
@@ -25,7 +23,7 @@ KEEPSAKE_COLD inline error not_registered() {
 /// Puts what a save would hold of a live object among the kept data.
 inline result<void> keep_state(scene_registry& registry, const scene_object& object, const write_options& options) {
     const calling_game scope(registry);
-    std::vector<kept_component> captured;
+    kept_object captured;
     result<void> status;
     std::string json;
     for (std::size_t i = 0; i < object.components.size() && object.registry != nullptr; ++i) {
@@ -36,15 +34,13 @@ inline result<void> keep_state(scene_registry& registry, const scene_object& obj
         written.annotate([&](diagnostic& note) { note.path.insert(0, saveable_path(object.id, key) + "/data"); });
         if (!written) return written;
         status.warn(written.warnings());
-        captured.push_back(keep_component(std::move(key), part.kind->module, json));
+        captured.components.push_back(keep_component(std::move(key), part.kind->module, json));
     }
     if (object.registry == nullptr) return status;
     if (const auto before = registry.kept.find(object.id); before != registry.kept.end()) {
-        const auto count = static_cast<std::ptrdiff_t>(captured.size());
         for (const kept_component& older : before->second.components) {
-            const auto same = [&](const kept_component& fresh) { return fresh.key == older.key; };
-            if (std::none_of(captured.begin(), captured.begin() + count, same)) {
-                captured.push_back(older);
+            if (!captured.has(older.key)) {
+                captured.components.push_back(older);
             } else {
                 status.warn({.code = errc::unclaimed_data,
                              .detail = concat({"it", never_claimed}),
@@ -52,7 +48,8 @@ inline result<void> keep_state(scene_registry& registry, const scene_object& obj
             }
         }
     }
-    registry.kept.insert_or_assign(object.id, kept_object{object.options.prefab, std::move(captured)});
+    captured.prefab = object.options.prefab;
+    registry.kept.insert_or_assign(object.id, std::move(captured));
     return status;
 }
 

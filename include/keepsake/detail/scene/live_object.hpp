@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -52,6 +53,10 @@ inline constexpr std::array<std::string_view, 4> allowance_names{"", "unchecked"
 struct kept_object {
     std::string prefab;
     std::vector<kept_component> components;
+
+    [[nodiscard]] bool has(std::string_view key) const {
+        return std::ranges::count(components, key, &kept_component::key) != 0;
+    }
 };
 
 inline std::string component_key(const component_kind& kind, std::uint32_t ordinal) {

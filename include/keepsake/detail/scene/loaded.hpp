@@ -13,6 +13,7 @@
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/scene/read.hpp>
 #include <keepsake/scene/spawn.hpp>
 
@@ -139,7 +140,8 @@ public:
             if (part.kind == nullptr || part.applied || part.unfit || part.parsed != nullptr || !status) continue;
             const read_options& allowed = options_for(part);
             result<void> parsed = parse_late(reading_, saved, part, allowed);
-            if (allowed.salvage && is_bad_data(parsed)) {
+            // These two failures say nothing about the data.
+            if (allowed.salvage && !parsed && !lacks_memory(parsed) && !failed_with(parsed, errc::missing_context)) {
                 part.unfit = true;
                 warning note = parsed.error();
                 note.code = errc::dropped_value;
@@ -204,9 +206,7 @@ public:
             // An object that was unloaded during a claim is there already, and may have more components.
             kept_object& place = registry_.kept.try_emplace(registry_.kept.end(), std::string(saved.id))->second;
             for (kept_component& unloaded : place.components) {
-                const auto same = [&](const kept_component& part) { return part.key == unloaded.key; };
-                if (std::none_of(kept.components.begin(), kept.components.end(), same))
-                    kept.components.push_back(std::move(unloaded));
+                if (!kept.has(unloaded.key)) kept.components.push_back(std::move(unloaded));
             }
             place = std::move(kept);
         }
@@ -269,11 +269,6 @@ private:
         return found == parts.end() ? nullptr : &*found;
     }
 
-    /// False for a success, and for a failure that says nothing about the data.
-    static bool is_bad_data(const result<void>& read) {
-        return !read && read.error().code != errc::out_of_memory && read.error().code != errc::missing_context;
-    }
-
     const read_options& options_for(const saved_component& part) {
         if (part.needs == allowance::none) return options;
         if (!widened_) widened_ = options;
@@ -300,7 +295,7 @@ private:
         const auto read = [&](bool lenient) {
             trial.lenient = lenient;
             result<void> outcome = parse_late(reading_, saved, part, trial);
-            if (!outcome && outcome.error().code == errc::out_of_memory) fail_with(outcome);
+            if (lacks_memory(outcome)) fail_with(outcome);
             return outcome;
         };
         const result<void> strict = read(false);

@@ -161,14 +161,9 @@ inline bool read_free_form(reader& r, saved_objects& out) {
 /// Parses data that had no known type when the body was read, or that an object now gone has used up.
 inline result<void> parse_late(const scene_reading& reading, const saved_object& object, saved_component& part,
                                const read_options& options) {
-    const root_reader root{[](void* holder) {
-                               const auto& data = *static_cast<component_data*>(holder);
-                               return data.staged->renew(*data.part);
-                           },
-                           [](void* holder) {
-                               const auto& data = *static_cast<component_data*>(holder);
-                               data.staged->discard(*data.part);
-                           },
+    static constexpr auto data = [](void* holder) { return static_cast<component_data*>(holder); };
+    const root_reader root{[](void* holder) { return data(holder)->staged->renew(*data(holder)->part); },
+                           [](void* holder) { data(holder)->staged->discard(*data(holder)->part); },
                            part.kind->type->predict, part.kind->type->table};
     component_data holder{reading.staged, &part};
     reading.id = object.id;

@@ -164,7 +164,7 @@ private:
         if (save.staged->has_unparsed) save.parse(saved);
         if (!save.status) return;
         const result<void> made = (*factory)(spawn_request(saved, *save.staged));
-        if (!made && made.error().code == errc::out_of_memory) return save.absorb(made, saveable_path(saved.id));
+        if (lacks_memory(made)) return save.absorb(made, saveable_path(saved.id));
         if (!is_clean(made)) {
             // One object that cannot come back must not cost the player the rest, and its data is kept.
             result<void> notes;

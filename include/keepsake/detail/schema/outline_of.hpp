@@ -162,8 +162,12 @@ private:
     void set_initial(std::size_t at, std::size_t field, write_function write, const void* first, const void* second) {
         std::string text;
         std::string again;
-        const result<void> written = write_compact(text, first, write, options_);
-        if (!written || !write_compact(again, second, write, options_) || text != again) return;
+        const auto write_to = [&](std::string& out, const void* member) {
+            writer w(out, options_);
+            return w.finish(write(w, w.start(), member, 0));
+        };
+        const result<void> written = write_to(text, first);
+        if (!written || !write_to(again, second) || text != again) return;
         outline_part& part = nodes[at].parts[field];
         for (const warning& note : written.warnings()) {
             if (note.code == errc::unnamed_value && note.path.empty()) nodes[part.node].seems_to_miss_names = true;
