@@ -67,7 +67,7 @@ public:
     }
     status rename(std::string_view from, std::string_view to) override { return files().rename(from, to); }
     status remove(std::string_view name) override {
-        const bool earlier = std::exchange(hit_housekeeping, name.ends_with(ks::detail::temporary_suffix));
+        const bool earlier = std::exchange(hit_housekeeping, name.ends_with(".ks-tmp"));
         ks::storage& reached = files();
         hit_housekeeping = earlier;
         return reached.remove(name);

@@ -7,7 +7,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -124,9 +123,7 @@ public:
     template <class Versions> void set_version() {
         static_assert(detail::versioned<Versions>,
                       "keepsake: give describe<Versions> a `static constexpr int version`");
-        static constexpr auto steps = detail::erased_steps<Versions>(
-            std::make_index_sequence<std::tuple_size_v<decltype(detail::migrations_of<Versions>())>>());
-        use_version(detail::checked_version<Versions>(), steps);
+        use_versions(detail::root_type_of<Versions>);
     }
 
     /// The body of a save. Like every save, it is `errc::invalid_state` during a restore or after half of one.
@@ -196,7 +193,7 @@ private:
     void put_factory(const std::string* prefab, spawn_callback factory);
     result<void> declare_kind(const std::string& name, const detail::data_type& type, const component_options& options);
     void drop_picked(const std::vector<bool>& picked);
-    void use_version(data_version version, std::span<const detail::erased_step> steps);
+    void use_versions(const detail::root_type& type);
     static void* owner_of(const detail::scene_registry& objects, std::string_view id, detail::type_id type);
     /// Where a reference that is being read will look for `id`. Null if the context has no scene.
     static std::shared_ptr<const detail::scene_registry> resolver_for(std::string_view id, const context& with);
@@ -380,9 +377,9 @@ KEEPSAKE_ONCE void scene::drop_picked(const std::vector<bool>& picked) {
     }
 }
 
-KEEPSAKE_ONCE void scene::use_version(data_version version, std::span<const detail::erased_step> steps) {
-    core()->version = std::move(version);
-    core()->migrations = steps;
+KEEPSAKE_ONCE void scene::use_versions(const detail::root_type& type) {
+    core()->version = type.version();
+    core()->root = type;
 }
 
 KEEPSAKE_ONCE void* scene::owner_of(const detail::scene_registry& objects, std::string_view id, detail::type_id type) {

@@ -39,7 +39,7 @@ public:
         if (version > type_.version.number) {
             found.fail("", concat({"the type's version is now ", std::to_string(type_.version.number),
                                    ", so these saves are too new to load; a version must never go down"}));
-        } else if (version < type_.oldest) {
+        } else if (version < type_.version.oldest) {
             found.fail("",
                        "no migration leads from these saves; lower oldest_version, or give them up with "
                        "accepting::breaking_changes");
@@ -77,7 +77,7 @@ public:
 
 private:
     [[nodiscard]] const outlined_step& step_from(int version) const {
-        return type_.outlined_steps[static_cast<std::size_t>(version - type_.oldest)];
+        return type_.outlined_steps[static_cast<std::size_t>(version - type_.version.oldest)];
     }
 
     /// The root's field of this name, if a version could be read from it.
@@ -115,7 +115,7 @@ private:
         const std::string fix = "name a version_key that these saves do not have";
         const int number = from_json<value>(initial).value_or({}).get<int>().value_or(0);
         bool goes_astray = number > type_.version.number;
-        for (int from = type_.oldest; from < number && !goes_astray; ++from)
+        for (int from = type_.version.oldest; from < number && !goes_astray; ++from)
             goes_astray = step_from(from).run != nullptr;
         if (goes_astray) {
             found.fail(path, concat({cause, ", so saves that hold ", initial, " would ",

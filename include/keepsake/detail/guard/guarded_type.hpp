@@ -34,9 +34,8 @@ struct guarded_step {
 
 struct guarded_type {
     data_version version;
-    int oldest;
     const schema::outline_table* current;
-    /// From `oldest` on.
+    /// From the oldest version on.
     std::vector<guarded_step> steps;
     result<void> (*load)(const save_file&, const read_options&);
     body_check read;
@@ -61,14 +60,11 @@ template <class Change> guarded_step guarded_step_of([[maybe_unused]] erased_ste
 }
 
 template <class T> guarded_type guarded_type_of() {
-    const auto steps = []<std::size_t... I>([[maybe_unused]] std::index_sequence<I...> all) {
+    const auto steps = []<std::size_t... I>(std::index_sequence<I...> /*steps*/) {
         return std::vector<guarded_step>{
-            guarded_step_of<decltype(std::get<I>(migrations_of<T>()).change)>(erased_steps<T>(all)[I])...};
+            guarded_step_of<decltype(std::get<I>(migrations_of<T>()).change)>(steps_of<T>[I])...};
     };
-    return {checked_version<T>(),
-            oldest_version<T>(),
-            schema::outline_table_of<T>,
-            steps(std::make_index_sequence<std::tuple_size_v<decltype(migrations_of<T>())>>()),
+    return {checked_version<T>(), schema::outline_table_of<T>, steps(std::make_index_sequence<steps_of<T>.size()>()),
             [](const save_file& file, const read_options& how) { return result(from_save<T>(file, how).status()); },
             &check_body<T>};
 }

@@ -97,7 +97,7 @@ private:
             take(std::move(check.found), "saves of version " + std::to_string(old.version), forced);
         }
         const std::string version_key = options_.store.plain ? type_.version.key : "";
-        int version = type_.oldest;
+        int version = type_.version.oldest;
         const auto add = [&](const type_outline& types) {
             next.insert(std::ranges::upper_bound(next, version, {}, &edition::version), {version, types, version_key});
         };

@@ -6,7 +6,6 @@
 #include <memory>
 #include <optional>
 #include <random>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -45,7 +44,7 @@ public:
     std::optional<save_event> last_save;
     std::optional<scene_load_result> last_load;
     data_version version = data_version_of<scene_body>();
-    std::span<const erased_step> migrations;
+    root_type root = root_type_of<scene_body>;
     std::unique_ptr<scene_restore> active;
 
     /// Whether a save, a load or a new game may start.
@@ -158,7 +157,9 @@ public:
                 const auto file = store.load_text(slot, version, how);
                 info_ = file.info();
                 if (file) {
-                    save.take(read_file(*file, save.options));
+                    save.take({std::in_place, [&](std::optional<scene_body>& body) {
+                                   return read_save(*file, root, reader_of(body), save.options);
+                               }});
                 } else {
                     save.fail(file.error());
                 }
@@ -219,12 +220,6 @@ public:
 
 private:
     static constexpr std::string_view by_exception = "an exception ended it";
-
-    result<scene_body> read_file(const save_file& file, const read_options& options) const {
-        return {std::in_place, [&](std::optional<scene_body>& body) {
-                    return read_migrated(file, version, migrations, reader_of(body), options);
-                }};
-    }
 
     /// Does a part of a load, and gives the outcome if that was the last. An exception ends the load too, as there is
     /// no telling how much of the interrupted work was done.
