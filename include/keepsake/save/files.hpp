@@ -11,6 +11,10 @@
 #include <keepsake/save/slots.hpp>
 #include <keepsake/save/storage/disk.hpp>
 
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/files/by_path.hpp>
+#endif
+
 namespace keepsake {
 
 /// Whether the file that is replaced becomes `NAME.bak`.
@@ -31,8 +35,43 @@ result<void> replace_file(const std::filesystem::path& path, std::string_view by
 /// Puts `NAME.bak` in place of a save or JSON file, as `text_store::restore_backup` does.
 result<void> restore_backup(const std::filesystem::path& path);
 
-}  // namespace keepsake
-
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/save/files/by_path.hpp>
+KEEPSAKE_ONCE result<std::string> read_file(const std::filesystem::path& path, const limits& bounds) {
+    return detail::or_out_of_memory([&]() -> result<std::string> {
+        const detail::located_file at(path);
+        auto file = detail::file_judge(at.folder, {.limits = bounds}).read(at.name);
+        if (!file) return file.error();
+        return std::move(file->bytes);
+    });
+}
+
+KEEPSAKE_ONCE result<void> replace_file(const std::filesystem::path& path, std::string_view bytes, keep_backup backup) {
+    return detail::or_out_of_memory([&] {
+        const detail::located_file at(path);
+        return at.folder->exclusively([&] {
+            if (backup != keep_backup::if_good) {
+                detail::replacer changes(*at.folder, detail::default_patience);
+                const bool keeps = backup == keep_backup::always && changes.exists(at.name);
+                return changes.replace(at.name, {&bytes, 1}, keeps ? detail::backup_suffix : "");
+            }
+            detail::presumed_build game;
+            game.add(at, at.name);
+            game.add(detail::examine(bytes, game.version.key, game.options.limits.max_depth));
+            return detail::file_keeper(at.folder, game.options).replace(at.name, {&bytes, 1}, game.version, true);
+        });
+    });
+}
+
+KEEPSAKE_ONCE result<void> restore_backup(const std::filesystem::path& path) {
+    return detail::or_out_of_memory([&] {
+        const detail::located_file at(path);
+        return at.folder->exclusively([&] {
+            detail::presumed_build game;
+            game.add(at, detail::backup_of(at.name));
+            return detail::file_keeper(at.folder, game.options).restore(at.name);
+        });
+    });
+}
 #endif
+
+}  // namespace keepsake

@@ -2,47 +2,17 @@
 
 /// A save file's bytes to its header and JSON text, and back. No struct is needed, and no simdjson.
 
-#include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <keepsake/core/limits.hpp>
-#include <keepsake/json/options.hpp>
-#include <keepsake/save/codec.hpp>
-#include <keepsake/save/format/header.hpp>
+#include <keepsake/save/format/file.hpp>
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/files/encoding.hpp>
+#endif
 
 namespace keepsake {
-
-/// How a game writes its JSON. No file says so, but a migration that edits a `value` must see the same form whether the
-/// text comes from the file or from the step before.
-struct json_style {
-    keepsake::dialect dialect = keepsake::dialect::native;
-    std::optional<enum_style> enums{};
-};
-
-struct save_file {
-    save_header header{};
-    /// JSON text. It may need a lenient read: the unity dialect has bare NaN, and players write comments.
-    std::string body{};
-    /// How many of the file's lines come before the body's first. Add it to the line of an error.
-    std::size_t lines_before = 0;
-    json_style style{};
-};
-
-struct decode_options {
-    /// The codecs that a file may name, in any order.
-    std::vector<codec> codecs{};
-    data_version version{};
-    /// Takes an edited file, with a warning.
-    bool accept_edited = false;
-    /// Takes a file whose data version is too new, with a warning.
-    bool force = false;
-    /// `max_size` applies to the body once it is decoded.
-    keepsake::limits limits{};
-    json_style style{};
-};
 
 /// Checks and decodes a save file, or plain JSON, which gives a header of format 0. Its errors are `damaged`, `edited`,
 /// `foreign_file`, `too_new`, `missing_codec`, `wrong_key`, `too_large`, `too_deep` and `out_of_memory`.
@@ -57,8 +27,32 @@ result<save_header> decode_save_header(std::string_view bytes);
 result<std::string> encode_save(save_file file, const std::vector<codec>& codecs = {},
                                 const std::string& version_key = {});
 
-}  // namespace keepsake
-
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/save/files/encoding.hpp>
+KEEPSAKE_ONCE result<save_file> decode_save(std::string bytes, const decode_options& options) {
+    std::uint64_t fingerprint = 0;
+    return detail::or_out_of_memory([&] { return detail::decode_file(std::move(bytes), options, fingerprint); });
+}
+
+KEEPSAKE_ONCE result<save_header> decode_save_header(std::string_view bytes) {
+    return detail::or_out_of_memory([&]() -> result<save_header> {
+        if (!detail::has_header(bytes))
+            return error{.code = errc::foreign_file, .detail = "the file has no save header"};
+        auto line = detail::header_line::parse(bytes);
+        if (!line) return line.error();
+        return std::move(line->header);
+    });
+}
+
+KEEPSAKE_ONCE result<std::string> encode_save(save_file file, const std::vector<codec>& codecs,
+                                              const std::string& version_key) {
+    return detail::or_out_of_memory([&]() -> result<std::string> {
+        if (const result<void> whole = detail::check_syntax(file.body, std::string_view::npos); !whole)
+            return whole.error();
+        auto bytes = detail::encode_parts(std::move(file.header), file.body, codecs, version_key, std::string::npos);
+        if (bytes) *bytes += file.body;
+        return bytes;
+    });
+}
 #endif
+
+}  // namespace keepsake

@@ -10,6 +10,10 @@
 
 #include <keepsake/save/persistent.hpp>
 
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/settings/prefs.hpp>
+#endif
+
 namespace keepsake {
 namespace detail {
 struct prefs_lists;
@@ -89,8 +93,95 @@ private:
     load_result<void> status_{{}, {}};
 };
 
-}  // namespace keepsake
-
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/save/settings/prefs.hpp>
+KEEPSAKE_ONCE prefs::prefs(const std::filesystem::path& path) : file_(path, {}), lists_(std::in_place) {
+    static_cast<void>(load());
+}
+
+KEEPSAKE_ONCE prefs::prefs(std::shared_ptr<storage> files, std::string name)
+    : file_(std::move(files), std::move(name), {}), lists_(std::in_place) {
+    static_cast<void>(load());
+}
+
+KEEPSAKE_ONCE std::string prefs::get(std::string_view key, const char* fallback) const {
+    return get<std::string>(key, fallback);
+}
+
+KEEPSAKE_ONCE void prefs::set(std::string_view key, const char* text) {
+    edit([&] {
+        set(key, std::string(text));
+        return result<void>();
+    });
+}
+
+KEEPSAKE_ONCE void prefs::erase(std::string_view key) {
+    edit([&] { return change(key, std::nullopt); });
+}
+
+KEEPSAKE_ONCE load_result<void> prefs::load(const load_options& how) {
+    load_result<void> outcome = detail::or_out_of_memory([&] {
+        std::optional<value::object> stored;
+        load_result<void> loaded = file_.load(detail::root_type_of<value::object>, detail::reader_of(stored), how);
+        load_result<void> status = loaded;
+        if (loaded && stored) lists_->values = lists_->with_changes(std::move(*stored));
+        status_ = std::move(status);
+        return loaded;
+    });
+    if (detail::lacks_memory(outcome)) status_ = load_result<void>(detail::no_memory_t{});
+    return outcome;
+}
+
+KEEPSAKE_ONCE result<void> prefs::save() {
+    return lists_->changes.empty() ? std::exchange(unwritable_, {}) : write(false);
+}
+
+KEEPSAKE_ONCE result<void> prefs::restore_backup() {
+    result<void> restored = file_.restore();
+    return restored ? result<void>(load()) : std::move(restored);
+}
+
+KEEPSAKE_ONCE void prefs::edit(detail::callback<result<void>()> work) {
+    if (result<void> done = detail::or_out_of_memory(work); !done) unwritable_ = std::move(done);
+}
+
+KEEPSAKE_ONCE result<void> prefs::change(std::string_view key, const std::optional<value>& setting) {
+    const auto* const old = lists_->values.find(key);
+    if (old != nullptr ? setting == old->setting : !setting) return {};
+    auto noted = detail::prefs_lists::change_list::one(std::string(key), setting);
+    detail::prefs_lists::apply(lists_->values, key, setting);
+    lists_->changes.erase(noted.in_order().begin()->second.key);
+    lists_->changes.take(std::move(noted));
+    return {};
+}
+
+KEEPSAKE_ONCE result<void> prefs::write(bool force) {
+    std::optional<value::object> old;
+    detail::prefs_lists::settings merged;
+    result<void> saved = detail::or_out_of_memory([&] {
+        return file_.update(force, detail::root_type_of<value::object>, detail::reader_of(old), [&] {
+            merged = old ? lists_->with_changes(std::move(*old)) : lists_->values;
+            value::object all;
+            for (const auto& [place, one] : merged.in_order()) unchecked_members(all).push_back({one.key, one.setting});
+            return to_json(all, file_.writing());
+        });
+    });
+    if (!saved) return saved;
+    lists_->values = std::move(merged);
+    lists_->changes = {};
+    return unwritable_ ? std::move(saved) : std::exchange(unwritable_, {});
+}
+
+KEEPSAKE_ONCE const value* prefs::find(std::string_view key) const {
+    const auto* const found = lists_->values.find(key);
+    return found != nullptr ? &found->setting : nullptr;
+}
+
+KEEPSAKE_ONCE void prefs::locate(diagnostic& note, std::string_view key) const {
+    std::string path;
+    detail::append_pointer_key(path, key);
+    note.path.insert(0, path);
+    note.file = file_.name();
+}
 #endif
+
+}  // namespace keepsake

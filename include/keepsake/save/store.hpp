@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -67,8 +68,75 @@ private:
     std::size_t last_size_ = 0;
 };
 
-}  // namespace keepsake
-
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/save/typed/save_store.hpp>
+/// One save is much the size of the last, so its text is given room once instead of growing by copies.
+KEEPSAKE_ONCE result<std::string> save_store::text_of(detail::text_writer write, save_options& how) {
+    std::string json;
+    json.reserve(last_size_ + last_size_ / 8);
+    result<void> written = write(json, json_write_options(how));
+    last_size_ = json.size();
+    how.check_text = false;
+    return {std::move(written), std::move(json)};
+}
+
+KEEPSAKE_ONCE result<void> save_store::write_slot(const slot_id& slot, data_version (*version)(),
+                                                  detail::text_writer write, save_options& how) {
+    return detail::or_out_of_memory([&] {
+        auto json = text_of(write, how);
+        return save_json(slot, std::move(json), version(), std::move(how));
+    });
+}
+
+KEEPSAKE_ONCE void save_store::queue_slot(slot_id& slot, data_version (*version)(), detail::text_writer write,
+                                          save_options& how) {
+    data_version known;
+    auto json = detail::or_out_of_memory([&] {
+        known = version();
+        return text_of(write, how);
+    });
+    save_text_in_background(std::move(slot), std::move(json), std::move(known), std::move(how));
+}
+
+KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const detail::root_type& type,
+                                                 detail::text_reader read, const load_options& how,
+                                                 load_info& found) const {
+    return detail::or_out_of_memory([&]() -> result<void> {
+        const read_options reading = json_read_options(how);
+        const auto use = [&](const save_file& file) { return detail::read_save(file, type, read, reading); };
+        load_result<void> loaded = load_with(slot, use, type.version(), how);
+        found = loaded.info();
+        return loaded;
+    });
+}
+
+/// Once the target has changed the load has succeeded, whatever becomes of the report on it.
+KEEPSAKE_ONCE load_result<void> save_store::read_slot_live(const slot_id& slot, const detail::root_type& type,
+                                                           detail::text_reader read, const load_options& how) const {
+    return detail::or_out_of_memory([&]() -> load_result<void> {
+        result<void> unreported;
+        unreported.warn(
+            {.code = errc::invalid_state,
+             .detail = "the save was loaded, but an exception or a lack of memory cut the report on it short"});
+        bool changed = false;
+        const auto noting = [&](std::string_view text, const read_options& options) {
+            result<void> outcome = read(text, options);
+            changed = static_cast<bool>(outcome);
+            return outcome;
+        };
+        load_info found;
+#if defined(KEEPSAKE_EXCEPTIONS)
+        try {
 #endif
+            result<void> loaded = read_slot(slot, type, noting, how, found);
+            if (loaded || !changed) return {std::move(loaded), std::move(found)};
+#if defined(KEEPSAKE_EXCEPTIONS)
+        } catch (...) {
+            if (!changed) throw;
+        }
+#endif
+        return {std::move(unreported), {}};
+    });
+}
+#endif
+
+}  // namespace keepsake

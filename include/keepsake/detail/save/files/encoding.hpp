@@ -12,10 +12,9 @@
 
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/format/examine.hpp>
-#include <keepsake/save/format.hpp>
+#include <keepsake/save/format/file.hpp>
 
-namespace keepsake {
-namespace detail {
+namespace keepsake::detail {
 
 inline result<void> check_version(const save_header& header, const data_version& known) {
     if (header.version <= known.number) return {};
@@ -142,32 +141,4 @@ inline result<save_file> decode_file(std::string bytes, const decode_options& op
     return {std::move(outcome), save_file{std::move(found.line.header), std::move(bytes), lines_before, options.style}};
 }
 
-}  // namespace detail
-
-KEEPSAKE_ONCE result<save_file> decode_save(std::string bytes, const decode_options& options) {
-    std::uint64_t fingerprint = 0;
-    return detail::or_out_of_memory([&] { return detail::decode_file(std::move(bytes), options, fingerprint); });
-}
-
-KEEPSAKE_ONCE result<save_header> decode_save_header(std::string_view bytes) {
-    return detail::or_out_of_memory([&]() -> result<save_header> {
-        if (!detail::has_header(bytes))
-            return error{.code = errc::foreign_file, .detail = "the file has no save header"};
-        auto line = detail::header_line::parse(bytes);
-        if (!line) return line.error();
-        return std::move(line->header);
-    });
-}
-
-KEEPSAKE_ONCE result<std::string> encode_save(save_file file, const std::vector<codec>& codecs,
-                                              const std::string& version_key) {
-    return detail::or_out_of_memory([&]() -> result<std::string> {
-        if (const result<void> whole = detail::check_syntax(file.body, std::string_view::npos); !whole)
-            return whole.error();
-        auto bytes = detail::encode_parts(std::move(file.header), file.body, codecs, version_key, std::string::npos);
-        if (bytes) *bytes += file.body;
-        return bytes;
-    });
-}
-
-}  // namespace keepsake
+}  // namespace keepsake::detail

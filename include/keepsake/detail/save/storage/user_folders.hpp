@@ -9,14 +9,12 @@
 #include <keepsake/detail/save/storage/posix.hpp>
 #include <keepsake/detail/save/storage/windows.hpp>
 #include <keepsake/detail/save/store/slot_names.hpp>
-#include <keepsake/save/folders.hpp>
 
 #if defined(__APPLE__)
 #include <TargetConditionals.h>
 #endif
 
-namespace keepsake {
-namespace detail {
+namespace keepsake::detail {
 
 /// `name` as one folder on any system: what Windows forbids becomes `_`.
 inline std::string folder_name(std::string_view name) {
@@ -55,31 +53,4 @@ inline result<std::filesystem::path> user_folder([[maybe_unused]] const char* va
     });
 }
 
-}  // namespace detail
-
-KEEPSAKE_ONCE result<std::filesystem::path> save_folder(std::string_view company, std::string_view product) {
-#if defined(_WIN32)
-    return detail::user_folder("APPDATA", "AppData/Roaming", "", company, product);
-#elif defined(__APPLE__)
-    return detail::user_folder(nullptr, "Library/Application Support", "", company, product);
-#else
-    return detail::user_folder("XDG_DATA_HOME", ".local/share", "", company, product);
-#endif
-}
-
-KEEPSAKE_ONCE result<std::filesystem::path> unity_persistent_data_path(std::string_view company,
-                                                                       std::string_view product) {
-#if defined(_WIN32)
-    return detail::user_folder(nullptr, "AppData/LocalLow", "", company, product);
-#elif defined(__APPLE__)
-    // A player uses the editor's folder if that exists.
-    auto editor = save_folder(company, product);
-    std::error_code ignored;
-    if (!editor || std::filesystem::is_directory(*editor, ignored)) return editor;
-    return save_folder("", detail::concat({"unity.", company, ".", product}));
-#else
-    return detail::user_folder("XDG_CONFIG_HOME", ".config", "unity3d", company, product);
-#endif
-}
-
-}  // namespace keepsake
+}  // namespace keepsake::detail

@@ -1,17 +1,54 @@
 #pragma once
 
+// The plain code that reads a save as any type, through its migrations.
+
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/typed/callback.hpp>
+#include <keepsake/save/format.hpp>
+
+#if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/save/files/encoding.hpp>
 #include <keepsake/detail/save/padding.hpp>
-#include <keepsake/detail/save/typed/root_type.hpp>
+#endif
 
 namespace keepsake::detail {
 
+/// Rewrites `json` as the next version.
+using erased_step = result<void> (*)(std::string& json, const read_options& options, json_style style);
+
+struct root_type {
+    data_version (*version)();
+    /// From the oldest version on.
+    std::span<const erased_step> steps;
+};
+
+/// Every typed read of a save: it migrates the body, and gives `read` the outcome.
+result<void> read_save(const save_file& file, const root_type& type, text_reader read, const read_options& options);
+result<void> read_save(std::string&& bytes, decode_options&& decoding, const root_type& type, text_reader read,
+                       const read_options& options);
+
+/// A body is JSON as far as a lenient read goes, but nearly always strict, which reads faster.
+result<void> read_body(text_reader read, std::string_view json, const read_options& options);
+
+template <class T> result<T> read_body(std::string_view json, const read_options& options) {
+    return {std::in_place, [&](std::optional<T>& place) { return read_body(reader_of(place), json, options); }};
+}
+
+/// Reads `json` with `read`, and then has `write` replace it.
+result<void> rewrite(std::string& json, text_reader read, text_writer write, const read_options& options,
+                     json_style style);
+
+/// `second`, with the warnings of both.
+result<void> followed_by(const result<void>& first, const result<void>& second);
+
+#if defined(KEEPSAKE_BODIES)
 KEEPSAKE_ONCE result<void> read_body(text_reader read, std::string_view json, const read_options& options) {
     result<void> strict = read(json, options);
     if (options.lenient || !failed_with(strict, errc::syntax)) return strict;
@@ -93,5 +130,6 @@ KEEPSAKE_ONCE result<void> read_save(std::string&& bytes, decode_options&& decod
         return loaded;
     });
 }
+#endif
 
 }  // namespace keepsake::detail

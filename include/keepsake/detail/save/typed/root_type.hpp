@@ -1,55 +1,24 @@
 #pragma once
 
-// A root type's version and migrations as data, and the plain functions that read a save by them.
+// A root type's version and migrations as data, for `read_save`.
 
 #include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/save/failures.hpp>
-#include <keepsake/detail/save/typed/callback.hpp>
+#include <keepsake/detail/save/typed/read_save.hpp>
 #include <keepsake/json.hpp>
 #include <keepsake/reflect/adapter.hpp>
-#include <keepsake/save/format.hpp>
 #include <keepsake/save/versions.hpp>
 
 namespace keepsake::detail {
-
-/// Rewrites `json` as the next version.
-using erased_step = result<void> (*)(std::string& json, const read_options& options, json_style style);
-
-struct root_type {
-    data_version (*version)();
-    /// From the oldest version on.
-    std::span<const erased_step> steps;
-};
-
-/// Every typed read of a save: it migrates the body, and gives `read` the outcome.
-result<void> read_save(const save_file& file, const root_type& type, text_reader read, const read_options& options);
-result<void> read_save(std::string&& bytes, decode_options&& decoding, const root_type& type, text_reader read,
-                       const read_options& options);
-
-/// A body is JSON as far as a lenient read goes, but nearly always strict, which reads faster.
-result<void> read_body(text_reader read, std::string_view json, const read_options& options);
-
-template <class T> result<T> read_body(std::string_view json, const read_options& options) {
-    return {std::in_place, [&](std::optional<T>& place) { return read_body(reader_of(place), json, options); }};
-}
-
-/// Reads `json` with `read`, and then has `write` replace it.
-result<void> rewrite(std::string& json, text_reader read, text_writer write, const read_options& options,
-                     json_style style);
-
-/// `second`, with the warnings of both.
-result<void> followed_by(const result<void>& first, const result<void>& second);
 
 template <class Function> struct step_signature {};
 template <class Return, class Parameter> struct step_signature<std::function<Return(Parameter)>> {
@@ -150,7 +119,3 @@ inline constexpr auto steps_of =
 template <class T> inline constexpr root_type root_type_of{&checked_version<T>, steps_of<T>};
 
 }  // namespace keepsake::detail
-
-#if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/save/typed/read_save.hpp>
-#endif
