@@ -5,6 +5,9 @@
 #endif
 #define KEEPSAKE_BODIES
 
+#include <keepsake/detail/adapters/engine_text.hpp>
+#include <keepsake/detail/adapters/time_text.hpp>
+
 #if defined(KEEPSAKE_WITHOUT_SIMDJSON)
 #include <keepsake/json/text.hpp>
 #include <keepsake/json/write.hpp>

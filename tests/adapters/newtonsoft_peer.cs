@@ -1,10 +1,11 @@
-// The other side of newtonsoft_test.cpp: newtonsoft_peer (rewrite | make) (compact | pretty).
-// `rewrite` reads ours.json and checks its values; `make` makes up rows. Both write theirs.json.
+// The other side of newtonsoft_test.cpp: newtonsoft_peer (rewrite | make | forms) (compact | pretty).
+// `rewrite` reads ours.json and checks its values; `make` makes up rows, and `forms` a Forms. All write theirs.json.
 using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using Newtonsoft.Json;
+using Newtonsoft.Json.Converters;
 
 enum Mood { Calm, Angry }
 
@@ -19,6 +20,21 @@ class Row {
     public Dictionary<Mood, long> counts = new Dictionary<Mood, long>();
     public byte[] blob;
     public bool? maybe;
+}
+
+[Flags] enum Harm { None = 0, Fire = 1, Ice = 2, Steam = 3, Wind = 4, Blizzard = 6, Acid = 8, Doom = int.MinValue }
+
+class Forms {
+    public IEnumerable<Harm> harms = Enumerable.Range(0, 17).Concat(new[] { 65, int.MinValue + 7 }).Cast<Harm>();
+    public Dictionary<Harm, int> byHarm = new Dictionary<Harm, int> { { (Harm)7, 1 }, { (Harm)65, 2 } };
+    public Dictionary<float, int> byFloat = new Dictionary<float, int> {
+        { float.NegativeInfinity, 1 }, { 0, 2 }, { 1e-5f, 3 }, { 0.15f, 4 }, { 100, 5 }, { 1e7f, 6 }
+    };
+    public TimeSpan[] spans = {
+        TimeSpan.Zero, TimeSpan.FromSeconds(90), TimeSpan.FromMilliseconds(-1500), TimeSpan.FromHours(49),
+        TimeSpan.MinValue, TimeSpan.MaxValue
+    };
+    public DateTime[] times = { default(DateTime), new DateTime(1970, 1, 2, 0, 0, 0, 250, DateTimeKind.Utc) };
 }
 
 static class Peer {
@@ -43,6 +59,10 @@ static class Peer {
     }
 
     static int Main(string[] args) {
+        if (args[0] == "forms") {
+            File.WriteAllText("theirs.json", JsonConvert.SerializeObject(new Forms(), new StringEnumConverter()));
+            return 0;
+        }
         var random = new Random(5);
         List<Row> rows = args[0] == "make" ? Enumerable.Range(0, 1000).Select(i => MakeRow(random, i)).ToList()
                                            : JsonConvert.DeserializeObject<List<Row>>(File.ReadAllText("ours.json"));

@@ -1,11 +1,13 @@
 // Both ways against the real library, through newtonsoft_peer.cs. Each float and string travels beside its bits or its
 // code points, so each side checks the values that it reads as well as the text that it writes.
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <limits>
 #include <map>
 #include <optional>
 #include <random>
@@ -14,9 +16,19 @@
 
 #include <doctest/doctest.h>
 
+#include <keepsake/adapters/dotnet_time.hpp>
 #include <keepsake/json.hpp>
+#include <keepsake/schema.hpp>
 
 #include "support/corpus.hpp"
+
+namespace newtonsoft_test {
+enum class Harm { None = 0, Fire = 1, Ice = 2, Steam = 3, Wind = 4, Blizzard = 6, Acid = 8, Doom = INT32_MIN };
+}  // namespace newtonsoft_test
+
+template <> struct keepsake::describe<newtonsoft_test::Harm> {
+    static constexpr auto value = enumeration().flags();
+};
 
 namespace newtonsoft_test {
 namespace ks = keepsake;
@@ -119,6 +131,55 @@ TEST_CASE("what Newtonsoft writes is read, and written the same" * doctest::skip
         CHECK(neighbours <= 3);
         check_same_text(*ks::to_json(rows, {.pretty = pretty, .dialect = ks::dialect::newtonsoft}), theirs);
     }
+}
+
+struct Forms {
+    std::vector<Harm> harms;
+    std::map<Harm, int> byHarm;
+    std::map<float, int> byFloat;
+    std::vector<ks::time_span> spans;
+    std::vector<ks::date_time> times;
+
+    bool operator==(const Forms&) const = default;
+};
+
+TEST_CASE("flags, float keys, TimeSpan and DateTime are as Newtonsoft has them" * doctest::skip(*peer == '\0')) {
+    using namespace std::chrono_literals;
+    Forms forms{
+        {},
+        {{Harm{7}, 1}, {Harm{65}, 2}},
+        {{-std::numeric_limits<float>::infinity(), 1}, {0.0F, 2}, {1e-5F, 3}, {0.15F, 4}, {100.0F, 5}, {1e7F, 6}},
+        {{}, 90s, -1500ms, 49h, (ks::time_span::min)(), (ks::time_span::max)()},
+        {{}, std::chrono::sys_days() + 24h + 250ms}};
+    for (int bits = 0; bits <= 16; ++bits) forms.harms.push_back(Harm{bits});
+    forms.harms.insert(forms.harms.end(), {Harm{65}, Harm{INT32_MIN + 7}});
+
+    const std::string theirs = run_peer("forms", false);
+    CHECK(*ks::to_json(forms, {.dialect = ks::dialect::newtonsoft, .enums = ks::enum_style::names}) == theirs);
+    const auto read = ks::from_json<Forms>(theirs);
+    REQUIRE_MESSAGE(read, read.error().message());
+    CHECK((*read == forms && read.warnings().empty()));
+}
+
+TEST_CASE("the schema has float keys as the dialect writes them") {
+    const ks::value schema = ks::json_schema<Forms>({.dialect = ks::dialect::newtonsoft});
+    CHECK(schema["properties"]["byFloat"]["type"] == ks::value("object"));
+    CHECK(ks::json_schema<Forms>()["properties"]["byFloat"]["type"] == ks::value("array"));
+}
+
+TEST_CASE("text that is no TimeSpan is refused") {
+    for (const std::string text : {"", "-", "90", "1.", ".00:00:01", "24:00:00", "0130", "00:00:01Z", "00:00:01+01:00",
+                                   "10675199.02:48:05.4775808", "99999999.00:00:00", "100000000000.00:00:00"}) {
+        CAPTURE(text);
+        CHECK_FALSE(ks::from_json<ks::time_span>('"' + text + '"'));
+    }
+}
+
+TEST_CASE("the ends of a DateTime are those of a time that cannot hold them") {
+    using time = std::chrono::sys_time<std::chrono::nanoseconds>;
+    CHECK(*ks::from_json<time>(R"("0001-01-01T00:00:00")") == (time::min)());
+    CHECK(*ks::from_json<time>(R"("9999-12-31T23:59:59.9999999")") == (time::max)());
+    CHECK(ks::from_json<time>(R"("0001-01-01T00:00:01")").error().code == ks::errc::out_of_range);
 }
 
 }  // namespace newtonsoft_test

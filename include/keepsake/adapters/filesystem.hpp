@@ -1,26 +1,40 @@
 #pragma once
 
-#include <filesystem>
+/// A path is known by what it can do, so that in the compiled mode a file need not parse <filesystem>.
+
+#include <concepts>
 #include <string>
 
 #include <keepsake/reflect/describe.hpp>
 
+// Code that is written for the header-only mode may count on this include.
+#if !defined(KEEPSAKE_COMPILED)
+#include <filesystem>
+#endif
+
 namespace keepsake {
 namespace detail {
 
-struct path_adapter {
-    static std::string save(const std::filesystem::path& path) {
-        const std::u8string text = path.generic_u8string();
+template <class T>
+concept path_like = requires(const T& path) {
+    T::preferred_separator;
+    { path.generic_u8string() } -> std::same_as<std::u8string>;
+    { path.parent_path() } -> std::same_as<T>;
+};
+
+template <class Path> struct path_adapter {
+    static std::string save(const Path& path) {
+        const auto text = path.generic_u8string();
         return {text.begin(), text.end()};
     }
-    static std::filesystem::path load(const std::string& text) { return std::u8string(text.begin(), text.end()); }
+    static Path load(const std::string& text) { return decltype(Path().generic_u8string())(text.begin(), text.end()); }
 };
 
 }  // namespace detail
 
 /// A path is UTF-8 with forward slashes, on every system.
-template <> struct describe<std::filesystem::path> {
-    static constexpr detail::path_adapter value{};
+template <detail::path_like Path> struct describe<Path> {
+    static constexpr detail::path_adapter<Path> value{};
 };
 
 }  // namespace keepsake

@@ -171,17 +171,23 @@ private:
         return schema;
     }
 
+    value object_key(const outline_node& node, std::string_view key) {
+        switch (node.kind) {
+            case shape::enumeration: return enumeration(node, true);
+            case shape::integer: return integer_key(node.range);
+            case shape::floating:
+                return text_matching("^(NaN|-?(Infinity|(0|[1-9][0-9]*)(\\.[0-9]+)?([Ee][-+]?[0-9]+)?))$");
+            default: return spell(node, key);
+        }
+    }
+
     value map(const outline_node& node, std::string_view key) {
         value mapped = use(node.parts[1].node, key);
         if (node.form == map_form::keyed) return list_of(std::move(mapped));
         if (node.form == map_form::automatic) {
             const outline_node& keys = types_[node.parts[0].node];
             value schema = object{{"type", "object"}, {"additionalProperties", std::move(mapped)}};
-            if (keys.kind != shape::string || keys.size) {
-                schema["propertyNames"] = keys.kind == shape::enumeration ? enumeration(keys, true)
-                                          : keys.kind == shape::integer   ? integer_key(keys.range)
-                                                                          : spell(keys, key);
-            }
+            if (keys.kind != shape::string || keys.size) schema["propertyNames"] = object_key(keys, key);
             return schema;
         }
         const auto pair = [&node](value first, value second) -> value {

@@ -73,8 +73,7 @@ private:
     std::size_t add(on<shape::map>, const outline_table& type) {
         const std::size_t at = add_node(type);
         outline_node& node = nodes[at];
-        const bool object =
-            is_textual(type.part(0).unadapted().kind) && type.unique && options_.dialect != dialect::unity;
+        const bool object = type.unique && keys_an_object(type.part(0).unadapted().kind, options_.dialect);
         node.form = type.form == map_form::automatic && !object ? map_form::entries : type.form;
         if (type.key_field != no_index) node.key_name = type.part(1).names->name(type.key_field);
         if (node.form == map_form::entries || node.form == map_form::parallel) {

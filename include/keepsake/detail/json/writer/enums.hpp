@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -12,20 +13,40 @@
 
 namespace keepsake::detail {
 
+char* write_enum_by_table(writer& w, char* p, const enum_table& table, std::uint64_t bits);
+
+/// The number from `position` to `p` will stand in quotes, where a name outranks it.
+void warn_if_name(writer& w, std::size_t position, const char* p, const enum_table& table);
+
+template <class E> KEEPSAKE_INLINE char* write_enum(writer& w, char* p, const E& value) {
+    constexpr const enum_table& table = enum_table_of<E>;
+    if (!table.settings.closed && !w.enum_names) return write_integer(p, load_enum(value));
+    return write_enum_by_table(w, p, table, static_cast<std::uint64_t>(+load_enum(value)));
+}
+
+#if defined(KEEPSAKE_BODIES)
+
 inline char* write_enum_number(char* p, const enum_table& table, std::uint64_t bits) {
     return table.min < 0 ? write_integer(p, static_cast<std::int64_t>(bits)) : write_integer(p, bits);
 }
 
-/// The number from `position` to `p` will stand in quotes, where a name outranks it.
-inline void warn_if_name(writer& w, std::size_t position, const char* p, const enum_table& table) {
+KEEPSAKE_ONCE void warn_if_name(writer& w, std::size_t position, const char* p, const enum_table& table) {
     if (w.failed() || table.names.find({w.at(position), w.offset(p) - position}) == name_table::none) return;
     w.warn(position, errc::lossy_value,
            "this number is also an enumerator's name or alias, and will read back as that; rename the enumerator");
 }
 
+inline char* write_flag_name(writer& w, std::size_t position, char* p, std::string_view name) {
+    if (name.find_first_of("|,") != std::string_view::npos || name.starts_with(' ') || name.ends_with(' ')) {
+        w.warn(position, errc::lossy_value,
+               concat({"the flag ", in_quotes(name),
+                       " will not read back beside others; give it a name with no |, comma or outer space"}));
+    }
+    return w.append(p, name);
+}
+
 /// The names of the single bits, then any others as one number: `"Fire|Ice|64"`.
 inline char* write_flags(writer& w, char* p, const enum_table& table, std::uint64_t bits) {
-    const std::string_view separator = w.options.dialect == dialect::newtonsoft ? ", " : "|";
     const std::size_t position = w.offset(p);
     std::uint64_t rest = bits;
     for (std::size_t i = 0; i < table.values.size(); ++i) {
@@ -33,18 +54,12 @@ inline char* write_flags(writer& w, char* p, const enum_table& table, std::uint6
         // The top bit of a signed enum is sign-extended.
         const bool single = (flag & (flag - 1)) == 0 || flag == static_cast<std::uint64_t>(table.min);
         if (!single || (rest & flag) == 0) continue;
-        const std::string_view name = table.names.name(i);
-        if (name.find_first_of("|,") != std::string_view::npos || name.starts_with(' ') || name.ends_with(' ')) {
-            w.warn(position, errc::lossy_value,
-                   concat({"the flag ", in_quotes(name),
-                           " will not read back beside others; give it a name with no |, comma or outer space"}));
-        }
-        p = w.append(w.append(p, rest == bits ? "\"" : separator), name);
+        p = write_flag_name(w, position, w.append(p, rest == bits ? "\"" : "|"), table.names.name(i));
         rest &= ~flag;
     }
     if (rest == bits) return write_enum_number(p, table, bits);
     if (rest != 0) {
-        p = w.append(p, separator);
+        p = w.append(p, "|");
         const std::size_t number = w.offset(p);
         p = write_enum_number(p, table, rest);
         warn_if_name(w, number, p, table);
@@ -52,7 +67,28 @@ inline char* write_flags(writer& w, char* p, const enum_table& table, std::uint6
     return put(p, "\"");
 }
 
-KEEPSAKE_NOINLINE inline char* write_enum_by_table(writer& w, char* p, const enum_table& table, std::uint64_t bits) {
+/// As .NET has them: the largest names that fit, composite ones too, as `"Fire, Frost"`. If they leave a bit over, the
+/// whole is a number, as .NET reads no mix of the two.
+inline char* write_dotnet_flags(writer& w, char* p, const enum_table& table, std::uint64_t bits) {
+    std::array<std::size_t, 64> chosen{};
+    std::size_t count = 0;
+    std::uint64_t rest = bits;
+    for (std::size_t i = table.values.size(); i-- != 0;) {
+        const std::uint64_t flag = table.values[i];
+        if (flag == 0 || (rest & flag) != flag) continue;
+        chosen[count++] = i;
+        rest &= ~flag;
+    }
+    if (count == 0 || rest != 0) return write_enum_number(p, table, bits);
+    const std::size_t position = w.offset(p);
+    for (std::string_view before = "\""; count != 0; before = ", ") {
+        p = write_flag_name(w, position, w.append(p, before), table.names.name(chosen[--count]));
+    }
+    return put(p, "\"");
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_enum_by_table(writer& w, char* p, const enum_table& table,
+                                                          std::uint64_t bits) {
     const bool by_name = w.enum_names && !table.settings.as_numbers;
     const std::size_t index = table.index_of(bits);
     if (index != name_table::none) {
@@ -67,13 +103,10 @@ KEEPSAKE_NOINLINE inline char* write_enum_by_table(writer& w, char* p, const enu
                        std::to_string(table.settings.low), " to ", std::to_string(table.settings.high),
                        "; give its enumeration(...) an enumerator<...>, a wider .range() or .as_numbers()"}));
     }
-    return by_name && table.settings.flags ? write_flags(w, p, table, bits) : write_enum_number(p, table, bits);
+    if (!by_name || !table.settings.flags) return write_enum_number(p, table, bits);
+    return (w.options.dialect == dialect::newtonsoft ? write_dotnet_flags : write_flags)(w, p, table, bits);
 }
 
-template <class E> KEEPSAKE_INLINE char* write_enum(writer& w, char* p, const E& value) {
-    constexpr const enum_table& table = enum_table_of<E>;
-    if (!table.settings.closed && !w.enum_names) return write_integer(p, load_enum(value));
-    return write_enum_by_table(w, p, table, static_cast<std::uint64_t>(+load_enum(value)));
-}
+#endif
 
 }  // namespace keepsake::detail

@@ -28,6 +28,12 @@ KEEPSAKE_INLINE char* write_items(writer& w, char* p, const Container& items, st
     return close_items(w, p, std::begin(items) != std::end(items), opener == '[' ? ']' : '}');
 }
 
+/// Whether a map with such keys, each once, is an object unless it declares a layout.
+constexpr bool keys_an_object(shape key, dialect spelling) {
+    if (spelling == dialect::newtonsoft && key == shape::floating) return true;
+    return is_textual(key) && spelling != dialect::unity;
+}
+
 /// Puts quotes around the key from `position` to `p` if it came out as a number.
 inline char* quote_key(writer& w, std::size_t position, char* p) {
     char* const key = w.at(position);
@@ -45,6 +51,9 @@ template <class Model> char* write_as_object(writer& w, char* p, const typename 
         using key = unadapted<typename Model::key>;
         if constexpr (key::kind == shape::enumeration) {
             if (!w.failed() && *w.at(position) != '"') warn_if_name(w, position, at, enum_table_of<typename key::type>);
+        } else if constexpr (key::kind == shape::floating) {
+            // As a key, .NET has `1` for `1.0`.
+            if (!w.failed() && at[-2] == '.' && at[-1] == '0') at -= 2;
         }
         at = quote_key(w, position, at);
         w.enum_names = value_names;
@@ -99,9 +108,10 @@ template <class Model> char* write_map(writer& w, char* p, const typename Model:
     } else if constexpr (form == map_form::parallel) {
         return write_as_parallel<Model>(w, p, map, depth);
     } else {
-        if constexpr (form == map_form::automatic && textual_key<typename Model::key> &&
+        constexpr shape key = unadapted<typename Model::key>::kind;
+        if constexpr (form == map_form::automatic && keys_an_object(key, dialect::newtonsoft) &&
                       unique_keys<typename Model::type>) {
-            if (w.options.dialect != dialect::unity) return write_as_object<Model>(w, p, map, depth);
+            if (keys_an_object(key, w.options.dialect)) return write_as_object<Model>(w, p, map, depth);
         }
         return write_as_entries<Model, typename Model::layout>(w, p, map, depth);
     }
