@@ -73,7 +73,7 @@ template <class E>
     requires std::same_as<E, guard_test::full_range> || std::same_as<E, guard_test::past_range> ||
              std::same_as<E, guard_test::below_range>
 struct keepsake::describe<E> {
-    static constexpr auto value = enumeration().range(0, 2);
+    static constexpr auto value = keepsake::enumeration().range(0, 2);
 };
 template <> struct keepsake::describe<guard_test::grown> {
     static constexpr auto value = record(field<&guard_test::grown::gold>.alias("coins"));
@@ -220,10 +220,19 @@ TEST_CASE_FIXTURE(project, "what a migration makes of a value must load") {
     CHECK(paths(ks::check_save_format<through_value>(snapshot)).starts_with("/glod"));
 }
 
-TEST_CASE_FIXTURE(project, "a time is the same in a file whatever its clock's period") {
-    REQUIRE(ks::accept_save_format<std::vector<std::chrono::sys_seconds>>(folder / "time.json"));
-    CHECK(ks::check_save_format<std::vector<std::chrono::system_clock::time_point>>(folder / "time.json",
-                                                                                    {.strict = true}));
+TEST_CASE_FIXTURE(project,
+                  "a snapshot that gives no tick holds for a time of the system clock, and for no coarser one") {
+    REQUIRE(ks::replace_file(snapshot, R"({"keepsake_snapshot":1,"shapes":[{"version":1,"root":
+        {"type":"list","of":[{"type":"string","unit":"time"}]}}]})"));
+    using fine = std::vector<std::chrono::system_clock::time_point>;
+    using coarse = std::vector<std::chrono::sys_seconds>;
+    CHECK(ks::check_save_format<fine>(snapshot, {.strict = true}));
+    const auto unsure = ks::check_save_format<coarse>(snapshot);
+    CHECK(unsure);
+    CHECK(mentions(unsure, "does not say how fine"));
+    REQUIRE(ks::accept_save_format<fine>(snapshot));
+    CHECK(support::read_file(snapshot).find(R"("tick_ns":1000})") != std::string::npos);
+    CHECK(!ks::check_save_format<coarse>(snapshot));
 }
 
 TEST_CASE_FIXTURE(project, "old saves must be there, load, and lose no key") {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -14,6 +15,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -100,6 +102,33 @@ template <class Job> struct hired {
     std::int32_t count = 0;
     Job role{};
 };
+/// Version 2 of a `box`.
+template <class T> struct edited {
+    T data{};
+};
+enum class merged_jobs : std::uint8_t { thief, mage };
+enum class renamed_job : std::uint8_t { thief, wizard, monk };
+enum class closed_job : std::uint8_t { thief, mage };
+struct purse {
+    std::int64_t gold = 0;
+    std::int64_t bank = 0;
+    double rate = 0;
+};
+struct savings {
+    std::int64_t bank = 0;
+    double rate = 0;
+    std::int64_t coins = 0;
+};
+struct old_stock {
+    std::vector<old_item> list;
+    std::map<int, old_item> map;
+};
+struct stock {
+    std::vector<item> list;
+    std::map<int, item> map;
+};
+inline std::function<void(stock&)> spoil;
+
 struct own_version {
     int version = 2;
     int gold = 0;
@@ -138,6 +167,26 @@ template <> struct keepsake::describe<truth_test::box<everything::save>> {
 template <class Job> struct keepsake::describe<truth_test::hired<Job>> {
     static constexpr int version = 2;
     static constexpr auto migrations = migration_chain(from_version<1>(truth_test::run_migration));
+};
+template <class T> struct keepsake::describe<truth_test::edited<T>> {
+    static constexpr int version = 2;
+    static constexpr auto migrations = migration_chain(from_version<1>(truth_test::run_migration));
+};
+template <> struct keepsake::describe<truth_test::merged_jobs> {
+    static constexpr auto value = enumeration(enumerator<truth_test::merged_jobs::mage>.alias("monk"));
+};
+template <> struct keepsake::describe<truth_test::closed_job> {
+    static constexpr auto value = enumeration().closed();
+};
+template <> struct keepsake::describe<truth_test::stock> {
+    static constexpr int version = 2;
+    static constexpr auto migrations = migration_chain(from_version<1>([](const truth_test::old_stock& old) {
+        truth_test::stock next;
+        for (const truth_test::old_item& one : old.list) next.list.push_back({one.count});
+        for (const auto& [key, one] : old.map) next.map[key] = {one.count};
+        truth_test::spoil(next);
+        return next;
+    }));
 };
 template <> struct keepsake::describe<truth_test::unit_by_cast> {
     static constexpr int version = 2;
@@ -190,9 +239,10 @@ struct outcome {
     ks::guard_report report;
 };
 
-/// `history` is the builds that were released, and the first of them wrote the save.
+/// `history` is the builds that were released, and the first of them wrote the save. Where only the author can judge,
+/// the guard must pass with the words of `doubt`.
 outcome hold_to_truth(const std::vector<build>& history, const build& now, std::string_view saved,
-                      std::string_view right, const ks::store_options& options = {}) {
+                      std::string_view right, const ks::store_options& options = {}, std::string_view doubt = {}) {
     const std::filesystem::path snapshot = "truth_test/save.json";
     std::filesystem::remove_all(snapshot.parent_path());
     for (const build& released : history) {
@@ -205,7 +255,11 @@ outcome hold_to_truth(const std::vector<build>& history, const build& now, std::
     std::filesystem::remove_all(snapshot.parent_path());
 
     INFO("it loads as ", loaded ? *loaded : loaded.error().message(), "\nand the guard says ", found.report.message());
-    CHECK(static_cast<bool>(found.report) == found.right);
+    CHECK(static_cast<bool>(found.report) == (found.right || !doubt.empty()));
+    if (!doubt.empty()) {
+        CHECK(found.report.message().find(doubt) != std::string::npos);
+        CHECK(found.report.message().find("are safe") == std::string::npos);
+    }
     return found;
 }
 
@@ -234,7 +288,14 @@ TEST_CASE("a change of type with no migration") {
     const build& jobs = build_of<box<job>>;
     const build& rotated = build_of<box<rotated_job>>;
     const build& fewer = build_of<box<fewer_jobs>>;
+    const build& millis = build_of<box<std::chrono::sys_time<std::chrono::milliseconds>>>;
+    const build& seconds = build_of<box<std::chrono::sys_seconds>>;
+    const build& text = build_of<box<std::string>>;
     const std::vector<row> rows{
+        {millis, seconds, false, R"("2001-01-01T00:00:01.5Z")"},
+        {seconds, millis, true, R"("2001-01-01T00:00:01Z")"},
+        {build_of<box<closed_job>>, text, true, R"("mage")"},
+        {build_of<box<closed_job>>, text, false, R"("mage")", by_number},
         {int16, int32, true, "-32768"},
         {int32, int16, false, "2147483647"},
         {int16, single, true, "32767"},
@@ -284,6 +345,85 @@ TEST_CASE("what a missing key loads as matters once some saves are known to lack
                .right);
     const outcome unsure = hold_to_truth({jobs}, rotated, thief, thief);
     CHECK(unsure.report.message().find("if every save has the key") != std::string::npos);
+}
+
+TEST_CASE("a change that suits some saves and not others is a doubt") {
+    const build& jobs = build_of<box<job>>;
+    const char* const mage = R"({"data":"mage"})";
+    CHECK(hold_to_truth({jobs}, build_of<box<std::string>>, mage, mage, by_name, "had no name").right);
+    CHECK(!hold_to_truth({jobs}, build_of<box<std::string>>, R"({"data":9})", R"({"data":"9"})", by_name, "had no name")
+               .right);
+    CHECK(hold_to_truth({jobs}, build_of<box<renamed_job>>, mage, R"({"data":"wizard"})", plain, "only renamed").right);
+    CHECK(!hold_to_truth({jobs}, build_of<box<renamed_job>>, mage, R"({"data":"wizard"})").right);
+}
+
+TEST_CASE("an alias may merge two values, but not two keys") {
+    using keys = std::tuple<std::map<job, int>, std::set<std::pair<int, job>>>;
+    using merged = std::tuple<std::map<merged_jobs, int>, std::set<std::pair<int, merged_jobs>>>;
+    const char* const both = R"({"data":[{"mage":1,"monk":2},[[1,"mage"],[1,"monk"]]]})";
+    migration = [](ks::value&) {};
+    for (const build& now : {build_of<box<merged>>, build_of<edited<merged>>}) {
+        const outcome found = hold_to_truth({build_of<box<keys>>}, now, both, both);
+        REQUIRE(found.report.problems.size() == 2);
+        CHECK(found.report.problems[0].path == "/data/0/(key)");
+        CHECK(found.report.problems[1].path == "/data/1/*/1");
+    }
+    CHECK(hold_to_truth({build_of<box<job>>}, build_of<box<merged_jobs>>, R"({"data":"monk"})", R"({"data":"mage"})")
+              .right);
+}
+
+TEST_CASE("a value that a migration overwrites, or reads too late or as too narrow a type") {
+    const auto right = [](const edit& change, std::string_view doubt = {}) {
+        migration = [&](ks::value& save) { change(save["data"]); };
+        return hold_to_truth({build_of<box<purse>>}, build_of<edited<savings>>,
+                             R"({"data":{"gold":5000000000,"bank":7,"rate":0.5}})",
+                             R"({"data":{"coins":5000000000,"bank":7,"rate":0.5}})", by_name, doubt)
+            .right;
+    };
+    const auto then = [](const edit& change) -> edit {
+        return [change](ks::value& data) {
+            data.rename("gold", "coins");
+            change(data);
+        };
+    };
+    CHECK(right(then([](ks::value& data) { data["coins"] = data["coins"].get<std::int64_t>().value_or(0); })));
+    CHECK(!right(then([](ks::value& data) { data["coins"] = data["coins"].get<int>().value_or(0); })));
+    CHECK(!right(then([](ks::value& data) { data["rate"] = data["rate"].get<int>().value_or(0); }),
+                 "/data/rate: the migration turns"));
+    CHECK(!right(then([](ks::value& data) { data["coins"] = data["coins"].get<int>().value_or(0) / 10; }),
+                 "turns 4294967297 into 0"));
+    CHECK(!right(then([](ks::value& data) { data["bank"] = 0; }), "/data/bank: the migration overwrites"));
+    CHECK(!right([](ks::value& data) { data.rename("gold", "bank"); }, "/data/bank: the migration overwrites"));
+    CHECK(!right(
+        then([](ks::value& data) { data["coins"] = data["gold"].get<std::int64_t>().value_or(0), data.erase("gold"); }),
+        "/data/gold: the migration erases"));
+}
+
+TEST_CASE("a step between structs must carry over every element") {
+    const auto right = [](std::function<void(stock&)> slip) {
+        spoil = std::move(slip);
+        return hold_to_truth({build_of<old_stock>}, build_of<stock>,
+                             R"({"list":[{"count":1},{"count":2}],"map":{"1":{"count":3},"2":{"count":4}}})",
+                             R"({"list":[{"qty":1},{"qty":2}],"map":{"1":{"qty":3},"2":{"qty":4}}})")
+            .right;
+    };
+    const auto drop_first = [](auto& all, std::size_t if_more_than) {
+        if (all.size() > if_more_than) all.erase(all.begin());
+    };
+    CHECK(right([](stock&) {}));
+    for (const std::size_t kept : {0U, 1U}) {
+        CHECK(!right([=](stock& next) { drop_first(next.list, kept); }));
+        CHECK(!right([=](stock& next) { drop_first(next.map, kept); }));
+    }
+    CHECK(!right([](stock& next) { next.list.resize((std::min<std::size_t>)(next.list.size(), 1)); }));
+
+    // An author who means it can say so.
+    const std::filesystem::path snapshot = "truth_test/save.json";
+    REQUIRE(ks::accept_save_format<old_stock>(snapshot));
+    CHECK(!ks::accept_save_format<stock>(snapshot));
+    CHECK(ks::accept_save_format<stock>(snapshot, {}, ks::accepting::breaking_changes));
+    CHECK(ks::check_save_format<stock>(snapshot, {.strict = true}));
+    std::filesystem::remove_all(snapshot.parent_path());
 }
 
 /// Calls `change` for each element of a list, or each value of a map in either layout.
@@ -348,7 +488,10 @@ struct upgrade {
             if (std::exchange(first, false) || does("second unit")) member(one, "party");
             if (slip == "rebuilt") one = ks::value::object{{"role", one["role"]}, {"items", one["items"]}};
         });
-        each(save["visitors"], [&](ks::value& one) { member(one, "visitor"); });
+        first = true;
+        each(save["visitors"], [&](ks::value& one) {
+            if (std::exchange(first, false) || does("second visitor")) member(one, "visitor");
+        });
         score(save["score"]);
         if (save["grip"].contains("item") && does("alternative")) save["grip"]["item"].rename("count", "qty");
         if (save["grip"].contains("note") && does("tag")) save["grip"] = ks::value::object{{"fist", true}};
@@ -374,14 +517,14 @@ TEST_CASE("a migration that moves every parent is held to each child") {
     const ks::value filled = parsed(R"({
         "units":[{"hp":1,"role":"thief","items":[{"count":2}]},{"hp":3,"role":"mage","items":[{"count":4}]},
                  {"hp":5,"role":"monk","items":[]}],
-        "guests":{"ada":{"hp":6,"role":"mage","items":[{"count":7}]}},
+        "guests":{"ada":{"hp":6,"role":"mage","items":[{"count":7}]},"bo":{"hp":1,"role":"thief","items":[]}},
         "wins":{"thief":8,"mage":9,"monk":10}, "hand":{"item":{"count":11}}, "spare":{"count":12}, "luck":null,
         "story":{"title":"a","steps":[{"title":"b","steps":[{"title":"c","steps":[]}]}]},
         "seen":[13,14], "learnt":["mage","monk"], "coins":9000000000, "speed":0.5, "cache":15})");
     const ks::value right = parsed(R"({
         "party":[{"health":1,"role":"thief","items":[{"qty":2}]},{"health":3,"role":"mage","items":[{"qty":4}]},
                  {"health":5,"role":"monk","items":[]}],
-        "visitors":{"ada":{"health":6,"role":"mage","items":[{"qty":7}]}},
+        "visitors":{"ada":{"health":6,"role":"mage","items":[{"qty":7}]},"bo":{"health":1,"role":"thief","items":[]}},
         "score":{"thief":8,"mage":9,"monk":10}, "grip":{"item":{"qty":11}}, "backup":{"qty":12}, "fortune":-1,
         "tale":{"name":"a","steps":[{"name":"b","steps":[{"name":"c","steps":[]}]}]},
         "visited":[13,14], "skills":["mage"], "gold":32767, "pace":0.5})");
@@ -414,6 +557,8 @@ TEST_CASE("a migration that moves every parent is held to each child") {
         {"party role", "/units/*/role", by_number},
         {"wrong table", "/units/*/role", by_number},
         {"visitor hp", "/visitors/1/hp"},
+        {"second visitor", "/visitors/2/hp"},
+        {"second visitor", "/visitors/1/value/hp", plain},
         {"visitor count", "/visitors/0/value/items/0/count", plain},
         {"visitor role", "/guests/*/role", by_number},
         {"visitor role", "/guests/*/role", plain},
@@ -496,7 +641,7 @@ TEST_CASE("what only the author can judge is a warning, and is not called safe")
         "/units/*/hp: the migration does not seem to carry");
     // A value that is erased or worked out anew is the author's decision.
     says([](ks::value& save) { each(save["units"], [](ks::value& one) { one.erase("hp"); }); }, "are safe");
-    says([](ks::value& save) { save["coins"] = save["coins"].get<int>().value_or(0) / 10; }, "are safe");
+    says([](ks::value& save) { save["coins"] = save["coins"].get<std::int64_t>().value_or(0) / 10; }, "are safe");
 
     migration = [](ks::value& save) {
         upgrade{}(save);

@@ -28,13 +28,32 @@ struct breaking_change {
 
 struct comparison {
     std::vector<breaking_change> breaks{};
-    /// Changes that harm only saves from before a field was added, where there is no sign of such saves.
+    /// Changes that harm only saves of which there is no sign, or that only their author can judge.
     std::vector<breaking_change> doubts{};
     /// The new outline's fields that some old saves lack.
     std::set<const outline_part*> added{};
     /// Old files load, but new ones are spelt differently, so the new outline cannot stand in for the old one.
     bool respelt{};
 };
+
+/// Enumerators or tags that an alias makes one. That loses an entry where they are, or are in, a unique key.
+inline std::vector<breaking_change> merged_names(const outline_node& old, const outline_node& now,
+                                                 const std::string& path) {
+    std::vector<breaking_change> merged;
+    if (old.kind != now.kind || (old.kind != shape::enumeration && old.kind != shape::variant)) return merged;
+    for (const outline_part& was : old.parts) {
+        const outline_part* const is = now.find(was.name);
+        if (is == nullptr || is->name == was.name) continue;
+        const auto twin = std::ranges::find_if(
+            old.parts, [&](const outline_part& other) { return &other != &was && now.find(other.name) == is; });
+        if (twin == old.parts.end()) continue;
+        merged.push_back({path,
+                          concat({in_quotes(was.name), " and ", in_quotes(twin->name),
+                                  " were two keys and are now one, so a save with both would lose one"}),
+                          "keep them apart", value::array(1, enumerator_json(old, was))});
+    }
+    return merged;
+}
 
 /// Finds where a file of one outline would not load, whole and with the same meaning, into a type of another.
 class outline_comparer {
@@ -63,8 +82,40 @@ private:
         return found_.breaks.back();
     }
 
+    void doubt(const std::string& path, std::string_view cause, std::string_view fix, value::array victims = {}) {
+        found_.doubts.push_back({path, std::string(cause), std::string(fix), std::move(victims)});
+    }
+
     void part(const outline_node& old, std::size_t index, std::size_t to, const std::string& path) {
         node(old.parts[index].node, to, part_path(path, old, index));
+    }
+
+    /// Looks through a key, or an element of a set. It has a walk of its own, as its type may be used elsewhere too.
+    void key(std::size_t from, std::size_t to, const std::string& path) {
+        const outline_node& old = before_[inside_optionals(before_, from)];
+        const outline_node& now = after_[inside_optionals(after_, to)];
+        if (!seen_as_key_.insert({from, to}).second) return;
+        for (breaking_change& change : merged_names(old, now, path)) found_.breaks.push_back(std::move(change));
+        if (old.kind == shape::enumeration || now.kind == shape::enumeration || now.parts.empty()) return;
+        for (std::size_t i = 0; i < old.parts.size(); ++i) {
+            const outline_part* const match =
+                old.is_shared() ? now.find(old.parts[i].name) : &now.parts[i % now.parts.size()];
+            if (match != nullptr) key(old.parts[i].node, match->node, part_path(path, old, i));
+        }
+    }
+
+    /// What else than a string became one, or a time that is counted in another way.
+    void text(const outline_node& old, const outline_node& now, const std::string& path) {
+        if (old.kind == shape::enumeration && !old.closed) {
+            doubt(path, "the enum is now a string, which would not load a value that had no name",
+                  "that does no harm if no save has one", value::array(1, unnamed_number(old)));
+        } else if (old.unit == time_unit && old.tick == 0 && now.tick > finest_tick) {
+            doubt(path, "the snapshot does not say how fine this time was",
+                  "that does no harm if it was no finer than it is now");
+        } else if (old.tick > finest_tick && now.tick == finest_tick) {
+            doubt(path, "the time is now so fine that it may hold only the years 1678 to 2261",
+                  "that does no harm if no save has another");
+        }
     }
 
     void node(std::size_t from, std::size_t to, const std::string& path) {
@@ -79,6 +130,12 @@ private:
             fail(path, change_of_type(old, now), "keep the old type").victims = misfits(old, now);
             // A migration may mend the width of an enum and forget its names.
             if (old.kind == shape::enumeration && now.kind == old.kind) enumeration(old, now, path);
+            return;
+        }
+        seen_as_key_.clear();
+        if (now.unique) key(old.parts[old.kind == now.kind ? 0 : 1].node, now.parts[0].node, part_path(path, old, 0));
+        if (now.kind == shape::string) {
+            text(old, now, path);
         } else if (now.kind == shape::map) {
             map(old, now, path);
         } else if (now.kind == shape::sequence || now.kind == shape::tuple) {
@@ -201,7 +258,7 @@ private:
                  "saves from before the field was added are such, so give it the old value as its initialiser")
                 .lacks_key = true;
         } else if (same_meaning(before_, after_, true)(was.node, *before, is.node, *after)) {
-            found_.doubts.push_back({place, cause, "that does no harm if every save has the key"});
+            doubt(place, cause, "that does no harm if every save has the key");
         } else {
             fail(place, cause,
                  "use accepting::breaking_changes if every save has the key; otherwise keep the initialiser")
@@ -233,7 +290,12 @@ private:
         for (std::size_t i = 0; i < old.parts.size(); ++i) {
             const outline_part& was = old.parts[i];
             const outline_part* const is = now.find(was.name);
-            if (is == nullptr) {
+            const outline_part* const heir = enumerator_at(now, enumerator_number(old, was.bits));
+            if (is == nullptr && old.by_number && heir != nullptr && old.find(heir->name) == nullptr &&
+                heir->aliases.empty()) {
+                doubt(path, concat({"the number of ", in_quotes(was.name), " now stands for ", in_quotes(heir->name)}),
+                      "that does no harm if it was only renamed", value::array(1, enumerator_json(old, was)));
+            } else if (is == nullptr) {
                 removed(old, i, now, path);
             } else if (!old.by_number) {
                 aliases(old, i, now, path);
@@ -252,6 +314,7 @@ private:
     const type_outline& after_;
     comparison found_;
     std::set<std::pair<std::size_t, std::size_t>> seen_;
+    std::set<std::pair<std::size_t, std::size_t>> seen_as_key_;
 };
 
 }  // namespace keepsake::detail::guard

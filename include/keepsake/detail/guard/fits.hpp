@@ -41,6 +41,8 @@ inline bool fits(const type_outline& before, const outline_node& old, const outl
             return old.kind == now.kind && old.size <= now.size;
         }
         case shape::string:
+            if (old.kind == shape::enumeration) return !old.by_number && !old.flags && now.unit.empty() && !now.size;
+            if (old.tick != 0 && now.tick != 0 && old.tick % now.tick != 0) return false;
             return old.kind == now.kind && (now.unit.empty() || now.unit == old.unit) &&
                    (!now.size || (old.size && old.size <= now.size));
         case shape::bytes: {
@@ -77,6 +79,7 @@ inline std::string in_words(const outline_node& node) {
     if (node.kind == shape::tuple) text += " of " + std::to_string(node.parts.size());
     if (node.size && node.kind != shape::floating) text += " of " + std::to_string(*node.size);
     if (!node.unit.empty()) text += concat({" in units of ", node.unit});
+    if (node.tick > finest_tick) text += concat({" (whole ", std::to_string(node.tick / 1'000'000), " ms)"});
     if (node.kind == shape::map) text += concat({" as ", form_names[static_cast<std::size_t>(node.form)]});
     if (node.kind == shape::map && !node.key_name.empty()) {
         text += concat({"<", node.key_name, node.value_name.empty() ? "" : ", ", node.value_name, ">"});
@@ -94,6 +97,8 @@ inline value::array misfits(const outline_node& old, const outline_node& now) {
     if (old.unit != now.unit && !old.unit.empty() && !now.unit.empty()) return values;
     if (old.kind == shape::floating) {
         values.emplace_back(now.kind == old.kind ? 0.1234567890123 : 0.5);
+    } else if (old.tick != 0 && now.tick != 0) {
+        values.emplace_back("2001-02-02T01:01:01.111111Z");
     } else if (old.kind == shape::string && now.kind == old.kind && now.size) {
         values.emplace_back(std::string(*now.size + 1, '1'));
     } else if (old.kind == shape::enumeration) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,11 @@ struct landing {
     bool is_optional{};
     /// The fields of its struct for which the first save has no key.
     std::vector<const outline_part*> unset{};
+    /// Every field on the way to it.
+    std::vector<const outline_part*> through{};
+    bool in_collection{};
+    /// It is in a set, or in the key of a map that holds each key once.
+    bool in_unique{};
 
     [[nodiscard]] bool same_reader(const landing& other) const { return node == other.node && field == other.field; }
     [[nodiscard]] bool holds(const value& sent) const { return json == (is_key ? value(as_key(sent)) : sent); }
@@ -65,6 +71,7 @@ private:
         index = inside_optionals(types_, index);
         const outline_node& node = types_[index];
         const bool objects = a.as_object() != nullptr && b.as_object() != nullptr;
+        const std::size_t first = found_.size();
         bool entered = false;
         if (node.kind == shape::record && objects) {
             members(node, a, b, at);
@@ -78,8 +85,18 @@ private:
                 walk(node.parts[i % node.parts.size()].node, x, y, to);
             });
         }
+        for (landing& inner : std::span(found_).subspan(first)) {
+            inner.in_collection = inner.in_collection || node.kind == shape::sequence || node.kind == shape::map;
+            inner.in_unique = inner.in_unique || (node.unique && node.kind == shape::sequence);
+        }
         if (!entered)
             found_.push_back({.node = index, .field = field, .json = a, .pointer = at, .is_optional = is_optional});
+        for (landing& inner : std::span(found_).subspan(first)) {
+            inner.through.push_back(field);
+            const bool keys_it =
+                node.form == map_form::keyed && inner.field != nullptr && inner.field->name == node.key_name;
+            inner.in_unique = inner.in_unique || (node.unique && keys_it);
+        }
     }
 
     void members(const outline_node& node, const value& a, const value& b, const std::string& at) {
@@ -127,7 +144,10 @@ private:
         const bool named = node.form == map_form::entries;
         const auto side = [&](std::size_t part) {
             return [this, &node, part](std::size_t, const value& x, const value& y, const std::string& to) {
+                const std::size_t first = found_.size();
                 walk(node.parts[part].node, x, y, to);
+                for (landing& inner : std::span(found_).subspan(first))
+                    inner.in_unique = inner.in_unique || (part == 0 && node.unique);
             };
         };
         if (a.as_object() == nullptr || b.as_object() == nullptr) {
@@ -146,7 +166,13 @@ private:
         if (a.size() != b.size()) return false;
         auto theirs = b.as_object()->begin();
         for (const auto& [key, ours] : *a.as_object()) {
-            if (key != theirs->key) found_.push_back({node.parts[0].node, nullptr, value(key), below(at, key), true});
+            if (key != theirs->key) {
+                found_.push_back({.node = node.parts[0].node,
+                                  .json = value(key),
+                                  .pointer = below(at, key),
+                                  .is_key = true,
+                                  .in_unique = node.unique});
+            }
             walk(node.parts[1].node, ours, (theirs++)->value, below(at, key));
         }
         return true;

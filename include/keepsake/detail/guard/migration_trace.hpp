@@ -5,6 +5,7 @@
 #include <iterator>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,6 +13,7 @@
 #include <keepsake/detail/guard/compare.hpp>
 #include <keepsake/detail/guard/landings.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
+#include <keepsake/detail/guard/probes.hpp>
 #include <keepsake/detail/guard/stretch.hpp>
 #include <keepsake/detail/table/load_policy.hpp>
 
@@ -61,7 +63,9 @@ private:
     struct fate {
         bool arrives{};   ///< It, or a value in it, has a bearing on the migrated save.
         bool vanishes{};  ///< A single value that has none.
-        bool intact{};    ///< A struct that stays one object, so that a key can only leave it by name.
+        bool counted{};   ///< A list or a map that has been tried for elements that go missing.
+        /// Where a struct that stays one object arrives. A key can only leave it by name.
+        std::optional<landing> intact{};
         /// The fields that nothing fills in the structs where its own fields arrive.
         std::vector<const outline_part*> unset{};
     };
@@ -70,7 +74,8 @@ private:
     struct trail {
         std::vector<value> saves{};
         std::vector<landing> landings{};
-        /// The value that the last of the saves was given.
+        /// The values that the first and the last of the saves were given.
+        value first{};
         value last{};
     };
 
@@ -135,6 +140,7 @@ private:
                 const auto same = [&one](const landing& known) { return known.same_reader(one); };
                 if (std::ranges::none_of(found.landings, same)) found.landings.push_back(std::move(one));
             }
+            if (found.saves.empty()) found.first = leaf;
             found.saves.push_back(*std::move(migrated));
             found.last = leaf;
         }
@@ -175,6 +181,9 @@ private:
         for (const landing& end : found.landings) {
             if (end.node) {
                 judge(at, found, end);
+                if (!scalars.empty() && earlier == out_.problems.size()) try_others(at, found, end);
+                fed_.insert(end.field);
+                fed_.insert(end.through.begin(), end.through.end());
                 out_.added.insert(end.unset.begin(), end.unset.end());
                 std::ranges::copy(end.unset, std::back_inserter(fates_[places_[with_optionals(at)].parent].unset));
             } else {
@@ -189,10 +198,45 @@ private:
                 try_leaf(here, sampler::empty(old));
             }
         }
-        fates_[at].intact = old.kind == shape::record && !found.landings.empty();
+        if (old.kind == shape::record && !found.landings.empty()) fates_[at].intact = found.landings[0];
         fates_[at].vanishes = !scalars.empty() && found.landings.empty();
         for (std::size_t up = at; !found.landings.empty() && !fates_[up].arrives; up = places_[up].parent) {
             fates_[up].arrives = true;
+        }
+    }
+
+    [[nodiscard]] probe probe_at(const place& here) {
+        return {out_, here.path, before_[here.node], [this, &here](const value& leaf) -> std::optional<value> {
+                    result<value> migrated = migrate(samples_.save_with(here.route, leaf));
+                    if (!migrated) refused(here.path, migrated.error(), true);
+                    return migrated ? std::optional(*std::move(migrated)) : std::nullopt;
+                }};
+    }
+
+    /// Tries a value that has arrived in other sizes, and in other positions in the lists and maps around it.
+    void try_others(std::size_t at, const trail& found, const landing& end) {
+        const place& here = places_[at];
+        const outline_node& now = after_[*end.node];
+        const auto counts = [](const outline_node& node) {
+            return node.kind == shape::integer || node.kind == shape::floating;
+        };
+        if (counts(before_[here.node]) && counts(now) && end.json && !end.is_key && found.landings.size() == 1) {
+            probe_at(here).number(end, now, found.last, find_pointer(found.saves[0], end.pointer));
+        }
+        if (found.saves.size() < 2 || found.saves.front() == found.saves.back()) return;
+        for (; at != 0; at = places_[at].parent) {
+            const place& element = places_[at];
+            const outline_node& holder = before_[places_[element.parent].node];
+            const bool is_element =
+                holder.kind == shape::sequence || (holder.kind == shape::map && element.route.back() == 1);
+            if (!is_element || fates_[element.parent].counted) continue;
+            const auto inside = std::span(here.route).subspan(element.route.size());
+            const value a = samples_.save_with(inside, found.first, {}, element.node);
+            const value b = samples_.save_with(inside, found.last, {}, element.node);
+            // They are alike if it is the key of a keyed map that differs.
+            if (samples_.collection(holder, &a, nullptr) == samples_.collection(holder, &b, nullptr)) continue;
+            fates_[element.parent].counted = true;
+            probe_at(places_[element.parent]).elements(samples_, a, b, end.in_collection);
         }
     }
 
@@ -223,9 +267,14 @@ private:
                 fail(here, change_of_type(old, now), "keep the old type");
             }
         } else {
-            for (const breaking_change& change :
-                 outline_comparer::compare(before_, after_, here.node, *end.node).breaks) {
-                try_victims(here, found, end, change);
+            comparison compared = outline_comparer::compare(before_, after_, here.node, *end.node);
+            if (end.in_unique) std::ranges::move(merged_names(old, now, {}), std::back_inserter(compared.breaks));
+            for (const breaking_change& change : compared.breaks) {
+                if (meets_victim(here, found, end, change)) fail(here, change.cause, change.fix);
+            }
+            for (const breaking_change& change : compared.doubts) {
+                if (meets_victim(here, found, end, change, false))
+                    out_.doubt(here.path, change.cause + "; " + change.fix);
             }
         }
         judge_field(at, found, end);
@@ -234,29 +283,30 @@ private:
     /// Whether a save with `leaf` here, or without the field, makes it to `end` in a state that `harmed` picks out.
     template <class Harmed>
     bool harms(const place& here, const std::optional<value>& leaf, const trail& found, const landing& end,
-               Harmed harmed) {
+               Harmed harmed, bool must_load = true) {
         const result<value> migrated = migrate(samples_.save_with(here.route, leaf));
         if (!migrated) {
-            refused(here.path, migrated.error(), excused_);
+            refused(here.path, migrated.error(), excused_ || !must_load);
             return false;
         }
         for (const landing& one : arrivals(found, *migrated, 3)) {
             if (one.same_reader(end) && harmed(one)) return true;
         }
-        load(*migrated);
+        if (must_load) load(*migrated);
         return false;
     }
 
-    void try_victims(const place& here, const trail& found, const landing& end, const breaking_change& change) {
+    bool meets_victim(const place& here, const trail& found, const landing& end, const breaking_change& change,
+                      bool must_load = true) {
         const outline_node& now = after_[*end.node];
         const bool takes_any_text = now.kind == shape::string && !now.size && now.unit.empty();
         const value::array any(1, samples_.whole(before_[here.node]));
         for (const value& victim : change.victims.empty() ? any : change.victims) {
             if (takes_any_text && victim.as_string() != nullptr) continue;
-            if (harms(here, victim, found, end, [&](const landing& one) { return one.holds(victim); })) {
-                fail(here, change.cause, change.fix);
-            }
+            if (harms(here, victim, found, end, [&](const landing& one) { return one.holds(victim); }, must_load))
+                return true;
         }
+        return false;
     }
 
     /// Where numbers have moved, a cast or a wrong table gives an enumerator another's meaning.
@@ -327,14 +377,44 @@ private:
         return before_[places_[here.parent].node].parts[here.route.back()];
     }
 
-    /// A key that is erased is meant to go. One that is left behind when its struct is rebuilt may be forgotten.
+    /// A field of this struct, or of one in it, that the migrations fill with nothing from the old save.
+    [[nodiscard]] const outline_part* constant_in(const outline_node& node, const value& json) const {
+        for (const outline_part& field : node.parts) {
+            if (node.kind != shape::record || !json.contains(field.name)) continue;
+            const outline_part* const found =
+                fed_.contains(&field) ? constant_in(after_[inside_optionals(after_, field.node)], json[field.name])
+                                      : &field;
+            if (found != nullptr) return found;
+        }
+        return nullptr;
+    }
+
+    /// A key that is erased is meant to go, unless it is back with another value, or a field may have been meant for
+    /// it.
+    void judge_erased(const place& here) {
+        if (fates_[here.parent].intact->json.value_or(value()).contains(part_at(here).name)) {
+            return out_.doubt(here.path, "the migration overwrites this value; make sure that it should go");
+        }
+        for (const place* above = &here; !above->route.empty(); above = &places_[above->parent]) {
+            const std::optional<landing>& end = fates_[above->parent].intact;
+            const outline_part* const heir =
+                end && end->node && end->json ? constant_in(after_[*end->node], *end->json) : nullptr;
+            if (heir == nullptr) continue;
+            return out_.doubt(here.path,
+                              concat({"the migration erases this value, and gives ", in_quotes(heir->name),
+                                      " the same one in every save; make sure that it was not to be read first"}));
+        }
+    }
+
+    /// A value that is left behind when its struct is rebuilt may be forgotten.
     void judge_loss(std::size_t at) {
         while (places_[at].parent != 0 && !fates_[places_[at].parent].arrives) at = places_[at].parent;
         const place& here = places_[at];
-        if (at == 0 || before_[places_[here.parent].node].kind == shape::variant || fates_[here.parent].intact ||
-            fates_[at].arrives || !said_.insert(here.path + " is left behind").second) {
+        if (at == 0 || before_[places_[here.parent].node].kind == shape::variant || fates_[at].arrives ||
+            !said_.insert(here.path + " is left behind").second) {
             return;
         }
+        if (fates_[here.parent].intact) return judge_erased(here);
         const auto kind = [](const type_outline& types, std::size_t node) {
             return types[inside_optionals(types, node)].kind;
         };
@@ -363,6 +443,8 @@ private:
     bool excused_;
     std::vector<place> places_;
     std::vector<fate> fates_;
+    /// The new fields on which some old value has a bearing.
+    std::set<const outline_part*> fed_;
     std::set<std::string> said_;
 };
 

@@ -32,8 +32,8 @@ public:
         if (!saved && !(accept && saved.error().code == errc::not_found)) report_.problems.push_back(saved.error());
         if (accept && !report_) return std::move(report_);
         const bool forced = accept == accepting::breaking_changes;
-        const std::string next = write_snapshot(review(saved.value_or({}), forced));
-        if (next != write_snapshot(saved.value_or({}))) {
+        const snapshot next = review(saved.value_or({}), forced);
+        if (essence(next) != essence(saved.value_or({}))) {
             if (!accept && report_) {
                 report_.warnings.push_back(
                     {.code = errc::invalid_state,
@@ -46,7 +46,7 @@ public:
         }
         if (!accept && options_.strict) append(report_.problems, std::exchange(report_.warnings, {}), {});
         if (accept && (report_ || forced)) {
-            const result<void> written = replace_file(path_, next, keep_backup::never);
+            const result<void> written = replace_file(path_, write_snapshot(next), keep_backup::never);
             if (!written) report_.problems.push_back(written.error());
         }
         return std::move(report_);
@@ -64,6 +64,14 @@ private:
         for (outline_node& node : types) {
             for (outline_part& part : node.parts) part.initial.clear();
         }
+    }
+
+    /// A snapshot that gives no tick for a time of the system clock is not out of date.
+    static std::string essence(snapshot editions) {
+        for (edition& one : editions) {
+            for (outline_node& node : one.types) node.tick = (std::max)(node.tick, finest_tick);
+        }
+        return write_snapshot(editions);
     }
 
     static void append(std::vector<diagnostic>& to, std::vector<diagnostic> notes, const std::string& source) {
@@ -103,7 +111,8 @@ private:
         };
         for (const outlined_step& step : type_.outlined_steps) {
             if (step.reads != nullptr && std::ranges::count(next, version, &edition::version) == 0) add(step.input);
-            check_step(step, version, !proven.empty() && *proven.begin() <= version, forced);
+            const bool accepted = !saved.empty() && saved.back().version > version;
+            check_step(step, version, !proven.empty() && *proven.begin() <= version, accepted, forced);
             ++version;
         }
         add(type_.outline);
@@ -123,7 +132,7 @@ private:
     }
 
     /// Follows the struct that a step takes through it, and the one that it returns to whatever reads that next.
-    void check_step(const outlined_step& step, int from, bool proven, bool forced) {
+    void check_step(const outlined_step& step, int from, bool proven, bool accepted, bool forced) {
         const std::string name = "the migration from version " + std::to_string(from);
         if (step.reads != nullptr) {
             edition_check check(type_, options_.store, proven);
@@ -134,6 +143,12 @@ private:
             } else {
                 check.follow(std::move(way), from + 1);
             }
+            // No edition can be given up to end these, so it is accepting the step that does.
+            std::erase_if(check.found.problems, [&](const error& problem) {
+                const bool was_meant = accepted && problem.code == errc::lossy_value;
+                if (was_meant) check.found.doubts.push_back(problem);
+                return was_meant;
+            });
             take(std::move(check.found), name, forced);
         }
         if (step.writes != nullptr) {

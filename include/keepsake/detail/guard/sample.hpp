@@ -63,7 +63,9 @@ public:
         const outline_node& node = types_[at];
         const outline_part& part = node.parts[route[0]];
         // A second element shows a migration that stops after the first. Doubling at every level would never end.
-        const std::size_t copies = route.size() < 8 && !node.unique ? 2 : 1;
+        const bool in_key =
+            node.form == map_form::keyed && route.size() > 1 && types_[part.node].parts[route[1]].name == node.key_name;
+        const std::size_t copies = route.size() < 8 && !in_key ? 2 : 1;
         value json = around(node, route[0], route.size() == 1 && !alias.empty() ? alias : part.name,
                             save_with(route.subspan(1), leaf, alias, part.node), copies, true, 0);
         if (route.size() == 1 && !leaf) json.erase(part.name);
@@ -86,6 +88,15 @@ public:
         const bool inside = filled && fixed && !node.size;
         return around(node, 0, node.parts[0].name, whole(types_[node.parts[0].node], inside, depth + 1), 1, inside,
                       depth);
+    }
+
+    /// A list or a map with those of the two elements that are given. In a map, each has its own key, if there are two.
+    [[nodiscard]] value collection(const outline_node& node, const value* first, const value* second) const {
+        value json = empty(node);
+        const value::array keys = node.kind == shape::map ? two_of(types_[node.parts[0].node], 0) : value::array(2);
+        if (first != nullptr) add(json, node, keys[0], *first);
+        if (second != nullptr && (keys.size() > 1 || first == nullptr)) add(json, node, keys.back(), *second);
+        return json;
     }
 
     static value empty(const outline_node& node) {
@@ -154,20 +165,40 @@ private:
                 json = value::array();
                 for (std::size_t i = 0; i < node.parts.size(); ++i) json.as_array()->push_back(part(i));
                 return json;
-            case shape::map: return map(node, part(0), part(1));
+            case shape::map:
+                if (index == 1 && copies == 2) return collection(node, &inner, &inner);
+                json = empty(node);
+                add(json, node, node.form == map_form::keyed ? value() : part(0), part(1));
+                return json;
             default: return inner;
         }
     }
 
-    static value map(const outline_node& node, const value& key, const value& mapped) {
-        if (node.form == map_form::keyed) return value::array(1, mapped);
-        if (node.form == map_form::entries) {
-            return value::array(1, value::object{{node.key_name, key}, {node.value_name, mapped}});
+    /// Two values that differ, or one if the type seems to have no more.
+    [[nodiscard]] value::array two_of(const outline_node& node, std::size_t depth) const {
+        value::array values = scalars(node);
+        if (!values.empty()) values.resize(node.kind == shape::enumeration && node.parts.size() == 1 ? 1 : 2);
+        if (!values.empty()) return values;
+        if (node.parts.empty() || depth > 8) return value::array(1, whole(node, false));
+        for (value& inner : two_of(types_[node.parts[0].node], depth + 1)) {
+            values.push_back(around(node, 0, node.parts[0].name, std::move(inner), 1, false, 0));
         }
-        if (node.form == map_form::parallel) {
-            return value::object{{node.key_name, value::array(1, key)}, {node.value_name, value::array(1, mapped)}};
+        return values;
+    }
+
+    /// A keyed map's element keeps its own key if `key` is null.
+    static void add(value& json, const outline_node& node, const value& key, value element) {
+        if (node.kind != shape::map || node.form == map_form::keyed) {
+            if (!key.is_null()) element[node.key_name] = key;
+            json.as_array()->push_back(std::move(element));
+        } else if (node.form == map_form::entries) {
+            json.as_array()->emplace_back(value::object{{node.key_name, key}, {node.value_name, std::move(element)}});
+        } else if (node.form == map_form::parallel) {
+            json[node.key_name].as_array()->push_back(key);
+            json[node.value_name].as_array()->push_back(std::move(element));
+        } else {
+            json[as_key(key)] = std::move(element);
         }
-        return value::object{{as_key(key), mapped}};
     }
 
     const type_outline& types_;

@@ -81,6 +81,7 @@ public:
         for (const auto& [key, member] : node_texts) {
             if (!(node.*member).empty()) out[key] = node.*member;
         }
+        if (node.tick != 0) out["tick_ns"] = node.tick;
         for (const auto& [key, member] : node_switches) {
             if (node.*member) out[key] = true;
         }
@@ -203,6 +204,7 @@ private:
         const auto text = [&json](std::string_view key) { return json[key].get<std::string>().value_or(""); };
         outline_node node;
         node.size = json["size"].get<std::size_t>();
+        node.tick = json["tick_ns"].get<std::int64_t>().value_or(0);
         if (const std::string name = text("type"); read_range(name, node.range)) {
             node.kind = shape::integer;
         } else if (name == "float" || name == "double") {

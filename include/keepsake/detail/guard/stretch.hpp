@@ -25,6 +25,11 @@ struct verdict {
     void doubt(const std::string& path, std::string detail) {
         doubts.push_back({.code = errc::breaking_change, .detail = std::move(detail), .path = path});
     }
+    /// A loss that the author may yet have meant: a problem if it is `unlikely` that they did.
+    void lose(bool unlikely, const std::string& path, std::string detail) {
+        (unlikely ? problems : doubts)
+            .push_back({.code = errc::lossy_value, .detail = std::move(detail), .path = path});
+    }
 };
 
 /// A step may throw at a made-up save that it would never meet in a game, which is a refusal like any other.

@@ -41,6 +41,8 @@ struct outline_node {
     std::optional<std::size_t> size{};
     /// What a duration, a time or a bitset counts.
     std::string unit{};
+    /// The nanoseconds that a time is rounded down to, but at least `finest_tick`. 0 if a snapshot does not say.
+    std::int64_t tick{};
 
     map_form form{};  ///< As it is written: `automatic` is an object.
     /// The names in a map's layout, the field that keys it, or the key of a variant's tag.
@@ -81,6 +83,8 @@ using type_outline = std::vector<outline_node>;
 
 inline constexpr std::string_view bitset_unit = "bits";
 inline constexpr std::string_view time_unit = "time";
+/// The system clock counts microseconds or less, by platform, and all platforms must write the same snapshot.
+inline constexpr std::int64_t finest_tick = 1000;
 
 /// For an arm of `?:`, where GCC 15 takes a braced list for a dangling pointer.
 inline value object_with(const char* key, value member) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -99,8 +100,8 @@ private:
         if (has.counts == measure::duration && !node.is_shared()) {
             node.unit = concat({std::to_string(has.numerator), "/", std::to_string(has.denominator), " s"});
         } else if (has.counts == measure::time && node.kind == shape::string) {
-            // Its text is the same whatever the period, which for the system clock differs between platforms.
             node.unit = time_unit;
+            node.tick = (std::max<std::int64_t>)(finest_tick, has.numerator * (1'000'000'000 / has.denominator));
         } else if (has.counts == measure::bits && node.kind == shape::string) {
             node.unit = bitset_unit;
             node.size = has.bit_count();

@@ -24,7 +24,7 @@ struct outline_operations {
     void (*with_blanks)(void* state, use_blanks use){};
     /// Seconds and milliseconds are the same integer in a file, and bitsets of all sizes the same string.
     measure counts{};
-    /// A duration's period.
+    /// The period of a duration or a time.
     std::intmax_t numerator{};
     std::intmax_t denominator{};
     std::size_t (*bit_count)(){};
@@ -53,10 +53,8 @@ struct outline_operations {
 
 private:
     template <class T> constexpr void find_measure() {
-        if constexpr (requires { typename T::clock; }) {
-            counts = measure::time;
-        } else if constexpr (requires { T::period::den; }) {
-            counts = measure::duration;
+        if constexpr (requires { T::period::den; }) {
+            counts = requires { typename T::clock; } ? measure::time : measure::duration;
             numerator = T::period::num;
             denominator = T::period::den;
         } else if constexpr (requires(T bits) { bits.to_ullong(); }) {
