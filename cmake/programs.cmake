@@ -29,6 +29,9 @@ endif()
 add_library(keepsake_program INTERFACE)
 target_link_libraries(keepsake_program INTERFACE keepsake_program_base keepsake::keepsake)
 
+option(KEEPSAKE_HEADER_ONLY_PROGRAMS "Build every test and example without keepsake::compiled" OFF)
+target_link_libraries(keepsake_compiled PRIVATE keepsake_program_base)
+
 # Shares one precompiled header among the targets that link keepsake_program and add no flag of their own.
 function(keepsake_precompile target)
     if(CMAKE_DISABLE_PRECOMPILE_HEADERS OR KEEPSAKE_DEMO)
@@ -44,12 +47,13 @@ function(keepsake_precompile target)
     target_precompile_headers(${target} REUSE_FROM keepsake_precompiled)
 endfunction()
 
-# keepsake_add_program(<target> <source>... [NO_SIMDJSON] [NO_PCH])
+# keepsake_add_program(<target> <source>... [HEADER_ONLY] [NO_SIMDJSON] [NO_PCH])
 #
-# An executable with every dependency of this build. Its sources are compiled as one unit, but for one that
-# defines a macro ahead of an #include, and so means the header to see it.
+# An executable with every dependency of this build, in the compiled mode unless it is HEADER_ONLY or NO_SIMDJSON. Its
+# sources are compiled as one unit, but for one that defines a macro ahead of an #include, and so means the header to
+# see it.
 function(keepsake_add_program target)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "NO_SIMDJSON;NO_PCH" "" "")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "HEADER_ONLY;NO_SIMDJSON;NO_PCH" "" "")
     add_executable(${target} ${arg_UNPARSED_ARGUMENTS})
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${KEEPSAKE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
     foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
@@ -65,6 +69,9 @@ function(keepsake_add_program target)
         target_link_libraries(${target} PRIVATE keepsake_program_base)
     else()
         target_link_libraries(${target} PRIVATE keepsake_program)
+        if(NOT arg_HEADER_ONLY AND NOT KEEPSAKE_HEADER_ONLY_PROGRAMS)
+            target_link_libraries(${target} PRIVATE keepsake::compiled)
+        endif()
         if(NOT arg_NO_PCH)
             keepsake_precompile(${target})
         endif()

@@ -5,6 +5,8 @@ set(KEEPSAKE_SUITES "" CACHE STRING "The folders of tests/ to build; empty for a
 option(KEEPSAKE_TEST_BUILDS "Also run the tests that call the compiler: compile-fail, docs and packaging" ON)
 
 set(suites_without_simdjson writer storage)
+# It stands on all the other layers, so with those two it covers the header-only mode.
+set(header_only_suites scene)
 
 add_library(keepsake_test_settings INTERFACE)
 target_include_directories(keepsake_test_settings INTERFACE . "${PROJECT_SOURCE_DIR}/benchmarks" "${PROJECT_SOURCE_DIR}")
@@ -14,13 +16,13 @@ target_compile_definitions(keepsake_test_settings INTERFACE DOCTEST_CONFIG_SUPER
 add_library(keepsake_test_main OBJECT main.cpp)
 target_link_libraries(keepsake_test_main PRIVATE keepsake_dependency::doctest keepsake_test_settings)
 
-# keepsake_add_test_program(<target> <source>... [NO_SIMDJSON] [NO_PCH]): a program with its own main().
+# keepsake_add_test_program(<target> <source>... [<option>...]): keepsake_add_program, with the tests' settings.
 function(keepsake_add_test_program target)
     keepsake_add_program(${target} ${ARGN})
     target_link_libraries(${target} PRIVATE keepsake_test_settings)
 endfunction()
 
-# keepsake_add_suite(<name> <source>... [NO_SIMDJSON] [NO_PCH]): the doctest program <name>_tests and the test <name>.
+# keepsake_add_suite(<name> <source>... [<option>...]): the doctest program <name>_tests and the test <name>.
 function(keepsake_add_suite name)
     keepsake_add_test_program(${name}_tests ${ARGN})
     target_link_libraries(${name}_tests PRIVATE keepsake_test_main)
@@ -47,6 +49,9 @@ endif()
 
 foreach(suite IN LISTS folders)
     set(options "")
+    if(suite IN_LIST header_only_suites)
+        set(options HEADER_ONLY)
+    endif()
     if(suite IN_LIST suites_without_simdjson)
         set(options NO_SIMDJSON)
     elseif(NOT KEEPSAKE_WITH_SIMDJSON)
@@ -84,7 +89,7 @@ if(NOT MSVC)
     configure_file("${PROJECT_SOURCE_DIR}/cmake/third_party.hpp" "${header}" COPYONLY)
     add_test(NAME precompile COMMAND "${CMAKE_CXX_COMPILER}" "@${flags}" -w -x c++-header "${header}" -o "${header}.gch")
     set_tests_properties(precompile PROPERTIES FIXTURES_SETUP precompiled COST 200)
-    set(keepsake_check_syntax "${CMAKE_CXX_COMPILER}" "@${flags}" -fsyntax-only -include "${header}")
+    set(keepsake_check_syntax "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -fsyntax-only -include "${header}")
 
     list(JOIN keepsake_check_syntax "$<SEMICOLON>" command)
     file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)

@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS "${folder}/*_fuzz.cpp")
 
 foreach(source IN LISTS sources)
     string(REGEX REPLACE ".*/(.*)_fuzz[.]cpp$" "\\1" name "${source}")
-    keepsake_add_program(${name}_fuzz "${source}" NO_PCH)
+    keepsake_add_program(${name}_fuzz "${source}" HEADER_ONLY NO_PCH)
     target_include_directories(${name}_fuzz PRIVATE "${PROJECT_SOURCE_DIR}/tests" "${PROJECT_SOURCE_DIR}/benchmarks")
     target_compile_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
     target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)

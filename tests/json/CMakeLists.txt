@@ -1,5 +1,5 @@
 # One program from files that are built with different flags, all using one struct.
-keepsake_add_suite(builds builds/builds.cpp builds/debug.cpp builds/release.cpp NO_PCH)
+keepsake_add_suite(builds builds/builds.cpp builds/debug.cpp builds/release.cpp HEADER_ONLY NO_PCH)
 set_target_properties(builds_tests PROPERTIES UNITY_BUILD OFF)
 if(NOT MSVC)
     set(release -O2 -ffast-math -fno-exceptions -fno-rtti)

@@ -76,7 +76,7 @@ TEST_CASE("on mutated text the predicted pass accepts nothing that the reader re
             const auto read = support::read_unpredicted<All>(text);
             INFO(ks::printable(text));
             // A text that the syntax check passes is one that `value` reads, and no other.
-            const bool is_json = !ks::detail::syntax_checker::first_fault(text, {});
+            const bool is_json = static_cast<bool>(ks::check_json(text));
             CHECK(static_cast<bool>(ks::from_json<ks::value>(text)) == is_json);
             CHECK((is_json || !read));
             if (!read) {

@@ -28,7 +28,8 @@ template <class T> double overhead(const std::string& text) {
 template <class T> void check_both_paths(const char* workload, const T& value) {
     std::string text = *ks::to_json(value);
     const double predicted = overhead<T>(text);
-    const double indexed = overhead<T>(text.insert(1, R"("unknown":0,)"));
+    // Only the reader takes a comment.
+    const double indexed = overhead<T>(text.insert(1, "/**/"));
     MESSAGE(std::string(workload), ": ", predicted, " times the text when predicted, ", indexed, " through simdjson");
     CHECK(predicted < 0.2);
     CHECK(indexed > 1);

@@ -1,5 +1,5 @@
 add_library(keepsake_test_mod SHARED mod.cpp)
-target_link_libraries(keepsake_test_mod PRIVATE keepsake_program keepsake_test_settings)
+target_link_libraries(keepsake_test_mod PRIVATE keepsake_program keepsake::compiled keepsake_test_settings)
 keepsake_add_suite(shared_library game.cpp)
 target_link_libraries(shared_library_tests PRIVATE keepsake_test_mod)
 set_target_properties(keepsake_test_mod PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/detail/json/predict/surprises.hpp>
 #include <keepsake/json.hpp>
 
 namespace support {
@@ -21,10 +20,18 @@ keepsake::result<T> read_unpredicted(std::string_view text, const keepsake::read
 /// The result of the predicted pass alone, or nothing if it gives up.
 template <class T>
 std::optional<keepsake::result<T>> read_predicted(std::string_view text, const keepsake::read_options& options = {}) {
-    std::optional<T> out(std::in_place);
-    keepsake::detail::surprises policy(text, options);
-    if (!keepsake::detail::predict_document(policy, keepsake::detail::root_reader_of<T>.predict, &*out)) return {};
-    return keepsake::result<T>(keepsake::detail::report_in_text(policy.notes, text, text), std::move(out));
+    // A read discards the object when it turns to the reader, and at no other time.
+    static bool gave_up = false;
+    gave_up = false;
+    keepsake::detail::root_reader root = keepsake::detail::root_reader_of<T>;
+    root.discard = [](void* holder) {
+        gave_up = true;
+        keepsake::detail::root_reader_of<T>.discard(holder);
+    };
+    keepsake::result<T> read(std::in_place, [&](std::optional<T>& out) {
+        return keepsake::detail::read_document(root, &out, text, options);
+    });
+    return gave_up ? std::nullopt : std::optional(std::move(read));
 }
 
 /// The code and the path of each diagnostic, as one string that a test can compare: `"24 /hp"`.

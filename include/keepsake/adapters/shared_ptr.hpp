@@ -1,27 +1,17 @@
 #pragma once
 
-/// Opt-in, because sharing is lost: two pointers to one object load as two objects.
+/// Opt-in, because sharing is lost: two pointers to one object load as two objects. A type with `.identity()` keeps
+/// its sharing, and needs no such header.
 
 #include <memory>
 #include <type_traits>
-#include <utility>
 
 #include <keepsake/detail/reflect/standard_types.hpp>
 
 namespace keepsake::detail {
 
 template <class T>
-    requires(!std::is_array_v<T>)
-struct optional_traits<std::shared_ptr<T>> {
-    using element = std::remove_const_t<T>;
-
-    /// Always a new object, as others may be looking at the old one.
-    static element& fill(std::shared_ptr<T>& holder) {
-        const auto fresh =
-            emplace_blank<element>([](auto&&... from) { return std::make_shared<element>(std::move(from)...); });
-        holder = fresh;
-        return *fresh;
-    }
-};
+    requires(!std::is_array_v<T> && !has_identity<T> && !in_hierarchy<T>)
+struct optional_traits<std::shared_ptr<T>> : shared_traits<T> {};
 
 }  // namespace keepsake::detail

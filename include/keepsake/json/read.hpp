@@ -24,15 +24,23 @@ template <class T> void* renew_root(void* holder) {
     return std::addressof(optional_traits<std::optional<T>>::fill(*static_cast<std::optional<T>*>(holder)));
 }
 
-template <class T>
-inline constexpr root_reader root_reader_of{&renew_root<T>, &discard_root<T>, &predict_erased<model_of<T>>,
-                                            table_of<T, read_operations>};
+template <class T, class Model = model_of<T>>
+inline constexpr root_reader root_reader_of{&renew_root<T>,
+                                            &discard_root<T>,
+                                            linked<Model> ? nullptr : &predict_erased<Model>,
+                                            table_of<T, read_operations>,
+                                            hooks_of<Model>(),
+                                            has_pointers<Model>};
 
 }  // namespace detail
 
 template <class T>
 result<void> json_codec<T>::read(std::optional<T>& out, std::string_view text, const read_options& options) {
-    return detail::read_document(detail::root_reader_of<T>, &out, text, options);
+    if constexpr (detail::has_pointers<detail::model_of<T>> || detail::features_of<detail::model_of<T>>.hooks) {
+        return detail::read_fully(detail::root_reader_of<T>, &out, text, options, {});
+    } else {
+        return detail::read_document(detail::root_reader_of<T>, &out, text, options);
+    }
 }
 
 template <class T>
@@ -40,9 +48,8 @@ result<void> json_codec<T>::read_into(T& target, std::string_view text, const re
     return detail::or_out_of_memory([&] {
         // On the heap: a game may read into a target because it is too large for the stack.
         const auto scratch = std::make_unique<std::optional<T>>();
-        return detail::read_document_into(detail::root_reader_of<T>, scratch.get(),
-                                          *detail::table_of<T, detail::assign_operations>, std::addressof(target), text,
-                                          options);
+        return detail::read_fully(detail::root_reader_of<T>, scratch.get(), text, options,
+                                  {detail::table_of<T, detail::assign_operations>, std::addressof(target)});
     });
 }
 

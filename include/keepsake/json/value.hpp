@@ -183,12 +183,15 @@ KEEPSAKE_ONCE std::string spell_float(const float& number) { return spell_any_fl
 KEEPSAKE_ONCE std::string spell_float(const double& number) { return spell_any_float(number); }
 
 KEEPSAKE_ONCE value_object::value_object() noexcept = default;
-KEEPSAKE_ONCE value_object::value_object(const value_object& other) = default;
+KEEPSAKE_ONCE value_object::value_object(const value_object& other) : members_(other.members_) {
+    if (other.link_) set_link(*other.link_);
+}
 KEEPSAKE_ONCE value_object::value_object(value_object&& other) noexcept = default;
 KEEPSAKE_ONCE value_object::~value_object() = default;
 
 KEEPSAKE_ONCE value_object& value_object::operator=(value_object other) noexcept {
     members_.swap(other.members_);
+    link_.swap(other.link_);
     return *this;
 }
 
@@ -202,7 +205,15 @@ KEEPSAKE_ONCE value_object::iterator value_object::begin() noexcept { return mem
 KEEPSAKE_ONCE value_object::iterator value_object::end() noexcept { return members_.end(); }
 KEEPSAKE_ONCE value_object::const_iterator value_object::begin() const noexcept { return members_.begin(); }
 KEEPSAKE_ONCE value_object::const_iterator value_object::end() const noexcept { return members_.end(); }
-KEEPSAKE_ONCE void value_object::clear() noexcept { members_.clear(); }
+
+KEEPSAKE_ONCE void value_object::clear() noexcept {
+    members_.clear();
+    link_.reset();
+}
+
+KEEPSAKE_ONCE void value_object::set_link(std::shared_ptr<kept_link> link) {
+    link_ = std::make_unique<std::shared_ptr<kept_link>>(std::move(link));
+}
 
 KEEPSAKE_ONCE const value* value_object::find(std::string_view key) const noexcept {
     for (const value_member& member : members_) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@ class value;
 namespace detail {
 
 struct value_member;
+struct kept_link;
 
 /// `value::object`: members in the order they were read or added, each key once. Finding a key is a linear search.
 /// Adding a key may move the others, as in a vector. Its functions are defined after `value`.
@@ -54,10 +56,18 @@ public:
     bool operator==(const value_object& other) const;
 
 private:
+    friend class link_reader;
+    friend const kept_link* link_of(const value_object& object) noexcept {
+        return object.link_ ? object.link_->get() : nullptr;
+    }
+    void set_link(std::shared_ptr<kept_link> link);
+
     /// For filling an object in linear time. The caller keeps the keys distinct.
     friend std::vector<value_member>& unchecked_members(value_object& object) noexcept { return object.members_; }
 
     std::vector<value_member> members_;
+    /// Behind a second pointer, so that a `value` is no larger for it.
+    std::unique_ptr<std::shared_ptr<kept_link>> link_;
 };
 
 }  // namespace detail

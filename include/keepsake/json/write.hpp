@@ -13,15 +13,26 @@
 
 #if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/json/writer/indent.hpp>
+#include <keepsake/detail/json/writer/link_table.hpp>
 #endif
 
 namespace keepsake {
 namespace detail {
 
-using write_function = char* (*)(writer&, char*, const void*, std::size_t depth);
-
-template <class Model> char* write_erased(writer& w, char* p, const void* object, std::size_t depth) {
+template <class Model> char* write_plainly(writer& w, char* p, const void* object, std::size_t depth) {
     return write_value<Model>(w, p, *static_cast<const typename Model::type*>(object), depth);
+}
+
+/// Writes a value whose pointers, if it has any, all stay inside it.
+template <class Model> char* write_erased(writer& w, char* p, const void* object, std::size_t depth) {
+    if constexpr (!has_pointers<Model>) {
+        return write_value<Model>(w, p, *static_cast<const typename Model::type*>(object), depth);
+    } else if constexpr (Model::kind == shape::record && features_of<Model>.subclasses) {
+        const bool open_ended = field_names<typename Model::type>.find("references") == name_table::none;
+        return write_with_links(w, p, object, &write_plainly<Model>, depth, open_ended);
+    } else {
+        return write_with_links(w, p, object, &write_plainly<Model>, depth, false);
+    }
 }
 
 /// `out` is empty after a failure and after an exception.

@@ -9,7 +9,7 @@ namespace keepsake {
 
 /// The one customization point. A plain aggregate or enum needs none. Otherwise specialize it, before the type's first
 /// use, with `static constexpr auto value =` one of `record(...)`, `members(...)`, `enumeration(...)`, `tagged(...)`
-/// or an adapter.
+/// or an adapter. A base class adds `static constexpr auto subclasses = tagged(...)`.
 template <class T> struct describe {
     using unspecialized = void;
 };
@@ -20,6 +20,21 @@ template <class T>
 concept described = requires { describe<T>::value; };
 
 template <class T> using description_of = std::remove_const_t<decltype(describe<T>::value)>;
+
+struct nothing {};
+
+/// Calls a member function of `object`, or a function that takes it first.
+template <class Function, class Object, class... Arguments>
+    requires std::is_member_function_pointer_v<Function>
+constexpr auto call_on(Function function, Object& object, Arguments&&... rest)
+    -> decltype((object.*function)(static_cast<Arguments&&>(rest)...)) {
+    return (object.*function)(static_cast<Arguments&&>(rest)...);
+}
+template <class Function, class Object, class... Arguments>
+constexpr auto call_on(const Function& function, Object& object, Arguments&&... rest)
+    -> decltype(function(object, static_cast<Arguments&&>(rest)...)) {
+    return function(object, static_cast<Arguments&&>(rest)...);
+}
 
 /// The name that is written, and older ones that are still read.
 struct spellings {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 
@@ -9,13 +10,12 @@
 namespace keepsake {
 namespace detail {
 
-struct nothing {};
-
 struct field_flags {
     bool skip{};
     bool required{};
     bool drop_unknown{};
     bool holds_unknown_keys{};
+    bool any_length{};
 };
 
 template <auto Member, class Via = nothing> struct field_description : nameable<field_description<Member, Via>> {
@@ -37,6 +37,9 @@ template <auto Member, class Via = nothing> struct field_description : nameable<
     /// For a `value::object` member: it receives the keys that no other member takes, and they are written back.
     [[nodiscard]] constexpr field_description unknown_keys() const { return with(&field_flags::holds_unknown_keys); }
 
+    /// For an array: a shorter one in a file leaves the rest as initialised, and a longer one is cut, with a warning.
+    [[nodiscard]] constexpr field_description any_length() const { return with(&field_flags::any_length); }
+
     /// Stores the member through an adapter or a layout. One that does not take the member applies to its elements.
     template <class Adapter>
         requires std::is_class_v<Adapter>
@@ -53,20 +56,51 @@ private:
     }
 };
 
+/// Stands where a field has its member pointer.
+template <auto Get, auto Set> struct accessors {
+    static constexpr auto get = Get;
+    static constexpr auto set = Set;
+};
+
+template <class Base> struct base_description {};
+
 template <class T> inline constexpr bool is_field_description = false;
+template <class Base> inline constexpr bool is_field_description<base_description<Base>> = true;
 template <auto Member, class Via> inline constexpr bool is_field_description<field_description<Member, Via>> = true;
 
-template <bool FullList, class Make, class... Fields> struct record_description {
+struct record_marks {
+    bool identity{};
+    bool versioned{};
+};
+
+template <bool FullList, class Make, class Hook, class... Fields> struct record_description {
     static constexpr bool full_list = FullList;
+    static constexpr bool has_hook = !std::same_as<Hook, nothing>;
     using make_type = Make;
 
     std::tuple<Fields...> fields;
     Make make{};
+    Hook hook{};
+    record_marks marks{};
 
     /// For a type with no public default constructor: `maker()` returns the object that a read then fills.
     template <std::invocable Maker>
-    [[nodiscard]] constexpr record_description<FullList, Maker, Fields...> construct(Maker maker) const {
-        return {fields, maker};
+    [[nodiscard]] constexpr record_description<FullList, Maker, Hook, Fields...> construct(Maker maker) const {
+        return {fields, maker, hook, marks};
+    }
+
+    /// Calls a member function, or a function that takes the object, once a load has succeeded: after those of its
+    /// parts and bases, and with every pointer set. It may take a `const context&` last, and return a `result<void>`.
+    template <class Function>
+    [[nodiscard]] constexpr record_description<FullList, Make, Function, Fields...> after_load(
+        Function function) const {
+        static_assert(!has_hook, "keepsake: a type takes one .after_load(); call the other function from it");
+        return {fields, make, function, marks};
+    }
+
+    /// Shared, weak and raw pointers to this type and its subclasses keep their sharing.
+    [[nodiscard]] constexpr record_description identity() const {
+        return {fields, make, hook, {true, marks.versioned}};
     }
 };
 
@@ -83,17 +117,28 @@ template <auto Member>
     requires std::is_member_object_pointer_v<decltype(Member)>
 inline constexpr detail::field_description<Member> field{};
 
+/// For `members`: the fields of a base class, as its own description has them.
+template <class Base>
+    requires std::is_class_v<Base>
+inline constexpr detail::base_description<Base> base{};
+
+/// For `members`, in place of a field: `property<&Hero::hp, &Hero::set_hp>("hp")`. Each may be a member function or a
+/// function that takes the object first. The setter may return a `result<void>`.
+template <auto Get, auto Set> constexpr auto property(std::string_view name) {
+    return detail::field_description<detail::accessors<Get, Set>{}>{}.name(name);
+}
+
 /// The exceptions for an aggregate. Members that are not listed are reflected as usual.
 template <class... Fields>
     requires(detail::is_field_description<Fields> && ...)
-constexpr detail::record_description<false, detail::nothing, Fields...> record(Fields... fields) {
+constexpr detail::record_description<false, detail::nothing, detail::nothing, Fields...> record(Fields... fields) {
     return {std::tuple<Fields...>(fields...)};
 }
 
-/// Every member, in file order, for a type with base classes, C arrays, constructors or private members.
+/// Every member, in file order, for a type with base classes, constructors or private members.
 template <class... Fields>
     requires(detail::is_field_description<Fields> && ...)
-constexpr detail::record_description<true, detail::nothing, Fields...> members(Fields... fields) {
+constexpr detail::record_description<true, detail::nothing, detail::nothing, Fields...> members(Fields... fields) {
     return {std::tuple<Fields...>(fields...)};
 }
 

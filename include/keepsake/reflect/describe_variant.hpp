@@ -10,12 +10,32 @@ namespace detail {
 
 template <class Alternative> struct tag_description : nameable<tag_description<Alternative>> {};
 
-template <class... Alternatives> struct variant_description {
+template <class... Types> struct type_list;
+
+template <class Other, class Teller, class... Alternatives> struct variant_description {
+    using other_type = Other;
+    using alternatives = type_list<Alternatives...>;
+
     std::array<spellings, sizeof...(Alternatives)> tags{};
     std::string_view tag_key{};
+    Teller teller{};
 
     /// Stores the tag under this key inside the alternative, which must be a struct: `{"$type":"sword","damage":3}`.
-    [[nodiscard]] constexpr variant_description key(std::string_view name) const { return {tags, name}; }
+    [[nodiscard]] constexpr variant_description key(std::string_view name) const { return {tags, name, teller}; }
+
+    /// An object with an unknown tag is kept whole, and written back. For a variant, `Holder` is its alternative
+    /// `value`. For subclasses, it is a subclass with a `value` among its members.
+    template <class Holder>
+    [[nodiscard]] constexpr variant_description<Holder, Teller, Alternatives...> otherwise() const {
+        return {tags, tag_key, teller};
+    }
+
+    /// For subclasses without RTTI: a member function of the base, or a function that takes it, gives an object's tag.
+    /// For the class of `otherwise` it gives an empty one.
+    template <class Function>
+    [[nodiscard]] constexpr variant_description<Other, Function, Alternatives...> told_by(Function function) const {
+        return {tags, tag_key, function};
+    }
 };
 
 template <class T>
@@ -23,14 +43,16 @@ concept described_variant = described<T> && requires { describe<T>::value.tag_ke
 
 }  // namespace detail
 
-/// The name that stands for one alternative of a variant in a file.
+/// The name that stands for one alternative of a variant, or one subclass, in a file.
 template <class Alternative> constexpr detail::tag_description<Alternative> tag(std::string_view name) {
     return detail::tag_description<Alternative>{}.name(name);
 }
 
-/// The tags of a variant, in any order. It is stored as `{"sword":{"damage":3}}` unless `.key()` says otherwise.
+/// The tags of a variant or of the `subclasses` of a base, in any order. It is stored as `{"sword":{"damage":3}}`
+/// unless `.key()` says otherwise.
 template <class... Alternatives>
-constexpr detail::variant_description<Alternatives...> tagged(detail::tag_description<Alternatives>... tags) {
+constexpr detail::variant_description<void, detail::nothing, Alternatives...> tagged(
+    detail::tag_description<Alternatives>... tags) {
     return {{tags.names...}};
 }
 

@@ -9,6 +9,23 @@
 #include <keepsake/detail/reflect/record_fields.hpp>
 
 namespace keepsake {
+namespace detail {
+
+template <class Model, class Visit, class Member> bool visit_field(Visit& visit, std::string_view key, Member& member) {
+    if constexpr (!requires { Model::is_property; }) {
+        visit(key, member);
+    } else if constexpr (std::is_const_v<Member>) {
+        const auto& held = Model::save(member, {});
+        visit(key, held);
+    } else {
+        typename Model::loaded held(Model::save(member, {}));
+        visit(key, held);
+        static_cast<void>(Model::assign(member, std::move(held)));
+    }
+    return true;
+}
+
+}  // namespace detail
 
 /// A struct or class that is saved field by field: a plain aggregate, or one with `record(...)` or `members(...)`.
 template <class T>
@@ -16,7 +33,8 @@ concept has_fields = detail::model_of<std::remove_cvref_t<T>>::kind == detail::s
 
 /// Calls `visit(key, member)` for each saved field, in file order. `key` is the `std::string_view` in the file, and
 /// lasts for ever. `member` is the member itself, before any adapter, and is const if the object is. Skipped members
-/// and the one that keeps unknown keys are no fields.
+/// and the one that keeps unknown keys are no fields. Of a property it is what the getter gives, which then goes to the
+/// setter unless the object is const.
 template <has_fields T, class Visit> void for_each_field(T&& object, Visit&& visit) {
     using type = std::remove_cvref_t<T>;
     using fields = detail::fields_of<type>;
@@ -24,8 +42,8 @@ template <has_fields T, class Visit> void for_each_field(T&& object, Visit&& vis
     [&]<std::size_t... I>(std::index_sequence<I...>) {
         // Not a fold, which Clang limits to 256 operands.
         [[maybe_unused]] const bool visited[]{
-            true,
-            (static_cast<void>(visit(detail::field_names<type>.name(I), fields::template get<I>(members))), true)...};
+            true, detail::visit_field<detail::field_model<type, I>>(visit, detail::field_names<type>.name(I),
+                                                                    fields::template get<I>(members))...};
     }(detail::field_indices<type>{});
 }
 

@@ -33,11 +33,20 @@
 #define KEEPSAKE_ONCE
 #endif
 
+#if defined(__cpp_rtti) || defined(_CPPRTTI)
+#define KEEPSAKE_RTTI
+#endif
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define KEEPSAKE_EXCEPTIONS
 #endif
 
 namespace keepsake::detail {
+
+#if defined(KEEPSAKE_RTTI)
+constexpr bool has_rtti = true;
+#else
+constexpr bool has_rtti = false;
+#endif
 
 /// False, but only once instantiated: for a `static_assert` in a discarded branch.
 template <class...> inline constexpr bool never = false;

@@ -26,6 +26,18 @@ template <std::invocable Work> std::invoke_result_t<Work> or_out_of_memory(Work 
 #endif
 }
 
+/// For tidying up in a destructor, where it is enough to have tried.
+template <std::invocable Work> void ignoring_exceptions(Work work) noexcept {
+#if defined(KEEPSAKE_EXCEPTIONS)
+    try {
+        work();
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+    }
+#else
+    work();
+#endif
+}
+
 /// Calls `undo()`, which must not throw, if its scope is left before `finished()`.
 template <std::invocable Undo> class [[nodiscard]] unless_finished {
 public:

@@ -52,6 +52,13 @@ public:
         if (allowed || admit_warning()) add_admitted(offset, std::move(what));
     }
 
+    /// After bytes have been put in at `offset`.
+    void shift(std::size_t offset, std::size_t by) {
+        std::multimap<std::size_t, diagnostic> moved;
+        for (auto& [at, what] : warnings_) moved.emplace(at < offset ? at : at + by, std::move(what));
+        warnings_ = std::move(moved);
+    }
+
     /// Gives each its place. `from_start()` makes a function that does that for offsets in ascending order.
     template <class FromStart> result<void> report(FromStart from_start) {
         result<void> outcome;

@@ -33,8 +33,8 @@ inline constexpr limits snapshot_limits{.max_depth = 1024};
 
 /// In the order of `shape`. Numbers are named by their size instead.
 inline constexpr std::array<std::string_view, 16> shape_names{
-    "",         "bool", "",      "",    "char",   "string",  "bytes", "enum",
-    "optional", "list", "tuple", "map", "struct", "variant", "",      "any"};
+    "",     "bool",  "",    "",       "char",    "string", "bytes",     "enum", "optional",
+    "list", "tuple", "map", "struct", "variant", "",       "reference", "any"};
 inline constexpr std::array<std::string_view, 4> form_names{"object", "entry_list", "parallel_lists", "keyed_by"};
 
 inline constexpr std::array<std::pair<std::string_view, bool outline_node::*>, 8> node_switches{

@@ -38,6 +38,7 @@ enum class shape : std::uint8_t {
     record,
     variant,
     adapted,
+    reference,  ///< A shared, weak or raw pointer to a type with identity.
     free_form,  ///< A format's own type, such as `value`.
 };
 inline constexpr std::size_t shape_count = static_cast<std::size_t>(shape::free_form) + 1;
@@ -52,6 +53,34 @@ template <shape Kind, class T> struct model {
 /// An optional or a sequence.
 template <shape Kind, class T, class Element> struct holder_model : model<Kind, T> {
     using element = Element;
+};
+
+/// What an optional holds. For a pointer into a hierarchy that is the pointer itself, as a variant.
+template <class Model, class Holder> KEEPSAKE_INLINE auto& content_of(Holder& holder) {
+    if constexpr (std::is_same_v<typename Model::element::type, typename Model::type>) {
+        return holder;
+    } else {
+        return *holder;
+    }
+}
+
+/// The same, made if it is not there, to read into.
+template <class Model> KEEPSAKE_INLINE auto& fill_content(typename Model::type& holder) {
+    if constexpr (std::is_same_v<typename Model::element::type, typename Model::type>) {
+        return holder;
+    } else {
+        return optional_traits<typename Model::type>::fill(holder);
+    }
+}
+
+/// `Owned` is the model of a shared pointer where it holds the object itself. Void for a weak or a raw one.
+template <class T, class Owned> struct reference_model : model<shape::reference, T> {
+    using owned = Owned;
+};
+
+/// An array that is declared with `.any_length()`.
+template <class Model> struct of_any_length : Model {
+    static constexpr bool any_length = true;
 };
 
 template <class T, class... Elements> struct tuple_model : model<shape::tuple, T> {
@@ -73,6 +102,8 @@ template <class T, class Via, class Saved, class Stored> struct adapted_model : 
     static decltype(auto) save(const T& value, const context& with) { return call_save(Via::get(), value, with); }
     static auto load(typename Stored::type& from, const context& with) { return call_load(Via::get(), from, with); }
 
+    static void assign(T& out, loaded&& from) { out = std::move(from); }
+
     /// An adapter that only renames members says so, and those that a file lacks then stay.
     static constexpr bool member_for_member =
         requires { requires std::remove_cvref_t<decltype(Via::get())>::member_for_member; };
@@ -91,6 +122,38 @@ template <class T, class Via, class Saved, class Stored> struct adapted_model : 
     static auto stored_fallback() { return Via::get().stored_fallback(); }
 };
 
+/// An adapted field whose target is its owner.
+template <class Owner, class Accessors, class Saved, class Stored>
+struct property_model : model<shape::adapted, Owner> {
+    using saved = Saved;
+    using stored = Stored;
+    using loaded = typename Stored::type;
+    static constexpr bool is_property = true;
+    static constexpr bool member_for_member = false;
+    static constexpr bool has_fallback = false;
+
+    static decltype(auto) save(const Owner& owner, const context& /*with*/) { return call_on(Accessors::get, owner); }
+    static loaded load(loaded& from, const context& /*with*/) { return std::move(from); }
+    static auto assign(Owner& owner, loaded&& from) {
+        if constexpr (std::is_same_v<decltype(call_on(Accessors::set, owner, std::move(from))), result<void>>) {
+            return call_on(Accessors::set, owner, std::move(from));
+        } else {
+            static_cast<void>(call_on(Accessors::set, owner, std::move(from)));
+        }
+    }
+
+    /// Members of a struct that a file lacks stay, where the getter can be asked for a copy.
+    static loaded start_from([[maybe_unused]] const Owner& owner) {
+        using given = decltype(call_on(Accessors::get, owner));
+        if constexpr (Stored::kind == shape::record &&
+                      (!std::is_reference_v<given> || std::is_trivially_copyable_v<loaded>)) {
+            return call_on(Accessors::get, owner);
+        } else {
+            return blank<loaded>();
+        }
+    }
+};
+
 template <class T> struct whole_type_via {
     static constexpr const auto& get() { return describe<T>::value; }
 };
@@ -100,11 +163,13 @@ template <class T, class Via> constexpr auto resolve();
 template <class T, class Via = void> using model_of = decltype(resolve<std::remove_const_t<T>, Via>());
 
 template <class T, class Via, class Layout = default_layout> constexpr auto resolve_container() {
-    if constexpr (optional_like<T>) {
+    if constexpr (points_into_hierarchy<T> && std::is_void_v<Via>) {
+        return holder_model<shape::optional, T, model<shape::variant, T>>{};
+    } else if constexpr (optional_like<T>) {
         using element = typename optional_traits<T>::element;
         static_assert(is_instance<T, std::optional> || !std::is_polymorphic_v<element> || std::is_final_v<element>,
-                      "keepsake: a pointer to a base class would lose the derived part; use a std::variant or an "
-                      "adapter");
+                      "keepsake: a pointer to a base class would lose the derived part; give its describe<T> "
+                      "`subclasses = tagged(tag<Derived>(\"derived\"), ...)`, or make the class final");
         return holder_model<shape::optional, T, model_of<element, Via>>{};
     } else if constexpr (map_like<T>) {
         return map_model<T, model_of<typename T::key_type>, model_of<typename T::mapped_type, Via>, Layout>{};
@@ -158,14 +223,24 @@ constexpr auto resolve_tuple(const Tuple<Elements...>* /*type*/) {
 }
 
 template <class T> constexpr auto refuse() {
-    if constexpr (std::is_pointer_v<T>) {
+    if constexpr (std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>) {
+        static_assert(
+            never<T>,
+            "keepsake: a raw pointer cannot be saved unless its class is described with .identity(); else use "
+            "std::string or std::unique_ptr, save an id with .via(...), or .skip() the field");
+    } else if constexpr (is_instance<T, std::shared_ptr> || is_instance<T, std::weak_ptr>) {
         static_assert(never<T>,
-                      "keepsake: a raw pointer cannot be saved; use std::string or std::unique_ptr, save an id with "
-                      ".via(...), or .skip() the field");
+                      "keepsake: describe the class that this pointer shares with .identity(); or, to save a copy for "
+                      "each shared_ptr, include <keepsake/adapters/shared_ptr.hpp>");
+    } else if constexpr (requires(T engine) { engine.discard(1); }) {
+        static_assert(never<T>,
+                      "keepsake: include <keepsake/adapters/random.hpp> for a standard random engine; give "
+                      "describe<T> members(...) or an adapter for another");
     } else if constexpr (std::is_class_v<T>) {
-        static_assert(never<T>,
-                      "keepsake: this class is not an aggregate; give describe<T> members(...) or an adapter, include "
-                      "its header from keepsake/adapters/, or .skip() the field");
+        static_assert(
+            never<T>,
+            "keepsake: this class is not an aggregate; if it is yours, give describe<T> members(...); else "
+            "see whether docs/json.md names a header for it, convert it with .via(...), or .skip() the field");
     } else {
         static_assert(never<T>, "keepsake: this type cannot be saved; convert it with .via(...) or .skip() the field");
     }
@@ -199,6 +274,10 @@ template <class T> constexpr auto resolve_plain() {
                              requires byte_storage<T> && std::same_as<typename element_of<T>::type, std::byte>;
                          }) {
         return model<shape::bytes, T>{};
+    } else if constexpr (points_to_identity<T> && is_instance<T, std::shared_ptr>) {
+        return reference_model<T, decltype(resolve_container<T, void>())>{};
+    } else if constexpr (points_to_identity<T>) {
+        return reference_model<T, void>{};
     } else if constexpr (optional_like<T> || map_like<T> || sequence_like<T>) {
         return resolve_container<T, void>();
     } else if constexpr (tuple_like<T>) {
@@ -217,7 +296,8 @@ template <class T, class Via> constexpr auto resolve() {
         return resolve_via<T, Via>();
     } else if constexpr (!described<T>) {
         static_assert(
-            requires { typename describe<T>::unspecialized; } || requires { describe<T>::version; },
+            requires { typename describe<T>::unspecialized; } || requires { describe<T>::version; } ||
+                declares_subclasses<T>::value,
             "keepsake: this describe<T> needs a public `static constexpr auto value = ...`");
         return resolve_plain<T>();
     } else if constexpr (described_record<T> && std::is_class_v<T>) {

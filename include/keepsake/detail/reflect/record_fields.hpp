@@ -34,22 +34,22 @@ template <std::size_t Count> struct record_plan {
 
     /// `listed` has what the description says, for any of the members.
     constexpr record_plan(std::initializer_list<field_plan> listed) {
-        field_plan members[Count + 1]{};
-        for (const field_plan& one : listed) {
-            unmatched = unmatched || one.member >= Count;
-            if (one.member >= Count) continue;
-            described_twice = described_twice || members[one.member].described_at != no_index;
-            members[one.member] = one;
-        }
+        for (const field_plan& one : listed) unmatched = unmatched || one.member >= Count;
         field_plan keeper;
+        // In order, with no scratch array: GCC 12 may spread a store in the middle of one to its neighbours.
         for (std::size_t i = 0; i != Count; ++i) {
-            members[i].member = i;
-            const field_flags flags = members[i].flags;
+            field_plan member{i};
+            for (const field_plan& one : listed) {
+                if (one.member != i) continue;
+                described_twice = described_twice || member.described_at != no_index;
+                member = one;
+            }
+            const field_flags flags = member.flags;
             const bool is_field = !flags.skip && !flags.holds_unknown_keys;
             if ((flags.required && !is_field) || (flags.holds_unknown_keys && keeps_unknown_keys)) contradictory = true;
-            if (flags.holds_unknown_keys) keeper = members[i];
+            if (flags.holds_unknown_keys) keeper = member;
             keeps_unknown_keys = keeper.member != no_index;
-            if (is_field) fields[field_count++] = members[i];
+            if (is_field) fields[field_count++] = member;
         }
         fields[field_count] = keeper;
     }
@@ -66,38 +66,83 @@ template <std::size_t Count> constexpr std::size_t first_match(const std::array<
 
 template <class Members, bool FullList, class Field> consteval field_plan plan_field(const Field& one, std::size_t at) {
     field_plan plan{at, at, one.flags, !std::is_same_v<typename Field::via_type, nothing>};
-    if constexpr (!FullList) plan.member = first_match(Members::template matches<Field::pointer>());
+    if constexpr (!FullList && names_member<Field>)
+        plan.member = first_match(Members::template matches<Field::pointer>());
     return plan;
 }
 
 template <class T, class Members, std::size_t... At> consteval auto plan_described(std::index_sequence<At...> /*all*/) {
     return record_plan<Members::count>(std::initializer_list<field_plan>{
-        plan_field<Members, description_of<T>::full_list>(std::get<At>(describe<T>::value.fields), At)...});
+        plan_field<Members, description_of<T>::full_list>(std::get<At>(listed_fields<T>()), At)...});
 }
 
 template <class T, class Members> consteval auto plan_record() {
     if constexpr (described_record<T> && !std::is_same_v<Members, no_members>) {
         return plan_described<T, Members>(
-            std::make_index_sequence<std::tuple_size_v<decltype(description_of<T>::fields)>>{});
+            std::make_index_sequence<std::tuple_size_v<std::remove_cvref_t<decltype(listed_fields<T>())>>>{});
     } else {
         return plain_plan<Members::count>;
     }
 }
 
 template <class T, std::size_t Position> struct field_via {
-    static constexpr const auto& get() { return std::get<Position>(describe<T>::value.fields).adapter; }
+    static constexpr const auto& get() { return std::get<Position>(listed_fields<T>()).adapter; }
 };
 
-template <class Member, class Via, bool DropUnknown> constexpr auto resolve_field() {
+template <class Model> constexpr auto with_any_length() {
+    using T = typename Model::type;
+    if constexpr (fixed_list<T> && Model::kind == shape::sequence) {
+        return of_any_length<holder_model<shape::sequence, T, decltype(with_any_length<typename Model::element>())>>{};
+    } else if constexpr (fixed_list<T> && Model::kind == shape::bytes) {
+        return of_any_length<Model>{};
+    } else {
+        return Model{};
+    }
+}
+
+template <class Member, class Via, bool DropUnknown, bool AnyLength> constexpr auto resolve_field() {
     if constexpr (std::is_const_v<Member>) {
         static_assert(never<Member>, "keepsake: a const member cannot be loaded; drop the const, or .skip() the field");
         return model<shape::invalid, Member>{};
+    } else if constexpr (AnyLength) {
+        static_assert(fixed_list<Member>, "keepsake: .any_length() is for a std::array or a C array");
+        return with_any_length<model_of<Member, Via>>();
     } else {
         static_assert(!DropUnknown || list_like<Member> || set_like<Member> || map_like<Member>,
                       "keepsake: .drop_unknown() is for a list, set or map; give a single value a fallback");
         return model_of<Member, Via>{};
     }
 }
+
+/// The same for any entry of a list that has bases or properties.
+template <class T, std::size_t Position, class Member, class Via, bool DropUnknown, bool AnyLength>
+constexpr auto resolve_listed() {
+    using entry = std::remove_cvref_t<decltype(std::get<Position>(listed_fields<T>()))>;
+    if constexpr (is_inherited<entry>) {
+        return typename fields_of<typename entry::base>::template field_model<entry::index>{};
+    } else if constexpr (names_member<entry>) {
+        return resolve_field<Member, Via, DropUnknown, AnyLength>();
+    } else if constexpr (requires(const T& owner) { call_on(entry::pointer.get, owner); }) {
+        using saved = std::remove_cvref_t<decltype(call_on(entry::pointer.get, std::declval<const T&>()))>;
+        using stored = std::conditional_t<std::is_same_v<saved, std::string_view>, std::string, saved>;
+        return property_model<T, std::remove_const_t<decltype(entry::pointer)>,
+                              decltype(resolve_field<saved, Via, DropUnknown, AnyLength>()),
+                              decltype(resolve_field<stored, Via, DropUnknown, AnyLength>())>{};
+    } else {
+        static_assert(never<T>,
+                      "keepsake: a property's getter must be a const member function, or take a const object");
+        return model<shape::invalid, T>{};
+    }
+}
+
+template <bool Mixed> struct field_resolver {
+    template <class T, std::size_t Position, class Member, class Via, bool DropUnknown, bool AnyLength>
+    using type = decltype(resolve_field<Member, Via, DropUnknown, AnyLength>());
+};
+template <> struct field_resolver<true> {
+    template <class T, std::size_t Position, class Member, class Via, bool DropUnknown, bool AnyLength>
+    using type = decltype(resolve_listed<T, Position, Member, Via, DropUnknown, AnyLength>());
+};
 
 /// Apart from `fields_of`, so that all records share these functions.
 struct field_access {
@@ -130,7 +175,8 @@ public:
     static constexpr std::size_t count = checked_count();
     static constexpr bool keeps_unknown_keys = plan.keeps_unknown_keys;
     /// Only of an aggregate is it known that no member goes unlisted.
-    static constexpr bool lists_every_member = std::is_aggregate_v<T> && count + keeps_unknown_keys == source::count;
+    static constexpr bool lists_every_member =
+        std::is_aggregate_v<T> && !is_instance<source, mixed_members> && count + keeps_unknown_keys == source::count;
 
     /// The names alone where there is no description, as `spellings` are slow to compile.
     static constexpr auto names() {
@@ -138,7 +184,7 @@ public:
             const auto in_code = member_names<source>::all();
             const auto given = std::apply(
                 [](const auto&... one) { return std::array<const spellings*, sizeof...(one)>{&one.names...}; },
-                describe<T>::value.fields);
+                listed_fields<T>());
             std::array<spellings, count> out{};
             for (std::size_t i = 0; i != count; ++i) {
                 if (plan.fields[i].described_at != no_index) out[i] = *given[plan.fields[i].described_at];
@@ -176,19 +222,18 @@ public:
 
     template <class Tied> static auto& unknown_keys(const Tied& members) { return get<count>(members); }
 
-    template <class Tied = tied>
-    using unknown_keys_type = std::remove_reference_t<decltype(unknown_keys(std::declval<const Tied&>()))>;
+    template <class Object = T>
+    using unknown_keys_type = std::remove_reference_t<decltype(unknown_keys(tie(std::declval<Object&>())))>;
 
     template <std::size_t I>
     using member_type =
         std::remove_pointer_t<decltype(detail::tied_address<plan.fields[I].member>(std::declval<tied>()))>;
 
     template <std::size_t I>
-    using field_model =
-        decltype(resolve_field<
-                 member_type<I>,
-                 std::conditional_t<plan.fields[I].has_via, field_via<T, plan.fields[I].described_at>, void>,
-                 plan.fields[I].flags.drop_unknown>());
+    using field_model = typename field_resolver<is_instance<source, mixed_members>>::template type<
+        T, plan.fields[I].described_at, member_type<I>,
+        std::conditional_t<plan.fields[I].has_via, field_via<T, plan.fields[I].described_at>, void>,
+        plan.fields[I].flags.drop_unknown, plan.fields[I].flags.any_length>;
 };
 
 template <class T, std::size_t I> using field_model = typename fields_of<T>::template field_model<I>;

@@ -4,6 +4,7 @@
 
 #include <keepsake/detail/reflect/indexed_members.hpp>
 #include <keepsake/detail/reflect/listed_members.hpp>
+#include <keepsake/detail/reflect/mixed_members.hpp>
 #include <keepsake/detail/reflect/reflected_members.hpp>
 #include <keepsake/reflect/describe_record.hpp>
 
@@ -12,11 +13,28 @@
 
 namespace keepsake::detail {
 
-template <class T, bool FullList, class Make, class... Fields>
-constexpr auto choose_members(const record_description<FullList, Make, Fields...>& /*description*/) {
-    if constexpr (!(std::is_base_of_v<owner_of<Fields::pointer>, T> && ...)) {
-        static_assert(never<T>, "keepsake: a field<...> in this describe<T> is a member of another type");
+template <class T, class Field> constexpr bool belongs_to(const Field* /*field*/) {
+    if constexpr (names_member<Field>) {
+        return std::is_base_of_v<owner_of<Field::pointer>, T>;
+    } else {
+        return true;
+    }
+}
+template <class T, class Base> constexpr bool belongs_to(const base_description<Base>* /*base*/) {
+    return !std::is_same_v<T, Base> && std::is_convertible_v<T*, Base*>;
+}
+
+template <class T, bool FullList, class Make, class Hook, class... Fields>
+constexpr auto choose_members(const record_description<FullList, Make, Hook, Fields...>& /*description*/) {
+    if constexpr (!(belongs_to<T>(static_cast<const Fields*>(nullptr)) && ...)) {
+        static_assert(
+            never<T>,
+            "keepsake: a field<...> in this describe<T> is a member of another type, or a base<...> is no public base");
         return no_members{};
+    } else if constexpr (!(names_member<Fields> && ...)) {
+        static_assert(FullList,
+                      "keepsake: base<...> and property<...> need members(...), with every other member listed");
+        return mix_members<T>(listed_fields<T>());
     } else if constexpr (FullList) {
         return with_indexed_arrays<Fields...>(list_members<T, Fields::pointer...>());
     } else {

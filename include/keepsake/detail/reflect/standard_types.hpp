@@ -14,6 +14,7 @@
 #include <variant>
 
 #include <keepsake/detail/reflect/blank.hpp>
+#include <keepsake/detail/reflect/lineage.hpp>
 
 // Containers are known by what they can do, so that a program pays only for the headers that it includes itself, and
 // look-alikes from other libraries work too.
@@ -88,15 +89,53 @@ template <class T> struct optional_traits<std::optional<T>> {
     }
 };
 
+template <class T, bool Shared> auto make_blank_pointee() {
+    if constexpr (!Shared) {
+        // NOLINTNEXTLINE(modernize-make-unique): that would move what a `.construct` makes.
+        return std::unique_ptr<T>(new T(blank<T>()));
+    } else if constexpr (plainly_constructed<T>) {
+        return std::make_shared<T>();
+    } else {
+        return std::shared_ptr<T>(make_blank_pointee<T, false>());
+    }
+}
+
 template <class T>
     requires(!std::is_array_v<T>)
 struct optional_traits<std::unique_ptr<T>> {
     using element = T;
     static T& fill(std::unique_ptr<T>& holder) {
-        if (!holder) holder = emplace_blank<T>([](auto&&... from) { return std::make_unique<T>(std::move(from)...); });
+        if (!holder) holder = make_blank_pointee<T, false>();
         return *holder;
     }
 };
+
+template <class T> struct shared_traits {
+    using element = std::remove_const_t<T>;
+
+    /// Always a new object, as others may be looking at the old one.
+    static element& fill(std::shared_ptr<T>& holder) {
+        const auto fresh = make_blank_pointee<element, true>();
+        holder = fresh;
+        return *fresh;
+    }
+};
+
+/// For other types it is opt-in, as their sharing is lost.
+template <class T>
+    requires has_identity<T> || in_hierarchy<T>
+struct optional_traits<std::shared_ptr<T>> : shared_traits<T> {};
+
+template <class Pointer> using pointee_of = std::remove_const_t<typename std::pointer_traits<Pointer>::element_type>;
+
+template <class T>
+concept owning_pointer = is_instance<T, std::unique_ptr> || is_instance<T, std::shared_ptr>;
+template <class T>
+concept points_into_hierarchy = owning_pointer<T> && in_hierarchy<pointee_of<T>>;
+template <class T>
+concept points_to_identity =
+    (std::is_pointer_v<T> || is_instance<T, std::shared_ptr> || is_instance<T, std::weak_ptr>) &&
+    has_identity<pointee_of<T>>;
 
 template <class T>
 concept optional_like = requires { typename optional_traits<T>::element; };

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -27,6 +28,8 @@ struct data_type {
     predict_function predict;
     const read_table* table;
     write_function write;
+    /// Its ids are its own, so its text is read apart from the body.
+    bool has_pointers;
 };
 
 template <class T>
@@ -37,7 +40,8 @@ inline constexpr data_type data_type_of{type_id_of<T>(),
                                         [](void* object) { std::destroy_at(static_cast<T*>(object)); },
                                         &predict_erased<model_of<T>>,
                                         table_of<T, read_operations>,
-                                        &write_erased<model_of<T>>};
+                                        &write_erased<model_of<T>>,
+                                        has_pointers<model_of<T>>};
 
 /// One component's share of a save.
 struct parsed_data {
@@ -54,12 +58,37 @@ struct component_access {
     bool exclusive = false;
 };
 
+/// Pointers must lead to where the data ends up, so data that has some was only checked, and is now read again.
+template <class T> result<void> read_again(std::optional<T>& holder, const parsed_data& data, const read_goal& goal) {
+    const result<void> read = read_fully(root_reader_of<T>, &holder, data.json, data.options, goal);
+    result<void> news = read ? result<void>() : read.error();
+    // Those of the text, which have a line, were given by the first read.
+    for (const warning& note : read.warnings()) {
+        if (note.line == 0) news.warn(note);
+    }
+    return news;
+}
+
+template <class T>
+result<void> after_load_of([[maybe_unused]] void* object, [[maybe_unused]] const read_options& options) {
+    if constexpr (features_of<model_of<T>>.hooks) {
+        return hook_run(options).run(hooks_of<model_of<T>>(), object);
+    } else {
+        return {};
+    }
+}
+
 /// Moves only what a file holds, so that a skipped field, such as a texture or the object's own handle, stays.
 template <class T> void assign_component(void* live, const parsed_data& data, result<void>& status) {
     static_assert(can_assign<model_of<T>>(),
                   "keepsake: this component cannot be assigned; give it a capture and a restore function");
-    if (assign_fields(*table_of<T, assign_operations>, live, data.object, data.options)) return;
-    status = error{.code = errc::invalid_value, .detail = "an adapter refused the value that it had loaded"};
+    if constexpr (linked<model_of<T>>) {
+        status = read_again(*std::make_unique<std::optional<T>>(), data, {table_of<T, assign_operations>, live, true});
+    } else if (!assign_fields(*table_of<T, assign_operations>, live, data.object, data.options)) {
+        status = error{.code = errc::invalid_value, .detail = "an adapter refused the value that it had loaded"};
+    } else if constexpr (features_of<model_of<T>>.hooks) {
+        status = after_load_of<T>(live, data.options);
+    }
 }
 
 template <class T> inline constexpr component_access direct_access{&write_erased<model_of<T>>, &assign_component<T>};
@@ -84,13 +113,25 @@ template <class Capture, class Restore> struct function_pair {
     Restore restore;
 
     static char* write(writer& w, char* p, const void* self, std::size_t depth) {
-        return write_value<model_of<type>>(w, p, static_cast<const function_pair*>(self)->capture(), depth);
+        const type& captured = static_cast<const function_pair*>(self)->capture();
+        return write_erased<model_of<type>>(w, p, std::addressof(captured), depth);
     }
 
     static void apply(void* self, const parsed_data& data, result<void>& status) {
         if constexpr (std::invocable<Restore&, type>) {
-            status = call_for_status(static_cast<function_pair*>(self)->restore,
-                                     std::move(*static_cast<type*>(data.object)));
+            auto* loaded = static_cast<type*>(data.object);
+            std::unique_ptr<std::optional<type>> again;
+            if constexpr (linked<model_of<type>>) {
+                again = std::make_unique<std::optional<type>>();
+                status = read_again(*again, data, {});
+                if (status) loaded = std::addressof(**again);
+            } else {
+                status = after_load_of<type>(loaded, data.options);
+            }
+            if (!status) return;
+            const result<void> earlier =
+                std::exchange(status, call_for_status(static_cast<function_pair*>(self)->restore, std::move(*loaded)));
+            status.warn(earlier.warnings());
         } else {
             static_assert(never<type>, "keepsake: the restore function must take what the capture function returns");
         }

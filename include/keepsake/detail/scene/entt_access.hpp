@@ -73,6 +73,9 @@ namespace detail {
 
 template <class... Pools> struct entt_access {
     using data = entt_data<Pools...>;
+    static_assert(!(holds_identity<model_of<typename Pools::type>>() || ...),
+                  "keepsake: EnTT moves its components, so nothing may point to one; refer to its entity, or hold the "
+                  "object with identity by a smart pointer");
 
     template <class Pool> static std::vector<entt::entity> entities_of(const entt::registry& registry) {
         const auto view = registry.view<const typename Pool::type>();
@@ -101,6 +104,14 @@ template <class... Pools> struct entt_access {
     }
 
     static char* write(writer& w, char* p, const void* registry, std::size_t depth) {
+        if constexpr (has_pointers<model_of<data>>) {
+            return write_with_links(w, p, registry, &write_pools, depth, false);
+        } else {
+            return write_pools(w, p, registry, depth);
+        }
+    }
+
+    static char* write_pools(writer& w, char* p, const void* registry, std::size_t depth) {
         if (!w.may_open(p, depth)) return p;
         *p++ = '{';
         ((p = write_pool<Pools>(w, p, *static_cast<const entt::registry*>(registry), depth + 1)), ...);

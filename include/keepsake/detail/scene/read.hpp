@@ -25,6 +25,19 @@ struct component_data {
 };
 template <> inline constexpr bool is_free_form<component_data> = true;
 
+/// Reads a component's text as a document of its own. Pointers and `after_load` wait until it is restored.
+inline result<void> parse_apart(component_data holder, std::string_view json, const read_options& options) {
+    static constexpr auto data = [](void* erased) { return static_cast<component_data*>(erased); };
+    const data_type& type = *holder.part->kind->type;
+    const root_reader root{[](void* erased) { return data(erased)->staged->renew(*data(erased)->part); },
+                           [](void* erased) { data(erased)->staged->discard(*data(erased)->part); },
+                           type.predict,
+                           type.table,
+                           nullptr,
+                           type.has_pointers};
+    return read_fully(root, &holder, json, options, {.checks_only = true});
+}
+
 inline bool read_free_form(reader& r, component_data& out) {
     saved_component& part = *out.part;
     part.json = {};
@@ -33,7 +46,12 @@ inline bool read_free_form(reader& r, component_data& out) {
     const std::size_t depth = r.depth;
     // Data that needs other options than this read's is parsed later.
     const bool now = part.kind != nullptr && out.allow->empty();
-    part.unfit = !(now ? r.read(*part.kind->type->table, out.staged->renew(part)) : r.skip_value());
+    const bool here = now && !part.kind->type->has_pointers;
+    part.unfit = !(here ? r.read(*part.kind->type->table, out.staged->renew(part)) : r.skip_value());
+    if (now && !here && !part.unfit) {
+        part.unfit =
+            !r.absorb(*start, parse_apart(out, {first, static_cast<std::size_t>(r.here() - first)}, r.options));
+    }
     if (part.unfit) {
         out.staged->discard(part);
         if (!r.drop(start, depth, false)) return false;
@@ -161,13 +179,8 @@ inline bool read_free_form(reader& r, saved_objects& out) {
 /// Parses data that had no known type when the body was read, or that an object now gone has used up.
 inline result<void> parse_late(const scene_reading& reading, const saved_object& object, saved_component& part,
                                const read_options& options) {
-    static constexpr auto data = [](void* holder) { return static_cast<component_data*>(holder); };
-    const root_reader root{[](void* holder) { return data(holder)->staged->renew(*data(holder)->part); },
-                           [](void* holder) { data(holder)->staged->discard(*data(holder)->part); },
-                           part.kind->type->predict, part.kind->type->table};
-    component_data holder{reading.staged, &part};
     reading.id = object.id;
-    result<void> status = read_document(root, &holder, part.json, options);
+    result<void> status = parse_apart({reading.staged, &part}, part.json, options);
     if (!status) reading.staged->discard(part);
     return status;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -27,7 +28,12 @@ template <> inline constexpr bool is_free_form<scene_view> = true;
 class body_writer {
 public:
     body_writer(writer& w, const scene_view& view, std::size_t depth)
-        : w_(w), view_(view), registry_(*view.registry), depth_(depth) {}
+        : w_(w), view_(view), registry_(*view.registry), depth_(depth) {
+        w_.shared_so_far = &shared_;
+    }
+    body_writer(const body_writer&) = delete;
+    body_writer& operator=(const body_writer&) = delete;
+    ~body_writer() { w_.shared_so_far = nullptr; }
 
     char* write(char* p) {
         if (!w_.may_open(p, depth_ + 1)) return p;
@@ -163,6 +169,7 @@ private:
     scene_view view_;
     scene_registry& registry_;
     std::size_t depth_;
+    std::unordered_set<const void*> shared_;
     /// Copies, as a capture function may drop kept data that has been written.
     std::vector<std::pair<std::string, std::string>> spawned_;
 };

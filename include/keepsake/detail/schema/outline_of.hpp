@@ -32,6 +32,7 @@ private:
     std::size_t add(on<shape::tuple>, const outline_table& type) { return add_with_parts(type); }
     std::size_t add(on<shape::integer>, const outline_table& type) { return add_with_parts(type); }
     std::size_t add(on<shape::free_form>, const outline_table& type) { return add_with_parts(type); }
+    std::size_t add(on<shape::reference>, const outline_table& type) { return add_with_parts(type); }
     std::size_t add(on<shape::floating>, const outline_table& type) { return add_with_parts(type, type.size * 8); }
     std::size_t add(on<shape::bytes>, const outline_table& type) { return add_with_parts(type, type.length); }
     std::size_t add(on<shape::sequence>, const outline_table& type) { return add_with_parts(type, type.length); }

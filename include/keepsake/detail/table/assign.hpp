@@ -4,11 +4,13 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/table/assign_operations.hpp>
 
 namespace keepsake::detail {
 
-/// Calls `visit(field, to, from)` for each field of two records, until it returns false.
+/// Calls `visit(field, to, from)` for each field of two records, until it returns false. The member that keeps unknown
+/// keys comes last.
 template <class Visit> bool each_field_pair(const assign_table& type, void* to, void* from, Visit visit) {
     const per_field<void*> targets(type.part_count);
     const per_field<void*> sources(type.part_count);
@@ -20,31 +22,92 @@ template <class Visit> bool each_field_pair(const assign_table& type, void* to, 
     return true;
 }
 
-inline bool plan_moves(std::vector<pending_move>& steps, const assign_table& type, void* to, void* from,
-                       const given_fields* given, const read_options& options) {
-    const assign_operations& can = type.operations;
-    if (type.kind == shape::record) {
-        return each_field_pair(type, to, from, [&](std::size_t field, void* target, void* source) {
-            if (field == type.part_count) return steps.push_back({can.move_unknown_keys, target, source}), true;
-            const given_fields* const inner = given != nullptr ? &given->fields[field] : nullptr;
-            return (inner != nullptr && !inner->given) ||
-                   plan_moves(steps, type.part(field), target, source, inner, options);
-        });
+/// Moves the `given` fields of what was read, or with null all, to a live object. What an optional holds on both sides
+/// stays in its place. Unless `keep` is called, the moves are undone.
+class assignment {
+public:
+    assignment(const assign_table& type, void* to, void* from, const given_fields* given)
+        : type_(type), to_(to), from_(from), given_(given) {}
+    assignment(const assignment&) = delete;
+    assignment& operator=(const assignment&) = delete;
+
+    ~assignment() {
+        while (made_ != 0) {
+            const pending_move& step = undoing_[--made_];
+            if (step.move != nullptr) ignoring_exceptions([&] { step.move(step.to, step.from); });
+        }
     }
-    if (type.kind == shape::optional && can.part != nullptr && can.part(to, 0) != nullptr &&
-        can.part(from, 0) != nullptr) {
-        return plan_moves(steps, type.part(0), can.part(to, 0), can.part(from, 0), given, options);
+
+    /// Where the parts of what was read will be.
+    [[nodiscard]] std::vector<relocation> relocations() const {
+        std::vector<relocation> moves{{from_, to_, type_.size}};
+        walk(type_, to_, from_, given_, [](auto&&...) { return true; }, &moves);
+        return moves;
     }
-    pending_move& step = steps.emplace_back(pending_move{can.move, to, from});
-    return (can.prepare == nullptr || can.prepare(step, given, options)) && step.move != nullptr;
-}
+
+    /// False if some part cannot be moved. Nothing has changed then, nor if it throws. With `may_fail_later` it keeps
+    /// what it takes to undo the moves, as it does by itself if one of them runs the game's code.
+    bool make(const read_options& options, bool may_fail_later) {
+        std::vector<pending_move> steps;
+        std::vector<const assign_operations*> kinds;
+        const auto plan = [&](const assign_operations& can, void* to, void* from, const given_fields* given) {
+            pending_move& step = steps.emplace_back(pending_move{can.move, to, from});
+            kinds.push_back(&can);
+            if (can.prepare != nullptr && !can.prepare(step, given, options)) return false;
+            may_fail_later = may_fail_later || step.may_throw;
+            return step.move != nullptr;
+        };
+        if (!walk(type_, to_, from_, given_, plan, nullptr)) return false;
+        for (std::size_t i = 0; may_fail_later && i < steps.size(); ++i) {
+            pending_move& undo = undoing_.emplace_back(pending_move{nullptr, steps[i].to, steps[i].to});
+            if (steps[i].owner == nullptr && kinds[i]->swap != nullptr) {
+                undo = steps[i] = {kinds[i]->swap, steps[i].to, steps[i].from};
+            } else if (kinds[i]->prepares_a_copy) {
+                kinds[i]->prepare(undo, nullptr, options);
+            }
+        }
+        for (const pending_move& step : steps) {
+            step.move(step.to, step.from);
+            if (may_fail_later) ++made_;
+        }
+        return true;
+    }
+
+    void keep() noexcept { made_ = 0; }
+
+private:
+    /// Calls `visit` for each part that is replaced whole.
+    template <class Visit>
+    static bool walk(const assign_table& type, void* to, void* from, const given_fields* given, const Visit& visit,
+                     std::vector<relocation>* moves) {
+        const assign_operations& can = type.operations;
+        if (type.kind == shape::record) {
+            return each_field_pair(type, to, from, [&](std::size_t field, void* target, void* source) {
+                if (field == type.part_count) return visit(*can.unknown_keys, target, source, nullptr);
+                const given_fields* const inner = given != nullptr ? &given->fields[field] : nullptr;
+                return (inner != nullptr && !inner->given) ||
+                       walk(type.part(field), target, source, inner, visit, moves);
+            });
+        }
+        void* const old = type.kind == shape::optional && can.part != nullptr ? can.part(to, 0) : nullptr;
+        void* const fresh = old != nullptr ? can.part(from, 0) : nullptr;
+        if (fresh == nullptr) return visit(can, to, from, given);
+        if (moves != nullptr) moves->push_back({fresh, old, type.part(0).size});
+        return walk(type.part(0), old, fresh, given, visit, moves);
+    }
+
+    const assign_table& type_;
+    void* to_;
+    void* from_;
+    const given_fields* given_;
+    std::vector<pending_move> undoing_;
+    std::size_t made_ = 0;
+};
 
 KEEPSAKE_ONCE bool assign_given(const assign_table& type, void* to, void* from, const given_fields* given,
                                 const read_options& options) {
-    std::vector<pending_move> steps;
-    if (!plan_moves(steps, type, to, from, given, options)) return false;
-    for (const pending_move& step : steps) step.move(step.to, step.from);
-    return true;
+    assignment moves(type, to, from, given);
+    return moves.make(options, false) && (moves.keep(), true);
 }
 
 KEEPSAKE_ONCE bool assign_fields(const assign_table& type, void* to, void* from, const read_options& options) {
@@ -52,7 +115,7 @@ KEEPSAKE_ONCE bool assign_fields(const assign_table& type, void* to, void* from,
     if (can.whole && can.move != nullptr) return can.move(to, from), true;
     if (type.kind == shape::record) {
         return each_field_pair(type, to, from, [&](std::size_t field, void* target, void* source) {
-            if (field == type.part_count) return can.move_unknown_keys(target, source), true;
+            if (field == type.part_count) return can.unknown_keys->move(target, source), true;
             return assign_fields(type.part(field), target, source, options);
         });
     }

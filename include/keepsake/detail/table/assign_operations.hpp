@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <keepsake/core/options.hpp>
+#include <keepsake/detail/table/features.hpp>
 #include <keepsake/detail/table/fill.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 
@@ -21,13 +22,22 @@ struct given_fields {
     std::vector<given_fields> fields{};
 };
 
-/// One step of an assignment. It does not allocate, so that all or none of them are made.
+/// One step of an assignment. Whatever it needs has been allocated, so that all or none of them are made.
 struct pending_move {
     void (*move)(void* to, void* from);
     void* to;
     void* from;
     /// Keeps `from`, where that is no part of what was read.
     std::shared_ptr<void> owner{};
+    /// It runs the game's own code.
+    bool may_throw = false;
+};
+
+/// Bytes of what was read, and where what they hold will be.
+struct relocation {
+    const void* from;
+    void* to;
+    std::size_t size;
 };
 
 struct assign_operations;
@@ -41,12 +51,12 @@ bool assign_given(const assign_table& type, void* to, void* from, const given_fi
 /// Moves every field, also inside arrays. Anything else is replaced whole.
 bool assign_fields(const assign_table& type, void* to, void* from, const read_options& options);
 
-template <class To, class From = To> void move_into(void* to, void* from) {
-    To& target = *static_cast<To*>(to);
-    From& source = *static_cast<From*>(from);
-    if constexpr (std::is_array_v<To>) {
-        for (std::size_t i = 0; i < std::size(target); ++i) move_into<std::remove_extent_t<To>>(target + i, source + i);
-    } else if constexpr (std::is_assignable_v<To&, From>) {
+template <class T> void move_into(void* to, void* from) {
+    T& target = *static_cast<T*>(to);
+    T& source = *static_cast<T*>(from);
+    if constexpr (std::is_array_v<T>) {
+        for (std::size_t i = 0; i < std::size(target); ++i) move_into<std::remove_extent_t<T>>(target + i, source + i);
+    } else if constexpr (std::is_move_assignable_v<T>) {
         target = std::move(source);
     } else {
         rebuild(target, std::move(source));
@@ -58,14 +68,54 @@ concept has_own_allocator = !std::allocator_traits<typename T::allocator_type>::
 template <class T>
 concept has_own_order = !std::is_empty_v<typename T::key_compare> && requires(T& set) { set.merge(set); };
 
-/// A container keeps its allocator and its order, unless the read was given an arena.
-template <class T> bool prepare_container(pending_move& step, const given_fields*, const read_options& options) {
+template <class T> void swap_with(void* to, void* from) {
+    T& target = *static_cast<T*>(to);
+    T& source = *static_cast<T*>(from);
+    if constexpr (has_own_allocator<T>) {
+        T held(std::move(target));
+        rebuild(target, std::move(source));
+        rebuild(source, std::move(held));
+    } else {
+        using std::swap;
+        swap(target, source);
+    }
+}
+
+/// A list or a string whose buffer can take new elements with nothing that might throw.
+template <class Model, class T = typename Model::type>
+concept keeps_its_room = (list_like<T> || owned_string<T>) && Model::kind != shape::adapted && !linked<Model> &&
+                         requires(T& items) {
+                             items.reserve(items.capacity());
+                             items.data();
+                             typename T::allocator_type;
+                         } && std::is_nothrow_move_constructible_v<typename T::value_type> &&
+                         !std::uses_allocator_v<typename T::value_type, typename T::allocator_type>;
+
+template <class T> void refill(void* to, void* from) {
+    T& target = *static_cast<T*>(to);
+    T& source = *static_cast<T*>(from);
+    if constexpr (std::is_trivially_copy_assignable_v<typename T::value_type>) {
+        target.assign(source.begin(), source.end());
+    } else {
+        target.clear();
+        for (auto& element : source) target.push_back(std::move(element));
+    }
+}
+
+/// A container keeps its order, its allocator and, if that is large enough, its buffer. It gives up the last two for an
+/// arena, and where pointers lead to its elements.
+template <class Model>
+bool prepare_container(pending_move& step, const given_fields* /*given*/, const read_options& options) {
+    using T = typename Model::type;
     T& to = *static_cast<T*>(step.to);
     T& from = *static_cast<T*>(step.from);
-    if (uses_arena<T> && options.arena != nullptr) {
+    if (linked<Model> || (uses_arena<T> && options.arena != nullptr)) {
         step.move = [](void* a, void* b) { rebuild(*static_cast<T*>(a), std::move(*static_cast<T*>(b))); };
-    } else if constexpr (has_own_allocator<T>) {
-        rebuild(from, T(std::move(from), to.get_allocator()));
+    } else if constexpr (has_own_allocator<T> || keeps_its_room<Model>) {
+        if constexpr (keeps_its_room<Model>) {
+            if (to.capacity() >= from.size()) return step.move = &refill<T>, true;
+        }
+        if constexpr (has_own_allocator<T>) rebuild(from, T(std::move(from), to.get_allocator()));
     }
     if constexpr (has_own_order<T>) {
         T sorted(to.key_comp(), from.get_allocator());
@@ -83,12 +133,29 @@ template <class Outcome> auto* value_in(Outcome& outcome) {
     }
 }
 
+template <class Model>
+concept is_property = requires { Model::is_property; };
+
+/// What a getter shows by reference may not be copyable, and is moved out of the scratch object.
+template <class Model>
+concept takes_from_getter = is_property<Model> && !std::is_trivially_copyable_v<typename Model::loaded> &&
+                            !owned_string<typename Model::loaded> &&
+                            std::is_reference_v<decltype(Model::save(std::declval<const typename Model::type&>(), {}))>;
+
+template <class Model> auto saved_from(const typename Model::type& object, const context& with) {
+    if constexpr (takes_from_getter<Model>) {
+        return std::move(const_cast<typename Model::loaded&>(Model::save(object, with)));
+    } else {
+        return Model::save(object, with);
+    }
+}
+
 /// An adapter may load another type than it saves, such as the number of an atomic, and that is what is assigned.
 template <class Model>
 bool prepare_adapted(pending_move& step, [[maybe_unused]] const given_fields* given, const read_options& options) {
     using T = typename Model::type;
     using stored = typename Model::stored::type;
-    auto saved = Model::save(*static_cast<const T*>(step.from), options.context);
+    auto saved = saved_from<Model>(*static_cast<const T*>(step.from), options.context);
     if (value_in(saved) == nullptr) return false;
     stored fresh(std::move(*value_in(saved)));
     if constexpr (Model::member_for_member) {
@@ -99,7 +166,11 @@ bool prepare_adapted(pending_move& step, [[maybe_unused]] const given_fields* gi
     auto loaded = Model::load(fresh, options.context);
     if (value_in(loaded) == nullptr) return false;
     const auto held = std::make_shared<typename Model::loaded>(std::move(*value_in(loaded)));
-    step = {&move_into<T, typename Model::loaded>, step.to, held.get(), held};
+    const auto assign = [](void* to, void* from) {
+        static_cast<void>(Model::assign(*static_cast<T*>(to), std::move(*static_cast<typename Model::loaded*>(from))));
+    };
+    step = {assign, step.to, held.get(), held,
+            is_property<Model> || !std::is_nothrow_assignable_v<T&, typename Model::loaded>};
     return true;
 }
 
@@ -107,7 +178,7 @@ bool prepare_adapted(pending_move& step, [[maybe_unused]] const given_fields* gi
 template <class Model> constexpr bool saves_all() {
     if constexpr (Model::kind == shape::record) {
         return fields_of<typename Model::type>::lists_every_member &&
-               []<class... Parts>(model_list<Parts...>) { return (saves_all<Parts>() && ...); }(parts_of<Model>());
+               []<class... Parts>(type_list<Parts...>) { return (saves_all<Parts>() && ...); }(parts_of<Model>());
     } else if constexpr (Model::kind == shape::sequence && fixed_list<typename Model::type>) {
         return saves_all<typename Model::element>();
     } else {
@@ -116,10 +187,11 @@ template <class Model> constexpr bool saves_all() {
 }
 
 template <class Model>
-concept loads_as_another = Model::kind == shape::adapted &&
-                           (Model::member_for_member || !std::same_as<typename Model::loaded, typename Model::type>) &&
-                           std::constructible_from<typename Model::stored::type, typename Model::saved::type> &&
-                           std::is_move_constructible_v<typename Model::loaded>;
+concept loads_as_another =
+    Model::kind == shape::adapted &&
+    (Model::member_for_member || is_property<Model> || !std::same_as<typename Model::loaded, typename Model::type>) &&
+    std::constructible_from<typename Model::stored::type, typename Model::saved::type> &&
+    std::is_move_constructible_v<typename Model::loaded>;
 
 template <class T>
 concept can_move = std::is_move_assignable_v<std::remove_all_extents_t<T>> ||
@@ -129,22 +201,27 @@ concept can_move = std::is_move_assignable_v<std::remove_all_extents_t<T>> ||
 template <class Model> constexpr bool can_assign() {
     if constexpr (Model::kind == shape::record ||
                   (Model::kind == shape::sequence && fixed_list<typename Model::type>)) {
-        return []<class... Parts>(model_list<Parts...>) { return (can_assign<Parts>() && ...); }(parts_of<Model>());
+        return []<class... Parts>(type_list<Parts...>) { return (can_assign<Parts>() && ...); }(parts_of<Model>());
     } else {
-        return Model::kind == shape::invalid || can_move<typename Model::type> || loads_as_another<Model>;
+        return Model::kind == shape::invalid || (can_move<typename Model::type> && !is_property<Model>) ||
+               loads_as_another<Model>;
     }
 }
 
 struct assign_operations {
     bind_function bind{};
-    /// Moves the member of a record that keeps unknown keys.
-    void (*move_unknown_keys)(void* to, void* from){};
+    /// For the member of a record that keeps unknown keys.
+    const assign_operations* unknown_keys{};
     /// What an optional holds and shares with nobody, or null. An element of an array.
     void* (*part)(void* object, std::size_t index){};
     /// Null for a type that cannot be moved, and for a record that has members which must stay.
     void (*move)(void* to, void* from){};
     /// Does ahead of a move whatever might fail, and may put another move in its place.
     bool (*prepare)(pending_move& step, const given_fields* given, const read_options& options){};
+    /// For a move that can be undone.
+    void (*swap)(void* to, void* from){};
+    /// Whether `prepare` leaves what it moves from as it is.
+    bool prepares_a_copy{};
     /// Whether `move` loses no member that is not saved.
     bool whole{};
 
@@ -154,13 +231,15 @@ struct assign_operations {
         if constexpr (Model::kind == shape::record) {
             can.bind = binder_of<T>(field_indices<T>{});
             if constexpr (fields_of<T>::keeps_unknown_keys) {
-                can.move_unknown_keys = &move_into<typename fields_of<T>::template unknown_keys_type<>>;
+                can.unknown_keys = &table_holder<model_of<typename fields_of<T>::template unknown_keys_type<>>,
+                                                 assign_operations>::table.operations;
             }
             if constexpr (saves_all<Model>() && std::is_move_assignable_v<T>) can.move = &move_into<T>;
-        } else if constexpr (Model::kind != shape::invalid && can_move<T>) {
+        } else if constexpr (Model::kind != shape::invalid && !is_property<Model> && can_move<T>) {
             can.move = &move_into<T>;
+            if constexpr (std::is_swappable_v<T>) can.swap = &swap_with<T>;
         }
-        if constexpr (Model::kind == shape::optional && !requires(T& holder) { holder.use_count(); }) {
+        if constexpr (Model::kind == shape::optional && !is_instance<T, std::shared_ptr> && !points_into_hierarchy<T>) {
             can.part = [](void* object, std::size_t /*index*/) -> void* {
                 T& holder = *static_cast<T*>(object);
                 return holder ? std::addressof(*holder) : nullptr;
@@ -171,8 +250,9 @@ struct assign_operations {
             };
         } else if constexpr (loads_as_another<Model>) {
             can.prepare = &prepare_adapted<Model>;
-        } else if constexpr (has_own_allocator<T> || has_own_order<T>) {
-            can.prepare = &prepare_container<T>;
+            can.prepares_a_copy = !takes_from_getter<Model>;
+        } else if constexpr (has_own_allocator<T> || has_own_order<T> || keeps_its_room<Model>) {
+            can.prepare = &prepare_container<Model>;
         }
         return can;
     }

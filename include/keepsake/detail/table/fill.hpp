@@ -89,25 +89,24 @@ template <class Map> bool add_entry(Map& map, typename Map::key_type&& key, type
     return map.size() != before;
 }
 
-/// Makes alternative `I` the active one, blank, and returns it.
-template <std::size_t I, class Variant> auto& fill_variant(Variant& variant) {
-    emplace_blank<std::variant_alternative_t<I, Variant>>(
-        [&](auto&&... from) { variant.template emplace<I>(std::move(from)...); });
-    return *std::get_if<I>(&variant);
-}
-
 /// Converts `stored` and assigns it. `accept(status)` judges an error or warnings.
 template <class Model, class Accept>
 bool fill_adapted(typename Model::type& out, typename Model::stored::type& stored, const read_options& options,
                   [[maybe_unused]] Accept accept) {
+    const auto assign = [&](typename Model::loaded& value) {
+        if constexpr (std::is_void_v<decltype(Model::assign(out, std::move(value)))>) {
+            return Model::assign(out, std::move(value)), true;
+        } else {
+            const result<void> status = Model::assign(out, std::move(value));
+            return is_clean(status) || accept(status);
+        }
+    };
     auto loaded = Model::load(stored, options.context);
     if constexpr (is_result<decltype(loaded)>) {
-        if (!is_clean(loaded.status()) && !accept(loaded.status())) return false;
-        out = std::move(*loaded);
+        return (is_clean(loaded.status()) || accept(loaded.status())) && assign(*loaded);
     } else {
-        out = std::move(loaded);
+        return assign(loaded);
     }
-    return true;
 }
 
 }  // namespace keepsake::detail

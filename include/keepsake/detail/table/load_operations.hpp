@@ -5,57 +5,26 @@
 #include <string_view>
 #include <tuple>
 #include <utility>
-#include <variant>
 
 #include <keepsake/core/options.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/table/fill.hpp>
 #include <keepsake/detail/table/growth.hpp>
+#include <keepsake/detail/table/link_operations.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 
 // All that a reader of any format does to objects.
 
 namespace keepsake::detail {
 
-/// A reader's side of `load_operations::put`.
-struct part_source {
-    const read_options& options;
-    /// Reads into a blank part and, for a map, its key.
-    bool (*fill)(part_source& self, void* part, void* key);
-    /// Which alternative of a variant, or element of an array or a tuple.
-    std::size_t index = 0;
-    /// For a map that is `keyed_by` a member: `fill` reads no key.
-    bool key_in_value = false;
-    /// Set by `fill`: a fallback stands in for the key, or is to stand in for what an adapter stores.
-    bool fell_back = false;
-    /// Set by `put`: the map had the key. The new value wins, unless the key is a fallback.
-    bool repeated = false;
-    /// Where `put` leaves an adapter's error and warnings.
-    result<void>* said = nullptr;
-};
-
-/// A source that calls `read(source, part, key)`.
-template <class Read> struct source_of : part_source {
-    source_of(const read_options& settings, Read function)
-        : part_source{settings, [](part_source& self, void* part,
-                                   void* key) { return static_cast<source_of&>(self).read(self, part, key); }},
-          read(function) {}
-
-    Read read;
-};
-
-template <class Part> KEEPSAKE_INLINE bool fill_part(part_source& from, Part& part, void* key = nullptr) {
-    return from.fill(from, static_cast<void*>(__builtin_addressof(part)), key);
-}
-
-template <class T> bool put_content(T& holder, part_source& from) {
+template <class Model, class T> bool put_content(T& holder, part_source& from) {
     if constexpr (requires { holder.use_count(); }) {
         T fresh;
-        if (!fill_part(from, optional_traits<T>::fill(fresh))) return false;
+        if (!fill_part(from, fill_content<Model>(fresh))) return false;
         holder = std::move(fresh);
     } else {
         const bool was_empty = !holder;
-        if (!fill_part(from, optional_traits<T>::fill(holder))) {
+        if (!fill_part(from, fill_content<Model>(holder))) {
             if (was_empty) holder.reset();
             return false;
         }
@@ -74,7 +43,9 @@ bool put_in_tuple([[maybe_unused]] T& tuple, [[maybe_unused]] part_source& from,
 }
 
 template <class T, std::size_t... I> bool put_alternative(T& variant, part_source& from, std::index_sequence<I...>) {
-    const auto put = [&] { return ((from.index == I && fill_part(from, fill_variant<I>(variant))) || ...); };
+    const auto put = [&] {
+        return ((from.index == I && fill_part(from, tags_of<T>::template fill<I>(variant))) || ...);
+    };
     if constexpr (std::is_move_assignable_v<T>) {
         // Salvage leaves a field that does not fit as it was.
         if (from.options.salvage) {
@@ -113,11 +84,11 @@ template <class Model> bool put_part(void* object, part_source& from) {
     using T = typename Model::type;
     T& out = *static_cast<T*>(object);
     if constexpr (Model::kind == shape::optional) {
-        return put_content(out, from);
+        return put_content<Model>(out, from);
     } else if constexpr (Model::kind == shape::tuple) {
         return put_in_tuple(out, from, std::make_index_sequence<Model::size>{});
     } else if constexpr (Model::kind == shape::variant) {
-        return put_alternative(out, from, std::make_index_sequence<std::variant_size_v<T>>{});
+        return put_alternative(out, from, alternative_indices<T>{});
     } else if constexpr (Model::kind == shape::map) {
         return put_entry<Model>(out, from);
     } else if constexpr (Model::kind == shape::adapted) {
@@ -145,6 +116,11 @@ template <class T> void* size_bytes(void* object, std::size_t size, const read_o
     return room_for_bytes(*static_cast<T*>(object), size, options);
 }
 
+template <class Model>
+concept is_put_off = (Model::kind == shape::adapted || Model::kind == shape::map ||
+                      (Model::kind == shape::sequence && !fixed_list<typename Model::type>)) &&
+                     linked<Model>;
+
 /// Numbers, enums and characters need none: a reader stores them by their size.
 struct load_operations {
     bind_function bind{};
@@ -156,11 +132,27 @@ struct load_operations {
     bool (*text)(void* object, std::string_view text, const read_options& options){};
     /// The place for so many bytes, which for an array must be its length.
     void* (*bytes)(void* object, std::size_t size, const read_options& options){};
+    /// For a record with identity, and a reference.
+    const link_operations* links{};
+    /// For a list that would otherwise move elements with links.
+    void (*reserve)(void* object, std::size_t count){};
 
     template <class Model> static constexpr load_operations of() {
         using T = typename Model::type;
         constexpr shape kind = Model::kind;
-        if constexpr (kind == shape::record) {
+        if constexpr (kind == shape::record && has_identity<T>) {
+            return {.bind = binder_of<T>(field_indices<T>{}), .links = &link_operations_of<Model>};
+        } else if constexpr (kind == shape::reference) {
+            return {.links = &link_operations_of<Model>};
+        } else if constexpr (kind == shape::adapted && is_put_off<Model>) {
+            return {.put = &put_linked<Model>};
+        } else if constexpr (is_put_off<Model> && has_capacity<T> && list_like<T>) {
+            return {.put = &put_linked<Model>, .clear = &empty_out<T>, .reserve = [](void* list, std::size_t count) {
+                        static_cast<T*>(list)->reserve(count);
+                    }};
+        } else if constexpr (is_put_off<Model>) {
+            return {.put = &put_linked<Model>, .clear = &empty_out<T>};
+        } else if constexpr (kind == shape::record) {
             return {.bind = binder_of<T>(field_indices<T>{})};
         } else if constexpr (kind == shape::string) {
             return {.text = &set_text<T>};

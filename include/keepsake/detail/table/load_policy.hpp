@@ -30,6 +30,7 @@ struct field_rules {
     bool salvages_fields = true;
     /// The field, if any, by which a map is keyed. It is required, and is never salvaged.
     std::size_t key_field = no_index;
+    bool has_identity = false;
 
     [[nodiscard]] bool salvages(std::size_t field) const { return salvages_fields && field != key_field; }
 };
@@ -65,6 +66,16 @@ public:
                                      std::string_view unit = " elements") {
         return fail(where, make_diagnostic(errc::wrong_length, {}, concat({std::to_string(expected), unit}),
                                            std::to_string(found)));
+    }
+
+    /// Whether an array or a tuple takes so many elements.
+    bool check_length(place where, const type_facts& type, std::size_t found, std::string_view unit = " elements") {
+        if (found != type.length && !type.any_length) return reject_length(where, type.length, found, unit);
+        if (found > type.length) {
+            notes.warn(where, make_diagnostic(errc::dropped_value, "the rest were left out",
+                                              concat({std::to_string(type.length), unit}), std::to_string(found)));
+        }
+        return true;
     }
 
     KEEPSAKE_COLD bool reject_range(place where, integer_range range) {
@@ -163,8 +174,8 @@ public:
     [[nodiscard]] bool may_drop(bool drop_unknown) const {
         if (!notes.failure) return false;
         const errc cause = notes.failure->what.code;
-        // Neither of these is a fault of the value.
-        if (cause == errc::missing_context || cause == errc::out_of_memory) return false;
+        // None of these is a fault of the value.
+        if (cause == errc::missing_context || cause == errc::out_of_memory || cause == errc::too_large) return false;
         return options.salvage || (drop_unknown && cause == errc::unknown_name);
     }
 

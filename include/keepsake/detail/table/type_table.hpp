@@ -6,13 +6,10 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <variant>
 
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/reflect/enumerators.hpp>
-#include <keepsake/detail/reflect/model.hpp>
-#include <keepsake/detail/reflect/record_fields.hpp>
-#include <keepsake/detail/reflect/variant_tags.hpp>
+#include <keepsake/detail/reflect/parts.hpp>
 
 // A model as constant data, so that whatever need not be fast is plain code that compiles once for all types.
 
@@ -35,6 +32,11 @@ struct type_facts {
     const field_flags* flags{};
     /// Empty if a variant's tag is the only key of an object around the alternative.
     std::string_view tag_key{};
+    /// The alternative of `.otherwise` and, if it is a record, the field that holds the object.
+    std::size_t other = no_index;
+    std::size_t other_field = no_index;
+    /// The subclass that is the pointer's own class.
+    std::size_t own = no_index;
     /// The field by which a map of records is keyed.
     std::size_t key_field = no_index;
     map_form form{};
@@ -42,6 +44,11 @@ struct type_facts {
     bool sorted{};
     /// A set or a map that holds each key once.
     bool unique{};
+    bool any_length{};
+    /// A record with `.identity()`.
+    bool has_identity{};
+    /// An optional or a variant that is a pointer, whose content is therefore on the heap.
+    bool is_pointer{};
     bool has_required{};
     bool keeps_unknown_keys{};
     /// An adapter that names what to load in place of an unknown enumerator.
@@ -51,7 +58,7 @@ struct type_facts {
 /// `Operations` are what one kind of walk does to objects: `Operations::of<Model>()` gives them. Each kind has tables
 /// of its own, so a type needs only what is done with it, and one that can only be written has no way to be read.
 template <class Operations> struct type_table : type_facts {
-    /// Fields, alternatives or elements; a map's key and value; what an adapter stores.
+    /// As `parts_of` gives them.
     const type_table* const* parts;
     Operations operations;
 
@@ -63,42 +70,6 @@ template <class Operations> struct type_table : type_facts {
     }
 };
 
-template <class... Models> struct model_list {};
-
-template <class Model, std::size_t... I> constexpr auto indexed_parts(std::index_sequence<I...> /*parts*/) {
-    using T = typename Model::type;
-    if constexpr (Model::kind == shape::variant) {
-        return model_list<alternative_model<T, I>...>{};
-    } else {
-        return model_list<typename Model::template element<I>...>{};
-    }
-}
-
-template <class Indices, class... Models>
-constexpr model_list<Models...> unindexed(indexed_models<Indices, Models...> /*fields*/) {
-    return {};
-}
-
-template <class Model> constexpr auto parts_of() {
-    using T = typename Model::type;
-    constexpr shape kind = Model::kind;
-    if constexpr (kind == shape::record) {
-        return unindexed(field_models<T>{});
-    } else if constexpr (usable_variant<Model>) {
-        return indexed_parts<Model>(std::make_index_sequence<std::variant_size_v<T>>{});
-    } else if constexpr (kind == shape::tuple) {
-        return indexed_parts<Model>(std::make_index_sequence<Model::size>{});
-    } else if constexpr (kind == shape::optional || kind == shape::sequence) {
-        return model_list<typename Model::element>{};
-    } else if constexpr (kind == shape::map) {
-        return model_list<typename Model::key, typename Model::mapped>{};
-    } else if constexpr (kind == shape::adapted) {
-        return model_list<typename Model::stored>{};
-    } else {
-        return model_list<>{};
-    }
-}
-
 template <class T> inline constexpr auto field_flags_of = fields_of<T>::flags();
 
 template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
@@ -106,6 +77,7 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
     constexpr shape kind = Model::kind;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): it may well be a pointer, to an asset.
     type_facts facts{.kind = kind, .size = sizeof(T), .part_count = part_count};
+    facts.is_pointer = owning_pointer<T>;
     if constexpr (kind == shape::integer) {
         facts.range = range_of<T>;
     } else if constexpr (kind == shape::enumeration) {
@@ -113,11 +85,18 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
     } else if constexpr (kind == shape::record) {
         facts.names = &field_names<T>;
         facts.flags = field_flags_of<T>.data();
+        facts.has_identity = has_identity<T>;
         facts.keeps_unknown_keys = fields_of<T>::keeps_unknown_keys;
         for (std::size_t i = 0; i != part_count; ++i) facts.has_required |= facts.flags[i].required;
     } else if constexpr (usable_variant<Model>) {
         facts.names = &tag_names<T>;
         facts.tag_key = tags_of<T>::key;
+        facts.own = tags_of<T>::own;
+        facts.other = tags_of<T>::other;
+        if constexpr (tags_of<T>::other != no_index) {
+            using holder = alternative_model<T, tags_of<T>::other>;
+            if constexpr (holder::kind == shape::record) facts.other_field = holder_field<typename holder::type>();
+        }
     } else if constexpr (kind == shape::map) {
         facts.form = Model::layout::form;
         facts.unique = unique_keys<T>;
@@ -132,6 +111,7 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
         facts.length = part_count;
     } else if constexpr (fixed_list<T>) {
         facts.length = fixed_size_of<T>;
+        facts.any_length = requires { Model::any_length; };
     } else if constexpr (kind == shape::sequence && set_like<T>) {
         facts.sorted = true;
         facts.unique = unique_set<T>;
@@ -148,7 +128,7 @@ template <class Operations, class... Parts>
 inline constexpr const type_table<Operations>* part_tables[] = {&table_holder<Parts, Operations>::table..., nullptr};
 
 template <class Model, class Operations, class... Parts>
-constexpr type_table<Operations> make_table(model_list<Parts...> /*parts*/) {
+constexpr type_table<Operations> make_table(type_list<Parts...> /*parts*/) {
     return {facts_of<Model>(sizeof...(Parts)), part_tables<Operations, Parts...>, Operations::template of<Model>()};
 }
 

@@ -37,7 +37,9 @@ template <class Key> const char* predict_object_key(predictor& c, const char* p,
 }
 
 template <class Model> const char* predict_as_object(predictor& c, const char* start, typename Model::type& map) {
-    return predict_items(c, start, '{', [&](const char* p) {
+    return predict_items(c, start, '{', [&](const char* p) -> const char* {
+        // It may be Newtonsoft's and no entry, which is for the reader to say.
+        if (c.options.lenient && starts_with(p, c.end, "\"$")) return nullptr;
         return predict_entry<Model>(map, [&](auto& key, auto& mapped) {
             p = predict_object_key<typename Model::key>(c, p, key);
             if (p != nullptr) p = c.next_is(p, ':') ? c.past_space(p + 1) : c.past(p, ':');

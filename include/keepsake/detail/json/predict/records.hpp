@@ -7,7 +7,6 @@
 #include <memory>
 #include <string_view>
 #include <utility>
-#include <variant>
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/kept_keys.hpp>
@@ -91,14 +90,17 @@ template <std::size_t Key = no_index, class T> const char* predict_record(predic
 
 /// `p` is just past the tag.
 template <class Variant, std::size_t I>
-const char* predict_alternative(predictor& c, const char* p, const char* start, Variant& out) {
+const char* predict_alternative([[maybe_unused]] predictor& c, [[maybe_unused]] const char* p,
+                                [[maybe_unused]] const char* start, [[maybe_unused]] Variant& out) {
     using alternative = alternative_model<Variant, I>;
-    if constexpr (tags_of<Variant>::key.empty()) {
+    if constexpr (I == tags_of<Variant>::other || linked<alternative>) {
+        return nullptr;
+    } else if constexpr (tags_of<Variant>::key.empty()) {
         p = c.past(p, ':');
-        if (p != nullptr) p = predict_value<alternative>(c, p, fill_variant<I>(out));
+        if (p != nullptr) p = predict_value<alternative>(c, p, tags_of<Variant>::template fill<I>(out));
         return p != nullptr ? c.close(p, '}') : nullptr;
     } else {
-        return predict_fields(c, p, start, fill_variant<I>(out), no_index, tags_of<Variant>::key,
+        return predict_fields(c, p, start, tags_of<Variant>::template fill<I>(out), no_index, tags_of<Variant>::key,
                               field_models<typename alternative::type>{});
     }
 }

@@ -45,7 +45,10 @@ inline const char* predict_skipped(predictor& c, const char* p) {
 /// its own name need not be looked for.
 KEEPSAKE_NOINLINE inline bool match_odd_key(predictor& c, const char* key, std::string_view name,
                                             const record_progress& record, std::size_t& field) {
-    if (!record.tag_key.empty() && name == record.tag_key) return false;
+    // These have a meaning to the reader.
+    if ((!record.tag_key.empty() && name == record.tag_key) || name.starts_with('$') || name == "rid" ||
+        name == "references")
+        return false;
     const auto no = [](std::size_t /*field*/) { return false; };
     field = c.policy.match_field(c.policy.place_of(key), *record.type->names, name, no, no);
     return field != name_table::none ||

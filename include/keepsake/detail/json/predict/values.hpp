@@ -4,7 +4,6 @@
 #include <iterator>
 #include <tuple>
 #include <utility>
-#include <variant>
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/predict/maps.hpp>
@@ -41,7 +40,7 @@ template <class Model> const char* predict_fixed(predictor& c, const char* p, ty
         reset_to_blank(out[count]);
         return predict_value<typename Model::element>(c, at, out[count++]);
     });
-    return count == std::size(out) ? p : nullptr;
+    return count == std::size(out) || requires { Model::any_length; } ? p : nullptr;
 }
 
 template <class Model, std::size_t... I>
@@ -59,7 +58,7 @@ const char* predict_tuple(predictor& c, const char* p, [[maybe_unused]] typename
 
 template <class Model> const char* predict_optional(predictor& c, const char* p, typename Model::type& out) {
     if (!starts_with(p, c.end, "null")) {
-        return predict_value<typename Model::element>(c, p, optional_traits<typename Model::type>::fill(out));
+        return predict_value<typename Model::element>(c, p, fill_content<Model>(out));
     }
     out.reset();
     return p + 4;
@@ -79,7 +78,9 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
                                           [[maybe_unused]] typename Model::type& out) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
-    if constexpr (kind == shape::boolean) {
+    if constexpr (linked<Model>) {
+        return nullptr;
+    } else if constexpr (kind == shape::boolean) {
         return parse_boolean(p, c.end, out);
     } else if constexpr (kind == shape::integer) {
         return parse_integer(p, c.end, out);
@@ -107,7 +108,7 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
     } else if constexpr (kind == shape::record) {
         return predict_record(c, p, out);
     } else if constexpr (usable_variant<Model>) {
-        return predict_variant(c, p, out, std::make_index_sequence<std::variant_size_v<T>>{});
+        return predict_variant(c, p, out, alternative_indices<T>{});
     } else if constexpr (kind == shape::adapted) {
         return predict_adapted<Model>(c, p, out);
     } else if constexpr (requires { predict_free_form(c, p, out); }) {

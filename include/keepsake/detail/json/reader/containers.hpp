@@ -30,7 +30,7 @@ template <> KEEPSAKE_ONCE bool read_as<shape::adapted>(reader& r, const read_tab
     });
     result<void> said;
     stored.said = &said;
-    const bool read = type.operations.put(out, stored);
+    const bool read = r.put(type, out, stored, start);
     return is_clean(said) ? read : r.absorb(*start, said);
 }
 
@@ -49,7 +49,7 @@ template <> KEEPSAKE_ONCE bool read_as<shape::tuple>(reader& r, const read_table
     if (r.peek() != '[') return r.mismatch("a list");
     const token start = r.at;
     std::size_t count = 0;
-    if (r.options.salvage) {
+    if (r.options.salvage && !type.any_length) {
         if (!count_elements(r, count)) return false;
         if (count != type.length) return r.reject_length(*start, type.length, count);
         r.at = start;
@@ -62,15 +62,20 @@ template <> KEEPSAKE_ONCE bool read_as<shape::tuple>(reader& r, const read_table
         element.index = count++;
         return element.index < type.length ? type.operations.put(out, element) : r.skip_value();
     });
-    return read && (count == type.length || r.reject_length(*start, type.length, count));
+    return read && r.check_length(*start, type, count);
 }
 
 template <> KEEPSAKE_ONCE bool read_as<shape::sequence>(reader& r, const read_table& type, void* out) {
     if (type.length != no_index) return read_as<shape::tuple>(r, type, out);
-    if (r.peek() != '[') return r.mismatch("a list");
+    if (r.peek() != '[') return r.null_or_mismatch("a list") && (type.operations.clear(out, r.options), true);
     type.operations.clear(out, r.options);
+    if (type.operations.reserve != nullptr && r.peek(r.at + 1) != ']') {
+        std::size_t count = 1;
+        for (token after = r.past_value(r.at + 1); r.peek(after) == ','; after = r.past_value(after + 1)) ++count;
+        type.operations.reserve(out, count);
+    }
     auto element = only_part(r, type);
-    return r.each_element([&] { return type.operations.put(out, element); });
+    return r.each_element([&] { return r.put(type, out, element, r.at); });
 }
 
 }  // namespace keepsake::detail

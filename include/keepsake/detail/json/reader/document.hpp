@@ -11,12 +11,14 @@
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/json/predict/surprises.hpp>
 #include <keepsake/detail/json/reader/containers.hpp>
+#include <keepsake/detail/json/reader/links.hpp>
 #include <keepsake/detail/json/reader/maps.hpp>
 #include <keepsake/detail/json/reader/records.hpp>
 #include <keepsake/detail/json/reader/scalars.hpp>
 #include <keepsake/detail/json/reader/token_index.hpp>
 #include <keepsake/detail/json/reader/variants.hpp>
 #include <keepsake/detail/json/text/lenient.hpp>
+#include <keepsake/detail/json/text/locate.hpp>
 #include <keepsake/detail/json/text/syntax.hpp>
 #include <keepsake/detail/table/assign.hpp>
 
@@ -28,6 +30,8 @@ public:
     /// `given`, unless it is null, is to learn which fields the text has.
     document_read(const root_reader& root, void* holder, const read_options& options, given_fields* given = nullptr)
         : root_(root), holder_(holder), options_(options), given_(given) {}
+    document_read(const document_read&) = delete;
+    document_read& operator=(const document_read&) = delete;
 
     /// What was read, after a success.
     void* object = nullptr;
@@ -43,73 +47,130 @@ public:
         return policy.notes.empty() ? result<void>() : report_in_text(policy.notes, text, text);
     }
 
-private:
-    KEEPSAKE_NOINLINE result<void> run_reader(std::string_view text) {
-        root_.discard(holder_);
-        std::string copy;
-        json_ = options_.lenient ? blank_lenient_syntax(text, copy) : text;
-        notes_.emplace(options_.limits.max_warnings);
-        using index_status = token_index::outcome;
-        index_status status{};
-        {
-            token_index index;
-            status = index.build(json_, options_.buffer);
-            if (status == index_status::ok) read_tokens(index.offsets());
-        }
-        if (status == index_status::out_of_memory) return result<void>(no_memory_t{});
-        if (status == index_status::too_large) return size_error(0xFFFFFFFFU);
-        if (!succeeded_) {
-            // A fault in the text outranks a value that does not fit, which may only be its effect.
-            if (auto fault = syntax_checker::first_fault(json_, options_)) notes_->failure = std::move(fault);
-            if (!notes_->failure) notes_->failure = finding{0, make_diagnostic(errc::syntax, "the text is not JSON")};
-        }
-        return notes_->empty() ? result<void>() : report_in_text(*notes_, json_, text);
-    }
+protected:
+    ~document_read() = default;
 
-    KEEPSAKE_NOINLINE void read_tokens(token first) {
-        std::vector<token> superseded;
-        for (bool again = true; again;) {
-            object = root_.renew(holder_);
-            reader r(json_, first, options_);
-            r.superseded = std::move(superseded);
-            if (given_ != nullptr) r.given = {first, given_};
-            succeeded_ = r.read(*root_.table, object) && r.at_end();
-            *notes_ = std::move(r.notes);
-            superseded = std::move(r.superseded_found);
-            std::sort(superseded.begin(), superseded.end());
-            again = succeeded_ && r.superseded.empty() && !superseded.empty();
-        }
-    }
+    /// One try. It need not be finished if `r.must_start_over()`.
+    virtual bool attempt(reader& r) = 0;
 
     const root_reader& root_;
     void* holder_;
     const read_options& options_;
     given_fields* given_;
-    std::string_view json_;
-    std::optional<findings> notes_;
-    bool succeeded_ = false;
+
+private:
+    KEEPSAKE_NOINLINE result<void> run_reader(std::string_view text) {
+        root_.discard(holder_);
+        std::string copy;
+        const std::string_view json = options_.lenient ? blank_lenient_syntax(text, copy) : text;
+        findings notes(options_.limits.max_warnings);
+        bool succeeded = false;
+        token_index::outcome status{};
+        {
+            token_index index;
+            status = index.build(json, options_.buffer);
+            if (status == token_index::outcome::too_large) return size_error(0xFFFFFFFFU);
+            succeeded = status == token_index::outcome::ok && read_tokens(json, index.offsets(), notes);
+        }
+        if (!succeeded) {
+            // A fault in the text outranks a value that does not fit, which may only be its effect.
+            if (auto fault = syntax_checker::first_fault(json, options_)) notes.failure = std::move(fault);
+            if (!notes.failure && status == token_index::outcome::out_of_memory) return result<void>(no_memory_t{});
+            if (!notes.failure) notes.failure = finding{0, make_diagnostic(errc::syntax, "the text is not JSON")};
+        }
+        return notes.empty() ? result<void>() : report_in_text(notes, json, text);
+    }
+
+    KEEPSAKE_NOINLINE bool read_tokens(std::string_view json, token first, findings& notes) {
+        for (std::vector<token> superseded;;) {
+            object = root_.renew(holder_);
+            reader r(json, first, options_);
+            r.superseded = std::move(superseded);
+            if (given_ != nullptr) r.given = {first, given_};
+            const bool succeeded = attempt(r);
+            if (!succeeded || !r.must_start_over()) return notes = std::move(r.notes), succeeded;
+            superseded = std::move(r.superseded_found);
+            std::sort(superseded.begin(), superseded.end());
+        }
+    }
+};
+
+inline bool read_plainly(reader& r, const read_table& type, void* object) {
+    std::optional<references> others;
+    if (r.options.lenient && references::may_be_needed(r)) others.emplace(r, r.at);
+    return r.read(type, object) && r.at_end() && (!others || others->has_no_repeated_row());
+}
+
+class plain_read final : public document_read {
+public:
+    using document_read::document_read;
+
+private:
+    bool attempt(reader& r) override { return read_plainly(r, *root_.table, object); }
 };
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE result<void> read_document(const root_reader& root, void* holder, std::string_view text,
                                                            const read_options& options) {
-    return or_out_of_memory([&] { return document_read(root, holder, options).run(text); });
+    return or_out_of_memory([&] { return plain_read(root, holder, options).run(text); });
 }
 
-KEEPSAKE_ONCE result<void> read_document_into(const root_reader& root, void* holder, const assign_table& type,
-                                              void* target, std::string_view text, const read_options& options) {
-    return or_out_of_memory([&] {
-        given_fields given;
-        document_read read(root, holder, options, &given);
-        result<void> outcome = read.run(text);
-        // The predicted pass succeeds only if every field is there, and notes none.
-        if (!outcome || assign_given(type, target, read.object, given.fields.empty() ? nullptr : &given, options)) {
-            return outcome;
+/// A read with more to it: pointers to set, a live object to move the fields to, or `after_load` to call.
+class full_read final : public document_read {
+public:
+    full_read(const root_reader& root, void* holder, const read_options& options, const read_goal& goal)
+        : document_read(root, holder, options, goal.type != nullptr && !goal.every_field ? &fields_ : nullptr),
+          goal_(goal),
+          hooks_(options) {}
+
+    result<void> finish(std::string_view text) {
+        result<void> outcome = run(text);
+        if (!outcome || goal_.checks_only) return outcome;
+        std::optional<assignment> moves;
+        if (goal_.type != nullptr &&
+            !moves.emplace(*goal_.type, goal_.target, object, given()).make(options_, root_.hooks != nullptr)) {
+            // A part that cannot be moved, such as an optional of a struct with a mutex, has to be read where it is.
+            const root_reader in_place{[](void* target) { return target; },
+                                       [](void*) {},
+                                       nullptr,
+                                       root_.table,
+                                       root_.hooks,
+                                       root_.has_pointers};
+            return read_fully(in_place, goal_.target, text, options_, {});
         }
-        // A part that cannot be moved, such as an optional of a struct with a mutex, has to be read where it is.
-        root.discard(holder);
-        return read_document({[](void* object) { return object; }, [](void*) {}, nullptr, root.table}, target, text,
-                             options);
-    });
+        if (root_.hooks != nullptr) {
+            result<void> said = hooks_.run(root_.hooks, moves ? goal_.target : object);
+            if (!said) return said.warn(outcome.warnings()), said;
+            outcome.warn(said.warnings());
+        }
+        if (moves) moves->keep();
+        if (graph_) graph_->keep();
+        return outcome;
+    }
+
+private:
+    /// The predicted pass succeeds only if every field is there, and notes none.
+    [[nodiscard]] const given_fields* given() const { return fields_.fields.empty() ? nullptr : &fields_; }
+
+    bool attempt(reader& r) override {
+        if (!root_.has_pointers) return read_plainly(r, *root_.table, object);
+        link_reader links(r, r.at, graph_.emplace());
+        if (!r.read(*root_.table, object) || !r.at_end()) return false;
+        if (r.must_start_over()) return true;
+        const std::vector<relocation> moves = goal_.type != nullptr
+                                                  ? assignment(*goal_.type, goal_.target, object, given()).relocations()
+                                                  : std::vector<relocation>();
+        return links.connect(moves, goal_.checks_only ? nullptr : &hooks_);
+    }
+
+    read_goal goal_;
+    given_fields fields_;
+    hook_run hooks_;
+    std::optional<object_graph> graph_;
+};
+
+KEEPSAKE_ONCE result<void> read_fully(const root_reader& root, void* holder, std::string_view text,
+                                      const read_options& options, const read_goal& goal) {
+    return or_out_of_memory([&] { return full_read(root, holder, options, goal).finish(text); });
 }
 
 }  // namespace keepsake::detail

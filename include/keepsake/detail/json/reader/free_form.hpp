@@ -18,7 +18,7 @@ class object_builder {
 public:
     object_builder(reader& r, value::object& out)
         : r_(r), members_(unchecked_members(out)), first_key_(r.open_keys.size()) {
-        members_.clear();
+        out.clear();
     }
     object_builder(const object_builder&) = delete;
     object_builder& operator=(const object_builder&) = delete;
@@ -68,15 +68,19 @@ private:
     std::size_t first_key_;
 };
 
-KEEPSAKE_ONCE bool read_free_form(reader& r, value::object& out) {
-    if (r.peek() != '{') return r.mismatch("an object");
+inline bool read_members(reader& r, value::object& out) {
     object_builder members(r, out);
     const auto read_member = [&] {
         const token key = r.at;
         std::string_view name;
-        return r.take_string(name) && r.take(':') && members.add(key, name);
+        return r.take_key(name) && members.add(key, name);
     };
     return r.each_item('}', read_member) && members.finish();
+}
+
+KEEPSAKE_ONCE bool read_free_form(reader& r, value::object& out) {
+    if (r.peek() != '{') return r.mismatch("an object");
+    return r.links != nullptr ? r.links->read_kept(out) : read_members(r, out);
 }
 
 KEEPSAKE_ONCE bool read_free_form(reader& r, value& out) {

@@ -8,6 +8,7 @@
 
 #include <keepsake/detail/json/reader/containers.hpp>
 #include <keepsake/detail/json/reader/records.hpp>
+#include <keepsake/json/cursor.hpp>
 
 // A map is read in any form. A form that the field does not declare has the default names.
 
@@ -26,7 +27,10 @@ public:
 
     bool run() {
         const char opener = r_.peek();
-        if (opener != '[' && opener != '{') return r_.mismatch("an object or a list of entries");
+        if (opener != '[' && opener != '{') {
+            return r_.null_or_mismatch("an object or a list of entries") &&
+                   (type_.operations.clear(map_, r_.options), true);
+        }
         if (opener == '{' && starts_parallel()) return read_parallel();
         type_.operations.clear(map_, r_.options);
         return opener == '[' ? r_.each_element([&] { return read_listed_entry(); }) : read_object();
@@ -41,7 +45,7 @@ private:
             return filled;
         });
         entry.key_in_value = key_in_value;
-        return type_.operations.put(map_, entry) && (!entry.repeated || r_.repeated_entry(*where, entry.fell_back));
+        return r_.put(type_, map_, entry, where) && (!entry.repeated || r_.repeated_entry(*where, entry.fell_back));
     }
 
     bool read_key(void* key) {
@@ -60,7 +64,36 @@ private:
         return field_matcher(r_, rules, nullptr).run(true, read);
     }
 
+    /// `[key, value]`, as nlohmann/json writes an entry.
+    bool read_entry_as_list(void* key, void* mapped) {
+        const token start = r_.at;
+        std::size_t count = 0;
+        const bool read = r_.each_item(']', [&] {
+            return ++count == 1 ? read_key(key) : count == 2 ? read_mapped(mapped) : r_.skip_value();
+        });
+        return read && (count == 2 || r_.reject_length(*start, 2, count, " elements, a key and a value"));
+    }
+
+    /// Newtonsoft gives a dictionary an id and a type. In a map of strings they may as well be entries, unless the text
+    /// shows whose it is.
+    bool is_metadata(token key) {
+        const bool is_id = r_.is_key(key, "$id");
+        if (!r_.options.lenient || (!is_id && !r_.is_key(key, "$type")) || r_.peek(key + 2) != '"') return false;
+        const read_table* mapped = &type_.part(1).unadapted();
+        if (mapped->kind == shape::optional) mapped = &mapped->part(0).unadapted();
+        const bool could_be_entry = type_.part(0).unadapted().kind == shape::string &&
+                                    (is_textual(mapped->kind) || mapped->kind == shape::free_form) &&
+                                    mapped->kind != shape::integer;
+        const std::string_view text(r_.begin(), r_.size());
+        if (!is_id) return !could_be_entry || text.substr(key[2]).starts_with("\"System.Collections.");
+        return !could_be_entry ||
+               (r_.depth > 1 && json_cursor(text.substr(text.find_first_of("{[") + 1)).next() == R"("$id")");
+    }
+
     bool read_listed_entry() {
+        if (r_.peek() == '[' && r_.options.lenient && !(type_.form == map_form::keyed && may_be_list(type_.part(1)))) {
+            return add(r_.at, [&](void* key, void* mapped) { return read_entry_as_list(key, mapped); });
+        }
         return add(
             r_.at,
             [&](void* key, void* mapped) {
@@ -84,15 +117,20 @@ private:
         const std::size_t inside = r_.depth + 1;
         const auto read_entry = [&](void* key, void* mapped) {
             const bool quoted_numbers = std::exchange(r_.quoted_numbers, true);
+            r_.map_key = r_.at;
             const bool read = read_key(key);
             r_.quoted_numbers = quoted_numbers;
             return read && r_.take(':') && read_mapped(mapped);
         };
         return r_.each_item('}', [&] {
             const token key = r_.at;
-            if (r_.peek() != '"' || r_.peek(key + 1) != ':') return false;
             std::string_view name;
-            return add(key, read_entry) || (r_.string_at(key, name) && r_.drop(key + 2, inside, drop_unknown));
+            const bool is_string = r_.peek() == '"';
+            if ((!is_string && !r_.take_bare_key(name)) || r_.peek(key + 1) != ':') return false;
+            r_.at = key;
+            if (is_metadata(key)) return r_.take_key(name) && r_.skip_value();
+            return add(key, read_entry) ||
+                   ((!is_string || r_.string_at(key, name)) && r_.drop(key + 2, inside, drop_unknown));
         });
     }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +13,7 @@
 #include <keepsake/detail/json/reader/key_order.hpp>
 #include <keepsake/detail/json/reader/table.hpp>
 #include <keepsake/detail/json/reader/text_policy.hpp>
+#include <keepsake/detail/json/text/locate.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
 
@@ -19,6 +21,24 @@ namespace keepsake::detail {
 
 /// A place in simdjson's index. It points at the offset of a token's first byte.
 using token = const std::uint32_t*;
+
+/// Reads every value in the reader's place, in a text where some stand elsewhere.
+class detour {
+public:
+    virtual ~detour() = default;
+    virtual bool read(const read_table& type, void* out) = 0;
+};
+
+/// What else changes where the root has pointers.
+class link_hooks {
+public:
+    /// In place of the table's `put`, as the part may have to wait.
+    virtual bool put(const read_table& type, void* out, part_source& from, token where) = 0;
+    virtual bool read_kept(value::object& out) = 0;
+
+protected:
+    ~link_hooks() = default;
+};
 
 /// A cursor over the tokens of one text, and the state of the read.
 ///
@@ -44,11 +64,25 @@ public:
         token key = nullptr;
         std::string_view name;
     } tag;
-    /// The record that is an entry of a map, and the field that holds its key.
-    struct {
+    /// The key of a map that is being read, which is text whatever its type.
+    token map_key = nullptr;
+    detour* detours = nullptr;
+    link_hooks* links = nullptr;
+    /// Unity's table of references, and the row of it that is being read.
+    token table_of_rows = nullptr;
+    struct table_row {
+        token object = nullptr;
+        token type = nullptr;
+        std::string_view id;
+    } row;
+    struct field_in {
         token object = nullptr;
         std::size_t field = no_index;
-    } keyed;
+    };
+    /// The record that is an entry of a map, and the field that holds its key.
+    field_in keyed;
+    /// The record of `.otherwise`, and the field that will get the whole object. No key is unknown to it.
+    field_in keeper;
     /// The record, if any, whose fields are to be noted as given, and where.
     struct {
         token object = nullptr;
@@ -94,7 +128,81 @@ public:
         return parse_string(text_at(where), end(), scratch, text) != nullptr;
     }
 
-    KEEPSAKE_INLINE bool read(const read_table& type, void* out) { return type.operations.read(*this, type, out); }
+    /// When lenient, also a bare integer, as Easy Save 3 writes one.
+    KEEPSAKE_INLINE bool take_key(std::string_view& text) {
+        return (take_string(text) || take_bare_key(text)) && take(':');
+    }
+
+    KEEPSAKE_NOINLINE bool take_bare_key(std::string_view& text) {
+        return options.lenient && take_bare_number(text) && is_bare_key(text);
+    }
+
+    [[nodiscard]] bool is_key(token where, std::string_view name) const {
+        return size_ - *where >= name.size() + 2 && peek(where) == '"' && text_at(where)[name.size() + 1] == '"' &&
+               std::string_view(text_at(where) + 1, name.size()) == name;
+    }
+
+    /// The token after the value at `where`. Nothing is validated.
+    [[nodiscard]] token past_value(token where) const {
+        for (std::ptrdiff_t open = 0; peek(where) != '\0';) {
+            const char c = peek(where++);
+            open += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+            if (open <= 0) break;
+        }
+        return where;
+    }
+
+    /// The value of a key that has no escape, in the object at `where`, or null. Nothing is validated.
+    [[nodiscard]] KEEPSAKE_NOINLINE token member_of(token where, std::string_view name) const {
+        while ((peek(where) == '{' || peek(where) == ',') && peek(where + 1) != '\0' && peek(where + 2) == ':') {
+            if (is_key(where + 1, name)) return where + 3;
+            where = past_value(where + 3);
+        }
+        return nullptr;
+    }
+
+    /// The class of the row that is being read, as Newtonsoft would spell it: `Namespace.Class, Assembly`.
+    std::string row_tag() {
+        std::string spelled;
+        const auto add = [&](std::string_view before, std::string_view key, std::string_view after) {
+            const token part = member_of(row.type, key);
+            std::string_view text;
+            if (part != nullptr && peek(part) == '"' && string_at(part, text) && !text.empty())
+                spelled += concat({before, text, after});
+        };
+        add("", "ns", ".");
+        add("", "class", "");
+        add(", ", "asm", "");
+        return spelled;
+    }
+
+    /// Whether the text seems to have Unity's table of references.
+    bool has_rows() {
+        if (!has_rows_) has_rows_ = std::string_view(text_, size_).find(R"(RefIds")") != std::string_view::npos;
+        return *has_rows_;
+    }
+
+    [[nodiscard]] bool must_start_over() const { return superseded.empty() && !superseded_found.empty(); }
+
+    KEEPSAKE_INLINE bool read(const read_table& type, void* out) {
+        if (detours != nullptr) [[unlikely]]
+            return detours->read(type, out);
+        return type.operations.read(*this, type, out);
+    }
+
+    /// Adds a part to a list, a set or a map, or runs an adapter.
+    KEEPSAKE_INLINE bool put(const read_table& type, void* out, part_source& from, token where) {
+        if (links != nullptr) [[unlikely]]
+            return links->put(type, out, from, where);
+        return type.operations.put(out, from);
+    }
+
+    /// When lenient, `null` is an empty list, map or string, as other programs write one that was never set.
+    KEEPSAKE_COLD bool null_or_mismatch(std::string_view expected) {
+        if (options.lenient && take_null()) return true;
+        return reject(*at, errc::type_mismatch, expected,
+                      peek() == 'n' ? "set read_options.lenient to take it for an empty one" : "");
+    }
 
     /// Calls `item()` for each item of the list or object that opens here.
     template <class Item> KEEPSAKE_INLINE bool each_item(char closer, Item item) {
@@ -125,7 +233,7 @@ public:
         switch (peek()) {
             case '"': return take_string(ignored);
             case '[': return each_item(']', [&] { return skip_value(); });
-            case '{': return each_item('}', [&] { return take_string(ignored) && take(':') && skip_value(); });
+            case '{': return each_item('}', [&] { return take_key(ignored) && skip_value(); });
             case 'n': return take_null();
             case 't':
             case 'f': {
@@ -161,6 +269,7 @@ public:
 
 private:
     std::size_t max_depth_;
+    std::optional<bool> has_rows_;
 };
 
 }  // namespace keepsake::detail

@@ -66,7 +66,7 @@ private:
     KEEPSAKE_NOINLINE bool take_unusual_key(std::size_t& field) {
         const token key = r_.at;
         std::string_view name;
-        if (!r_.take_string(name) || !r_.take(':')) return false;
+        if (!r_.take_key(name)) return false;
         if (key == r_.tag.key) return r_.skip_value();
         if (start_ == r_.tag.object && name == r_.tag.name) {
             return r_.fail(*key, make_diagnostic(errc::duplicate_key, "the type key is given twice"));
@@ -75,7 +75,25 @@ private:
             *key, rules_.names, name, [&](std::size_t i) { return keys_[i] != nullptr; },
             [&](std::size_t i) { return has_own_key(i); });
         if (field != name_table::none) return true;
+        if (is_metadata(name) || start_ == r_.keeper.object) return r_.skip_value();
+        if (sink_ == nullptr && is_reference(key, name)) {
+            return r_.reject(*start_, errc::type_mismatch, "an object with its fields",
+                             "it is a reference; set read_options.lenient to load a copy of its object");
+        }
         return sink_ != nullptr ? sink_->add(sink_->state, key, name) : r_.unknown_key(*key) && r_.skip_value();
+    }
+
+    /// What Newtonsoft and Unity add to an object. A record that keeps unknown keys keeps what is not ours to write.
+    [[nodiscard]] bool is_metadata(std::string_view name) const {
+        if (r_.at == r_.table_of_rows) return sink_ == nullptr || r_.links != nullptr;
+        if (name == "$id" && rules_.has_identity) return true;
+        return sink_ == nullptr && r_.options.lenient && (name == "$id" || name == "$type");
+    }
+
+    /// One that is left to be met here is not being followed.
+    [[nodiscard]] bool is_reference(token key, std::string_view name) const {
+        if (key != start_ + 1 || r_.peek() == '\0' || r_.peek(r_.at + 1) != '}') return false;
+        return name == "$ref" || (name == "rid" && r_.has_rows());
     }
 
     /// Looks through the whole object, once, and stays.
@@ -89,7 +107,7 @@ private:
             // A fault in the text ends the search, and is met again by the read.
             r_.each_item('}', [&] {
                 std::string_view name;
-                if (!r_.take_string(name) || !r_.take(':')) return false;
+                if (!r_.take_key(name)) return false;
                 if (const std::size_t i = rules_.names.find_written(name); i != name_table::none) own_keys_[i] = 1;
                 return r_.skip_value();
             });
@@ -100,9 +118,10 @@ private:
         return own_keys_[field] != 0;
     }
 
-    /// Reading a second object over the first would mix their fields, so the first is noted, for a new try to skip.
+    /// Reading a second object over the first would mix their fields, and pointers may lead into any value, so the
+    /// first is noted, for a new try to skip.
     KEEPSAKE_COLD bool repeat(token earlier_key, token key) {
-        if (r_.peek(earlier_key + 2) == '{') r_.superseded_found.push_back(earlier_key + 2);
+        if (r_.peek(earlier_key + 2) == '{' || r_.links != nullptr) r_.superseded_found.push_back(earlier_key + 2);
         return r_.repeated_key(*key);
     }
 
@@ -116,10 +135,14 @@ private:
 
 KEEPSAKE_NOINLINE inline bool read_fields(reader& r, const read_table& type, void* const* members,
                                           const key_sink* sink) {
-    const field_rules rules{*type.names, type.flags, true, r.keyed.object == r.at ? r.keyed.field : no_index};
+    const field_rules rules{*type.names, type.flags, true, r.keyed.object == r.at ? r.keyed.field : no_index,
+                            type.has_identity};
+    const std::size_t kept_field = r.keeper.object == r.at ? r.keeper.field : no_index;
     given_fields* const given = r.given.object == r.at ? r.given.fields : nullptr;
     if (given != nullptr) given->fields = std::vector<given_fields>(type.part_count);
     return field_matcher(r, rules, sink).run(type.has_required || rules.key_field != no_index, [&](std::size_t field) {
+        if (field == kept_field) [[unlikely]]
+            return r.skip_value();
         if (given != nullptr) [[unlikely]]
             r.given = {r.at, &given->fields[field]};
         const bool read = r.read(type.part(field), members[field]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -86,7 +87,16 @@ template <> KEEPSAKE_ONCE bool read_as<shape::floating>(reader& r, const read_ta
 }
 
 template <> KEEPSAKE_ONCE bool read_as<shape::boolean>(reader& r, const read_table& /*type*/, void* out) {
-    return r.take_until(parse_boolean(r.here(), r.end(), *static_cast<bool*>(out))) || r.mismatch("true or false");
+    bool& flag = *static_cast<bool*>(out);
+    if (r.take_until(parse_boolean(r.here(), r.end(), flag))) return true;
+    // .NET spells a key with a capital.
+    std::string_view text;
+    if (r.at != r.map_key || r.peek() != '"' || !r.string_at(r.at, text) ||
+        !(equal_ignoring_case(text, "true") || equal_ignoring_case(text, "false"))) {
+        return r.mismatch("true or false");
+    }
+    flag = text.size() == 4;
+    return r.take_string(text);
 }
 
 /// JsonUtility stores a character as its number.
@@ -109,30 +119,36 @@ KEEPSAKE_COLD inline bool reject_long_string(reader& r, std::size_t capacity) {
 
 template <> KEEPSAKE_ONCE bool read_as<shape::string>(reader& r, const read_table& type, void* out) {
     std::string_view text;
-    if (!r.take_string(text)) return r.mismatch("a string");
+    if (!r.take_string(text) && !(r.at == r.map_key && r.take_bare_key(text)) && !r.null_or_mismatch("a string"))
+        return false;
     return type.operations.text(out, text, r.options) || reject_long_string(r, type.length);
 }
 
 template <> KEEPSAKE_ONCE bool read_as<shape::bytes>(reader& r, const read_table& type, void* out) {
     const token start = r.at;
-    const auto fits = [&](std::size_t size) {
-        return type.length == no_index || type.length == size || r.reject_length(*start, type.length, size, " bytes");
+    const auto store = [&](const std::string& bytes) {
+        if (type.length != no_index && !r.check_length(*start, type, bytes.size(), " bytes")) return false;
+        const std::size_t size = (std::min)(bytes.size(), type.length);
+        return bytes.copy(static_cast<char*>(type.operations.bytes(out, size, r.options)), size), true;
     };
     std::string_view text;
     if (r.take_string(text)) {
         const auto digits = base64_text::parse(text);
         if (!digits) return r.reject(*start, errc::invalid_value, "base64");
-        return fits(digits->size()) && (digits->decode(type.operations.bytes(out, digits->size(), r.options)), true);
+        if (type.length == no_index || type.length == digits->size()) {
+            return digits->decode(type.operations.bytes(out, digits->size(), r.options)), true;
+        }
+        std::string bytes(digits->size(), '\0');
+        digits->decode(bytes.data());
+        return store(bytes);
     }
-    if (r.peek() != '[') return r.mismatch("bytes, as base64 or a list of numbers");
     std::string bytes;
     const auto add = [&] {
         std::uint64_t byte = 0;
         return take_integer(r, range_of<std::uint8_t>, byte) && (bytes += static_cast<char>(byte), true);
     };
-    if (!r.each_item(']', add) || !fits(bytes.size())) return false;
-    bytes.copy(static_cast<char*>(type.operations.bytes(out, bytes.size(), r.options)), bytes.size());
-    return true;
+    return (r.peek() == '[' ? r.each_item(']', add) : r.null_or_mismatch("bytes, as base64 or a list of numbers")) &&
+           store(bytes);
 }
 
 }  // namespace keepsake::detail

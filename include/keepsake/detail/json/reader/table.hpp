@@ -34,7 +34,9 @@ template <> bool read_as<shape::map>(reader&, const read_table&, void*);
 template <> bool read_as<shape::record>(reader&, const read_table&, void*);
 template <> bool read_as<shape::variant>(reader&, const read_table&, void*);
 template <> bool read_as<shape::adapted>(reader&, const read_table&, void*);
+template <> bool read_as<shape::reference>(reader&, const read_table&, void*);
 bool read_keeping_unknown_keys(reader&, const read_table&, void*);
+bool read_keeping_unknown_tags(reader&, const read_table&, void*);
 bool read_free_form(reader&, value&);
 bool read_free_form(reader&, value::object&);
 
@@ -51,6 +53,8 @@ struct read_operations : load_operations {
             can.read = [](reader& r, const read_table&, void* out) { return read_free_form(r, *static_cast<T*>(out)); };
         } else if constexpr (keeps_unknown_keys<Model>) {
             can.read = &read_keeping_unknown_keys;
+        } else if constexpr (keeps_unknown_tags<Model>) {
+            can.read = &read_keeping_unknown_tags;
         } else if constexpr (Model::kind != shape::invalid) {
             can.read = &read_as<Model::kind>;
         }
@@ -66,13 +70,27 @@ struct root_reader {
     /// Null to go straight to the reader.
     predict_function predict;
     const read_table* table;
+    hooks_function hooks = nullptr;
+    /// Between its objects, or into a class hierarchy.
+    bool has_pointers = false;
 };
 
-/// Leaves the object in `holder`.
+/// What becomes of the object that has been read.
+struct read_goal {
+    /// If these are set, the fields that the text has then move to `target`.
+    const assign_table* type = nullptr;
+    void* target = nullptr;
+    /// Those that it lacks move too.
+    bool every_field = false;
+    /// No `after_load` is called, and the object is left fit only to be destroyed.
+    bool checks_only = false;
+};
+
+/// Leaves the object in `holder`. It is for a root with no hooks and no pointers.
 result<void> read_document(const root_reader& root, void* holder, std::string_view text, const read_options& options);
 
-/// Reads into `holder`, and only once that has succeeded moves the fields that the text has to `target`.
-result<void> read_document_into(const root_reader& root, void* holder, const assign_table& type, void* target,
-                                std::string_view text, const read_options& options);
+/// The same for any root. A failure leaves the goal's target as it was.
+result<void> read_fully(const root_reader& root, void* holder, std::string_view text, const read_options& options,
+                        const read_goal& goal);
 
 }  // namespace keepsake::detail

@@ -18,6 +18,7 @@ public:
 
     [[nodiscard]] KEEPSAKE_INLINE const char* begin() const { return text_; }
     [[nodiscard]] KEEPSAKE_INLINE const char* end() const { return text_ + size_; }
+    [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] place place_of(const char* p) const { return static_cast<place>(p - text_); }
 
     [[nodiscard]] KEEPSAKE_COLD std::string found_at(place where) const override {

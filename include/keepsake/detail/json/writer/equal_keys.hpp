@@ -53,6 +53,7 @@ KEEPSAKE_INLINE void warn_of_equal_keys([[maybe_unused]] writer& w, [[maybe_unus
         std::vector<std::size_t> ends;
         writer trial(text, w.options);
         trial.is_trial = true;
+        trial.links = w.links;
         char* at = trial.start();
         for (const auto& item : items) {
             if constexpr (map_like<Container>) {

@@ -10,6 +10,19 @@
 
 namespace keepsake::detail {
 
+/// Writes an object that carries a `kept_link`. It is virtual, so that only a program with pointers gets the code.
+class kept_writer {
+public:
+    virtual char* write_kept(char* p, const value::object& members, const kept_link& link, std::size_t depth) = 0;
+
+protected:
+    ~kept_writer() = default;
+};
+
+/// Goes on with an object that is open, after its brace or a comma, and closes it. `leaves_out` may be null.
+char* write_members(writer& w, char* p, const value::object& members, bool (*leaves_out)(std::string_view key),
+                    std::size_t depth);
+
 char* write_free_form(writer& w, char* p, const value& json, std::size_t depth);
 char* write_free_form(writer& w, char* p, const value::object& members, std::size_t depth);
 
@@ -26,11 +39,18 @@ inline char* write_member(writer& w, char* p, const value::member& member, std::
     return write_free_form(w, p, member.value, depth + 1);
 }
 
+KEEPSAKE_ONCE char* write_members(writer& w, char* p, const value::object& members,
+                                  bool (*leaves_out)(std::string_view key), std::size_t depth) {
+    for (const value::member& member : members) {
+        if (leaves_out == nullptr || !leaves_out(member.key)) p = put(w.room(write_member(w, p, member, depth)), ",");
+    }
+    return w.failed() ? p : close_items(w, p, p[-1] == ',', '}');
+}
+
 KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value::object& members, std::size_t depth) {
-    if (!w.may_open(p, depth)) return p;
-    *p++ = '{';
-    for (const value::member& member : members) p = put(w.room(write_member(w, p, member, depth)), ",");
-    return close_items(w, p, !members.empty(), '}');
+    if (w.links != nullptr && !w.is_trial && link_of(members) != nullptr)
+        return w.links->write_kept(p, members, *link_of(members), depth);
+    return w.may_open(p, depth) ? write_members(w, put(p, "{"), members, nullptr, depth) : p;
 }
 
 KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value& json, std::size_t depth) {

@@ -30,6 +30,7 @@ template <class Model> auto sort_key(const writer& w, const typename Model::type
         std::string text;
         writer scratch(text, w.options);
         scratch.is_trial = true;
+        scratch.links = w.links;
         // Any error comes up again when the key is written in earnest.
         static_cast<void>(scratch.finish(write_value<Model>(scratch, scratch.start(), key, depth)));
         return text;

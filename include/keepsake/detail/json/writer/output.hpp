@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <utility>
 
 #include <keepsake/core/result.hpp>
@@ -17,6 +18,8 @@
 #endif
 
 namespace keepsake::detail {
+
+class kept_writer;
 
 /// The state of one write. The position travels outside it, as a `char* p` that each function takes and returns, so
 /// that it stays in a register.
@@ -40,6 +43,13 @@ public:
     bool enum_names;
     /// The text is only compared, and nobody sees its warnings.
     bool is_trial = false;
+    /// The ids of a value that has pointers.
+    kept_writer* links = nullptr;
+    /// Where several such values are written, the shared objects of those so far.
+    std::unordered_set<const void*>* shared_so_far = nullptr;
+    /// For those: how many adapters are open, and whether one was opened since the last pointer.
+    unsigned adapters = 0;
+    bool in_adapter = false;
 
     /// Whatever the string holds is overwritten, not cleared, as growing it again would fill it with zeros.
     char* start() {
@@ -86,6 +96,10 @@ public:
     /// The path comes from the text so far, so it is worked out now.
     void fail(const char* p, diagnostic what);
     void fail(const char* p, errc code, std::string_view detail);
+    /// For a value at `position` whose fault shows only once the text has reached `p`.
+    void fail_at(std::size_t position, const char* p, diagnostic what);
+    /// Puts a short text in at `position`.
+    char* insert(char* p, std::size_t position, std::string_view text);
     /// Passes on what an adapter said about the value at `p`. False if it failed.
     bool absorb(const char* p, const result<void>& status);
     result<void> finish(const char* p);
@@ -150,8 +164,12 @@ KEEPSAKE_COLD KEEPSAKE_ONCE void writer::warn(std::size_t position, errc code, s
 }
 
 KEEPSAKE_COLD KEEPSAKE_ONCE void writer::fail(const char* p, diagnostic what) {
+    fail_at(offset(p), p, std::move(what));
+}
+
+KEEPSAKE_COLD KEEPSAKE_ONCE void writer::fail_at(std::size_t position, const char* p, diagnostic what) {
     if (failed_) return;
-    trouble().notes.failure = finding{offset(p), std::move(what)};
+    trouble().notes.failure = finding{position, std::move(what)};
     trouble_->outcome = report_in_text(trouble_->notes, {out_.data(), offset(p)}, std::nullopt);
     failed_ = true;
     max_depth_ = 0;
@@ -165,6 +183,15 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool writer::absorb(const char* p, const result<
     for (const warning& note : status.warnings()) warn(offset(p), note);
     if (!status) fail(p, status.error());
     return static_cast<bool>(status);
+}
+
+KEEPSAKE_ONCE char* writer::insert(char* p, std::size_t position, std::string_view text) {
+    p = room(p, text.size());
+    if (failed_) return p;
+    std::memmove(at(position + text.size()), at(position), offset(p) - position);
+    text.copy(at(position), text.size());
+    if (trouble_) trouble_->notes.shift(position, text.size());
+    return p + text.size();
 }
 
 KEEPSAKE_ONCE result<void> writer::finish(const char* p) {

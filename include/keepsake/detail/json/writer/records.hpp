@@ -4,16 +4,17 @@
 #include <cstddef>
 #include <cstring>
 #include <initializer_list>
+#include <memory>
 #include <string_view>
 #include <type_traits>
 #include <typeinfo>
 #include <utility>
-#include <variant>
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/kept_keys.hpp>
 #include <keepsake/detail/json/text/fused_key.hpp>
 #include <keepsake/detail/json/writer/free_form.hpp>
+#include <keepsake/detail/json/writer/links.hpp>
 #include <keepsake/detail/json/writer/order.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
@@ -68,12 +69,12 @@ template <std::size_t Count> struct key_plan {
     }
 };
 
-/// With a `tag_key`, the fields continue the object that a variant has opened with it.
+/// `opener` is a brace, or a comma after the keys that come ahead of the fields, such as `tag_key`.
 template <class T, std::size_t... I, class... Models>
-KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::size_t depth, std::string_view tag_key,
+KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::size_t depth, char opener,
+                                   std::string_view tag_key,
                                    indexed_models<std::index_sequence<I...>, Models...> /*fields*/) {
     using fields = fields_of<T>;
-    char opener = tag_key.empty() ? '{' : ',';
     [[maybe_unused]] constexpr const char* keys = fused_keys_of<field_names<T>>.text;
     static constexpr key_plan<sizeof...(I)> plan(fused_keys_of<field_names<T>>.starts, {Models::kind...});
     // Nothing is changed. The reader ties a `T`, and a `const T` would be compiled anew.
@@ -91,43 +92,38 @@ KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::siz
     return opener == '{' ? put(p, "{}") : put(p, "}");
 }
 
+/// The brace, then the id and the tag, if any, each with a comma.
+template <bool WithId, class T>
+char* write_opening(writer& w, char* p, [[maybe_unused]] const T& object, std::string_view tag_key,
+                    std::string_view tag) {
+    *p++ = '{';
+    if constexpr (WithId && has_identity<T>) p = write_id(w, p, identity_of(std::addressof(object)));
+    if (!tag_key.empty()) p = put(write_string(w, put(write_string(w, w.room(p), tag_key), ":"), tag), ",");
+    return p;
+}
+
+template <bool WithId, class T>
+char* write_object(writer& w, char* p, const T& object, std::size_t depth, std::string_view tag_key,
+                   std::string_view tag) {
+    p = write_opening<WithId>(w, p, object, tag_key, tag) - 1;
+    return write_fields(w, p, object, depth, *p, tag_key, field_models<T>{});
+}
+
 template <class T> char* write_record(writer& w, char* p, const T& object, std::size_t depth) {
-#if defined(__cpp_rtti) || defined(_CPPRTTI)
+#if defined(KEEPSAKE_RTTI)
     if constexpr (std::is_polymorphic_v<T> && !std::is_final_v<T>) {
         if (typeid(object) != typeid(T)) {
             w.warn(w.offset(p), errc::lossy_value,
-                   "the object is of a derived class, and only its base was saved; save it as its own type, or in a "
-                   "std::variant");
+                   "the object is of a derived class, and only its base was saved; save it as its own type, or "
+                   "through a pointer to a base that lists its `subclasses`");
         }
     }
 #endif
-    return w.may_open(p, depth) ? write_fields(w, p, object, depth, {}, field_models<T>{}) : p;
-}
-
-template <class Variant, std::size_t I>
-char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t depth) {
-    using alternative = alternative_model<Variant, I>;
-    constexpr std::string_view key = tags_of<Variant>::key;
-    const auto& content = *std::get_if<I>(&variant);
-    *p++ = '{';
-    if constexpr (key.empty()) {
-        p = put(write_string(w, w.room(p), tag_names<Variant>.name(I)), ":");
-        return put(w.room(write_value<alternative>(w, p, content, depth + 1)), "}");
+    if constexpr (has_identity<T>) {
+        return w.may_open(p, depth) ? write_object<true>(w, p, object, depth, {}, {}) : p;
     } else {
-        p = write_string(w, put(write_string(w, w.room(p), key), ":"), tag_names<Variant>.name(I));
-        return write_fields(w, p, content, depth, key, field_models<typename alternative::type>{});
+        return w.may_open(p, depth) ? write_fields(w, p, object, depth, '{', {}, field_models<T>{}) : p;
     }
-}
-
-template <class Variant, std::size_t... I>
-char* write_variant(writer& w, char* p, const Variant& variant, std::size_t depth, std::index_sequence<I...> /*tags*/) {
-    if (!w.may_open(p, depth)) return p;
-    if (variant.valueless_by_exception()) {
-        w.fail(p, make_diagnostic(errc::invalid_value, "the variant holds no value"));
-        return p;
-    }
-    static constexpr std::array writers{&write_alternative<Variant, I>...};
-    return writers[variant.index()](w, p, variant, depth);
 }
 
 }  // namespace keepsake::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <iterator>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -14,8 +15,10 @@
 #include <keepsake/detail/json/writer/maps.hpp>
 #include <keepsake/detail/json/writer/records.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>
+#include <keepsake/detail/json/writer/variants.hpp>
 #include <keepsake/detail/reflect/container_members.hpp>
 #include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/detail/table/features.hpp>
 
 namespace keepsake::detail {
 
@@ -41,15 +44,47 @@ char* write_tuple(writer& w, char* p, [[maybe_unused]] const typename Model::typ
 template <class Model> char* write_optional(writer& w, char* p, const typename Model::type& holder, std::size_t depth) {
     using element = typename Model::element;
     constexpr shape inner = unadapted<element>::kind;
+    if constexpr (points_into_hierarchy<typename Model::type> && element::kind == shape::variant) {
+        if (!holder && writes_rows(w, true)) return write_row_reference(w, p, nullptr, depth);
+    }
     // An adapter may not be able to load the empty string.
     if (!holder)
         return element::kind == shape::string && w.options.dialect == dialect::unity ? put(p, "\"\"") : put(p, "null");
     const std::size_t position = w.offset(p);
-    p = write_value<element>(w, p, *holder, depth);
-    if ((inner == shape::optional || inner == shape::free_form) && !w.failed() && *w.at(position) == 'n') {
+    if constexpr (owning_pointer<typename Model::type> && has_pointers<Model>) {
+        const bool in_adapter = std::exchange(w.in_adapter, false);
+        p = write_value<element>(w, p, content_of<Model>(holder), depth);
+        w.in_adapter = in_adapter;
+    } else {
+        p = write_value<element>(w, p, *holder, depth);
+    }
+    if ((inner == shape::optional || inner == shape::reference || inner == shape::free_form) && !w.failed() &&
+        *w.at(position) == 'n') {
         w.warn(position, errc::lossy_value, "an optional that holds null will read back as empty");
     }
     return p;
+}
+
+template <class Model> char* write_pointer(writer& w, char* p, const typename Model::type& pointer, std::size_t depth) {
+    using T = typename Model::type;
+    constexpr bool as_row = in_hierarchy<pointee_of<T>>;
+    const auto& held = [&]() -> decltype(auto) {
+        if constexpr (is_instance<T, std::weak_ptr>) {
+            return pointer.lock();
+        } else {
+            return (pointer);
+        }
+    }();
+    if (!held) return as_row && writes_rows(w, true) ? write_row_reference(w, p, nullptr, depth) : put(p, "null");
+    const identity object = identity_of(std::to_address(held));
+    if constexpr (is_instance<T, std::shared_ptr>) {
+        if (char* const next = write_reference(w, p, object, pointer_kind::shared, as_row, depth)) return next;
+        if (w.adapters != 0) hold_until_written(w, pointer);
+        return write_optional<typename Model::owned>(w, p, pointer, depth);
+    } else {
+        return write_reference(w, p, object, std::is_pointer_v<T> ? pointer_kind::raw : pointer_kind::weak, as_row,
+                               depth);
+    }
 }
 
 template <class Model> char* write_adapted(writer& w, char* p, const typename Model::type& value, std::size_t depth) {
@@ -106,12 +141,22 @@ KEEPSAKE_INLINE char* write_value([[maybe_unused]] writer& w, char* p,
     } else if constexpr (kind == shape::record) {
         return write_record(w, p, value, depth);
     } else if constexpr (usable_variant<Model>) {
-        return write_variant(w, p, value, depth, std::make_index_sequence<std::variant_size_v<T>>{});
+        return write_variant(w, p, value, depth, alternative_indices<T>{});
+    } else if constexpr (kind == shape::reference) {
+        return write_pointer<Model>(w, p, value, depth);
+    } else if constexpr (kind == shape::adapted && has_pointers<Model>) {
+        const bool in_adapter = std::exchange(w.in_adapter, true);
+        ++w.adapters;
+        p = write_adapted<Model>(w, p, value, depth);
+        --w.adapters;
+        w.in_adapter = in_adapter;
+        return p;
     } else if constexpr (kind == shape::adapted) {
         return write_adapted<Model>(w, p, value, depth);
     } else if constexpr (kind == shape::free_form) {
         return write_free_form(w, p, value, depth);
     } else {
+        static_assert(kind == shape::invalid || kind == shape::variant);
         return p;
     }
 }

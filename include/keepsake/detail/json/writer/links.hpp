@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include <keepsake/detail/json/writer/output.hpp>
+#include <keepsake/detail/reflect/lineage.hpp>
+
+// All that a type's own code sees of the ids of one write. link_table.hpp has the rest.
+
+namespace keepsake::detail {
+
+using write_function = char* (*)(writer&, char*, const void*, std::size_t depth);
+
+/// Writes a value that has pointers, with a table of ids of its own. In the unity dialect, pointers into a hierarchy
+/// become rows at the end of the root, if that is `open_ended`: a struct with no field of the table's name.
+char* write_with_links(writer& w, char* p, const void* object, write_function write, std::size_t depth,
+                       bool open_ended);
+
+/// `"$id":"1",`, for an object that is written here.
+char* write_id(writer& w, char* p, identity object);
+
+enum class pointer_kind : std::uint8_t { raw, weak, shared };
+
+/// Writes a reference. For a shared pointer to an object that is yet to be written it returns null, and the caller
+/// writes the object. `as_row` is for a pointer into a hierarchy.
+char* write_reference(writer& w, char* p, identity object, pointer_kind kind, bool as_row, std::size_t depth);
+
+/// For an object that an adapter may have made: another must not get its address.
+void hold_until_written(writer& w, std::shared_ptr<const void> object);
+
+/// Whether a pointer into a hierarchy becomes a row. One that may be gone before the rows are written does not.
+bool writes_rows(const writer& w, bool is_shared);
+
+struct row_content {
+    std::string_view tag;
+    identity object;
+    const void* address;
+    write_function write;
+    std::shared_ptr<const void> keeper{};
+};
+
+/// `{"rid":1000}`, or Unity's null if `row` is.
+char* write_row_reference(writer& w, char* p, const row_content* row, std::size_t depth);
+
+}  // namespace keepsake::detail

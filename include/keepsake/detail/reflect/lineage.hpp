@@ -1,0 +1,87 @@
+#pragma once
+
+#include <tuple>
+#include <type_traits>
+
+#include <keepsake/detail/core/type_id.hpp>
+#include <keepsake/reflect/describe_record.hpp>
+
+// What a class has from the bases that its description names with `base<...>`.
+
+namespace keepsake::detail {
+
+template <class... Types> struct type_list {};
+
+template <class... A, class... B>
+constexpr type_list<A..., B...> operator+(type_list<A...> /*a*/, type_list<B...> /*b*/) {
+    return {};
+}
+
+template <class Field> struct base_in : std::type_identity<type_list<>> {};
+template <class Base> struct base_in<base_description<Base>> : std::type_identity<type_list<Base>> {};
+
+template <class... Fields> constexpr auto bases_among(const std::tuple<Fields...>& /*fields*/) {
+    return (type_list<>{} + ... + typename base_in<Fields>::type{});
+}
+
+template <class T> constexpr auto direct_bases() {
+    if constexpr (described_record<T>) {
+        return bases_among(describe<T>::value.fields);
+    } else {
+        return type_list<>{};
+    }
+}
+
+template <class T> constexpr auto lineage_of() {
+    return []<class... Bases>(type_list<Bases...>) {
+        return (type_list<>{} + ... + lineage_of<Bases>()) + type_list<T>{};
+    }(direct_bases<T>());
+}
+
+/// A class after all of its bases, the topmost first.
+template <class T> using lineage = decltype(lineage_of<T>());
+
+/// The first of the types of which `Test<T>::value` holds, or void.
+template <template <class> class Test, class List> struct first_with : std::type_identity<void> {};
+template <template <class> class Test, class T, class... Rest>
+struct first_with<Test, type_list<T, Rest...>>
+    : std::conditional_t<Test<T>::value, std::type_identity<T>, first_with<Test, type_list<Rest...>>> {};
+
+template <class T> struct declares_identity : std::bool_constant < requires {
+    requires describe<T>::value.marks.identity;
+}>{};
+template <class T> struct declares_subclasses : std::bool_constant < requires {
+    describe<T>::subclasses;
+}>{};
+
+/// The class by whose address an object is known, whatever the type of a pointer to it.
+template <class T> using identity_root = typename first_with<declares_identity, lineage<std::remove_const_t<T>>>::type;
+template <class T>
+concept has_identity = described_record<std::remove_const_t<T>> && !std::is_void_v<identity_root<T>>;
+
+/// The class whose `subclasses` give the tags of its whole hierarchy.
+template <class T>
+using hierarchy_root = typename first_with<declares_subclasses, lineage<std::remove_const_t<T>>>::type;
+template <class T>
+concept in_hierarchy = std::is_class_v<T> && !std::is_void_v<hierarchy_root<T>>;
+
+/// An object with identity, as any pointer to it sees it. A member that stands first shares its owner's address.
+struct identity {
+    const void* address = nullptr;
+    type_id root{};
+};
+
+template <has_identity T> identity identity_of(const T* object) {
+    return {static_cast<const identity_root<T>*>(object), type_id_of<identity_root<T>>()};
+}
+
+/// The part of a `T` that is of the type `wanted`, or null.
+template <class T> void* find_base(void* object, type_id wanted) {
+    return [&]<class... Classes>(type_list<Classes...>) {
+        void* found = nullptr;
+        ((found = type_id_of<Classes>() == wanted ? static_cast<Classes*>(static_cast<T*>(object)) : found), ...);
+        return found;
+    }(lineage<T>{});
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/detail/reflect/record_fields.hpp>
+#include <keepsake/detail/reflect/subclass_tags.hpp>
+
+namespace keepsake::detail {
+
+template <class Model, std::size_t... I> constexpr auto indexed_parts(std::index_sequence<I...> /*parts*/) {
+    using T = typename Model::type;
+    if constexpr (Model::kind == shape::variant) {
+        return type_list<alternative_model<T, I>...>{};
+    } else {
+        return type_list<typename Model::template element<I>...>{};
+    }
+}
+
+template <class Indices, class... Models>
+constexpr type_list<Models...> unindexed(indexed_models<Indices, Models...> /*fields*/) {
+    return {};
+}
+
+/// Fields, alternatives or elements; a map's key and value; what an adapter stores, or a shared pointer owns.
+template <class Model> constexpr auto parts_of() {
+    using T = typename Model::type;
+    constexpr shape kind = Model::kind;
+    if constexpr (kind == shape::record) {
+        return unindexed(field_models<T>{});
+    } else if constexpr (usable_variant<Model>) {
+        return indexed_parts<Model>(alternative_indices<T>{});
+    } else if constexpr (kind == shape::tuple) {
+        return indexed_parts<Model>(std::make_index_sequence<Model::size>{});
+    } else if constexpr (kind == shape::optional || kind == shape::sequence) {
+        return type_list<typename Model::element>{};
+    } else if constexpr (kind == shape::map) {
+        return type_list<typename Model::key, typename Model::mapped>{};
+    } else if constexpr (kind == shape::adapted) {
+        return type_list<typename Model::stored>{};
+    } else if constexpr (kind == shape::reference && is_instance<T, std::shared_ptr>) {
+        return type_list<typename Model::owned>{};
+    } else {
+        return type_list<>{};
+    }
+}
+
+/// The field in which the class of `.otherwise` keeps its object: the one for unknown keys, or else its last free-form
+/// one.
+template <class T> constexpr std::size_t holder_field() {
+    constexpr std::size_t found = []<class... Parts>(type_list<Parts...>) {
+        std::size_t last = no_index;
+        [[maybe_unused]] std::size_t i = 0;
+        ((last = Parts::kind == shape::free_form ? i : last, ++i), ...);
+        return fields_of<T>::keeps_unknown_keys ? sizeof...(Parts) : last;
+    }(parts_of<model<shape::record, T>>());
+    static_assert(found != no_index,
+                  "keepsake: the class of .otherwise<...>() must list a keepsake::value among its members");
+    return found != no_index ? found : 0;
+}
+
+}  // namespace keepsake::detail

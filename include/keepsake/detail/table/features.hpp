@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+
+#include <keepsake/detail/reflect/lineage.hpp>
+#include <keepsake/detail/reflect/parts.hpp>
+
+// What a type uses, at any depth, so that one which uses none of it gets none of its code.
+
+namespace keepsake::detail {
+
+struct features {
+    /// Objects with identity or pointers to them, or an adapter that has to wait for those or for an `after_load`.
+    /// Whatever holds one must not move while it is read.
+    bool links = false;
+    bool hooks = false;
+    bool subclasses = false;
+};
+
+template <class T> struct declares_hook : std::bool_constant < requires {
+    requires description_of<T>::has_hook;
+}>{};
+template <class T>
+concept has_hook = described_record<T> && !std::is_void_v<typename first_with<declares_hook, lineage<T>>::type>;
+
+/// Types can hold themselves, so the search keeps a list of the records and variants that it has been through.
+struct feature_search {
+    struct visit {
+        const void* model;
+        bool in_adapter;
+        const visit* before;
+    };
+    features found{};
+    const visit* last = nullptr;
+
+    constexpr ~feature_search() {
+        while (last != nullptr) {
+            const visit* const gone = last;
+            last = gone->before;
+            delete gone;
+        }
+    }
+
+    constexpr bool is_new(const void* model, bool in_adapter) {
+        for (const visit* at = last; at != nullptr; at = at->before) {
+            if (at->model == model && at->in_adapter == in_adapter) return false;
+        }
+        last = new visit{model, in_adapter, last};
+        return true;
+    }
+};
+
+template <class Model> inline constexpr char model_mark{};
+
+template <class Model> constexpr void search_features(feature_search& search, bool in_adapter);
+
+template <class... Parts>
+constexpr void search_parts([[maybe_unused]] feature_search& search, [[maybe_unused]] bool in_adapter,
+                            type_list<Parts...> /*parts*/) {
+    [[maybe_unused]] const bool searched[]{
+        true, (Parts::kind >= shape::optional && (search_features<Parts>(search, in_adapter), true))...};
+}
+
+template <class Model>
+constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_unused]] bool in_adapter) {
+    using T = typename Model::type;
+    constexpr shape kind = Model::kind;
+    if constexpr (kind == shape::record || kind == shape::variant) {
+        if (!search.is_new(&model_mark<Model>, in_adapter)) return;
+    }
+    if constexpr (kind == shape::record) {
+        search.found.links |= has_identity<T> || (has_hook<T> && in_adapter);
+        search.found.hooks |= has_hook<T>;
+    }
+    search.found.links |= kind == shape::reference;
+    search.found.subclasses |= kind == shape::variant && points_into_hierarchy<T>;
+    if constexpr (kind >= shape::optional)
+        search_parts(search, in_adapter || kind == shape::adapted, parts_of<Model>());
+}
+
+template <class Model>
+inline constexpr features features_of = [] {
+    feature_search search;
+    search_features<Model>(search, false);
+    return search.found;
+}();
+
+template <class Model>
+concept linked = Model::kind >= shape::optional && features_of<Model>.links;
+
+template <class Model>
+concept has_pointers = Model::kind >= shape::optional && (features_of<Model>.links || features_of<Model>.subclasses);
+
+/// Whether an object with identity lies in the model's own bytes, and so moves with it.
+template <class Model> constexpr bool holds_identity() {
+    using T = typename Model::type;
+    if constexpr (Model::kind == shape::record && has_identity<T>) {
+        return true;
+    } else if constexpr (Model::kind == shape::record || Model::kind == shape::tuple || fixed_list<T> ||
+                         is_instance<T, std::optional> || is_instance<T, std::variant>) {
+        return []<class... Parts>(type_list<Parts...>) { return (holds_identity<Parts>() || ...); }(parts_of<Model>());
+    } else {
+        return false;
+    }
+}
+
+}  // namespace keepsake::detail

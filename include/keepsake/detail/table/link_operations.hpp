@@ -1,0 +1,219 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include <keepsake/detail/table/after_load.hpp>
+#include <keepsake/detail/table/features.hpp>
+#include <keepsake/detail/table/growth.hpp>
+#include <keepsake/detail/table/part_source.hpp>
+
+// What a reader does to objects with identity, to pointers, and to whatever holds either. Pointers are set once the
+// whole input has been read, so until then nothing that has one, or that one may name, can move.
+
+namespace keepsake::detail {
+
+/// A part that gets its place once the pointers are set: what an adapter stores, or an element of a set or a map.
+class pending_part {
+public:
+    pending_part() = default;
+    pending_part(const pending_part&) = delete;
+    pending_part& operator=(const pending_part&) = delete;
+    virtual ~pending_part() = default;
+
+    /// `errc::duplicate_key` if a container has its key already. With no `hooks`, none is called.
+    virtual result<void> finish(const read_options& options, hook_run* hooks) = 0;
+};
+
+template <class Model> class pending_adapted final : public pending_part {
+public:
+    explicit pending_adapted(typename Model::type& out) : stored(Model::start_from(out)), out_(out) {}
+
+    typename Model::stored::type stored;
+
+    result<void> finish(const read_options& options, hook_run* hooks) override {
+        result<void> said;
+        if (hooks != nullptr) said = hooks->run(&run_hooks<typename Model::stored>, std::addressof(stored));
+        const auto accept = [&](const result<void>& status) {
+            result<void> both = status;
+            both.warn(said.warnings());
+            return static_cast<bool>(said = std::move(both));
+        };
+        if (said) fill_adapted<Model>(out_, stored, options, accept);
+        return said;
+    }
+
+private:
+    typename Model::type& out_;
+};
+
+/// It is read in a node of its own if it holds an object that pointers may name, and else moved in.
+template <class Model, class Key, class Mapped = void> class pending_element final : public pending_part {
+    using container = typename Model::type;
+    static constexpr bool is_map = !std::is_void_v<Mapped>;
+    using mapped_model = std::conditional_t<is_map, Mapped, model<shape::boolean, bool>>;
+    static constexpr bool in_node = holds_identity<Key>() || holds_identity<mapped_model>();
+
+    struct loose_parts {
+        typename Key::type key = blank<typename Key::type>();
+        typename mapped_model::type mapped = blank<typename mapped_model::type>();
+    };
+
+    static auto make([[maybe_unused]] container& out) {
+        if constexpr (in_node) {
+            static_assert(
+                requires { typename container::node_type; },
+                "keepsake: this container moves its elements, so pointers could not follow them; use a "
+                "standard set or map, or hold them by unique_ptr");
+            container single(out.get_allocator());
+            if constexpr (!is_map) {
+                return single.extract(single.emplace_hint(single.end(), blank<typename Key::type>()));
+            } else if constexpr (plainly_constructed<typename Mapped::type>) {
+                return single.extract(single.emplace_hint(single.end(), std::piecewise_construct,
+                                                          std::forward_as_tuple(blank<typename Key::type>()),
+                                                          std::tuple<>()));
+            } else {
+                return single.extract(
+                    single.emplace_hint(single.end(), blank<typename Key::type>(), blank<typename Mapped::type>()));
+            }
+        } else {
+            return loose_parts{};
+        }
+    }
+
+public:
+    explicit pending_element(container& out) : out_(out), held_(make(out)) {}
+
+    typename Key::type& key() {
+        if constexpr (!in_node) {
+            return held_.key;
+        } else if constexpr (is_map) {
+            return held_.key();
+        } else {
+            return held_.value();
+        }
+    }
+
+    auto& mapped() {
+        if constexpr (in_node) {
+            return held_.mapped();
+        } else {
+            return held_.mapped;
+        }
+    }
+
+    bool key_in_value = false;
+
+    result<void> finish(const read_options& /*options*/, hook_run* /*hooks*/) override {
+        if constexpr (requires { Model::layout::key_member; }) {
+            if (key_in_value) key() = mapped().*Model::layout::key_member;
+        }
+        if constexpr (unique_keys<container> || unique_set<container>) {
+            if (out_.find(key()) != out_.end())
+                return error{.code = errc::duplicate_key, .detail = "the key is given twice"};
+        }
+        if constexpr (in_node) {
+            out_.insert(out_.end(), std::move(held_));
+        } else if constexpr (is_map) {
+            out_.emplace_hint(out_.end(), std::move(held_.key), std::move(held_.mapped));
+        } else {
+            out_.insert(out_.end(), std::move(held_.key));
+        }
+        return {};
+    }
+
+private:
+    container& out_;
+    decltype(make(std::declval<container&>())) held_;
+};
+
+/// As `put_part`, for a list, set, map or adapter with links in it. A list has had `reserve` called.
+template <class Model> bool put_linked(void* object, part_source& from) {
+    using T = typename Model::type;
+    T& out = *static_cast<T*>(object);
+    if constexpr (Model::kind == shape::adapted) {
+        auto part = std::make_unique<pending_adapted<Model>>(out);
+        return fill_part(from, part->stored) && (*from.waiting = std::move(part), true);
+    } else if constexpr (Model::kind == shape::map) {
+        auto part = std::make_unique<pending_element<Model, typename Model::key, typename Model::mapped>>(out);
+        part->key_in_value = from.key_in_value;
+        return fill_part(from, part->mapped(), static_cast<void*>(std::addressof(part->key()))) &&
+               (*from.waiting = std::move(part), true);
+    } else if constexpr (set_like<T>) {
+        auto part = std::make_unique<pending_element<Model, typename Model::element>>(out);
+        return fill_part(from, part->key()) && (*from.waiting = std::move(part), true);
+    } else {
+        append_blank(out, {});
+        return fill_part(from, out.back()) || (remove_last(out), false);
+    }
+}
+
+/// Empties every part with links, so that the object is in no cycle.
+template <class Model> void unlink([[maybe_unused]] typename Model::type& object) {
+    using T = typename Model::type;
+    if constexpr (!linked<Model>) {
+        return;
+    } else if constexpr (Model::kind == shape::record) {
+        const auto members = fields_of<T>::tie(object);
+        [&]<std::size_t... I, class... Models>(indexed_models<std::index_sequence<I...>, Models...>) {
+            (unlink<Models>(field_access::get<I>(members)), ...);
+        }(field_models<T>{});
+    } else if constexpr (Model::kind == shape::sequence && fixed_list<T>) {
+        for (auto& element : object) unlink<typename Model::element>(element);
+    } else if constexpr (Model::kind == shape::adapted) {
+        auto none = blank<typename Model::stored::type>();
+        fill_adapted<Model>(object, none, {}, [](const result<void>& status) { return static_cast<bool>(status); });
+    } else if constexpr (Model::kind == shape::optional) {
+        object.reset();
+    } else if constexpr (container<T>) {
+        object.clear();
+    } else if constexpr (std::is_move_assignable_v<T> && std::is_default_constructible_v<T>) {
+        object = T();
+    }
+}
+
+/// For a record with identity, and for a pointer to one.
+struct link_operations {
+    /// Of the record: the part that is of a type, or null.
+    void* (*find_base)(void* object, type_id wanted){};
+    identity (*identify)(const void* object){};
+    void (*unlink)(void* object){};
+
+    /// Of the pointer.
+    type_id target{};
+    void (*point)(void* pointer, void* object, const std::shared_ptr<void>& owner){};
+    /// Null for a weak or a raw pointer.
+    std::shared_ptr<void> (*share)(void* pointer){};
+    bool needs_owner{};
+
+    template <class Model> static constexpr link_operations of() {
+        using T = typename Model::type;
+        if constexpr (Model::kind == shape::record) {
+            return {.find_base = &detail::find_base<T>,
+                    .identify = [](const void* object) { return identity_of(static_cast<const T*>(object)); },
+                    .unlink = [](void* object) { detail::unlink<Model>(*static_cast<T*>(object)); }};
+        } else {
+            using target = pointee_of<T>;
+            link_operations can{.target = type_id_of<target>(), .needs_owner = !std::is_pointer_v<T>};
+            can.point = [](void* pointer, void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
+                if constexpr (std::is_pointer_v<T>) {
+                    *static_cast<T*>(pointer) = static_cast<target*>(object);
+                } else {
+                    *static_cast<T*>(pointer) = std::shared_ptr<target>(owner, static_cast<target*>(object));
+                }
+            };
+            if constexpr (is_instance<T, std::shared_ptr>) {
+                can.share = [](void* pointer) -> std::shared_ptr<void> {
+                    return std::const_pointer_cast<target>(*static_cast<T*>(pointer));
+                };
+            }
+            return can;
+        }
+    }
+};
+
+template <class Model> inline constexpr link_operations link_operations_of = link_operations::of<Model>();
+
+}  // namespace keepsake::detail

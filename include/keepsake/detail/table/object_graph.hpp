@@ -1,0 +1,166 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/table/assign_operations.hpp>
+#include <keepsake/detail/table/link_operations.hpp>
+#include <keepsake/detail/table/load_policy.hpp>
+
+namespace keepsake::detail {
+
+/// The objects with identity and the pointers of one attempt to read. No pointer is set until all are known to be
+/// sound, so an attempt that fails leaves a tree, which frees itself. It knows no format.
+class object_graph {
+public:
+    using place = load_policy::place;
+
+    struct object {
+        std::string id;
+        place where;
+        void* address;
+        const link_operations* operations;
+        /// False inside what an adapter stores, which will be converted and gone.
+        bool stays;
+        std::shared_ptr<void> owner{};
+    };
+
+    struct pointer {
+        std::string id;
+        place where;
+        void* address;
+        const link_operations* operations;
+        /// The format's own, for reading the object here if it has been read nowhere else.
+        const void* table;
+    };
+
+    /// How much had been noted at some time.
+    struct mark {
+        std::size_t objects, pointers, parts;
+    };
+
+    std::vector<object> objects;
+    std::vector<pointer> pointers;
+    /// Whether a value was left out. An object that pointers name may have gone with it.
+    bool lost_some = false;
+
+    object_graph() = default;
+    object_graph(const object_graph&) = delete;
+    object_graph& operator=(const object_graph&) = delete;
+
+    /// Unless the load has succeeded, it takes apart any cycles that `connect` made.
+    ~object_graph() {
+        for (std::size_t i = 0; connected_ && i < objects.size(); ++i) {
+            if (!objects[i].owner) continue;
+            ignoring_exceptions([&] { objects[i].operations->unlink(objects[i].address); });
+        }
+    }
+
+    void keep() noexcept { connected_ = false; }
+
+    [[nodiscard]] object* find(const std::string& id) {
+        const auto found = ids_.find(id);
+        return found != ids_.end() ? &objects[found->second] : nullptr;
+    }
+
+    void define(object defined) {
+        objects.push_back(std::move(defined));
+        ids_.emplace(objects.back().id, objects.size() - 1);
+    }
+
+    /// `start` is from before the part was read.
+    void put_off(std::unique_ptr<pending_part> part, place where, mark start, bool is_entry) {
+        parts_.push_back({std::move(part), where, objects.size() != start.objects, is_entry});
+    }
+
+    [[nodiscard]] mark now() const { return {objects.size(), pointers.size(), parts_.size()}; }
+
+    /// Forgets what lay in a value that has failed, and may be gone.
+    void go_back(mark to) {
+        lost_some = true;
+        for (; objects.size() > to.objects; objects.pop_back()) ids_.erase(objects.back().id);
+        pointers.erase(pointers.begin() + static_cast<std::ptrdiff_t>(to.pointers), pointers.end());
+        parts_.erase(parts_.begin() + static_cast<std::ptrdiff_t>(to.parts), parts_.end());
+    }
+
+    /// Sets the pointers, and gives the parts that waited their places. What lies in `moves` is about to move.
+    bool connect(load_policy& policy, std::span<const relocation> moves, hook_run* hooks) {
+        std::vector<std::pair<void*, const object*>> targets;
+        targets.reserve(pointers.size());
+        for (const pointer& one : pointers) {
+            const object* const named = find(one.id);
+            void* const target =
+                named != nullptr ? named->operations->find_base(named->address, one.operations->target) : nullptr;
+            const std::string_view fault = fault_of(one, named, target);
+            if (fault.empty()) {
+                targets.emplace_back(relocated(target, moves), named);
+                continue;
+            }
+            diagnostic why =
+                make_diagnostic(errc::broken_reference, concat({"it refers to ", in_quotes(one.id), fault}));
+            if (!policy.options.salvage && !(lost_some && named == nullptr))
+                return policy.fail(one.where, std::move(why));
+            why.detail += "; it was left null";
+            policy.notes.warn(one.where, std::move(why));
+            targets.emplace_back(nullptr, nullptr);
+        }
+        connected_ = true;
+        for (std::size_t i = 0; i < pointers.size(); ++i) {
+            const auto [target, named] = targets[i];
+            pointers[i].operations->point(pointers[i].address, target, named != nullptr ? named->owner : nullptr);
+        }
+        for (waiting_part& one : parts_) {
+            if (!finish(policy, one, hooks)) return false;
+        }
+        return true;
+    }
+
+    [[nodiscard]] static void* relocated(void* address, std::span<const relocation> moves) {
+        for (const relocation& move : moves) {
+            const auto offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(move.from);
+            if (offset < move.size) return static_cast<char*>(move.to) + offset;
+        }
+        return address;
+    }
+
+private:
+    struct waiting_part {
+        std::unique_ptr<pending_part> part;
+        place where;
+        bool holds_objects;
+        bool is_entry;
+    };
+
+    static std::string_view fault_of(const pointer& one, const object* named, const void* target) {
+        if (named == nullptr) return ", and nothing in the save owns an object with that id";
+        if (target == nullptr) return ", which is of another type";
+        if (one.operations->needs_owner && !named->owner) return ", which no shared_ptr owns";
+        return named->stays ? "" : ", which is inside an adapter or a property; hold it by a pointer there";
+    }
+
+    /// An element that holds objects cannot be left out any more, as pointers may name them.
+    static bool finish(load_policy& policy, waiting_part& one, hook_run* hooks) {
+        const result<void> said = one.part->finish(policy.options, hooks);
+        if (!said && one.is_entry && !one.holds_objects) {
+            if (policy.options.duplicate_keys == key_policy::reject) return policy.repeated_key(one.where);
+            policy.warn(one.where, errc::duplicate_key, "the key is given twice; the first one wins");
+            return true;
+        }
+        if (is_clean(said) || policy.absorb(one.where, said)) return true;
+        if (one.holds_objects || !policy.may_drop(false)) return false;
+        policy.dropped(one.where, policy.take_failure());
+        return true;
+    }
+
+    std::unordered_map<std::string, std::size_t> ids_;
+    std::vector<waiting_part> parts_;
+    bool connected_ = false;
+};
+
+}  // namespace keepsake::detail
