@@ -30,6 +30,7 @@ class Forms {
     public Dictionary<float, int> byFloat = new Dictionary<float, int> {
         { float.NegativeInfinity, 1 }, { 0, 2 }, { 1e-5f, 3 }, { 0.15f, 4 }, { 100, 5 }, { 1e7f, 6 }
     };
+    public Dictionary<bool, int> byBool = new Dictionary<bool, int> { { false, 1 }, { true, 2 } };
     public TimeSpan[] spans = {
         TimeSpan.Zero, TimeSpan.FromSeconds(90), TimeSpan.FromMilliseconds(-1500), TimeSpan.FromHours(49),
         TimeSpan.MinValue, TimeSpan.MaxValue

@@ -137,18 +137,21 @@ struct Forms {
     std::vector<Harm> harms;
     std::map<Harm, int> byHarm;
     std::map<float, int> byFloat;
+    std::map<bool, int> byBool;
     std::vector<ks::time_span> spans;
     std::vector<ks::date_time> times;
 
     bool operator==(const Forms&) const = default;
 };
 
-TEST_CASE("flags, float keys, TimeSpan and DateTime are as Newtonsoft has them" * doctest::skip(*peer == '\0')) {
+TEST_CASE("flags, float and bool keys, TimeSpan and DateTime are as Newtonsoft has them" *
+          doctest::skip(*peer == '\0')) {
     using namespace std::chrono_literals;
     Forms forms{
         {},
         {{Harm{7}, 1}, {Harm{65}, 2}},
         {{-std::numeric_limits<float>::infinity(), 1}, {0.0F, 2}, {1e-5F, 3}, {0.15F, 4}, {100.0F, 5}, {1e7F, 6}},
+        {{false, 1}, {true, 2}},
         {{}, 90s, -1500ms, 49h, (ks::time_span::min)(), (ks::time_span::max)()},
         {{}, std::chrono::sys_days() + 24h + 250ms}};
     for (int bits = 0; bits <= 16; ++bits) forms.harms.push_back(Harm{bits});
@@ -161,8 +164,9 @@ TEST_CASE("flags, float keys, TimeSpan and DateTime are as Newtonsoft has them" 
     CHECK((*read == forms && read.warnings().empty()));
 }
 
-TEST_CASE("the schema has float keys as the dialect writes them") {
+TEST_CASE("the schema has float and bool keys as the dialect writes them") {
     const ks::value schema = ks::json_schema<Forms>({.dialect = ks::dialect::newtonsoft});
+    CHECK(*ks::to_json(schema["properties"]["byBool"]["propertyNames"]) == R"({"enum":["True","False"]})");
     CHECK(schema["properties"]["byFloat"]["type"] == ks::value("object"));
     CHECK(ks::json_schema<Forms>()["properties"]["byFloat"]["type"] == ks::value("array"));
 }

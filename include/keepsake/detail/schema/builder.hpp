@@ -175,6 +175,7 @@ private:
         switch (node.kind) {
             case shape::enumeration: return enumeration(node, true);
             case shape::integer: return integer_key(node.range);
+            case shape::boolean: return object{{"enum", array{"True", "False"}}};
             case shape::floating:
                 return text_matching("^(NaN|-?(Infinity|(0|[1-9][0-9]*)(\\.[0-9]+)?([Ee][-+]?[0-9]+)?))$");
             default: return spell(node, key);

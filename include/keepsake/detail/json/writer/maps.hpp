@@ -30,7 +30,7 @@ KEEPSAKE_INLINE char* write_items(writer& w, char* p, const Container& items, st
 
 /// Whether a map with such keys, each once, is an object unless it declares a layout.
 constexpr bool keys_an_object(shape key, dialect spelling) {
-    if (spelling == dialect::newtonsoft && key == shape::floating) return true;
+    if (spelling == dialect::newtonsoft && (key == shape::floating || key == shape::boolean)) return true;
     return is_textual(key) && spelling != dialect::unity;
 }
 
@@ -51,8 +51,10 @@ template <class Model> char* write_as_object(writer& w, char* p, const typename 
         using key = unadapted<typename Model::key>;
         if constexpr (key::kind == shape::enumeration) {
             if (!w.failed() && *w.at(position) != '"') warn_if_name(w, position, at, enum_table_of<typename key::type>);
+        } else if constexpr (key::kind == shape::boolean) {
+            // As keys, .NET has `True` and `1` for `true` and `1.0`.
+            if (!w.failed()) *w.at(position) = *w.at(position) == 't' ? 'T' : 'F';
         } else if constexpr (key::kind == shape::floating) {
-            // As a key, .NET has `1` for `1.0`.
             if (!w.failed() && at[-2] == '.' && at[-1] == '0') at -= 2;
         }
         at = quote_key(w, position, at);
