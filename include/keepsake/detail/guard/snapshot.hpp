@@ -32,7 +32,7 @@ inline constexpr int snapshot_format = 1;
 inline constexpr limits snapshot_limits{.max_depth = 1024};
 
 /// In the order of `shape`. Numbers are named by their size instead.
-inline constexpr std::array<std::string_view, 16> shape_names{
+inline constexpr std::array<std::string_view, 17> shape_names{
     "",     "bool",  "",    "",       "char",    "string", "bytes",     "enum", "optional",
     "list", "tuple", "map", "struct", "variant", "",       "reference", "any"};
 inline constexpr std::array<std::string_view, 4> form_names{"object", "entry_list", "parallel_lists", "keyed_by"};
