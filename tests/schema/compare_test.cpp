@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -17,6 +18,7 @@
 #include <keepsake/schema.hpp>
 
 #include "schema/everything.hpp"
+#include "schema/linked.hpp"
 #include "support/corpus.hpp"
 
 namespace compare_test {
@@ -82,10 +84,10 @@ TEST_CASE("containers may only hold more") {
     CHECK(unrelated<everything::sword, everything::weapon>());
 }
 
-/// What breaks if the snapshot, before `edit`, is `everything::save`'s. A struct for each case would take minutes to
+/// What breaks if the snapshot, before `edit`, is that of `T`. A struct for each case would take minutes to
 /// compile, so the outline is changed instead.
-template <class Edit> std::string after(Edit edit, const ks::write_options& options = {}) {
-    const schema::type_outline before = outline_of<everything::save>(options);
+template <class T = everything::save, class Edit> std::string after(Edit edit, const ks::write_options& options = {}) {
+    const schema::type_outline before = outline_of<T>(options);
     struct editor {
         schema::type_outline types;
         schema::outline_part& field(std::string_view name) {
@@ -162,6 +164,50 @@ TEST_CASE("snapshots of format 1 load, and every compiler writes the same one") 
     CHECK(guard::write_snapshot(*saved) == text);
 }
 
+TEST_CASE("snapshots of format 2 load, and only a type that needs one gets one") {
+    std::string text = support::read_file(KEEPSAKE_FIXTURE_DIR "/snapshots/format_2.json");
+    std::erase(text, '\r');
+    const auto native = outline_of<linked::world>({});
+    const auto unity = outline_of<linked::world>({.dialect = ks::dialect::unity});
+    CHECK(guard::write_snapshot({{1, native}, {1, unity}}) == text);
+    const auto saved = guard::read_snapshot(text);
+    REQUIRE(saved);
+    CHECK(guard::write_snapshot(*saved) == text);
+    CHECK(breaks(native, unity) == "");
+    CHECK(breaks(unity, native) == "");
+
+    const auto format = [](const schema::type_outline& types) {
+        return (*ks::from_json<ks::value>(guard::write_snapshot({{1, types}})))["keepsake_snapshot"].get<int>();
+    };
+    CHECK(format(outline_of<std::unique_ptr<int>>({})) == 1);
+    CHECK(format(outline_of<linked::town>({})) == 2);
+    CHECK(format(outline_of<linked::spell>({})) == 2);
+    CHECK(format(outline_of<linked::buttons<2>>({})) == 2);
+}
+
+TEST_CASE("pointers may only own more, and keep their type") {
+    using linked::actor;
+    using linked::town;
+    CHECK(widens<std::unique_ptr<town>, std::shared_ptr<town>>());
+    CHECK(widens<std::weak_ptr<town>, std::shared_ptr<town>>());
+    CHECK(widens<std::weak_ptr<town>, town*>());
+    CHECK(unrelated<std::unique_ptr<town>, town*>());
+    CHECK(unrelated<std::shared_ptr<town>, town*>());
+    CHECK(unrelated<std::vector<town>, ks::value>());
+
+    const auto with = [](auto edit, const ks::write_options& options = {}) {
+        return after<linked::world>(edit, options);
+    };
+    CHECK(says(with([](auto& t) { t.type("capital").has_identity = false; }), "/capital: the objects had ids"));
+    CHECK(says(with([](auto& t) { t.type("home").targets = t.type("boss").targets; }),
+               "/home: the pointer is now of another type"));
+    CHECK(says(with([](auto& t) { t.type("boss").targets.pop_back(); }), "/boss: the pointer is now of another type"));
+    CHECK(says(with([](auto& t) { t.type("cast").parts.pop_back(); }), "/cast: objects with unknown tags"));
+    CHECK(says(with([](auto& t) { t.types[0].parts.push_back({t.field("cast").node, "references"}); },
+                    {.dialect = ks::dialect::unity}),
+               "/references: old saves have"));
+}
+
 TEST_CASE("a snapshot that makes no sense is refused") {
     const auto code = [](const std::string& root) {
         return guard::read_snapshot(R"({"keepsake_snapshot":1,"shapes":[{"version":1,"root":)" + root + "}]}")
@@ -173,7 +219,7 @@ TEST_CASE("a snapshot that makes no sense is refused") {
         CHECK(code(root) == ks::errc::damaged);
     }
     CHECK(guard::read_snapshot("{}").error().code == ks::errc::foreign_file);
-    CHECK(guard::read_snapshot(R"({"keepsake_snapshot":2})").error().code == ks::errc::too_new);
+    CHECK(guard::read_snapshot(R"({"keepsake_snapshot":3})").error().code == ks::errc::too_new);
     CHECK(guard::read_snapshot(R"({"keepsake_snapshot":1,"shapes":[]})").error().code == ks::errc::damaged);
 }
 

@@ -6,8 +6,10 @@
 
 #include <filesystem>
 #include <iostream>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <keepsake/guard.hpp>
 #include <keepsake/pc.hpp>
@@ -18,6 +20,7 @@
 #include "examples/scene_state/components.hpp"
 #include "examples/visual_novel/player_data.hpp"
 #include "schema/everything.hpp"
+#include "schema/linked.hpp"
 
 namespace ks = keepsake;
 
@@ -60,11 +63,11 @@ struct formats {
     }
 };
 
-void print_everything(const std::string& name, ks::dialect dialect) {
+template <class T> void print_samples(const std::string& name, const T& filled, ks::dialect dialect) {
     const ks::write_options options{.dialect = dialect};
-    formats::print(name + ".schema", ks::json_schema<everything::save>(options));
-    std::cout << name << ".blank " << *ks::to_json(everything::save{}, options) << '\n'
-              << name << ".filled " << *ks::to_json(everything::filled(), options) << '\n';
+    formats::print(name + ".schema", ks::json_schema<T>(options));
+    std::cout << name << ".blank " << *ks::to_json(T{}, options) << '\n'
+              << name << ".filled " << *ks::to_json(filled, options) << '\n';
 }
 
 }  // namespace
@@ -86,9 +89,13 @@ int main(int argc, char** argv) {
     all.add<ks::pc::header>("pc_header", {.store = {.dialect = ks::dialect::unity}});
     all.add<ks::pc::body>("pc_body", {.store = {.dialect = ks::dialect::newtonsoft}});
     if (all.command == "schemas") {
-        print_everything("native", ks::dialect::native);
-        print_everything("unity", ks::dialect::unity);
-        print_everything("newtonsoft", ks::dialect::newtonsoft);
+        for (const auto& [name, dialect] : {std::pair{"native", ks::dialect::native},
+                                            {"unity", ks::dialect::unity},
+                                            {"newtonsoft", ks::dialect::newtonsoft}}) {
+            print_samples(name, everything::filled(), dialect);
+            print_samples(std::string("linked_") + name,
+                          **ks::from_json<std::unique_ptr<linked::world>>(linked::filled), dialect);
+        }
     }
     return all.passed ? 0 : 1;
 }

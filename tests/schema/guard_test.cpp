@@ -260,7 +260,7 @@ TEST_CASE_FIXTURE(project, "an enum that has outgrown its range is a problem, an
 }
 
 TEST_CASE_FIXTURE(project, "a snapshot of a later format is left alone") {
-    const std::string later = R"({"keepsake_snapshot":2,"shapes":[]})";
+    const std::string later = R"({"keepsake_snapshot":3,"shapes":[]})";
     REQUIRE(ks::replace_file(snapshot, later));
     const auto report = ks::accept_save_format<released>(snapshot, {}, ks::accepting::breaking_changes);
     REQUIRE(report.problems.size() == 1);

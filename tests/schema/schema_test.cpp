@@ -6,6 +6,7 @@
 #include <keepsake/schema.hpp>
 
 #include "schema/everything.hpp"
+#include "schema/linked.hpp"
 
 namespace schema_test {
 
@@ -39,6 +40,16 @@ TEST_CASE("a schema follows the dialect") {
     const ks::value newtonsoft = ks::json_schema<everything::save>({.dialect = ks::dialect::newtonsoft});
     CHECK(at(newtonsoft, "/properties/feeling/default") == "0");
     CHECK(at(newtonsoft, "/properties/counts/propertyNames") == R"({"enum":["calm","angry","cross"]})");
+}
+
+TEST_CASE("a default has no id and no table of rows") {
+    for (const ks::dialect dialect : {ks::dialect::native, ks::dialect::unity}) {
+        const ks::value schema = ks::json_schema<linked::world>({.dialect = dialect});
+        CHECK(at(schema, "/properties/capital/default") == R"({"people":9})");
+        CHECK(at(schema, "/properties/boss/default") == "null");
+        CHECK(at(schema, "/$defs/capital/properties/$id") == R"({"type":"string"})");
+        CHECK((at(schema, "/properties/references") != "absent") == (dialect == ks::dialect::unity));
+    }
 }
 
 TEST_CASE("recursion is a reference, named after a key and never after a type") {

@@ -16,6 +16,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -23,6 +24,7 @@
 #include <keepsake/guard.hpp>
 
 #include "schema/everything.hpp"
+#include "schema/linked.hpp"
 
 namespace truth_test {
 
@@ -129,6 +131,24 @@ struct stock {
 };
 inline std::function<void(stock&)> spoil;
 
+struct plain_town {
+    int people = 0;
+};
+/// It has the fields of a town, and is none.
+struct camp {
+    int people = 0;
+};
+template <class Owner, class Pointer> struct realm {
+    Owner owner{};
+    Pointer pointer{};
+    camp tents;
+};
+struct reworked {
+    std::unique_ptr<linked::world> data;
+};
+inline std::function<void(linked::world&)> spoil_world;
+using all_spells = std::variant<int, bool, ks::value>;
+
 struct own_version {
     int version = 2;
     int gold = 0;
@@ -174,6 +194,20 @@ template <class T> struct keepsake::describe<truth_test::edited<T>> {
 };
 template <> struct keepsake::describe<truth_test::merged_jobs> {
     static constexpr auto value = enumeration(enumerator<truth_test::merged_jobs::mage>.alias("monk"));
+};
+template <> struct keepsake::describe<truth_test::reworked> {
+    static constexpr int version = 2;
+    static constexpr auto migrations =
+        migration_chain(from_version<1>([](truth_test::box<std::unique_ptr<linked::world>> old) {
+            if (old.data) truth_test::spoil_world(*old.data);
+            return truth_test::reworked{std::move(old.data)};
+        }));
+};
+template <> struct keepsake::describe<truth_test::camp> {
+    static constexpr auto value = record().identity();
+};
+template <> struct keepsake::describe<truth_test::all_spells> {
+    static constexpr auto value = tagged().otherwise<keepsake::value>();
 };
 template <> struct keepsake::describe<truth_test::closed_job> {
     static constexpr auto value = enumeration().closed();
@@ -615,6 +649,106 @@ TEST_CASE("every shape can be moved, in every dialect") {
     CHECK(!moved(by_name, [](ks::value& save) { save["hand"].rename("$type", "kind"); }).right);
     CHECK(!moved(by_name, [](ks::value& save) { save.erase("level"); }).right);
     CHECK(!moved(by_name, [](ks::value& save) { save["stats"].rename("keys", "names"); }).right);
+}
+
+TEST_CASE("pointers, kept tags and arrays of any length, with a migration and without") {
+    using linked::town;
+    using shared = std::shared_ptr<town>;
+    struct row {
+        const build& old;
+        std::vector<build> now;
+        bool safe;
+        std::string saved;
+        std::string right = saved;
+        std::string_view doubt{};
+    };
+    const auto either = []<class T>(std::type_identity<T>) {
+        return std::vector{build_of<box<T>>, build_of<edited<T>>};
+    };
+    const auto two_owners = either(std::type_identity<realm<shared, shared>>());
+    const auto owner_and_weak = either(std::type_identity<realm<shared, std::weak_ptr<town>>>());
+    const auto no_identity = either(std::type_identity<realm<plain_town, std::unique_ptr<plain_town>>>());
+    const auto two = either(std::type_identity<linked::buttons<2>>());
+    const auto three = either(std::type_identity<linked::buttons<3>>());
+    const auto spell = either(std::type_identity<linked::spell>());
+    const std::string one = R"({"owner":{"$id":"1","people":5},"pointer":{"$ref":"1"},"tents":{"$id":"2","people":0}})";
+    const std::string both =
+        R"({"owner":{"$id":"1","people":5},"pointer":{"$id":"2","people":6},"tents":{"$id":"3","people":0}})";
+    const std::vector<row> rows{
+        {no_identity[0], two_owners, true, R"({"owner":{"people":5},"pointer":{"people":6}})", both},
+        {owner_and_weak[0], two_owners, true, one},
+        {two_owners[0], owner_and_weak, false, both},
+        {two_owners[0], no_identity, false, one},
+        {owner_and_weak[0], either(std::type_identity<realm<shared, camp*>>()), false, one},
+        {two[0], three, true, R"({"keys":[1,2],"mask":"AQI="})", R"({"keys":[1,2,0],"mask":"AQIA"})"},
+        {three[0], two, false, R"({"keys":[1,2,3],"mask":"AQID"})"},
+        {build_of<box<all_spells>>, spell, true, R"({"bool":true})", R"({"bool":true})", "not as their type"},
+        {spell[0], either(std::type_identity<std::variant<int>>()), false, R"({"mod":{}})"},
+    };
+    migration = [](ks::value&) {};
+    for (const row& each_row : rows) {
+        for (const build& now : each_row.now) {
+            INFO("row ", &each_row - rows.data(), ", version ", &now - each_row.now.data() + 1);
+            CHECK(hold_to_truth({each_row.old}, now, R"({"data":)" + each_row.saved + "}",
+                                R"({"data":)" + each_row.right + "}", by_name, each_row.doubt)
+                      .right == each_row.safe);
+        }
+    }
+}
+
+TEST_CASE("a migration is held to the objects of a hierarchy, wherever the dialect puts them") {
+    const std::string saved = R"({"data":)" + std::string(linked::filled) + "}";
+    const auto with = [&](const ks::store_options& options, const edit& change) {
+        migration = change;
+        return hold_to_truth({build_of<box<linked::world>>}, build_of<edited<linked::world>>, saved, saved, options);
+    };
+    const auto in_place = [](ks::value& save) {
+        each(save["data"]["actors"], [](ks::value& one) { one.rename("mana", "magic"); });
+    };
+    const auto in_rows = [](ks::value& save) {
+        if (save.contains("references"))
+            each(save["references"]["RefIds"], [](ks::value& row) { row["data"].rename("mana", "magic"); });
+    };
+    for (const ks::store_options& options : {by_name, plain, {.dialect = ks::dialect::newtonsoft}}) {
+        INFO("plain: ", options.plain, ", newtonsoft: ", options.dialect.has_value());
+        const outcome untouched = with(options, [](ks::value&) {});
+        INFO(untouched.report.message());
+        CHECK(untouched.right);
+        CHECK(untouched.report.warnings.size() == 1);
+        CHECK(with(options, in_place).right == options.plain);
+        CHECK(with(options, in_rows).right != options.plain);
+    }
+    CHECK(!with(by_name, [](ks::value& save) { save["data"]["capital"].erase("$id"); }).right);
+    // The second pointer to an object is a reference, and has no fields.
+    CHECK(!with(by_name, [](ks::value& save) {
+               each(save["data"]["actors"], [](ks::value& one) {
+                   if (!one.is_null() && !one.contains("hp")) one["hp"] = 1;
+               });
+           }).right);
+}
+
+TEST_CASE("a step that takes a struct is followed through a hierarchy, and says that it cannot follow pointers") {
+    const std::string saved(linked::filled);
+    const auto with = [&](const ks::store_options& options, std::function<void(linked::world&)> slip) {
+        spoil_world = std::move(slip);
+        return hold_to_truth({build_of<box<std::unique_ptr<linked::world>>>}, build_of<reworked>,
+                             R"({"data":)" + saved + "}", R"({"data":)" + saved + "}", options,
+                             "cannot be given pointers");
+    };
+    for (const ks::store_options& options : {by_name, plain}) {
+        const outcome kept = with(options, [](linked::world&) {});
+        INFO(kept.report.message());
+        CHECK(kept.right);
+        CHECK(kept.report.message().find("carry") == std::string::npos);
+        const outcome lost = with(options, [](linked::world& world) {
+            for (const auto& one : world.actors) {
+                if (one) one->hp = 0;
+            }
+        });
+        CHECK(!lost.right);
+        CHECK(lost.report.message().find("/data/actors/*/Game.Hero/hp: the migration does not seem to carry") !=
+              std::string::npos);
+    }
 }
 
 TEST_CASE("what only the author can judge is a warning, and is not called safe") {

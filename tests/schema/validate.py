@@ -53,6 +53,19 @@ class Schemas(unittest.TestCase):
                        hand=[{"$type": "axe"}, {"damage": 3}, {"$type": "bow", "damage": 3}],
                        option=[{}, {"int32": 1}, {"bool": True, "string": ""}], misspelt=[1])
 
+    def test_pointers_and_hierarchies_in_every_dialect(self):
+        for name in ["linked_native", "linked_unity", "linked_newtonsoft"]:
+            self.judge(name, PRINTED[name + ".blank"])
+            self.judge(name, {"pad": {"keys": [1], "mask": [] if "unity" in name else ""}})
+            self.judge(name, PRINTED[name + ".filled"],
+                       capital=[{"$id": 1}, {"$ref": "1"}], home=[{"people": 1}, {"$ref": 1}, {"$ref": "1", "people": 1}],
+                       actors=[[{"$type": "Game.Hero", "rage": 1}], [{"hp": 1}], [{"rid": "1"}]], pad=[{"keys": [1, 2, 3]}],
+                       cast=[{"int32": "1"}, {}], xp=[{"luck": 1}, [1, 2]], purse=[{"gold": "1"}])
+        row = {"rid": 1, "type": {"class": "Hero", "ns": "Game", "asm": ""}, "data": {"mana": 1}}
+        table = {"references": {"version": 2, "RefIds": [row]}}
+        self.judge("linked_unity", table, references=[{"version": 2, "RefIds": [{**row, "data": {"rage": 1}}]}])
+        self.assertNotEqual(faults("linked_native", table), [])
+
     def test_aliases_and_required_fields(self):
         self.judge("native", {"rank": 2, "feeling": "cross", "hand": {"$type": "blade"}, "speed": "NaN"})
         self.assertNotEqual(faults("native", {}), [])

@@ -12,6 +12,7 @@
 
 #include <keepsake/detail/guard/defaults.hpp>
 #include <keepsake/detail/guard/fits.hpp>
+#include <keepsake/detail/guard/pointers.hpp>
 
 namespace keepsake::detail::guard {
 
@@ -55,6 +56,11 @@ inline std::vector<breaking_change> merged_names(const outline_node& old, const 
     return merged;
 }
 
+inline std::string kept_cause(std::string_view tag) {
+    return concat({"the tag ", in_quotes(tag), " is gone, so .otherwise keeps its objects, but not as their type"});
+}
+inline constexpr std::string_view kept_fix = "if it was renamed, give the new tag an alias";
+
 /// Finds where a file of one outline would not load, whole and with the same meaning, into a type of another.
 class outline_comparer {
 public:
@@ -63,6 +69,16 @@ public:
                               std::size_t to = 0) {
         outline_comparer comparer(before, after);
         comparer.node(from, to, "");
+        for (const std::string& path : comparer.pointers_.retyped(before, after))
+            comparer.fail(path, pointer_check::cause, "keep the old type");
+        return std::move(comparer.found_);
+    }
+
+    /// Compares what two structs declare, but not their fields.
+    static comparison compare(const type_outline& before, const type_outline& after, const outline_node& old,
+                              const outline_node& now) {
+        outline_comparer comparer(before, after);
+        comparer.declarations(old, now, "");
         return std::move(comparer.found_);
     }
 
@@ -121,11 +137,11 @@ private:
     void node(std::size_t from, std::size_t to, const std::string& path) {
         const outline_node& old = before_[from];
         const outline_node& now = after_[to];
-        if (now.kind == shape::optional) {
+        if (now.wraps() && (now.kind == shape::optional || old.kind != shape::reference)) {
             const std::size_t held = now.parts[0].node;
-            return old.kind == shape::optional ? part(old, 0, held, path) : node(from, held, path);
+            return old.kind == now.kind ? part(old, 0, held, path) : node(from, held, path);
         }
-        found_.respelt = found_.respelt || old.kind != now.kind || old.unit != now.unit;
+        found_.respelt = found_.respelt || old.kind != now.kind || old.unit != now.unit || old.has_rows != now.has_rows;
         if (!fits(before_, old, now)) {
             fail(path, change_of_type(old, now), "keep the old type").victims = misfits(old, now);
             // A migration may mend the width of an enum and forget its names.
@@ -134,13 +150,19 @@ private:
         }
         seen_as_key_.clear();
         if (now.unique) key(old.parts[old.kind == now.kind ? 0 : 1].node, now.parts[0].node, part_path(path, old, 0));
-        if (now.kind == shape::string) {
+        if (now.kind == shape::reference) {
+            pointers_.pointers.push_back({from, to, path});
+            if (old.wraps()) part(old, 0, now.parts[0].node, path);
+        } else if (std::set<std::size_t> seen; now.kind == shape::free_form && holds_links(before_, from, seen)) {
+            fail(path, "it held pointers, or objects that they name, and is now any value", "keep the old type");
+        } else if (now.kind == shape::string) {
             text(old, now, path);
         } else if (now.kind == shape::map) {
             map(old, now, path);
         } else if (now.kind == shape::sequence || now.kind == shape::tuple) {
             elements(old, now, path);
         } else if (old.is_shared() && old.kind == now.kind && seen_.insert({from, to}).second) {
+            pointers_.structs.insert({from, to});
             named_parts(old, now, path);
         }
     }
@@ -168,6 +190,19 @@ private:
         part(old, 1, now.parts[1].node, path);
     }
 
+    void declarations(const outline_node& old, const outline_node& now, const std::string& path) {
+        if (old.keeps_unknown_keys && !now.keeps_unknown_keys) {
+            fail(path, "unknown keys were kept and would now be dropped", "keep the .unknown_keys() member");
+        }
+        if (old.has_identity && !now.has_identity) {
+            fail(path, "the objects had ids, by which pointers name them", "keep .identity()");
+        }
+        if (old.kind == shape::record && old.has_rows && now.find(table_key) != nullptr) {
+            fail(below(path, table_key), "old saves have Unity's table of references under this key",
+                 "give the field another name");
+        }
+    }
+
     void named_parts(const outline_node& old, const outline_node& now, const std::string& path) {
         if (old.kind == shape::enumeration) return enumeration(old, now, path);
         if (old.key_name != now.key_name) {
@@ -177,9 +212,7 @@ private:
             fail(path, concat({"the tag was ", place(old), " and is now ", place(now)}), "put .key() back as it was");
             return;
         }
-        if (old.keeps_unknown_keys && !now.keeps_unknown_keys) {
-            fail(path, "unknown keys were kept and would now be dropped", "keep the .unknown_keys() member");
-        }
+        declarations(old, now, path);
         std::set<const outline_part*> taken;
         for (std::size_t i = 0; i < old.parts.size(); ++i) {
             const outline_part* const match = now.find(old.parts[i].name);
@@ -206,6 +239,15 @@ private:
     }
 
     void removed(const outline_node& old, std::size_t index, const outline_node& now, const std::string& path) {
+        if (old.kind == shape::variant && now.find(other_tag) != nullptr) {
+            // The tag may come back, so its shape must be remembered.
+            found_.respelt = true;
+            return doubt(path, kept_cause(old.parts[index].name), kept_fix);
+        }
+        if (old.kind == shape::variant && old.parts[index].name == other_tag) {
+            fail(path, "objects with unknown tags were kept and would now fail the load", "keep .otherwise()");
+            return;
+        }
         const std::string alias = concat({".alias(\"", old.parts[index].name, "\")"});
         // With one name gone and one new, a rename is the likely cause.
         std::vector<std::string_view> added;
@@ -313,6 +355,7 @@ private:
     const type_outline& before_;
     const type_outline& after_;
     comparison found_;
+    pointer_check pointers_;
     std::set<std::pair<std::size_t, std::size_t>> seen_;
     std::set<std::pair<std::size_t, std::size_t>> seen_as_key_;
 };

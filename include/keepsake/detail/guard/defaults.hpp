@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -76,19 +77,22 @@ public:
         const outline_node& old = before_[from];
         const outline_node& now = after_[to];
         if (blanks_alike_ && is_blank(before_, old, was) && is_blank(after_, now, is)) return true;
-        if (old.kind == shape::optional && !was.is_null()) return (*this)(old.parts[0].node, was, to, is);
-        if (now.kind == shape::optional && !is.is_null()) return (*this)(from, was, now.parts[0].node, is);
+        if (old.wraps() && !was.is_null()) return (*this)(old.parts[0].node, was, to, is);
+        if (now.wraps() && !is.is_null()) return (*this)(from, was, now.parts[0].node, is);
         if (old.kind == shape::enumeration && now.kind == old.kind) return same_enumerator(old, was, now, is);
         if (old.unit == bitset_unit && now.unit == bitset_unit) return set_bits(was) == set_bits(is);
         if (was == is || (is_empty(was) && is_empty(is))) return true;
         if (old.kind == shape::floating && old.size == 32U) return reads_alike<float>(was, is);
         if (old.kind == shape::floating) return reads_alike<double>(was, is);
         if (now.kind == shape::character) return reads_alike<char>(was, is);
-        if (now.kind == shape::bytes) return reads_alike<std::vector<std::byte>>(was, is);
+        if (now.kind == shape::bytes) {
+            const auto bytes = [](const value& json) { return from_value<std::vector<std::byte>>(json).value_or({}); };
+            return same_elements(bytes(was), bytes(is), now, std::equal_to());
+        }
         if (old.kind != now.kind || was.type() != is.type()) return false;
         if (old.is_shared() && was.as_object() != nullptr) return same_members(old, was, now, is);
         if (old.kind != shape::sequence || was.as_array() == nullptr) return false;
-        return std::ranges::equal(*was.as_array(), *is.as_array(), [&](const value& a, const value& b) {
+        return same_elements(*was.as_array(), *is.as_array(), now, [&](const value& a, const value& b) {
             return (*this)(old.parts[0].node, a, now.parts[0].node, b);
         });
     }
@@ -101,6 +105,13 @@ private:
             return read ? to_json(*read).value_or({}) : std::string();
         };
         return native(was) == native(is);
+    }
+
+    /// An array of any length may have grown.
+    template <class List, class Equal>
+    static bool same_elements(const List& was, const List& is, const outline_node& now, Equal equal) {
+        return (was.size() == is.size() || (now.any_length && was.size() < is.size())) &&
+               std::equal(was.begin(), was.end(), is.begin(), equal);
     }
 
     /// An empty list, map or run of bytes, in any layout.

@@ -15,14 +15,19 @@ constexpr bool holds(integer_range wide, integer_range narrow) {
     return wide.min <= narrow.min && wide.max >= narrow.max;
 }
 
-inline bool fits_list(const outline_node& old, const outline_node& now) {
+/// Older saves of an array of any length may be shorter still.
+inline bool fits_length(const outline_node& old, const outline_node& now) {
     const auto length = [](const outline_node& node) {
         return node.kind == shape::tuple ? node.parts.size() : node.size;
     };
+    if (!length(now)) return true;
+    return now.any_length ? length(old) && length(old) <= length(now) : length(old) == length(now) && !old.any_length;
+}
+
+inline bool fits_list(const outline_node& old, const outline_node& now) {
     const bool is_list = old.kind == shape::sequence || old.kind == shape::tuple ||
                          (old.kind == shape::map && old.form == map_form::keyed);
-    return is_list && (!length(now) || length(now) == length(old)) && (!now.sorted || old.sorted) &&
-           (!now.unique || old.unique);
+    return is_list && fits_length(old, now) && (!now.sorted || old.sorted) && (!now.unique || old.unique);
 }
 
 inline bool fits(const type_outline& before, const outline_node& old, const outline_node& now) {
@@ -49,14 +54,20 @@ inline bool fits(const type_outline& before, const outline_node& old, const outl
             const bool small_numbers = old.kind == shape::sequence &&
                                        before[old.parts[0].node].kind == shape::integer &&
                                        holds({0, 255}, before[old.parts[0].node].range);
-            return (old.kind == now.kind || small_numbers) && (!now.size || now.size == old.size);
+            return (old.kind == now.kind || small_numbers) && fits_length(old, now);
         }
         case shape::enumeration:
             if (old.kind == shape::integer) return !now.closed && holds(now.range, old.range);
             return old.kind == now.kind && (old.closed || holds(now.range, old.range));
         case shape::sequence:
         case shape::tuple: return fits_list(old, now);
-        case shape::map: return old.kind == now.kind && (old.unique || !now.unique);
+        case shape::map:
+            return old.kind == now.kind && (old.unique || !now.unique);
+            // A row's tag is not in its object.
+        case shape::variant: return old.kind == now.kind && (now.is_hierarchy || !old.has_rows);
+        case shape::reference:
+            // Only a shared pointer takes an object, and only a raw one names an object that no shared pointer owns.
+            return old.kind == now.kind && (old.wraps() ? now.wraps() : old.is_weak || (!now.is_weak && !now.wraps()));
         default: return old.kind == now.kind;
     }
 }
@@ -74,10 +85,13 @@ inline bool reads_other_layout(const outline_node& old, const outline_node& now)
 inline std::string in_words(const outline_node& node) {
     std::string text = node.sorted ? "set" : type_name(node);
     if ((node.sorted || node.kind == shape::map) && !node.unique) text.insert(0, "multi");
+    if (node.kind == shape::reference) text.insert(0, node.wraps() ? "shared " : node.is_weak ? "weak " : "raw ");
+    if (node.is_hierarchy) text = "class hierarchy";
     if (node.only_objects) text += " object";
     if (node.kind == shape::enumeration) text += " : " + integer_name(node.range);
     if (node.kind == shape::tuple) text += " of " + std::to_string(node.parts.size());
-    if (node.size && node.kind != shape::floating) text += " of " + std::to_string(*node.size);
+    if (node.size && node.kind != shape::floating)
+        text += (node.any_length ? " of up to " : " of ") + std::to_string(*node.size);
     if (!node.unit.empty()) text += concat({" in units of ", node.unit});
     if (node.tick > finest_tick) text += concat({" (whole ", std::to_string(node.tick / 1'000'000), " ms)"});
     if (node.kind == shape::map) text += concat({" as ", form_names[static_cast<std::size_t>(node.form)]});

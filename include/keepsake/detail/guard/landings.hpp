@@ -29,6 +29,10 @@ struct landing {
     std::vector<const outline_part*> unset{};
     /// Every field on the way to it.
     std::vector<const outline_part*> through{};
+    /// The reference that reads it, if one does.
+    std::optional<std::size_t> reference{};
+    /// The unknown tag under which `.otherwise` keeps it.
+    std::string kept_as{};
     bool in_collection{};
     /// It is in a set, or in the key of a map that holds each key once.
     bool in_unique{};
@@ -67,10 +71,12 @@ private:
     void walk(std::size_t index, const value& a, const value& b, const std::string& at,
               const outline_part* field = nullptr) {
         if (a == b) return;
-        const bool is_optional = types_[index].kind == shape::optional;
+        const bool is_optional = types_[index].wraps();
+        while (types_[index].kind == shape::optional) index = types_[index].parts[0].node;
+        const auto reference = types_[index].kind == shape::reference ? std::optional(index) : std::nullopt;
         index = inside_optionals(types_, index);
         const outline_node& node = types_[index];
-        const bool objects = a.as_object() != nullptr && b.as_object() != nullptr;
+        const bool objects = a.as_object() != nullptr && !(reference && a.contains("$ref")) && b.as_object() != nullptr;
         const std::size_t first = found_.size();
         bool entered = false;
         if (node.kind == shape::record && objects) {
@@ -90,7 +96,12 @@ private:
             inner.in_unique = inner.in_unique || (node.unique && node.kind == shape::sequence);
         }
         if (!entered)
-            found_.push_back({.node = index, .field = field, .json = a, .pointer = at, .is_optional = is_optional});
+            found_.push_back({.node = index,
+                              .field = field,
+                              .json = a,
+                              .pointer = at,
+                              .is_optional = is_optional,
+                              .reference = reference});
         for (landing& inner : std::span(found_).subspan(first)) {
             inner.through.push_back(field);
             const bool keys_it =
@@ -102,7 +113,9 @@ private:
     void members(const outline_node& node, const value& a, const value& b, const std::string& at) {
         for (const auto& [key, ours] : *a.as_object()) {
             const value* const theirs = b.find(key);
-            if (key == marker_key || (theirs != nullptr && *theirs == ours)) continue;
+            if (key == marker_key || key == row_key || (key == "$id" && node.has_identity) ||
+                (theirs != nullptr && *theirs == ours))
+                continue;
             const outline_part* const part = reached(node, key);
             if (part == nullptr) {
                 found_.push_back({.pointer = below(at, key)});
@@ -120,12 +133,17 @@ private:
     }
 
     bool alternative(const outline_node& node, const value& a, const value& b, const std::string& at) {
-        const bool wrapped = node.key_name.empty();
+        const bool wrapped = node.key_name.empty() && !a.contains(row_key);
         const auto tag_of = [&](const value& json) {
+            if (json.contains(row_key)) return row_tag(node, json[row_key]);
             return wrapped && json.size() == 1 ? json.as_object()->begin()->key : as_key(json[node.key_name]);
         };
         const std::string tag = tag_of(a);
         const outline_part* const part = reached(node, tag);
+        if (part == nullptr && node.find(other_tag) != nullptr) {
+            found_.push_back({.node = node.find(other_tag)->node, .pointer = at, .kept_as = tag});
+            return true;
+        }
         if (part == nullptr || tag != tag_of(b)) return false;
         walk(part->node, wrapped ? a[tag] : a, wrapped ? b[tag] : b, wrapped ? below(at, tag) : at);
         return true;

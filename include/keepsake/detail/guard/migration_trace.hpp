@@ -12,6 +12,7 @@
 
 #include <keepsake/detail/guard/compare.hpp>
 #include <keepsake/detail/guard/landings.hpp>
+#include <keepsake/detail/guard/losses.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/guard/probes.hpp>
 #include <keepsake/detail/guard/stretch.hpp>
@@ -53,23 +54,17 @@ public:
         }
         fates_.resize(places_.size());
         for (std::size_t at = 0; at < places_.size(); ++at) follow(at);
+        loss_judge losses{out_, before_, after_, places_, fates_, fed_};
         for (std::size_t at = 0; at < places_.size(); ++at) {
             if (fates_[at].arrives) try_aliases(places_[at]);
-            if (fates_[at].vanishes) judge_loss(at);
+            try_id(at);
+            if (fates_[at].vanishes) losses.judge(at);
         }
+        for (const std::string& path : pointers_.retyped(before_, after_))
+            out_.fail(path, concat({pointer_check::cause, "; keep the old type"}));
     }
 
 private:
-    struct fate {
-        bool arrives{};   ///< It, or a value in it, has a bearing on the migrated save.
-        bool vanishes{};  ///< A single value that has none.
-        bool counted{};   ///< A list or a map that has been tried for elements that go missing.
-        /// Where a struct that stays one object arrives. A key can only leave it by name.
-        std::optional<landing> intact{};
-        /// The fields that nothing fills in the structs where its own fields arrive.
-        std::vector<const outline_part*> unset{};
-    };
-
     /// What the migrations made of saves that differ in one place, and where they differ.
     struct trail {
         std::vector<value> saves{};
@@ -108,7 +103,8 @@ private:
 
     void load(const value& migrated) {
         if (way_.read == nullptr) return;
-        const result<void> loaded = way_.read(to_json(migrated, {.limits = reading_.limits}).value_or({}), reading_);
+        const result<void> loaded =
+            way_.read(to_json(with_table(migrated), {.limits = reading_.limits}).value_or({}), reading_);
         if (!loaded) refused("", loaded.error(), excused_);
         for (const warning& note : loaded.warnings()) {
             const bool loses = note.code == errc::unknown_key || note.code == errc::unknown_name ||
@@ -160,7 +156,13 @@ private:
         const place& here = places_[at];
         const outline_node& old = before_[here.node];
         const value::array scalars = samples_.scalars(old);
+        if (old.kind == shape::reference && way_.takes_struct) {
+            // The step would get a pointer only if the save had its object too.
+            fates_[at].arrives = !old.wraps();
+            return unknown(here.path, "a step that takes a struct cannot be given pointers between objects", true);
+        }
         if (scalars.empty() && typed_) return;
+        if (old.any_length && !way_.takes_struct) try_leaf(here, sampler::empty(old));
         const value whole = samples_.whole(old);
         if (old.kind == shape::optional) return try_leaf(here, value());
         if (old.kind == shape::variant) return;
@@ -179,7 +181,11 @@ private:
 
         const std::size_t earlier = out_.problems.size();
         for (const landing& end : found.landings) {
-            if (end.node) {
+            if (!end.kept_as.empty()) {
+                if (said_.insert(kept_cause(end.kept_as)).second)
+                    out_.doubt(here.path, concat({kept_cause(end.kept_as), "; ", kept_fix}));
+                fed_.insert(end.through.begin(), end.through.end());
+            } else if (end.node) {
                 judge(at, found, end);
                 if (!scalars.empty() && earlier == out_.problems.size()) try_others(at, found, end);
                 fed_.insert(end.field);
@@ -256,9 +262,19 @@ private:
         const bool is_number = old.kind == shape::integer || old.kind == shape::floating;
         if (is_number && !end.holds(found.last) && end.field != nullptr && !here.path.ends_with("/" + end.field->name))
             return;
-        if (old.kind == shape::record) {
-            if (now.kind == old.kind && old.keeps_unknown_keys && !now.keeps_unknown_keys) {
-                fail(here, "unknown keys were kept and would now be dropped", "keep the .unknown_keys() member");
+        if (old.kind == shape::reference) {
+            const outline_node& pointer = after_[end.reference.value_or(*end.node)];
+            if (end.holds(found.last) && (!end.reference || !fits(before_, old, pointer)))
+                fail(here, change_of_type(old, pointer), "keep the old type");
+            if (end.reference) pointers_.pointers.push_back({here.node, *end.reference, here.path});
+        } else if (old.kind == shape::record) {
+            if (now.kind == old.kind) {
+                pointers_.structs.insert({here.node, *end.node});
+                for (const breaking_change& change : outline_comparer::compare(before_, after_, old, now).breaks)
+                    fail(here, change.cause, change.fix);
+            } else if (now.kind == shape::free_form &&
+                       (old.has_identity || before_[places_[here.parent].node].has_rows)) {
+                fail(here, change_of_type(old, now), "keep the old type");
             }
         } else if (old.kind == shape::sequence || old.kind == shape::tuple || old.kind == shape::map) {
             // The reader finds fault with all else, but sorts and merges elements in silence.
@@ -342,7 +358,7 @@ private:
 
     /// The outermost of the optionals around a place, or else the place.
     [[nodiscard]] std::size_t with_optionals(std::size_t at) const {
-        while (at != 0 && before_[places_[places_[at].parent].node].kind == shape::optional) at = places_[at].parent;
+        while (at != 0 && before_[places_[places_[at].parent].node].wraps()) at = places_[at].parent;
         return at;
     }
 
@@ -361,6 +377,27 @@ private:
         }
     }
 
+    /// Pointers name an object by its id, which in a row is not in the object.
+    void try_id(std::size_t at) {
+        const place& here = places_[at];
+        const auto names_it = [&here](const outline_node& node) {
+            return std::ranges::count(node.targets, here.node) != 0;
+        };
+        const outline_node& holder = before_[places_[here.parent].node];
+        if (way_.takes_struct || (holder.is_hierarchy && holder.has_rows) || std::ranges::none_of(before_, names_it))
+            return;
+        const auto with_id = [&](const char* id) {
+            value object = samples_.whole(before_[here.node]);
+            object["$id"] = id;
+            return probe_at(here).migrated(object);
+        };
+        const std::optional<value> first = with_id("1");
+        if (!first || first != with_id("2")) return;
+        out_.lose(
+            fates_[at].arrives, here.path,
+            "the migration drops the \"$id\" by which pointers may name this object; carry it over, or clear them");
+    }
+
     /// Older saves have the names that are aliases in this edition.
     void try_aliases(const place& here) {
         if (way_.takes_struct) return;
@@ -370,64 +407,8 @@ private:
             for (const std::string& alias : part.aliases) try_leaf(here, alias);
         }
         if (here.route.empty()) return;
-        for (const std::string& alias : part_at(here).aliases) try_leaf(here, samples_.whole(old), alias);
-    }
-
-    [[nodiscard]] const outline_part& part_at(const place& here) const {
-        return before_[places_[here.parent].node].parts[here.route.back()];
-    }
-
-    /// A field of this struct, or of one in it, that the migrations fill with nothing from the old save.
-    [[nodiscard]] const outline_part* constant_in(const outline_node& node, const value& json) const {
-        for (const outline_part& field : node.parts) {
-            if (node.kind != shape::record || !json.contains(field.name)) continue;
-            const outline_part* const found =
-                fed_.contains(&field) ? constant_in(after_[inside_optionals(after_, field.node)], json[field.name])
-                                      : &field;
-            if (found != nullptr) return found;
-        }
-        return nullptr;
-    }
-
-    /// A key that is erased is meant to go, unless it is back with another value, or a field may have been meant for
-    /// it.
-    void judge_erased(const place& here) {
-        if (fates_[here.parent].intact->json.value_or(value()).contains(part_at(here).name)) {
-            return out_.doubt(here.path, "the migration overwrites this value; make sure that it should go");
-        }
-        for (const place* above = &here; !above->route.empty(); above = &places_[above->parent]) {
-            const std::optional<landing>& end = fates_[above->parent].intact;
-            const outline_part* const heir =
-                end && end->node && end->json ? constant_in(after_[*end->node], *end->json) : nullptr;
-            if (heir == nullptr) continue;
-            return out_.doubt(here.path,
-                              concat({"the migration erases this value, and gives ", in_quotes(heir->name),
-                                      " the same one in every save; make sure that it was not to be read first"}));
-        }
-    }
-
-    /// A value that is left behind when its struct is rebuilt may be forgotten.
-    void judge_loss(std::size_t at) {
-        while (places_[at].parent != 0 && !fates_[places_[at].parent].arrives) at = places_[at].parent;
-        const place& here = places_[at];
-        if (at == 0 || before_[places_[here.parent].node].kind == shape::variant || fates_[at].arrives ||
-            !said_.insert(here.path + " is left behind").second) {
-            return;
-        }
-        if (fates_[here.parent].intact) return judge_erased(here);
-        const auto kind = [](const type_outline& types, std::size_t node) {
-            return types[inside_optionals(types, node)].kind;
-        };
-        const std::vector<const outline_part*>& unset = fates_[here.parent].unset;
-        const auto heir = std::ranges::find_if(unset, [&](const outline_part* field) {
-            return field->name == part_at(here).name || kind(after_, field->node) == kind(before_, here.node);
-        });
-        if (heir != unset.end()) {
-            out_.fail(here.path, concat({"the migration leaves this value behind, and the field ",
-                                         in_quotes((*heir)->name), " unset; copy the value, or set that field"}));
-        } else {
-            out_.doubt(here.path, "the migration does not seem to carry this value over; make sure that it should go");
-        }
+        for (const std::string& alias : part_at(before_, places_, here).aliases)
+            try_leaf(here, samples_.whole(old), alias);
     }
 
     verdict& out_;
@@ -445,6 +426,7 @@ private:
     std::vector<fate> fates_;
     /// The new fields on which some old value has a bearing.
     std::set<const outline_part*> fed_;
+    pointer_check pointers_;
     std::set<std::string> said_;
 };
 

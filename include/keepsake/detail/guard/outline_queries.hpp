@@ -21,7 +21,7 @@ inline std::string below(std::string pointer, std::string_view key) {
 inline std::string part_path(const std::string& path, const outline_node& node, std::size_t index) {
     if (node.is_shared()) return below(path, node.parts[index].name);
     if (node.kind == shape::tuple) return below(path, std::to_string(index));
-    if (node.kind == shape::optional) return path;
+    if (node.wraps()) return path;
     return path + (node.kind == shape::map && index == 0 ? "/(key)" : "/*");
 }
 
@@ -49,7 +49,7 @@ inline value unnamed_number(const outline_node& node) {
 }
 
 inline std::size_t inside_optionals(const type_outline& types, std::size_t node) {
-    while (types[node].kind == shape::optional) node = types[node].parts[0].node;
+    while (types[node].wraps()) node = types[node].parts[0].node;
     return node;
 }
 

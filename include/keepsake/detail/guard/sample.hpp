@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <keepsake/detail/guard/defaults.hpp>
+#include <keepsake/detail/guard/rows.hpp>
 
 // Made-up saves. A migration cannot be looked into, but it can be given saves that differ in one place.
 
@@ -82,7 +83,8 @@ public:
             return json;
         }
         if (node.kind == shape::free_form) return value::object();
-        if (const value::array values = scalars(node); !values.empty()) return values[0];
+        if (const value::array values = scalars(node); !values.empty() && !node.wraps()) return values[0];
+        if (node.kind == shape::reference) return whole(types_[node.parts[0].node], filled, depth + 1);
         const bool fixed = node.kind == shape::variant || node.kind == shape::tuple || node.size;
         if (node.parts.empty() || (!fixed && !filled)) return empty(node);
         const bool inside = filled && fixed && !node.size;
@@ -100,7 +102,7 @@ public:
     }
 
     static value empty(const outline_node& node) {
-        if (node.kind == shape::optional) return {};
+        if (node.wraps()) return {};
         if (node.kind != shape::map || node.form == map_form::entries || node.form == map_form::keyed) {
             return value::array();
         }
@@ -114,6 +116,7 @@ public:
         const auto bytes = [&](std::byte each) { return spelt(std::vector<std::byte>(node.size.value_or(1), each)); };
         switch (node.kind) {
             case shape::boolean: return {true, false};
+            case shape::reference: return {value(), object_with("$ref", "1")};
             case shape::integer: return {1, 2, 100, (std::min<std::uint64_t>)(node.range.max, 30000)};
             case shape::floating: return {1, 2, 100, 30000};
             case shape::character: return {spelt('1'), spelt('2')};
@@ -157,8 +160,8 @@ private:
                 }
                 return json;
             case shape::variant:
-                if (node.key_name.empty()) return object_with(name.c_str(), std::move(inner));
-                inner[node.key_name] = name;
+                if (node.key_name.empty() && !node.has_rows) return object_with(name.c_str(), std::move(inner));
+                inner[node.has_rows ? row_key : node.key_name] = node.has_rows ? row_type(name) : value(name);
                 return inner;
             case shape::sequence: return value::array(node.size.value_or(copies), inner);
             case shape::tuple:

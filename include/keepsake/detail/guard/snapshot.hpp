@@ -15,7 +15,7 @@
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/write.hpp>
 
-// The snapshot file. Games keep it in their repositories, so every later release must read format 1.
+// The snapshot file. Games keep it in their repositories, so every later release must read every format.
 
 namespace keepsake::detail::guard {
 
@@ -28,16 +28,17 @@ struct edition {
 };
 using snapshot = std::vector<edition>;
 
-inline constexpr int snapshot_format = 1;
+inline constexpr int latest_snapshot_format = 2;
 inline constexpr limits snapshot_limits{.max_depth = 1024};
 
 /// In the order of `shape`. Numbers are named by their size instead.
-inline constexpr std::array<std::string_view, 17> shape_names{
-    "",     "bool",  "",    "",       "char",    "string", "bytes",     "enum", "optional",
-    "list", "tuple", "map", "struct", "variant", "",       "reference", "any"};
+inline constexpr std::array<std::string_view, shape_count> shape_names{
+    "",     "bool",  "",    "",       "char",    "string", "bytes",   "enum", "optional",
+    "list", "tuple", "map", "struct", "variant", "",       "pointer", "any"};
+static_assert(shape_names[static_cast<std::size_t>(shape::free_form)] == "any");
 inline constexpr std::array<std::string_view, 4> form_names{"object", "entry_list", "parallel_lists", "keyed_by"};
 
-inline constexpr std::array<std::pair<std::string_view, bool outline_node::*>, 8> node_switches{
+inline constexpr std::array<std::pair<std::string_view, bool outline_node::*>, 13> node_switches{
     {{"set", &outline_node::sorted},
      {"unique", &outline_node::unique},
      {"unknown_keys", &outline_node::keeps_unknown_keys},
@@ -45,9 +46,22 @@ inline constexpr std::array<std::pair<std::string_view, bool outline_node::*>, 8
      {"by_number", &outline_node::by_number},
      {"flags", &outline_node::flags},
      {"closed", &outline_node::closed},
-     {"fallback", &outline_node::has_fallback}}};
+     {"fallback", &outline_node::has_fallback},
+     {"any_length", &outline_node::any_length},
+     {"identity", &outline_node::has_identity},
+     {"weak", &outline_node::is_weak},
+     {"subclasses", &outline_node::is_hierarchy},
+     {"rows", &outline_node::has_rows}}};
 inline constexpr std::array<std::pair<std::string_view, std::string outline_node::*>, 3> node_texts{
     {{"unit", &outline_node::unit}, {"key", &outline_node::key_name}, {"value", &outline_node::value_name}}};
+
+/// The earliest that can describe the node. A build that knows no later one then leaves the snapshot alone.
+inline int snapshot_format_for(const outline_node& node) {
+    const bool keeps_others = node.kind == shape::variant && node.find(other_tag) != nullptr;
+    return node.kind == shape::reference || node.has_identity || node.is_hierarchy || node.any_length || keeps_others
+               ? 2
+               : 1;
+}
 
 inline std::string integer_name(integer_range range) {
     return concat({range.min < 0 ? "int" : "uint", std::to_string(std::popcount(range.max) + (range.min < 0 ? 1 : 0))});
@@ -68,12 +82,14 @@ constexpr std::string_view parts_key(shape kind) {
 
 class outline_writer {
 public:
-    explicit outline_writer(const type_outline& types) : types_(types) {}
+    /// The first pass finds the paths, as a pointer may name a struct that comes after it.
+    explicit outline_writer(const type_outline& types) : types_(types) { write(0, ""); }
 
-    /// A shared type is spelt out where it is first met, and named by that path afterwards.
+    /// A shared type is spelt out where it is first met, and named by that path elsewhere.
     value write(std::size_t index, const std::string& path) {
         const outline_node& node = types_[index];
-        if (node.is_shared() && !paths_.emplace(index, path).second) return value::object{{"same_as", paths_[index]}};
+        if (node.is_shared() && paths_.emplace(index, path).first->second != path)
+            return value::object{{"same_as", paths_[index]}};
         value out = value::object{{"type", type_name(node)}};
         if (node.kind == shape::enumeration) out["underlying"] = integer_name(node.range);
         if (node.kind == shape::map) out["layout"] = form_names[static_cast<std::size_t>(node.form)];
@@ -85,6 +101,11 @@ public:
         for (const auto& [key, member] : node_switches) {
             if (node.*member) out[key] = true;
         }
+        value::array targets;
+        for (const std::size_t target : node.targets) {
+            if (paths_.contains(target)) targets.emplace_back(paths_[target]);
+        }
+        if (!targets.empty()) out["to"] = std::move(targets);
         if (node.parts.empty()) return out;
         value parts = value::array();
         for (std::size_t i = 0; i < node.parts.size(); ++i) {
@@ -138,13 +159,15 @@ inline void lay_out_snapshot(std::string& out, const value& json, std::string_vi
 
 inline std::string write_snapshot(const snapshot& editions) {
     value::array list;
+    int format = 1;
     for (const edition& one : editions) {
+        for (const outline_node& node : one.types) format = (std::max)(format, snapshot_format_for(node));
         value& entry = list.emplace_back(value::object{{"version", one.version}});
         if (!one.version_key.empty()) entry["version_key"] = one.version_key;
         entry["root"] = outline_writer(one.types).write(0, "");
     }
     std::string text;
-    lay_out_snapshot(text, value::object{{"keepsake_snapshot", snapshot_format}, {"shapes", std::move(list)}}, {}, "");
+    lay_out_snapshot(text, value::object{{"keepsake_snapshot", format}, {"shapes", std::move(list)}}, {}, "");
     return text + "\n";
 }
 
@@ -154,6 +177,15 @@ public:
     /// Where the first thing that makes no sense is.
     std::optional<std::string> fault;
 
+    void read_root(const value& json) {
+        read(json, "");
+        for (const auto& [at, path] : targets_) {
+            require(indices_.contains(path), path);
+            types[at].targets.push_back(indices_[path]);
+        }
+    }
+
+private:
     std::size_t read(const value& json, const std::string& path) {
         if (const std::string* const first = json["same_as"].as_string()) {
             require(indices_.contains(*first), path);
@@ -172,12 +204,15 @@ public:
         }
         if (node.kind == shape::optional || node.kind == shape::sequence) require(node.parts.size() == 1, path);
         if (node.kind == shape::map) require(node.parts.size() == 2, path);
+        if (node.kind == shape::reference) require(node.parts.size() <= 1, path);
+        if (const value::array* const targets = json["to"].as_array()) {
+            for (const value& target : *targets) targets_.emplace_back(at, as_key(target));
+        }
         if (node.kind == shape::variant) require(!node.parts.empty(), path);
         types[at] = std::move(node);
         return at;
     }
 
-private:
     void require(bool sound, const std::string& path) {
         if (!sound && !fault) fault = path;
     }
@@ -239,6 +274,7 @@ private:
     }
 
     std::map<std::string, std::size_t> indices_;
+    std::vector<std::pair<std::size_t, std::string>> targets_;
 };
 
 inline result<snapshot> read_snapshot(std::string_view text) {
@@ -246,13 +282,13 @@ inline result<snapshot> read_snapshot(std::string_view text) {
     if (!json) return json.error();
     const auto format = (*json)["keepsake_snapshot"].get<int>();
     if (!format) return error{errc::foreign_file, "this is not a snapshot: it has no \"keepsake_snapshot\" key"};
-    if (*format > snapshot_format) return error{errc::too_new, "a newer keepsake wrote this snapshot"};
+    if (*format > latest_snapshot_format) return error{errc::too_new, "a newer keepsake wrote this snapshot"};
     const value::array* const list = (*json)["shapes"].as_array();
     if (list == nullptr || list->empty()) return error{errc::damaged, "the snapshot lists no shapes"};
     snapshot editions;
     for (const value& entry : *list) {
         outline_reader reader;
-        reader.read(entry["root"], "");
+        reader.read_root(entry["root"]);
         const auto version = entry["version"].get<int>();
         if (version.value_or(0) < 1 || reader.fault) {
             return error{.code = errc::damaged,

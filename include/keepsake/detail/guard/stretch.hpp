@@ -7,7 +7,7 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/guard/guarded_type.hpp>
-#include <keepsake/detail/guard/outline_queries.hpp>
+#include <keepsake/detail/guard/rows.hpp>
 
 namespace keepsake::detail::guard {
 
@@ -56,12 +56,14 @@ struct stretch {
     bool takes_struct{};
 
     [[nodiscard]] result<value> migrate(const value& save, const read_options& reading, json_style style) const {
-        result<std::string> text = to_json(save, {.limits = reading.limits});
+        result<std::string> text = to_json(with_table(save), {.limits = reading.limits});
         for (const erased_step step : steps) {
             const result<void> done = text ? try_step(step, *text, reading, style) : text.status();
             if (!done) return done.error();
         }
-        return from_json<value>(*text, {.lenient = true, .limits = reading.limits});
+        result<value> migrated = from_json<value>(*text, {.lenient = true, .limits = reading.limits});
+        if (!migrated) return migrated;
+        return without_table(*std::move(migrated));
     }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -19,6 +20,7 @@ public:
         value schema = value::object{{"$schema", "https://json-schema.org/draft/2020-12/schema"}};
         if (types_[0].is_shared()) references_[0] = "#";
         value root = spell(types_[0], "item");
+        if (types_[0].has_rows) root["properties"][table_key] = table_of_rows();
         for (value::member& member : *root.as_object()) schema[member.key] = std::move(member.value);
         if (!definitions_.empty()) schema["$defs"] = std::move(definitions_);
         return schema;
@@ -40,10 +42,20 @@ private:
         return object{{"type", "string"}, {"pattern", std::move(pattern)}};
     }
 
-    static value list_of(value items, std::optional<std::size_t> length = {}) {
+    /// An object with all of these members, and no other.
+    static value exactly(object properties) {
+        array required;
+        for (const value::member& member : properties) required.emplace_back(member.key);
+        return object{{"type", "object"},
+                      {"properties", std::move(properties)},
+                      {"required", std::move(required)},
+                      {"additionalProperties", false}};
+    }
+
+    static value list_of(value items, std::optional<std::size_t> length = {}, bool or_less = false) {
         value schema = object{{"type", "array"}, {"items", std::move(items)}};
         if (length) {
-            schema["minItems"] = *length;
+            if (!or_less) schema["minItems"] = *length;
             schema["maxItems"] = *length;
         }
         return schema;
@@ -79,10 +91,11 @@ private:
             case shape::floating: return floating(node);
             case shape::character: return unity ? integer({0, 255}) : character();
             case shape::string: return string(node);
-            case shape::bytes: return unity ? list_of(integer({0, 255}), node.size) : base64(node);
+            case shape::bytes: return unity ? list_of(integer({0, 255}), node.size, node.any_length) : base64(node);
             case shape::enumeration: return enumeration(node, false);
             case shape::optional: return any_of({use(node.parts[0].node, key), object{{"type", "null"}}});
-            case shape::sequence: return list_of(use(node.parts[0].node, key), node.size);
+            case shape::sequence: return list_of(use(node.parts[0].node, key), node.size, node.any_length);
+            case shape::reference: return reference(node, key);
             case shape::tuple: return tuple(node, key);
             case shape::map: return map(node, key);
             case shape::record: return record(node, {});
@@ -115,7 +128,7 @@ private:
         value schema = text_matching("^[A-Za-z0-9+/]*={0,2}$");
         schema["contentEncoding"] = "base64";
         if (node.size) {
-            schema["minLength"] = (*node.size + 2) / 3 * 4;
+            if (!node.any_length) schema["minLength"] = (*node.size + 2) / 3 * 4;
             schema["maxLength"] = (*node.size + 2) / 3 * 4;
         }
         return schema;
@@ -192,11 +205,7 @@ private:
             return schema;
         }
         const auto pair = [&node](value first, value second) -> value {
-            return object{
-                {"type", "object"},
-                {"properties", object{{node.key_name, std::move(first)}, {node.value_name, std::move(second)}}},
-                {"required", array{node.key_name, node.value_name}},
-                {"additionalProperties", false}};
+            return exactly({{node.key_name, std::move(first)}, {node.value_name, std::move(second)}});
         };
         value keys = use(node.parts[0].node, concat({key, "_key"}));
         if (node.form == map_form::entries) return list_of(pair(std::move(keys), std::move(mapped)));
@@ -217,6 +226,7 @@ private:
         array required;
         array under_any_name;
         for (const value::member& tag : properties) required.emplace_back(tag.key);
+        if (node.has_identity) properties["$id"] = object_with("type", "string");
         for (const outline_part& part : node.parts) {
             add_properties(properties, part);
             if (part.required && part.aliases.empty()) required.emplace_back(part.name);
@@ -233,20 +243,76 @@ private:
     }
 
     value variant(const outline_node& node) {
-        if (node.key_name.empty()) {
-            object properties;
-            for (const outline_part& part : node.parts) add_properties(properties, part);
-            return object{{"type", "object"},
-                          {"properties", std::move(properties)},
-                          {"additionalProperties", false},
-                          {"minProperties", 1},
-                          {"maxProperties", 1}};
-        }
-        array choices;
+        // An object in an adapter is written in place even so.
+        array choices(node.has_rows ? 1 : 0, row_reference());
+        const bool keeps_others = node.find(other_tag) != nullptr;
+        object properties;
+        array tags;
         for (const outline_part& part : node.parts) {
-            choices.push_back(record(types_[part.node], {{node.key_name, object{{"enum", spellings_of(part)}}}}));
+            if (part.name == other_tag) continue;
+            for (value& tag : spellings_of(part)) tags.push_back(std::move(tag));
+            if (node.key_name.empty()) {
+                add_properties(properties, part);
+            } else {
+                choices.push_back(record(types_[part.node], {{node.key_name, object{{"enum", spellings_of(part)}}}}));
+            }
+        }
+        if (node.key_name.empty()) {
+            choices.emplace_back(object{{"type", "object"},
+                                        {"properties", std::move(properties)},
+                                        {"additionalProperties", keeps_others},
+                                        {"minProperties", 1},
+                                        {"maxProperties", 1}});
+        } else if (keeps_others) {
+            value other =
+                exactly({{node.key_name, object{{"type", "string"}, {"not", object_with("enum", std::move(tags))}}}});
+            other.erase("additionalProperties");
+            choices.push_back(std::move(other));
         }
         return any_of(std::move(choices));
+    }
+
+    static value row_reference() { return exactly({{"rid", object_with("type", "integer")}}); }
+
+    value reference(const outline_node& node, std::string_view key) {
+        array choices{node.wraps() ? use(node.parts[0].node, key) : object_with("type", "null"),
+                      exactly({{"$ref", object_with("type", "string")}})};
+        if (types_[0].has_rows) choices.push_back(row_reference());
+        return any_of(std::move(choices));
+    }
+
+    /// A row of a known class has that class's fields. One with no class is Unity's null.
+    value table_of_rows() {
+        std::map<std::string, array> classes{{"", array(1, exactly({}))}};
+        bool keeps_others = false;
+        for (const outline_node& node : types_) {
+            for (const outline_part& part : node.parts) {
+                if (!node.is_hierarchy) break;
+                keeps_others = keeps_others || part.name == other_tag;
+                if (part.name == other_tag) continue;
+                const value data = use(part.node, part.name);
+                for (const value& tag : spellings_of(part)) {
+                    array& choices = classes[*row_type(*tag.as_string())["class"].as_string()];
+                    if (std::ranges::count(choices, data) == 0) choices.push_back(data);
+                }
+            }
+        }
+        const auto row = [](value name, value data) {
+            const value text = object_with("type", "string");
+            return exactly({{"rid", object_with("type", "integer")},
+                            {"type", exactly({{"class", std::move(name)}, {"ns", text}, {"asm", text}})},
+                            {"data", std::move(data)}});
+        };
+        array rows;
+        array known;
+        for (auto& [name, choices] : classes) {
+            rows.push_back(row(object_with("const", name), any_of(std::move(choices))));
+            known.emplace_back(name);
+        }
+        if (keeps_others)
+            rows.push_back(
+                row(object_with("not", object_with("enum", std::move(known))), object_with("type", "object")));
+        return exactly({{"version", object_with("const", 2)}, {"RefIds", list_of(any_of(std::move(rows)))}});
     }
 
     const type_outline& types_;

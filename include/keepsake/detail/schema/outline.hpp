@@ -34,7 +34,7 @@ struct outline_part {
 
 struct outline_node {
     shape kind{};
-    /// An optional or a sequence has one; a map has its key and its value.
+    /// An optional, a sequence or a shared pointer has one; a map has its key and its value.
     std::vector<outline_part> parts{};
     integer_range range{};
     /// The length of an array, the most bytes of a string, or the bits of a float.
@@ -54,6 +54,16 @@ struct outline_node {
     bool keeps_unknown_keys{};
     bool only_objects{};  ///< `value::object`.
 
+    bool any_length{};
+
+    bool has_identity{};
+    bool is_weak{};
+    /// The structs that a reference can name.
+    std::vector<std::size_t> targets{};
+    bool is_hierarchy{};
+    /// A root that ends with Unity's table of references, or a hierarchy whose objects are rows of it.
+    bool has_rows{};
+
     bool by_number{};
     bool flags{};
     bool closed{};
@@ -72,6 +82,9 @@ struct outline_node {
         return nullptr;
     }
 
+    /// An optional, or a shared pointer, which may hold its object in place.
+    [[nodiscard]] bool wraps() const { return kind == shape::optional || (kind == shape::reference && !parts.empty()); }
+
     /// Records, enums and variants are in an outline once, however often they are used. Only they can recurse.
     [[nodiscard]] bool is_shared() const {
         return kind == shape::record || kind == shape::enumeration || kind == shape::variant;
@@ -81,6 +94,7 @@ struct outline_node {
 /// The root is the first node.
 using type_outline = std::vector<outline_node>;
 
+inline constexpr std::string_view table_key = "references";
 inline constexpr std::string_view bitset_unit = "bits";
 inline constexpr std::string_view time_unit = "time";
 /// The system clock counts microseconds or less, by platform, and all platforms must write the same snapshot.
@@ -91,6 +105,15 @@ inline value object_with(const char* key, value member) {
     value object;
     object[key] = std::move(member);
     return object;
+}
+
+/// The `type` of a row in Unity's table. A tag is `Namespace.Class, Assembly`.
+inline value row_type(std::string_view tag) {
+    const std::string_view type = tag.substr(0, tag.find(", ", tag.rfind(']') + 1));
+    const std::size_t name = type.substr(0, type.find('[')).rfind('.') + 1;
+    return value::object{{"class", type.substr(name)},
+                         {"ns", type.substr(0, name == 0 ? 0 : name - 1)},
+                         {"asm", tag.substr(type.size() == tag.size() ? tag.size() : type.size() + 2)}};
 }
 
 inline value enumerator_number(const outline_node& node, std::uint64_t bits) {

@@ -15,16 +15,28 @@ namespace keepsake::detail::schema {
 /// Turns a type's table into an outline.
 class outliner {
 public:
-    explicit outliner(const write_options& options) : options_(options) {}
+    /// A type as it is written with these options.
+    static type_outline outline(const outline_table& root, const write_options& options) {
+        outliner out(options, options.dialect == dialect::unity && root.kind == shape::record &&
+                                  root.operations.has_subclasses && root.names->find(table_key) == name_table::none);
+        out.add(root);
+        out.nodes[0].has_rows = out.has_rows_;
+        for (const auto& [target, at] : out.references_) {
+            for (const auto& [type, index] : out.shared_) {
+                if (type->has_identity && type->operations.is_a(target)) out.nodes[at].targets.push_back(index);
+            }
+        }
+        return std::move(out.nodes);
+    }
 
-    type_outline nodes;
+private:
+    outliner(const write_options& options, bool has_rows) : options_(options), has_rows_(has_rows) {}
 
     /// Adds a type's node, if it is not there yet, and returns its index.
     std::size_t add(const outline_table& type) {
         return dispatch(type.kind, [&](auto kind) { return this->add(kind, type); });
     }
 
-private:
     std::size_t add(on<shape::invalid>, const outline_table& type) { return add_with_parts(type); }
     std::size_t add(on<shape::boolean>, const outline_table& type) { return add_with_parts(type); }
     std::size_t add(on<shape::character>, const outline_table& type) { return add_with_parts(type); }
@@ -32,7 +44,6 @@ private:
     std::size_t add(on<shape::tuple>, const outline_table& type) { return add_with_parts(type); }
     std::size_t add(on<shape::integer>, const outline_table& type) { return add_with_parts(type); }
     std::size_t add(on<shape::free_form>, const outline_table& type) { return add_with_parts(type); }
-    std::size_t add(on<shape::reference>, const outline_table& type) { return add_with_parts(type); }
     std::size_t add(on<shape::floating>, const outline_table& type) { return add_with_parts(type, type.size * 8); }
     std::size_t add(on<shape::bytes>, const outline_table& type) { return add_with_parts(type, type.length); }
     std::size_t add(on<shape::sequence>, const outline_table& type) { return add_with_parts(type, type.length); }
@@ -44,7 +55,15 @@ private:
     std::size_t add(on<shape::variant>, const outline_table& type) {
         std::size_t at = 0;
         if (add_shared(type, at)) add_named_parts(at, type);
+        nodes[at].is_hierarchy = type.is_pointer;
+        nodes[at].has_rows = type.is_pointer && has_rows_;
         nodes[at].key_name = type.tag_key;
+        return at;
+    }
+
+    std::size_t add(on<shape::reference>, const outline_table& type) {
+        const std::size_t at = add_with_parts(type);
+        references_.emplace_back(type.operations.target, at);
         return at;
     }
 
@@ -63,7 +82,7 @@ private:
             type.operations.bind(first, ours.data());
             type.operations.bind(second, theirs.data());
             for (std::size_t i = 0; i < type.part_count; ++i)
-                set_initial(at, i, type.part(i).operations.write, ours[i], theirs[i]);
+                set_initial(at, i, type.part(i).operations, ours[i], theirs[i]);
         };
         if (type.operations.with_blanks == nullptr) return at;
         type.operations.with_blanks(&set_initials, [](void* call, void* first, void* second) {
@@ -115,7 +134,10 @@ private:
                          .range = type.range,
                          .sorted = type.sorted,
                          .unique = type.unique,
-                         .only_objects = type.operations.only_objects});
+                         .only_objects = type.operations.only_objects,
+                         .any_length = type.any_length,
+                         .has_identity = type.has_identity,
+                         .is_weak = type.operations.is_weak});
         return nodes.size() - 1;
     }
 
@@ -132,7 +154,9 @@ private:
     }
 
     void add_named_parts(std::size_t at, const outline_table& type) {
-        for (std::size_t i = 0; i < type.part_count; ++i) add_part(at, type.part(i));
+        // What `.otherwise` keeps is any object, whichever class holds it.
+        for (std::size_t i = 0; i < type.part_count; ++i)
+            add_part(at, i == type.other ? *outline_table_of<value::object> : type.part(i));
         name_parts(at, *type.names);
     }
 
@@ -160,20 +184,32 @@ private:
 
     /// `first` and `second` are the member in two blank objects. If they differ, as a random seed does, there is no
     /// default to speak of.
-    void set_initial(std::size_t at, std::size_t field, write_function write, const void* first, const void* second) {
+    void set_initial(std::size_t at, std::size_t field, const outline_operations& member_type, const void* first,
+                     const void* second) {
         std::string text;
         std::string again;
         const auto write_to = [&](std::string& out, const void* member) {
             writer w(out, options_);
-            return w.finish(write(w, w.start(), member, 0));
+            return w.finish(member_type.write(w, w.start(), member, 0));
         };
         const result<void> written = write_to(text, first);
         if (!written || !write_to(again, second) || text != again) return;
+        if (member_type.has_links && !without_ids(text)) return;
         outline_part& part = nodes[at].parts[field];
         for (const warning& note : written.warnings()) {
             if (note.code == errc::unnamed_value && note.path.empty()) nodes[part.node].seems_to_miss_names = true;
         }
         if (text != own_initial(nodes[part.node])) part.initial = std::move(text);
+    }
+
+    /// An id is no part of a value. False if a reference needs one.
+    static bool without_ids(std::string& text) {
+        constexpr std::string_view opening = R"({"$id":")";
+        for (std::size_t at = 0; (at = text.find(opening, at)) != std::string::npos; ++at) {
+            const std::size_t end = text.find('"', at + opening.size()) + 1;
+            text.erase(at + 1, end - at - (text[end] == ',' ? 0 : 1));
+        }
+        return text.find(R"({"$ref":)") == std::string::npos;
     }
 
     std::size_t add_enum(const outline_table& type, bool adapter_has_fallback) {
@@ -208,16 +244,16 @@ private:
         return text + "}";
     }
 
+    type_outline nodes;
     const write_options& options_;
+    bool has_rows_;
+    std::vector<std::pair<type_id, std::size_t>> references_;
     std::vector<std::pair<const outline_table*, std::size_t>> shared_;
     bool in_object_key_ = false;
 };
 
-/// A type as it is written with these options.
 inline type_outline outline_of(const outline_table& type, const write_options& options) {
-    outliner out(options);
-    out.add(type);
-    return std::move(out.nodes);
+    return outliner::outline(type, options);
 }
 
 }  // namespace keepsake::detail::schema

@@ -30,12 +30,27 @@ struct outline_operations {
     std::size_t (*bit_count)(){};
     bool only_objects{};
     bool outgrows_its_range{};
+    bool has_links{};
+    bool is_weak{};
+    bool has_subclasses{};
+    /// The class that a reference points to.
+    type_id target{};
+    /// Whether a record with identity is of this class, or derives from it.
+    bool (*is_a)(type_id){};
 
     template <class Model> static constexpr outline_operations of() {
         using T = typename Model::type;
-        outline_operations has{.write = &write_erased<Model>, .only_objects = std::same_as<T, value::object>};
+        outline_operations has{.write = &write_plainly<Model>, .only_objects = std::same_as<T, value::object>};
+        if constexpr (has_pointers<Model>) {
+            has.write = [](writer& w, char* p, const void* object, std::size_t depth) {
+                return write_with_links(w, p, object, &write_plainly<Model>, depth, false);
+            };
+            has.has_links = features_of<Model>.links;
+            has.has_subclasses = features_of<Model>.subclasses;
+        }
         if constexpr (Model::kind == shape::record) {
             has.bind = binder_of<T>(field_indices<T>{});
+            if constexpr (has_identity<T>) has.is_a = [](type_id base) { return is_among(base, lineage<T>{}); };
             if constexpr (has_maker<T> || std::is_default_constructible_v<T>) {
                 has.with_blanks = [](void* state, use_blanks use) {
                     blank_holder<T> first;
@@ -43,6 +58,9 @@ struct outline_operations {
                     use(state, std::addressof(*first), std::addressof(*second));
                 };
             }
+        } else if constexpr (Model::kind == shape::reference) {
+            has.target = type_id_of<pointee_of<T>>();
+            has.is_weak = is_instance<T, std::weak_ptr>;
         } else if constexpr (Model::kind == shape::enumeration) {
             has.outgrows_its_range = outgrows_range<T>();
         } else if constexpr (Model::kind == shape::adapted && described<T>) {
@@ -52,6 +70,10 @@ struct outline_operations {
     }
 
 private:
+    template <class... Classes> static bool is_among(type_id wanted, type_list<Classes...> /*classes*/) {
+        return ((type_id_of<Classes>() == wanted) || ...);
+    }
+
     template <class T> constexpr void find_measure() {
         if constexpr (requires { T::period::den; }) {
             counts = requires { typename T::clock; } ? measure::time : measure::duration;
