@@ -9,3 +9,4 @@
 #include <keepsake/reflect/describe_variant.hpp>
 #include <keepsake/reflect/for_each_field.hpp>
 #include <keepsake/reflect/layouts.hpp>
+#include <keepsake/reflect/versions.hpp>

@@ -16,6 +16,7 @@ struct field_flags {
     bool drop_unknown{};
     bool holds_unknown_keys{};
     bool any_length{};
+    bool is_version{};
 };
 
 template <auto Member, class Via = nothing> struct field_description : nameable<field_description<Member, Via>> {
@@ -64,6 +65,18 @@ template <auto Get, auto Set> struct accessors {
 
 template <class Base> struct base_description {};
 
+/// The field that `.versioned()` puts first. It is no member: it holds the type's version.
+struct version_mark {
+    using via_type = nothing;
+
+    spellings names{};
+    field_flags flags{.is_version = true};
+    int unmarked = 1;
+};
+
+/// Not `constexpr`, so that a call stops the build with its name.
+inline void keepsake_a_version_key_takes_no_quote_backslash_or_control_character() {}
+
 template <class T> inline constexpr bool is_field_description = false;
 template <class Base> inline constexpr bool is_field_description<base_description<Base>> = true;
 template <auto Member, class Via> inline constexpr bool is_field_description<field_description<Member, Via>> = true;
@@ -102,10 +115,27 @@ template <bool FullList, class Make, class Hook, class... Fields> struct record_
     [[nodiscard]] constexpr record_description identity() const {
         return {fields, make, hook, {true, marks.versioned}};
     }
+
+    /// Each object holds the type's version under `key`, and is migrated wherever it is nested. One without the key is
+    /// of the version `unmarked`. A class and its base, if both are versioned, need a key each.
+    [[nodiscard]] constexpr record_description<FullList, Make, Hook, version_mark, Fields...> versioned(
+        int unmarked = 1, std::string_view key = "$version") const {
+        static_assert(!(std::same_as<Fields, version_mark> || ...), "keepsake: a type takes one .versioned()");
+        for (const char c : key) {
+            if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ')
+                keepsake_a_version_key_takes_no_quote_backslash_or_control_character();
+        }
+        const version_mark mark{.names = {key}, .unmarked = unmarked};
+        return {std::tuple_cat(std::tuple(mark), fields), make, hook, {marks.identity, true}};
+    }
 };
 
 template <class T>
 concept described_record = described<T> && requires { description_of<T>::full_list; };
+
+/// Its own description is `.versioned()`, whatever its bases' are.
+template <class T>
+concept has_own_mark = described_record<T> && describe<T>::value.marks.versioned;
 
 template <class T>
 concept has_maker = described_record<T> && !std::same_as<typename description_of<T>::make_type, nothing>;

@@ -14,6 +14,8 @@ namespace detail {
 template <class Model, class Visit, class Member> bool visit_field(Visit& visit, std::string_view key, Member& member) {
     if constexpr (!requires { Model::is_property; }) {
         visit(key, member);
+    } else if constexpr (is_version<Model>) {
+        return false;
     } else if constexpr (std::is_const_v<Member>) {
         const auto& held = Model::save(member, {});
         visit(key, held);
@@ -32,9 +34,9 @@ template <class T>
 concept has_fields = detail::model_of<std::remove_cvref_t<T>>::kind == detail::shape::record;
 
 /// Calls `visit(key, member)` for each saved field, in file order. `key` is the `std::string_view` in the file, and
-/// lasts for ever. `member` is the member itself, before any adapter, and is const if the object is. Skipped members
-/// and the one that keeps unknown keys are no fields. Of a property it is what the getter gives, which then goes to the
-/// setter unless the object is const.
+/// lasts for ever. `member` is the member itself, before any adapter, and is const if the object is. Skipped members,
+/// a version and the member that keeps unknown keys are no fields. Of a property it is what the getter gives, which
+/// then goes to the setter unless the object is const.
 template <has_fields T, class Visit> void for_each_field(T&& object, Visit&& visit) {
     using type = std::remove_cvref_t<T>;
     using fields = detail::fields_of<type>;

@@ -127,7 +127,8 @@ template <class T, class... Plain> constexpr bool mixed_list_covers(type_list<Pl
 
 template <class T, class... Fields> constexpr auto mix_members(const std::tuple<Fields...>& /*fields*/) {
     // A property may stand for any member.
-    if constexpr (std::is_aggregate_v<T> && ((names_member<Fields> || is_inherited<Fields>) && ...)) {
+    if constexpr (std::is_aggregate_v<T> &&
+                  ((names_member<Fields> || is_inherited<Fields> || std::is_same_v<Fields, version_mark>) && ...)) {
         static_assert(mixed_list_covers<T>((type_list<>{} + ... + typename plain_in<Fields>::type{})),
                       "keepsake: members(...) leaves out a member of this struct or its base; list it, with .skip() if "
                       "it is not saved");

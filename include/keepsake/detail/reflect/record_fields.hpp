@@ -28,6 +28,7 @@ template <std::size_t Count> struct record_plan {
     field_plan fields[Count + 1]{};
     std::size_t field_count{};
     bool keeps_unknown_keys{};
+    bool has_versions{};
     bool unmatched{};
     bool described_twice{};
     bool contradictory{};
@@ -49,6 +50,7 @@ template <std::size_t Count> struct record_plan {
             if ((flags.required && !is_field) || (flags.holds_unknown_keys && keeps_unknown_keys)) contradictory = true;
             if (flags.holds_unknown_keys) keeper = member;
             keeps_unknown_keys = keeper.member != no_index;
+            has_versions = has_versions || flags.is_version;
             if (is_field) fields[field_count++] = member;
         }
         fields[field_count] = keeper;
@@ -114,14 +116,18 @@ template <class Member, class Via, bool DropUnknown, bool AnyLength> constexpr a
     }
 }
 
-/// The same for any entry of a list that has bases or properties.
+/// The same for any entry of a list that has bases, properties or a version.
 template <class T, std::size_t Position, class Member, class Via, bool DropUnknown, bool AnyLength>
 constexpr auto resolve_listed() {
-    using entry = std::remove_cvref_t<decltype(std::get<Position>(listed_fields<T>()))>;
-    if constexpr (is_inherited<entry>) {
+    using entry = std::remove_cvref_t<decltype(std::get<(Position != no_index ? Position : 0)>(listed_fields<T>()))>;
+    if constexpr (Position == no_index) {
+        return resolve_field<Member, Via, DropUnknown, AnyLength>();
+    } else if constexpr (is_inherited<entry>) {
         return typename fields_of<typename entry::base>::template field_model<entry::index>{};
     } else if constexpr (names_member<entry>) {
         return resolve_field<Member, Via, DropUnknown, AnyLength>();
+    } else if constexpr (std::is_same_v<entry, version_mark>) {
+        return version_model<T>{};
     } else if constexpr (requires(const T& owner) { call_on(entry::pointer.get, owner); }) {
         using saved = std::remove_cvref_t<decltype(call_on(entry::pointer.get, std::declval<const T&>()))>;
         using stored = std::conditional_t<std::is_same_v<saved, std::string_view>, std::string, saved>;
@@ -156,6 +162,7 @@ template <class T> class fields_of : public field_access {
     using source = members_of<T>;
     using tied = tied_type<source, T>;
     static constexpr auto plan = plan_record<T, source>();
+    static constexpr bool is_mixed = is_instance<source, mixed_members> || is_instance<source, marked_members>;
 
     static constexpr std::size_t checked_count() {
         static_assert(!plan.unmatched,
@@ -174,9 +181,11 @@ template <class T> class fields_of : public field_access {
 public:
     static constexpr std::size_t count = checked_count();
     static constexpr bool keeps_unknown_keys = plan.keeps_unknown_keys;
+    /// Its own, or its bases'.
+    static constexpr bool has_versions = plan.has_versions;
     /// Only of an aggregate is it known that no member goes unlisted.
     static constexpr bool lists_every_member =
-        std::is_aggregate_v<T> && !is_instance<source, mixed_members> && count + keeps_unknown_keys == source::count;
+        std::is_aggregate_v<T> && !is_mixed && count + keeps_unknown_keys == source::count;
 
     /// The names alone where there is no description, as `spellings` are slow to compile.
     static constexpr auto names() {
@@ -199,6 +208,7 @@ public:
     static constexpr auto flags() {
         std::array<field_flags, count> out{};
         for (std::size_t i = 0; i != count; ++i) out[i] = plan.fields[i].flags;
+        if constexpr (has_own_mark<T>) out[0].required = type_version_of<T>.unmarked != version_of<T>;
         return out;
     }
 
@@ -230,7 +240,7 @@ public:
         std::remove_pointer_t<decltype(detail::tied_address<plan.fields[I].member>(std::declval<tied>()))>;
 
     template <std::size_t I>
-    using field_model = typename field_resolver<is_instance<source, mixed_members>>::template type<
+    using field_model = typename field_resolver<is_mixed>::template type<
         T, plan.fields[I].described_at, member_type<I>,
         std::conditional_t<plan.fields[I].has_via, field_via<T, plan.fields[I].described_at>, void>,
         plan.fields[I].flags.drop_unknown, plan.fields[I].flags.any_length>;
@@ -240,6 +250,9 @@ template <class T, std::size_t I> using field_model = typename fields_of<T>::tem
 template <class T> using field_indices = std::make_index_sequence<fields_of<T>::count>;
 template <class Model>
 concept keeps_unknown_keys = Model::kind == shape::record && fields_of<typename Model::type>::keeps_unknown_keys;
+
+template <class Model>
+concept has_versions = Model::kind == shape::record && fields_of<typename Model::type>::has_versions;
 
 template <class Indices, class... Models> struct indexed_models {};
 template <class T, std::size_t... I>

@@ -6,6 +6,7 @@
 #include <keepsake/detail/reflect/listed_members.hpp>
 #include <keepsake/detail/reflect/mixed_members.hpp>
 #include <keepsake/detail/reflect/reflected_members.hpp>
+#include <keepsake/detail/reflect/version_mark.hpp>
 #include <keepsake/reflect/describe_record.hpp>
 
 // Where a record's members come from: reflection, or a full list. Each source has `count`, `printed()` for their names,
@@ -24,8 +25,8 @@ template <class T, class Base> constexpr bool belongs_to(const base_description<
     return !std::is_same_v<T, Base> && std::is_convertible_v<T*, Base*>;
 }
 
-template <class T, bool FullList, class Make, class Hook, class... Fields>
-constexpr auto choose_members(const record_description<FullList, Make, Hook, Fields...>& /*description*/) {
+template <class T, bool FullList, class... Fields>
+constexpr auto choose_members(const std::tuple<Fields...>* /*fields*/) {
     if constexpr (!(belongs_to<T>(static_cast<const Fields*>(nullptr)) && ...)) {
         static_assert(
             never<T>,
@@ -42,9 +43,15 @@ constexpr auto choose_members(const record_description<FullList, Make, Hook, Fie
     }
 }
 
+template <class T, bool FullList, names_member... Fields>
+constexpr auto choose_members(const std::tuple<version_mark, Fields...>* /*fields*/) {
+    using source = decltype(choose_members<T, FullList>(static_cast<const std::tuple<Fields...>*>(nullptr)));
+    return std::conditional_t<std::is_same_v<source, no_members>, source, marked_members<source>>{};
+}
+
 template <class T> constexpr auto find_members() {
     if constexpr (described_record<T>) {
-        return choose_members<T>(describe<T>::value);
+        return choose_members<T, description_of<T>::full_list>(&describe<T>::value.fields);
     } else if constexpr (is_indexed_array<T>) {
         return index_members(static_cast<const T*>(nullptr));
     } else {

@@ -28,8 +28,9 @@ struct data_type {
     predict_function predict;
     const read_table* table;
     write_function write;
-    /// Its ids are its own, so its text is read apart from the body.
     bool has_pointers;
+    /// Its text is read apart from the body, as its ids are its own, or a migration may rewrite it.
+    bool is_read_apart;
 };
 
 template <class T>
@@ -41,7 +42,8 @@ inline constexpr data_type data_type_of{type_id_of<T>(),
                                         &predict_erased<model_of<T>>,
                                         table_of<T, read_operations>,
                                         &write_erased<model_of<T>>,
-                                        has_pointers<model_of<T>>};
+                                        has_pointers<model_of<T>>,
+                                        has_pointers<model_of<T>> || features_of<model_of<T>>.versions};
 
 /// One component's share of a save.
 struct parsed_data {

@@ -46,7 +46,7 @@ inline bool read_free_form(reader& r, component_data& out) {
     const std::size_t depth = r.depth;
     // Data that needs other options than this read's is parsed later.
     const bool now = part.kind != nullptr && out.allow->empty();
-    const bool here = now && !part.kind->type->has_pointers;
+    const bool here = now && !part.kind->type->is_read_apart;
     part.unfit = !(here ? r.read(*part.kind->type->table, out.staged->renew(part)) : r.skip_value());
     if (now && !here && !part.unfit) {
         part.unfit =

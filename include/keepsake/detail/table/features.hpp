@@ -15,6 +15,7 @@ struct features {
     bool links = false;
     bool hooks = false;
     bool subclasses = false;
+    bool versions = false;
 };
 
 template <class T> struct declares_hook : std::bool_constant < requires {
@@ -71,6 +72,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     if constexpr (kind == shape::record) {
         search.found.links |= has_identity<T> || (has_hook<T> && in_adapter);
         search.found.hooks |= has_hook<T>;
+        search.found.versions |= has_versions<Model>;
     }
     search.found.links |= kind == shape::reference;
     search.found.subclasses |= kind == shape::variant && points_into_hierarchy<T>;

@@ -175,7 +175,9 @@ public:
         if (!notes.failure) return false;
         const errc cause = notes.failure->what.code;
         // None of these is a fault of the value.
-        if (cause == errc::missing_context || cause == errc::out_of_memory || cause == errc::too_large) return false;
+        if (cause == errc::missing_context || cause == errc::out_of_memory || cause == errc::too_large ||
+            cause == errc::too_new)
+            return false;
         return options.salvage || (drop_unknown && cause == errc::unknown_name);
     }
 

@@ -39,6 +39,8 @@ struct type_facts {
     std::size_t own = no_index;
     /// The field by which a map of records is keyed.
     std::size_t key_field = no_index;
+    /// Of the field that holds a version.
+    const type_version* version{};
     map_form form{};
     /// A set, which does not keep the order of a list.
     bool sorted{};
@@ -47,6 +49,8 @@ struct type_facts {
     bool any_length{};
     /// A record with `.identity()`.
     bool has_identity{};
+    /// A record whose first field is its own version. Any others are its bases'.
+    bool has_own_version{};
     /// An optional or a variant that is a pointer, whose content is therefore on the heap.
     bool is_pointer{};
     bool has_required{};
@@ -78,7 +82,9 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): it may well be a pointer, to an asset.
     type_facts facts{.kind = kind, .size = sizeof(T), .part_count = part_count};
     facts.is_pointer = owning_pointer<T>;
-    if constexpr (kind == shape::integer) {
+    if constexpr (is_version<Model>) {
+        facts.version = Model::version;
+    } else if constexpr (kind == shape::integer) {
         facts.range = range_of<T>;
     } else if constexpr (kind == shape::enumeration) {
         facts.enumerators = &enum_table_of<T>;
@@ -86,6 +92,7 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
         facts.names = &field_names<T>;
         facts.flags = field_flags_of<T>.data();
         facts.has_identity = has_identity<T>;
+        facts.has_own_version = has_own_mark<T>;
         facts.keeps_unknown_keys = fields_of<T>::keeps_unknown_keys;
         for (std::size_t i = 0; i != part_count; ++i) facts.has_required |= facts.flags[i].required;
     } else if constexpr (usable_variant<Model>) {

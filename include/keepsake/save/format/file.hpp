@@ -12,13 +12,6 @@
 
 namespace keepsake {
 
-/// How a game writes its JSON. No file says so, but a migration that edits a `value` must see the same form whether the
-/// text comes from the file or from the step before.
-struct json_style {
-    keepsake::dialect dialect = keepsake::dialect::native;
-    std::optional<enum_style> enums{};
-};
-
 struct save_file {
     save_header header{};
     /// JSON text. It may need a lenient read: the unity dialect has bare NaN, and players write comments.

@@ -17,6 +17,7 @@
 #include <keepsake/detail/json/reader/scalars.hpp>
 #include <keepsake/detail/json/reader/token_index.hpp>
 #include <keepsake/detail/json/reader/variants.hpp>
+#include <keepsake/detail/json/reader/versions.hpp>
 #include <keepsake/detail/json/text/lenient.hpp>
 #include <keepsake/detail/json/text/locate.hpp>
 #include <keepsake/detail/json/text/syntax.hpp>
@@ -60,6 +61,20 @@ protected:
 
 private:
     KEEPSAKE_NOINLINE result<void> run_reader(std::string_view text) {
+        migrations old{options_};
+        std::string migrated;
+        result<void> outcome = read_or_migrate(text, old, migrated);
+        // A migration may leave objects inside its own for another round.
+        while (!migrated.empty()) {
+            if (migrated.size() > options_.limits.max_size) return size_error(options_.limits.max_size);
+            result<void> next = read_or_migrate(std::exchange(migrated, {}), old, migrated);
+            next.annotate([](diagnostic& note) { note.line = note.column = 0; });
+            outcome = followed_by(outcome, next);
+        }
+        return outcome;
+    }
+
+    result<void> read_or_migrate(std::string_view text, migrations& old, std::string& migrated) {
         root_.discard(holder_);
         std::string copy;
         const std::string_view json = options_.lenient ? blank_lenient_syntax(text, copy) : text;
@@ -70,7 +85,14 @@ private:
             token_index index;
             status = index.build(json, options_.buffer);
             if (status == token_index::outcome::too_large) return size_error(0xFFFFFFFFU);
-            succeeded = status == token_index::outcome::ok && read_tokens(json, index.offsets(), notes);
+            succeeded = status == token_index::outcome::ok && read_tokens(json, index.offsets(), old, notes);
+            if (!old.found.empty()) {
+                find_old_objects(json, index.offsets(), old);
+                notes = findings(options_.limits.max_warnings);
+                migrated = with_migrated(json, old, notes);
+                old.found.clear();
+                return report_in_text(notes, json, text);
+            }
         }
         if (!succeeded) {
             // A fault in the text outranks a value that does not fit, which may only be its effect.
@@ -81,10 +103,11 @@ private:
         return notes.empty() ? result<void>() : report_in_text(notes, json, text);
     }
 
-    KEEPSAKE_NOINLINE bool read_tokens(std::string_view json, token first, findings& notes) {
+    KEEPSAKE_NOINLINE bool read_tokens(std::string_view json, token first, migrations& old, findings& notes) {
         for (std::vector<token> superseded;;) {
             object = root_.renew(holder_);
             reader r(json, first, options_);
+            r.migrated = &old;
             r.superseded = std::move(superseded);
             if (given_ != nullptr) r.given = {first, given_};
             const bool succeeded = attempt(r);
@@ -92,6 +115,19 @@ private:
             superseded = std::move(r.superseded_found);
             std::sort(superseded.begin(), superseded.end());
         }
+    }
+
+    /// Each is left blank, which what holds it may refuse.
+    KEEPSAKE_COLD void find_old_objects(std::string_view json, token first, migrations& old) {
+        read_options tolerant = options_;
+        tolerant.salvage = true;
+        tolerant.unknown_keys = tolerant.duplicate_keys = key_policy::ignore;
+        object = root_.renew(holder_);
+        reader r(json, first, tolerant);
+        r.migrated = &old;
+        old.is_searching = true;
+        attempt(r);
+        old.is_searching = false;
     }
 };
 
@@ -155,7 +191,7 @@ private:
         if (!root_.has_pointers) return read_plainly(r, *root_.table, object);
         link_reader links(r, r.at, graph_.emplace());
         if (!r.read(*root_.table, object) || !r.at_end()) return false;
-        if (r.must_start_over()) return true;
+        if (r.must_start_over() && !r.migrated->is_searching) return true;
         const std::vector<relocation> moves = goal_.type != nullptr
                                                   ? assignment(*goal_.type, goal_.target, object, given()).relocations()
                                                   : std::vector<relocation>();

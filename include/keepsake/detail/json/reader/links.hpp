@@ -85,6 +85,7 @@ public:
         for (std::size_t i = 0; i < graph_.pointers.size(); ++i) {
             if (!adopt(object_graph::pointer(graph_.pointers[i]))) return false;
         }
+        if (r_.migrated->is_searching) return true;
         if (!has_no_repeated_row()) return false;
         for (const auto& [id, link] : kept_) {
             const auto kept = kept_objects_.find(id);

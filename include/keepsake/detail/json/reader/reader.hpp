@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,6 +41,23 @@ protected:
     ~link_hooks() = default;
 };
 
+/// The objects of old versions that a read has met, migrated. A try that meets one stops. The next, which lets faults
+/// pass, only looks for the others, and the text is then read anew with all of them replaced.
+struct migrations {
+    struct object {
+        std::size_t size;
+        std::string text;
+        std::vector<warning> warnings;
+    };
+
+    /// The game's, whatever the try has.
+    const read_options& options;
+    /// By offset.
+    std::map<std::size_t, object> found{};
+    bool is_searching = false;
+    std::uint64_t steps_run = 0;
+};
+
 /// A cursor over the tokens of one text, and the state of the read.
 ///
 /// Every function that reads returns false on failure. A value that does not fit leaves `notes.failure`; text that is
@@ -68,6 +86,7 @@ public:
     token map_key = nullptr;
     detour* detours = nullptr;
     link_hooks* links = nullptr;
+    migrations* migrated = nullptr;
     /// Unity's table of references, and the row of it that is being read.
     token table_of_rows = nullptr;
     struct table_row {

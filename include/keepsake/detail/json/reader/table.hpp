@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include <keepsake/detail/json/migration/steps.hpp>
 #include <keepsake/detail/json/predict/predictor.hpp>
 #include <keepsake/detail/table/assign_operations.hpp>
 #include <keepsake/detail/table/load_operations.hpp>
@@ -40,16 +41,32 @@ bool read_keeping_unknown_tags(reader&, const read_table&, void*);
 bool read_free_form(reader&, value&);
 bool read_free_form(reader&, value::object&);
 
+/// Migrates a record that is of an old version, for the next try, or else reads it with `read`.
+bool read_versioned(reader&, const read_table&, void*, read_function read);
+template <read_function Read> bool read_marked(reader& r, const read_table& type, void* out) {
+    return detail::read_versioned(r, type, out, Read);
+}
+
 struct read_operations : load_operations {
     read_function read{};
     /// The predicted pass, which comes here for a value that is out of its place.
     predict_function predict{};
+    /// Of the field that holds a version, from the oldest on.
+    const erased_step* steps{};
 
     template <class Model> static constexpr read_operations of() {
         using T = typename Model::type;
         read_operations can{load_operations::of<Model>()};
         can.predict = &predict_erased<Model>;
-        if constexpr (Model::kind == shape::free_form) {
+        if constexpr (is_version<Model>) can.steps = steps_of<T>.data();
+        if constexpr (has_versions<Model>) {
+            static_assert(bases_only_edit<T>(lineage<T>{}),
+                          "keepsake: a migration of a versioned base class must be void(value&), as a struct would "
+                          "lose the fields of the subclass");
+            can.read =
+                &read_marked < keeps_unknown_keys<Model> ? &read_keeping_unknown_keys : &read_as < shape::record >>
+                ;
+        } else if constexpr (Model::kind == shape::free_form) {
             can.read = [](reader& r, const read_table&, void* out) { return read_free_form(r, *static_cast<T*>(out)); };
         } else if constexpr (keeps_unknown_keys<Model>) {
             can.read = &read_keeping_unknown_keys;

@@ -22,7 +22,7 @@ namespace keepsake::detail {
 /// end.
 class link_table final : public kept_writer {
 public:
-    link_table(writer& w, bool rows) : with_rows(rows), w_(w), next_id_(rows ? 1000 : 1) {}
+    link_table(writer& w, bool rows, std::uint64_t first_id) : with_rows(rows), w_(w), next_id_(first_id) {}
 
     const bool with_rows;
 
@@ -213,7 +213,9 @@ inline link_table* links_of(const writer& w) { return static_cast<link_table*>(w
 
 KEEPSAKE_ONCE char* write_with_links(writer& w, char* p, const void* object, write_function write, std::size_t depth,
                                      bool open_ended) {
-    link_table links(w, open_ended && w.options.dialect == dialect::unity);
+    const auto* const part = w.options.context.find<ids_of_part>();
+    const bool rows = open_ended && w.options.dialect == dialect::unity && part == nullptr;
+    link_table links(w, rows, part != nullptr ? part->first : rows ? 1000 : 1);
     kept_writer* const outer = std::exchange(w.links, &links);
     p = write(w, p, object, depth);
     if (links.with_rows) p = links.write_rows(p, depth);

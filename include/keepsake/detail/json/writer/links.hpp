@@ -12,6 +12,11 @@
 
 namespace keepsake::detail {
 
+/// In the context of a write whose text becomes part of another: where its ids start. It has no table of rows.
+struct ids_of_part {
+    std::uint64_t first;
+};
+
 using write_function = char* (*)(writer&, char*, const void*, std::size_t depth);
 
 /// Writes a value that has pointers, with a table of ids of its own. In the unity dialect, pointers into a hierarchy

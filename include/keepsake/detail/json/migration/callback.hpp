@@ -25,7 +25,7 @@ private:
     Return (*call_)(const void*, Arguments...);
 };
 
-/// All that the store's plain code knows of an object: how to read text into it, or to write it as text.
+/// All that plain code knows of an object: how to read text into it, or to write it as text.
 using text_reader = callback<result<void>(std::string_view, const read_options&)>;
 using text_writer = callback<result<void>(std::string&, const write_options&)>;
 

@@ -1,0 +1,84 @@
+#pragma once
+
+/// How a type declares its version and migrations:
+///
+///     template <> struct keepsake::describe<Player> {
+///         static constexpr int version = 3;
+///         static constexpr auto migrations = migration_chain(from_version<1>(upgrade), from_version<2>(edit));
+///     };
+///
+/// It may also give `oldest_version`, once early steps are dropped, and `version_key`, if plain files keep their
+/// version under another key than "version". They apply where the type is a save's root and, if its description
+/// is `.versioned()`, wherever it is nested.
+
+#include <tuple>
+
+#include <keepsake/reflect/describe.hpp>
+
+namespace keepsake {
+namespace detail {
+
+struct no_change {};
+
+template <int From, class Change> struct migration_step {
+    static constexpr int from = From;
+    Change change;
+};
+
+template <class T>
+concept versioned = requires { describe<T>::version; };
+
+template <class T> constexpr int declared_version() {
+    if constexpr (versioned<T>) return describe<T>::version;
+    return 1;
+}
+
+template <class T> constexpr int oldest_version() {
+    if constexpr (requires { describe<T>::oldest_version; }) return describe<T>::oldest_version;
+    return 1;
+}
+
+template <class T> constexpr auto migrations_of() {
+    if constexpr (requires { describe<T>::migrations; }) {
+        return describe<T>::migrations;
+    } else {
+        return std::tuple<>();
+    }
+}
+
+template <class T, class... Step> constexpr bool is_whole_chain(const std::tuple<Step...>& /*steps*/) {
+    int next = oldest_version<T>();
+    const bool in_order = ((Step::from == next++) && ...);
+    return in_order && oldest_version<T>() >= 1 && next == declared_version<T>();
+}
+
+/// Every use of a type's migrations goes through here, so a gap is found when the game is built, not when an old save
+/// loads.
+template <class T> constexpr void check_chain() {
+    static_assert(is_whole_chain<T>(migrations_of<T>()),
+                  "keepsake: a gap in the migrations: list one from_version<N> for each N from 1 (or oldest_version) "
+                  "to version - 1, in order");
+}
+
+}  // namespace detail
+
+/// The step from version `From` to the next. `change` is a function or a lambda with one of these signatures, or with
+/// a `result` of its return type if it can fail:
+///
+///     Next change(const Old&)    or    void change(value&)
+///
+/// With no `change`, the old data loads as it is.
+template <int From, class Change = detail::no_change>
+constexpr detail::migration_step<From, Change> from_version(Change change = {}) {
+    return {change};
+}
+
+/// One step for each version before the type's own, oldest first.
+template <int... From, class... Change> constexpr auto migration_chain(detail::migration_step<From, Change>... steps) {
+    return std::tuple<decltype(steps)...>(steps...);
+}
+
+/// 1 unless the type declares another.
+template <class T> inline constexpr int version_of = detail::declared_version<T>();
+
+}  // namespace keepsake
