@@ -12,6 +12,7 @@
 
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
+#include <keepsake/detail/json/value/unread.hpp>
 #include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/json/value_object.hpp>
 
@@ -20,6 +21,7 @@
 #include <array>
 
 #include <keepsake/detail/json/spelling/shortest.hpp>
+#include <keepsake/detail/json/value/key_index.hpp>
 #endif
 
 namespace keepsake {
@@ -63,6 +65,7 @@ public:
     value(array elements);
     value(object members);
     explicit value(detail::number_text number);
+    explicit value(detail::unread text);
 
     value(const value& other);
     value(value&& other) noexcept;
@@ -71,16 +74,20 @@ public:
     /// By value, so that the source may be a part of this value, or a sibling that adding a key would move.
     value& operator=(value other) noexcept;
 
-    [[nodiscard]] kind type() const noexcept { return static_cast<kind>(data_.index()); }
+    [[nodiscard]] kind type() const noexcept {
+        if (const auto* text = std::get_if<detail::unread>(&data_))
+            return text->text()[0] == '[' ? kind::array : kind::object;
+        return static_cast<kind>(data_.index());
+    }
     [[nodiscard]] bool is_null() const noexcept { return type() == kind::null; }
 
     /// The content, or null if it is of another kind.
     [[nodiscard]] const std::string* as_string() const noexcept { return std::get_if<std::string>(&data_); }
     [[nodiscard]] std::string* as_string() noexcept { return std::get_if<std::string>(&data_); }
-    [[nodiscard]] const array* as_array() const noexcept { return std::get_if<array>(&data_); }
-    [[nodiscard]] array* as_array() noexcept { return std::get_if<array>(&data_); }
-    [[nodiscard]] const object* as_object() const noexcept { return std::get_if<object>(&data_); }
-    [[nodiscard]] object* as_object() noexcept { return std::get_if<object>(&data_); }
+    [[nodiscard]] const array* as_array() const { return std::get_if<array>(&opened_if(kind::array).data_); }
+    [[nodiscard]] array* as_array() { return const_cast<array*>(std::as_const(*this).as_array()); }
+    [[nodiscard]] const object* as_object() const { return std::get_if<object>(&opened_if(kind::object).data_); }
+    [[nodiscard]] object* as_object() { return const_cast<object*>(std::as_const(*this).as_object()); }
 
     /// A number's spelling, or empty.
     [[nodiscard]] std::string_view number_text() const noexcept {
@@ -108,22 +115,22 @@ public:
     }
 
     /// The number of elements or members. 0 for the other kinds.
-    [[nodiscard]] std::size_t size() const noexcept {
+    [[nodiscard]] std::size_t size() const {
         if (const array* elements = as_array()) return elements->size();
         return as_object() != nullptr ? as_object()->size() : 0;
     }
 
     /// Null unless this is an object with the key.
-    [[nodiscard]] const value* find(std::string_view key) const noexcept {
+    [[nodiscard]] const value* find(std::string_view key) const {
         return as_object() != nullptr ? as_object()->find(key) : nullptr;
     }
-    [[nodiscard]] value* find(std::string_view key) noexcept {
+    [[nodiscard]] value* find(std::string_view key) {
         return as_object() != nullptr ? as_object()->find(key) : nullptr;
     }
-    [[nodiscard]] bool contains(std::string_view key) const noexcept { return find(key) != nullptr; }
+    [[nodiscard]] bool contains(std::string_view key) const { return find(key) != nullptr; }
 
     /// The member, or a null value if there is none.
-    [[nodiscard]] const value& operator[](std::string_view key) const noexcept;
+    [[nodiscard]] const value& operator[](std::string_view key) const;
 
     /// The member, added if it is not there. Anything but an object is first replaced by an empty one.
     value& operator[](std::string_view key);
@@ -142,6 +149,23 @@ public:
     bool operator==(const value& other) const;
 
 private:
+    /// The text of a list or an object that nobody has looked into, or empty.
+    friend std::string_view unread_text(const value& json) noexcept {
+        const auto* text = std::get_if<detail::unread>(&json.data_);
+        return text != nullptr && text->content() == nullptr ? text->text() : std::string_view();
+    }
+
+    [[nodiscard]] const value& opened_if(kind wanted) const {
+        const auto* text = std::get_if<detail::unread>(&data_);
+        return text != nullptr && type() == wanted ? text->open() : *this;
+    }
+
+    /// What a copy is made of.
+    [[nodiscard]] const value& current() const noexcept {
+        const auto* text = std::get_if<detail::unread>(&data_);
+        return text != nullptr && text->content() != nullptr ? *text->content() : *this;
+    }
+
     template <class T> [[nodiscard]] std::optional<T> get_float() const {
         const std::string_view text = as_string() != nullptr ? std::string_view(*as_string()) : number_text();
         std::optional<T> number(std::in_place);
@@ -153,7 +177,7 @@ private:
         return number;
     }
 
-    std::variant<std::monostate, bool, detail::number_text, std::string, array, object> data_;
+    std::variant<std::monostate, bool, detail::number_text, std::string, array, object, detail::unread> data_;
 };
 
 namespace detail {
@@ -182,16 +206,54 @@ template <class F> std::string spell_any_float(const F& number) {
 KEEPSAKE_ONCE std::string spell_float(const float& number) { return spell_any_float(number); }
 KEEPSAKE_ONCE std::string spell_float(const double& number) { return spell_any_float(number); }
 
+KEEPSAKE_ONCE unread::unread(std::shared_ptr<const checked_text> whole, std::string_view part) noexcept
+    : source_(std::move(whole)),
+      offset_(static_cast<std::uint32_t>(part.data() - source_->json.data())),
+      size_(static_cast<std::uint32_t>(part.size())) {}
+KEEPSAKE_ONCE unread::unread(const unread& other) noexcept : unread(other.source_, other.text()) {}
+KEEPSAKE_ONCE unread::unread(unread&& other) noexcept
+    : source_(std::move(other.source_)), offset_(other.offset_), size_(other.size_), content_(other.content()) {
+    other.content_.store(nullptr, std::memory_order_relaxed);
+}
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE unread::~unread() { delete content(); }
+
+KEEPSAKE_ONCE unread& unread::operator=(unread other) noexcept {
+    source_.swap(other.source_);
+    offset_ = other.offset_;
+    size_ = other.size_;
+    other.content_ = content_.exchange(other.content());
+    return *this;
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE value& unread::open() const {
+    value* known = content();
+    if (known != nullptr) return *known;
+    auto made = std::make_unique<value>(source_->read(*this));
+    return content_.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+}
+
+struct value_object::extras {
+    std::shared_ptr<kept_link> link;
+    std::unique_ptr<member_index> index;
+};
+
+KEEPSAKE_ONCE std::ptrdiff_t slot_of(member_index& index, std::ptrdiff_t position, bool lends) noexcept {
+    const std::size_t slot = index.slot_at(static_cast<std::size_t>(position));
+    if (lends) index.lend(slot);
+    return static_cast<std::ptrdiff_t>(slot);
+}
+
 KEEPSAKE_ONCE value_object::value_object() noexcept = default;
-KEEPSAKE_ONCE value_object::value_object(const value_object& other) : members_(other.members_) {
-    if (other.link_) set_link(*other.link_);
+KEEPSAKE_ONCE value_object::value_object(const value_object& other) : members_(other.begin(), other.end()) {
+    if (other.link() != nullptr) set_link(other.extras_->link);
+    reindex();
 }
 KEEPSAKE_ONCE value_object::value_object(value_object&& other) noexcept = default;
 KEEPSAKE_ONCE value_object::~value_object() = default;
 
 KEEPSAKE_ONCE value_object& value_object::operator=(value_object other) noexcept {
     members_.swap(other.members_);
-    link_.swap(other.link_);
+    extras_.swap(other.extras_);
     return *this;
 }
 
@@ -199,27 +261,59 @@ KEEPSAKE_ONCE value_object::value_object(std::initializer_list<value_member> mem
     for (const value_member& member : members) (*this)[member.key] = member.value;
 }
 
-KEEPSAKE_ONCE std::size_t value_object::size() const noexcept { return members_.size(); }
-KEEPSAKE_ONCE bool value_object::empty() const noexcept { return members_.empty(); }
-KEEPSAKE_ONCE value_object::iterator value_object::begin() noexcept { return members_.begin(); }
-KEEPSAKE_ONCE value_object::iterator value_object::end() noexcept { return members_.end(); }
-KEEPSAKE_ONCE value_object::const_iterator value_object::begin() const noexcept { return members_.begin(); }
-KEEPSAKE_ONCE value_object::const_iterator value_object::end() const noexcept { return members_.end(); }
+KEEPSAKE_ONCE std::size_t value_object::size() const noexcept {
+    return members_.size() - (index() != nullptr ? index()->holes() : 0);
+}
+KEEPSAKE_ONCE bool value_object::empty() const noexcept { return size() == 0; }
+KEEPSAKE_ONCE value_object::iterator value_object::begin() noexcept { return {members_.data(), index(), 0}; }
+KEEPSAKE_ONCE value_object::iterator value_object::end() noexcept { return {members_.data(), index(), size()}; }
+KEEPSAKE_ONCE value_object::const_iterator value_object::begin() const noexcept {
+    return {members_.data(), index(), 0};
+}
+KEEPSAKE_ONCE value_object::const_iterator value_object::end() const noexcept {
+    return {members_.data(), index(), size()};
+}
 
 KEEPSAKE_ONCE void value_object::clear() noexcept {
     members_.clear();
-    link_.reset();
+    extras_.reset();
 }
 
+KEEPSAKE_ONCE const kept_link* value_object::link() const noexcept { return extras_ ? extras_->link.get() : nullptr; }
+
 KEEPSAKE_ONCE void value_object::set_link(std::shared_ptr<kept_link> link) {
-    link_ = std::make_unique<std::shared_ptr<kept_link>>(std::move(link));
+    if (!extras_) extras_ = std::make_unique<extras>();
+    extras_->link = std::move(link);
+}
+
+KEEPSAKE_ONCE member_index* value_object::index() const noexcept { return extras_ ? extras_->index.get() : nullptr; }
+
+/// Closes the holes. If memory runs out, the object is whole, and only lacks its index.
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE void value_object::reindex() {
+    if (const member_index* const old = index()) {
+        std::size_t kept = 0;
+        for (std::size_t slot = 0; slot < members_.size(); ++slot) {
+            if (!old->is_hole(slot) && kept++ != slot) members_[kept - 1] = std::move(members_[slot]);
+        }
+        while (members_.size() > kept) members_.pop_back();
+        extras_->index.reset();
+    }
+    constexpr std::size_t widest_without_index = 64;
+    if (members_.size() <= widest_without_index) return;
+    if (!extras_) extras_ = std::make_unique<extras>();
+    extras_->index = std::make_unique<member_index>(members_);
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::size_t value_object::slot_of_key(std::string_view key) const noexcept {
+    if (index() != nullptr) return (std::min)(index()->find(members_, key), members_.size());
+    std::size_t slot = 0;
+    while (slot < members_.size() && members_[slot].key != key) ++slot;
+    return slot;
 }
 
 KEEPSAKE_ONCE const value* value_object::find(std::string_view key) const noexcept {
-    for (const value_member& member : members_) {
-        if (member.key == key) return &member.value;
-    }
-    return nullptr;
+    const std::size_t slot = slot_of_key(key);
+    return slot != members_.size() ? &members_[slot].value : nullptr;
 }
 
 KEEPSAKE_ONCE value* value_object::find(std::string_view key) noexcept {
@@ -228,28 +322,39 @@ KEEPSAKE_ONCE value* value_object::find(std::string_view key) noexcept {
 
 KEEPSAKE_ONCE value& value_object::operator[](std::string_view key) {
     if (value* const found = find(key)) return *found;
-    members_.push_back({std::string(key), {}});
+    // First, as `key` may be a view of a member that is about to move.
+    value_member added{std::string(key), {}};
+    if (index() == nullptr || !index()->has_room(members_.size())) reindex();
+    members_.push_back(std::move(added));
+    if (index() != nullptr) {
+        index()->enter(members_, members_.size() - 1);
+        index()->end_loans(members_);
+    }
     return members_.back().value;
 }
 
 KEEPSAKE_ONCE bool value_object::erase(std::string_view key) {
-    for (auto at = members_.begin(); at != members_.end(); ++at) {
-        if (at->key != key) continue;
-        members_.erase(at);
-        return true;
+    const std::size_t slot = slot_of_key(key);
+    if (slot == members_.size()) return false;
+    if (index() != nullptr) {
+        index()->make_hole(slot);
+        members_[slot] = {};
+    } else {
+        members_.erase(members_.begin() + static_cast<std::ptrdiff_t>(slot));
     }
-    return false;
+    return true;
 }
 
 KEEPSAKE_ONCE bool value_object::rename(std::string_view from, std::string_view to) {
-    if (find(from) == nullptr) return false;
+    std::size_t slot = slot_of_key(from);
+    if (slot == members_.size()) return false;
+    if (from == to) return true;
     // Copies, as either name may be a view of a key that is about to move.
     const std::string old_key(from);
-    const std::string new_key(to);
-    if (old_key != new_key) erase(new_key);
-    for (value_member& member : members_) {
-        if (member.key == old_key) member.key = new_key;
-    }
+    std::string new_key(to);
+    if (erase(new_key)) slot = slot_of_key(old_key);
+    members_[slot].key = std::move(new_key);
+    if (index() != nullptr) index()->enter(members_, slot);
     return true;
 }
 
@@ -281,8 +386,13 @@ KEEPSAKE_ONCE value::value(const char* text) : value(std::string_view(text)) {}
 KEEPSAKE_ONCE value::value(array elements) : data_(std::move(elements)) {}
 KEEPSAKE_ONCE value::value(object members) : data_(std::move(members)) {}
 KEEPSAKE_ONCE value::value(detail::number_text number) : data_(std::move(number)) {}
-KEEPSAKE_ONCE value::value(const value& other) = default;
-KEEPSAKE_ONCE value::value(value&& other) noexcept = default;
+KEEPSAKE_ONCE value::value(detail::unread text) : data_(std::move(text)) {}
+KEEPSAKE_ONCE value::value(const value& other) : data_(other.current().data_) {}
+KEEPSAKE_ONCE value::value(value&& other) noexcept : data_(std::move(other.data_)) {
+    if (!std::holds_alternative<detail::unread>(data_)) return;
+    // As any list or object that is moved from, it is left empty.
+    other.data_ = type() == kind::array ? decltype(data_)(array()) : decltype(data_)(object());
+}
 KEEPSAKE_ONCE value::~value() = default;
 
 KEEPSAKE_ONCE value& value::operator=(value other) noexcept {
@@ -290,7 +400,7 @@ KEEPSAKE_ONCE value& value::operator=(value other) noexcept {
     return *this;
 }
 
-KEEPSAKE_ONCE const value& value::operator[](std::string_view key) const noexcept {
+KEEPSAKE_ONCE const value& value::operator[](std::string_view key) const {
     static const value absent;
     const value* const found = find(key);
     return found != nullptr ? *found : absent;
@@ -306,7 +416,13 @@ KEEPSAKE_ONCE bool value::operator==(const value& other) const {
         return string.as_string() != nullptr && detail::is_non_finite(*string.as_string()) &&
                *string.as_string() == number.number_text();
     };
-    return data_ == other.data_ || spells(*this, other) || spells(other, *this);
+    if (type() != other.type()) return spells(*this, other) || spells(other, *this);
+    if (const array* elements = as_array()) return *elements == *other.as_array();
+    if (const object* members = as_object()) return *members == *other.as_object();
+    if (const std::string* text = as_string()) return *text == *other.as_string();
+    if (const auto* number = std::get_if<detail::number_text>(&data_))
+        return *number == *std::get_if<detail::number_text>(&other.data_);
+    return get<bool>() == other.get<bool>();
 }
 
 #endif

@@ -7,21 +7,22 @@
 #include <string_view>
 #include <vector>
 
+#include <keepsake/detail/json/value/member_iterator.hpp>
+
 namespace keepsake {
 
 class value;
 
 namespace detail {
 
-struct value_member;
 struct kept_link;
 
-/// `value::object`: members in the order they were read or added, each key once. Finding a key is a linear search.
-/// Adding a key may move the others, as in a vector. Its functions are defined after `value`.
+/// `value::object`: members in the order they were read or added, each key once. Adding a key may move the others,
+/// as in a vector. Its functions are defined after `value`.
 class value_object {
 public:
-    using iterator = std::vector<value_member>::iterator;
-    using const_iterator = std::vector<value_member>::const_iterator;
+    using iterator = member_iterator<value_member>;
+    using const_iterator = member_iterator<const value_member>;
 
     value_object() noexcept;
     value_object(std::initializer_list<value_member> members);
@@ -57,17 +58,24 @@ public:
 
 private:
     friend class link_reader;
-    friend const kept_link* link_of(const value_object& object) noexcept {
-        return object.link_ ? object.link_->get() : nullptr;
-    }
+    friend const kept_link* link_of(const value_object& object) noexcept { return object.link(); }
+    [[nodiscard]] const kept_link* link() const noexcept;
     void set_link(std::shared_ptr<kept_link> link);
 
-    /// For filling an object in linear time. The caller keeps the keys distinct.
+    /// For filling an empty object with no search. The caller keeps the keys distinct, and then has them indexed.
     friend std::vector<value_member>& unchecked_members(value_object& object) noexcept { return object.members_; }
+    friend void index_members(value_object& object) { object.reindex(); }
+
+    /// Null for a narrow object, which is searched from end to end.
+    [[nodiscard]] member_index* index() const noexcept;
+    void reindex();
+    /// The size of `members_` if the key is not there.
+    [[nodiscard]] std::size_t slot_of_key(std::string_view key) const noexcept;
 
     std::vector<value_member> members_;
-    /// Behind a second pointer, so that a `value` is no larger for it.
-    std::unique_ptr<std::shared_ptr<kept_link>> link_;
+    /// What few objects have. It is behind a pointer, so that a `value` is no larger for it.
+    struct extras;
+    std::unique_ptr<extras> extras_;
 };
 
 }  // namespace detail

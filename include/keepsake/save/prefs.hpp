@@ -161,7 +161,7 @@ KEEPSAKE_ONCE result<void> prefs::write(bool force) {
         return file_.update(force, detail::root_type_of<value::object>, detail::reader_of(old), [&] {
             merged = old ? lists_->with_changes(std::move(*old)) : lists_->values;
             value::object all;
-            for (const auto& [place, one] : merged.in_order()) unchecked_members(all).push_back({one.key, one.setting});
+            for (const auto& [place, one] : merged.in_order()) all[one.key] = one.setting;
             return to_json(all, file_.writing());
         });
     });

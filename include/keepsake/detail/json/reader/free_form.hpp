@@ -17,7 +17,7 @@ namespace keepsake::detail {
 class object_builder {
 public:
     object_builder(reader& r, value::object& out)
-        : r_(r), members_(unchecked_members(out)), first_key_(r.open_keys.size()) {
+        : r_(r), out_(out), members_(unchecked_members(out)), first_key_(r.open_keys.size()) {
         out.clear();
     }
     object_builder(const object_builder&) = delete;
@@ -51,6 +51,7 @@ public:
             replaced[at[0].second] = true;
         }
         if (!replaced.empty()) remove(replaced);
+        index_members(out_);
         return true;
     }
 
@@ -64,6 +65,7 @@ private:
     }
 
     reader& r_;
+    value::object& out_;
     std::vector<value::member>& members_;
     std::size_t first_key_;
 };

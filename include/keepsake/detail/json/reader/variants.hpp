@@ -68,7 +68,7 @@ private:
         if (type_.tag_key.empty()) return whole[r_.row_tag()] = std::move(data), whole;
         whole[type_.tag_key] = r_.row_tag();
         for (value::member& member : data) {
-            if (member.key != type_.tag_key) unchecked_members(whole).push_back(std::move(member));
+            if (member.key != type_.tag_key) whole[member.key] = std::move(member.value);
         }
         return whole;
     }
