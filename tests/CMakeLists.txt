@@ -77,11 +77,15 @@ foreach(source IN LISTS sources)
     endif()
 endforeach()
 
+if(NOT KEEPSAKE_SUITES)
+    add_subdirectory(package)
+endif()
+
 if(NOT KEEPSAKE_TEST_BUILDS OR KEEPSAKE_SUITES OR NOT KEEPSAKE_WITH_SIMDJSON)
     return()
 endif()
 
-# Tests that only check syntax call the compiler themselves, with a precompiled header of their own.
+# Tests that only check syntax call the compiler themselves. The misuses have a precompiled header of their own.
 if(NOT MSVC)
     set(flags "${CMAKE_CURRENT_BINARY_DIR}/flags-$<CONFIG>.rsp")
     set(header "${CMAKE_CURRENT_BINARY_DIR}/third_party.hpp")
@@ -89,9 +93,10 @@ if(NOT MSVC)
     configure_file("${PROJECT_SOURCE_DIR}/cmake/third_party.hpp" "${header}" COPYONLY)
     add_test(NAME precompile COMMAND "${CMAKE_CXX_COMPILER}" "@${flags}" -w -x c++-header "${header}" -o "${header}.gch")
     set_tests_properties(precompile PROPERTIES FIXTURES_SETUP precompiled COST 200)
-    set(keepsake_check_syntax "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -fsyntax-only -include "${header}")
+    set(keepsake_check_syntax "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -fsyntax-only)
 
-    list(JOIN keepsake_check_syntax "$<SEMICOLON>" command)
+    set(command ${keepsake_check_syntax} -include "${header}")
+    list(JOIN command "$<SEMICOLON>" command)
     file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
     foreach(source IN LISTS misuses)
         cmake_path(GET source STEM name)
@@ -106,5 +111,3 @@ file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_S
 foreach(page IN LISTS pages)
     keepsake_add_page("${page}")
 endforeach()
-
-add_subdirectory(package)

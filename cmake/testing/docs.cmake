@@ -1,4 +1,5 @@
-# Makes a test of the ```cpp blocks of a Markdown page, joined in order into one source file.
+# Makes a test of the ```cpp blocks of a Markdown page, joined in order into one source file. It gets no precompiled
+# header, as its reader has none.
 function(keepsake_add_page page)
     cmake_path(GET page STEM stem)
     string(TOLOWER "${stem}" stem)
@@ -42,14 +43,13 @@ function(keepsake_add_page page)
 
     file(CONFIGURE OUTPUT "${source}" CONTENT "@code@" @ONLY)
     if(runs)
-        keepsake_add_program(docs_${stem} "${source}")
+        keepsake_add_program(docs_${stem} "${source}" NO_PCH)
         if(NOT MSVC)
             target_compile_options(docs_${stem} PRIVATE -Wno-unused -Wno-unused-parameter -Wno-shadow)
         endif()
         keepsake_add_run(docs.${stem} docs_${stem} EXPECT "${expect}")
     elseif(keepsake_check_syntax)
         add_test(NAME docs.${stem} COMMAND ${keepsake_check_syntax} -Werror=unused-result "${source}")
-        set_tests_properties(docs.${stem} PROPERTIES FIXTURES_REQUIRED precompiled)
     endif()
 endfunction()
 

@@ -1,3 +1,23 @@
+# In the compiled mode, a game's file includes neither of these. The second can only fail in a build for Windows.
+if(NOT MSVC)
+    set(flags "${CMAKE_CURRENT_BINARY_DIR}/flags-$<CONFIG>.rsp")
+    keepsake_write_flags("${flags}" keepsake_program)
+    add_test(NAME package.includes COMMAND "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -M
+                                           "${CMAKE_CURRENT_SOURCE_DIR}/consumer/game.cpp")
+    set_tests_properties(package.includes PROPERTIES FAIL_REGULAR_EXPRESSION "/(simdjson|windows)[.]h[^p]")
+endif()
+
+# No suite of such a build links the compiled library.
+if(NOT KEEPSAKE_WITH_SIMDJSON)
+    add_executable(without_simdjson without_simdjson.cpp)
+    target_link_libraries(without_simdjson PRIVATE keepsake_program keepsake::compiled)
+    keepsake_add_run(package.without_simdjson without_simdjson)
+endif()
+
+if(NOT KEEPSAKE_TEST_BUILDS OR NOT KEEPSAKE_WITH_SIMDJSON)
+    return()
+endif()
+
 # Builds consumer/ in each way that a game can take keepsake. To stay quick and off the network, the two
 # subproject builds are given the dependencies that this build has; the installed package must find its own.
 set(prefixes ${CMAKE_PREFIX_PATH})
@@ -15,10 +35,18 @@ if(Git_FOUND)
     list(APPEND ways fetch_content)
 endif()
 
+# Every way runs the header-only game and preprocesses the compiled one. Only one builds the library: the installed
+# package, which defines the target anew. The other two share their target with this build, whose suites link it.
+set(library_way add_subdirectory)
+if(KEEPSAKE_INSTALL)
+    set(library_way find_package)
+endif()
+
 foreach(way IN LISTS ways)
     add_test(NAME package.${way} COMMAND "${CMAKE_COMMAND}" -DWAY=${way} "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way}"
         "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DCONFIG=$<CONFIG>" "-DPREFIXES=${prefixes}"
         "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DGIT=${GIT_EXECUTABLE}"
-        -P "${CMAKE_CURRENT_SOURCE_DIR}/consume.cmake")
+        "-DBUILD_LIBRARY=$<STREQUAL:${way},${library_way}>" -P "${CMAKE_CURRENT_SOURCE_DIR}/consume.cmake")
     set_tests_properties(package.${way} PROPERTIES COST 50)
 endforeach()
+set_tests_properties(package.${library_way} PROPERTIES COST 150)

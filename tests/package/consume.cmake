@@ -15,7 +15,8 @@ if(WAY STREQUAL "find_package")
 elseif(WAY STREQUAL "fetch_content")
     # A repository of the files as they are now, committed or not.
     set(repository "${WORK}/repository")
-    file(COPY "${SOURCE}/CMakeLists.txt" "${SOURCE}/LICENSE" "${SOURCE}/cmake" "${SOURCE}/include" DESTINATION "${repository}")
+    file(COPY "${SOURCE}/CMakeLists.txt" "${SOURCE}/LICENSE" "${SOURCE}/cmake" "${SOURCE}/include" "${SOURCE}/src"
+         DESTINATION "${repository}")
     set(git "${GIT}" -C "${repository}" -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false)
     run(${git} init --quiet --initial-branch=main)
     run(${git} add .)
@@ -27,16 +28,46 @@ file(WRITE "${WORK}/settings.cmake" "set(CMAKE_PREFIX_PATH \"${PREFIXES}\" CACHE
 run("${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/consumer" -B "${WORK}/build" -G "${GENERATOR}" --no-warn-unused-cli
     -C "${WORK}/settings.cmake" "-DCMAKE_CXX_COMPILER=${COMPILER}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     -DKEEPSAKE_DEPENDENCIES=system -DWAY=${WAY} "-DSOURCE=${SOURCE}")
-run("${CMAKE_COMMAND}" --build "${WORK}/build" --config "${CONFIG}" --target play)
-
-# The consumer asks for nothing, so every flag that it got is ours.
-if(EXISTS "${WORK}/build/compile_commands.json" AND NOT CMAKE_HOST_WIN32)
-    file(READ "${WORK}/build/compile_commands.json" database)
-    string(JSON command GET "${database}" 0 command)
-    separate_arguments(flags UNIX_COMMAND "${command}")
-    list(FILTER flags INCLUDE REGEX "^-")
-    list(FILTER flags EXCLUDE REGEX "^-(I.*|isystem|isysroot|arch|std=gnu[+][+]2.|pthread|DSIMDJSON_.*|o|c)$")
-    if(flags)
-        message(FATAL_ERROR "keepsake::keepsake pushed flags on its user: ${flags}")
+set(build "${CMAKE_COMMAND}" --build "${WORK}/build" --config "${CONFIG}" --target)
+run(${build} play_header_only)
+if(BUILD_LIBRARY)
+    run(${build} play_compiled)
+    # Its parts are built by now, so only the linker can refuse it. GNU ld and its like on Linux must not.
+    execute_process(COMMAND ${build} mixed_game RESULT_VARIABLE refused)
+    if(NOT refused OR CMAKE_HOST_LINUX)
+        run(${build} play_mixed)
     endif()
+endif()
+
+if(NOT EXISTS "${WORK}/build/compile_commands.json" OR CMAKE_HOST_WIN32)
+    return()
+endif()
+file(READ "${WORK}/build/compile_commands.json" database)
+string(JSON count LENGTH "${database}")
+math(EXPR last "${count} - 1")
+set(compiled_files "")
+foreach(index RANGE ${last})
+    string(JSON command GET "${database}" ${index} command)
+    string(JSON file GET "${database}" ${index} file)
+    cmake_path(GET file FILENAME name)
+    separate_arguments(flags UNIX_COMMAND "${command}")
+
+    # Whether or not it was built, a file of the compiled mode must find all that it includes.
+    if("-DKEEPSAKE_COMPILED" IN_LIST flags AND NOT name STREQUAL "main.cpp")
+        list(APPEND compiled_files ${name})
+        list(FIND flags -o output)
+        list(SUBLIST flags 0 ${output} compiler)
+        run(${compiler} -M "${file}" OUTPUT_QUIET)
+    endif()
+
+    # The consumer asks for nothing, so every flag that it got is ours.
+    list(FILTER flags INCLUDE REGEX "^-")
+    list(FILTER flags EXCLUDE REGEX "^-(I.*|isystem|isysroot|arch|std=gnu[+][+]2.|pthread|DSIMDJSON_.*|DKEEPSAKE_COMPILED|o|c)$")
+    if(flags AND NOT name STREQUAL "keepsake.cpp")
+        message(FATAL_ERROR "keepsake pushed flags on its user: ${flags}")
+    endif()
+endforeach()
+list(SORT compiled_files)
+if(NOT compiled_files STREQUAL "game.cpp;keepsake.cpp")
+    message(FATAL_ERROR "The library and one of the two game.cpp should be in the compiled mode, not: ${compiled_files}")
 endif()

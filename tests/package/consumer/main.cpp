@@ -1,14 +1,12 @@
-#include <keepsake/keepsake.hpp>
+#include "modes.hpp"
 
-enum class Weapon { Sword, Bow };
-
-struct Player {
-    Weapon weapon{};
-    float health{};
-};
-
+// One mode's store and save are handed to each mode.
 int main() {
-    // Keys out of order, so that the linked simdjson does the reading.
-    const auto player = keepsake::from_json<Player>(R"({"health": 0.5, "weapon": "Bow"})");
-    return player && *keepsake::to_json(*player) == R"({"weapon":"Bow","health":0.5})" ? 0 : 1;
+    for (const mode& saver : modes()) {
+        for (const mode& loader : modes()) {
+            const auto store = saver.open();
+            if (!saver.save(*store) || !loader.load(*store)) return 1;
+        }
+    }
+    return modes().empty() ? 1 : 0;
 }
