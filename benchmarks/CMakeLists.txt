@@ -12,6 +12,7 @@ if(NOT MSVC)
     set(flags "${CMAKE_CURRENT_BINARY_DIR}/flags-$<CONFIG>.rsp")
     keepsake_write_flags("${flags}" keepsake_program)
     set(measure_build_cost COMMAND "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DFLAGS=${flags}" -DROUNDS=3
+                           "-DNLOHMANN=$<TARGET_PROPERTY:keepsake_dependency::nlohmann,INTERFACE_INCLUDE_DIRECTORIES>"
                            -P "${CMAKE_CURRENT_SOURCE_DIR}/build_cost/measure.cmake")
     add_custom_target(build_cost ${measure_build_cost} USES_TERMINAL VERBATIM)
 endif()

@@ -1,4 +1,4 @@
-// The yardstick for the other files here: SaveGame written and read with the baselines.
+// The yardstick for keepsake.cpp and light_header.cpp: SaveGame written and read with the baselines.
 #include "baselines.hpp"
 #include "models.hpp"
 

@@ -1,4 +1,4 @@
-// target: at most 1.70 times the baseline's time, and 330 KB
+// SaveGame written and read with keepsake.
 #include <keepsake/json.hpp>
 
 #include "models.hpp"

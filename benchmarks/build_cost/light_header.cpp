@@ -1,4 +1,4 @@
-// target: under 1 s, with the reader and writer compiled in another file
+// The same calls, with the reader and the writer of SaveGame compiled in another file.
 #include <keepsake/json/calls.hpp>
 
 #include "models.hpp"
