@@ -4,6 +4,8 @@ keepsake_write_flags("${PROJECT_BINARY_DIR}/flags.rsp" keepsake_program)
 
 function(keepsake_add_lint_unit name)
     file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+    # These two are a pair, which other headers put around a dependency's.
+    list(FILTER files EXCLUDE REGEX "/(hide|restore)_macros[.]hpp$")
     set(text "")
     foreach(file IN LISTS files)
         # Each fuzzer defines the same function.
@@ -16,6 +18,9 @@ function(keepsake_add_lint_unit name)
                           keepsake_dependency::nlohmann keepsake_dependency::boost_json)
 endfunction()
 
-keepsake_add_lint_unit(headers include/*.hpp tests/package/consumer/*.cpp)
+# src/ sorts after the headers, so they are checked as header-only, where every definition in one must be inline.
+keepsake_add_lint_unit(headers include/*.hpp src/*.cpp tests/package/consumer/*.cpp)
+keepsake_add_lint_unit(without_simdjson tests/package/without_simdjson.cpp)
+target_compile_definitions(lint_without_simdjson PRIVATE KEEPSAKE_COMPILED)
 keepsake_add_lint_unit(benchmarks benchmarks/*.cpp)
 keepsake_add_lint_unit(fuzzers tests/fuzz/*.cpp)
