@@ -65,8 +65,8 @@ template <class Model> const char* predict_as_list(predictor& c, const char* lis
                 return next;
             } else {
                 const char* p = start;
-                constexpr const auto& first = fused_key_of<layout_names<typename Model::layout>, 0>;
-                constexpr const auto& second = fused_key_of<layout_names<typename Model::layout>, 1>;
+                constexpr const auto& first = fused_key_of<typename Model::layout, 0>;
+                constexpr const auto& second = fused_key_of<typename Model::layout, 1>;
                 std::uint64_t absent = 0;
                 const bool read =
                     c.open(p, '{') &&
@@ -81,8 +81,8 @@ template <class Model> const char* predict_as_list(predictor& c, const char* lis
 
 /// Reads the keys once to find the values, then both lists in step.
 template <class Model> const char* predict_as_parallel(predictor& c, const char* start, typename Model::type& map) {
-    constexpr const auto& first = fused_key_of<layout_names<typename Model::layout>, 0>;
-    constexpr const auto& second = fused_key_of<layout_names<typename Model::layout>, 1>;
+    constexpr const auto& first = fused_key_of<typename Model::layout, 0>;
+    constexpr const auto& second = fused_key_of<typename Model::layout, 1>;
     const std::size_t warnings = warnings_so_far(c);
     const char* const keys = c.open(start, '{') ? predict_key(c, start, start, first.text.data(), first.size) : nullptr;
     if (keys == nullptr) return nullptr;

@@ -53,7 +53,7 @@ KEEPSAKE_INLINE const char* predict_fields(predictor& c, const char* p, const ch
                                            std::size_t key_field, std::string_view tag_key,
                                            indexed_models<std::index_sequence<I...>, Models...> /*fields*/) {
     using fields = fields_of<T>;
-    constexpr const auto& keys = fused_keys_of<field_names<T>>;
+    constexpr const auto& keys = fused_keys_of<T>;
     constexpr std::size_t words = sizeof...(I) / 64 + 1;
     constexpr std::uint64_t type_bit = std::uint64_t{1}
                                        << ((sizeof(T) + ... + (keys.starts[I + 1] * (2 * I + 1))) % 64);

@@ -22,9 +22,10 @@ template <std::size_t Size> struct fused_key {
     }
 };
 
-/// The key of `Names::name(I)`. The first opens the object.
-template <const name_table& Names, std::size_t I>
-inline constexpr fused_key<Names.name(I).size() + 4> fused_key_of{I == 0 ? '{' : ',', Names.name(I)};
+/// The first or the second key of a map's layout. The first opens the object.
+template <class Layout, std::size_t I>
+inline constexpr fused_key<layout_names<Layout>.name(I).size() + 4> fused_key_of{I == 0 ? '{' : ',',
+                                                                                 layout_names<Layout>.name(I)};
 
 /// All the keys of a record, side by side in one constant, which compiles far faster than one for each. Whole words can
 /// be loaded from any of them.
@@ -50,7 +51,8 @@ constexpr std::size_t fused_size(const name_table& names) {
     return size;
 }
 
-template <const name_table& Names>
-inline constexpr fused_keys<Names.count, (fused_size(Names) + 63) / 64 * 64> fused_keys_of{Names};
+template <class T>
+inline constexpr fused_keys<field_names<T>.count, (fused_size(field_names<T>) + 63) / 64 * 64> fused_keys_of{
+    field_names<T>};
 
 }  // namespace keepsake::detail

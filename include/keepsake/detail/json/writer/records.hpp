@@ -37,7 +37,7 @@ KEEPSAKE_INLINE char* write_key(writer& w, char* p, const char* key, std::size_t
 
 /// The first or the second key of an entry, or of parallel lists.
 template <class Layout, std::size_t I> KEEPSAKE_INLINE char* write_layout_key(writer& w, char* p) {
-    constexpr const auto& key = fused_key_of<layout_names<Layout>, I>;
+    constexpr const auto& key = fused_key_of<Layout, I>;
     return write_key(w, p, key.text.data(), key.size, true, '\0');
 }
 
@@ -75,8 +75,8 @@ KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::siz
                                    std::string_view tag_key,
                                    indexed_models<std::index_sequence<I...>, Models...> /*fields*/) {
     using fields = fields_of<T>;
-    [[maybe_unused]] constexpr const char* keys = fused_keys_of<field_names<T>>.text;
-    static constexpr key_plan<sizeof...(I)> plan(fused_keys_of<field_names<T>>.starts, {Models::kind...});
+    [[maybe_unused]] constexpr const char* keys = fused_keys_of<T>.text;
+    static constexpr key_plan<sizeof...(I)> plan(fused_keys_of<T>.starts, {Models::kind...});
     // Nothing is changed. The reader ties a `T`, and a `const T` would be compiled anew.
     [[maybe_unused]] const auto members = fields::tie(const_cast<T&>(object));
     ((p = write_value<Models>(w,
