@@ -36,7 +36,7 @@ if(KEEPSAKE_BUILD_EXAMPLES)
     list(APPEND keepsake_needed glm entt cli11)
 endif()
 if(KEEPSAKE_BUILD_BENCHMARKS)
-    list(APPEND keepsake_needed rapidjson nlohmann boost_json)
+    list(APPEND keepsake_needed rapidjson nlohmann boost_json cereal)
 endif()
 list(REMOVE_DUPLICATES keepsake_needed)
 

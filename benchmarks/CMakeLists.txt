@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp contenders/*.cpp)
 add_executable(keepsake_bench harness.cpp ${sources})
 target_include_directories(keepsake_bench PRIVATE .)
 target_link_libraries(keepsake_bench PRIVATE keepsake_program keepsake_dependency::rapidjson
-                      keepsake_dependency::nlohmann keepsake_dependency::boost_json)
+                      keepsake_dependency::nlohmann keepsake_dependency::boost_json keepsake_dependency::cereal)
 target_compile_definitions(keepsake_bench PRIVATE BOOST_ALL_NO_LIB)
 set_target_properties(keepsake_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 

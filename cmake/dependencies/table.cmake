@@ -95,6 +95,11 @@ keepsake_dependency(nlohmann VERSION 3.12.0 MINIMUM 3.11 CONDA nlohmann_json HEA
     URL https://github.com/nlohmann/json/archive/v<version>.tar.gz INCLUDE include
     SHA256 4b92eb0c06d10683f7447ce9406cb97cd4b453be18d7279320f7b2f025c10187)
 
+keepsake_dependency(cereal VERSION 1.3.2 MINIMUM 1.3 CONDA cereal HEADER cereal/cereal.hpp FILES cereal
+    VERSION_MACROS cereal/version.hpp CEREAL_VERSION_MAJOR CEREAL_VERSION_MINOR
+    URL https://github.com/USCiLab/cereal/archive/v<version>.tar.gz INCLUDE include
+    SHA256 16a7ad9b31ba5880dac55d62b5d6f243c3ebc8d46a3514149e56b5e7ea81f85f)
+
 # No FILES: it needs much of Boost, which is used where it lies.
 keepsake_dependency(boost_json VERSION 1.91.0 MINIMUM 1.84 CONDA libboost-headers
     HEADER boost/json/src.hpp VERSION_MACROS boost/version.hpp BOOST_LIB_VERSION

@@ -15,7 +15,7 @@ function(keepsake_add_lint_unit name)
     file(CONFIGURE OUTPUT lint/${name}.cpp CONTENT "@text@" @ONLY)
     add_library(lint_${name} OBJECT EXCLUDE_FROM_ALL "${PROJECT_BINARY_DIR}/lint/${name}.cpp")
     target_link_libraries(lint_${name} PRIVATE keepsake_program keepsake_test_settings keepsake_dependency::rapidjson
-                          keepsake_dependency::nlohmann keepsake_dependency::boost_json)
+                          keepsake_dependency::nlohmann keepsake_dependency::boost_json keepsake_dependency::cereal)
 endfunction()
 
 # src/ sorts after the headers, so they are checked as header-only, where every definition in one must be inline.

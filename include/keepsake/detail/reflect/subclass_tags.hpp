@@ -56,6 +56,16 @@ template <class Class> struct hierarchy_of {
         type_list<>{}, listed{} + std::conditional_t<std::is_void_v<other>, type_list<>, type_list<other>>{}));
 };
 
+/// False if `Base` is a base of `T` and has fields, and no `base<...>` leads to it.
+template <class T, class Base> constexpr bool names_base() {
+    if constexpr (std::is_base_of_v<Base, T> && described_record<Base>) {
+        return std::tuple_size_v<decltype(describe<Base>::value.fields)> == 0 ||
+               []<class... Named>(type_list<Named...>) { return (std::is_same_v<Named, Base> || ...); }(lineage<T>{});
+    } else {
+        return true;
+    }
+}
+
 template <class Pointer, class Class, class Alternatives> class subclass_tags;
 
 template <class Pointer, class Class, class... Alternatives>
@@ -78,6 +88,11 @@ class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
         return (std::is_base_of_v<typename hierarchy::root, Listed> && ...);
     }
 
+    /// Whether the fields of each tagged base are among those of `T`.
+    template <class T, class... Listed> static constexpr bool has_its_bases(type_list<Listed...> /*listed*/) {
+        return !described_record<T> || (names_base<T, typename hierarchy::root>() && ... && names_base<T, Listed>());
+    }
+
     static constexpr bool validate() {
         if constexpr (!all_derive(typename hierarchy::listed{}) || sizeof...(Alternatives) == 0) {
             static_assert(never<Class>,
@@ -95,6 +110,9 @@ class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
         } else if constexpr (has_identity<Class> && !(has_identity<Alternatives> && ...)) {
             static_assert(never<Class>,
                           "keepsake: a subclass of a type with .identity() must list base<...> among its members");
+        } else if constexpr (!(has_its_bases<Alternatives>(typename hierarchy::listed{}) && ...)) {
+            static_assert(never<Class>,
+                          "keepsake: a subclass would lose the fields of its base; list base<...> among its members");
         } else {
             return fit_their_key<description_key, other_type, Alternatives...>();
         }

@@ -22,6 +22,35 @@ template <class Visit> bool each_field_pair(const assign_table& type, void* to, 
     return true;
 }
 
+inline const assign_table& behind_holders(const assign_table& type) {
+    return type.kind == shape::optional || type.kind == shape::adapted ? behind_holders(type.part(0)) : type;
+}
+
+/// Whether moving the `given` fields may destroy an object with identity. One that is a plain member stays in its
+/// place.
+inline bool replaces_objects(const assign_table& type, const given_fields& given) {
+    if (type.kind != shape::record || given.fields.empty()) return type.operations.has_objects;
+    for (std::size_t i = 0; i < type.part_count; ++i) {
+        if (given.fields[i].given && replaces_objects(type.part(i), given.fields[i])) return true;
+    }
+    return false;
+}
+
+inline void give_raw_pointers(const assign_table& holder, given_fields& given) {
+    const assign_table& type = behind_holders(holder);
+    if (!type.operations.has_raw_pointers) return;
+    if (!given.given && holder.kind == shape::record) given.fields.resize(type.part_count);
+    given.given = true;
+    for (std::size_t i = 0; type.kind == shape::record && i < given.fields.size(); ++i)
+        give_raw_pointers(type.part(i), given.fields[i]);
+}
+
+/// A field that the input lacks cannot stay if it may point to an object that the input replaces.
+inline void give_stale_pointers(const assign_table& type, given_fields& given) {
+    given.given = true;
+    if (replaces_objects(type, given)) give_raw_pointers(type, given);
+}
+
 /// Moves the `given` fields of what was read, or with null all, to a live object. What an optional holds on both sides
 /// stays in its place. Unless `keep` is called, the moves are undone.
 class assignment {
@@ -84,7 +113,8 @@ private:
         if (type.kind == shape::record) {
             return each_field_pair(type, to, from, [&](std::size_t field, void* target, void* source) {
                 if (field == type.part_count) return visit(*can.unknown_keys, target, source, nullptr);
-                const given_fields* const inner = given != nullptr ? &given->fields[field] : nullptr;
+                const given_fields* const inner =
+                    given != nullptr && !given->fields.empty() ? &given->fields[field] : nullptr;
                 return (inner != nullptr && !inner->given) ||
                        walk(type.part(field), target, source, inner, visit, moves);
             });

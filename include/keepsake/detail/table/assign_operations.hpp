@@ -16,7 +16,7 @@
 
 namespace keepsake::detail {
 
-/// Which fields of a record the input had, and so on down for the records among them.
+/// Which fields of a record the input had, and so on down for the records among them. No `fields` stands for all.
 struct given_fields {
     bool given = false;
     std::vector<given_fields> fields{};
@@ -224,10 +224,17 @@ struct assign_operations {
     bool prepares_a_copy{};
     /// Whether `move` loses no member that is not saved.
     bool whole{};
+    /// As its `features` have them.
+    bool has_objects{};
+    bool has_raw_pointers{};
 
     template <class Model> static constexpr assign_operations of() {
         using T = typename Model::type;
         assign_operations can{.whole = saves_all<Model>()};
+        if constexpr (linked<Model>) {
+            can.has_objects = features_of<Model>.objects;
+            can.has_raw_pointers = features_of<Model>.raw_pointers;
+        }
         if constexpr (Model::kind == shape::record) {
             can.bind = binder_of<T>(field_indices<T>{});
             if constexpr (fields_of<T>::keeps_unknown_keys) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/parts.hpp>
@@ -13,6 +14,9 @@ struct features {
     /// Objects with identity or pointers to them, or an adapter that has to wait for those or for an `after_load`.
     /// Whatever holds one must not move while it is read.
     bool links = false;
+    /// Objects with identity, and pointers that dangle once those are gone.
+    bool objects = false;
+    bool raw_pointers = false;
     bool hooks = false;
     bool subclasses = false;
     bool versions = false;
@@ -71,10 +75,12 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     }
     if constexpr (kind == shape::record) {
         search.found.links |= has_identity<T> || (has_hook<T> && in_adapter);
+        search.found.objects |= has_identity<T>;
         search.found.hooks |= has_hook<T>;
         search.found.versions |= has_versions<Model>;
     }
     search.found.links |= kind == shape::reference;
+    search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;
     search.found.subclasses |= kind == shape::variant && points_into_hierarchy<T>;
     if constexpr (kind >= shape::optional)
         search_parts(search, in_adapter || kind == shape::adapted, parts_of<Model>());

@@ -206,7 +206,8 @@ struct link_operations {
             };
             if constexpr (is_instance<T, std::shared_ptr>) {
                 can.share = [](void* pointer) -> std::shared_ptr<void> {
-                    return std::const_pointer_cast<target>(*static_cast<T*>(pointer));
+                    const T& shared = *static_cast<T*>(pointer);
+                    return {shared, const_cast<target*>(shared.get())};
                 };
             }
             return can;

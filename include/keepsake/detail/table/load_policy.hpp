@@ -48,6 +48,8 @@ public:
     findings notes;
     /// How many times a fallback has stood in for an unknown name.
     std::size_t fallbacks = 0;
+    /// An earlier attempt has found that each reference which is broken may be left out.
+    bool drops_broken_references = false;
 
     /// What a message calls the value at `where`.
     [[nodiscard]] virtual std::string found_at(place where) const = 0;
@@ -178,7 +180,8 @@ public:
         if (cause == errc::missing_context || cause == errc::out_of_memory || cause == errc::too_large ||
             cause == errc::too_new)
             return false;
-        return options.salvage || (drop_unknown && cause == errc::unknown_name);
+        return options.salvage || (drop_unknown && cause == errc::unknown_name) ||
+               (drops_broken_references && cause == errc::broken_reference);
     }
 
     KEEPSAKE_COLD diagnostic take_failure() {

@@ -1,15 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include <keepsake/detail/table/assign_operations.hpp>
+#include <keepsake/detail/table/id_numbers.hpp>
 #include <keepsake/detail/table/link_operations.hpp>
 #include <keepsake/detail/table/load_policy.hpp>
 
@@ -22,7 +24,7 @@ public:
     using place = load_policy::place;
 
     struct object {
-        std::string id;
+        std::size_t id;
         place where;
         void* address;
         const link_operations* operations;
@@ -32,12 +34,14 @@ public:
     };
 
     struct pointer {
-        std::string id;
+        std::size_t id;
         place where;
         void* address;
         const link_operations* operations;
         /// The format's own, for reading the object here if it has been read nowhere else.
         const void* table;
+        /// An element of a list or a set, or a key of a map.
+        bool is_element;
     };
 
     /// How much had been noted at some time.
@@ -45,12 +49,14 @@ public:
         std::size_t objects, pointers, parts;
     };
 
+    id_numbers ids;
     std::vector<object> objects;
     std::vector<pointer> pointers;
     /// Whether a value was left out. An object that pointers name may have gone with it.
     bool lost_some = false;
 
-    object_graph() = default;
+    /// Unity counts its ids from 1000, and each takes some bytes of the input.
+    explicit object_graph(std::size_t input_size) : ids(1024 + input_size / 8) {}
     object_graph(const object_graph&) = delete;
     object_graph& operator=(const object_graph&) = delete;
 
@@ -64,14 +70,14 @@ public:
 
     void keep() noexcept { connected_ = false; }
 
-    [[nodiscard]] object* find(const std::string& id) {
-        const auto found = ids_.find(id);
-        return found != ids_.end() ? &objects[found->second] : nullptr;
+    [[nodiscard]] object* find(std::size_t id) {
+        return id < counts_.size() && counts_[id] != 0 ? &objects[counts_[id] - 1] : nullptr;
     }
 
     void define(object defined) {
+        if (defined.id >= counts_.size()) counts_.resize(defined.id + defined.id / 2 + 1);
         objects.push_back(std::move(defined));
-        ids_.emplace(objects.back().id, objects.size() - 1);
+        counts_[objects.back().id] = static_cast<std::uint32_t>(objects.size());
     }
 
     /// `start` is from before the part was read.
@@ -84,13 +90,18 @@ public:
     /// Forgets what lay in a value that has failed, and may be gone.
     void go_back(mark to) {
         lost_some = true;
-        for (; objects.size() > to.objects; objects.pop_back()) ids_.erase(objects.back().id);
+        for (; objects.size() > to.objects; objects.pop_back()) counts_[objects.back().id] = 0;
         pointers.erase(pointers.begin() + static_cast<std::ptrdiff_t>(to.pointers), pointers.end());
         parts_.erase(parts_.begin() + static_cast<std::ptrdiff_t>(to.parts), parts_.end());
     }
 
-    /// Sets the pointers, and gives the parts that waited their places. What lies in `moves` is about to move.
-    bool connect(load_policy& policy, std::span<const relocation> moves, hook_run* hooks) {
+    /// The elements whose objects are lost, and why. A game's loops and comparators expect no null there.
+    using lost_elements = std::map<place, diagnostic>;
+
+    /// Sets the pointers, and gives the parts that waited their places. What lies in `moves` is about to move. If
+    /// `lost` was empty and is no longer, nothing has been set, and another attempt is to leave those out.
+    bool connect(load_policy& policy, std::span<const relocation> moves, hook_run* hooks, lost_elements& lost) {
+        const bool may_start_over = lost.empty();
         std::vector<std::pair<void*, const object*>> targets;
         targets.reserve(pointers.size());
         for (const pointer& one : pointers) {
@@ -102,18 +113,21 @@ public:
                 targets.emplace_back(relocated(target, moves), named);
                 continue;
             }
-            diagnostic why =
-                make_diagnostic(errc::broken_reference, concat({"it refers to ", in_quotes(one.id), fault}));
+            diagnostic why = make_diagnostic(errc::broken_reference,
+                                             concat({"it refers to ", in_quotes(ids.text_of(one.id)), fault}));
             if (!policy.options.salvage && !(lost_some && named == nullptr))
                 return policy.fail(one.where, std::move(why));
+            if (one.is_element && may_start_over) lost.emplace(one.where, why);
             why.detail += "; it was left null";
             policy.notes.warn(one.where, std::move(why));
             targets.emplace_back(nullptr, nullptr);
         }
+        if (may_start_over && !lost.empty()) return true;
         connected_ = true;
+        const std::shared_ptr<void> nobody;
         for (std::size_t i = 0; i < pointers.size(); ++i) {
             const auto [target, named] = targets[i];
-            pointers[i].operations->point(pointers[i].address, target, named != nullptr ? named->owner : nullptr);
+            pointers[i].operations->point(pointers[i].address, target, named != nullptr ? named->owner : nobody);
         }
         for (waiting_part& one : parts_) {
             if (!finish(policy, one, hooks)) return false;
@@ -158,7 +172,8 @@ private:
         return true;
     }
 
-    std::unordered_map<std::string, std::size_t> ids_;
+    /// For each id, how many objects there were once it had one, or 0.
+    std::vector<std::uint32_t> counts_;
     std::vector<waiting_part> parts_;
     bool connected_ = false;
 };

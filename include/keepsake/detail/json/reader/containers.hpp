@@ -69,11 +69,8 @@ template <> KEEPSAKE_ONCE bool read_as<shape::sequence>(reader& r, const read_ta
     if (type.length != no_index) return read_as<shape::tuple>(r, type, out);
     if (r.peek() != '[') return r.null_or_mismatch("a list") && (type.operations.clear(out, r.options), true);
     type.operations.clear(out, r.options);
-    if (type.operations.reserve != nullptr && r.peek(r.at + 1) != ']') {
-        std::size_t count = 1;
-        for (token after = r.past_value(r.at + 1); r.peek(after) == ','; after = r.past_value(after + 1)) ++count;
-        type.operations.reserve(out, count);
-    }
+    if (type.operations.reserve != nullptr && r.peek(r.at + 1) != ']')
+        type.operations.reserve(out, r.most_elements(r.at));
     auto element = only_part(r, type);
     return r.each_element([&] { return r.put(type, out, element, r.at); });
 }

@@ -189,9 +189,10 @@ private:
 
     bool attempt(reader& r) override {
         if (!root_.has_pointers) return read_plainly(r, *root_.table, object);
-        link_reader links(r, r.at, graph_.emplace());
+        link_reader links(r, r.at, graph_.emplace(r.size()), lost_);
         if (!r.read(*root_.table, object) || !r.at_end()) return false;
         if (r.must_start_over() && !r.migrated->is_searching) return true;
+        if (given() != nullptr) give_stale_pointers(*goal_.type, fields_);
         const std::vector<relocation> moves = goal_.type != nullptr
                                                   ? assignment(*goal_.type, goal_.target, object, given()).relocations()
                                                   : std::vector<relocation>();
@@ -202,6 +203,7 @@ private:
     given_fields fields_;
     hook_run hooks_;
     std::optional<object_graph> graph_;
+    object_graph::lost_elements lost_;
 };
 
 KEEPSAKE_ONCE result<void> read_fully(const root_reader& root, void* holder, std::string_view text,

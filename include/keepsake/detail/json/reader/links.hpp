@@ -19,13 +19,22 @@ namespace keepsake::detail {
 
 class link_reader final : public references, public link_hooks {
 public:
-    link_reader(reader& r, token root, object_graph& graph) : references(r, root), graph_(graph) { r.links = this; }
+    link_reader(reader& r, token root, object_graph& graph, object_graph::lost_elements& lost)
+        : references(r, root), graph_(graph), lost_(lost) {
+        r.links = this;
+        r.drops_broken_references = !lost.empty();
+    }
 
     bool read(const read_table& type, void* out) override {
+        if (type.kind == shape::reference && !lost_.empty()) {
+            if (const auto lost = lost_.find(*r_.at); lost != lost_.end()) return r_.fail(lost->first, lost->second);
+        }
         const object_graph::mark start = graph_.now();
+        const read_table* const holder = std::exchange(holder_, type.kind == shape::reference ? holder_ : &type);
         const bool outer = std::exchange(stays_, type.is_pointer || (stays_ && type.kind != shape::adapted));
         const bool done = (!type.has_identity || define(type, out)) && references::read(type, out);
         stays_ = outer;
+        holder_ = holder;
         if (!done) graph_.go_back(start);
         return done;
     }
@@ -44,17 +53,23 @@ public:
         reader& r = r_;
         const link_operations& can = *type.operations.links;
         const token start = r.at;
-        std::string id;
-        const bool refers = is_reference(start, id);
         can.point(out, nullptr, nullptr);
         if (r.take_null()) return true;
-        if (refers && is_null(start, id)) return r.skip_value();
+        // What a mod's object kept may have a reference inside a tag.
+        const token object = is_wrapped(type) && is_wrapper(start) ? start + 3 : start;
+        std::string_view id;
+        const bool refers = is_reference(start, id) || (object != start && is_reference(object, id));
+        if (refers && is_null(object, id)) return r.skip_value();
         // Newtonsoft writes an object where it first meets it, which need not be at its owner.
-        const bool has_id = refers || own_id(start, id);
-        const object_graph::object* const known = has_id ? graph_.find(id) : nullptr;
-        if (refers || (has_id && (can.share == nullptr || (known != nullptr && known->where == *start)))) {
-            graph_.pointers.push_back({std::move(id), *start, out, &can, &type});
-            return r.skip_value();
+        const bool has_id = refers || own_id(object, id);
+        const std::size_t number = has_id ? graph_.ids.number_of(id) : 0;
+        const object_graph::object* const known = has_id && !refers ? graph_.find(number) : nullptr;
+        if (refers || (has_id && (can.share == nullptr || (known != nullptr && known->where == *object)))) {
+            graph_.pointers.push_back({number, *start, out, &can, &type, is_element(type)});
+            // All of a bare reference has been checked.
+            return refers && object == start && r.depth < r.options.limits.max_depth && r.peek(start + 3) == '"'
+                       ? (r.at += 5, true)
+                       : r.skip_value();
         }
         return can.share != nullptr ? read_owned(type, out) : r.mismatch(R"(null or a reference, as in {"$ref":"1"})");
     }
@@ -89,7 +104,8 @@ public:
         if (!has_no_repeated_row()) return false;
         for (const auto& [id, link] : kept_) {
             const auto kept = kept_objects_.find(id);
-            if (const object_graph::object* const live = graph_.find(id); live != nullptr && live->stays) {
+            if (const object_graph::object* const live = graph_.find(graph_.ids.number_of(id));
+                live != nullptr && live->stays) {
                 link->target = live->operations->identify(live->address);
                 link->target.address = object_graph::relocated(const_cast<void*>(link->target.address), moves);
                 link->owner = live->owner;
@@ -99,26 +115,48 @@ public:
             }
             graph_.lost_some = graph_.lost_some || link->has_content;
         }
-        return graph_.connect(r_, moves, hooks);
+        const bool connected = graph_.connect(r_, moves, hooks, lost_);
+        r_.starts_over = !r_.drops_broken_references && !lost_.empty();
+        return connected;
     }
 
 private:
-    bool own_id(token object, std::string& id) const {
+    /// Whether a shared pointer holds its object as `{"tag":{...}}`.
+    static bool is_wrapped(const read_table& pointer) {
+        if (pointer.part_count == 0) return false;
+        const read_table& held = pointer.part(0).part(0);
+        return held.kind == shape::variant && held.tag_key.empty();
+    }
+
+    [[nodiscard]] bool is_wrapper(token where) const {
+        return r_.peek(where) == '{' && r_.peek(where + 1) == '"' && r_.peek(where + 2) == ':' &&
+               r_.peek(where + 3) == '{';
+    }
+
+    [[nodiscard]] bool is_element(const read_table& pointer) const {
+        return holder_ != nullptr && holder_->length == no_index &&
+               (holder_->kind == shape::sequence || holder_->kind == shape::map) && &holder_->part(0) == &pointer;
+    }
+
+    template <class Text> bool own_id(token object, Text& id) const {
         if (object == r_.row.object) return id = r_.row.id, true;
-        const token given = r_.peek(object) == '{' ? r_.member_of(object, "$id") : nullptr;
+        if (r_.peek(object) != '{') return false;
+        const bool is_first = r_.is_key(object + 1, "$id") && r_.peek(object + 2) == ':';
+        const token given = is_first ? object + 3 : r_.member_of(object, "$id");
         return given != nullptr && id_at(given, id);
     }
 
     /// The same text that is read again, for a reference, makes a copy, which has no id.
     bool define(const read_table& type, void* out) {
-        std::string id;
+        std::string_view id;
         if (!own_id(r_.at, id)) return true;
-        if (const object_graph::object* const known = graph_.find(id)) {
+        const std::size_t number = graph_.ids.number_of(id);
+        if (const object_graph::object* const known = graph_.find(number)) {
             return known->where == *r_.at ||
                    r_.fail(*r_.at,
                            make_diagnostic(errc::duplicate_id, concat({"another object has the id ", in_quotes(id)})));
         }
-        graph_.define({std::move(id), *r_.at, out, type.operations.links, stays_});
+        graph_.define({number, *r_.at, out, type.operations.links, stays_});
         return true;
     }
 
@@ -137,13 +175,16 @@ private:
     /// Reads the object of a shared pointer that has been read nowhere: it stands in Unity's table, at a weak pointer,
     /// or under a key that was skipped.
     bool adopt(const object_graph::pointer& pointer) {
-        definition* const other =
-            pointer.operations->share != nullptr && graph_.find(pointer.id) == nullptr ? find(pointer.id) : nullptr;
+        if (pointer.operations->share == nullptr || graph_.find(pointer.id) != nullptr) return true;
+        const std::string id = graph_.ids.text_of(pointer.id);
+        definition* const other = find(id);
         if (other == nullptr || other->has_failed) return true;
         const bool may_drop = graph_.lost_some;
-        if (at(*other, pointer.id,
-               [&] { return read_owned(*static_cast<const read_table*>(pointer.table), pointer.address); }))
-            return true;
+        const read_table& type = *static_cast<const read_table*>(pointer.table);
+        definition whole = *other;
+        if (is_wrapped(type) && whole.type == nullptr && whole.object - root_ >= 3 && is_wrapper(whole.object - 3))
+            whole.object -= 3;
+        if (at(whole, id, [&] { return read_owned(type, pointer.address); })) return true;
         other->has_failed = true;
         if (!r_.may_drop(may_drop)) return false;
         r_.dropped(pointer.where, r_.take_failure());
@@ -151,6 +192,9 @@ private:
     }
 
     object_graph& graph_;
+    object_graph::lost_elements& lost_;
+    /// What holds the pointer that is being read.
+    const read_table* holder_ = nullptr;
     /// False inside what an adapter stores, up to the next pointer.
     bool stays_ = true;
     std::vector<std::pair<std::string, std::shared_ptr<kept_link>>> kept_;

@@ -109,6 +109,7 @@ public:
     } given;
     /// Values that a repeated key replaces, where reading both would mix them: found now, and known from a first try.
     std::vector<token> superseded_found, superseded;
+    bool starts_over = false;
     /// The keys of the free-form objects that are open.
     std::vector<std::pair<token, std::size_t>> open_keys;
     key_order order;
@@ -156,7 +157,7 @@ public:
         return options.lenient && take_bare_number(text) && is_bare_key(text);
     }
 
-    [[nodiscard]] bool is_key(token where, std::string_view name) const {
+    [[nodiscard]] KEEPSAKE_INLINE bool is_key(token where, std::string_view name) const {
         return size_ - *where >= name.size() + 2 && peek(where) == '"' && text_at(where)[name.size() + 1] == '"' &&
                std::string_view(text_at(where) + 1, name.size()) == name;
     }
@@ -164,11 +165,21 @@ public:
     /// The token after the value at `where`. Nothing is validated.
     [[nodiscard]] token past_value(token where) const {
         for (std::ptrdiff_t open = 0; peek(where) != '\0';) {
-            const char c = peek(where++);
-            open += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+            open += nesting_of(peek(where++));
             if (open <= 0) break;
         }
         return where;
+    }
+
+    /// At least as many as the list at `where` has elements. Nothing is validated.
+    [[nodiscard]] std::size_t most_elements(token where) const {
+        std::size_t count = 1;
+        for (std::ptrdiff_t open = 1; open != 0 && *++where < size_;) {
+            const char c = text_[*where];
+            open += nesting_of(c);
+            count += static_cast<std::size_t>(c == ',') & static_cast<std::size_t>(open == 1);
+        }
+        return count;
     }
 
     /// The value of a key that has no escape, in the object at `where`, or null. Nothing is validated.
@@ -201,10 +212,12 @@ public:
         return *has_rows_;
     }
 
-    [[nodiscard]] bool must_start_over() const { return superseded.empty() && !superseded_found.empty(); }
+    [[nodiscard]] bool must_start_over() const {
+        return starts_over || (superseded.empty() && !superseded_found.empty());
+    }
 
     KEEPSAKE_INLINE bool read(const read_table& type, void* out) {
-        if (detours != nullptr) [[unlikely]]
+        if (detours != nullptr && type.kind >= shape::bytes) [[unlikely]]
             return detours->read(type, out);
         return type.operations.read(*this, type, out);
     }
@@ -287,6 +300,9 @@ public:
     }
 
 private:
+    /// 1 for a bracket or a brace that opens, and -1 for one that closes. The two differ in one bit.
+    static int nesting_of(char c) { return static_cast<int>((c | 0x20) == '{') - static_cast<int>((c | 0x20) == '}'); }
+
     std::size_t max_depth_;
     std::optional<bool> has_rows_;
 };

@@ -66,8 +66,10 @@ private:
     KEEPSAKE_NOINLINE bool take_unusual_key(std::size_t& field) {
         const token key = r_.at;
         std::string_view name;
+        // The variant has read its tag already.
+        if (key == r_.tag.key) return r_.at += 3, true;
         if (!r_.take_key(name)) return false;
-        if (key == r_.tag.key) return r_.skip_value();
+        if (rules_.has_identity && name == "$id") return r_.skip_value();
         if (start_ == r_.tag.object && name == r_.tag.name) {
             return r_.fail(*key, make_diagnostic(errc::duplicate_key, "the type key is given twice"));
         }
@@ -86,7 +88,6 @@ private:
     /// What Newtonsoft and Unity add to an object. A record that keeps unknown keys keeps what is not ours to write.
     [[nodiscard]] bool is_metadata(std::string_view name) const {
         if (r_.at == r_.table_of_rows) return sink_ == nullptr || r_.links != nullptr;
-        if (name == "$id" && rules_.has_identity) return true;
         return sink_ == nullptr && r_.options.lenient && (name == "$id" || name == "$type");
     }
 

@@ -43,12 +43,13 @@ public:
 
     bool read(const read_table& type, void* out) override {
         reader& r = r_;
-        std::string id;
-        if (r.peek() != '{' || type.kind == shape::adapted || type.kind < shape::bytes ||
-            type.kind >= shape::reference || (type.kind == shape::optional && !is_null_row(type.part(0)))) {
+        if (r.peek() != '{' || !(r.options.lenient || has_one_token(r.at)) || type.kind == shape::adapted ||
+            type.kind < shape::bytes || type.kind >= shape::reference ||
+            (type.kind == shape::optional && !is_null_row(type.part(0)))) {
             return type.operations.read(r, type, out);
         }
         if (type.kind == shape::optional) return type.operations.clear(out, r.options), r.skip_value();
+        std::string id;
         if (is_reference(r.at, id) && means_reference(type, id)) return follow(id, type, out) && r.skip_value();
         const bool is_list =
             type.kind != shape::record && type.kind != shape::variant && type.kind != shape::enumeration;
@@ -62,12 +63,17 @@ public:
         return read_at({values, nullptr}, type, out) && r.skip_value();
     }
 
-    /// Whether the object at `where` is nothing but a reference.
-    bool is_reference(token where, std::string& id) const {
+    /// Whether `where` opens an object with one key, whose value is no list or object.
+    [[nodiscard]] KEEPSAKE_INLINE bool has_one_token(token where) const {
         const reader& r = r_;
-        if (r.peek(where) != '{' || r.peek(where + 1) != '"' || r.peek(where + 2) != ':' || r.peek(where + 3) == '\0')
-            return false;
-        if (r.peek(where + 4) != '}') return false;
+        return r.peek(where) == '{' && r.peek(where + 1) == '"' && r.peek(where + 2) == ':' &&
+               r.peek(where + 3) != '\0' && r.peek(where + 4) == '}';
+    }
+
+    /// Whether the object at `where` is nothing but a reference.
+    template <class Text> bool is_reference(token where, Text& id) const {
+        const reader& r = r_;
+        if (!has_one_token(where)) return false;
         return (r.is_key(where + 1, "$ref") || (rows_ != nullptr && r.is_key(where + 1, "rid"))) &&
                id_at(where + 3, id);
     }
@@ -77,7 +83,8 @@ public:
         return r_.peek(where + 3) != '"' && (id == "-2" || id == "-1");
     }
 
-    bool id_at(token where, std::string& id) const {
+    /// A view lasts until the next string is taken.
+    template <class Text> bool id_at(token where, Text& id) const {
         std::string_view text;
         if (r_.peek(where) != '"') {
             text = bare_token({r_.text_at(where), r_.size() - *where});
@@ -154,6 +161,7 @@ protected:
     }
 
     reader& r_;
+    token root_;
 
 private:
     [[nodiscard]] bool is_null_row(const read_table& content) const {
@@ -207,7 +215,6 @@ private:
         }
     }
 
-    token root_;
     token rows_ = nullptr;
     token repeated_row_ = nullptr;
     std::optional<std::unordered_map<std::string, definition>> definitions_;

@@ -120,6 +120,12 @@ private:
     /// Finds the tag's key, and stays. An exact match wins over one in another letter case.
     bool find_tag_key(token& found) {
         const std::string_view key = type_.tag_key;
+        // It is written first, or just after an id.
+        const token first = r_.is_key(start_ + 1, "$id") && r_.peek(start_ + 2) == ':' && r_.peek(start_ + 3) == '"' &&
+                                    r_.peek(start_ + 4) == ','
+                                ? start_ + 5
+                                : start_ + 1;
+        if (r_.is_key(first, key) && r_.peek(first + 1) == ':') return found = first, true;
         const std::size_t depth = r_.depth;
         bool exact = false;
         const bool whole = r_.each_item('}', [&] {
