@@ -33,26 +33,37 @@ struct date_time : detail::dotnet_time {
     template <std::convertible_to<detail::dotnet_time> Time> constexpr date_time(Time at) : time_point(at) {}
 };
 
+namespace detail {
+
+struct time_span_adapter {
+    static std::string save(time_span span) { return format_time_span(span.count()); }
+    static result<time_span> load(const std::string& text) {
+        const result<std::int64_t> ticks = parse_time_span(text);
+        if (!ticks) return ticks.error();
+        return time_span(dotnet_ticks(*ticks));
+    }
+};
+
+struct date_time_adapter {
+    static result<std::string> save(date_time at) {
+        if (at == date_time()) return std::string("0001-01-01T00:00:00");
+        return time_point_adapter<dotnet_time>::save(at);
+    }
+    static result<date_time> load(const std::string& text) {
+        const result<dotnet_time> at = time_point_adapter<dotnet_time>::load(text);
+        if (!at) return at.error();
+        return date_time(*at);
+    }
+};
+
+}  // namespace detail
+
 template <> struct describe<time_span> {
-    static constexpr adapter value{[](time_span span) { return detail::format_time_span(span.count()); },
-                                   [](const std::string& text) -> result<time_span> {
-                                       const result<std::int64_t> ticks = detail::parse_time_span(text);
-                                       if (!ticks) return ticks.error();
-                                       return time_span(detail::dotnet_ticks(*ticks));
-                                   }};
+    static constexpr detail::time_span_adapter value{};
 };
 
 template <> struct describe<date_time> {
-    using as_time = detail::time_point_adapter<detail::dotnet_time>;
-    static constexpr adapter value{[](date_time at) -> result<std::string> {
-                                       if (at == date_time()) return std::string("0001-01-01T00:00:00");
-                                       return as_time::save(at);
-                                   },
-                                   [](const std::string& text) -> result<date_time> {
-                                       const result<detail::dotnet_time> at = as_time::load(text);
-                                       if (!at) return at.error();
-                                       return date_time(*at);
-                                   }};
+    static constexpr detail::date_time_adapter value{};
 };
 
 }  // namespace keepsake

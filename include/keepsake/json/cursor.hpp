@@ -22,7 +22,8 @@ inline constexpr std::array<bool, 256> ends_bare_token = [] {
 /// The end of the token at `p`, which is not a string: punctuation, or a run of anything else.
 KEEPSAKE_INLINE const char* skip_bare_token(const char* p, const char* end) {
     const bool* const ends = ends_bare_token.data();
-    if (p == end || ends[static_cast<unsigned char>(*p++)]) return p;
+    if (p == end) return p;
+    if (ends[static_cast<unsigned char>(*p)]) return p + 1;
     while (p != end && !ends[static_cast<unsigned char>(*p)]) ++p;
     return p;
 }

@@ -166,7 +166,8 @@ public:
             return static_cast<const alternative<I>&>(*pointer);
         } else {
             // The base is virtual. This cast needs no RTTI.
-            return *static_cast<const alternative<I>*>(dynamic_cast<const void*>(pointer.get()));
+            const void* const whole = dynamic_cast<const void*>(pointer.get());
+            return *static_cast<const alternative<I>*>(whole);
         }
     }
 

@@ -34,12 +34,16 @@ inline constexpr type_version type_version_of = [] {
 }();
 
 template <class T> struct version_accessors {
-    static constexpr auto get = [](const T& /*owner*/) { return version_of<T>; };
+    static int present(const T& /*owner*/) { return version_of<T>; }
+
     /// This sends a fast pass to the reader, which looks at the version before the fields.
-    static constexpr auto set = [](T& /*owner*/, int version) -> result<void> {
+    static result<void> check(T& /*owner*/, int version) {
         if (version == version_of<T>) return {};
         return make_diagnostic(errc::invalid_value, "the object has two versions");
-    };
+    }
+
+    static constexpr auto get = &present;
+    static constexpr auto set = &check;
 };
 
 template <class T>
