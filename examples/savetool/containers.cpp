@@ -20,18 +20,13 @@
 namespace savetool {
 namespace {
 
-ks::result<std::vector<ks::codec>> codecs_named(const std::vector<std::string>& names,
-                                                [[maybe_unused]] const secret& key) {
-    std::vector<ks::codec> known;
-#if defined(KEEPSAKE_WITH_ZSTD)
-    known.push_back(ks::zstd_codec());
-#endif
+ks::result<std::vector<ks::codec>> codecs_named(const std::vector<std::string>& names, const secret& key) {
 #if defined(KEEPSAKE_WITH_SODIUM)
     if (key.empty() && std::ranges::count(names, encryption) != 0) {
         return ks::error{ks::errc::missing_codec, "an encrypted save needs its key: give --key-file or KEEPSAKE_KEY"};
     }
-    known.push_back(ks::sodium_codec(key));
 #endif
+    const std::vector<ks::codec> known = codecs_at_hand(key);
     std::vector<ks::codec> codecs;
     for (const std::string& name : names) {
         const auto found = std::ranges::find(known, name, &ks::codec::name);
@@ -128,10 +123,22 @@ std::string in_place_of(std::string original, std::string_view json) {
 
 std::filesystem::path path_of(const std::string& name) { return std::u8string(name.begin(), name.end()); }
 
+std::vector<ks::codec> codecs_at_hand([[maybe_unused]] const secret& key) {
+    std::vector<ks::codec> known;
+#if defined(KEEPSAKE_WITH_ZSTD)
+    known.push_back(ks::zstd_codec());
+#endif
+#if defined(KEEPSAKE_WITH_SODIUM)
+    if (!key.empty()) known.push_back(ks::sodium_codec(key));
+#endif
+    return known;
+}
+
 std::string backup_of(const std::string& name) {
     // Not `canonical`: the file may be gone, and its backup still there.
     std::filesystem::path path = path_of(name);
     std::error_code ignored;
+    if (std::filesystem::exists(path_of(name + ".bak"), ignored)) return name + ".bak";
     for (int links = 0; links < 40 && std::filesystem::is_symlink(path, ignored); ++links) {
         path = path.parent_path() / std::filesystem::read_symlink(path, ignored);
     }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <keepsake/pc/document.hpp>
+#include <keepsake/save/codec.hpp>
 #include <keepsake/save/format/header.hpp>
 
 #include "json_text.hpp"
@@ -48,7 +49,7 @@ struct opened {
 
 std::filesystem::path path_of(const std::string& name);
 
-/// It stands beside the file that a link leads to.
+/// For a link it stands beside the link, as in a store, or else beside the file that the link leads to.
 std::string backup_of(const std::string& name);
 
 /// A pipe or a device, such as a shell's `<(...)` gives.
@@ -59,6 +60,9 @@ inline bool looks_masked(std::string_view bytes) { return after_bom(bytes).subst
 
 /// The name `-` is standard input.
 ks::result<std::string> read_bytes(const std::string& name);
+
+/// Those that this savetool has, but for the cipher if there is no key.
+std::vector<ks::codec> codecs_at_hand(const secret& key);
 
 opened open_bytes(const std::string& name, std::string bytes, const secret& key);
 opened open_file(const std::string& name, const secret& key);

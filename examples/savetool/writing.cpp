@@ -21,14 +21,15 @@ int finish(const ks::result<void>& done, const std::string& name) {
     return done ? exit_ok : fail({done.error()}, name);
 }
 
-int write_to(const std::string& name, const ks::result<std::string>& bytes, ks::keep_backup backup) {
+int write_to(const std::string& name, const ks::result<std::string>& bytes, ks::keep_backup backup,
+             const secret& key = {}) {
     if (finish(bytes.status(), name) != exit_ok) return exit_failed;
     if (name == "-") {
         std::cout << *bytes;
         return exit_ok;
     }
     if (is_stream(name)) return fail({{ks::errc::io, "this is not a regular file; give - for standard output"}}, name);
-    return finish(ks::replace_file(path_of(name), *bytes, backup), name);
+    return finish(ks::replace_file(path_of(name), *bytes, backup, codecs_at_hand(key)), name);
 }
 
 /// The store would take a good .pc file for a damaged save.
@@ -153,7 +154,8 @@ int set(const request& asked) {
     if (file->kind == container::pc)
         return write_to(asked.file, encode_pc(*json, file->parts), ks::keep_backup::always);
     if (file->kind == container::json) return write_to(asked.file, json->bytes(), ks::keep_backup::if_good);
-    return write_to(asked.file, encode_store(file->header, json->bytes(), asked.key), ks::keep_backup::if_good);
+    return write_to(asked.file, encode_store(file->header, json->bytes(), asked.key), ks::keep_backup::if_good,
+                    asked.key);
 }
 
 int convert(const request& asked) {
@@ -169,7 +171,7 @@ int convert(const request& asked) {
         return fail({{ks::errc::already_exists, "the file exists; give --force to replace it"}}, name);
     }
     const auto file = open_or_explain(asked.file, asked.key);
-    return file ? write_to(name, converted(*file, *target, asked), backup_rule_for(name)) : exit_failed;
+    return file ? write_to(name, converted(*file, *target, asked), backup_rule_for(name), asked.key) : exit_failed;
 }
 
 int restore(const request& asked) {
@@ -183,8 +185,8 @@ int restore(const request& asked) {
     // The store knows nothing of .pc files.
     const ks::keep_backup rule = backup_rule_for(asked.file);
     const bool by_store = backup.kind != container::pc && rule == ks::keep_backup::if_good && !is_stream(asked.file);
-    const int code =
-        by_store ? finish(ks::restore_backup(path_of(asked.file)), asked.file) : write_to(asked.file, bytes, rule);
+    const int code = by_store ? finish(ks::restore_backup(path_of(asked.file), codecs_at_hand(asked.key)), asked.file)
+                              : write_to(asked.file, bytes, rule, asked.key);
     if (code != exit_ok) return exit_failed;
     std::cout << ks::printable(asked.file) << ": restored from its backup\n";
     return exit_ok;

@@ -2,12 +2,15 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
+#include <memory_resource>
 #include <optional>
 #include <set>
 #include <string>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <variant>
 #include <vector>
 
@@ -88,6 +91,45 @@ class Queue {
 public:
     int turn = 0;
     LIST_OVER(items_)
+};
+struct Hidden : private std::vector<int> {
+    using vector::begin, vector::end, vector::size, vector::clear, vector::pop_back, vector::value_type;
+};
+template <class Extra> struct Sorted {
+    std::vector<int> items{1};
+    Extra extra{};
+    using key_type = int;
+    using key_compare = std::less<int>;
+    LIST_OVER(items)
+};
+struct OwnHash {
+    std::size_t operator()(int key) const { return static_cast<std::size_t>(key); }
+};
+template <class Inner> struct Derived : Inner {
+    Derived() = default;
+    int gold = 9;
+};
+template <class Inner> class Holder {
+    Inner items_;
+
+public:
+    LIST_OVER(items_)
+};
+template <class Inner> struct RichHolder : Holder<Inner> {
+    RichHolder() = default;
+    int gold = 9;
+};
+class Pointers {
+    std::vector<int> items_;
+
+public:
+    [[nodiscard]] const int* begin() const { return items_.data(); }
+    [[nodiscard]] const int* end() const { return items_.data() + items_.size(); }
+    [[nodiscard]] std::size_t size() const { return items_.size(); }
+};
+struct SmallVector : RichHolder<Pointers> {
+    SmallVector() = default;
+    [[nodiscard]] std::size_t capacity() const;
 };
 #undef LIST_OVER
 
@@ -212,6 +254,21 @@ TEST_CASE("a container with other members") {
     check_lossy(ks::to_json(SmallBag{}), "record()");
     check_lossy(ks::to_json(Queue{}), "members(...)");
     check_lossy(ks::to_json(DatedFlags{}), "members(...)");
+    check_lossy(ks::to_json(Derived<std::pmr::vector<int>>()), "members(...)");
+
+    using ks::detail::has_more_than_elements;
+    using hashed = std::unordered_set<int, OwnHash>;
+    CHECK(has_more_than_elements<Derived<std::unordered_map<int, int, OwnHash>>>());
+    CHECK(has_more_than_elements<Derived<std::pmr::deque<int>>>());
+    CHECK(has_more_than_elements<RichHolder<hashed>>());
+    CHECK(has_more_than_elements<RichHolder<Pointers>>());
+    CHECK(has_more_than_elements<Sorted<int>>());
+    CHECK_FALSE(has_more_than_elements<Holder<hashed>>());
+    CHECK_FALSE(has_more_than_elements<Holder<std::pmr::vector<int>>>());
+    CHECK_FALSE(has_more_than_elements<Holder<Pointers>>());
+    CHECK_FALSE(has_more_than_elements<Sorted<std::less<int>>>());
+    CHECK_FALSE(has_more_than_elements<SmallVector>());
+    CHECK_FALSE(has_more_than_elements<Hidden>());
 }
 
 TEST_CASE("an enum that has outgrown its range") {

@@ -28,7 +28,15 @@ TEST_CASE("judging an edited or damaged file takes at most three times its size"
         fill('\0', 9),
         fill('\xFF', 9),
         fill('x', 0),
-        fill('x', 9)};
+        fill('x', 9),
+        [](std::string& file) { file.replace(file.find('[') + 1, file.npos, std::string(400'000, '1') + "x]"); },
+        [](std::string& file) {
+            file.replace(file.find('[') + 1, file.npos, "/**/" + std::string(400'000, '1') + "e");
+        },
+        [](std::string& file) {
+            file.replace(file.find('[') + 1, file.npos,
+                         "/*" + std::string(200'000, 'a') + "*/" + std::string(200'000, 'z'));
+        }};
     for (const bool plain : {false, true}) {
         for (const auto& accident : accidents) {
             INFO("accident ", &accident - accidents.data(), ", plain ", plain);

@@ -28,6 +28,23 @@ struct World {
     const World* made_at = this;
 };
 
+/// Notes how often, and where, its `after_load` has run.
+template <bool MoveThrows> struct Options {
+    Options() = default;
+    Options(Options&&) noexcept(!MoveThrows) = default;
+    Options& operator=(Options&&) noexcept(!MoveThrows) = default;
+
+    int volume = 5;
+    std::string name = "Ana";
+    const Options* loaded_at = nullptr;
+    int loads = 0;
+
+    void loaded() {
+        loaded_at = this;
+        ++loads;
+    }
+};
+
 inline World upgrade(const WorldV1& old) { return {old.tiles, {old.coins}, {}}; }
 
 /// Notes whether the text that it is read from has the reader's padding.
@@ -52,7 +69,31 @@ template <> struct keepsake::describe<live_test::World> {
     static constexpr auto migrations = migration_chain(from_version<1>(live_test::upgrade));
 };
 
+template <bool MoveThrows> struct keepsake::describe<live_test::Options<MoveThrows>> {
+    using T = live_test::Options<MoveThrows>;
+    static constexpr auto value = members(field<&T::volume>, field<&T::name>).after_load(&T::loaded);
+};
+
 namespace live_test {
+
+template <bool MoveThrows> void check_reload(with_store& at) {
+    put(at.files, "options.json", R"({"name":"Bo"})");
+    ks::persistent<Options<MoveThrows>> options(at.shared, "options.json");
+    const auto& held = *options;
+    put(at.files, "options.json", R"({"volume":1,"name":[]})");
+    CHECK_FALSE(options.load());
+    CHECK((held.volume == 5 && held.name == "Bo"));
+    put(at.files, "options.json", R"({"volume":2,})");
+    CHECK(options.load());
+    CHECK((&held == &*options && held.volume == 2 && held.name == "Ana"));
+    CHECK(held.loads == 1);
+    if (!MoveThrows) CHECK(held.loaded_at == &held);
+}
+
+TEST_CASE_FIXTURE(with_store, "a persistent value is read anew at the same address, or left as it was") {
+    check_reload<false>(*this);
+    check_reload<true>(*this);
+}
 
 inline void check_world(const ks::result<World>& world, int gold) {
     REQUIRE(world);
@@ -88,6 +129,9 @@ constexpr world_step world_steps[] = {
         CHECK(world->gold == 7);
         world->gold = 1;
         CHECK(world.save());
+        put(at.files, "1.sav", R"({"$version":2,"gold":3,"tiles":0})");
+        CHECK_FALSE(world.load());
+        CHECK(world->gold == 1);
         put(at.files, "1.sav", R"({"$version":2})");
         CHECK(world.load());
         CHECK(world->gold == 5);

@@ -77,7 +77,27 @@ TEST_CASE_FIXTURE(with_store, "a blank settings file is a missing one") {
         endings->insert("Ashes");
         CHECK((prefs.save() && endings.save()));
         CHECK(files_in(files) == names{"endings.json", "prefs.json", "sealed.json"});
-        CHECK(fails(ks::persistent<Endings>(shared, "sealed.json", {.checksum = true}).status(), errc::damaged));
+        CHECK(ks::persistent<Endings>(shared, "sealed.json", {.checksum = true}).status());
+    }
+    ks::persistent<Endings> sealed(shared, "sealed.json", {.checksum = true});
+    for (const char* ending : {"Ashes", "Escape"}) {
+        sealed->insert(ending);
+        CHECK(sealed.save());
+    }
+    put(files, "sealed.json", "");
+    CHECK(fails(sealed.load(), errc::damaged));
+    CHECK(sealed.status().backup_available());
+}
+
+TEST_CASE_FIXTURE(with_store, "the next save gives the warnings of a set, once") {
+    ks::prefs prefs(shared, "prefs.json");
+    for (const bool changes : {true, false}) {
+        CAPTURE(changes);
+        for (int frame = 0; frame < 3; ++frame) prefs.set("name", "Ren\xE9");
+        const ks::result<void> saved = prefs.save();
+        REQUIRE((saved && saved.warnings().size() == 1));
+        CHECK(saved.warnings()[0].path == "/name");
+        CHECK(prefs.save().warnings().empty());
     }
 }
 

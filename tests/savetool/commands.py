@@ -192,6 +192,24 @@ class Savetool(unittest.TestCase):
         self.run_tool("restore", "link.json")
         self.assertEqual(real.read_bytes(), b"[1]")
 
+    @unittest.skipUnless(os.name == "posix", "no links")
+    def test_a_backup_beside_a_link_is_the_one_that_the_store_made(self):
+        real = self.file("real.json", b"[3]")
+        self.file("real.json.bak", b"[1]")
+        self.file("link.json.bak", b"[2]")
+        (self.folder / "link.json").symlink_to(real)
+        for content in [b"[2]", b"[3]"]:
+            self.run_tool("restore", "link.json")
+            self.assertEqual(real.read_bytes(), content)
+
+    @unittest.skipUnless(CODECS, "no codecs")
+    def test_a_save_under_another_key_is_set_aside(self):
+        for name, words in [("1.sav", ["restore", "1.sav"]), ("2.sav", ["convert", "-", "2.sav", "--encrypt", "--force"])]:
+            self.run_tool("convert", "-", name + ".bak", "--to", "save", "--encrypt", stdin=b"[1]", key=KEY)
+            self.run_tool("convert", "-", name, "--encrypt", stdin=b"[2]", key="other")
+            self.run_tool(*words, stdin=b"[3]", key=KEY)
+            self.assertEqual(self.run_tool("get", name + ".kept", "/0", key="other"), b"2\n")
+
     def test_a_200_mb_save_opens(self):
         line = b'"' + b"x" * 100_000 + b'",'
         path = self.file("large.json", b'{"lines":[' + line * 2000 + b'""],"gold":7}')

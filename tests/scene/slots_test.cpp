@@ -148,4 +148,29 @@ TEST_CASE("the committed scene save loads, and is written again byte for byte") 
     CHECK(*g.world.capture() == store.load_text("cellar")->body);
 }
 
+TEST_CASE("a save that the scene could not load outlasts later saves, wherever the load failed") {
+    enum class way { loads, in_the_read, in_the_restore, in_a_step, under_way };
+    for (const way how : {way::loads, way::in_the_read, way::in_the_restore, way::in_a_step, way::under_way}) {
+        const auto files = std::make_shared<ks::memory_storage>();
+        ks::text_store store(files);
+        const std::string data = how == way::in_the_read ? "99999999999" : how == way::loads ? "1" : "-1";
+        REQUIRE(store.save_text(1, R"({"saveables":{"p":{"Gold":{"module":"core","data":)" + data + "}}}}"));
+        ks::scene world{1};
+        const auto restore = [](int gold) -> ks::result<void> {
+            if (gold < 0) return ks::error{.code = ks::errc::invalid_value};
+            return {};
+        };
+        const auto handle = world.add("p", {{"Gold", [] { return 0; }, restore}});
+        if (how == way::in_a_step || how == way::under_way) {
+            REQUIRE(world.begin_load(store, 1));
+            while (how == way::in_a_step && world.step()) {
+            }
+        } else {
+            CHECK(static_cast<bool>(world.load_all(store, 1)) == (how == way::loads));
+        }
+        for (const char* later : {"1", "2"}) REQUIRE(store.save_text(1, later));
+        CHECK(static_cast<bool>(files->read("1.sav.kept", 0, 0)) == (how != way::loads));
+    }
+}
+
 }  // namespace slots_test

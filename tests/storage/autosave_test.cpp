@@ -92,4 +92,51 @@ TEST_CASE("the sequence goes on past its last number") {
     CHECK(saves.store.load_text(ks::autosave).warnings().empty());
 }
 
+TEST_CASE("a lone plain autosave is checked against the list too") {
+    const auto files = std::make_shared<ks::memory_storage>();
+    ks::text_store store(files, {.autosaves = 1, .plain = true});
+    put(*files, "autosave-1.json", gold(1));
+    CHECK(store.load_text(ks::autosave).warnings().empty());
+    REQUIRE(store.save_text(ks::autosave, gold(2)));
+    CHECK(store.load_text(ks::autosave).warnings().empty());
+    put(*files, "autosave-1.json", gold(1));
+    CHECK(warns(store.load_text(ks::autosave), errc::invalid_state));
+}
+
+TEST_CASE("a sync's conflict copy is a warning for as long as it may be the newest") {
+    for (const bool plain : {false, true}) {
+        for (const char* mark : {" (conflicted copy)", ".sync-conflict-1", "-laptop"}) {
+            ring here(plain, 4);
+            ring there(plain, 3);
+            there.save(100);
+            const std::string copy = "autosave-1" + (mark + here.suffix);
+            put(*here.shared, copy, get(*here.shared, "autosave-1" + here.suffix));
+            CHECK(here.store.load_text(ks::autosave).warnings().empty());
+            put(*here.shared, copy, get(*there.shared, "autosave-1" + here.suffix));
+            CHECK(here.store.load_text(ks::autosave).warnings().at(0).file == copy);
+            here.save(5);
+            if (!plain) CHECK(here.store.load_text(ks::autosave).warnings().empty());
+        }
+    }
+}
+
+TEST_CASE("a restore goes one back or changes no autosave, whichever step of the storage fails") {
+    for (const bool plain : {false, true}) {
+        for (int point = 0, steps = 1; point < steps; ++point) {
+            INFO("step ", point, ", plain ", plain);
+            const auto files = std::make_shared<faulty_storage>();
+            ks::text_store store(files, {.plain = plain, .pattern = "{}.sav", .retry_time = {}});
+            ks::text_store healthy(files->disk, store.options());
+            for (int i = 1; i <= 4; ++i) REQUIRE(healthy.save_text(ks::autosave, gold(i)));
+            cut(*files, "autosave-3.sav");
+            steps = 0;
+            files->decide = [&](std::string_view) { return steps++ == point ? fault::refused : fault::none; };
+            const bool restored = static_cast<bool>(store.restore_backup(ks::autosave));
+            REQUIRE(text_in(healthy, ks::autosave) == gold(restored ? 2 : 4));
+            REQUIRE(holders(*files->disk, gold(1)) > 0);
+            if (!restored) REQUIRE(get(*files->disk, "autosave-1.sav.bak").ends_with(gold(1)));
+        }
+    }
+}
+
 }  // namespace autosave_test

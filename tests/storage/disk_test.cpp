@@ -215,6 +215,39 @@ TEST_CASE("a save writes through a link, even one that leads nowhere yet or to a
     CHECK(*ks::read_file(folder.path / "cloud" / "x.json") == gold(1));
 }
 
+TEST_CASE("a rename onto a link to one of the source's own files loses nothing") {
+    for (const char* linked : {"1.sav", "./step", "1.sav.bak"}) {
+        const scratch_folder folder;
+        ks::text_store store(folder.path);
+        for (const int amount : {1, 2}) REQUIRE(store.save_text(1, gold(amount)));
+        fs::create_symlink("1.sav", folder.path / "step");
+        fs::create_symlink(linked, folder.path / "latest.sav");
+        CHECK(store.rename(1, "latest", {.overwrite = true}));
+        CHECK(text_in(store, "latest") == gold(2));
+        CHECK_FALSE(store.exists(1));
+        CHECK(store.restore_backup("latest"));
+        CHECK(text_in(store, "latest") == gold(1));
+    }
+}
+
+TEST_CASE("restoring an autosave keeps its link and its permissions, with a backup or without") {
+    const fs::perms only_mine = fs::perms::owner_read | fs::perms::owner_write;
+    for (const int count : {2, 4}) {
+        const scratch_folder folder;
+        fs::create_directories(folder.path);
+        const fs::path link = folder.path / "autosave-2.sav";
+        fs::create_symlink("cloud/autosave-2.sav", link);
+        ks::text_store store(folder.path, {.autosaves = 2});
+        for (int i = 1; i <= count; ++i) REQUIRE(store.save_text(ks::autosave, gold(i)));
+        fs::permissions(link, only_mine);
+        CHECK(store.restore_backup(ks::autosave));
+        CHECK(text_in(store, ks::autosave) == gold(count - 1));
+        CHECK(store.save_text(ks::autosave, gold(9)));
+        CHECK(text_in(ks::text_store(folder.path / "cloud"), "autosave-2") == gold(9));
+        CHECK(fs::status(link).permissions() == only_mine);
+    }
+}
+
 TEST_CASE("no copy of a private save can be read by others, even while it is written") {
     const scratch_folder folder;
     const fs::perms only_mine = fs::perms::owner_read | fs::perms::owner_write;

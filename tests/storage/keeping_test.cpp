@@ -137,4 +137,61 @@ TEST_CASE_FIXTURE(in_memory, "a list passes over litter, and tells of a save tha
     CHECK(plain.list().warnings().at(0).file == "2.JSON");
 }
 
+ks::result<void> refuse(const ks::save_file& /*file*/) { return ks::error{.code = errc::out_of_range}; }
+ks::result<void> take(const ks::save_file& /*file*/) { return {}; }
+
+TEST_CASE("a save that failed to load is kept with its untried backups, whatever comes between") {
+    enum class then { nothing, peek, next_run };
+    for (const ks::slot_id& slot : {ks::slot_id(1), ks::slot_id(ks::autosave)}) {
+        for (const then between : {then::nothing, then::peek, then::next_run}) {
+            in_memory at;
+            for (const int amount : {1, 2}) REQUIRE(at.store.save_text(slot, gold(amount)));
+            const names before = files_in(at.files);
+            CHECK_FALSE(at.store.load_with(slot, refuse));
+            CHECK(files_in(at.files) == before);
+            if (between == then::peek) CHECK(at.store.load_with(slot, take));
+            if (between == then::next_run) at.store = ks::text_store(at.shared);
+            for (int i = 0; i < 9; ++i) CHECK(at.store.save_text(slot, gold(9)));
+            for (const int amount : {1, 2}) CHECK(holders(at.files, gold(amount)) == 1);
+        }
+    }
+}
+
+TEST_CASE_FIXTURE(in_memory, "once an earlier autosave loads, the rest are no longer in doubt") {
+    for (const int amount : {1, 2, 3}) REQUIRE(store.save_text(ks::autosave, gold(amount)));
+    CHECK_FALSE(store.load_with(ks::autosave, refuse));
+    CHECK((store.restore_backup(ks::autosave) && store.load_with(ks::autosave, take)));
+    store = ks::text_store(shared);
+    CHECK(files_in(files) == names{"autosave-1.sav", "autosave-2.sav", "autosave-3.sav.kept"});
+}
+
+TEST_CASE_FIXTURE(in_memory, "a salvage whose warnings were only counted may have dropped a value") {
+    REQUIRE(store.save_text(1, gold(1)));
+    const auto salvage = [](const ks::save_file&) {
+        ks::result<void> loaded;
+        loaded.warn({.code = errc::more_warnings});
+        return loaded;
+    };
+    CHECK(store.load_with(1, salvage, {}, {.salvage = true}));
+    for (const int amount : {2, 3}) CHECK(store.save_text(1, gold(amount)));
+    CHECK(holders(files, gold(1)) == 1);
+}
+
+TEST_CASE_FIXTURE(in_memory, "each slot is restored by the version of its own type") {
+    for (const int amount : {1, 2}) {
+        for (const ks::slot_id& slot : {ks::slot_id(1), ks::slot_id(ks::autosave)})
+            REQUIRE(store.save_text(slot, gold(amount), {3, "", 3}));
+        REQUIRE(store.save_text("profile", gold(amount), {1}));
+    }
+    REQUIRE((store.list({3, "", 3}) && store.list({1})));
+    for (const ks::slot_id& slot : {ks::slot_id(1), ks::slot_id("profile")}) {
+        for (const int amount : {1, 2}) {
+            CHECK(store.restore_backup(slot).warnings().empty());
+            CHECK(text_in(store, slot) == gold(amount));
+        }
+    }
+    CHECK(store.restore_backup(ks::autosave));
+    CHECK(text_in(store, ks::autosave) == gold(1));
+}
+
 }  // namespace keeping_test

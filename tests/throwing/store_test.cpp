@@ -171,6 +171,16 @@ TEST_CASE("a copy, a rename, a restore or a removal that is stopped loses nothin
     }
 }
 
+TEST_CASE("a restore of the autosave is reported as it truly went") {
+    at_every_point([&](const attempt& run) {
+        ks::text_store store(std::make_shared<throwing_storage>(), {.autosaves = 2, .plain = true});
+        for (const int amount : {1, 2, 3}) REQUIRE(store.save_text(ks::autosave, gold(amount)));
+        const bool restored = run([&] { return store.restore_backup(ks::autosave); });
+        const auto loaded = store.load_text(ks::autosave);
+        REQUIRE((loaded->body == gold(restored ? 2 : 3) && loaded.warnings().empty()));
+    });
+}
+
 TEST_CASE("prefs change whole or not at all, and a change that was lost is reported") {
     const std::string key = "a key too long to lie inside a string";
     at_every_point([&](const attempt& run) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <keepsake/save/options.hpp>
 #include <keepsake/save/slots.hpp>
@@ -29,11 +30,12 @@ enum class keep_backup : std::uint8_t {
 result<std::string> read_file(const std::filesystem::path& path, const limits& bounds = {});
 
 /// Creates or replaces a file, with its permissions. Whatever happens, it holds the old bytes or the new ones.
+/// With `codecs`, a save under another key is told from a good one.
 result<void> replace_file(const std::filesystem::path& path, std::string_view bytes,
-                          keep_backup backup = keep_backup::if_good);
+                          keep_backup backup = keep_backup::if_good, const std::vector<codec>& codecs = {});
 
-/// Puts `NAME.bak` in place of a save or JSON file, as `text_store::restore_backup` does.
-result<void> restore_backup(const std::filesystem::path& path);
+/// Puts `NAME.bak` in place of a save or JSON file, as `text_store::restore_backup` does in a store with `codecs`.
+result<void> restore_backup(const std::filesystem::path& path, const std::vector<codec>& codecs = {});
 
 #if defined(KEEPSAKE_BODIES)
 KEEPSAKE_ONCE result<std::string> read_file(const std::filesystem::path& path, const limits& bounds) {
@@ -45,7 +47,8 @@ KEEPSAKE_ONCE result<std::string> read_file(const std::filesystem::path& path, c
     });
 }
 
-KEEPSAKE_ONCE result<void> replace_file(const std::filesystem::path& path, std::string_view bytes, keep_backup backup) {
+KEEPSAKE_ONCE result<void> replace_file(const std::filesystem::path& path, std::string_view bytes, keep_backup backup,
+                                        const std::vector<codec>& codecs) {
     return detail::or_out_of_memory([&] {
         const detail::located_file at(path);
         return at.folder->exclusively([&] {
@@ -54,7 +57,7 @@ KEEPSAKE_ONCE result<void> replace_file(const std::filesystem::path& path, std::
                 const bool keeps = backup == keep_backup::always && changes.exists(at.name);
                 return changes.replace(at.name, {&bytes, 1}, keeps ? detail::backup_suffix : "");
             }
-            detail::presumed_build game;
+            detail::presumed_build game{codecs};
             game.add(at, at.name);
             game.add(detail::examine(bytes, game.version.key, game.options.limits.max_depth));
             return detail::file_keeper(at.folder, game.options).replace(at.name, {&bytes, 1}, game.version, true);
@@ -62,11 +65,11 @@ KEEPSAKE_ONCE result<void> replace_file(const std::filesystem::path& path, std::
     });
 }
 
-KEEPSAKE_ONCE result<void> restore_backup(const std::filesystem::path& path) {
+KEEPSAKE_ONCE result<void> restore_backup(const std::filesystem::path& path, const std::vector<codec>& codecs) {
     return detail::or_out_of_memory([&] {
         const detail::located_file at(path);
         return at.folder->exclusively([&] {
-            detail::presumed_build game;
+            detail::presumed_build game{codecs};
             game.add(at, detail::backup_of(at.name));
             return detail::file_keeper(at.folder, game.options).restore(at.name);
         });

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <keepsake/detail/save/settings/lone_file.hpp>
@@ -42,16 +43,16 @@ public:
         static_cast<void>(load());
     }
 
-    T& operator*() noexcept { return value_; }
-    const T& operator*() const noexcept { return value_; }
-    T* operator->() noexcept { return std::addressof(value_); }
-    const T* operator->() const noexcept { return std::addressof(value_); }
+    T& operator*() noexcept { return *place_of(*this); }
+    const T& operator*() const noexcept { return *place_of(*this); }
+    T* operator->() noexcept { return std::addressof(**this); }
+    const T* operator->() const noexcept { return std::addressof(**this); }
 
     /// How the last load went.
     [[nodiscard]] const load_result<void>& status() const noexcept { return status_; }
 
-    /// Reads the file again, into the value where it is. Fields that the file lacks get their initialisers, and members
-    /// that are not saved stay. A failure leaves the value as it is.
+    /// Reads the file again, into a new value: what the file lacks gets its initialiser. A failure leaves the value as
+    /// it is. References to the value stay good, unless `T` cannot be moved.
     load_result<void> load(const load_options& how = {}) {
         load_result<void> outcome = detail::or_out_of_memory([&] { return reload(how); });
         if (detail::lacks_memory(outcome)) status_ = load_result<void>(detail::no_memory_t{});
@@ -60,7 +61,7 @@ public:
 
     /// Whether the value differs from what was last loaded or saved.
     [[nodiscard]] bool changed() const {
-        const auto json = to_json(value_, file_.writing());
+        const auto json = to_json(**this, file_.writing());
         detail::throw_if_lacks_memory(json.status());
         return !json || *json != saved_;
     }
@@ -69,7 +70,7 @@ public:
     /// Nor is one that has been mended since a failed load, until it is loaded.
     result<void> save() {
         return detail::or_out_of_memory([&] {
-            const auto json = to_json(value_, file_.writing());
+            const auto json = to_json(**this, file_.writing());
             if (detail::lacks_memory(json)) return json.status();
             if (json && *json == saved_) return result<void>();
             return seen_ || merges ? write(false) : file_.refusal(status_.error());
@@ -90,26 +91,56 @@ public:
 private:
     static constexpr bool merges = detail::mergeable<T>;
 
-    /// All that can fail comes before the first change.
+    /// The old value can step aside and come back, so a load builds the new one in its final place.
+    static constexpr bool reads_in_place = !merges && std::is_nothrow_move_constructible_v<T>;
+    /// The value cannot move at all, so a load builds the new one on the heap, where it stays.
+    static constexpr bool is_on_heap = !merges && !reads_in_place && !std::is_move_assignable_v<T>;
+
+    static auto first_value() {
+        if constexpr (is_on_heap) {
+            return std::make_unique<std::optional<T>>(std::in_place);
+        } else {
+            return std::optional<T>(std::in_place);
+        }
+    }
+
+    template <class Self> static auto& place_of(Self& self) noexcept {
+        if constexpr (is_on_heap) {
+            return *self.value_;
+        } else {
+            return self.value_;
+        }
+    }
+
     load_result<void> reload(const load_options& how) {
-        const auto content = std::make_unique<std::optional<T>>();
-        std::string text;
+        auto spare = std::make_unique<std::optional<T>>();
+        std::optional<T>& content = reads_in_place ? place_of(*this) : *spare;
+        detail::unless_finished put_back([&] {
+            if constexpr (reads_in_place) {
+                if (*spare) content.emplace(std::move(**spare));
+            }
+        });
         const auto read = [&](std::string_view body, const read_options& options) {
-            if constexpr (!merges) text = body;
-            return detail::reader_of(*content)(body, options);
+            if constexpr (reads_in_place) {
+                if (!*spare) spare->emplace(std::move(*content));
+            }
+            return detail::reader_of(content)(body, options);
         };
         load_result<void> outcome = file_.load(detail::root_type_of<T>, read, how);
         if (detail::lacks_memory(outcome)) return outcome;
-        const bool found = outcome && *content;
-        auto json = to_json(found ? **content : content->emplace(), file_.writing());
+        const bool found = outcome && *spare && content;
+        auto json = found ? to_json(*content, file_.writing()) : to_json(*std::make_unique<T>(), file_.writing());
         if (detail::lacks_memory(json)) return load_result<void>(detail::no_memory_t{});
         load_result<void> status = outcome;
-        if constexpr (merges) {
-            if (found) value_.merge(**content);
-        } else if (found) {
-            const result<void> filled = file_.refill(detail::live_reader_of(value_), json, text, how);
-            if (detail::lacks_memory(filled)) return load_result<void>(detail::no_memory_t{});
-            if (!filled) status = outcome = {filled, outcome.info()};
+        if (found) {
+            put_back.finished();
+            if constexpr (merges) {
+                value_->merge(*content);
+            } else if constexpr (is_on_heap) {
+                value_.swap(spare);
+            } else if constexpr (!reads_in_place) {
+                *value_ = std::move(*content);
+            }
         }
         saved_ = std::move(json).value_or({});
         seen_ = static_cast<bool>(status);
@@ -122,9 +153,9 @@ private:
         std::string text;
         result<void> saved = file_.update(force, detail::root_type_of<T>, detail::reader_of(*old), [&] {
             if constexpr (merges) {
-                if (*old) value_.merge(**old);
+                if (*old) (*this)->merge(**old);
             }
-            auto json = to_json(value_, file_.writing());
+            auto json = to_json(**this, file_.writing());
             if (json) text = *json;
             return json;
         });
@@ -135,7 +166,8 @@ private:
     }
 
     detail::lone_file file_;
-    T value_{};
+    /// Empty only during a load.
+    std::conditional_t<is_on_heap, std::unique_ptr<std::optional<T>>, std::optional<T>> value_ = first_value();
     std::string saved_;
     /// Whether the value comes from the file, or has taken its place.
     bool seen_ = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <filesystem>
 #include <memory>
@@ -7,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <keepsake/save/persistent.hpp>
 
@@ -53,13 +55,14 @@ public:
     [[nodiscard]] std::string get(std::string_view key, const char* fallback) const;
 
     /// Takes effect at once, and reaches the file with `save`. If `setting` cannot be written, or there
-    /// is no memory for it, nothing changes and `save` says so.
+    /// is no memory for it, nothing changes and `save` says so. `save` also gives the warnings of writing it.
     template <writable T>
         requires(!std::convertible_to<const T&, const char*>)
     void set(std::string_view key, const T& setting) {
         edit([&] {
             auto json = to_value(setting);
             if (!json) return json.status();
+            note_warnings(key, json.warnings());
             return change(key, *std::move(json));
         });
     }
@@ -83,13 +86,15 @@ public:
 private:
     [[nodiscard]] const value* find(std::string_view key) const;
     void locate(diagnostic& note, std::string_view key) const;
+    void note_warnings(std::string_view key, const std::vector<warning>& notes);
     void edit(detail::callback<result<void>()> work);
     result<void> change(std::string_view key, const std::optional<value>& setting);
     result<void> write(bool force);
 
     detail::lone_file file_;
     detail::opaque<detail::prefs_lists> lists_;
-    result<void> unwritable_;
+    /// What `set` and `erase` have to say, until a `save` says it.
+    result<void> unreported_;
     load_result<void> status_{{}, {}};
 };
 
@@ -132,7 +137,7 @@ KEEPSAKE_ONCE load_result<void> prefs::load(const load_options& how) {
 }
 
 KEEPSAKE_ONCE result<void> prefs::save() {
-    return lists_->changes.empty() ? std::exchange(unwritable_, {}) : write(false);
+    return lists_->changes.empty() ? std::exchange(unreported_, {}) : write(false);
 }
 
 KEEPSAKE_ONCE result<void> prefs::restore_backup() {
@@ -141,7 +146,19 @@ KEEPSAKE_ONCE result<void> prefs::restore_backup() {
 }
 
 KEEPSAKE_ONCE void prefs::edit(detail::callback<result<void>()> work) {
-    if (result<void> done = detail::or_out_of_memory(work); !done) unwritable_ = std::move(done);
+    result<void> done = detail::or_out_of_memory(work);
+    if (done) return;
+    detail::without_throwing([&] { done.warn(unreported_.warnings()); });
+    unreported_ = std::move(done);
+}
+
+KEEPSAKE_ONCE void prefs::note_warnings(std::string_view key, const std::vector<warning>& notes) {
+    for (warning note : notes) {
+        locate(note, key);
+        // A game may set a key in every frame.
+        const auto is_same = [&](const warning& old) { return old.code == note.code && old.path == note.path; };
+        if (std::ranges::none_of(unreported_.warnings(), is_same)) unreported_.warn(std::move(note));
+    }
 }
 
 KEEPSAKE_ONCE result<void> prefs::change(std::string_view key, const std::optional<value>& setting) {
@@ -162,13 +179,16 @@ KEEPSAKE_ONCE result<void> prefs::write(bool force) {
             merged = old ? lists_->with_changes(std::move(*old)) : lists_->values;
             value::object all;
             for (const auto& [place, one] : merged.in_order()) all[one.key] = one.setting;
-            return to_json(all, file_.writing());
+            auto json = to_json(all, file_.writing());
+            json.warn(unreported_.warnings());
+            return json;
         });
     });
     if (!saved) return saved;
     lists_->values = std::move(merged);
     lists_->changes = {};
-    return unwritable_ ? std::move(saved) : std::exchange(unwritable_, {});
+    result<void> of_edits = std::exchange(unreported_, {});
+    return of_edits ? std::move(saved) : std::move(of_edits);
 }
 
 KEEPSAKE_ONCE const value* prefs::find(std::string_view key) const {

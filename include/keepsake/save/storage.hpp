@@ -52,6 +52,12 @@ public:
     /// As `write`, with the bytes of `from`. No file is ever changed in place, so the two may share their data.
     virtual result<void> copy(std::string_view from, std::string_view to);
 
+    /// For a storage with links: removes the file that `name` leads to, and leaves the link for a later one.
+    virtual result<void> vacate(std::string_view name) { return remove(name); }
+
+    /// For a storage with links: the other names in this folder that `name` leads through or to.
+    virtual std::vector<std::string> links_from(std::string_view /*name*/) { return {}; }
+
     /// Makes the renames and removals so far outlast a power cut. A console commits here.
     virtual result<void> sync() { return {}; }
 

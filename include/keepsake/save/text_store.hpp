@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/detail/save/load_receipt.hpp>
 #include <keepsake/save/options.hpp>
 #include <keepsake/save/slots.hpp>
 #include <keepsake/save/storage/disk.hpp>
@@ -19,6 +20,9 @@
 #endif
 
 namespace keepsake {
+namespace detail {
+class scene_core;
+}
 
 /// Slots of JSON text: all of `save_store` that needs no struct, and no simdjson.
 ///
@@ -36,6 +40,8 @@ public:
 
     text_store(text_store&& other) noexcept;
     text_store& operator=(text_store&& other) noexcept;
+
+    /// Sets aside a copy of each save that has failed to load, as the next store will not know of that.
     ~text_store();
 
     [[nodiscard]] const store_options& options() const noexcept;
@@ -93,7 +99,8 @@ public:
     result<void> rename(const slot_id& from, const slot_id& to, copy_options how = {});
 
     /// Makes the backup the save. A save that this build can use becomes the backup in turn, and any other is set
-    /// aside. For `autosave`, it sets the newest aside, so each call goes one further back.
+    /// aside. For `autosave`, it sets the newest aside, so each call goes one further back, and a failure
+    /// leaves the autosaves as they were.
     result<void> restore_backup(const slot_id& slot);
 
 protected:
@@ -102,6 +109,13 @@ protected:
                            save_options how);
 
 private:
+    friend class detail::scene_core;
+
+    /// As `load_with`, for a load that goes on after the call, and then sets `receipt`.
+    load_result<void> begin_load(const slot_id& slot, const std::function<result<void>(save_file&)>& read,
+                                 const data_version& known, const load_options& how,
+                                 const detail::load_receipt& receipt) const;
+
     struct parts;
     std::unique_ptr<parts> parts_;
 };
@@ -182,7 +196,14 @@ KEEPSAKE_ONCE load_result<save_file> text_store::load_text(const slot_id& slot, 
 KEEPSAKE_ONCE load_result<void> text_store::load_with(const slot_id& slot,
                                                       const std::function<result<void>(save_file&)>& read,
                                                       const data_version& known, const load_options& how) const {
-    return detail::or_out_of_memory([&] { return parts_->settled().load(slot, known, how, {read}); });
+    return begin_load(slot, read, known, how, nullptr);
+}
+
+KEEPSAKE_ONCE load_result<void> text_store::begin_load(const slot_id& slot,
+                                                       const std::function<result<void>(save_file&)>& read,
+                                                       const data_version& known, const load_options& how,
+                                                       const detail::load_receipt& receipt) const {
+    return detail::or_out_of_memory([&] { return parts_->settled().load(slot, known, how, {read, true, receipt}); });
 }
 
 KEEPSAKE_ONCE bool text_store::exists(const slot_id& slot) const { return parts_->settled().exists(slot); }

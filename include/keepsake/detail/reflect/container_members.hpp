@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <deque>
+#include <iterator>
 #include <list>
 #include <map>
 #include <set>
@@ -29,9 +30,51 @@ concept standard_container =
     is_instance_of_any<T, std::vector, std::deque, std::list, std::set, std::multiset, std::map, std::multimap,
                        std::unordered_set, std::unordered_multiset, std::unordered_map, std::unordered_multimap>;
 
+template <class T> using iterator_of = decltype(std::declval<T&>().begin());
+
+template <template <class...> class Template, class... Arguments>
+Template<Arguments...>* as_base(Template<Arguments...>* derived);
+
+/// The size of the `Template` that `T` publicly derives from, whatever its arguments, or 0.
+template <class T, template <class...> class Template> constexpr std::size_t size_of_base() {
+    if constexpr (requires(T* derived) { as_base<Template>(derived); }) {
+        return sizeof(*as_base<Template>(std::declval<T*>()));
+    } else {
+        return 0;
+    }
+}
+
+template <class T, template <class...> class... Templates> constexpr std::size_t size_of_bases() {
+    return (size_of_base<T, Templates>() + ...);
+}
+
+/// Some iterators name their container, with its allocator.
+template <class Iterator> inline constexpr std::size_t size_of_named_container = 0;
+template <template <class, class> class Iterator, class Pointer, standard_container Inner>
+inline constexpr std::size_t size_of_named_container<Iterator<Pointer, Inner>> = sizeof(Inner);
+
+/// The size of the standard container in `T`, where its very type shows, or 0.
+template <class T> constexpr std::size_t size_of_known_container() {
+    constexpr std::size_t base =
+        size_of_bases<T, std::vector, std::deque, std::list, std::set, std::multiset, std::map, std::multimap,
+                      std::unordered_set, std::unordered_multiset, std::unordered_map, std::unordered_multimap>();
+    return base != 0 ? base : size_of_named_container<iterator_of<T>>;
+}
+
 template <class T, class Inner>
-concept iterates_like = std::same_as<decltype(std::declval<T&>().begin()), typename Inner::iterator> ||
-                        std::same_as<decltype(std::declval<T&>().begin()), typename Inner::const_iterator>;
+concept iterates_like = std::same_as<iterator_of<T>, typename Inner::iterator> ||
+                        std::same_as<iterator_of<T>, typename Inner::const_iterator>;
+
+/// A hash table's iterators may differ by whether its hash can throw.
+template <bool NeverThrows> struct any_hash {
+    template <class Key> std::size_t operator()(const Key& /*key*/) const noexcept(NeverThrows) { return 0; }
+};
+
+/// A list that hands out pointers, keeps its elements elsewhere, and shows no sign of managing their memory itself.
+template <class T>
+concept wraps_a_vector = std::contiguous_iterator<iterator_of<T>> && !std::is_aggregate_v<T> &&
+                         !std::is_trivially_destructible_v<T> && !requires { typename T::allocator_type; } &&
+                         !requires(T& list) { list.capacity(); } && !requires(T& list) { list.max_size(); };
 
 /// The size of the largest of these whose iterators `T` hands out, or 0.
 template <class T, class... Inner> constexpr std::size_t size_of_iterated() {
@@ -43,30 +86,52 @@ template <class T, class... Inner> constexpr std::size_t size_of_iterated() {
 /// The size of the standard container that `T` wraps or derives from, or 0 if its iterators show none.
 template <class T> constexpr std::size_t size_of_inner_container() {
     using item = std::remove_cv_t<typename T::value_type>;
-    if constexpr (map_like<T>) {
+    if constexpr (size_of_known_container<T>() != 0) {
+        return size_of_known_container<T>();
+    } else if constexpr (map_like<T>) {
         using key = typename T::key_type;
         using mapped = typename T::mapped_type;
-        using hashed = std::conditional_t<std::is_default_constructible_v<std::hash<key>>,
-                                          std::unordered_map<key, mapped>, std::map<key, mapped>>;
-        return size_of_iterated<T, std::map<key, mapped>, hashed, std::vector<item>>();
+        return size_of_iterated<T, std::map<key, mapped>, std::unordered_map<key, mapped, any_hash<true>>,
+                                std::unordered_map<key, mapped, any_hash<false>>, std::vector<item>>();
     } else {
-        using hashed = std::conditional_t<std::is_default_constructible_v<std::hash<item>>, std::unordered_set<item>,
-                                          std::set<item>>;
-        return size_of_iterated<T, std::vector<item>, std::deque<item>, std::list<item>, std::set<item>, hashed,
-                                std::string>();
+        constexpr std::size_t size = size_of_iterated<T, std::vector<item>, std::deque<item>, std::list<item>,
+                                                      std::set<item>, std::unordered_set<item, any_hash<true>>,
+                                                      std::unordered_set<item, any_hash<false>>, std::string>();
+        return size == 0 && wraps_a_vector<T> ? sizeof(std::vector<item>) : size;
+    }
+}
+
+template <class Part> struct to_exactly {
+    template <std::same_as<Part> U> operator U() const&& { only_for_unevaluated_use(); }
+};
+
+/// The room that `T` may give to a `Part` beside its container. An aggregate shows whether it has one.
+template <class T, class Part> constexpr std::size_t size_of_part() {
+    if constexpr (std::is_aggregate_v<T>) {
+        return takes_at<T, to_exactly<Part>, 0> || takes_at<T, to_exactly<Part>, 1> ? sizeof(Part) : 0;
+    } else {
+        return sizeof(Part);
     }
 }
 
 /// What a container may add to the one inside it without holding data: a vtable pointer, an allocator, a comparison.
 template <class T> constexpr std::size_t size_of_machinery() {
+    constexpr bool is_counted = size_of_known_container<T>() != 0;
     std::size_t size = std::is_polymorphic_v<T> ? sizeof(void*) : 0;
-    if constexpr (requires { requires !std::is_empty_v<typename T::allocator_type>; }) {
+    if constexpr (!is_counted && requires { requires !std::is_empty_v<typename T::allocator_type>; }) {
         size += sizeof(typename T::allocator_type);
+    }
+    if constexpr (!is_counted && requires { requires !std::is_empty_v<typename T::hasher>; }) {
+        size += sizeof(typename T::hasher);
     }
     // A sorted list holds its comparison beside the list, where a tree holds an empty one for nothing.
     if constexpr (requires { typename T::key_compare; }) {
-        constexpr bool is_list = requires(T& sorted) { sorted.begin() + 1; };
-        if (is_list || !std::is_empty_v<typename T::key_compare>) size += sizeof(typename T::key_compare);
+        using compare = typename T::key_compare;
+        if constexpr (requires(T& sorted) { sorted.begin() + 1; }) {
+            size += size_of_part<T, compare>();
+        } else if constexpr (!is_counted && !std::is_empty_v<compare>) {
+            size += sizeof(compare);
+        }
     }
     return (size + alignof(T) - 1) / alignof(T) * alignof(T);
 }

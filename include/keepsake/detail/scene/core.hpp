@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -154,15 +155,17 @@ public:
         return begin(
             false, [&] { return store.json_read_options(how); },
             [&](loaded_scene& save) {
-                const auto file = store.load_text(slot, version, how);
-                info_ = file.info();
-                if (file) {
+                const auto read = [&](const save_file& file) {
                     save.take({std::in_place, [&](std::optional<scene_body>& body) {
-                                   return read_save(*file, root, reader_of(body), save.options);
+                                   return read_save(file, root, reader_of(body), save.options);
                                }});
-                } else {
-                    save.fail(file.error());
-                }
+                    // The warnings stay with the scene, which counts them.
+                    return save.status ? result<void>() : save.status.error();
+                };
+                receipt_ = std::make_shared<std::atomic<load_state>>(load_state::under_way);
+                const load_result<void> file = store.begin_load(slot, read, version, how, receipt_);
+                info_ = file.info();
+                if (!file) save.fail(file.error());
                 save.status.warn(file.warnings());
             });
     }
@@ -258,6 +261,10 @@ private:
             if (!is_claim_) record = scene_load_result(whole, info_);
             return whole;
         });
+        if (const load_receipt receipt = std::move(receipt_)) {
+            const bool fell_short = shortfall_of(outcome.status(), restore && restore->save.options.salvage) != nullptr;
+            *receipt = fell_short && !lacks_memory(outcome) ? load_state::refused : load_state::taken;
+        }
         if (stranded || (restore && restore->has_changed_scene())) half_restored_ = !outcome;
         if (!is_claim_) last_load = std::move(record);
         return {std::move(outcome), std::move(info_)};
@@ -268,6 +275,7 @@ private:
     std::size_t announced_ = 0;
     bool polling_ = false;
     load_info info_;
+    load_receipt receipt_;
     bool is_claim_ = false;
     std::uint64_t changes_at_start_ = 0;
     bool half_restored_ = false;

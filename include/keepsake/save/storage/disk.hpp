@@ -27,6 +27,8 @@ public:
 
     /// A hard link where the file system has them, which costs the same for any size.
     result<void> copy(std::string_view from, std::string_view to) override;
+    result<void> vacate(std::string_view name) override;
+    std::vector<std::string> links_from(std::string_view name) override;
     result<void> sync() override;
 
     /// Gives up after half a minute. The system releases the lock of a process that dies.
@@ -34,6 +36,8 @@ public:
 
 private:
     [[nodiscard]] std::filesystem::path path_of(std::string_view name) const;
+    /// The file that a change to `name` goes to.
+    [[nodiscard]] std::filesystem::path real_path_of(std::string_view name) const;
     result<void> copy_bytes(std::string_view from, const std::filesystem::path& to);
 
     /// As `rename`, to a file in another folder, which may be on another drive.
@@ -75,20 +79,15 @@ KEEPSAKE_ONCE result<void> disk_storage::write(std::string_view name, std::span<
     // A temporary file is to take the place of the one that it is named after.
     const std::size_t suffix = name.ends_with(detail::temporary_suffix) ? detail::temporary_suffix.size() : 0;
     const std::string_view model = name.substr(0, name.size() - suffix);
-    std::error_code ignored;
-    const bool has_model = std::filesystem::exists(path_of(model), ignored);
-    return detail::disk::write_like(path_of(name), parts,
-                                    has_model ? path_of(model) : path_of(detail::backup_of(model)));
+    return detail::disk::write_like(path_of(name), parts, detail::disk::last_trace_of(path_of(model)));
 }
 
 KEEPSAKE_ONCE result<void> disk_storage::rename(std::string_view from, std::string_view to) {
     const std::filesystem::path source = path_of(from);
     const std::filesystem::path target = path_of(to);
-    const std::filesystem::path real = detail::follow_links(target);
-    // A backup that is a link to a save must not be written over that save.
-    const bool is_stray = to.ends_with(detail::backup_suffix) && real.extension() != detail::backup_suffix;
+    const std::filesystem::path real = real_path_of(to);
     std::error_code ignored;
-    if (real == target || is_stray || std::filesystem::is_symlink(source, ignored)) {
+    if (real == target || std::filesystem::is_symlink(source, ignored)) {
         return detail::disk::checked("replace", target, detail::os::rename(source, target));
     }
     return move_out(from, real);
@@ -114,6 +113,23 @@ KEEPSAKE_ONCE result<void> disk_storage::copy(std::string_view from, std::string
     return copy_bytes(from, target);
 }
 
+KEEPSAKE_ONCE result<void> disk_storage::vacate(std::string_view name) {
+    const std::filesystem::path real = real_path_of(name);
+    return detail::disk::checked("remove", real, detail::os::remove(real));
+}
+
+KEEPSAKE_ONCE std::vector<std::string> disk_storage::links_from(std::string_view name) {
+    const std::vector<std::filesystem::path> chain = detail::link_chain(path_of(name));
+    std::vector<std::string> names;
+    std::error_code ignored;
+    for (const std::filesystem::path& step : std::span(chain).subspan(1)) {
+        if (std::filesystem::equivalent(step.parent_path(), folder_, ignored)) {
+            names.push_back(detail::path_to_utf8(step.filename()));
+        }
+    }
+    return names;
+}
+
 KEEPSAKE_ONCE result<void> disk_storage::sync() {
     return detail::disk::checked("sync", folder_, detail::os::sync_folder(folder_));
 }
@@ -133,6 +149,13 @@ KEEPSAKE_ONCE result<void> disk_storage::exclusively(const std::function<result<
 
 KEEPSAKE_ONCE std::filesystem::path disk_storage::path_of(std::string_view name) const {
     return folder_ / detail::path_from_utf8(name);
+}
+
+KEEPSAKE_ONCE std::filesystem::path disk_storage::real_path_of(std::string_view name) const {
+    const std::filesystem::path real = detail::follow_links(path_of(name));
+    // A backup that is a link to a save must not be written over that save.
+    const bool is_stray = name.ends_with(detail::backup_suffix) && real.extension() != detail::backup_suffix;
+    return is_stray ? path_of(name) : real;
 }
 
 KEEPSAKE_ONCE result<void> disk_storage::copy_bytes(std::string_view from, const std::filesystem::path& to) {

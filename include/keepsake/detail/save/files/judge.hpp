@@ -39,6 +39,8 @@ struct file_use {
     std::function<result<void>(save_file&)> read;
     /// Whether a success of `read` means that the game can use the file.
     bool is_final = true;
+    /// Set if the load goes on once `read` has succeeded.
+    load_receipt receipt{};
 };
 
 /// Reads save files by name, and says what each is worth to this build. It changes none.
@@ -65,7 +67,9 @@ public:
         auto file = files_->read(name, 0, 0);
         if (file && file->file_size <= most) file = files_->read(name, 0, most);
         if (file && file->file_size > most) return about(name, result<file_part>(size_error(options_.limits.max_size)));
-        if (file && role_ == file_role::settings && options_.plain && is_blank_text(file->bytes)) {
+        // No player edits a file with a checksum, so if that has a backup, it has lost its content.
+        if (file && role_ == file_role::settings && is_blank_text(file->bytes) &&
+            (options_.plain || !exists(backup_of(name)))) {
             return error{.code = errc::not_found, .detail = "the file is blank", .file = name};
         }
         return file;
@@ -137,7 +141,7 @@ public:
     [[nodiscard]] load_result<void> load(std::string slot, const std::string& name,
                                          std::span<const std::string> fallbacks, const data_version& known,
                                          const load_options& how, const file_use& use) const {
-        history_.note_version(known);
+        history_.note_version(name, known);
         load_info info{.slot = std::move(slot), .file = name};
         std::uint64_t fingerprint = 0;
         result<save_file> file = decode(name, known, how, fingerprint);
@@ -156,7 +160,8 @@ public:
         result<void> outcome = file.status();
         if (file) {
             info.header = file->header;
-            outcome = about(info.file, hand_over(*file, fingerprint, use));
+            if (use.is_final) history_.of(fingerprint).stand_ins.assign(fallbacks.begin(), fallbacks.end());
+            outcome = about(info.file, hand_over(*file, fingerprint, use, how.salvage));
             outcome.warn(file.warnings());
         }
         if (outcome) {
@@ -184,20 +189,27 @@ private:
 
     /// Remembers a failure, or an exception, so that the file is set aside and not dropped. So it is if a part of it
     /// was left out.
-    [[nodiscard]] result<void> hand_over(save_file& file, std::uint64_t fingerprint, const file_use& use) const {
+    [[nodiscard]] result<void> hand_over(save_file& file, std::uint64_t fingerprint, const file_use& use,
+                                         bool salvaging) const {
         history_.of(fingerprint).handed_out = true;
         unless_finished thrown([&] { without_throwing([&] { history_.of(fingerprint).failed = true; }); });
         result<void> outcome = or_out_of_memory([&] { return use.read(file); });
         thrown.finished();
         if (lacks_memory(outcome) || !use.is_final) return outcome;
 
-        const auto dropped = std::ranges::find(outcome.warnings(), errc::dropped_value, &warning::code);
+        const diagnostic* const shortfall = shortfall_of(outcome, salvaging);
+        const bool is_clean = outcome && outcome.warnings().empty();
         file_history::record& past = history_.of(fingerprint);
+        // An exception may not have been the file's doing, so a clean load makes up for one.
+        past.failed_before =
+            past.failed_before || past.why || past.is(load_state::refused) || (past.failed && !is_clean);
         past.handed_out = false;
-        past.failed = !outcome || dropped != outcome.warnings().end();
-        if (past.failed) past.why = outcome ? *dropped : outcome.error();
+        past.failed = shortfall != nullptr;
+        if (use.receipt) past.receipt = use.receipt;
+        if (past.failed) past.why = *shortfall;
         if (!past.failed) history_.add_opened(fingerprint);
-        if (!past.failed && !past.restored) history_.forget(fingerprint);
+        if (is_clean) history_.lift_doubts(fingerprint);
+        if (!past.is_in_doubt() && !past.restored) history_.forget(fingerprint);
         return outcome;
     }
 

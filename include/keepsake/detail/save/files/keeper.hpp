@@ -31,7 +31,7 @@ public:
             name, encode_parts(std::move(header), body, options().codecs, version.key, options().limits.max_size));
         if (!line) return line.error();
         extras.notes.warn(line.warnings());
-        history().note_version(version);
+        history().note_version(name, version);
         if (!options().plain) history().add_opened(fingerprint_of_line(*line));
         if (fingerprint != nullptr) *fingerprint = fingerprint_of(body);
         return replace(name, std::array<std::string_view, 2>{*line, body}, version, force, std::move(extras));
@@ -65,7 +65,8 @@ public:
     /// Puts a copy of `source` in place of `target`.
     [[nodiscard]] result<void> copy_over(const std::string& source, const std::string& target) const {
         if (changes().same_bytes(source, target)) return {};
-        const data_version known = version_beside(source);
+        const data_version* const game = version_for_copy(source, target);
+        const data_version known = version_beside(source, game);
         const file_verdict old = judge(target, known);
         if (lacks_memory(old.fault)) return old.fault;
         const auto file = read(source);
@@ -73,7 +74,7 @@ public:
         replace_extras extras{.model = exists(target) ? target : source};
         if (old.fault) {
             // If the game has not said what its version is, any backup may be too new for it.
-            result<void> cleared = clear_backup(target, target, history().version() ? &known : nullptr, extras.notes);
+            result<void> cleared = clear_backup(target, target, game != nullptr ? &known : nullptr, extras.notes);
             if (!cleared) return cleared;
         }
         return displace(target, std::array<std::string_view, 1>{file->bytes}, old, std::move(extras));
@@ -85,7 +86,7 @@ public:
         const examination incoming = inspect(backup, {}, depth::checksum);
         if (incoming.is(errc::out_of_memory)) return incoming.fault;
         if (!incoming.fault) return no_backup(name);
-        const file_verdict old = judge(name, version_beside(backup));
+        const file_verdict old = judge(name, version_beside(backup, history().version_of(name)));
         if (lacks_memory(old.fault)) return old.fault;
 
         const bool is_undo = history().find(incoming.fingerprint).restored;
@@ -107,19 +108,32 @@ public:
         return done;
     }
 
-    /// Sets `name` aside, and leaves its backup, if it has one, in its place.
-    [[nodiscard]] result<void> withdraw(const std::string& name, result<void>& notes) const {
-        const file_verdict old = judge(name, history().version().value_or(data_version()));
-        if (lacks_memory(old.fault)) return old.fault;
+    /// Sets a copy of `name` aside, beside `owner`.
+    [[nodiscard]] result<void> copy_aside(const std::string& name, const std::string& owner, const file_verdict& why,
+                                          result<void>& notes) const {
         const std::string copy = temporary_of(name);
         unless_finished tidy([&] { without_throwing([&] { return files().remove(copy); }); });
+        const result<void> copied = files().copy(name, copy);
+        return copied ? set_aside(copy, owner, why, notes) : copied;
+    }
+
+    /// Sets `name` aside, and leaves its backup, if it has one, in its place. Links and permissions stay.
+    [[nodiscard]] result<void> withdraw(const std::string& name, const data_version& known, result<void>& notes) const {
+        const file_verdict old = judge(name, known);
+        if (is_passing(old.fault)) return old.fault;
         if (!failed_with(old.fault, errc::not_found)) {
-            result<void> kept = files().copy(name, copy);
-            if (kept) kept = set_aside(copy, name, old, notes);
-            if (!kept) return kept;
+            if (result<void> kept = copy_aside(name, name, old, notes); !kept) return kept;
         }
-        result<void> done = changes().rename(backup_of(name), name);
-        if (failed_with(done, errc::not_found)) done = changes().remove(name);
+        const std::string backup = backup_of(name);
+        const auto file = read(backup);
+        if (is_passing(file)) return file.error();
+        result<void> done;
+        if (file) {
+            done = changes().replace(name, std::array<std::string_view, 1>{file->bytes}, "");
+            if (done) done = changes().vacate(backup);
+        } else {
+            done = failed_with(file, errc::not_found) ? changes().vacate(name) : changes().rename(backup, name);
+        }
         return done ? files().sync() : done;
     }
 
@@ -134,10 +148,11 @@ public:
         }
         if (!exists(backup_of(source))) return {};
         if (!exists(backup_of(target))) return changes().rename(backup_of(source), backup_of(target));
-        const data_version known = version_beside(target);
+        const data_version* const game = version_for_copy(source, target);
+        const data_version known = version_beside(target, game);
         const file_verdict save = judge(target, known);
         if (lacks_memory(save.fault)) return save.fault;
-        return clear_backup(source, target, save.fault && history().version() ? &known : nullptr, notes);
+        return clear_backup(source, target, save.fault && game != nullptr ? &known : nullptr, notes);
     }
 
     /// The save goes last, so that an interruption cannot leave a backup to bring a removed slot back.
@@ -167,9 +182,14 @@ private:
         return code == errc::edited ? edited_suffix : damaged_suffix;
     }
 
+    [[nodiscard]] const data_version* version_for_copy(const std::string& source, const std::string& target) const {
+        const data_version* const own = history().version_of(target);
+        return own != nullptr ? own : history().version_of(source);
+    }
+
     /// For a call that is given no version: a save of a later one than `incoming`, or than the game's, is too new.
-    [[nodiscard]] data_version version_beside(const std::string& incoming) const {
-        data_version known = history().version().value_or(data_version{.key = "version"});
+    [[nodiscard]] data_version version_beside(const std::string& incoming, const data_version* game) const {
+        data_version known = game != nullptr ? *game : data_version{.key = "version"};
         known.number = (std::min)(known.number, inspect(incoming, known, depth::header).line.header.version);
         return known;
     }
@@ -193,7 +213,8 @@ private:
         const std::string backup = backup_of(name);
         const file_verdict old = judge(backup, known != nullptr ? *known : data_version(), depth::header);
         if (lacks_memory(old.fault)) return old.fault;
-        const bool may_drop = old.fault && known != nullptr && !history().find(old.fingerprint).turned_down;
+        const file_history::record& past = history().find(old.fingerprint);
+        const bool may_drop = old.fault && known != nullptr && !past.turned_down && !past.is_in_doubt();
         if (may_drop || old.is_worthless()) return {};
         result<void> kept = set_aside(backup, owner, old, notes);
         return failed_with(kept, errc::not_found) && !exists(backup) ? result<void>() : kept;
@@ -203,6 +224,11 @@ private:
                                          result<void>& notes) const {
         const auto kept = changes().set_aside(file, owner, suffix_for(why));
         if (kept && !why.fault) notes.warn(with_remark(why.fault.error(), "it is kept as " + *kept));
+        if (kept && why.fault && history().find(why.fingerprint).is_in_doubt()) {
+            notes.warn({.code = errc::invalid_value,
+                        .detail = "this save, or a later one in its slot, has failed to load; it is kept as " + *kept,
+                        .file = owner});
+        }
         return kept.status();
     }
 

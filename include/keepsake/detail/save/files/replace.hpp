@@ -20,12 +20,6 @@
 
 namespace keepsake::detail {
 
-// What a file is set aside as. The latest of each kind has the bare suffix, and earlier ones a number after it.
-inline constexpr std::string_view damaged_suffix = ".damaged";
-inline constexpr std::string_view edited_suffix = ".edited";
-inline constexpr std::string_view newer_suffix = ".newer";
-inline constexpr std::string_view kept_suffix = ".kept";
-
 /// The name of a file that was set aside, in its parts.
 struct aside_name {
     std::string_view owner;
@@ -165,6 +159,10 @@ public:
         return patiently([&] { return files_.remove(name); });
     }
 
+    result<void> vacate(std::string_view name) {
+        return patiently([&] { return files_.vacate(name); });
+    }
+
     result<void> rename(std::string_view from, std::string_view to) {
         return patiently([&] { return files_.rename(from, to); });
     }
@@ -182,6 +180,51 @@ private:
 
     storage& files_;
     std::chrono::milliseconds patience_;
+};
+
+/// Makes a change of several files all or nothing: unless it is committed, each is put back, the last one first.
+class rollback {
+public:
+    rollback(storage& files, std::chrono::milliseconds patience) : files_(files), changes_(files, patience) {}
+    rollback(const rollback&) = delete;
+    rollback& operator=(const rollback&) = delete;
+
+    ~rollback() {
+        without_throwing([&] {
+            result<void> undone;
+            // A file that is not put back may have its content in one before it, so those stay as they are too.
+            for (auto at = before_.rbegin(); !committed_ && undone && at != before_.rend(); ++at) {
+                undone = at->existed ? changes_.rename(at->copy, at->name) : changes_.vacate(at->name);
+            }
+            return committed_ || before_.empty() ? undone : files_.sync();
+        });
+        for (const old_file& file : before_) without_throwing([&] { return files_.remove(file.copy); });
+    }
+
+    /// To be called before `name` changes.
+    result<void> cover(const std::string& name) {
+        if (std::ranges::count(before_, name, &old_file::name) != 0) return {};
+        old_file file{name, temporary_of(concat({name, ".was"}))};
+        result<void> copied = files_.copy(name, file.copy);
+        if (!copied && !failed_with(copied, errc::not_found)) return copied;
+        file.existed = static_cast<bool>(copied);
+        before_.push_back(std::move(file));
+        return {};
+    }
+
+    void commit() noexcept { committed_ = true; }
+
+private:
+    struct old_file {
+        std::string name;
+        std::string copy;
+        bool existed = false;
+    };
+
+    storage& files_;
+    replacer changes_;
+    std::vector<old_file> before_;
+    bool committed_ = false;
 };
 
 /// Removes what killed saves left behind. It is only housekeeping, so a failure is left for a later attempt.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/save/format/header_line.hpp>
 #include <keepsake/detail/save/format/plain_version.hpp>
 
@@ -74,6 +75,13 @@ inline result<void> validate_body(std::string_view text, std::size_t max_depth) 
                                 start.error().found == "a comment" || start.error().code == errc::empty_input;
         if (!is_in_text) return start;
         break;
+    }
+    // A run at the very end closes nothing that is open before it.
+    const auto is_bare = [](char c) { return !ends_bare_token[static_cast<unsigned char>(c)]; };
+    const auto run = static_cast<std::size_t>(std::find_if_not(text.rbegin(), text.rend(), is_bare) - text.rbegin());
+    if (run > block && !is_number(text.substr(text.size() - run))) {
+        if (result<void> start = check_syntax(text.substr(0, text.size() - run + block), max_depth); !start)
+            return start;
     }
     return check_syntax(text, max_depth);
 }

@@ -34,11 +34,6 @@ public:
     /// No file is a fresh install, or a player's way to start again: that is a success that does not call `read`.
     [[nodiscard]] load_result<void> load(const root_type& type, text_reader read, const load_options& how = {}) const;
 
-    /// Gives a live object what a new one had from `text`. `whole` is the new one written out, so it has the fields
-    /// that `text` lacks too. Only if that may not be faithful is `text` itself read.
-    [[nodiscard]] result<void> refill(text_reader read_live, const result<std::string>& whole, const std::string& text,
-                                      const load_options& how) const;
-
     /// Under the lock, loads the file with `read_old`, and writes what `make_json` then returns.
     [[nodiscard]] result<void> update(bool force, const root_type& type, text_reader read_old,
                                       callback<result<std::string>()> make_json) const;
@@ -84,13 +79,6 @@ KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, text_read
     load_result<void> loaded = saves_->load("", name_, std::array{backup_of(name_)}, type.version(), how, {use});
     const bool is_missing = failed_with(loaded, errc::not_found) && failed_with(saves_->read(name_), errc::not_found);
     return is_missing ? load_result<void>({}, loaded.info()) : loaded;
-}
-
-KEEPSAKE_ONCE result<void> lone_file::refill(text_reader read_live, const result<std::string>& whole,
-                                             const std::string& text, const load_options& how) const {
-    result<void> filled = whole ? read_padded(read_live, *whole, reading()) : whole.status();
-    if (lacks_memory(filled) || (filled && whole.warnings().empty())) return filled;
-    return read_padded(read_live, text, reading(how));
 }
 
 KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, text_reader read_old,

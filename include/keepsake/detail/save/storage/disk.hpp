@@ -31,6 +31,20 @@ inline result<void> checked(std::string_view action, const std::filesystem::path
     return {};
 }
 
+/// The file whose permissions a new one at `path` takes: the one that is there, or else one that was.
+inline std::filesystem::path last_trace_of(const std::filesystem::path& path) {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    if (fs::exists(path, ignored)) return path;
+    for (const std::string_view suffix : {backup_suffix, kept_suffix, edited_suffix, newer_suffix, damaged_suffix}) {
+        fs::path trace = fs::path(path) += suffix;
+        const fs::file_status found = fs::status(trace, ignored);
+        // It may have been set aside for the very reason that it could not be read.
+        if (fs::exists(found) && (found.permissions() & fs::perms::owner_read) != fs::perms::none) return trace;
+    }
+    return {};
+}
+
 inline result<void> write_like(const std::filesystem::path& path, std::span<const std::string_view> parts,
                                const std::filesystem::path& model) {
     // Truncating an old file would also empty the save that it may be a link to.

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/core/utf8.hpp>
@@ -15,6 +16,12 @@ namespace keepsake::detail {
 // found inside such a call belongs to a save that died.
 inline constexpr std::string_view temporary_suffix = ".ks-tmp";
 inline constexpr std::string_view backup_suffix = ".bak";
+
+// What a file is set aside as. The latest of each kind has the bare suffix, and earlier ones a number after it.
+inline constexpr std::string_view damaged_suffix = ".damaged";
+inline constexpr std::string_view edited_suffix = ".edited";
+inline constexpr std::string_view newer_suffix = ".newer";
+inline constexpr std::string_view kept_suffix = ".kept";
 
 inline std::string temporary_of(std::string_view name) { return concat({name, temporary_suffix}); }
 inline std::string backup_of(std::string_view name) { return concat({name, backup_suffix}); }
@@ -52,16 +59,18 @@ inline std::string path_to_utf8(const std::filesystem::path& path) {
 #endif
 }
 
-/// Where a chain of symbolic links ends, whether or not a file is there. `path` itself if it is no link, or a loop.
-inline std::filesystem::path follow_links(const std::filesystem::path& path) {
-    std::filesystem::path end = path;
-    std::error_code failure;
-    for (int links = 0; std::filesystem::is_symlink(end, failure); ++links) {
-        const std::filesystem::path next = std::filesystem::read_symlink(end, failure);
-        if (failure || links == 40) return path;
-        end = end.parent_path() / next;
+/// `path`, and each step of the chain of symbolic links that starts there. Only `path` if it is no link, or a loop.
+inline std::vector<std::filesystem::path> link_chain(const std::filesystem::path& path) {
+    std::vector<std::filesystem::path> chain{path};
+    for (std::error_code failure; std::filesystem::is_symlink(chain.back(), failure);) {
+        const std::filesystem::path next = std::filesystem::read_symlink(chain.back(), failure);
+        if (failure || chain.size() > 40) return {path};
+        chain.push_back(chain.back().parent_path() / next);
     }
-    return end;
+    return chain;
 }
+
+/// Where that chain ends, whether or not a file is there.
+inline std::filesystem::path follow_links(const std::filesystem::path& path) { return link_chain(path).back(); }
 
 }  // namespace keepsake::detail

@@ -89,6 +89,14 @@ public:
         return found;
     }
 
+    /// Whether an autosave that is found under another name may be later than `newest`. A plain one has only its
+    /// file's time to go by, so it counts until the ring has gone round.
+    [[nodiscard]] bool is_rivalled_by(const save_header& other, std::uint64_t fingerprint) const {
+        if (std::ranges::count(slots_, fingerprint, &autosave_slot::fingerprint) != 0) return false;
+        if (plain_) return std::ranges::any_of(slots_, [&](const autosave_slot& at) { return at.time <= other.time; });
+        return other.sequence != 0 && (!is_later(newest().sequence, other.sequence) || other.time > newest().time);
+    }
+
     /// The order file once `slot` holds the file with `fingerprint`, as the newest or else as the oldest.
     /// A fingerprint of 0 leaves it out.
     [[nodiscard]] std::string order_with(const std::string& slot, std::uint64_t fingerprint, bool as_newest) const {
@@ -132,10 +140,11 @@ private:
     [[nodiscard]] const char* doubt_of(const autosave_slot& at) const {
         const bool is_other = &at != &newest();
         if (plain_) {
-            if (slots_.size() < 2 || slots_[1].is_empty()) return nullptr;
-            if (at.sequence == 0) return "the list of autosaves lacks this one";
             // The first release wrote no fingerprints, and left only the files' times to check against.
-            if (order_.find('=') != std::string::npos) {
+            const bool has_prints = order_.find('=') != std::string::npos;
+            if (!has_prints && (slots_.size() < 2 || slots_[1].is_empty())) return nullptr;
+            if (at.sequence == 0) return "the list of autosaves lacks this one";
+            if (has_prints) {
                 const bool as_listed = order_.find(print_line(at.slot, at.fingerprint)) != std::string::npos;
                 return as_listed ? nullptr : "this autosave has changed since the list of them was written";
             }

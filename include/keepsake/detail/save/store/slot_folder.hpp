@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -27,6 +28,12 @@ public:
         remove_temporary_files(saves_.files());
     }
 
+    slot_folder(const slot_folder&) = delete;
+    slot_folder& operator=(const slot_folder&) = delete;
+    ~slot_folder() {
+        if (saves_.history().doubts_any()) without_throwing([&] { return changing([&] { return keep_doubted(); }); });
+    }
+
     [[nodiscard]] const store_options& options() const noexcept { return saves_.options(); }
 
     /// `name` is the slot's, and becomes that of the one that an autosave goes to.
@@ -48,7 +55,7 @@ public:
             return saves_.save(file, std::move(*json), std::move(header), version, how.force, std::move(extras),
                                fingerprint);
         };
-        return saves_.files().exclusively([&]() -> result<void> {
+        return changing([&]() -> result<void> {
             if (!slot.is_autosave()) return write(nullptr);
             const auto ring = autosaves(version, depth::header);
             if (!ring) return ring.error();
@@ -124,7 +131,7 @@ public:
     [[nodiscard]] result<void> remove(const slot_id& slot) const {
         if (result<void> valid = check_one(slot); !valid) return valid;
         const std::string name = file_of(slot.name());
-        return saves_.files().exclusively([&] {
+        return changing([&] {
             const result<void> own = check_is_own_file(name);
             last_autosave_ = slot.name().starts_with("autosave-") ? 0 : last_autosave_;
             return own ? saves_.remove(name) : own;
@@ -133,19 +140,18 @@ public:
 
     [[nodiscard]] result<void> restore(const slot_id& slot) const {
         if (result<void> valid = check_slot(slot); !valid) return valid;
-        return saves_.files().exclusively(
-            [&] { return slot.is_autosave() ? step_back() : saves_.restore(file_of(slot.name())); });
+        return changing([&] { return slot.is_autosave() ? step_back() : saves_.restore(file_of(slot.name())); });
     }
 
     /// The source goes only once the target is safe, so an interruption leaves both and never neither.
     [[nodiscard]] result<void> transfer(const slot_id& from, const slot_id& to, copy_options how, bool moving) const {
         if (result<void> valid = check_one(to, slot_count(options())); !valid) return valid;
-        return saves_.files().exclusively([&]() -> result<void> {
+        return changing([&]() -> result<void> {
             const auto origin = source_of(from, {});
             if (!origin) return origin.error();
             const std::string source = file_of(origin->slot);
             const std::string target = file_of(to.name());
-            result<void> done = copy_file(source, target, saves_.exists(target) && !how.overwrite);
+            result<void> done = copy_file(source, target, saves_.exists(target) && !how.overwrite, moving);
             if (!done) return done;
             done.warn(origin.warnings());
             if (!moving || source == target) return done;
@@ -164,6 +170,36 @@ private:
         std::string slot;
         std::vector<std::string> fallbacks;
     };
+
+    [[nodiscard]] result<void> changing(const std::function<result<void>()>& work) const {
+        return saves_.files().exclusively([&] {
+            saves_.history().spread_doubts([&](const std::string& name) {
+                const examination found = saves_.inspect(name, {}, depth::header);
+                throw_if_lacks_memory(found.fault);
+                return found.fingerprint;
+            });
+            return work();
+        });
+    }
+
+    /// The game's next run will not know which loads failed, so a copy of each such file is set aside now.
+    [[nodiscard]] result<void> keep_doubted() const {
+        result<void> notes;
+        for (const std::string& file : saves_.files().list().value_or({})) {
+            const std::string owner = owner_of(file);
+            if (!names_.slot_of(owner) || aside_name::parse(file)) continue;
+            const std::uint64_t fingerprint = saves_.inspect(file, {}, depth::header).fingerprint;
+            if (saves_.history().find(fingerprint).is_in_doubt())
+                static_cast<void>(saves_.copy_aside(file, owner, {}, notes));
+        }
+        return {};
+    }
+
+    /// The save that `file` is the backup of, or was set aside beside. Any other file is its own.
+    static std::string owner_of(std::string_view file) {
+        if (const auto aside = aside_name::parse(file)) return std::string(aside->owner);
+        return std::string(file.substr(0, file.size() - (file.ends_with(backup_suffix) ? backup_suffix.size() : 0)));
+    }
 
     static std::string pattern_of(const store_options& options) {
         if (!options.pattern.empty()) return options.pattern;
@@ -223,7 +259,7 @@ private:
     /// Only a backup that is about to be offered is worth reading whole.
     [[nodiscard]] result<slot_info> describe(const std::string& slot, std::span<const std::string> fallbacks,
                                              const data_version& known) const {
-        saves_.history().note_version(known);
+        saves_.history().note_version(file_of(slot), known);
         examination found = saves_.inspect(file_of(slot), known, depth::header);
         if (found.is(errc::out_of_memory)) return found.fault.error();
         slot_info row = row_of(slot, std::move(found));
@@ -244,10 +280,13 @@ private:
                (row.state == slot_state::damaged || row.state == slot_state::empty);
     }
 
+    /// Whether `file` is named much like a save, and is none that the store keeps beside one.
+    [[nodiscard]] bool is_stray(const std::string& file) const {
+        return owner_of(file) == file && !file.ends_with(temporary_suffix) && names_.resembles(file);
+    }
+
     [[nodiscard]] bool is_renamed_save(const std::string& file) const {
-        const bool is_ours =
-            file.ends_with(backup_suffix) || file.ends_with(temporary_suffix) || aside_name::parse(file);
-        if (is_ours || !names_.resembles(file)) return false;
+        if (!is_stray(file)) return false;
         const auto start = saves_.files().read(file, 0, 64);
         if (!start || has_header(start->bytes)) return static_cast<bool>(start);
         return options().plain && saves_.inspect(file, {}, depth::header).fault;
@@ -255,13 +294,16 @@ private:
 
     [[nodiscard]] std::size_t autosave_count() const { return static_cast<std::size_t>(options().autosaves); }
 
-    [[nodiscard]] result<autosave_ring> autosaves(const data_version& known, depth how_deep) const {
+    /// With `for_certain`, a file that cannot be read just now is an error, as the order would be a guess.
+    [[nodiscard]] result<autosave_ring> autosaves(const data_version& known, depth how_deep,
+                                                  bool for_certain = false) const {
         std::vector<autosave_slot> found;
         for (std::size_t number = 1; number <= autosave_count() || is_retired(number); ++number) {
             const std::string slot = autosave_name(number);
             const std::string file = file_of(slot);
+            saves_.history().note_version(file, known);
             examination save = saves_.inspect(file, known, how_deep);
-            if (save.is(errc::out_of_memory)) return save.fault.error();
+            if (for_certain ? is_passing(save.fault) : lacks_memory(save.fault)) return save.fault.error();
             const std::uint64_t fingerprint = save.fingerprint;
             autosave_slot at{row_of(slot, std::move(save)), file, fingerprint, saves_.exists(backup_of(file))};
             at.place = number;
@@ -273,7 +315,7 @@ private:
             found.push_back(std::move(at));
         }
         auto order = options().plain ? saves_.read(order_file()) : file_part();
-        if (lacks_memory(order)) return order.error();
+        if (for_certain ? is_passing(order) : lacks_memory(order)) return order.error();
         return autosave_ring(std::move(found), autosave_count(), options().plain, std::move(order).value_or({}).bytes);
     }
 
@@ -298,6 +340,28 @@ private:
         return files;
     }
 
+    /// A warning for each file that may be a later autosave, under the longer name that a sync gives to one of two
+    /// in conflict.
+    [[nodiscard]] result<void> rivals_of(const autosave_ring& ring) const {
+        const auto files = saves_.files().list();
+        if (!files) return files.error();
+        std::string stem = file_of(autosave_name(1));
+        stem.resize(stem.find(autosave_name(1)) + autosave_name(1).size() - 1);
+        result<void> rivals;
+        for (const std::string& file : *files) {
+            if (!file.starts_with(stem) || !is_digit(file[stem.size()]) || !is_stray(file)) continue;
+            if (std::ranges::count(ring.all(), file, &autosave_slot::file) != 0) continue;
+            const examination found = saves_.inspect(file, {}, depth::header);
+            if (is_passing(found.fault)) return found.fault;
+            if (found.fingerprint == 0 || !ring.is_rivalled_by(found.line.header, found.fingerprint)) continue;
+            rivals.warn({.code = errc::invalid_name,
+                         .detail = "this autosave has another name, as after a conflict in a sync, so the one that was "
+                                   "read may not be the newest",
+                         .file = file});
+        }
+        return rivals;
+    }
+
     /// An autosave's place in the order is only as good as its checksum.
     [[nodiscard]] result<read_source> source_of(const slot_id& slot, const data_version& known,
                                                 depth how_deep = depth::checksum) const {
@@ -308,6 +372,12 @@ private:
         if (!ring) return ring.error();
         result<read_source> from = read_source{ring->newest().slot, fallbacks_in(*ring)};
         from.warn(ring->doubts());
+        if (how_deep == depth::checksum) {
+            const result<void> rivals = rivals_of(*ring);
+            if (lacks_memory(rivals)) return rivals.error();
+            if (!rivals) from.warn(with_remark(rivals.error(), "a later autosave may have been missed"));
+            from.warn(rivals.warnings());
+        }
         if (from.warnings().empty() && ring->is_later(last_autosave_, ring->newest().sequence)) {
             from.warn({.code = errc::not_found,
                        .detail = "the last autosave that this store made is gone, so this one may not be the newest"});
@@ -316,45 +386,59 @@ private:
     }
 
     /// Sets the newest autosave aside, and each after it that this build cannot use. Every step leaves one file fewer
-    /// in the ring, so restoring again and again goes through them all, and ends.
+    /// in the ring, so restoring again and again goes through them all, and ends. A failure puts the ring back.
     [[nodiscard]] result<void> step_back() const {
-        const data_version known = saves_.history().version().value_or(data_version());
-        auto ring = autosaves(known, depth::header);
+        const data_version* const game = saves_.history().version_of(file_of(autosave_name(1)));
+        const data_version known = game != nullptr ? *game : data_version();
+        auto ring = autosaves(known, depth::header, true);
         if (!ring) return ring.error();
         const std::uint64_t unwanted = ring->newest().fingerprint;
         result<void> notes;
+        rollback whole(saves_.files(), options().retry_time);
         for (std::size_t steps = 2 * ring->all().size(); steps > 0; --steps) {
             const std::vector<std::string> fallbacks = fallbacks_in(*ring);
             const auto good = saves_.first_usable(fallbacks, known, unwanted);
             if (!good) return good.error();
             if (*good == nullptr) break;
 
-            last_autosave_ = 0;
             const auto holds_a_file = [](const autosave_slot& at) { return !at.is_empty() || at.has_backup; };
             const auto going = std::ranges::find_if(ring->all(), holds_a_file);
             if (going == ring->all().end()) break;
-            result<void> done = saves_.withdraw(going->file, notes);
+            result<void> done = options().plain ? whole.cover(order_file()) : result<void>();
+            if (done) done = whole.cover(going->file);
+            if (done) done = whole.cover(backup_of(going->file));
+            if (done) done = saves_.withdraw(going->file, known, notes);
             if (done && options().plain) {
-                done = write_order(
-                    ring->order_with(going->slot, saves_.inspect(going->file, {}, depth::header).fingerprint, false));
+                const examination left = saves_.inspect(going->file, {}, depth::header);
+                done = is_passing(left.fault) ? left.fault
+                                              : write_order(ring->order_with(going->slot, left.fingerprint, false));
             }
             if (!done) return done;
-            ring = autosaves(known, depth::header);
+            ring = autosaves(known, depth::header, true);
             if (!ring) return ring.error();
-            const auto arrived = saves_.first_usable({&ring->newest().file, 1}, known, unwanted);
-            if (!arrived) return arrived.error();
-            if (*arrived != nullptr) return notes;
+            const file_verdict arrived = saves_.judge(ring->newest().file, known);
+            if (is_passing(arrived.fault)) return arrived.fault;
+            if (!arrived.fault || arrived.fingerprint == unwanted) continue;
+            whole.commit();
+            last_autosave_ = 0;
+            return notes;
         }
         return file_keeper::no_backup(ring->newest().file);
     }
 
-    [[nodiscard]] result<void> copy_file(const std::string& source, const std::string& target, bool blocked) const {
+    [[nodiscard]] result<void> copy_file(const std::string& source, const std::string& target, bool blocked,
+                                         bool moving) const {
         const examination found = saves_.inspect(source, {}, depth::checksum);
         if (!found.fault && !found.is(errc::edited) && !found.is(errc::too_new)) return found.fault;
         if (source == target) return {};
         if (blocked) return error{.code = errc::already_exists, .detail = "the slot holds a save", .file = target};
         for (const std::string& name : {source, target}) {
             if (result<void> own = check_is_own_file(name); !own) return own;
+        }
+        // What is written through a link to one of the source's files would go with them.
+        const auto is_of_source = [&](const std::string& name) { return equal_ignoring_case(owner_of(name), source); };
+        if (moving && std::ranges::any_of(saves_.files().links_from(target), is_of_source)) {
+            if (result<void> unlinked = saves_.changes().remove(target); !unlinked) return unlinked;
         }
         return saves_.copy_over(source, target);
     }
