@@ -64,6 +64,14 @@ struct Level {
     int depth = 0;
 };
 
+struct Party {
+    std::vector<std::shared_ptr<Actor>> members;
+    std::vector<Actor*> order;
+    std::map<int, std::unique_ptr<Actor>> camp;
+    std::unique_ptr<Actor> guide;
+    Actor* leader = nullptr;
+};
+
 void deepen(ks::value& level) { level["depth"] = 9; }
 
 }  // namespace game_test
@@ -181,6 +189,33 @@ TEST_CASE("salvage gives no comparator a pointer that lost its object") {
     CHECK(support::warnings_of(read) == place(errc::dropped_value, "/turns/1") +
                                             place(errc::dropped_value, "/by_turn/1") +
                                             place(errc::dropped_value, "/threat/0"));
+}
+
+TEST_CASE("pointers follow an object that is read into one that stays in its place") {
+    Party live;
+    const std::string text = R"({"leader":{"$ref":"1"},"order":[{"$ref":"2"},{"$ref":"1"}],)"
+                             R"("camp":{"4":{"boss":{"$id":"2"}}},"guide":{"actor":{"$id":"1"}}})";
+    for (int round = 0; round < 2; ++round) {
+        REQUIRE(ks::from_json_into(live, text));
+        CHECK(live.leader == live.guide.get());
+        CHECK(live.order == std::vector{live.camp.at(4).get(), live.guide.get()});
+        CHECK(live.guide->woken == 1);
+    }
+    CHECK(failure_of(ks::from_json_into(live, R"({"guide":null,"members":[{"$ref":"1"}]})")) ==
+          place(errc::broken_reference, "/members/0"));
+    CHECK(live.leader == live.guide.get());
+}
+
+TEST_CASE("a list of pointers loses what only a mod owns, and an entry that is given twice is refused") {
+    const auto modded = ks::from_json<Party>(
+        R"({"order":[{"$ref":"2"},{"$ref":"1"}],"guide":{"mod.Imp":{"$id":"1","slave":{"actor":{"$id":"2"}}}}})");
+    REQUIRE(modded);
+    CHECK(support::warnings_of(modded) == place(errc::dropped_value, "/order/0"));
+    CHECK(modded->order == std::vector{modded->guide.get()});
+
+    const auto twice =
+        ks::from_json<Party>(R"({"leader":{"$ref":"2"},"camp":{"1":{"actor":{"$id":"1"}},"1":{"actor":{"$id":"2"}}}})");
+    CHECK(failure_of(twice) == place(errc::duplicate_key, "/camp/1"));
 }
 
 TEST_CASE("ids are told apart by their text") {

@@ -63,7 +63,7 @@ public:
         return read_at({values, nullptr}, type, out) && r.skip_value();
     }
 
-    /// Whether `where` opens an object with one key, whose value is no list or object.
+    /// Whether `where` opens an object that is as short as a reference: one key, and one token after it.
     [[nodiscard]] KEEPSAKE_INLINE bool has_one_token(token where) const {
         const reader& r = r_;
         return r.peek(where) == '{' && r.peek(where + 1) == '"' && r.peek(where + 2) == ':' &&
