@@ -124,4 +124,20 @@ TEST_CASE("a mod's rows are kept, with the rows that only they refer to") {
     CHECK(*ks::to_json(*read, {.dialect = ks::dialect::unity}) == text);
 }
 
+TEST_CASE("a mod's rows may refer to each other in a cycle, which does not grow") {
+    std::string text = R"({"items":[{"rid":1000}],"references":{"version":2,"RefIds":[)" +
+                       row(1000, "Quiver", "Mod", R"({"arrow":{"rid":1001}})") + "," +
+                       row(1001, "Arrow", "Mod", R"({"quiver":{"rid":1000}})") + "]}}";
+    const auto save_again = [](const std::string& saved) {
+        const auto read = ks::from_json<Stash>(saved);
+        REQUIRE(read);
+        const auto written = ks::to_json(*read, {.dialect = ks::dialect::unity});
+        CHECK(written.warnings().empty());
+        return *written;
+    };
+    text = save_again(text);
+    CHECK(text.find(R"("quiver":{"rid":10)") != std::string::npos);
+    CHECK(save_again(text) == text);
+}
+
 }  // namespace hierarchy_test

@@ -85,7 +85,8 @@ public:
         const definition* const row = refers ? find(id) : nullptr;
         const bool is_first = !kept_objects_.contains(id);
         if (row != nullptr && row->type != nullptr && is_first) {
-            return visit(id, [&] { return read_kept(out); }) && r.skip_value();
+            // It is the first only once, so this ends in a cycle too.
+            return visit(id, [&] { return read_kept(out); }, true) && r.skip_value();
         }
         link->has_content = !refers;
         if (start == r.row.object) link->tag = r.row_tag();

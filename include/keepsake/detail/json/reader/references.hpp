@@ -129,7 +129,7 @@ public:
 
 protected:
     /// Checks that the object can be read once more, and counts it against the limit if that makes a copy.
-    template <class Read> bool visit(const std::string& id, Read read) {
+    template <class Read> bool visit(const std::string& id, Read read, bool may_hold_itself = false) {
         const reader::place here = *r_.at;
         definition* const other = find(id);
         if (other == nullptr) {
@@ -137,7 +137,7 @@ protected:
                            make_diagnostic(errc::broken_reference, concat({"it refers to ", in_quotes(id),
                                                                            ", and nothing in the text has that id"})));
         }
-        if (std::ranges::count(open_, other) != 0) {
+        if (!may_hold_itself && std::ranges::count(open_, other) != 0) {
             return r_.fail(
                 here,
                 make_diagnostic(
