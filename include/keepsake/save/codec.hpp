@@ -20,6 +20,9 @@ struct codec {
     std::function<result<std::string>(std::string_view bytes, std::string_view header, std::size_t max_size)> decode{};
     /// Whether it proves who wrote a file. If so, a file without it counts as edited.
     bool authenticates = false;
+    /// Whether two threads may be in its functions at once. If so, a load does not wait for background saves to other
+    /// slots.
+    bool concurrent = false;
 };
 
 }  // namespace keepsake

@@ -84,7 +84,8 @@ inline codec sodium_codec(std::string_view secret) {
         .encode = [cipher](std::string_view bytes, std::string_view header) { return cipher->encrypt(bytes, header); },
         .decode = [cipher](std::string_view bytes, std::string_view header,
                            std::size_t max_size) { return cipher->decrypt(bytes, header, max_size); },
-        .authenticates = true};
+        .authenticates = true,
+        .concurrent = true};
 }
 
 }  // namespace keepsake

@@ -25,7 +25,7 @@ struct file_part {
 /// One flat folder of files: the disk, memory, or a console's or a cloud's API.
 ///
 /// Names are UTF-8 and never hold a separator. A missing file is `errc::not_found`, any other fault `errc::io`.
-/// One store makes one call at a time, but not always from the same thread.
+/// One store makes one call at a time, but not always from the same thread, unless the storage is `concurrent`.
 class storage {
 public:
     storage() = default;
@@ -64,6 +64,10 @@ public:
     /// Runs `work` while nobody else's runs on these files. Every change is made inside such a call.
     /// The default shuts out other threads that use this object.
     virtual result<void> exclusively(const std::function<result<void>()>& work);
+
+    /// Whether `read` and `list` may run while another thread is in any call. If so, reading a slot does not wait for
+    /// background saves to others.
+    [[nodiscard]] virtual bool concurrent() const { return false; }
 
 private:
     detail::mutex turn_;

@@ -26,7 +26,7 @@ public:
     }
 
     /// Turns `state` into text, and leaves the rest to a thread. Every outcome, a failure to write `state` among them,
-    /// is an event from `poll`. With 16 saves already waiting, it waits for the first.
+    /// is an event from `poll`. With 64 MiB of saves already waiting their turn, it waits for room.
     template <writable T> void save_in_background(slot_id slot, const T& state, save_options how = {}) {
         queue_slot(slot, &detail::checked_version<T>, detail::writer_of(state), how);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <functional>
@@ -26,8 +27,9 @@ class scene_core;
 
 /// Slots of JSON text: all of `save_store` that needs no struct, and no simdjson.
 ///
-/// One thread at a time uses a store. Any number of stores and processes may share a folder. Each call first waits
-/// for the background saves before it, and so does the destructor.
+/// One thread at a time uses a store. Any number of stores and processes may share a folder. Each call sees the
+/// background saves before it: a read of one slot waits for those to that slot, and a list, a change or the destructor
+/// for all. A storage or a codec that is not `concurrent` makes a read wait for all too.
 ///
 /// A lack of memory is `errc::out_of_memory`, or `std::bad_alloc` where there is no result to say so. Any other
 /// exception reaches the caller, or in the background becomes the save's event.
@@ -122,8 +124,14 @@ private:
 
 #if defined(KEEPSAKE_BODIES)
 struct text_store::parts {
+    /// A class that a game derives from `disk_storage` may count on one call at a time, so only this one is concurrent.
+    struct own_disk final : disk_storage {
+        using disk_storage::disk_storage;
+        [[nodiscard]] bool concurrent() const override { return true; }
+    };
+
     parts(std::shared_ptr<storage> files, const store_options& options)
-        : folder(std::move(files), options), queue(options.threads) {}
+        : storage_allows(files && files->concurrent()), folder(std::move(files), options), queue(options.threads) {}
 
     /// The folder, once the background saves are in it.
     const detail::slot_folder& settled() {
@@ -131,12 +139,21 @@ struct text_store::parts {
         return folder;
     }
 
+    /// The folder, once it can be read for `slot`. Saves to other slots may still be under way.
+    const detail::slot_folder& settled_for(const slot_id& slot, bool may_decode = true) {
+        const bool codecs_allow = !may_decode || std::ranges::all_of(folder.options().codecs, &codec::concurrent);
+        if (!codecs_allow || !storage_allows) return settled();
+        queue.wait_for(slot.name());
+        return folder;
+    }
+
+    bool storage_allows;
     detail::slot_folder folder;
     detail::save_queue queue;  // Last, so that it drains while the folder is still there.
 };
 
 KEEPSAKE_ONCE text_store::text_store(const std::filesystem::path& folder, const store_options& options)
-    : text_store(std::make_shared<disk_storage>(folder), options) {}
+    : text_store(std::make_shared<parts::own_disk>(folder), options) {}
 
 KEEPSAKE_ONCE text_store::text_store(std::shared_ptr<storage> files, const store_options& options)
     : parts_(std::make_unique<parts>(std::move(files), options)) {}
@@ -163,7 +180,9 @@ KEEPSAKE_ONCE result<void> text_store::save_text(const slot_id& slot, std::strin
 KEEPSAKE_ONCE void text_store::save_text_in_background(slot_id slot, result<std::string> json, data_version version,
                                                        save_options how) {
     if (!how.time) how.time = detail::time_now();
-    parts_->queue.push(slot.name(), [&] {
+    std::size_t bytes = (json ? json->capacity() : 0) + how.thumbnail.capacity();
+    for (const auto& [key, text] : how.metadata) bytes += key.size() + text.size();
+    parts_->queue.push(slot.name(), bytes, [&] {
         return [&files = parts_->folder, slot = std::move(slot), json = std::move(json), version = std::move(version),
                 how = std::move(how)](std::string& name) mutable {
             return files.save(slot, name, std::move(json), version, std::move(how));
@@ -188,7 +207,7 @@ KEEPSAKE_ONCE load_result<save_file> text_store::load_text(const slot_id& slot, 
             text = std::move(file);
             return result<void>();
         };
-        const load_result<void> loaded = parts_->settled().load(slot, known, how, {take, false});
+        const load_result<void> loaded = parts_->settled_for(slot).load(slot, known, how, {take, false});
         return load_result<save_file>({loaded, std::move(text)}, loaded.info());
     });
 }
@@ -203,17 +222,20 @@ KEEPSAKE_ONCE load_result<void> text_store::begin_load(const slot_id& slot,
                                                        const std::function<result<void>(save_file&)>& read,
                                                        const data_version& known, const load_options& how,
                                                        const detail::load_receipt& receipt) const {
-    return detail::or_out_of_memory([&] { return parts_->settled().load(slot, known, how, {read, true, receipt}); });
+    return detail::or_out_of_memory(
+        [&] { return parts_->settled_for(slot).load(slot, known, how, {read, true, receipt}); });
 }
 
-KEEPSAKE_ONCE bool text_store::exists(const slot_id& slot) const { return parts_->settled().exists(slot); }
+KEEPSAKE_ONCE bool text_store::exists(const slot_id& slot) const {
+    return parts_->settled_for(slot, false).exists(slot);
+}
 
 KEEPSAKE_ONCE result<std::vector<slot_info>> text_store::list(const data_version& known) const {
     return detail::or_out_of_memory([&] { return parts_->settled().list(known); });
 }
 
 KEEPSAKE_ONCE result<slot_info> text_store::info(const slot_id& slot, const data_version& known) const {
-    return detail::or_out_of_memory([&] { return parts_->settled().info(slot, known); });
+    return detail::or_out_of_memory([&] { return parts_->settled_for(slot).info(slot, known); });
 }
 
 KEEPSAKE_ONCE result<void> text_store::remove(const slot_id& slot) {

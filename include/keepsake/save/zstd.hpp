@@ -56,7 +56,8 @@ inline codec zstd_codec(int level = 3) {
     return {.name = "zstd",
             .encode = [level](std::string_view bytes,
                               std::string_view /*header*/) { return detail::zstd_compress(bytes, level); },
-            .decode = detail::zstd_decompress};
+            .decode = detail::zstd_decompress,
+            .concurrent = true};
 }
 
 }  // namespace keepsake

@@ -106,8 +106,8 @@ public:
         if (how_deep == depth::header && !history_.opens(found.fingerprint)) return judge(name, known);
 
         result<void> fault = check_oldest(found.line.header, known.oldest);
-        if (const file_history::record& past = history_.find(found.fingerprint); past.failed) {
-            fault = past.why.value_or(error{.code = errc::invalid_value, .detail = "the game did not take this save"});
+        if (const auto past = history_.find(found.fingerprint); past->failed) {
+            fault = past->why.value_or(error{.code = errc::invalid_value, .detail = "the game did not take this save"});
         }
         if (fault && !history_.opens(found.fingerprint)) fault = try_body(name, found.line.header);
         if (fault) history_.add_opened(found.fingerprint);
@@ -121,7 +121,7 @@ public:
         for (const std::string& name : names) {
             const file_verdict found = judge(name, known);
             if (lacks_memory(found.fault)) return found.fault.error();
-            const bool usable = found.fault || (retry && found.whole && history_.find(found.fingerprint).failed);
+            const bool usable = found.fault || (retry && found.whole && history_.find(found.fingerprint)->failed);
             if (usable && found.fingerprint != except) return &name;
         }
         return nullptr;
@@ -132,8 +132,8 @@ public:
         return std::ranges::any_of(fallbacks, [&](const std::string& name) {
             if (!exists(name)) return false;
             if (!history_.rules_out_any()) return true;
-            const file_history::record& past = history_.find(inspect(name, {}, depth::header).fingerprint);
-            return !past.failed && !past.restored;
+            const auto past = history_.find(inspect(name, {}, depth::header).fingerprint);
+            return !past->failed && !past->restored;
         });
     }
 
@@ -160,7 +160,7 @@ public:
         result<void> outcome = file.status();
         if (file) {
             info.header = file->header;
-            if (use.is_final) history_.of(fingerprint).stand_ins.assign(fallbacks.begin(), fallbacks.end());
+            if (use.is_final) history_.of(fingerprint)->stand_ins.assign(fallbacks.begin(), fallbacks.end());
             outcome = about(info.file, hand_over(*file, fingerprint, use, how.salvage));
             outcome.warn(file.warnings());
         }
@@ -191,25 +191,25 @@ private:
     /// was left out.
     [[nodiscard]] result<void> hand_over(save_file& file, std::uint64_t fingerprint, const file_use& use,
                                          bool salvaging) const {
-        history_.of(fingerprint).handed_out = true;
-        unless_finished thrown([&] { without_throwing([&] { history_.of(fingerprint).failed = true; }); });
+        history_.of(fingerprint)->handed_out = true;
+        unless_finished thrown([&] { without_throwing([&] { history_.of(fingerprint)->failed = true; }); });
         result<void> outcome = or_out_of_memory([&] { return use.read(file); });
         thrown.finished();
         if (lacks_memory(outcome) || !use.is_final) return outcome;
 
         const diagnostic* const shortfall = shortfall_of(outcome, salvaging);
         const bool is_clean = outcome && outcome.warnings().empty();
-        file_history::record& past = history_.of(fingerprint);
+        const auto past = history_.of(fingerprint);
         // An exception may not have been the file's doing, so a clean load makes up for one.
-        past.failed_before =
-            past.failed_before || past.why || past.is(load_state::refused) || (past.failed && !is_clean);
-        past.handed_out = false;
-        past.failed = shortfall != nullptr;
-        if (use.receipt) past.receipt = use.receipt;
-        if (past.failed) past.why = *shortfall;
-        if (!past.failed) history_.add_opened(fingerprint);
+        past->failed_before =
+            past->failed_before || past->why || past->is(load_state::refused) || (past->failed && !is_clean);
+        past->handed_out = false;
+        past->failed = shortfall != nullptr;
+        if (use.receipt) past->receipt = use.receipt;
+        if (past->failed) past->why = *shortfall;
+        if (!past->failed) history_.add_opened(fingerprint);
         if (is_clean) history_.lift_doubts(fingerprint);
-        if (!past.is_in_doubt() && !past.restored) history_.forget(fingerprint);
+        if (!past->is_in_doubt() && !past->restored) history_.forget(fingerprint);
         return outcome;
     }
 

@@ -89,11 +89,11 @@ public:
         const file_verdict old = judge(name, version_beside(backup, history().version_of(name)));
         if (lacks_memory(old.fault)) return old.fault;
 
-        const bool is_undo = history().find(incoming.fingerprint).restored;
-        file_history::record& going = history().of(old.fingerprint);
-        file_history::record& coming = history().of(incoming.fingerprint);
+        const bool is_undo = history().find(incoming.fingerprint)->restored;
+        const auto going = history().of(old.fingerprint);
+        const auto coming = history().of(incoming.fingerprint);
         if (old.fingerprint == incoming.fingerprint) {
-            coming.restored = true;
+            coming->restored = true;
             return old.fault ? result<void>() : no_backup(name);
         }
         const auto file = read(backup);
@@ -102,9 +102,9 @@ public:
         replace_extras extras{.model = exists(name) ? name : backup};
         result<void> done = old.fault ? swap_with_backup(name, parts) : displace(name, parts, old, std::move(extras));
         if (!done) return done;
-        going.restored = coming.restored = !is_undo;
-        going.turned_down = going.handed_out && !is_undo;
-        coming.turned_down = false;
+        going->restored = coming->restored = !is_undo;
+        going->turned_down = going->handed_out && !is_undo;
+        coming->turned_down = false;
         return done;
     }
 
@@ -213,8 +213,8 @@ private:
         const std::string backup = backup_of(name);
         const file_verdict old = judge(backup, known != nullptr ? *known : data_version(), depth::header);
         if (lacks_memory(old.fault)) return old.fault;
-        const file_history::record& past = history().find(old.fingerprint);
-        const bool may_drop = old.fault && known != nullptr && !past.turned_down && !past.is_in_doubt();
+        const bool may_drop = old.fault && known != nullptr && !history().find(old.fingerprint)->turned_down &&
+                              !history().find(old.fingerprint)->is_in_doubt();
         if (may_drop || old.is_worthless()) return {};
         result<void> kept = set_aside(backup, owner, old, notes);
         return failed_with(kept, errc::not_found) && !exists(backup) ? result<void>() : kept;
@@ -224,7 +224,7 @@ private:
                                          result<void>& notes) const {
         const auto kept = changes().set_aside(file, owner, suffix_for(why));
         if (kept && !why.fault) notes.warn(with_remark(why.fault.error(), "it is kept as " + *kept));
-        if (kept && why.fault && history().find(why.fingerprint).is_in_doubt()) {
+        if (kept && why.fault && history().find(why.fingerprint)->is_in_doubt()) {
             notes.warn({.code = errc::invalid_value,
                         .detail = "this save, or a later one in its slot, has failed to load; it is kept as " + *kept,
                         .file = owner});

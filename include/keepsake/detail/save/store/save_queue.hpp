@@ -5,6 +5,7 @@
 #include <functional>
 #include <list>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 #if !defined(KEEPSAKE_NO_THREADS)
@@ -12,6 +13,7 @@
 #include <thread>
 #endif
 
+#include <keepsake/core/text.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/storage/mutex.hpp>
 #include <keepsake/save/slots.hpp>
@@ -25,8 +27,10 @@ public:
     /// It may change the name of the slot.
     using job = std::function<result<void>(std::string& slot)>;
 
-    /// More would only pile snapshots up in memory, so `push` waits instead.
-    static constexpr std::size_t max_pending = 16;
+    /// Of the saves behind the first. More would only pile snapshots up in memory, so `push` waits instead.
+    static constexpr std::size_t max_waiting_bytes = std::size_t{64} << 20U;
+    /// What a save is taken to hold besides its data, so that empty ones are bounded too.
+    static constexpr std::size_t bytes_per_task = 1024;
 
     explicit save_queue([[maybe_unused]] bool threaded) {
 #if !defined(KEEPSAKE_NO_THREADS)
@@ -49,16 +53,17 @@ public:
 #endif
     }
 
-    /// Queues what `make_job()` returns. If there is no memory for that, the event says so.
-    template <class Make> void push(const std::string& slot, Make make_job) {
-        wait(max_pending - 1);
+    /// Queues what `make_job()` returns, which holds `bytes`. If there is no memory for that, the event says so.
+    template <class Make> void push(const std::string& slot, std::size_t bytes, Make make_job) {
+        wait_until([&] { return tasks_.empty() || bytes_ - tasks_.front().bytes < max_waiting_bytes; });
         std::string name;
         const bool queued = without_throwing([&] {
             name = slot;
             std::list<task> one;
-            one.push_back({name, make_job()});
+            one.push_back({name, name, bytes + bytes_per_task, make_job()});
             const mutex_lock lock(mutex_);
             make_room(1);
+            bytes_ += one.front().bytes;
             tasks_.splice(tasks_.end(), one);
         });
         if (queued) return start();
@@ -71,13 +76,15 @@ public:
         events_.push_back({std::move(name), result<void>(no_memory_t{})});
     }
 
-    /// Returns once no more than `pending` saves are unfinished.
-    void wait(std::size_t pending = 0) {
-        mutex_lock lock(mutex_);
-#if !defined(KEEPSAKE_NO_THREADS)
-        if (worker_.joinable()) return changed_.wait(lock, [&] { return tasks_.size() <= pending; });
-#endif
-        while (tasks_.size() > pending) run_first(lock);
+    /// Returns once every save has ended.
+    void wait() {
+        wait_until([&] { return tasks_.empty(); });
+    }
+
+    /// Returns once every save that may change what a read of `slot` finds has ended.
+    void wait_for(std::string_view slot) {
+        const auto matters = [&](const task& save) { return may_share_files(save.target, slot); };
+        wait_until([&] { return std::none_of(tasks_.rbegin(), tasks_.rend(), matters); });
     }
 
     /// With no memory to hand them over, the events stay for the next call.
@@ -102,9 +109,29 @@ public:
 
 private:
     struct task {
+        /// The slot as it was given, and as the job names it. Only the job may look at the second while it runs.
+        std::string target;
         std::string slot;
+        std::size_t bytes;
         job run;
     };
+
+    /// The autosaves count as one slot, whose name is empty. A plain store's files may not tell letter case apart.
+    static bool may_share_files(std::string_view first, std::string_view second) {
+        const auto group = [](std::string_view slot) {
+            return equal_ignoring_case(slot.substr(0, 9), "autosave-") ? std::string_view() : slot;
+        };
+        return equal_ignoring_case(group(first), group(second));
+    }
+
+    /// `done` is asked under the lock, and is true of an empty queue.
+    template <class Done> void wait_until(Done done) {
+        mutex_lock lock(mutex_);
+#if !defined(KEEPSAKE_NO_THREADS)
+        if (worker_.joinable()) return changed_.wait(lock, done);
+#endif
+        while (!done()) run_first(lock);
+    }
 
     /// Every task has room for its event before it runs, so none that has run goes unreported.
     void make_room(std::size_t more) {
@@ -121,6 +148,7 @@ private:
         first.run = nullptr;
         lock.lock();
         events_.push_back({std::move(first.slot), std::move(status)});
+        bytes_ -= first.bytes;
         tasks_.pop_front();
     }
 
@@ -150,6 +178,7 @@ private:
 #endif
     mutex mutex_;
     std::list<task> tasks_;
+    std::size_t bytes_ = 0;
     std::vector<save_event> events_;
     /// Saves for which there was not even the memory for an event.
     std::size_t unreported_ = 0;
