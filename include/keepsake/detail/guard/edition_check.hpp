@@ -54,7 +54,7 @@ public:
         way.read = type_.read;
         for (int from = version; from < type_.version.number; ++from) {
             const outlined_step& step = step_from(from);
-            if (step.reads == nullptr && step.run != nullptr) way.steps.push_back(step.run);
+            if (step.reads == nullptr && step.run) way.steps.push_back(step.run);
             if (step.reads == nullptr && step.writes == nullptr) continue;
             way.to = step.reads != nullptr ? &step.input : &step.output;
             way.read = step.reads != nullptr ? step.read : nullptr;
@@ -116,7 +116,7 @@ private:
         const int number = from_json<value>(initial).value_or({}).get<int>().value_or(0);
         bool goes_astray = number > type_.version.number;
         for (int from = type_.version.oldest; from < number && !goes_astray; ++from)
-            goes_astray = step_from(from).run != nullptr;
+            goes_astray = static_cast<bool>(step_from(from).run);
         if (goes_astray) {
             found.fail(path, concat({cause, ", so saves that hold ", initial, " would ",
                                      number > type_.version.number ? "be too new; " : "miss a migration; ", fix}));

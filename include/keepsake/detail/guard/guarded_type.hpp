@@ -26,7 +26,7 @@ struct guarded_step {
     const schema::outline_table* reads{};
     /// The struct that it hands on, if it does.
     const schema::outline_table* writes{};
-    /// Null if the step does nothing.
+    /// Empty if the step does nothing.
     erased_step run{};
     /// Reads what the step takes.
     body_check read{};

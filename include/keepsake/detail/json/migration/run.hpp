@@ -15,8 +15,19 @@
 
 namespace keepsake::detail {
 
-/// Rewrites `json` as the next version.
-using erased_step = result<void> (*)(std::string& json, const read_options& options, json_style style);
+struct value_edit;
+
+struct erased_step {
+    result<void> (*run)(std::string& json, const read_options& options, json_style style) = nullptr;
+    /// The same as a change to a `value`, or null if it is none.
+    const value_edit* edit = nullptr;
+
+    /// Rewrites `json` as the next version.
+    result<void> operator()(std::string& json, const read_options& options, json_style style) const {
+        return run(json, options, style);
+    }
+    explicit operator bool() const { return run != nullptr; }
+};
 
 /// A body is JSON as far as a lenient read goes, but nearly always strict, which reads faster.
 result<void> read_body(text_reader read, std::string_view json, const read_options& options);

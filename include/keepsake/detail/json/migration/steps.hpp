@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/json/migration/run.hpp>
+#include <keepsake/detail/json/migration/edits.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
 #include <keepsake/json/value.hpp>
@@ -36,45 +36,73 @@ template <class Change>
 concept returns_next = !std::is_void_v<typename signature_of<Change>::returned> &&
                        !std::is_same_v<typename signature_of<Change>::returned, result<void>>;
 
+template <class Change>
+concept maps_values = std::is_same_v<std::remove_cvref_t<typename signature_of<Change>::parameter>, value> &&
+                      (std::is_same_v<typename signature_of<Change>::returned, value> ||
+                       std::is_same_v<typename signature_of<Change>::returned, result<value>>);
+
+template <class T, std::size_t I>
+using change_of = std::remove_cvref_t<decltype(std::get<I>(describe<T>::migrations).change)>;
+
+template <class T, std::size_t I> result<void> change_value(value& json) {
+    constexpr const auto& change = std::get<I>(describe<T>::migrations).change;
+    using signature = signature_of<change_of<T, I>>;
+    if constexpr (std::is_void_v<typename signature::returned>) {
+        change(json);
+        return {};
+    } else if constexpr (edits_in_place<change_of<T, I>>) {
+        return change(json);
+    } else {
+        result<value> next = change(std::forward<typename signature::parameter>(json));
+        if (next) json = std::move(*next);
+        return next.status();
+    }
+}
+
+/// `Value` is a parameter, so that its codec is compiled only where a step needs it.
+template <class T, std::size_t I, class Value = value>
+inline constexpr value_edit edit_of{&change_value<T, I>, &json_codec<Value>::read, &json_codec<Value>::write};
+
+/// Null unless the step goes from a `value` to a `value`.
+template <class T, std::size_t I> constexpr const value_edit* edit_if_any() {
+    if constexpr (edits_in_place<change_of<T, I>> || maps_values<change_of<T, I>>) {
+        return &edit_of<T, I>;
+    } else {
+        return nullptr;
+    }
+}
+
 /// Makes the next version of `old`, and writes it.
 template <class Change, class Old>
 result<void> write_changed(const Change& change, Old& old, std::string& json, const write_options& options) {
     using returned = typename signature_of<Change>::returned;
-    if constexpr (std::is_void_v<returned>) {
-        change(old);
-        return to_json_into(json, old, options);
-    } else if constexpr (edits_in_place<Change>) {
-        const result<void> edited = change(old);
-        return edited ? followed_by(edited, to_json_into(json, old, options)) : edited;
+    struct holder {
+        returned next;
+    };
+    // NOLINTNEXTLINE(modernize-make-unique): that would make the object on the stack, and move it.
+    const std::unique_ptr<holder> made(new holder{change(std::forward<typename signature_of<Change>::parameter>(old))});
+    if constexpr (is_result<returned>) {
+        const returned& next = made->next;
+        return next ? followed_by(next.status(), to_json_into(json, *next, options)) : next.status();
     } else {
-        struct holder {
-            returned next;
-        };
-        // NOLINTNEXTLINE(modernize-make-unique): that would make the object on the stack, and move it.
-        const std::unique_ptr<holder> made(
-            new holder{change(std::forward<typename signature_of<Change>::parameter>(old))});
-        if constexpr (is_result<returned>) {
-            const returned& next = made->next;
-            return next ? followed_by(next.status(), to_json_into(json, *next, options)) : next.status();
-        } else {
-            return to_json_into(json, made->next, options);
-        }
+        return to_json_into(json, made->next, options);
     }
 }
 
-/// Both versions are on the heap, as either may be too large for the stack.
-template <class Change>
-result<void> apply_step(const Change& change, std::string& json, const read_options& options,
-                        [[maybe_unused]] json_style style) {
-    if constexpr (edits_in_place<Change> || returns_next<Change>) {
-        const auto old =
-            std::make_unique<std::optional<std::remove_cvref_t<typename signature_of<Change>::parameter>>>();
+/// Both versions of a struct are on the heap, as either may be too large for the stack.
+template <class T, std::size_t I>
+result<void> apply_step(std::string& json, const read_options& options, [[maybe_unused]] json_style style) {
+    using step = change_of<T, I>;
+    if constexpr (edits_in_place<step> || maps_values<step>) {
+        return edit_text(json, edit_of<T, I>, options, style);
+    } else if constexpr (returns_next<step>) {
+        const auto old = std::make_unique<std::optional<std::remove_cvref_t<typename signature_of<step>::parameter>>>();
         const auto write = [&](std::string& text, const write_options& how) {
-            return write_changed(change, **old, text, how);
+            return write_changed(std::get<I>(describe<T>::migrations).change, **old, text, how);
         };
         return rewrite(json, reader_of(*old), write, options, style);
     } else {
-        static_assert(std::is_same_v<Change, no_change>,
+        static_assert(std::is_same_v<step, no_change>,
                       "keepsake: a migration must be Next(const Old&) or void(value&), with no auto");
         return {};
     }
@@ -83,27 +111,26 @@ result<void> apply_step(const Change& change, std::string& json, const read_opti
 /// A `.versioned()` type's text goes from step to step without its mark.
 template <class T, std::size_t I>
 result<void> run_step(std::string& json, const read_options& options, json_style style) {
-    constexpr const auto& change = std::get<I>(describe<T>::migrations).change;
     if constexpr (has_own_mark<T>) {
-        using step = std::remove_cvref_t<decltype(change)>;
+        using step = change_of<T, I>;
         if constexpr (requires {
                           requires std::is_same_v<std::remove_cvref_t<typename signature_of<step>::parameter>, T>;
                       }) {
             // The step only changes values, and reading its input must not start the migration again.
             put_member(json, type_version_of<T>.key, std::to_string(version_of<T>));
         }
-        result<void> outcome = apply_step(change, json, options, style);
+        result<void> outcome = apply_step<T, I>(json, options, style);
         take_member(json, type_version_of<T>.key);
         return outcome;
     } else {
-        return apply_step(change, json, options, style);
+        return apply_step<T, I>(json, options, style);
     }
 }
 
 /// From the oldest version on.
 template <class T>
 inline constexpr auto steps_of = []<std::size_t... I>(std::index_sequence<I...> /*steps*/) {
-    return std::array<erased_step, sizeof...(I)>{&run_step<T, I>...};
+    return std::array<erased_step, sizeof...(I)>{erased_step{&run_step<T, I>, edit_if_any<T, I>()}...};
 }(std::make_index_sequence<std::tuple_size_v<decltype(migrations_of<T>())>>());
 
 template <int... From, class... Change>

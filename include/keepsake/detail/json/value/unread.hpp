@@ -25,6 +25,10 @@ public:
     std::string json;
 };
 
+/// In the context of a write whose text is only read again, so that its spelling does not matter and its depth will be
+/// checked.
+struct copies_unread_text {};
+
 /// A list or an object that stays text until it is first looked into. Its functions are defined after `value`.
 class unread {
 public:

@@ -54,6 +54,9 @@ KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value::object& mem
 }
 
 KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value& json, std::size_t depth) {
+    if (const std::string_view text = unread_text(json);
+        !text.empty() && w.options.context.find<copies_unread_text>() != nullptr)
+        return w.append(p, text);
     if (const value::object* members = json.as_object()) return write_free_form(w, p, *members, depth);
     if (const std::string* text = json.as_string()) return write_string(w, p, *text);
     if (const value::array* elements = json.as_array()) {

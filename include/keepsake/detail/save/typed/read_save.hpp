@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/json/migration/run.hpp>
+#include <keepsake/detail/json/migration/edits.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/save/format.hpp>
@@ -59,13 +59,11 @@ inline result<void> read_migrated(const save_file& file, const root_type& type, 
         loaded.annotate([&](diagnostic& note) { note.line += note.line != 0 ? file.lines_before : 0; });
         return loaded;
     }
-    result<void> migrated = check_oldest(file.header, known.oldest);
+    if (result<void> supported = check_oldest(file.header, known.oldest); !supported) return supported;
     std::string json = padded_room(file.body.size());
     json += file.body;
-    for (int from = file.header.version; migrated && from < known.number; ++from) {
-        const erased_step step = type.steps[static_cast<std::size_t>(from - known.oldest)];
-        migrated = followed_by(migrated, of_step(step(json, options, file.style), "in", from));
-    }
+    const auto steps = type.steps.subspan(static_cast<std::size_t>(file.header.version - known.oldest));
+    result<void> migrated = run_steps(json, file.header.version, steps, options, file.style);
     if (!migrated) return migrated;
     result<void> loaded = of_step(read_padded(read, json, options), "after", known.number - 1);
     if (loaded) loaded.warn(migrated.warnings());
