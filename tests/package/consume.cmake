@@ -37,6 +37,11 @@ if(BUILD_LIBRARY)
     if(NOT refused OR CMAKE_HOST_LINUX)
         run(${build} play_mixed)
     endif()
+    # CXXFLAGS is unset, so on Linux the standard library is GNU's.
+    execute_process(COMMAND ${build} unlike_game OUTPUT_VARIABLE said ERROR_VARIABLE said)
+    if(CMAKE_HOST_LINUX AND NOT said MATCHES "undefined [^\n]*library_has_these_containers")
+        message(FATAL_ERROR "A game with other containers than the library's should not link:\n${said}")
+    endif()
 endif()
 
 if(NOT EXISTS "${WORK}/build/compile_commands.json" OR CMAKE_HOST_WIN32)
@@ -53,7 +58,7 @@ foreach(index RANGE ${last})
     separate_arguments(flags UNIX_COMMAND "${command}")
 
     # Whether or not it was built, a file of the compiled mode must find all that it includes.
-    if("-DKEEPSAKE_COMPILED" IN_LIST flags AND NOT name STREQUAL "main.cpp")
+    if("-DKEEPSAKE_COMPILED" IN_LIST flags AND name MATCHES "^(game|keepsake)[.]cpp$")
         list(APPEND compiled_files ${name})
         list(FIND flags -o output)
         list(SUBLIST flags 0 ${output} compiler)

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <keepsake/core/result.hpp>
+#include <keepsake/detail/core/built_alike.hpp>
 #include <keepsake/json/options.hpp>
 
 namespace keepsake {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <keepsake/core/result.hpp>
+#include <keepsake/detail/core/built_alike.hpp>
 #include <keepsake/detail/save/storage/mutex.hpp>
 #include <keepsake/save/time.hpp>
 

@@ -23,3 +23,8 @@ endforeach()
 target_link_libraries(header_only_game PRIVATE header_only)
 target_link_libraries(compiled_game PRIVATE compiled)
 target_link_libraries(mixed_game PRIVATE header_only compiled)
+
+# Its standard containers are not the library's, so it must not link.
+file(WRITE "${CMAKE_BINARY_DIR}/unlike.cpp" "#define _GLIBCXX_DEBUG\n#include <keepsake/json/calls.hpp>\nint main() {}\n")
+add_executable(unlike_game "${CMAKE_BINARY_DIR}/unlike.cpp")
+target_link_libraries(unlike_game PRIVATE keepsake::compiled)

@@ -64,7 +64,12 @@ private:
         migrations old{options_};
         std::string migrated;
         result<void> outcome = read_or_migrate(text, old, migrated);
-        // A migration may leave objects inside its own for another round.
+        if (migrated.empty()) return outcome;
+        return read_migrated_text(std::move(outcome), old, migrated);
+    }
+
+    /// A migration may leave objects inside its own for another round.
+    KEEPSAKE_COLD result<void> read_migrated_text(result<void> outcome, migrations& old, std::string& migrated) {
         while (!migrated.empty()) {
             if (migrated.size() > options_.limits.max_size) return size_error(options_.limits.max_size);
             result<void> next = read_or_migrate(std::exchange(migrated, {}), old, migrated);

@@ -192,7 +192,7 @@ private:
         return visit(id, [&] { return r_.read(type, out); });
     }
 
-    void index() {
+    KEEPSAKE_COLD void index() {
         reader& r = r_;
         auto& all = definitions_.emplace();
         std::string id;

@@ -131,7 +131,7 @@ KEEPSAKE_ONCE bool read_versioned(reader& r, const read_table& type, void* out, 
 }
 
 /// `json` with the objects replaced. One inside another waits for the next round.
-inline std::string with_migrated(std::string_view json, const migrations& all, findings& notes) {
+KEEPSAKE_COLD inline std::string with_migrated(std::string_view json, const migrations& all, findings& notes) {
     std::string text;
     std::size_t done = 0;
     for (const auto& [offset, object] : all.found) {
