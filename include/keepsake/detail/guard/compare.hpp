@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,9 @@ struct breaking_change {
     value::array victims{};
     /// It harms saves that do not have the field.
     bool lacks_key{};
+    /// The path of the innermost type around it that has versions, unless that is the root.
+    std::string owner{};
+    bool owner_is_marked{};
 };
 
 struct comparison {
@@ -35,6 +39,8 @@ struct comparison {
     std::set<const outline_part*> added{};
     /// Old files load, but new ones are spelt differently, so the new outline cannot stand in for the old one.
     bool respelt{};
+    /// What has not been compared, as a migration comes between.
+    std::vector<old_objects> migrated{};
 };
 
 /// Enumerators or tags that an alias makes one. That loses an entry where they are, or are in, a unique key.
@@ -163,8 +169,49 @@ private:
             elements(old, now, path);
         } else if (old.is_shared() && old.kind == now.kind && seen_.insert({from, to}).second) {
             pointers_.structs.insert({from, to});
+            const std::size_t earlier = found_.breaks.size();
+            if (!marks_suit(old, now, path)) return;
+            if (is_behind(with_marks({}, old), now)) {
+                identity(old, now, path);
+                return found_.migrated.push_back({rooted_at(before_, from), rooted_at(after_, to), from, path});
+            }
             named_parts(old, now, path);
+            if (now.marks.empty() && !now.has_idle_version) return;
+            for (breaking_change& change : std::span(found_.breaks).subspan(earlier)) {
+                if (!change.owner.empty() || to == 0) continue;
+                change.owner = path;
+                change.owner_is_marked = !now.marks.empty();
+            }
         }
+    }
+
+    /// Whether every old object is taken for the version that it is, and that version can be read.
+    bool marks_suit(const outline_node& old, const outline_node& now, const std::string& path) {
+        const std::size_t earlier = found_.breaks.size();
+        found_.respelt = found_.respelt || old.marks != now.marks;
+        for (const outline_mark& was : old.marks) {
+            const outline_mark* const is = mark_under(now, was.key);
+            const std::string unmarked = std::to_string(was.unmarked);
+            if (is == nullptr) {
+                fail(path,
+                     concat({"the objects hold their version under ", in_quotes(was.key), ", which is no longer read"}),
+                     concat({"keep .versioned(", unmarked, ", \"", was.key, "\")"}));
+            } else if (is->unmarked != was.unmarked) {
+                fail(path,
+                     concat({"an object without ", in_quotes(was.key), " was of version ", unmarked,
+                             " and would now be of ", std::to_string(is->unmarked)}),
+                     concat({"keep .versioned(", unmarked, ")"}));
+            }
+        }
+        for (const outline_mark& is : now.marks) {
+            const int version = version_in(old, is);
+            const std::string objects = "the objects are of version " + std::to_string(version);
+            if (version > is.current)
+                fail(path, objects + ", which is now too new to load", "put their type's version back");
+            if (version < is.oldest)
+                fail(path, objects + ", from which no migration leads", "lower their type's oldest_version");
+        }
+        return earlier == found_.breaks.size();
     }
 
     void elements(const outline_node& old, const outline_node& now, const std::string& path) {
@@ -179,7 +226,9 @@ private:
         bool same = old.form == now.form && old.key_name == now.key_name && old.value_name == now.value_name;
         if (old.form == map_form::keyed && now.form == map_form::keyed) {
             const outline_part* const key = after_[now.parts[1].node].find(old.key_name);
-            same = same || (key != nullptr && key->name == now.key_name);
+            // A migration of the elements may rename the field that keys them.
+            same = same || is_behind(with_marks({}, before_[old.parts[1].node]), after_[now.parts[1].node]) ||
+                   (key != nullptr && key->name == now.key_name);
         }
         found_.respelt = found_.respelt || !same;
         if (!same && !reads_other_layout(old, now)) {
@@ -190,13 +239,16 @@ private:
         part(old, 1, now.parts[1].node, path);
     }
 
+    void identity(const outline_node& old, const outline_node& now, const std::string& path) {
+        if (old.has_identity && !now.has_identity)
+            fail(path, "the objects had ids, by which pointers name them", "keep .identity()");
+    }
+
     void declarations(const outline_node& old, const outline_node& now, const std::string& path) {
         if (old.keeps_unknown_keys && !now.keeps_unknown_keys) {
             fail(path, "unknown keys were kept and would now be dropped", "keep the .unknown_keys() member");
         }
-        if (old.has_identity && !now.has_identity) {
-            fail(path, "the objects had ids, by which pointers name them", "keep .identity()");
-        }
+        identity(old, now, path);
         if (old.kind == shape::record && old.has_rows && now.find(table_key) != nullptr) {
             fail(below(path, table_key), "old saves have Unity's table of references under this key",
                  "give the field another name");

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/guard/outline_queries.hpp>
+#include <keepsake/detail/guard/marks.hpp>
 #include <keepsake/json/convert.hpp>
 
 namespace keepsake::detail::guard {
@@ -90,10 +90,14 @@ public:
             return same_elements(bytes(was), bytes(is), now, std::equal_to());
         }
         if (old.kind != now.kind || was.type() != is.type()) return false;
+        // What a migration makes of it is checked in its own right.
+        if (is_behind(with_marks({}, old), now)) return true;
         if (old.is_shared() && was.as_object() != nullptr) return same_members(old, was, now, is);
-        if (old.kind != shape::sequence || was.as_array() == nullptr) return false;
+        if (old.kind == shape::map) return same_entries(old, was, now, is);
+        if (old.parts.empty() || now.parts.empty() || was.as_array() == nullptr) return false;
         return same_elements(*was.as_array(), *is.as_array(), now, [&](const value& a, const value& b) {
-            return (*this)(old.parts[0].node, a, now.parts[0].node, b);
+            const auto i = static_cast<std::size_t>(&a - was.as_array()->data());
+            return (*this)(old.parts[i % old.parts.size()].node, a, now.parts[i % now.parts.size()].node, b);
         });
     }
 
@@ -129,6 +133,24 @@ private:
         const outline_part* const after = before != nullptr ? now.find(before->name) : nullptr;
         // An enumerator that is gone is reported in its own right.
         return after != nullptr ? after == enumerator_at(now, is) : before != nullptr || was == is;
+    }
+
+    [[nodiscard]] bool same_entries(const outline_node& old, const value& was, const outline_node& now,
+                                    const value& is) const {
+        const auto same = [&](const value& a, const value& b) {
+            return (*this)(old.parts[1].node, a, now.parts[1].node, b);
+        };
+        if (old.form != now.form || old.form == map_form::parallel || was.size() != is.size()) return false;
+        if (const value::object* const members = was.as_object()) {
+            return std::ranges::all_of(*members, [&](const value::member& one) {
+                return is.contains(one.key) && same(one.value, is[one.key]);
+            });
+        }
+        return was.as_array() != nullptr &&
+               same_elements(*was.as_array(), *is.as_array(), now, [&](const value& a, const value& b) {
+                   if (old.form == map_form::keyed) return same(a, b);
+                   return a[old.key_name] == b[now.key_name] && same(a[old.value_name], b[now.value_name]);
+               });
     }
 
     [[nodiscard]] bool same_members(const outline_node& old, const value& was, const outline_node& now,

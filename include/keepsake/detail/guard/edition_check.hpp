@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,7 +22,14 @@ struct outlined_step : guarded_step {
 struct outlined_type : guarded_type {
     type_outline outline;
     std::vector<outlined_step> outlined_steps;
+    /// Where its objects stand, if the steps are those of a `.versioned()` type.
+    std::optional<std::string> object_path{};
 };
+
+/// The root's own mark, if it is `.versioned()`.
+inline const outline_mark* own_mark(const outlined_type& type) {
+    return type.current->has_own_version ? type.outline[0].marks.data() : nullptr;
+}
 
 /// Follows data from the version that it has to the next struct that holds it.
 class edition_check {
@@ -43,6 +51,15 @@ public:
             found.fail("",
                        "no migration leads from these saves; lower oldest_version, or give them up with "
                        "accepting::breaking_changes");
+        } else if (const outline_mark* const mark = own_mark(type_)) {
+            // A root that was saved without its mark has the version of its file.
+            const bool lacks_mark = mark_under(saved.types[0], mark->key) == nullptr;
+            if (lacks_mark) {
+                saved.types = rooted_at(std::move(saved.types), 0);
+                saved.types[0].marks.push_back({mark->key, version, mark->unmarked});
+            }
+            follow({.from = &saved.types}, type_.version.number);
+            respelt = respelt || lacks_mark;
         } else {
             follow({.from = &saved.types}, version);
         }
@@ -60,22 +77,36 @@ public:
             way.read = step.reads != nullptr ? step.read : nullptr;
             break;
         }
+        way.of_object = type_.object_path.has_value();
+        type_outline remarked;
+        if (way.of_object && !way.takes_struct) {
+            // The reader takes the id and the marks off for a step, and puts them on for what comes next.
+            remarked = rooted_at(*way.from, 0);
+            remarked[0].marks = way.steps.empty() ? (*way.to)[0].marks : std::vector<outline_mark>();
+            remarked[0].has_identity = false;
+            way.from = &remarked;
+        }
         if (!way.steps.empty()) return migration_trace(found, std::move(way), store_, proven_).run();
 
-        const comparison compared = outline_comparer::compare(*way.from, *way.to);
+        comparison compared = outline_comparer::compare(*way.from, *way.to);
         respelt = compared.respelt;
         found.added = compared.added;
-        for (const breaking_change& change : compared.breaks) {
-            found.fail(change.path,
-                       concat({change.cause, "; ", change.fix,
-                               version < type_.version.number ? ", or handle it in the migration"
-                                                              : ", or raise the version and add a migration"}));
-        }
+        found.migrated = std::move(compared.migrated);
+        for (const breaking_change& change : compared.breaks)
+            found.fail(change.path, concat({change.cause, "; ", change.fix, ", or ", migration_for(change, version)}));
         for (const breaking_change& change : compared.doubts)
             found.doubt(change.path, change.cause + "; " + change.fix);
     }
 
 private:
+    [[nodiscard]] std::string migration_for(const breaking_change& change, int version) const {
+        const std::string owner = concat({"the type at ", type_.object_path.value_or(""), change.owner});
+        if (change.owner_is_marked) return concat({"raise the version of ", owner, " and add a migration to it"});
+        if (!change.owner.empty()) return concat({"make ", owner, " .versioned(), so that its migrations run there"});
+        return version < type_.version.number || type_.object_path ? "handle it in the migration"
+                                                                   : "raise the version and add a migration";
+    }
+
     [[nodiscard]] const outlined_step& step_from(int version) const {
         return type_.outlined_steps[static_cast<std::size_t>(version - type_.version.oldest)];
     }
@@ -135,12 +166,11 @@ private:
     bool proven_;
 };
 
-/// An enumerator whose name was missed is saved as a number, which the guard cannot watch.
-inline void check_enum_names(guard_report& report, const type_outline& types) {
+/// Where each node is first used.
+inline std::vector<std::string> first_paths(const type_outline& types) {
     std::vector<std::string> paths(types.size());
     std::vector<bool> placed(types.size());
     placed[0] = true;
-    std::string unsure;
     // A node comes after the one in which it is first used.
     for (std::size_t at = 0; at < types.size(); ++at) {
         const outline_node& node = types[at];
@@ -149,6 +179,28 @@ inline void check_enum_names(guard_report& report, const type_outline& types) {
             if (!placed[part]) paths[part] = part_path(paths[at], node, i);
             placed[part] = true;
         }
+    }
+    return paths;
+}
+
+inline void check_idle_versions(guard_report& report, const type_outline& types) {
+    const std::vector<std::string> paths = first_paths(types);
+    for (std::size_t at = 1; at < types.size(); ++at) {
+        if (!types[at].has_idle_version) continue;
+        report.warnings.push_back(
+            {.code = errc::migration_failed,
+             .detail = "this type, or a base of it, has a version, but its migrations do not run where it is nested; "
+                       "give its description .versioned(n), where n is the version that released saves hold here",
+             .path = paths[at]});
+    }
+}
+
+/// An enumerator whose name was missed is saved as a number, which the guard cannot watch.
+inline void check_enum_names(guard_report& report, const type_outline& types) {
+    const std::vector<std::string> paths = first_paths(types);
+    std::string unsure;
+    for (std::size_t at = 0; at < types.size(); ++at) {
+        const outline_node& node = types[at];
         if (node.seems_to_miss_names) {
             report.problems.push_back(
                 {.code = errc::unnamed_value,

@@ -14,9 +14,10 @@ namespace keepsake::detail::guard {
 
 /// What the migrations do with one place of a save.
 struct fate {
-    bool arrives{};   ///< It, or a value in it, has a bearing on the migrated save.
-    bool vanishes{};  ///< A single value that has none.
-    bool counted{};   ///< A list or a map that has been tried for elements that go missing.
+    bool arrives{};    ///< It, or a value in it, has a bearing on the migrated save.
+    bool vanishes{};   ///< A single value that has none.
+    bool counted{};    ///< A list or a map that has been tried for elements that go missing.
+    bool handed_on{};  ///< It is, or is in, an object that has migrations of its own ahead of it.
     /// Where a struct that stays one object arrives. A key can only leave it by name.
     std::optional<landing> intact{};
     /// The fields that nothing fills in the structs where its own fields arrive.

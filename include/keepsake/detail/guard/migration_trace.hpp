@@ -109,7 +109,12 @@ private:
         for (const warning& note : loaded.warnings()) {
             const bool loses = note.code == errc::unknown_key || note.code == errc::unknown_name ||
                                note.code == errc::dropped_value || note.code == errc::missing_field;
-            if (loses && note.detail.find(made_up_.refusal) == std::string::npos) lost(note);
+            if (!loses || note.detail.find(made_up_.refusal) != std::string::npos) continue;
+            // A made-up pointer names no object, so a list leaves it out.
+            if (note.detail.find("nothing in the save owns") != std::string::npos) continue;
+            const bool is_refusal =
+                note.code == errc::dropped_value && note.detail.find("in the migration from") != std::string::npos;
+            is_refusal ? refused("", note, excused_) : lost(note);
         }
     }
 
@@ -156,6 +161,10 @@ private:
         const place& here = places_[at];
         const outline_node& old = before_[here.node];
         const value::array scalars = samples_.scalars(old);
+        if (fates_[here.parent].handed_on) {
+            fates_[at].handed_on = fates_[at].arrives = true;
+            return try_leaf(here, samples_.whole(old));
+        }
         if (old.kind == shape::reference && way_.takes_struct) {
             // The step would get a pointer only if the save had its object too.
             fates_[at].arrives = !old.wraps();
@@ -186,7 +195,7 @@ private:
                     out_.doubt(here.path, concat({kept_cause(end.kept_as), "; ", kept_fix}));
                 fed_.insert(end.through.begin(), end.through.end());
             } else if (end.node) {
-                judge(at, found, end);
+                if (!hands_on(at, found, end)) judge(at, found, end);
                 if (!scalars.empty() && earlier == out_.problems.size()) try_others(at, found, end);
                 fed_.insert(end.field);
                 fed_.insert(end.through.begin(), end.through.end());
@@ -244,6 +253,31 @@ private:
             fates_[element.parent].counted = true;
             probe_at(places_[element.parent]).elements(samples_, a, b, end.in_collection);
         }
+    }
+
+    /// Whether a struct arrives as an object that the reader has yet to migrate. If it arrives as it was, it is checked
+    /// as if there were no steps around it. Otherwise it only has to load.
+    bool hands_on(std::size_t at, const trail& found, const landing& end) {
+        const place& here = places_[at];
+        const outline_node& old = before_[here.node];
+        const outline_node& now = after_[*end.node];
+        if (old.kind != shape::record || now.kind != old.kind || !end.json || (at == 0 && way_.of_object)) return false;
+        const auto is_kept = [&end](const value::member& sent) { return (*end.json)[sent.key] == sent.value; };
+        const bool behind = is_behind(*end.json, now);
+        if ((behind || (!old.marks.empty() && old.marks != now.marks)) &&
+            std::ranges::all_of(*found.last.as_object(), is_kept)) {
+            comparison compared = outline_comparer::compare(before_, after_, here.node, *end.node);
+            for (const breaking_change& change : compared.breaks) {
+                if (change.path.empty()) fail(here, change.cause, change.fix);
+            }
+            for (old_objects& objects : compared.migrated) {
+                objects.path.insert(0, here.path);
+                out_.migrated.push_back(std::move(objects));
+            }
+        }
+        if (behind) pointers_.structs.insert({here.node, *end.node});
+        fates_[at].handed_on = fates_[at].handed_on || behind;
+        return behind;
     }
 
     void judge(std::size_t at, const trail& found, const landing& end) {

@@ -9,11 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/guard/edition_check.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/guard/snapshot.hpp>
+#include <keepsake/detail/guard/step_check.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
-#include <keepsake/detail/schema/outline_of.hpp>
 #include <keepsake/save/files.hpp>
 
 namespace keepsake::detail::guard {
@@ -21,10 +20,9 @@ namespace keepsake::detail::guard {
 class guard_run {
 public:
     guard_run(const guarded_type& type, const std::filesystem::path& path, const guard_options& options)
-        : type_{type, {}, {}}, path_(path), options_(options) {
-        type_.outline = outline(type.current);
-        for (const guarded_step& step : type.steps)
-            type_.outlined_steps.push_back({step, outline(step.reads), outline(step.writes)});
+        : type_{type, {}, {}}, path_(path), options_(options), steps_(options) {
+        type_.outline = steps_.outline(type.current);
+        for (const guarded_step& step : type.steps) type_.outlined_steps.push_back(steps_.outlined(step));
     }
 
     guard_report run(std::optional<accepting> accept) {
@@ -45,6 +43,8 @@ public:
             append(report_.warnings, std::move(doubts_), {});
         }
         if (!accept && options_.strict) append(report_.problems, std::exchange(report_.warnings, {}), {});
+        // `strict` passes these, as the type may have its version only for the files of which it is the root.
+        check_idle_versions(report_, type_.outline);
         if (accept && (report_ || forced)) {
             const result<void> written = replace_file(path_, write_snapshot(next), keep_backup::never);
             if (!written) report_.problems.push_back(written.error());
@@ -53,19 +53,6 @@ public:
     }
 
 private:
-    [[nodiscard]] type_outline outline(const outline_table* table) const {
-        if (table == nullptr) return {};
-        type_outline types = outline_of(*table, write_options_of(options_.store));
-        if (!options_.compare_defaults) forget_defaults(types);
-        return types;
-    }
-
-    static void forget_defaults(type_outline& types) {
-        for (outline_node& node : types) {
-            for (outline_part& part : node.parts) part.initial.clear();
-        }
-    }
-
     /// A snapshot that gives no tick for a time of the system clock is not out of date.
     static std::string essence(snapshot editions) {
         for (edition& one : editions) {
@@ -99,6 +86,7 @@ private:
         for (const edition& old : saved) {
             edition_check check(type_, options_.store, proven.contains(old.version));
             check.saves(old);
+            steps_.check_objects(check.found, proven.contains(old.version));
             const bool superseded = old.version == type_.version.number && !check.respelt;
             if (check.found.problems.empty() && !superseded) next.push_back(old);
             if (&old == &saved.back()) mark_added(check.found.added);
@@ -110,11 +98,26 @@ private:
             next.insert(std::ranges::upper_bound(next, version, {}, &edition::version), {version, types, version_key});
         };
         for (const outlined_step& step : type_.outlined_steps) {
+            if (own_mark(type_) != nullptr) break;
             if (step.reads != nullptr && std::ranges::count(next, version, &edition::version) == 0) add(step.input);
             const bool accepted = !saved.empty() && saved.back().version > version;
-            check_step(step, version, !proven.empty() && *proven.begin() <= version, accepted, forced);
+            const bool is_proven = !proven.empty() && *proven.begin() <= version;
+            const std::string name = "the migration from version " + std::to_string(version);
+            verdict taken = steps_.check_input(type_, step, version, is_proven);
+            steps_.check_objects(taken, is_proven);
+            // No edition can be given up to end these, so it is accepting the step that does.
+            std::erase_if(taken.problems, [&](const error& problem) {
+                const bool was_meant = accepted && problem.code == errc::lossy_value;
+                if (was_meant) taken.doubts.push_back(problem);
+                return was_meant;
+            });
+            take(std::move(taken), name, forced);
+            verdict returned = steps_.check_output(type_, step, version, is_proven);
+            steps_.check_objects(returned, is_proven);
+            take(std::move(returned), concat({"what ", name, " returns"}), false);
             ++version;
         }
+        version = type_.version.number;
         add(type_.outline);
         return next;
     }
@@ -131,39 +134,10 @@ private:
         }
     }
 
-    /// Follows the struct that a step takes through it, and the one that it returns to whatever reads that next.
-    void check_step(const outlined_step& step, int from, bool proven, bool accepted, bool forced) {
-        const std::string name = "the migration from version " + std::to_string(from);
-        if (step.reads != nullptr) {
-            edition_check check(type_, options_.store, proven);
-            stretch way{.from = &step.input, .steps = {step.run}, .takes_struct = true};
-            if (step.writes != nullptr) {
-                way.to = &step.output;
-                migration_trace(check.found, std::move(way), options_.store, proven).run();
-            } else {
-                check.follow(std::move(way), from + 1);
-            }
-            // No edition can be given up to end these, so it is accepting the step that does.
-            std::erase_if(check.found.problems, [&](const error& problem) {
-                const bool was_meant = accepted && problem.code == errc::lossy_value;
-                if (was_meant) check.found.doubts.push_back(problem);
-                return was_meant;
-            });
-            take(std::move(check.found), name, forced);
-        }
-        if (step.writes != nullptr) {
-            // It has written every key, so its initialisers play no part.
-            type_outline handed = step.output;
-            forget_defaults(handed);
-            edition_check check(type_, options_.store, proven);
-            check.follow({.from = &handed}, from + 1);
-            take(std::move(check.found), concat({"what ", name, " returns"}), false);
-        }
-    }
-
     outlined_type type_;
     const std::filesystem::path& path_;
     const guard_options& options_;
+    step_check steps_;
     guard_report report_;
     std::vector<warning> doubts_;
 };

@@ -80,7 +80,7 @@ public:
         if (node.kind == shape::record) {
             value json = value::object();
             for (const outline_part& part : node.parts) json[part.name] = field(part, filled, depth + 1);
-            return json;
+            return with_marks(std::move(json), node);
         }
         if (node.kind == shape::free_form) return value::object();
         if (const value::array values = scalars(node); !values.empty() && !node.wraps()) return values[0];
@@ -158,7 +158,7 @@ private:
                     if (i != index) json[node.parts[i].name] = field(node.parts[i], filled, depth + 1);
                     if (i == index) json[name] = inner;
                 }
-                return json;
+                return with_marks(std::move(json), node);
             case shape::variant:
                 if (node.key_name.empty() && !node.has_rows) return object_with(name.c_str(), std::move(inner));
                 inner[node.has_rows ? row_key : node.key_name] = node.has_rows ? row_type(name) : value(name);

@@ -58,7 +58,8 @@ inline constexpr std::array<std::pair<std::string_view, std::string outline_node
 /// The earliest that can describe the node. A build that knows no later one then leaves the snapshot alone.
 inline int snapshot_format_for(const outline_node& node) {
     const bool keeps_others = node.kind == shape::variant && node.find(other_tag) != nullptr;
-    return node.kind == shape::reference || node.has_identity || node.is_hierarchy || node.any_length || keeps_others
+    return node.kind == shape::reference || node.has_identity || node.is_hierarchy || node.any_length || keeps_others ||
+                   !node.marks.empty()
                ? 2
                : 1;
 }
@@ -101,6 +102,8 @@ public:
         for (const auto& [key, member] : node_switches) {
             if (node.*member) out[key] = true;
         }
+        for (const outline_mark& mark : node.marks)
+            out["versions"][mark.key] = value::object{{"current", mark.current}, {"unmarked", mark.unmarked}};
         value::array targets;
         for (const std::size_t target : node.targets) {
             if (paths_.contains(target)) targets.emplace_back(paths_[target]);
@@ -252,6 +255,13 @@ private:
         if (node.kind == shape::map) node.form = static_cast<map_form>(index_in(form_names, text("layout"), path));
         for (const auto& [key, member] : node_texts) node.*member = text(key);
         for (const auto& [key, member] : node_switches) node.*member = json[key] == value(true);
+        if (const value::object* const marks = json["versions"].as_object()) {
+            for (const auto& [key, mark] : *marks) {
+                node.marks.push_back(
+                    {key, mark["current"].get<int>().value_or(0), mark["unmarked"].get<int>().value_or(0)});
+                require(node.marks.back().current > 0 && node.marks.back().unmarked > 0, path);
+            }
+        }
         return node;
     }
 

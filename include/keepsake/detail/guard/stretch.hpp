@@ -7,6 +7,7 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/guard/guarded_type.hpp>
+#include <keepsake/detail/guard/marks.hpp>
 #include <keepsake/detail/guard/rows.hpp>
 
 namespace keepsake::detail::guard {
@@ -18,6 +19,8 @@ struct verdict {
     std::vector<warning> doubts{};
     /// The fields for which some old saves have no key.
     std::set<const outline_part*> added{};
+    /// What is yet to be checked.
+    std::vector<old_objects> migrated{};
 
     void fail(const std::string& path, std::string detail) {
         problems.push_back({.code = errc::breaking_change, .detail = std::move(detail), .path = path});
@@ -51,9 +54,11 @@ struct stretch {
     std::vector<erased_step> steps{};
     const type_outline* to{};
     /// Reads text as `to`. Null if the last step returns that struct, which leaves nothing to go wrong in reading it.
-    body_check read{};
+    type_check read{};
     /// The first step takes the struct `from`, so it sees nothing but whole values.
     bool takes_struct{};
+    /// The steps are a `.versioned()` type's, which leave its marks to the reader.
+    bool of_object{};
 
     [[nodiscard]] result<value> migrate(const value& save, const read_options& reading, json_style style) const {
         result<std::string> text = to_json(with_table(save), {.limits = reading.limits});
@@ -63,6 +68,7 @@ struct stretch {
         }
         result<value> migrated = from_json<value>(*text, {.lenient = true, .limits = reading.limits});
         if (!migrated) return migrated;
+        if (of_object && migrated->as_object() != nullptr) *migrated = with_marks(std::move(*migrated), (*to)[0]);
         return without_table(*std::move(migrated));
     }
 };

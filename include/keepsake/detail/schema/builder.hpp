@@ -227,6 +227,10 @@ private:
         array under_any_name;
         for (const value::member& tag : properties) required.emplace_back(tag.key);
         if (node.has_identity) properties["$id"] = object_with("type", "string");
+        for (const outline_mark& mark : node.marks) {
+            properties[mark.key] = object_with("const", mark.current);
+            if (mark.unmarked != mark.current) required.emplace_back(mark.key);
+        }
         for (const outline_part& part : node.parts) {
             add_properties(properties, part);
             if (part.required && part.aliases.empty()) required.emplace_back(part.name);
@@ -324,7 +328,8 @@ private:
 KEEPSAKE_ONCE value build_schema(const outline_table& type, const write_options& options, std::optional<int> version) {
     value schema = schema_builder(outline_of(type, options), options.dialect).build();
     // Where a plain file has no version field of its own, the store adds this one.
-    if (version && schema.contains("properties")) schema["properties"]["$version"] = object_with("const", *version);
+    if (version && schema.contains("properties") && !schema["properties"].contains("$version"))
+        schema["properties"]["$version"] = object_with("const", *version);
     return schema;
 }
 

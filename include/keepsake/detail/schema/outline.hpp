@@ -32,6 +32,22 @@ struct outline_part {
     bool added_later{};
 };
 
+struct outline_operations;
+
+/// Where the objects of a `.versioned()` class hold its version.
+struct outline_mark {
+    std::string key{};
+    int current{};
+    int unmarked{};
+    /// A snapshot has neither this nor `operations`.
+    int oldest{};
+    const outline_operations* operations{};
+
+    bool operator==(const outline_mark& other) const {
+        return key == other.key && current == other.current && unmarked == other.unmarked;
+    }
+};
+
 struct outline_node {
     shape kind{};
     /// An optional, a sequence or a shared pointer has one; a map has its key and its value.
@@ -55,6 +71,12 @@ struct outline_node {
     bool only_objects{};  ///< `value::object`.
 
     bool any_length{};
+
+    /// A struct's own, and then its bases'. They are not among its parts.
+    std::vector<outline_mark> marks{};
+    /// A snapshot has neither of these.
+    bool has_idle_version{};
+    const outline_operations* operations{};
 
     bool has_identity{};
     bool is_weak{};

@@ -71,8 +71,14 @@ private:
         std::size_t at = 0;
         if (!add_shared(type, at)) return at;
         nodes[at].keeps_unknown_keys = type.keeps_unknown_keys;
+        nodes[at].operations = &type.operations;
+        nodes[at].has_idle_version = type.operations.has_idle_version;
         add_named_parts(at, type);
         for (std::size_t i = 0; i < type.part_count; ++i) {
+            if (const type_version* const known = type.part(i).version) {
+                nodes[at].marks.push_back({std::string(known->key), known->current, known->unmarked, known->oldest,
+                                           &type.part(i).operations});
+            }
             nodes[at].parts[i].required = type.flags[i].required;
             nodes[at].parts[i].drop_unknown = type.flags[i].drop_unknown;
         }
@@ -81,13 +87,17 @@ private:
             const per_field<void*> theirs(type.part_count);
             type.operations.bind(first, ours.data());
             type.operations.bind(second, theirs.data());
-            for (std::size_t i = 0; i < type.part_count; ++i)
-                set_initial(at, i, type.part(i).operations, ours[i], theirs[i]);
+            for (std::size_t i = 0; i < type.part_count; ++i) {
+                if (!type.flags[i].is_version) set_initial(at, i, type.part(i).operations, ours[i], theirs[i]);
+            }
         };
-        if (type.operations.with_blanks == nullptr) return at;
-        type.operations.with_blanks(&set_initials, [](void* call, void* first, void* second) {
-            (*static_cast<decltype(set_initials)*>(call))(first, second);
-        });
+        if (type.operations.with_blanks != nullptr) {
+            type.operations.with_blanks(&set_initials, [](void* call, void* first, void* second) {
+                (*static_cast<decltype(set_initials)*>(call))(first, second);
+            });
+        }
+        for (const outline_mark& mark : nodes[at].marks)
+            std::erase_if(nodes[at].parts, [&mark](const outline_part& part) { return part.name == mark.key; });
         return at;
     }
 
@@ -237,6 +247,8 @@ private:
     [[nodiscard]] std::string own_initial(const outline_node& node) const {
         if (node.kind != shape::record) return {};
         std::string text = "{";
+        for (const outline_mark& mark : node.marks)
+            text += concat({text.size() == 1 ? "\"" : ",\"", mark.key, "\":", std::to_string(mark.current)});
         for (const outline_part& part : node.parts) {
             text += concat({text.size() == 1 ? "\"" : ",\"", part.name, "\":"});
             text += part.initial.empty() ? own_initial(nodes[part.node]) : part.initial;

@@ -5,13 +5,41 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <vector>
 
+#include <keepsake/detail/json/migration/steps.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>
 
 namespace keepsake::detail::schema {
+
+struct outline_operations;
+using outline_table = type_table<outline_operations>;
+
+/// Reads a body as some type, and gives only the outcome.
+using type_check = result<void> (*)(std::string_view json, const read_options& options);
+
+template <class T> result<void> check_body(std::string_view json, const read_options& options) {
+    return read_body<T>(json, options).status();
+}
+
+struct guarded_step {
+    /// The struct that the step reads. Null if it works on a `value`, or does nothing.
+    const outline_table* reads{};
+    /// The struct that it hands on, if it does.
+    const outline_table* writes{};
+    /// Empty if the step does nothing.
+    erased_step run{};
+    /// Reads what the step takes.
+    type_check read{};
+};
+
+/// From the oldest version on.
+template <class T> std::vector<guarded_step> guarded_steps_of();
 
 /// What an outline needs to know of a type beyond its facts.
 struct outline_operations {
@@ -37,6 +65,12 @@ struct outline_operations {
     type_id target{};
     /// Whether a record with identity is of this class, or derives from it.
     bool (*is_a)(type_id){};
+    /// Of the field that holds a version.
+    std::vector<guarded_step> (*steps)(){};
+    /// Of a record that has such a field.
+    type_check read{};
+    /// A record, or a base of it, has a version above 1 and is not `.versioned()`.
+    bool has_idle_version{};
 
     template <class Model> static constexpr outline_operations of() {
         using T = typename Model::type;
@@ -48,10 +82,14 @@ struct outline_operations {
             has.has_links = features_of<Model>.links;
             has.has_subclasses = features_of<Model>.subclasses;
         }
-        if constexpr (Model::kind == shape::record) {
+        if constexpr (is_version<Model>) {
+            has.steps = &guarded_steps_of<T>;
+        } else if constexpr (Model::kind == shape::record) {
+            has.has_idle_version = any_idle(lineage<T>{});
             has.bind = binder_of<T>(field_indices<T>{});
             if constexpr (has_identity<T>) has.is_a = [](type_id base) { return is_among(base, lineage<T>{}); };
             if constexpr (has_maker<T> || std::is_default_constructible_v<T>) {
+                if constexpr (has_versions<Model>) has.read = &check_body<T>;
                 has.with_blanks = [](void* state, use_blanks use) {
                     blank_holder<T> first;
                     blank_holder<T> second;
@@ -70,6 +108,10 @@ struct outline_operations {
     }
 
 private:
+    template <class... Classes> static constexpr bool any_idle(type_list<Classes...> /*classes*/) {
+        return ((version_of<Classes> != 1 && !has_own_mark<Classes>) || ...);
+    }
+
     template <class... Classes> static bool is_among(type_id wanted, type_list<Classes...> /*classes*/) {
         return ((type_id_of<Classes>() == wanted) || ...);
     }
@@ -86,9 +128,33 @@ private:
     }
 };
 
-using outline_table = type_table<outline_operations>;
-
 template <class T> inline constexpr const outline_table* outline_table_of = table_of<T, outline_operations>;
+
+template <class T> constexpr const outline_table* table_unless_free_form() {
+    if constexpr (is_free_form<T> || std::is_void_v<T>) {
+        return nullptr;
+    } else {
+        return outline_table_of<T>;
+    }
+}
+
+template <class Change> guarded_step guarded_step_of([[maybe_unused]] erased_step run) {
+    if constexpr (edits_in_place<Change> || returns_next<Change>) {
+        using parameter = std::remove_cvref_t<typename signature_of<Change>::parameter>;
+        using returned = typename unwrap_result<std::remove_cvref_t<typename signature_of<Change>::returned>>::type;
+        return {table_unless_free_form<parameter>(), table_unless_free_form<returned>(), run, &check_body<parameter>};
+    } else {
+        return {};
+    }
+}
+
+template <class T> std::vector<guarded_step> guarded_steps_of() {
+    const auto steps = []<std::size_t... I>(std::index_sequence<I...> /*steps*/) {
+        return std::vector<guarded_step>{
+            guarded_step_of<decltype(std::get<I>(migrations_of<T>()).change)>(steps_of<T>[I])...};
+    };
+    return steps(std::make_index_sequence<steps_of<T>.size()>());
+}
 
 value build_schema(const outline_table& type, const write_options& options, std::optional<int> version);
 
