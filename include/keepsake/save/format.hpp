@@ -48,7 +48,8 @@ KEEPSAKE_ONCE result<std::string> encode_save(save_file file, const std::vector<
     return detail::or_out_of_memory([&]() -> result<std::string> {
         if (const result<void> whole = detail::check_syntax(file.body, std::string_view::npos); !whole)
             return whole.error();
-        auto bytes = detail::encode_parts(std::move(file.header), file.body, codecs, version_key, std::string::npos);
+        auto bytes =
+            detail::encode_parts(std::move(file.header), file.body, codecs, {.key = version_key}, std::string::npos);
         if (bytes) *bytes += file.body;
         return bytes;
     });

@@ -44,6 +44,8 @@ struct data_version {
     std::string key{};
     /// The oldest version that it can migrate. A save sets an older file aside.
     int oldest = 1;
+    /// The body has this version as "$version" already, so a plain file needs no other key.
+    bool is_in_body = false;
 };
 
 }  // namespace keepsake

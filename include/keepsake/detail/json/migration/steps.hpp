@@ -108,11 +108,22 @@ result<void> apply_step(std::string& json, const read_options& options, [[maybe_
     }
 }
 
+/// The struct that a step takes need not have the bases that its class has now.
+template <class Old, class... Classes> void take_other_marks(std::string& json, type_list<Classes...> /*lineage*/) {
+    const auto take = [&json]<class Class>(type_list<Class> /*one*/) {
+        if constexpr (has_own_mark<Class> && !std::is_base_of_v<Class, Old> && !is_free_form<Old>)
+            take_member(json, type_version_of<Class>.key);
+    };
+    (take(type_list<Classes>{}), ...);
+}
+
 /// A `.versioned()` type's text goes from step to step without its mark.
 template <class T, std::size_t I>
 result<void> run_step(std::string& json, const read_options& options, json_style style) {
     if constexpr (has_own_mark<T>) {
         using step = change_of<T, I>;
+        if constexpr (returns_next<step>)
+            take_other_marks<std::remove_cvref_t<typename signature_of<step>::parameter>>(json, lineage<T>{});
         if constexpr (requires {
                           requires std::is_same_v<std::remove_cvref_t<typename signature_of<step>::parameter>, T>;
                       }) {

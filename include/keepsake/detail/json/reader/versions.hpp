@@ -25,13 +25,16 @@ public:
     bool changed = false;
 
     result<void> run() {
-        const std::string id = type_.has_identity ? take_member(json, "$id") : "";
+        // Newtonsoft gives ids to objects of any type.
+        const bool has_id =
+            type_.has_identity || (all_.options.lenient && type_.names->find("$id") == name_table::none);
+        const std::string id = has_id ? take_member(json, "$id") : "";
         result<void> outcome;
         // A class lists its own version ahead of its bases', and they come first.
         for (std::size_t field = type_.part_count; outcome && field-- != 0;) {
             if (type_.flags[field].is_version) outcome = followed_by(outcome, migrate(field));
         }
-        if (type_.has_identity) restore("$id", id);
+        if (has_id) restore("$id", id);
         return outcome;
     }
 

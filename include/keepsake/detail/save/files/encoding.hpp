@@ -74,14 +74,15 @@ inline result<void> undo_codecs(std::string& body, const header_line& line, cons
 /// Encodes `body` in place and returns the line that goes before it, so that a large body is never copied.
 /// It refuses what a load with the same `max_size` would.
 inline result<std::string> encode_parts(save_header header, std::string& body, const std::vector<codec>& codecs,
-                                        const std::string& version_key, std::size_t max_size) {
+                                        data_version version, std::size_t max_size) {
     if (header.version < 1 || header.version == data_version().number) {
         return error{.code = errc::out_of_range, .detail = "a save needs a data version, from 1"};
     }
     if (header.format == 0) {
         if (!codecs.empty()) return error{.code = errc::invalid_state, .detail = "a plain file cannot use a codec"};
         if (has_header(body)) return error{.code = errc::invalid_value, .detail = "the key $keepsake is reserved"};
-        result<std::string> line(set_plain_version(body, {header.version, version_key}), std::string());
+        version.number = header.version;
+        result<std::string> line(set_plain_version(body, version), std::string());
         if (body.size() > max_size) return size_error(max_size);
         if (!header.metadata.empty() || !header.thumbnail.empty()) {
             line.warn({.code = errc::lossy_value, .detail = "a plain file has no place for metadata or a thumbnail"});

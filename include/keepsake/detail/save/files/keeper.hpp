@@ -27,8 +27,8 @@ public:
                                     std::uint64_t* fingerprint = nullptr) const {
         header.format = options().plain ? 0 : save_header::current_format;
         header.version = version.number;
-        const auto line = about(
-            name, encode_parts(std::move(header), body, options().codecs, version.key, options().limits.max_size));
+        const auto line =
+            about(name, encode_parts(std::move(header), body, options().codecs, version, options().limits.max_size));
         if (!line) return line.error();
         extras.notes.warn(line.warnings());
         history().note_version(name, version);

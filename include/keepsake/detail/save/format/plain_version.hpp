@@ -44,7 +44,7 @@ inline result<void> set_plain_version(std::string& json, const data_version& ver
     const plain_version found = find_plain_version(json, version.key);
     const std::string number = std::to_string(version.number);
     // A load takes the first added key out, so one that is the game's own needs another in front of it.
-    if (found.number == version.number && !found.added) return {};
+    if (found.number == version.number && (!found.added || version.is_in_body)) return {};
     if (found.size != 0 && !found.added) {
         json.replace(found.offset, found.size, number);
         return {};

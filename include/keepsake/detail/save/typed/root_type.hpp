@@ -11,7 +11,9 @@ namespace keepsake::detail {
 
 template <class T> data_version checked_version() {
     check_chain<T>();
-    return data_version_of<T>();
+    data_version known = data_version_of<T>();
+    if constexpr (has_own_mark<T>) known.is_in_body = type_version_of<T>.key == "$version";
+    return known;
 }
 
 template <class T> inline constexpr root_type root_type_of{&checked_version<T>, steps_of<T>};
