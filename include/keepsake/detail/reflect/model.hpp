@@ -262,7 +262,8 @@ template <class T> constexpr auto resolve_plain() {
         return model<shape::boolean, T>{};
     } else if constexpr (std::same_as<T, char>) {
         return model<shape::character, T>{};
-    } else if constexpr (std::integral<T> && sizeof(T) <= sizeof(std::uint64_t)) {
+    } else if constexpr (std::integral<T> &&
+                         sizeof(T) <= sizeof(std::uint64_t)) {  // NOLINT(bugprone-sizeof-expression)
         return model<shape::integer, T>{};
     } else if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
         return model<shape::floating, T>{};

@@ -169,7 +169,7 @@ bool prepare_adapted(pending_move& step, [[maybe_unused]] const given_fields* gi
     const auto assign = [](void* to, void* from) {
         static_cast<void>(Model::assign(*static_cast<T*>(to), std::move(*static_cast<typename Model::loaded*>(from))));
     };
-    step = {assign, step.to, held.get(), held,
+    step = {assign, step.to, static_cast<void*>(held.get()), held,
             is_property<Model> || !std::is_nothrow_assignable_v<T&, typename Model::loaded>};
     return true;
 }
@@ -249,7 +249,7 @@ struct assign_operations {
         if constexpr (Model::kind == shape::optional && !is_instance<T, std::shared_ptr> && !points_into_hierarchy<T>) {
             can.part = [](void* object, std::size_t /*index*/) -> void* {
                 T& holder = *static_cast<T*>(object);
-                return holder ? std::addressof(*holder) : nullptr;
+                return holder ? static_cast<void*>(std::addressof(*holder)) : nullptr;
             };
         } else if constexpr (Model::kind == shape::sequence && fixed_list<T>) {
             can.part = [](void* object, std::size_t index) -> void* {

@@ -35,7 +35,8 @@ public:
 
     result<void> finish(const read_options& options, hook_run* hooks) override {
         result<void> said;
-        if (hooks != nullptr) said = hooks->run(&run_hooks<typename Model::stored>, std::addressof(stored));
+        if (hooks != nullptr)
+            said = hooks->run(&run_hooks<typename Model::stored>, static_cast<void*>(std::addressof(stored)));
         const auto accept = [&](const result<void>& status) {
             result<void> both = status;
             both.warn(said.warnings());

@@ -58,7 +58,8 @@ KEEPSAKE_INLINE void visit_in_stable_order(const writer& w, const Container& ite
         using entry = keyed_item<decltype(key_of(std::declval<const element&>()))>;
         std::vector<entry> order;
         order.reserve(items.size());
-        for (const element& item : items) order.push_back({key_of(item), std::addressof(item)});
+        for (const element& item : items)
+            order.push_back({key_of(item), static_cast<const void*>(std::addressof(item))});
         [[maybe_unused]] const auto by_key = [](const entry& a, const entry& b) { return a.key < b.key; };
         if constexpr (numbered<KeyModel>) {
             radix_sort(order);
