@@ -359,17 +359,15 @@ KEEPSAKE_ONCE bool value_object::rename(std::string_view from, std::string_view 
 }
 
 KEEPSAKE_ONCE bool value_object::operator==(const value_object& other) const {
-    const auto sorted = [](const value_object& object) {
-        std::vector<const value_member*> order;
-        order.reserve(object.size());
-        for (const value_member& member : object) order.push_back(&member);
-        std::sort(order.begin(), order.end(), [](auto* a, auto* b) { return a->key < b->key; });
-        return order;
-    };
     if (size() != other.size()) return false;
-    const auto ours = sorted(*this);
-    return std::equal(ours.begin(), ours.end(), sorted(other).begin(),
-                      [](auto* a, auto* b) { return a->key == b->key && a->value == b->value; });
+    const_iterator theirs = other.begin();
+    for (const value_member& ours : *this) {
+        const value_member& beside = *theirs++;
+        const value* match = &beside.value;
+        if (ours.key != beside.key) match = find(beside.key) != nullptr ? other.find(ours.key) : nullptr;
+        if (match == nullptr || !(ours.value == *match)) return false;
+    }
+    return true;
 }
 
 #endif

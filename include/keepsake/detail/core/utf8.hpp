@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <keepsake/detail/core/compiler.hpp>
+
 namespace keepsake::detail {
 
 inline constexpr char32_t replacement_character = 0xFFFD;
@@ -16,19 +18,9 @@ struct utf8_character {
 
 constexpr bool is_utf8_continuation(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
 
-/// Decodes the character at `p`, which is before `end`. Overlong forms and surrogates are invalid.
-constexpr utf8_character decode_utf8(const char* p, const char* end) {
+/// Any character that does not start with an ASCII byte.
+constexpr utf8_character decode_any_utf8(const char* p, const char* end) {
     const unsigned lead = static_cast<unsigned char>(*p);
-    if (lead < 0x80) return {lead, 1, true};
-    // Two and three bytes, which all living scripts use, skip the general loop.
-    if (end - p >= 3 && is_utf8_continuation(p[1])) {
-        const char32_t two = (lead & 0x1FU) << 6U | (static_cast<unsigned char>(p[1]) & 0x3FU);
-        if (lead - 0xC2 < 0x1E) return {two, 2, true};
-        const char32_t three = two << 6U | (static_cast<unsigned char>(p[2]) & 0x3FU);
-        if (lead >> 4U == 0xE && is_utf8_continuation(p[2]) && three >= 0x800 && three >> 11U != 0x1B) {
-            return {three, 3, true};
-        }
-    }
     if (lead < 0xC2 || lead > 0xF4) return {replacement_character, 1, false};
     const unsigned size = 2U + static_cast<unsigned>(lead >= 0xE0) + static_cast<unsigned>(lead >= 0xF0);
     unsigned low = 0x80;
@@ -46,6 +38,22 @@ constexpr utf8_character decode_utf8(const char* p, const char* end) {
         high = 0xBF;
     }
     return {code, size, true};
+}
+
+/// Decodes the character at `p`, which is before `end`. Overlong forms and surrogates are invalid.
+KEEPSAKE_INLINE constexpr utf8_character decode_utf8(const char* p, const char* end) {
+    const unsigned lead = static_cast<unsigned char>(*p);
+    if (lead < 0x80) return {lead, 1, true};
+    // Two and three bytes, which all living scripts use, skip the general loop.
+    if (end - p >= 3 && is_utf8_continuation(p[1])) {
+        const char32_t two = (lead & 0x1FU) << 6U | (static_cast<unsigned char>(p[1]) & 0x3FU);
+        if (lead - 0xC2 < 0x1E) return {two, 2, true};
+        const char32_t three = two << 6U | (static_cast<unsigned char>(p[2]) & 0x3FU);
+        if (lead >> 4U == 0xE && is_utf8_continuation(p[2]) && three >= 0x800 && three >> 11U != 0x1B) {
+            return {three, 3, true};
+        }
+    }
+    return decode_any_utf8(p, end);
 }
 
 /// The end of the run of non-ASCII characters at `p`. Null if there is none, or one of them is invalid.

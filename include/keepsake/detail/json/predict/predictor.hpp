@@ -121,8 +121,15 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_spaced_key(const predictor& 
         p = c.past_space(p);
         if (!c.next_is(p, ',')) return nullptr;
     }
-    p = skip_space(p + 1, c.end);
     const std::size_t quoted = size - 2;
+    // Indented text, in a straight line.
+    if (static_cast<std::size_t>(c.end - p) > size + 3 * block::size && p[1] == '\n') {
+        const char* const at =
+            p + 2 + bytes_before(block(p + 2).other_than(' '), block(p + 2 + block::size).other_than(' '));
+        if (same_bytes(at, key + 1, size - 1) && at[size - 1] == ' ' && static_cast<unsigned char>(at[size]) > ' ')
+            return at + size;
+    }
+    p = skip_space(p + 1, c.end);
     if (static_cast<std::size_t>(c.end - p) <= quoted || !same_bytes(p, key + 1, quoted)) return nullptr;
     p += quoted;
     if (*p != ':') return c.past(p, ':');

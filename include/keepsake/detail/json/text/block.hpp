@@ -67,18 +67,16 @@ public:
         return {to_bits(_mm_cmpgt_epi8(_mm_add_epi8(bytes_, all<128 - '0'>()), all<128 + 9>()))};
     }
 
+    template <std::uint64_t Word> KEEPSAKE_INLINE static __m128i words() { return std::bit_cast<__m128i>(twice<Word>); }
+
 private:
     KEEPSAKE_INLINE static std::uint64_t to_bits(__m128i test) {
         return static_cast<unsigned>(_mm_movemask_epi8(test));
     }
 
     // Not const, or GCC 15 would build each vector from a register, in three instructions where a load takes none.
-    template <std::uint64_t Byte>
-    alignas(16) static inline std::array<std::uint64_t, 2> repeated{Byte * 0x0101010101010101U,
-                                                                    Byte * 0x0101010101010101U};
-    template <std::uint64_t Byte> KEEPSAKE_INLINE static __m128i all() {
-        return std::bit_cast<__m128i>(repeated<Byte>);
-    }
+    template <std::uint64_t Word> alignas(16) static inline std::array<std::uint64_t, 2> twice{Word, Word};
+    template <std::uint64_t Byte> KEEPSAKE_INLINE static __m128i all() { return words<Byte * 0x0101010101010101U>(); }
 
     __m128i bytes_;
 #elif defined(KEEPSAKE_NEON)
@@ -127,16 +125,18 @@ private:
 
 // NOLINTEND(portability-simd-intrinsics)
 
-/// How many bytes of two blocks come before a special one.
-KEEPSAKE_INLINE std::size_t plain_prefix(block first, block second) {
-    const block_mask low = first.specials();
-    const block_mask high = second.specials();
+/// How many bytes of two blocks come before one that passed the test.
+KEEPSAKE_INLINE std::size_t bytes_before(block_mask low, block_mask high) {
     if constexpr (block_mask::bits_per_byte == 1) {
         return block_mask{low.bits | high.bits << 16U | std::uint64_t{1} << 32U}.first();
     } else {
         return low ? low.first()
                    : 16 + static_cast<std::size_t>(std::countr_zero(high.bits) / block_mask::bits_per_byte);
     }
+}
+
+KEEPSAKE_INLINE std::size_t plain_prefix(block first, block second) {
+    return bytes_before(first.specials(), second.specials());
 }
 
 /// The first special byte from `p` on, or `end`.

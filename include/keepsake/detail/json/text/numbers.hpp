@@ -135,39 +135,69 @@ template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_any_float(c
 /// The sixteen bytes from `digit_masks[16 - n]` keep the values of the first `n` digits, and nothing else.
 inline constexpr std::array<char, 32> digit_masks{15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15};
 
+/// The `count` digits at `first`, which has a point after `whole` of them, filled up to 16 with zeros.
+KEEPSAKE_INLINE std::uint64_t sixteen_digits(const char* first, std::size_t whole, std::size_t count) {
+    const char* const whole_mask = &digit_masks[16 - whole];
+    const char* const all_mask = &digit_masks[16 - count];
+#if defined(KEEPSAKE_SSE2)
+    // NOLINTBEGIN(portability-simd-intrinsics)
+    const auto load = [](const char* p) { return std::bit_cast<__m128i>(block(p)); };
+    const __m128i shifted = load(first + 1);
+    const __m128i changes = _mm_and_si128(_mm_xor_si128(shifted, load(first)), load(whole_mask));
+    const __m128i ones = _mm_and_si128(_mm_xor_si128(shifted, changes), load(all_mask));
+    // Neighbours are added up with the weights 10 and 1, then 100 and 1, then 10,000 and 1.
+    const __m128i pairs = _mm_srli_epi16(_mm_mullo_epi16(ones, block::words<0x0A010A010A010A01>()), 8);
+    const __m128i fours = _mm_madd_epi16(pairs, block::words<0x0001006400010064>());
+    const __m128i eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), block::words<0x0001271000012710>());
+    // NOLINTEND(portability-simd-intrinsics)
+    const std::uint64_t both = std::bit_cast<std::array<std::uint64_t, 2>>(eights)[0];
+    return (both & 0xFFFFFFFFU) * 100'000'000 + (both >> 32U);
+#else
+    const std::uint64_t shifted = load_eight(first + 1);
+    const std::uint64_t high =
+        (shifted ^ ((shifted ^ load_eight(first)) & load_eight(whole_mask))) & load_eight(all_mask);
+    const std::uint64_t low = load_eight(first + 9) & load_eight(all_mask + 8);
+    return eight_digits(high) * 100'000'000 + eight_digits(low);
+#endif
+}
+
 template <std::floating_point F> KEEPSAKE_INLINE const char* parse_short_float(const char* p, const char* end, F& out) {
     if (FLT_EVAL_METHOD != 0 || end - p < 20) return parse_any_float(p, end, out);
+    // Many floats in a save are still at 0 or 1.
+    if ((p[1] == ',' || p[1] == '}') && is_digit(*p)) return out = static_cast<F>(*p - '0'), p + 1;
     const bool negative = *p == '-';
     const char* const first = p + static_cast<int>(negative);
     // The block starts at the sign, so that loading it need not wait for the test above.
     const block_mask others = block(p).non_digits().without_first(negative);
     if (!others.without_first(true)) return parse_any_float(p, end, out);
     const char* const gap = p + others.first();
-    const bool point = *gap == '.';
-    const char* const last = point ? p + others.without_first(true).first() : gap;
     const auto whole = static_cast<std::size_t>(gap - first);
-    const auto size = static_cast<std::size_t>(last - first);
-    const bool malformed = ((*first == '0') & (whole > 1)) | (size == whole + 1);
-    if (whole - 1 >= 8 || malformed || (*last | 0x20) == 'e') return parse_any_float(p, end, out);
+    // One compare for a leading zero, as a branch on either half of that would be a coin toss.
+    if (whole - 1 > (7U & (static_cast<unsigned>(*first == '0') - 1))) return parse_any_float(p, end, out);
+    const char* last = gap;
+    std::size_t count = whole;
+    if (*gap == '.') [[likely]] {
+        last = p + others.without_first(true).first();
+        count = static_cast<std::size_t>(last - first) - 1;
+        if (count == whole) return parse_any_float(p, end, out);
+    }
+    if ((*last | 0x20) == 'e') return parse_any_float(p, end, out);
 
-    // The digits without the point, filled up to 16 with zeros. That is an even number below 2^54, so it and its power
-    // of ten are exact as doubles, and one division rounds correctly.
-    const char* const whole_mask = &digit_masks[16 - whole];
-    const char* const all_mask = &digit_masks[16 - size + static_cast<unsigned>(point)];
-    const std::uint64_t shifted = load_eight(first + 1);
-    const std::uint64_t high =
-        (shifted ^ ((shifted ^ load_eight(first)) & load_eight(whole_mask))) & load_eight(all_mask);
-    const std::uint64_t low = load_eight(first + 9) & load_eight(all_mask + 8);
-    const auto digits = static_cast<std::int64_t>(eight_digits(high) * 100'000'000 + eight_digits(low));
-    static constexpr std::array<double, 8> scales{1e15, 1e14, 1e13, 1e12, 1e11, 1e10, 1e9, 1e8};
-    const double exact = static_cast<double>(digits) / scales[whole - 1];
-
-    // Rounding again to a float is right unless the double fell exactly between two floats.
-    if (std::same_as<F, float> && (float_bits<double>::load(exact) & 0x1FFFFFFFU) == 0x10000000U) {
-        return parse_any_float(p, end, out);
+    // An even number below 2^54, so it is exact as a double.
+    const auto digits = static_cast<double>(static_cast<std::int64_t>(sixteen_digits(first, whole, count)));
+    double nearest = 0;
+    if constexpr (std::same_as<F, float>) {
+        // The product is off by less than 3 in its last place, which matters only next to the middle of two floats.
+        static constexpr std::array<double, 8> scales{1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8};
+        nearest = digits * scales[whole - 1];
+        if (((float_bits<double>::load(nearest) - 0x0FFFFFFCU) & 0x1FFFFFFFU) <= 8) return parse_any_float(p, end, out);
+    } else {
+        // These are exact too, so one division rounds correctly.
+        static constexpr std::array<double, 8> scales{1e15, 1e14, 1e13, 1e12, 1e11, 1e10, 1e9, 1e8};
+        nearest = digits / scales[whole - 1];
     }
     using bits = float_bits<F>;
-    bits::store(out, bits::load(static_cast<F>(exact)) | (negative ? bits::sign : 0));
+    bits::store(out, bits::load(static_cast<F>(nearest)) | (negative ? bits::sign : 0));
     return last;
 }
 
