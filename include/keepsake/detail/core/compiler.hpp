@@ -10,16 +10,19 @@
 #define KEEPSAKE_INLINE inline
 #endif
 #define KEEPSAKE_NOINLINE [[gnu::noinline]]
+#define KEEPSAKE_FLATTEN [[gnu::flatten]]
 #define KEEPSAKE_COLD [[gnu::noinline, gnu::cold]]
 #define KEEPSAKE_ASSUME(fact) ((fact) ? void() : __builtin_unreachable())
 #elif defined(_MSC_VER)
 #define KEEPSAKE_INLINE __forceinline
 #define KEEPSAKE_NOINLINE __declspec(noinline)
+#define KEEPSAKE_FLATTEN
 #define KEEPSAKE_COLD __declspec(noinline)
 #define KEEPSAKE_ASSUME(fact) void()
 #else
 #define KEEPSAKE_INLINE inline
 #define KEEPSAKE_NOINLINE
+#define KEEPSAKE_FLATTEN
 #define KEEPSAKE_COLD
 #define KEEPSAKE_ASSUME(fact) void()
 #endif

@@ -26,7 +26,8 @@ KEEPSAKE_INLINE const char* past_key(predictor& c, const char* p, std::string_vi
     return c.next_is(p, ':') ? c.past_space(p + 1) : c.past(p, ':');
 }
 
-template <class T> KEEPSAKE_NOINLINE const char* predict_string(predictor& c, const char* p, T& out) {
+/// Flattened, as GCC stops inlining the string's constructor once a file has grown.
+template <class T> KEEPSAKE_NOINLINE KEEPSAKE_FLATTEN const char* predict_string(predictor& c, const char* p, T& out) {
     std::string_view text;
     p = predict_text(c, p, text);
     return p != nullptr && fill_string(out, text, c.options) ? p : nullptr;
