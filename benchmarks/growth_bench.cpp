@@ -101,8 +101,9 @@ using hash_map = std::unordered_map<std::string, int>;
 void run() {
     for (const int scale : {10, 100}) {
         compare_linear("read world", scale, [](int n) { return reading<game::SaveGame>(world_text(n)); });
+        // The predicted pass leaves a key that starts with $ to the reader.
         compare_linear("read world through simdjson", scale,
-                       [](int n) { return reading<game::SaveGame>(world_text(n).insert(1, R"("unknown":0,)")); });
+                       [](int n) { return reading<game::SaveGame>(world_text(n).insert(1, R"("$other":0,)")); });
         compare_linear("write world", scale, [](int n) { return writing(game::make_world(1000 * n)); });
         compare_linear("copy world, with no JSON", scale, [](int n) { return copying(game::make_world(1000 * n)); });
     }
