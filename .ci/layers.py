@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = ["core", "reflect", "table", "json", "adapters", "schema", "save", "guard", "pc", "scene"]
+LAYERS = ["core", "reflect", "table", "json", "adapters", "binary", "schema", "save", "guard", "pc", "scene"]
 
 # The start of a dependency's include path, and the one layer that may name it.
 OWNERS = {"boost/": "reflect", "magic_enum": "reflect", "simdjson": "json", "fast_float": "json", "glm/": "adapters",

@@ -16,5 +16,6 @@
 #include <keepsake/save/storage/memory.hpp>
 #include <keepsake/save/text_store.hpp>
 #else
+#include <keepsake/binary.hpp>
 #include <keepsake/keepsake.hpp>
 #endif

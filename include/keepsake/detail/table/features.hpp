@@ -19,6 +19,8 @@ struct features {
     bool raw_pointers = false;
     bool hooks = false;
     bool subclasses = false;
+    /// JSON that is kept as it is: a free-form value, or unknown keys.
+    bool free_form = false;
     bool versions = false;
 };
 
@@ -81,6 +83,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     }
     search.found.links |= kind == shape::reference;
     search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;
+    search.found.free_form |= kind == shape::free_form || keeps_unknown_keys<Model>;
     search.found.subclasses |= kind == shape::variant && points_into_hierarchy<T>;
     if constexpr (kind >= shape::optional)
         search_parts(search, in_adapter || kind == shape::adapted, parts_of<Model>());

@@ -9,6 +9,7 @@
 
 #include <keepsake/core/options.hpp>
 #include <keepsake/detail/core/findings.hpp>
+#include <keepsake/detail/table/complaints.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 
 // What a load does about aliases, letter case, unknown and missing keys, fallbacks and salvage, and how it words that.
@@ -91,7 +92,7 @@ public:
 
     /// Each is false if the options make it an error.
     bool unknown_key(place key) {
-        return apply(options.unknown_keys, key, errc::unknown_key, "no field has this key", ", so it was skipped");
+        return apply(options.unknown_keys, key, errc::unknown_key, complaint::unknown_key, complaint::key_skipped);
     }
     bool repeated_key(place key) {
         return apply(options.duplicate_keys, key, errc::duplicate_key, "the key is given twice", "; the last one wins");

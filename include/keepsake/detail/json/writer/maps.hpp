@@ -12,6 +12,7 @@
 #include <keepsake/detail/json/writer/order.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/json/writer/records.hpp>
+#include <keepsake/detail/table/complaints.hpp>
 
 namespace keepsake::detail {
 
@@ -96,7 +97,7 @@ template <class Model> char* write_as_keyed(writer& w, char* p, const typename M
     }
     return write_items<typename Model::key>(w, p, map, depth, '[', [&](char* at, const auto& entry) {
         if (!(entry.second.*Model::layout::key_member == entry.first)) {
-            w.fail(at, make_diagnostic(errc::invalid_value, "the value's own key differs from its key in the map"));
+            w.fail(at, make_diagnostic(errc::invalid_value, complaint::other_key));
         }
         return write_value<typename Model::mapped>(w, at, entry.second, depth + 1);
     });

@@ -19,6 +19,7 @@
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/detail/reflect/variant_tags.hpp>
+#include <keepsake/detail/table/complaints.hpp>
 
 namespace keepsake::detail {
 
@@ -113,9 +114,7 @@ template <class T> char* write_record(writer& w, char* p, const T& object, std::
 #if defined(KEEPSAKE_RTTI)
     if constexpr (std::is_polymorphic_v<T> && !std::is_final_v<T>) {
         if (typeid(object) != typeid(T)) {
-            w.warn(w.offset(p), errc::lossy_value,
-                   "the object is of a derived class, and only its base was saved; save it as its own type, or "
-                   "through a pointer to a base that lists its `subclasses`");
+            w.warn(w.offset(p), errc::lossy_value, complaint::only_base);
         }
     }
 #endif

@@ -18,6 +18,7 @@
 #include <keepsake/detail/json/writer/variants.hpp>
 #include <keepsake/detail/reflect/container_members.hpp>
 #include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/detail/table/complaints.hpp>
 #include <keepsake/detail/table/features.hpp>
 
 namespace keepsake::detail {
@@ -60,7 +61,7 @@ template <class Model> char* write_optional(writer& w, char* p, const typename M
     }
     if ((inner == shape::optional || inner == shape::reference || inner == shape::free_form) && !w.failed() &&
         *w.at(position) == 'n') {
-        w.warn(position, errc::lossy_value, "an optional that holds null will read back as empty");
+        w.warn(position, errc::lossy_value, complaint::holds_null);
     }
     return p;
 }
@@ -107,9 +108,7 @@ KEEPSAKE_INLINE char* write_value([[maybe_unused]] writer& w, char* p,
     constexpr shape kind = Model::kind;
     if constexpr (kind == shape::sequence || kind == shape::map || kind == shape::bytes) {
         if constexpr (has_more_than_elements<T>()) {
-            w.warn(w.offset(p), errc::lossy_value,
-                   "this type has a container's functions, so only its elements were saved; give describe<T> "
-                   "record() or members(...) to save its other members, or elements_only if they need no saving");
+            w.warn(w.offset(p), errc::lossy_value, complaint::only_elements);
         }
     }
     if constexpr (kind == shape::boolean) {

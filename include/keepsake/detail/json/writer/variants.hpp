@@ -10,6 +10,7 @@
 #include <keepsake/detail/json/writer/links.hpp>
 #include <keepsake/detail/json/writer/records.hpp>
 #include <keepsake/detail/reflect/parts.hpp>
+#include <keepsake/detail/table/complaints.hpp>
 
 // Variants, and pointers into a class hierarchy.
 
@@ -124,8 +125,7 @@ char* write_variant(writer& w, char* p, const Variant& variant, std::size_t dept
     const std::size_t index = tags_of<Variant>::index(variant);
     if (index < writers.size()) return writers[index](w, p, variant, depth);
     w.fail(p, owning_pointer<Variant> ? errc::unknown_name : errc::invalid_value,
-           owning_pointer<Variant> ? "the object's class has no tag; add it to the `subclasses` of its base"
-                                   : "the variant holds no value");
+           owning_pointer<Variant> ? complaint::no_tag : complaint::no_value);
     return p;
 }
 

@@ -1,0 +1,42 @@
+#pragma once
+
+/// Structs to compact bytes and back, with all that JSON survives. docs/binary.md has the format.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <keepsake/binary/calls.hpp>
+#include <keepsake/detail/binary/pack.hpp>
+#include <keepsake/detail/binary/unpack.hpp>
+#include <keepsake/json.hpp>
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/binary/load.hpp>
+#endif
+
+namespace keepsake {
+
+template <class T> result<void> binary_codec<T>::write(std::string& out, const T& value, const write_options& options) {
+    using model = detail::model_of<T>;
+    return detail::bin::pack_document(out, std::addressof(value), &detail::bin::pack_root<model>,
+                                      &detail::bin::header_of<model>, options);
+}
+
+template <class T>
+result<void> binary_codec<T>::read(std::optional<T>& out, std::string_view bytes, const read_options& options) {
+    return detail::bin::unpack_document(detail::bin::root_of<T>, &out, bytes, options, {});
+}
+
+template <class T>
+result<void> binary_codec<T>::read_into(T& target, std::string_view bytes, const read_options& options) {
+    return detail::or_out_of_memory([&] {
+        // On the heap: a game may read into a target because it is too large for the stack.
+        const auto scratch = std::make_unique<std::optional<T>>();
+        return detail::bin::unpack_document(detail::bin::root_of<T>, scratch.get(), bytes, options,
+                                            {detail::table_of<T, detail::assign_operations>, std::addressof(target)});
+    });
+}
+
+}  // namespace keepsake

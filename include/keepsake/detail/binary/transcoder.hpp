@@ -1,0 +1,243 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/binary/matches.hpp>
+#include <keepsake/detail/binary/walker.hpp>
+
+namespace keepsake::detail::bin {
+
+/// A list, a map or bytes that stand empty in the text, and are to be read from the data.
+struct hole {
+    match* types;
+    std::string_view data;
+    bool filled = false;
+};
+
+/// A hole is followed by its number in white space: a tab, then the bits from the lowest, with a tab for 1. Its offset
+/// would not do, as the reader moves the text when it migrates another part of it.
+inline std::string hole_mark(std::size_t number) {
+    std::string mark = "\t";
+    for (; number != 0; number /= 2) mark += number % 2 != 0 ? '\t' : ' ';
+    return mark;
+}
+
+/// `no_index` unless `text` starts with a hole.
+inline std::size_t hole_number(std::string_view text) {
+    if (text.size() < 3 || text[2] != '\t') return no_index;
+    std::size_t number = 0;
+    for (std::size_t i = 3, bit = 1; i != text.size() && is_space(text[i]); ++i, bit *= 2)
+        number += text[i] == '\t' ? bit : 0;
+    return number;
+}
+
+/// Where a load wants holes, and those that it got.
+struct hole_plan {
+    matches known;
+    /// The ids of pointers are only found in text.
+    bool has_pointers;
+    /// Types that could not be read from the data after all.
+    std::vector<const unpack_table*> refused{};
+    std::vector<hole> holes{};
+};
+
+/// Turns data into the JSON of the value that was written. It only notices faults: a `walker` words them.
+class transcoder {
+public:
+    transcoder(const body& in, std::string& out, const write_options& options, hole_plan* plan = nullptr)
+        : in_(in),
+          w_(out, options),
+          checker_(in, options.limits.max_depth, true),
+          skipper_(in, options.limits.max_depth, false),
+          plan_(plan),
+          at_(in.data),
+          p_(w_.start()) {}
+
+    /// `types` is null if there are to be no holes.
+    result<void> run(match* types) {
+        const bool whole = value(*in_.root, types, 0) && at_ == in_.end;
+        const result<void> written = w_.finish(p_);
+        if (whole && written) return {};
+        result<void> checked = walker(in_, w_.options.limits.max_depth, true).check_all();
+        return checked ? result<void>(written.error()) : std::move(checked);
+    }
+
+private:
+    void add(std::string_view text) { p_ = w_.append(p_, text); }
+    void add(char c) { *(p_ = w_.room(p_)) = c, ++p_; }
+    void add_key(std::string_view name) { add('"'), add(name), add("\":"); }
+    bool open(char opener, std::size_t depth) { return w_.may_open(p_, depth) && (add(opener), true); }
+    /// Each item is followed by a comma, and the closer takes the place of the last.
+    bool close(char closer) { return !w_.failed() && (p_ -= static_cast<int>(p_[-1] == ','), add(closer), true); }
+    bool take(std::uint64_t& count) { return (at_ = take_count(at_, in_.end, count)) != nullptr; }
+    bool skip(walker& by, const node& type, std::size_t depth) { return (at_ = by.pass(type, at_, depth)) != nullptr; }
+
+    match* part(match* types, std::size_t index) {
+        return types != nullptr && types->alike && types->targets[index] != no_index ? &plan_->known.part(*types, index)
+                                                                                     : nullptr;
+    }
+
+    [[nodiscard]] bool wants_hole(const match& types) const {
+        const form kind = types.from.kind;
+        return (kind == form::list || kind == form::array || kind == form::map || kind == form::bytes) &&
+               (types.fits || types.plain) &&
+               !(plan_->has_pointers && types.to.operations.layout->operations.holds_ids) &&
+               std::ranges::count(plan_->refused, &types.to) == 0;
+    }
+
+    bool value(const node& type, match* types, std::size_t depth) {
+        while (types != nullptr && types->to.kind == shape::adapted) types = part(types, 0);
+        const char* const start = at_;
+        if (types != nullptr && wants_hole(*types)) {
+            if (!skip(skipper_, type, depth)) return false;
+            const bool braces = type.kind == form::map && (type.detail == map_parallel || is_object(in_, type));
+            add(type.kind == form::bytes ? "\"\"" : braces ? "{}" : "[]");
+            add(hole_mark(plan_->holes.size()));
+            plan_->holes.push_back({types, {start, at_}});
+            return !w_.failed();
+        }
+        if (type.kind <= form::enumeration) {
+            if (!skip(checker_, type, depth)) return false;
+            return p_ = write_scalar(w_, w_.room(p_), type, {start, at_}, depth), !w_.failed();
+        }
+        std::uint64_t count = type.kind == form::array ? type.detail : type.count();
+        switch (type.kind) {
+            case form::optional:
+                if (!take(count) || count > 1) return false;
+                if (count == 1) return value(in_.part(type, 0), part(types, 0), depth);
+                return add(in_.part(type, 0).kind == form::string && w_.options.dialect == dialect::unity ? "\"\""
+                                                                                                          : "null"),
+                       true;
+            case form::record: return open('{', depth) && fields(type, types, depth);
+            case form::variant:
+                return take(count) && count < type.count() &&
+                       alternative(type, types, static_cast<std::size_t>(count), depth);
+            case form::map: return take(count) && map(type, types, count, depth);
+            case form::list: return take(count) && elements(type, types, count, depth);
+            default: return (count != 0 || (take(count) && count == 0)) && elements(type, types, count, depth);
+        }
+    }
+
+    bool elements(const node& type, match* types, std::uint64_t count, std::size_t depth) {
+        if (!open('[', depth)) return false;
+        for (std::uint64_t i = 0; i != count; ++i, add(',')) {
+            const std::size_t index = type.kind == form::tuple ? static_cast<std::size_t>(i) : 0;
+            if (!value(in_.part(type, index), part(types, index), depth + 1)) return false;
+        }
+        return close(']');
+    }
+
+    /// Whether the record that starts here needs no migration, which might look at any part of it.
+    bool is_current(const node& type, const match& types, std::size_t depth) {
+        const char* at = at_;
+        for (std::size_t i = 0, left = types.versions; left != 0; ++i) {
+            const node& field = in_.part(type, i);
+            const char* const start = std::exchange(at, skipper_.pass(field, at, depth + 1));
+            if (at == nullptr) return false;
+            if (types.targets[i] == no_index || !types.to.flags[types.targets[i]].is_version) continue;
+            const auto current = static_cast<std::uint64_t>(types.to.part(types.targets[i]).version->current);
+            if (!is_integer(field.kind) || bits_at(field, start) != current) return false;
+            --left;
+        }
+        return true;
+    }
+
+    bool fields(const node& type, match* types, std::size_t depth) {
+        if (types != nullptr && !(types->alike && is_current(type, *types, depth))) types = nullptr;
+        const bool drops_unknown = types != nullptr && !types->to.keeps_unknown_keys && !plan_->has_pointers;
+        for (std::size_t i = 0; i != type.count(); ++i, add(',')) {
+            add_key(type.names[i].text);
+            const node& field = in_.part(type, i);
+            if (drops_unknown && types->targets[i] == no_index) {
+                if (!skip(checker_, field, depth + 1)) return false;
+                add('0');
+            } else if (!value(field, part(types, i), depth + 1)) {
+                return false;
+            }
+        }
+        std::string_view kept;
+        at_ = checker_.pass_rest(type, at_, depth, kept);
+        if (at_ == nullptr) return false;
+        return kept.empty() ? close('}') : (add(kept.substr(1)), !w_.failed());
+    }
+
+    bool alternative(const node& type, match* types, std::size_t index, std::size_t depth) {
+        const std::string_view tag = type.names[index].text;
+        const node& content = in_.part(type, index);
+        if (tag.empty()) return w_.may_open(p_, depth) && value(content, nullptr, depth);
+        if (!open('{', depth)) return false;
+        if (type.label.empty()) return add_key(tag), value(content, part(types, index), depth + 1) && close('}');
+        add_key(type.label), add('"'), add(tag), add("\",");
+        return fields(content, part(types, index), depth);
+    }
+
+    bool map(const node& type, match* types, std::uint64_t count, std::size_t depth) {
+        if (type.detail == map_parallel) return parallel_lists(type, types, count, depth);
+        const bool as_object = is_object(in_, type, w_.options.dialect);
+        if (!open(as_object ? '{' : '[', depth)) return false;
+        for (; count != 0; --count, add(',')) {
+            if (as_object) {
+                if (!object_key(in_.part(type, 0), depth + 1) || !value(in_.part(type, 1), part(types, 1), depth + 1))
+                    return false;
+                continue;
+            }
+            if (!open('{', depth + 1)) return false;
+            for (std::size_t side = 0; side != 2; ++side, add(',')) {
+                add_key(type.names[side].text);
+                if (!value(in_.part(type, side), part(types, side), depth + 2)) return false;
+            }
+            close('}');
+        }
+        return close(as_object ? '}' : ']');
+    }
+
+    bool object_key(const node& type, std::size_t depth) {
+        const std::size_t position = w_.offset(p_);
+        const bool value_names = std::exchange(w_.enum_names, w_.options.enums != enum_style::numbers);
+        const bool done = value(type, nullptr, depth);
+        w_.enum_names = value_names;
+        if (!done) return false;
+        // As keys, .NET has `True` and `1` for `true` and `1.0`.
+        if (type.kind == form::boolean) *w_.at(position) = *w_.at(position) == 't' ? 'T' : 'F';
+        if ((type.kind == form::f32 || type.kind == form::f64) && p_[-2] == '.' && p_[-1] == '0') p_ -= 2;
+        p_ = quote_key(w_, position, w_.room(p_));
+        return add(':'), true;
+    }
+
+    /// Goes through the entries twice: for the keys, and then for the values.
+    bool parallel_lists(const node& type, match* types, std::uint64_t count, std::size_t depth) {
+        const char* const first = at_;
+        if (!open('{', depth)) return false;
+        for (std::size_t side = 0; side != 2; ++side, add(',')) {
+            at_ = first;
+            add_key(type.names[side].text);
+            if (!open('[', depth + 1)) return false;
+            for (std::uint64_t i = 0; i != count; ++i, add(',')) {
+                if ((side == 1 && !skip(skipper_, in_.part(type, 0), depth + 2)) ||
+                    !value(in_.part(type, side), part(types, side), depth + 2) ||
+                    (side == 0 && !skip(skipper_, in_.part(type, 1), depth + 2))) {
+                    return false;
+                }
+            }
+            close(']');
+        }
+        return close('}');
+    }
+
+    const body& in_;
+    writer w_;
+    walker checker_;
+    walker skipper_;
+    hole_plan* plan_;
+    /// In the data, and in the text.
+    const char* at_;
+    char* p_;
+};
+
+}  // namespace keepsake::detail::bin

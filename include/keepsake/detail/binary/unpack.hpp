@@ -1,0 +1,324 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <iterator>
+#include <memory>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <keepsake/detail/binary/layout.hpp>
+#include <keepsake/json/read.hpp>
+
+// The fast reader, for data that has the type's own layout. Each function takes the position and returns the next one,
+// or null for anything unusual: the general path then starts again, so nothing here explains an error or tidies up.
+
+namespace keepsake::detail::bin {
+
+struct unpacker {
+    const char* end;
+    /// Bytes that no list has yet claimed for its elements. Lists inside one another cannot all reserve for the same.
+    std::size_t unclaimed;
+    std::size_t max_depth;
+    const read_options& options;
+
+    /// The length of a list whose elements take `least` bytes or more.
+    KEEPSAKE_INLINE const char* length(const char* p, std::size_t least, std::size_t& count) {
+        std::uint64_t stated = 0;
+        p = take_count(p, end, stated);
+        if (p == nullptr || stated > (std::min)(unclaimed, static_cast<std::size_t>(end - p)) / least) return nullptr;
+        count = static_cast<std::size_t>(stated);
+        unclaimed -= count * least;
+        return p;
+    }
+};
+
+const char* unpack_json(unpacker& c, const char* p, const read_table& type, void* out, std::size_t depth);
+
+template <class Model>
+KEEPSAKE_INLINE const char* unpack(unpacker& c, const char* p, typename Model::type& out, std::size_t depth);
+
+/// Zero if the bytes at `p` are a value of a fixed size. It does not branch, so that a loop over it is quick.
+template <class Model> KEEPSAKE_INLINE unsigned faults_in([[maybe_unused]] const char* p) {
+    using T = typename Model::type;
+    if constexpr (!extent_of<Model>.checked) {
+        return 0;
+    } else if constexpr (has_no_parts<Model> || Model::kind == shape::boolean) {
+        return static_cast<unsigned char>(*p) & (has_no_parts<Model> ? 0xFFU : 0xFEU);
+    } else if constexpr (Model::kind == shape::enumeration) {
+        constexpr const enum_table& table = enum_table_of<T>;
+        if (table.max == 1 && static_cast<unsigned char>(*p) > 1) return 1;
+        std::underlying_type_t<T> number;
+        copy_number<sizeof number>(&number, p);
+        return table.settings.closed && !table.knows(static_cast<std::uint64_t>(+number)) ? 1 : 0;
+    } else if constexpr (Model::kind == shape::sequence) {
+        using element = typename Model::element;
+        unsigned faults = 0;
+        for (std::size_t i = 0; i != fixed_size_of<T>; ++i)
+            faults |= faults_in<element>(p + i * extent_of<element>.least);
+        return faults;
+    } else {
+        return [&]<class... Parts>(type_list<Parts...>) {
+            unsigned faults = 0;
+            ((faults |= faults_in<Parts>(p), p += extent_of<Parts>.least), ...);
+            return faults;
+        }(parts_of<Model>());
+    }
+}
+
+/// A value of a fixed size, whose bytes are there and have no fault.
+template <class Model> KEEPSAKE_INLINE void fetch([[maybe_unused]] const char* p, typename Model::type& out) {
+    if constexpr (has_parts<Model>) {
+        if constexpr (extent_of<Model>.raw) {
+            if (lies_in_order<Model>(out))
+                return void(std::memcpy(static_cast<void*>(std::addressof(out)), p, sizeof out));
+        }
+        each_part<Model>(out, [&]<class Part>(Part, auto& part) {
+            if constexpr (Model::kind != shape::record && has_parts<Part>) reset_to_blank(part);
+            fetch<Part>(p, part);
+            return p += extent_of<Part>.least, true;
+        });
+    } else if constexpr (Model::kind == shape::boolean) {
+        out = *p != 0;
+    } else {
+        copy_number<sizeof out>(&out, p);
+    }
+}
+
+template <class T> KEEPSAKE_NOINLINE const char* unpack_string(unpacker& c, const char* p, T& out) {
+    std::string_view text;
+    p = take_run(p, c.end, text);
+    return p != nullptr && (scan_ascii<false>(text) || is_utf8(text)) && fill_string(out, text, c.options) ? p
+                                                                                                           : nullptr;
+}
+
+template <class T> const char* unpack_bytes(unpacker& c, const char* p, T& out) {
+    std::string_view bytes;
+    p = take_run(p, c.end, bytes);
+    if (p == nullptr || (fixed_list<T> && bytes.size() != std::size(out))) return nullptr;
+    bytes.copy(static_cast<char*>(room_for_bytes(out, bytes.size(), c.options)), bytes.size());
+    return p;
+}
+
+/// Checks and copies a long list in pieces that stay in the cache.
+template <class Element, class T> bool fetch_all(const char* p, std::size_t count, T& out) {
+    constexpr std::size_t each = extent_of<Element>.least;
+    for (std::size_t done = 0; done != count;) {
+        const std::size_t piece = (std::min)(count - done, 8192 / each + 1);
+        out.resize(done + piece);
+        auto* const first = std::to_address(out.begin()) + done;
+        if (lies_in_order<Element>(*first)) {
+            std::memcpy(static_cast<void*>(first), p, piece * each);
+        } else {
+            for (std::size_t i = 0; i != piece; ++i) fetch<Element>(p + i * each, first[i]);
+        }
+        unsigned faults = 0;
+        for (std::size_t i = 0; i != piece; ++i) faults |= faults_in<Element>(p + i * each);
+        if (faults != 0) return false;
+        p += piece * each;
+        done += piece;
+    }
+    return true;
+}
+
+template <class Model>
+KEEPSAKE_NOINLINE const char* unpack_list(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
+    using T = typename Model::type;
+    using element = typename Model::element;
+    constexpr extent each = extent_of<element>;
+    std::size_t count = 0;
+    p = c.length(p, each.least, count);
+    if (p == nullptr) return nullptr;
+    make_empty(out, c.options);
+    if constexpr (requires { out.max_size(); }) {
+        if (count > out.max_size()) return nullptr;
+    }
+    if constexpr (has_capacity<T>) out.reserve(count);
+    constexpr bool resizes = plainly_constructed<typename element::type> && requires { out.resize(count); };
+    if constexpr (resizes && raw_list<Model>) {
+        return depth + each.height < c.max_depth && fetch_all<element>(p, count, out) ? p + count * each.least
+                                                                                      : nullptr;
+    } else {
+        for (; count != 0 && p != nullptr; --count) {
+            if constexpr (list_like<T> && plainly_constructed<typename element::type> &&
+                          !std::is_scalar_v<typename element::type>) {
+                detail::append(out, {});
+                p = unpack<element>(c, p, out.back(), depth + 1);
+            } else {
+                add_element(out, {},
+                            [&](auto& item) { return (p = unpack<element>(c, p, item, depth + 1)) != nullptr; });
+            }
+        }
+        return p;
+    }
+}
+
+template <class Model>
+const char* unpack_map(unpacker& c, const char* p, typename Model::type& map, std::size_t depth) {
+    constexpr map_form layout = Model::layout::form;
+    constexpr bool is_flat =
+        layout == map_form::keyed ||
+        (layout == map_form::automatic && textual_key<typename Model::key> && unique_keys<typename Model::type>);
+    const std::size_t inner = depth + (is_flat ? 1 : 2);
+    std::size_t count = 0;
+    p = c.length(p, extent_of<typename Model::mapped>.least, count);
+    if (p == nullptr || inner > c.max_depth) return nullptr;
+    make_empty(map, c.options);
+    for (; count != 0; --count) {
+        auto key = blank<typename Model::key::type>();
+        blank_holder<typename Model::mapped::type> mapped;
+        if constexpr (layout != map_form::keyed) p = unpack<typename Model::key>(c, p, key, inner);
+        if (p != nullptr) p = unpack<typename Model::mapped>(c, p, *mapped, inner);
+        if (p == nullptr) return nullptr;
+        if constexpr (layout == map_form::keyed) key = (*mapped).*Model::layout::key_member;
+        if (!add_entry(map, std::move(key), std::move(*mapped))) return nullptr;
+    }
+    return p;
+}
+
+KEEPSAKE_INLINE const char* past_zero(const unpacker& c, const char* p) {
+    return p != nullptr && p != c.end && *p == 0 ? p + 1 : nullptr;
+}
+
+/// A record, a tuple or an array. Kept keys are for the general path, as the type may have a field for one by now.
+template <class Model>
+const char* unpack_parts(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
+    using T = typename Model::type;
+    each_part<Model>(out, [&]<class Part>(Part, auto& part) {
+        if constexpr (Model::kind != shape::record) reset_to_blank(part);
+        return (p = unpack<Part>(c, p, part, depth + 1)) != nullptr;
+    });
+    if constexpr (has_no_parts<Model>) p = past_zero(c, p);
+    if constexpr (keeps_unknown_keys<Model>) {
+        kept_keys<T>(fields_of<T>::tie(out)).clear();
+        p = past_zero(c, p);
+    }
+    return p;
+}
+
+template <class Variant, std::size_t I>
+const char* unpack_alternative([[maybe_unused]] unpacker& c, [[maybe_unused]] const char* p,
+                               [[maybe_unused]] Variant& out, [[maybe_unused]] std::size_t depth) {
+    using tags = tags_of<Variant>;
+    if constexpr (I == tags::other) {
+        return unpack_json(c, p, table_holder<model<shape::variant, Variant>, read_operations>::table,
+                           std::addressof(out), depth);
+    } else {
+        return unpack<alternative_model<Variant, I>>(c, p, tags::template fill<I>(out),
+                                                     tags::key.empty() ? depth + 1 : depth);
+    }
+}
+
+template <class Variant, std::size_t... I>
+const char* unpack_variant(unpacker& c, const char* p, Variant& out, std::size_t depth,
+                           std::index_sequence<I...> /*tags*/) {
+    static constexpr std::array alternatives{&unpack_alternative<Variant, I>...};
+    std::uint64_t tag = 0;
+    p = take_count(p, c.end, tag);
+    return p != nullptr && tag < sizeof...(I) ? alternatives[static_cast<std::size_t>(tag)](c, p, out, depth) : nullptr;
+}
+
+template <class Model>
+const char* unpack_optional(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
+    if (p == c.end || static_cast<unsigned char>(*p) > 1) return nullptr;
+    if (*p++ == 0) return out.reset(), p;
+    // A null inside an optional empties it.
+    constexpr shape inner = unadapted<typename Model::element>::kind;
+    if (inner == shape::optional && past_zero(c, p) != nullptr) return nullptr;
+    if (inner == shape::free_form && std::string_view(p, c.end).starts_with("\4null")) return nullptr;
+    return unpack<typename Model::element>(c, p, fill_content<Model>(out), depth);
+}
+
+template <class Model>
+const char* unpack_adapted(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
+    auto stored = Model::start_from(out);
+    p = unpack<typename Model::stored>(c, p, stored, depth);
+    return p != nullptr && fill_adapted<Model>(out, stored, c.options, [](const result<void>&) { return false; })
+               ? p
+               : nullptr;
+}
+
+template <class Model>
+KEEPSAKE_INLINE const char* unpack([[maybe_unused]] unpacker& c, [[maybe_unused]] const char* p,
+                                   [[maybe_unused]] typename Model::type& out, [[maybe_unused]] std::size_t depth) {
+    using T = typename Model::type;
+    constexpr shape kind = Model::kind;
+    if constexpr (linked<Model>) {
+        return nullptr;
+    } else if constexpr (extent_of<Model>.fixed) {
+        constexpr extent known = extent_of<Model>;
+        if (static_cast<std::size_t>(c.end - p) < known.least || faults_in<Model>(p) != 0) return nullptr;
+        if (known.height != 0 && depth + known.height > c.max_depth) return nullptr;
+        return fetch<Model>(p, out), p + known.least;
+    } else if constexpr (kind == shape::string) {
+        if constexpr (owned_string<T> && !uses_arena<T>) {
+            if (p != c.end && *p == 0 && out.empty()) return p + 1;
+        }
+        return unpack_string(c, p, out);
+    } else if constexpr (kind == shape::bytes) {
+        return unpack_bytes(c, p, out);
+    } else if constexpr (kind == shape::optional) {
+        return unpack_optional<Model>(c, p, out, depth);
+    } else if constexpr (kind == shape::adapted) {
+        return unpack_adapted<Model>(c, p, out, depth);
+    } else if constexpr (kind == shape::free_form) {
+        return unpack_json(c, p, table_holder<Model, read_operations>::table, std::addressof(out), depth);
+    } else {
+        if (depth >= c.max_depth) return nullptr;
+        if constexpr (has_parts<Model>) {
+            return unpack_parts<Model>(c, p, out, depth);
+        } else if constexpr (kind == shape::sequence) {
+            if (p != c.end && *p == 0 && out.empty() && !uses_arena<T>) return p + 1;
+            return unpack_list<Model>(c, p, out, depth);
+        } else if constexpr (kind == shape::map) {
+            return unpack_map<Model>(c, p, out, depth);
+        } else if constexpr (usable_variant<Model>) {
+            return unpack_variant(c, p, out, depth, alternative_indices<T>{});
+        } else {
+            static_assert(kind == shape::invalid || kind == shape::variant);
+            return nullptr;
+        }
+    }
+}
+
+template <class Model> const char* unpack_erased(unpacker& c, const char* p, void* out, std::size_t depth) {
+    return unpack<Model>(c, p, *static_cast<typename Model::type*>(out), depth);
+}
+
+template <class T> void reserve_erased(void* list, std::size_t count) { static_cast<T*>(list)->reserve(count); }
+
+/// What the general path needs of a type, beside the JSON reader's table.
+struct unpack_operations {
+    const char* (*read)(unpacker&, const char*, void*, std::size_t depth);
+    const layout_table* layout;
+    const read_table* json;
+    void (*reserve)(void* list, std::size_t count) = nullptr;
+
+    template <class Model> static constexpr unpack_operations of() {
+        unpack_operations can{&unpack_erased<Model>, &table_holder<Model, layout_facts>::table,
+                              &table_holder<Model, read_operations>::table};
+        if constexpr (Model::kind == shape::sequence && has_capacity<typename Model::type>)
+            can.reserve = &reserve_erased<typename Model::type>;
+        return can;
+    }
+};
+using unpack_table = type_table<unpack_operations>;
+
+struct binary_root {
+    const root_reader* json;
+    const unpack_table* table;
+    std::string_view (*header)();
+};
+
+template <class T>
+inline constexpr binary_root root_of{&root_reader_of<T>, table_of<T, unpack_operations>, &header_of<model_of<T>>};
+
+/// As `read_fully` is for JSON.
+result<void> unpack_document(const binary_root& root, void* holder, std::string_view bytes, const read_options& options,
+                             const read_goal& goal);
+
+}  // namespace keepsake::detail::bin

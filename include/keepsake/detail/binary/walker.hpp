@@ -1,0 +1,190 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <keepsake/detail/binary/scalars.hpp>
+
+namespace keepsake::detail::bin {
+
+/// Goes through data by its schema, and keeps nothing. Each step returns the next position, or null with a `fault`,
+/// whose path grows as the calls return. Every value takes a byte at least, so the bytes bound the work.
+class walker {
+public:
+    /// Without `checks_content` it only finds where values end.
+    walker(const body& in, std::size_t max_depth, bool checks_content)
+        : in_(in), max_depth_(max_depth), checks_content_(checks_content) {}
+
+    diagnostic fault;
+
+    result<void> check_all() {
+        const char* p = pass(*in_.root, in_.data, 0);
+        if (p != nullptr && p != in_.end) p = fail(p, errc::damaged, "more bytes follow the data");
+        return p != nullptr ? result<void>() : std::move(fault);
+    }
+
+    /// The path of the value that starts at `offset` inside `depth` others, or of the first fault. The data may end
+    /// there.
+    std::string path_at(std::size_t offset, std::size_t depth) {
+        stop_ = in_.bytes.data() + offset;
+        stop_depth_ = depth;
+        fault = {};
+        pass(*in_.root, in_.data, 0);
+        return std::move(fault.path);
+    }
+
+    const char* pass(const node& type, const char* p, std::size_t depth) {
+        if (p == stop_ && depth >= stop_depth_) return nullptr;
+        if (type.size != 0 && may_leap(type, p, depth) != 0) return p + type.size;
+        if (type.kind <= form::enumeration) return pass_scalar(type, p, depth);
+        if (type.kind == form::optional) {
+            if (p == in_.end) return cut_short(p);
+            if (*p == 1) return pass(in_.part(type, 0), p + 1, depth);
+            return *p == 0 ? p + 1 : fail(p, errc::damaged, "an optional starts with neither 0 nor 1");
+        }
+        if (depth >= max_depth_) return fail(p, errc::too_deep, depth_error(max_depth_).detail);
+        if (type.kind == form::variant) return pass_variant(type, p, depth);
+        if (type.kind == form::record || type.kind == form::tuple) return pass_fields(type, p, depth);
+        std::uint64_t count = type.detail;
+        if (type.kind == form::array && count == 0) return pass_zero(p);
+        if (type.kind != form::array) p = pass_length(p, count);
+        if (p == nullptr) return nullptr;
+        return type.kind == form::map ? pass_entries(type, p, count, depth) : pass_elements(type, p, count, depth);
+    }
+
+    /// What follows the fields of a record: the byte of one that has none, and the keys that it kept.
+    const char* pass_rest(const node& type, const char* p, std::size_t depth, std::string_view& kept) {
+        if (type.count() == 0) p = pass_zero(p);
+        if (p == nullptr || type.detail == 0) return p;
+        const char* const next = take_run(p, in_.end, kept);
+        if (next == nullptr) return cut_short(p);
+        if (kept.empty() || !checks_content_) return next;
+        if (!kept.starts_with("{\"") || !kept.ends_with('}')) return fail(p, errc::damaged, "kept keys are no object");
+        return check_text(p, kept, depth) ? next : nullptr;
+    }
+
+private:
+    /// How many values of a fixed size at `p` need no look.
+    [[nodiscard]] std::size_t may_leap(const node& type, const char* p, std::size_t depth) const {
+        if (type.size == 0 || depth + type.height > max_depth_) return 0;
+        if (checks_content_ && (type.kind == form::boolean || type.kind > form::enumeration)) return 0;
+        const auto left = static_cast<std::size_t>((stop_ != nullptr && stop_ >= p ? stop_ : in_.end) - p);
+        return left < type.size ? 0 : left;
+    }
+
+    const char* pass_scalar(const node& type, const char* p, std::size_t depth) {
+        if (type.size != 0) {
+            if (static_cast<std::size_t>(in_.end - p) < type.size) return cut_short(p);
+            const bool valid = type.kind != form::boolean || *p == 0 || *p == 1;
+            return valid ? p + type.size : fail(p, errc::damaged, "a bool is neither 0 nor 1");
+        }
+        std::string_view run;
+        const char* const next = take_run(p, in_.end, run);
+        if (next == nullptr) return cut_short(p);
+        if (!checks_content_ || type.kind == form::bytes) return next;
+        if (type.kind == form::json) return check_text(p, run, depth) ? next : nullptr;
+        return scan_ascii<false>(run) || is_utf8(run) ? next : fail(p, errc::invalid_utf8, "a string is not UTF-8");
+    }
+
+    bool check_text(const char* p, std::string_view text, std::size_t depth) {
+        const result<void> valid = check_syntax(text, max_depth_ - depth, false);
+        if (valid) return true;
+        const bool deep = valid.error().code == errc::too_deep;
+        fail(p, deep ? errc::too_deep : errc::damaged, deep ? depth_error(max_depth_).detail : "a text is not JSON");
+        fault.path = valid.error().path;
+        return false;
+    }
+
+    const char* pass_zero(const char* p) {
+        if (p == in_.end) return cut_short(p);
+        return *p == 0 ? p + 1 : fail(p, errc::damaged, "a value with no parts is not 0");
+    }
+
+    const char* pass_length(const char* p, std::uint64_t& count) {
+        const char* const next = take_count(p, in_.end, count);
+        return next != nullptr && (count <= static_cast<std::size_t>(in_.end - next) || stop_ != nullptr)
+                   ? next
+                   : cut_short(p);
+    }
+
+    const char* pass_fields(const node& type, const char* p, std::size_t depth) {
+        for (std::size_t i = 0; i != type.count(); ++i) {
+            p = pass(in_.part(type, i), p, depth + 1);
+            if (p == nullptr) return type.kind == form::record ? inside(type.names[i].text) : inside(std::to_string(i));
+        }
+        std::string_view kept;
+        return type.count() != 0 && type.detail == 0 ? p : pass_rest(type, p, depth, kept);
+    }
+
+    const char* pass_elements(const node& type, const char* p, std::uint64_t count, std::size_t depth) {
+        const node& element = in_.part(type, 0);
+        std::uint64_t i = 0;
+        if (const std::size_t bytes = count != 0 ? may_leap(element, p, depth + 1) : 0; bytes != 0) {
+            i = (std::min<std::uint64_t>)(count, bytes / element.size);
+            p += i * element.size;
+        }
+        for (; i != count; ++i) {
+            p = pass(element, p, depth + 1);
+            if (p == nullptr) return inside(std::to_string(i));
+        }
+        return p;
+    }
+
+    const char* pass_entries(const node& type, const char* p, std::uint64_t count, std::size_t depth) {
+        const std::size_t inner = depth + (is_object(in_, type) ? 1 : 2);
+        if (inner > max_depth_ && (count != 0 || type.detail == map_parallel)) {
+            fail(p, errc::too_deep, depth_error(max_depth_).detail);
+            return inside(type.detail == map_parallel ? type.names[0].text : "0");
+        }
+        for (std::uint64_t i = 0; i != count; ++i) {
+            const char* const key = p;
+            const char* mapped = pass(in_.part(type, 0), key, inner);
+            p = mapped != nullptr ? pass(in_.part(type, 1), mapped, inner) : nullptr;
+            if (p != nullptr) continue;
+            const std::size_t side = mapped != nullptr ? 1 : 0;
+            if (key == stop_) mapped = walker(in_, max_depth_, false).pass(in_.part(type, 0), key, inner);
+            fault.path.insert(0, entry_path(in_, type, i, side, {key, mapped != nullptr ? mapped : key}));
+            return nullptr;
+        }
+        return p;
+    }
+
+    const char* pass_variant(const node& type, const char* p, std::size_t depth) {
+        std::uint64_t tag = 0;
+        const char* next = take_count(p, in_.end, tag);
+        if (next == nullptr) return cut_short(p);
+        if (tag >= type.count()) return fail(p, errc::damaged, "a variant has no such alternative");
+        const auto index = static_cast<std::size_t>(tag);
+        const bool wrapped = type.label.empty() && !type.names[index].text.empty();
+        next = pass(in_.part(type, index), next, wrapped ? depth + 1 : depth);
+        return next == nullptr && wrapped ? inside(type.names[index].text) : next;
+    }
+
+    KEEPSAKE_COLD const char* fail(const char* p, errc code, std::string_view what) {
+        fault = fault_at(in_.offset(p), code, what);
+        return nullptr;
+    }
+
+    KEEPSAKE_COLD const char* cut_short(const char* p) {
+        return fail(p, errc::unexpected_end, "a value is cut short, or its length is wrong");
+    }
+
+    KEEPSAKE_COLD const char* inside(std::string_view key) {
+        std::string step;
+        append_pointer_key(step, key.substr(0, 4096));
+        fault.path.insert(0, step);
+        return nullptr;
+    }
+
+    const body& in_;
+    std::size_t max_depth_;
+    bool checks_content_;
+    const char* stop_ = nullptr;
+    std::size_t stop_depth_ = 0;
+};
+
+}  // namespace keepsake::detail::bin
