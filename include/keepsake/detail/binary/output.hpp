@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <keepsake/detail/binary/wire.hpp>
+#include <keepsake/detail/core/findings.hpp>
 #include <keepsake/json/write.hpp>
 
 #if defined(KEEPSAKE_BODIES)
