@@ -171,9 +171,13 @@ private:
 };
 
 /// The integer or enum at `p`, as 64 bits of two's complement. A float gives its bits.
-inline std::uint64_t bits_at(const node& type, const char* p) {
+KEEPSAKE_INLINE std::uint64_t bits_at(const node& type, const char* p) {
     std::uint64_t bits = 0;
-    for (std::size_t i = 0; i != type.size; ++i) bits |= std::uint64_t{static_cast<unsigned char>(p[i])} << (8 * i);
+    const auto load = [&](auto number) { copy_number<sizeof number>(&number, p), bits = number; };
+    if (type.size == 1) load(std::uint8_t{});
+    if (type.size == 2) load(std::uint16_t{});
+    if (type.size == 4) load(std::uint32_t{});
+    if (type.size == 8) load(std::uint64_t{});
     const std::uint64_t sign = is_signed(type.base()) ? std::uint64_t{1} << ((8 * type.size - 1) % 64) : 0;
     return (bits ^ sign) - sign;
 }

@@ -24,6 +24,8 @@ struct match {
     bool alike = false;
     /// Alike, and the reader has nothing to say of the whole, except that keys are unknown.
     bool plain = false;
+    /// An integer or an enum whose every value the other type has too, as the same number.
+    bool keeps_number = false;
     /// How many fields of a record are versions: its own, and those of its bases.
     std::size_t versions = 0;
     /// For each part of `from`, or each enumerator, the one of `to`, or `no_index`.
@@ -36,14 +38,14 @@ class matches {
 public:
     explicit matches(const body& in) : in_(in) {}
 
-    match& of(const node& from, const unpack_table& to) {
+    KEEPSAKE_NOINLINE match& of(const node& from, const unpack_table& to) {
         const auto [at, is_new] = known_.try_emplace({&from, &to}, match{from, to});
         if (is_new) relate(at->second);
         return at->second;
     }
 
     /// Of a part that has a target. An adapter's only part is what it stores, which is still the whole of `from`.
-    match& part(match& whole, std::size_t index) {
+    KEEPSAKE_INLINE match& part(match& whole, std::size_t index) {
         match*& found = whole.parts[index];
         if (found == nullptr) {
             const bool adapted = whole.to.kind == shape::adapted;
@@ -82,6 +84,10 @@ private:
         const node& from = m.from;
         const unpack_table& to = m.to;
         m.fits = fits(from, *to.operations.layout);
+        if (to.kind == shape::enumeration)
+            m.keeps_number = m.fits && !to.enumerators->settings.closed && to.enumerators->max != 1;
+        if (to.kind == shape::integer && is_integer(from.kind))
+            m.keeps_number = m.fits || (to.size > from.size && (to.range.min < 0 || !is_signed(from.kind)));
         if (to.kind == shape::adapted) {
             m.alike = m.plain = true;
             m.targets = {0};

@@ -31,10 +31,14 @@ public:
     /// What `as_json` wrote last.
     std::string text;
 
-    KEEPSAKE_INLINE char* room(char* p, std::size_t size) {
-        if (static_cast<std::size_t>(limit_ - p) < size) [[unlikely]]
-            return grow(p, size, nullptr);
+    [[nodiscard]] KEEPSAKE_INLINE bool has_room(const char* p, std::size_t size) const {
         KEEPSAKE_ASSUME(p != nullptr);
+        return static_cast<std::size_t>(limit_ - p) >= size;
+    }
+
+    KEEPSAKE_INLINE char* room(char* p, std::size_t size) {
+        if (!has_room(p, size)) [[unlikely]]
+            return grow(p, size, nullptr);
         return p;
     }
 
@@ -44,7 +48,7 @@ public:
     }
 
     KEEPSAKE_INLINE char* copy(char* p, const void* from, std::size_t size) {
-        if (static_cast<std::size_t>(limit_ - p) < size) [[unlikely]]
+        if (!has_room(p, size)) [[unlikely]]
             return grow(p, size, static_cast<const char*>(from));
         if (size != 0) std::memcpy(p, from, size);
         return p + size;

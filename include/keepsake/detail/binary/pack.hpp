@@ -50,11 +50,20 @@ KEEPSAKE_INLINE char* store([[maybe_unused]] packer& w, char* p, [[maybe_unused]
     return p + known.least;
 }
 
-KEEPSAKE_NOINLINE inline char* pack_string(packer& w, char* p, std::string_view text, std::size_t depth) {
+KEEPSAKE_NOINLINE inline char* pack_any_string(packer& w, char* p, std::string_view text, std::size_t depth) {
     p = w.room(p, longest_count + text.size());
     if (p == nullptr) return nullptr;
     char* const content = put_count(p, text.size());
     return scan_ascii<true>(text, content) || is_utf8(text) ? content + text.size() : pack_repaired(w, p, text, depth);
+}
+
+/// Ids and names, which are most strings, need no call.
+KEEPSAKE_INLINE char* pack_string(packer& w, char* p, std::string_view text, std::size_t depth) {
+    if (text.size() <= 32 && w.has_room(p, 33) && scan_ascii<true>(text, p + 1)) [[likely]] {
+        *p = static_cast<char>(text.size());
+        return p + 1 + text.size();
+    }
+    return pack_any_string(w, p, text, depth);
 }
 
 /// The elements of a list or an array that are of a fixed size.
@@ -252,7 +261,7 @@ KEEPSAKE_INLINE char* pack(packer& w, char* p, [[maybe_unused]] const typename M
     } else if constexpr (kind == shape::string && char_buffer<T>) {
         return pack_char_buffer(w, p, {value, sizeof value}, depth);
     } else if constexpr (kind == shape::string) {
-        return value.empty() ? w.count(p, 0) : pack_string(w, p, {value.data(), value.size()}, depth);
+        return pack_string(w, p, {value.data(), value.size()}, depth);
     } else if constexpr (kind == shape::bytes) {
         return w.run(p, {static_cast<const char*>(static_cast<const void*>(std::data(value))), std::size(value)});
     } else if constexpr (kind == shape::optional) {

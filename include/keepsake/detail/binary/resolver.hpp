@@ -32,12 +32,19 @@ public:
     bool read_all(match& m, void* out, std::size_t depth) { return read(m, out, depth) && p_ == fast_.end; }
 
 private:
+    [[nodiscard]] KEEPSAKE_INLINE bool has(std::size_t size) const {
+        return static_cast<std::size_t>(fast_.end - p_) >= size;
+    }
+
     KEEPSAKE_INLINE bool read(match& m, void* out, std::size_t depth) {
+        if (m.keeps_number && has(m.from.size))
+            return store_bits(out, m.to.size, bits_at(m.from, std::exchange(p_, p_ + m.from.size)));
         if (m.fits) return (p_ = m.to.operations.read(fast_, p_, out, depth)) != nullptr;
+        if (m.plain && m.to.kind == shape::record) return depth < fast_.max_depth && read_record(m, out, depth);
         return read_changed(m, out, depth);
     }
 
-    bool read_changed(match& m, void* out, std::size_t depth) {
+    KEEPSAKE_NOINLINE bool read_changed(match& m, void* out, std::size_t depth) {
         const shape kind = m.to.kind;
         if (kind == shape::integer || kind == shape::floating || kind == shape::enumeration) return read_number(m, out);
         if (!m.plain) return false;
@@ -49,7 +56,6 @@ private:
                    put(m, out, 0, depth);
         }
         if (depth >= fast_.max_depth) return false;
-        if (kind == shape::record) return read_record(m, out, depth);
         if (kind == shape::variant) return read_variant(m, out, depth);
         return kind == shape::map ? read_map(m, out, depth) : read_elements(m, out, depth);
     }
@@ -57,7 +63,7 @@ private:
     static const read_operations& can(const match& m) { return m.to.operations.json->operations; }
 
     /// Has `out` make a place for a part, at `index` if it has several, and reads it.
-    bool put(match& m, void* out, std::size_t part, std::size_t depth, std::size_t index = 0) {
+    KEEPSAKE_INLINE bool put(match& m, void* out, std::size_t part, std::size_t depth, std::size_t index = 0) {
         match& inner = known_.part(m, part);
         source_of source(fast_.options, [&](part_source&, void* place, void*) { return read(inner, place, depth); });
         result<void> said;
@@ -68,13 +74,12 @@ private:
 
     /// Puts a step in front of the paths of the warnings that have come since there were `before`.
     KEEPSAKE_COLD void lead(std::size_t before, const std::string& step) {
-        for (; before != warnings.size(); ++before) warnings[before].path.insert(0, step);
+        for (; before != warned_; ++before) warnings[before].path.insert(0, step);
     }
 
     bool read_number(const match& m, void* out) {
         const node& from = m.from;
-        if (from.size == 0 || from.kind > form::enumeration || static_cast<std::size_t>(fast_.end - p_) < from.size)
-            return false;
+        if (from.size == 0 || from.kind > form::enumeration || !has(from.size)) return false;
         const char* const at = std::exchange(p_, p_ + from.size);
         std::uint64_t bits = bits_at(from, at);
         if (m.to.kind == shape::enumeration) {
@@ -105,23 +110,29 @@ private:
         const per_field<void*> members(m.to.part_count);
         can(m).bind(out, members.data());
         for (std::size_t i = 0; i != m.targets.size(); ++i) {
-            const std::size_t before = warnings.size();
+            const std::size_t before = warned_;
             const std::size_t target = m.targets[i];
             if (!(target != no_index ? read(known_.part(m, i), members[target], depth + 1)
                                      : skip(in_.part(m.from, i), depth + 1)))
                 return false;
-            if (warnings.size() != before) lead(before, child_pointer({}, m.from.names[i].text));
+            if (warned_ != before) lead(before, child_pointer({}, m.from.names[i].text));
         }
         return !m.targets.empty() || (p_ = past_zero(fast_, p_)) != nullptr;
     }
 
-    bool skip(const node& unknown, std::size_t depth) {
+    KEEPSAKE_INLINE bool skip(const node& unknown, std::size_t depth) {
         const key_policy policy = fast_.options.unknown_keys;
-        if (policy == key_policy::warn && notes_.admit_warning())
-            warnings.push_back(
-                make_diagnostic(errc::unknown_key, concat({complaint::unknown_key, complaint::key_skipped})));
-        p_ = skipper_.pass(unknown, p_, depth);
+        if (policy == key_policy::warn && notes_.admit_warning()) warn_of_unknown_key();
+        const bool any_bytes_do = unknown.kind != form::boolean && unknown.kind <= form::enumeration;
+        p_ = any_bytes_do && unknown.size != 0 && has(unknown.size) ? p_ + unknown.size
+                                                                    : skipper_.pass(unknown, p_, depth);
         return policy != key_policy::reject && p_ != nullptr && p_ <= fast_.end;
+    }
+
+    KEEPSAKE_COLD void warn_of_unknown_key() {
+        warnings.push_back(
+            make_diagnostic(errc::unknown_key, concat({complaint::unknown_key, complaint::key_skipped})));
+        ++warned_;
     }
 
     bool read_elements(match& m, void* out, std::size_t depth) {
@@ -134,9 +145,9 @@ private:
             if (m.to.operations.reserve != nullptr) m.to.operations.reserve(out, count);
         }
         for (std::size_t i = 0; i != count; ++i) {
-            const std::size_t before = warnings.size();
+            const std::size_t before = warned_;
             if (!put(m, out, m.to.kind == shape::tuple ? i : 0, depth + 1, i)) return false;
-            if (warnings.size() != before) lead(before, child_pointer({}, std::to_string(i)));
+            if (warned_ != before) lead(before, child_pointer({}, std::to_string(i)));
         }
         return true;
     }
@@ -151,11 +162,11 @@ private:
         for (std::size_t i = 0; i != count; ++i) {
             source_of entry(fast_.options, [&](part_source&, void* mapped, void* key) {
                 const char* const start = p_;
-                const std::size_t before = warnings.size();
-                if (!read(known_.part(m, 0), key, inner) || warnings.size() != before) return false;
+                const std::size_t before = warned_;
+                if (!read(known_.part(m, 0), key, inner) || warned_ != before) return false;
                 const std::string_view key_bytes(start, p_);
                 if (!read(known_.part(m, 1), mapped, inner)) return false;
-                if (warnings.size() != before) lead(before, entry_path(in_, m.from, i, 1, key_bytes));
+                if (warned_ != before) lead(before, entry_path(in_, m.from, i, 1, key_bytes));
                 return true;
             });
             if (!can(m).put(out, entry) || entry.repeated) return false;
@@ -169,9 +180,9 @@ private:
         const auto index = static_cast<std::size_t>(tag);
         if (p_ == nullptr || tag >= m.targets.size() || m.targets[index] == no_index) return false;
         const bool wrapped = m.from.label.empty();
-        const std::size_t before = warnings.size();
+        const std::size_t before = warned_;
         if (!put(m, out, index, wrapped ? depth + 1 : depth, m.targets[index])) return false;
-        if (wrapped && warnings.size() != before) lead(before, child_pointer({}, m.from.names[index].text));
+        if (wrapped && warned_ != before) lead(before, child_pointer({}, m.from.names[index].text));
         return true;
     }
 
@@ -181,6 +192,8 @@ private:
     walker skipper_;
     findings& notes_;
     const char* p_;
+    /// The size of `warnings`, which is asked for around every value.
+    std::size_t warned_ = 0;
 };
 
 }  // namespace keepsake::detail::bin

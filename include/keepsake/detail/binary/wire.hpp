@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/core/utf8.hpp>
+#include <keepsake/detail/json/text/utf8_check.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 
 // The smallest parts of the format: numbers, counts and text.
@@ -68,7 +68,7 @@ template <bool Copies> KEEPSAKE_INLINE bool scan_ascii(std::string_view text, [[
         return std::uint64_t{bits};
     };
     std::uint64_t all = 0;
-    if (size > 16) {
+    if (size > 32) {
         std::uint64_t lanes[2]{};
         const auto pair = [&](std::size_t at) {
             std::uint64_t words[2];
@@ -77,34 +77,19 @@ template <bool Copies> KEEPSAKE_INLINE bool scan_ascii(std::string_view text, [[
             lanes[0] |= words[0];
             lanes[1] |= words[1];
         };
-        for (std::size_t at = 0; at < size - 16; at += 16) pair(at);
-        pair(size - 16);
+        for (std::size_t at = 0; at < size - 32; at += 32) pair(at), pair(at + 16);
+        pair(size - 32), pair(size - 16);
         all = lanes[0] | lanes[1];
     } else if (size >= 8) {
-        all = word(all, 0) | word(all, size - 8);
-    } else if (size >= 4) {
-        all = word(std::uint32_t{}, 0) | word(std::uint32_t{}, size - 4);
-    } else if (size != 0) {
-        all = word(std::uint8_t{}, 0) | word(std::uint8_t{}, size / 2) | word(std::uint8_t{}, size - 1);
+        const auto clamped = [&](std::size_t at) { return word(all, (std::min)(at, size - 8)); };
+        all = clamped(0) | clamped(8) | clamped(16) | clamped(24);
+    } else if (size >= 2) {
+        const auto clamped = [&](std::size_t at) { return word(std::uint16_t{}, (std::min)(at, size - 2)); };
+        all = clamped(0) | clamped(2) | clamped(4) | clamped(6);
+    } else if (size == 1) {
+        all = word(std::uint8_t{}, 0);
     }
     return (all & high_bits) == 0;
-}
-
-KEEPSAKE_NOINLINE inline bool is_utf8(std::string_view text) {
-    const char* const end = text.data() + text.size();
-    for (const char* p = text.data(); p != end;) {
-        if (little_endian && end - p >= 8) {
-            const std::uint64_t high = load_word<std::uint64_t>(p) & high_bits;
-            if (high == 0) {
-                p += 8;
-                continue;
-            }
-            p += std::countr_zero(high) / 8;
-        }
-        p = static_cast<unsigned char>(*p) < 0x80 ? p + 1 : skip_non_ascii(p, end);
-        if (p == nullptr) return false;
-    }
-    return true;
 }
 
 }  // namespace keepsake::detail::bin

@@ -14,8 +14,8 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 
-// The only header that includes simdjson. It uses the first stage alone, through classes that simdjson declares for its
-// own use, and whose layout no compiler flag changes. The library may be a game's own copy, of any version.
+// The only header that parses with simdjson. It uses the first stage alone, through classes that simdjson declares for
+// its own use, and whose layout no compiler flag changes. The library may be a game's own copy, of any version.
 static_assert(simdjson::SIMDJSON_VERSION_MAJOR == 3 || simdjson::SIMDJSON_VERSION_MAJOR == 4,
               "keepsake: this version of simdjson is not supported; use version 4");
 

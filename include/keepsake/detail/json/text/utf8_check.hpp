@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include <keepsake/detail/core/compiler.hpp>
+
+#if defined(KEEPSAKE_BODIES)
+// clang-format off
+#include <keepsake/detail/core/hide_macros.hpp>
+#include <simdjson.h>
+#include <keepsake/detail/core/restore_macros.hpp>
+// clang-format on
+#endif
+
+namespace keepsake::detail {
+
+/// With the widest vectors that the processor has.
+bool is_utf8(std::string_view text);
+
+#if defined(KEEPSAKE_BODIES)
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool is_utf8(std::string_view text) {
+    return text.empty() || simdjson::validate_utf8(text.data(), text.size());
+}
+#endif
+
+}  // namespace keepsake::detail
