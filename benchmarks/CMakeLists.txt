@@ -7,6 +7,16 @@ target_link_libraries(keepsake_bench PRIVATE keepsake_program keepsake_dependenc
 target_compile_definitions(keepsake_bench PRIVATE BOOST_ALL_NO_LIB)
 set_target_properties(keepsake_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+# conda-forge's msgpack-cxx asks for a Boost of its own, which it does not need here, so it gets a folder to itself.
+if(KEEPSAKE_CONDA)
+    keepsake_conda_create("${CMAKE_CURRENT_BINARY_DIR}/msgpack" --no-deps msgpack-cxx=7.0.0)
+endif()
+find_path(KEEPSAKE_MSGPACK_DIR msgpack.hpp HINTS "${CMAKE_CURRENT_BINARY_DIR}/msgpack" PATH_SUFFIXES include Library/include)
+if(KEEPSAKE_MSGPACK_DIR)
+    target_include_directories(keepsake_bench SYSTEM PRIVATE "${KEEPSAKE_MSGPACK_DIR}")
+    target_compile_definitions(keepsake_bench PRIVATE KEEPSAKE_BENCH_MSGPACK)
+endif()
+
 set(measure_build_cost "")
 if(NOT MSVC)
     set(flags "${CMAKE_CURRENT_BINARY_DIR}/flags-$<CONFIG>.rsp")
