@@ -17,6 +17,11 @@
 #endif
 
 namespace keepsake {
+namespace detail {
+/// How a store's calls find out that this header is included.
+template <class T> struct binary_probe;
+template <class T> binary_codec<T> binary_codec_for(binary_probe<T>* probe);
+}  // namespace detail
 
 template <class T> result<void> binary_codec<T>::write(std::string& out, const T& value, const write_options& options) {
     using model = detail::model_of<T>;

@@ -33,6 +33,11 @@ KEEPSAKE_COLD inline diagnostic fault_at(std::size_t offset, errc code, std::str
     return make_diagnostic(code, concat({what, ", at byte ", std::to_string(offset)}));
 }
 
+KEEPSAKE_COLD inline diagnostic too_many_bytes(std::size_t max_size) {
+    return make_diagnostic(errc::too_large, concat({"there are more than ", std::to_string(max_size),
+                                                    " bytes, the limit in limits.max_size"}));
+}
+
 /// Bytes whose header has been read and checked.
 class body {
 public:

@@ -8,15 +8,15 @@
 #include <utility>
 
 #include <keepsake/binary/calls.hpp>
+#include <keepsake/detail/binary/holes.hpp>
 #include <keepsake/detail/binary/output.hpp>
 #include <keepsake/detail/binary/resolver.hpp>
-#include <keepsake/detail/binary/transcoder.hpp>
+#include <keepsake/detail/binary/text.hpp>
 
 // The general path. The data becomes JSON and the JSON reader loads it, so that the two formats share every policy and
 // every message. Lists and maps are left out of the text where they can be, and fetched from the data in their turn.
 
-namespace keepsake {
-namespace detail::bin {
+namespace keepsake::detail::bin {
 
 /// A root that reads into an object which is already there.
 inline root_reader in_place(const read_table& type) {
@@ -39,10 +39,7 @@ class general_load final : public detour {
 public:
     general_load(const binary_root& root, const body& in, const read_options& options)
         : root_(root), in_(in), options_(options), plan_{matches(in), root.json->has_pointers} {
-        // The text may be as long as the names of any sensible struct make it.
-        const std::uint64_t roomy = std::uint64_t{in.bytes.size()} * 256;
-        options_.limits.max_size = static_cast<std::size_t>(
-            (std::min<std::uint64_t>)((std::max<std::uint64_t>)(options.limits.max_size, roomy), 0xFFFFFFFFU));
+        options_.limits = limits_for_text(options.limits, in.bytes.size());
         options_.buffer = {};
     }
 
@@ -58,7 +55,8 @@ public:
             if (is_one_hole) {
                 text = "[]" + hole_mark(0);
                 plan_.holes.push_back({&types, {in_.data, in_.end}});
-            } else if (result<void> made = transcoder(in_, text, spelling, &plan_).run(in_text_ ? nullptr : &types);
+            } else if (result<void> made =
+                           transcoder<hole_plan, match>(in_, text, spelling, &plan_).run(in_text_ ? nullptr : &types);
                        !made) {
                 return made;
             }
@@ -173,34 +171,4 @@ KEEPSAKE_ONCE result<void> unpack_document(const binary_root& root, void* holder
     });
 }
 
-}  // namespace detail::bin
-
-KEEPSAKE_ONCE result<std::string> binary_to_json(std::string_view bytes, const write_options& options) {
-    return detail::or_out_of_memory([&]() -> result<std::string> {
-        detail::bin::body in(bytes);
-        std::string text;
-        result<void> outcome = in.open();
-        if (outcome) outcome = detail::bin::transcoder(in, text, options).run(nullptr);
-        if (outcome && options.pretty) outcome = detail::indent(text, std::string(std::move(text)), options);
-        return {std::move(outcome), std::move(text)};
-    });
-}
-
-KEEPSAKE_ONCE result<std::string> json_to_binary(std::string_view text, const read_options& options) {
-    return detail::or_out_of_memory([&]() -> result<std::string> {
-        if (const result<void> valid = check_json(text, options); !valid) return valid.error();
-        std::string compact;
-        detail::compact_into(compact, detail::after_bom(text));
-        // Comments and trailing commas are gone, but a bare NaN or key has no place in the format.
-        if (options.lenient) {
-            const result<void> strict = detail::check_syntax(compact, options.limits.max_depth, false);
-            if (!strict) return strict.error();
-        }
-        std::string bytes = detail::bin::header_around(std::string(1, static_cast<char>(detail::bin::form::json)));
-        detail::bin::append_run(bytes, compact);
-        if (bytes.size() > options.limits.max_size) return detail::bin::too_many_bytes(options.limits.max_size);
-        return bytes;
-    });
-}
-
-}  // namespace keepsake
+}  // namespace keepsake::detail::bin

@@ -110,11 +110,6 @@ result<void> pack_document(std::string& out, const void* value, pack_function ro
 
 #if defined(KEEPSAKE_BODIES)
 
-KEEPSAKE_COLD inline diagnostic too_many_bytes(std::size_t max_size) {
-    return make_diagnostic(errc::too_large, concat({"there are more than ", std::to_string(max_size),
-                                                    " bytes, the limit in limits.max_size"}));
-}
-
 KEEPSAKE_ONCE const write_options& packer::json_options() {
     if (!json_options_) json_options_ = {.context = options.context, .limits = options.limits};
     return *json_options_;

@@ -5,52 +5,18 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
-#include <vector>
 
-#include <keepsake/detail/binary/matches.hpp>
 #include <keepsake/detail/binary/walker.hpp>
 
 namespace keepsake::detail::bin {
 
-/// A list, a map or bytes that stand empty in the text, and are to be read from the data.
-struct hole {
-    match* types;
-    std::string_view data;
-    bool filled = false;
-};
-
-/// A hole is followed by its number in white space: a tab, then the bits from the lowest, with a tab for 1. Its offset
-/// would not do, as the reader moves the text when it migrates another part of it.
-inline std::string hole_mark(std::size_t number) {
-    std::string mark = "\t";
-    for (; number != 0; number /= 2) mark += number % 2 != 0 ? '\t' : ' ';
-    return mark;
-}
-
-/// `no_index` unless `text` starts with a hole.
-inline std::size_t hole_number(std::string_view text) {
-    if (text.size() < 3 || text[2] != '\t') return no_index;
-    std::size_t number = 0;
-    for (std::size_t i = 3, bit = 1; i != text.size() && is_space(text[i]); ++i, bit *= 2)
-        number += text[i] == '\t' ? bit : 0;
-    return number;
-}
-
-/// Where a load wants holes, and those that it got.
-struct hole_plan {
-    matches known;
-    /// The ids of pointers are only found in text.
-    bool has_pointers;
-    /// Types that could not be read from the data after all.
-    std::vector<const unpack_table*> refused{};
-    std::vector<hole> holes{};
-};
-
 /// Turns data into the JSON of the value that was written. It only notices faults: a `walker` words them.
-class transcoder {
+/// A load gives it a `hole_plan` and a `match`. With neither it cuts no holes, and needs none of the reader.
+template <class Plan = void, class Match = void> class transcoder {
 public:
-    transcoder(const body& in, std::string& out, const write_options& options, hole_plan* plan = nullptr)
+    transcoder(const body& in, std::string& out, const write_options& options, Plan* plan = nullptr)
         : in_(in),
           w_(out, options),
           checker_(in, options.limits.max_depth, true),
@@ -60,7 +26,7 @@ public:
           p_(w_.start()) {}
 
     /// `types` is null if there are to be no holes.
-    result<void> run(match* types) {
+    result<void> run(Match* types) {
         const bool whole = value(*in_.root, types, 0) && at_ == in_.end;
         const result<void> written = w_.finish(p_);
         if (whole && written) return {};
@@ -69,6 +35,8 @@ public:
     }
 
 private:
+    static constexpr bool cuts_holes = !std::is_void_v<Plan>;
+
     void add(std::string_view text) { p_ = w_.append(p_, text); }
     void add(char c) { *(p_ = w_.room(p_)) = c, ++p_; }
     void add_key(std::string_view name) { add('"'), add(name), add("\":"); }
@@ -78,12 +46,15 @@ private:
     bool take(std::uint64_t& count) { return (at_ = take_count(at_, in_.end, count)) != nullptr; }
     bool skip(walker& by, const node& type, std::size_t depth) { return (at_ = by.pass(type, at_, depth)) != nullptr; }
 
-    match* part(match* types, std::size_t index) {
-        return types != nullptr && types->alike && types->targets[index] != no_index ? &plan_->known.part(*types, index)
-                                                                                     : nullptr;
+    Match* part([[maybe_unused]] Match* types, [[maybe_unused]] std::size_t index) {
+        if constexpr (cuts_holes) {
+            if (types != nullptr && types->alike && types->targets[index] != no_index)
+                return &plan_->known.part(*types, index);
+        }
+        return nullptr;
     }
 
-    [[nodiscard]] bool wants_hole(const match& types) const {
+    [[nodiscard]] bool wants_hole(const auto& types) const {
         const form kind = types.from.kind;
         return (kind == form::list || kind == form::array || kind == form::map || kind == form::bytes) &&
                (types.fits || types.plain) &&
@@ -91,16 +62,18 @@ private:
                std::ranges::count(plan_->refused, &types.to) == 0;
     }
 
-    bool value(const node& type, match* types, std::size_t depth) {
-        while (types != nullptr && types->to.kind == shape::adapted) types = part(types, 0);
+    bool value(const node& type, Match* types, std::size_t depth) {
         const char* const start = at_;
-        if (types != nullptr && wants_hole(*types)) {
-            if (!skip(skipper_, type, depth)) return false;
-            const bool braces = type.kind == form::map && (type.detail == map_parallel || is_object(in_, type));
-            add(type.kind == form::bytes ? "\"\"" : braces ? "{}" : "[]");
-            add(hole_mark(plan_->holes.size()));
-            plan_->holes.push_back({types, {start, at_}});
-            return !w_.failed();
+        if constexpr (cuts_holes) {
+            while (types != nullptr && types->to.kind == shape::adapted) types = part(types, 0);
+            if (types != nullptr && wants_hole(*types)) {
+                if (!skip(skipper_, type, depth)) return false;
+                const bool braces = type.kind == form::map && (type.detail == map_parallel || is_object(in_, type));
+                add(type.kind == form::bytes ? "\"\"" : braces ? "{}" : "[]");
+                add(plan_->next_mark());
+                plan_->holes.push_back({types, {start, at_}});
+                return !w_.failed();
+            }
         }
         if (type.kind <= form::enumeration) {
             if (!skip(checker_, type, depth)) return false;
@@ -124,7 +97,7 @@ private:
         }
     }
 
-    bool elements(const node& type, match* types, std::uint64_t count, std::size_t depth) {
+    bool elements(const node& type, Match* types, std::uint64_t count, std::size_t depth) {
         if (!open('[', depth)) return false;
         for (std::uint64_t i = 0; i != count; ++i, add(',')) {
             const std::size_t index = type.kind == form::tuple ? static_cast<std::size_t>(i) : 0;
@@ -134,7 +107,7 @@ private:
     }
 
     /// Whether the record that starts here needs no migration, which might look at any part of it.
-    bool is_current(const node& type, const match& types, std::size_t depth) {
+    bool is_current(const node& type, const auto& types, std::size_t depth) {
         const char* at = at_;
         for (std::size_t i = 0, left = types.versions; left != 0; ++i) {
             const node& field = in_.part(type, i);
@@ -148,13 +121,23 @@ private:
         return true;
     }
 
-    bool fields(const node& type, match* types, std::size_t depth) {
-        if (types != nullptr && !(types->alike && is_current(type, *types, depth))) types = nullptr;
-        const bool drops_unknown = types != nullptr && !types->to.keeps_unknown_keys && !plan_->has_pointers;
+    bool is_dropped([[maybe_unused]] const Match* types, [[maybe_unused]] std::size_t field) const {
+        if constexpr (cuts_holes) {
+            return types != nullptr && !types->to.keeps_unknown_keys && !plan_->has_pointers &&
+                   types->targets[field] == no_index;
+        } else {
+            return false;
+        }
+    }
+
+    bool fields(const node& type, Match* types, std::size_t depth) {
+        if constexpr (cuts_holes) {
+            if (types != nullptr && !(types->alike && is_current(type, *types, depth))) types = nullptr;
+        }
         for (std::size_t i = 0; i != type.count(); ++i, add(',')) {
             add_key(type.names[i].text);
             const node& field = in_.part(type, i);
-            if (drops_unknown && types->targets[i] == no_index) {
+            if (is_dropped(types, i)) {
                 if (!skip(checker_, field, depth + 1)) return false;
                 add('0');
             } else if (!value(field, part(types, i), depth + 1)) {
@@ -167,7 +150,7 @@ private:
         return kept.empty() ? close('}') : (add(kept.substr(1)), !w_.failed());
     }
 
-    bool alternative(const node& type, match* types, std::size_t index, std::size_t depth) {
+    bool alternative(const node& type, Match* types, std::size_t index, std::size_t depth) {
         const std::string_view tag = type.names[index].text;
         const node& content = in_.part(type, index);
         if (tag.empty()) return w_.may_open(p_, depth) && value(content, nullptr, depth);
@@ -177,7 +160,7 @@ private:
         return fields(content, part(types, index), depth);
     }
 
-    bool map(const node& type, match* types, std::uint64_t count, std::size_t depth) {
+    bool map(const node& type, Match* types, std::uint64_t count, std::size_t depth) {
         if (type.detail == map_parallel) return parallel_lists(type, types, count, depth);
         const bool as_object = is_object(in_, type, w_.options.dialect);
         if (!open(as_object ? '{' : '[', depth)) return false;
@@ -211,7 +194,7 @@ private:
     }
 
     /// Goes through the entries twice: for the keys, and then for the values.
-    bool parallel_lists(const node& type, match* types, std::uint64_t count, std::size_t depth) {
+    bool parallel_lists(const node& type, Match* types, std::uint64_t count, std::size_t depth) {
         const char* const first = at_;
         if (!open('{', depth)) return false;
         for (std::size_t side = 0; side != 2; ++side, add(',')) {
@@ -234,7 +217,7 @@ private:
     writer w_;
     walker checker_;
     walker skipper_;
-    hole_plan* plan_;
+    Plan* plan_;
     /// In the data, and in the text.
     const char* at_;
     char* p_;
