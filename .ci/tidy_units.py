@@ -14,6 +14,8 @@ ours = {path for folder in ("src", "tests", "examples", "benchmarks") for path i
 # A header that may be included twice is checked where it is used.
 ours |= {path for path in (root / "include").rglob("*.hpp") if path.stem not in ("hide_macros", "restore_macros")}
 ours -= set((root / "tests" / "compile_fail").glob("*.cpp"))
+# These are built against the headers of the release.
+ours -= set((root / "tests" / "released").glob("*.cpp"))
 
 units = {}
 for entry in json.loads((build / "compile_commands.json").read_text("utf-8")):

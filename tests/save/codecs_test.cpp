@@ -12,21 +12,28 @@ namespace codecs_test {
 
 using namespace saves;
 
-/// The fixtures were written once, by format 1's first release. They must load for ever.
-void check_fixture(const char* name, const std::vector<ks::codec>& codecs = {}) {
+/// The fixtures were written once, by each format's first release. They must load for ever.
+void check_fixture(const char* name, const std::vector<ks::codec>& codecs = {}, std::string_view format = "format1") {
     CAPTURE(name);
-    const std::string bytes = support::read_file(std::filesystem::path(KEEPSAKE_FIXTURE_DIR) / "format1" / name);
+    const std::string bytes = support::read_file(std::filesystem::path(KEEPSAKE_FIXTURE_DIR) / format / name);
     const auto hero = ks::decode_save_as<Hero>(bytes, {.codecs = codecs});
     REQUIRE(hero);
     CHECK(hero->gold == 7);
     CHECK(hero->worldSeed == 18446744073709551557U);
     CHECK(hero.warnings().empty());
-    if (codecs.empty()) CHECK(*ks::encode_save(*ks::decode_save(bytes)) == bytes);
+    if (codecs.empty() && format == "format1") CHECK(*ks::encode_save(*ks::decode_save(bytes)) == bytes);
     if (!codecs.empty()) CHECK(fails(ks::decode_save(bytes), errc::missing_codec));
 }
 
 TEST_CASE("files of format 1 load, and are written again to the byte") {
     for (const char* name : {"minimal.sav", "full_header.sav", "plain.json"}) check_fixture(name);
+}
+
+TEST_CASE("files of format 2 load") {
+    for (const char* name : {"minimal.sav", "full_header.sav", "free_form.sav"}) check_fixture(name, {}, "format2");
+#if defined(KEEPSAKE_WITH_ZSTD) && defined(KEEPSAKE_WITH_SODIUM)
+    check_fixture("zstd_encrypted.sav", {ks::zstd_codec(), ks::sodium_codec("fixture key")}, "format2");
+#endif
 }
 
 #if defined(KEEPSAKE_WITH_ZSTD)

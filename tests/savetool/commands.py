@@ -113,6 +113,28 @@ class Savetool(unittest.TestCase):
             self.run_tool("verify", path, key=KEY)
             self.assertEqual(self.run_tool("diff", FIXTURES / name, path, code=1, key=KEY), b"+ /cheat: true\n")
 
+    def test_every_command_takes_a_binary_save(self):
+        for name in ["full_header.sav"] + (["zstd_encrypted.sav"] if CODECS else []):
+            original = (FIXTURES.parent / "format2" / name).read_bytes()
+            path = self.file(name, original)
+            self.assertIn(b"container: save+binary", self.run_tool("show", path, key=KEY))
+            self.assertRegex(self.run_tool("list", ".", key=KEY), name.encode() + rb" +save\+binary\S* +ok")
+            self.run_tool("verify", path, key=KEY)
+            self.assertEqual(self.run_tool("get", path, "/seed", key=KEY), b"18446744073709551557\n")
+            self.assertEqual(self.run_tool("diff", "-", path, key=KEY, stdin=b'{"gold":7,"seed":1}', code=1),
+                             b"~ /seed: 1 -> 18446744073709551557\n")
+            self.assertIn(b"uint64_t seed", self.run_tool("structs", path, key=KEY))
+            self.assertEqual(json.loads(self.run_tool("convert", path, "-", "--to", "json", key=KEY)),
+                             {"$version": 2, "gold": 7, "seed": 18446744073709551557})
+            self.assertTrue(self.run_tool("convert", path, "-", "--to", "save", key=KEY).startswith(b'{"$keepsake":1,'))
+            self.run_tool("set", path, "/gold", "8", key=KEY)
+            self.assertTrue(path.read_bytes().startswith(b'{"$keepsake":2,"version":2,'))
+            self.assertEqual(self.run_tool("get", path, "/gold", key=KEY), b"8\n")
+            path.write_bytes(path.read_bytes()[:-1])
+            self.assertIn(b"cut short", self.run_tool("verify", path, code=1, key=KEY) + self.errors.encode())
+            self.run_tool("restore", path, key=KEY)
+            self.assertEqual(path.read_bytes(), original)
+
     def test_pc(self):
         path = self.file("room.pc", masked(ROOM % ""))
         self.assertEqual(self.run_tool("get", path, "/body/items/1").decode(), '"\xe9"\n')

@@ -254,6 +254,11 @@ TEST_CASE_FIXTURE(project, "old saves must be there, load, and lose no key") {
     CHECK(paths(check()) == "/coins");
 }
 
+TEST_CASE_FIXTURE(project, "an old save may be binary") {
+    REQUIRE(ks::replace_file(saves / "1.sav", *ks::read_file(KEEPSAKE_FIXTURE_DIR "/format2/minimal.sav")));
+    CHECK(paths(ks::check_save_format<released>(snapshot, {.old_saves = saves})) == "/seed");
+}
+
 TEST_CASE_FIXTURE(project, "an enum that has outgrown its range is a problem, and one that fills it is not") {
     using three = std::tuple<full_range, past_range, below_range>;
     CHECK(paths(ks::accept_save_format<three>(folder / "range.json")) == "/1 /2");

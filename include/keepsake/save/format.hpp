@@ -14,7 +14,8 @@
 
 namespace keepsake {
 
-/// Checks and decodes a save file, or plain JSON, which gives a header of format 0. Its errors are `damaged`, `edited`,
+/// Checks and decodes a save file, or plain JSON, which gives a header of format 0. A binary body becomes JSON in
+/// `options.style`. Its errors are `damaged`, `edited`,
 /// `foreign_file`, `too_new`, `missing_codec`, `wrong_key`, `too_large`, `too_deep` and `out_of_memory`.
 result<save_file> decode_save(std::string bytes, const decode_options& options = {});
 
@@ -24,13 +25,19 @@ result<save_header> decode_save_header(std::string_view bytes);
 
 /// The bytes of a save file, with a new checksum. The body must be JSON, and goes through `codecs` in order, whatever
 /// the header lists. Format 0 gives plain JSON, with the version under `version_key` if the body has that key.
+/// Format 2 holds the JSON as one free-form value, unless it has a bare NaN or key, which gives format 1.
 result<std::string> encode_save(save_file file, const std::vector<codec>& codecs = {},
                                 const std::string& version_key = {});
 
 #if defined(KEEPSAKE_BODIES)
 KEEPSAKE_ONCE result<save_file> decode_save(std::string bytes, const decode_options& options) {
     std::uint64_t fingerprint = 0;
-    return detail::or_out_of_memory([&] { return detail::decode_file(std::move(bytes), options, fingerprint); });
+    return detail::or_out_of_memory([&]() -> result<save_file> {
+        auto file = detail::decode_file(std::move(bytes), options, fingerprint);
+        const result<void> text = file ? detail::make_json(*file, options.limits) : result<void>();
+        if (!text) return text.error();
+        return file;
+    });
 }
 
 KEEPSAKE_ONCE result<save_header> decode_save_header(std::string_view bytes) {
@@ -48,10 +55,10 @@ KEEPSAKE_ONCE result<std::string> encode_save(save_file file, const std::vector<
     return detail::or_out_of_memory([&]() -> result<std::string> {
         if (const result<void> whole = detail::check_syntax(file.body, std::string_view::npos); !whole)
             return whole.error();
-        auto bytes =
+        auto parts =
             detail::encode_parts(std::move(file.header), file.body, codecs, {.key = version_key}, std::string::npos);
-        if (bytes) *bytes += file.body;
-        return bytes;
+        if (!parts) return parts.error();
+        return {parts.status(), std::move(parts->line += parts->stored(file.body))};
     });
 }
 #endif

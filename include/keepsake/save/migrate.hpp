@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include <keepsake/detail/save/typed/body_codec.hpp>
 #include <keepsake/detail/save/typed/root_type.hpp>
 
 namespace keepsake {
@@ -17,11 +18,11 @@ template <readable T> result<T> from_save(const save_file& file, const read_opti
 }
 
 /// The bytes of a save file, or of plain JSON, as a `T`: `decode_save` with the type's version, then `from_save`.
-template <readable T>
+template <readable T, class Codec = detail::body_codec_of<T>>
 result<T> decode_save_as(std::string bytes, decode_options decoding = {}, const read_options& reading = {}) {
     return {std::in_place, [&](std::optional<T>& place) {
                 return detail::read_save(std::move(bytes), std::move(decoding), detail::root_type_of<T>,
-                                         detail::reader_of(place), reading);
+                                         detail::reader_of<T, Codec>(place), reading, Codec::reads_binary);
             }};
 }
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,13 @@
 #include <keepsake/save/format.hpp>
 
 namespace keepsake {
+
+/// How a save's data is written. Either kind loads, whichever is chosen.
+enum class body_format : std::uint8_t {
+    json,
+    /// A source file that saves a struct this way must include <keepsake/binary.hpp>.
+    binary,
+};
 
 #include <keepsake/detail/core/hide_macros.hpp>
 struct store_options {
@@ -36,6 +44,8 @@ struct store_options {
     bool threads = true;
     /// How long a rename that is refused is tried again.
     std::chrono::milliseconds retry_time = detail::default_patience;
+    /// A plain store cannot be binary.
+    body_format body = body_format::json;
 };
 
 namespace detail {
@@ -84,6 +94,8 @@ struct persistent_options {
     std::vector<codec> codecs{};
     /// Its objects must outlive the file's object.
     keepsake::context context{};
+    /// Binary implies `checksum`.
+    body_format body = body_format::json;
 };
 
 namespace detail {

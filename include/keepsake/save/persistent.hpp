@@ -33,13 +33,16 @@ concept mergeable =
 template <readable T> class persistent {
 public:
     /// Loads the file. If it is missing or blank the value is `T{}`, and also if it is broken, which `status` tells.
+    /// For a binary file, the source file that makes this call includes <keepsake/binary.hpp>.
+    template <class Codec = detail::body_codec_of<T>>
     explicit persistent(const std::filesystem::path& path, const persistent_options& options = {})
-        : file_(path, options) {
+        : file_(path, options), writers_(Codec::writers()) {
         static_cast<void>(load());
     }
 
+    template <class Codec = detail::body_codec_of<T>>
     persistent(std::shared_ptr<storage> files, std::string name, const persistent_options& options = {})
-        : file_(std::move(files), std::move(name), options) {
+        : file_(std::move(files), std::move(name), options), writers_(Codec::writers()) {
         static_cast<void>(load());
     }
 
@@ -157,7 +160,9 @@ private:
             }
             auto json = to_json(**this, file_.writing());
             if (json) text = *json;
-            return json;
+            if (!json || file_.format() == body_format::json) return json;
+            result<void> written = writers_.write(file_.format(), *json, std::addressof(**this), file_.writing());
+            return result<std::string>(std::move(written), std::move(*json));
         });
         if (!saved) return saved;
         saved_ = std::move(text);
@@ -166,6 +171,7 @@ private:
     }
 
     detail::lone_file file_;
+    detail::body_writers writers_;
     /// Empty only during a load.
     std::conditional_t<is_on_heap, std::unique_ptr<std::optional<T>>, std::optional<T>> value_ = first_value();
     std::string saved_;

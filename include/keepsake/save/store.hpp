@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +15,7 @@
 namespace keepsake {
 
 /// A game's save slots. `text_store` has the calls that need no type, and the rules for threads.
+/// Leave each call's `Codec` to its default, which knows whether the file includes <keepsake/binary.hpp>.
 class save_store : public text_store {
 public:
     using text_store::info;
@@ -21,30 +24,35 @@ public:
 
     /// Once it succeeds, the save outlasts a power cut. Whatever happens, the slot holds the old save or the new one.
     /// A slot that holds a newer version than `T`'s is `errc::too_new`.
-    template <writable T> result<void> save(const slot_id& slot, const T& state, save_options how = {}) {
-        return write_slot(slot, &detail::checked_version<T>, detail::writer_of(state), how);
+    template <writable T, class Codec = detail::body_codec_of<T>>
+    result<void> save(const slot_id& slot, const T& state, save_options how = {}) {
+        return write_slot(slot, &detail::checked_version<T>, Codec::writers(), std::addressof(state), how);
     }
 
-    /// Turns `state` into text, and leaves the rest to a thread. Every outcome, a failure to write `state` among them,
+    /// Turns `state` into bytes, and leaves the rest to a thread. Every outcome, a failure to write `state` among them,
     /// is an event from `poll`. With 64 MiB of saves already waiting their turn, it waits for room.
-    template <writable T> void save_in_background(slot_id slot, const T& state, save_options how = {}) {
-        queue_slot(slot, &detail::checked_version<T>, detail::writer_of(state), how);
+    template <writable T, class Codec = detail::body_codec_of<T>>
+    void save_in_background(slot_id slot, const T& state, save_options how = {}) {
+        queue_slot(slot, &detail::checked_version<T>, Codec::writers(), std::addressof(state), how);
     }
 
     /// Migrates an older save in memory. A load never changes a file. An empty slot is `errc::not_found`.
-    template <readable T> load_result<T> load(const slot_id& slot, const load_options& how = {}) const {
+    template <readable T, class Codec = detail::body_codec_of<T>>
+    load_result<T> load(const slot_id& slot, const load_options& how = {}) const {
         load_info found;
         const auto fill = [&](std::optional<T>& place) {
-            return read_slot(slot, detail::root_type_of<T>, detail::reader_of(place), how, found);
+            return read_slot(slot, detail::root_type_of<T>, detail::reader_of<T, Codec>(place), Codec::reads_binary,
+                             how, found);
         };
         return {std::in_place, fill, std::move(found)};
     }
 
     /// As `load`, into an object that is in use. As with `from_json_into`, members that are not saved and fields that
     /// the save lacks stay as they are, and a failure or an exception changes nothing.
-    template <readable T>
+    template <readable T, class Codec = detail::body_codec_of<T>>
     load_result<void> load_into(const slot_id& slot, T& target, const load_options& how = {}) const {
-        return read_slot_live(slot, detail::root_type_of<T>, detail::live_reader_of(target), how);
+        return read_slot_live(slot, detail::root_type_of<T>, detail::live_reader_of<T, Codec>(target),
+                              Codec::reads_binary, how);
     }
 
     /// As the calls without a type, and a save of a later version than `T`'s is `slot_state::too_new`.
@@ -56,54 +64,58 @@ public:
     }
 
 private:
-    result<std::string> text_of(detail::text_writer write, save_options& how);
-    result<void> write_slot(const slot_id& slot, data_version (*version)(), detail::text_writer write,
-                            save_options& how);
-    void queue_slot(slot_id& slot, data_version (*version)(), detail::text_writer write, save_options& how);
+    result<void> write_body(std::string& body, detail::body_writers writers, const void* state, save_options& how);
+    result<void> write_slot(const slot_id& slot, data_version (*version)(), detail::body_writers writers,
+                            const void* state, save_options& how);
+    void queue_slot(slot_id& slot, data_version (*version)(), detail::body_writers writers, const void* state,
+                    save_options& how);
     result<void> read_slot(const slot_id& slot, const detail::root_type& type, detail::text_reader read,
-                           const load_options& how, load_info& found) const;
+                           bool reads_binary, const load_options& how, load_info& found) const;
     load_result<void> read_slot_live(const slot_id& slot, const detail::root_type& type, detail::text_reader read,
-                                     const load_options& how) const;
+                                     bool reads_binary, const load_options& how) const;
 
     std::size_t last_size_ = 0;
 };
 
 #if defined(KEEPSAKE_BODIES)
-/// One save is much the size of the last, so its text is given room once instead of growing by copies.
-KEEPSAKE_ONCE result<std::string> save_store::text_of(detail::text_writer write, save_options& how) {
-    std::string json;
-    json.reserve(last_size_ + last_size_ / 8);
-    result<void> written = write(json, json_write_options(how));
-    last_size_ = json.size();
+/// One save is much the size of the last, so its body is given room once instead of growing by copies.
+KEEPSAKE_ONCE result<void> save_store::write_body(std::string& body, detail::body_writers writers, const void* state,
+                                                  save_options& how) {
+    if (body.capacity() < last_size_) body.reserve(last_size_ + last_size_ / 8);
+    result<void> written = writers.write(options().body, body, state, json_write_options(how));
+    last_size_ = body.size();
     how.check_text = false;
-    return {std::move(written), std::move(json)};
+    return written;
 }
 
 KEEPSAKE_ONCE result<void> save_store::write_slot(const slot_id& slot, data_version (*version)(),
-                                                  detail::text_writer write, save_options& how) {
+                                                  detail::body_writers writers, const void* state, save_options& how) {
     return detail::or_out_of_memory([&] {
-        auto json = text_of(write, how);
-        return save_json(slot, std::move(json), version(), std::move(how));
+        std::string body;
+        result<void> written = write_body(body, writers, state, how);
+        return save_json(slot, {std::move(written), std::move(body)}, version(), std::move(how));
     });
 }
 
-KEEPSAKE_ONCE void save_store::queue_slot(slot_id& slot, data_version (*version)(), detail::text_writer write,
-                                          save_options& how) {
+KEEPSAKE_ONCE void save_store::queue_slot(slot_id& slot, data_version (*version)(), detail::body_writers writers,
+                                          const void* state, save_options& how) {
     data_version known;
-    auto json = detail::or_out_of_memory([&] {
+    const auto write = [&](std::string& body) {
         known = version();
-        return text_of(write, how);
-    });
-    save_text_in_background(std::move(slot), std::move(json), std::move(known), std::move(how));
+        return write_body(body, writers, state, how);
+    };
+    write_in_background(slot, known, how, std::cref(write));
 }
 
 KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const detail::root_type& type,
-                                                 detail::text_reader read, const load_options& how,
+                                                 detail::text_reader read, bool reads_binary, const load_options& how,
                                                  load_info& found) const {
     return detail::or_out_of_memory([&]() -> result<void> {
         const read_options reading = json_read_options(how);
-        const auto use = [&](const save_file& file) { return detail::read_save(file, type, read, reading); };
-        load_result<void> loaded = load_with(slot, use, type.version(), how);
+        const auto use = [&](const save_file& file) {
+            return detail::read_save(file, type, read, reading, reads_binary);
+        };
+        load_result<void> loaded = begin_load(slot, use, type.version(), how, nullptr);
         found = loaded.info();
         return loaded;
     });
@@ -111,7 +123,8 @@ KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const deta
 
 /// Once the target has changed the load has succeeded, whatever becomes of the report on it.
 KEEPSAKE_ONCE load_result<void> save_store::read_slot_live(const slot_id& slot, const detail::root_type& type,
-                                                           detail::text_reader read, const load_options& how) const {
+                                                           detail::text_reader read, bool reads_binary,
+                                                           const load_options& how) const {
     return detail::or_out_of_memory([&]() -> load_result<void> {
         result<void> unreported;
         unreported.warn(
@@ -127,7 +140,7 @@ KEEPSAKE_ONCE load_result<void> save_store::read_slot_live(const slot_id& slot, 
 #if defined(KEEPSAKE_EXCEPTIONS)
         try {
 #endif
-            result<void> loaded = read_slot(slot, type, noting, how, found);
+            result<void> loaded = read_slot(slot, type, noting, reads_binary, how, found);
             if (loaded || !changed) return {std::move(loaded), std::move(found)};
 #if defined(KEEPSAKE_EXCEPTIONS)
         } catch (...) {

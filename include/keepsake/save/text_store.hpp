@@ -70,7 +70,7 @@ public:
     /// How many background saves have not ended.
     [[nodiscard]] std::size_t pending() const;
 
-    /// A load never changes a file. An empty slot is `errc::not_found`.
+    /// A binary save is given as JSON. A load never changes a file. An empty slot is `errc::not_found`.
     load_result<save_file> load_text(const slot_id& slot, const data_version& known = {},
                                      const load_options& how = {}) const;
 
@@ -112,8 +112,14 @@ protected:
 
 private:
     friend class detail::scene_core;
+    friend class save_store;
 
-    /// As `load_with`, for a load that goes on after the call, and then sets `receipt`.
+    /// Queues what `write` puts in a buffer that an earlier save may have left.
+    void write_in_background(slot_id& slot, data_version& version, save_options& how,
+                             const std::function<result<void>(std::string&)>& write);
+    void queue_body(slot_id& slot, result<std::string>& json, data_version& version, save_options& how, bool reuse);
+
+    /// As `load_with`, but a binary body stays binary. A load that goes on after the call then sets `receipt`.
     load_result<void> begin_load(const slot_id& slot, const std::function<result<void>(save_file&)>& read,
                                  const data_version& known, const load_options& how,
                                  const detail::load_receipt& receipt) const;
@@ -179,13 +185,34 @@ KEEPSAKE_ONCE result<void> text_store::save_text(const slot_id& slot, std::strin
 
 KEEPSAKE_ONCE void text_store::save_text_in_background(slot_id slot, result<std::string> json, data_version version,
                                                        save_options how) {
+    queue_body(slot, json, version, how, false);
+}
+
+KEEPSAKE_ONCE void text_store::write_in_background(slot_id& slot, data_version& version, save_options& how,
+                                                   const std::function<result<void>(std::string&)>& write) {
+    auto body = detail::or_out_of_memory([&]() -> result<std::string> {
+        std::string buffer = parts_->queue.take_buffer();
+        result<void> written = write(buffer);
+        if (buffer.size() >= buffer.capacity() / 4) return {std::move(written), std::move(buffer)};
+        // A small save must not hold on to the room that the next large one needs.
+        result<std::string> fitted(std::move(written), std::string(buffer));
+        parts_->queue.give_back(std::move(buffer));
+        return fitted;
+    });
+    queue_body(slot, body, version, how, true);
+}
+
+KEEPSAKE_ONCE void text_store::queue_body(slot_id& slot, result<std::string>& json, data_version& version,
+                                          save_options& how, bool reuse) {
     if (!how.time) how.time = detail::time_now();
     std::size_t bytes = (json ? json->capacity() : 0) + how.thumbnail.capacity();
     for (const auto& [key, text] : how.metadata) bytes += key.size() + text.size();
     parts_->queue.push(slot.name(), bytes, [&] {
-        return [&files = parts_->folder, slot = std::move(slot), json = std::move(json), version = std::move(version),
-                how = std::move(how)](std::string& name) mutable {
-            return files.save(slot, name, std::move(json), version, std::move(how));
+        return [&store = *parts_, slot = std::move(slot), json = std::move(json), version = std::move(version),
+                how = std::move(how), reuse](std::string& name) mutable {
+            result<void> saved = store.folder.save(slot, name, json, version, std::move(how));
+            if (json && reuse) store.queue.give_back(std::move(*json));
+            return saved;
         };
     });
 }
@@ -204,8 +231,9 @@ KEEPSAKE_ONCE load_result<save_file> text_store::load_text(const slot_id& slot, 
     return detail::or_out_of_memory([&] {
         std::optional<save_file> text;
         const auto take = [&](save_file& file) {
-            text = std::move(file);
-            return result<void>();
+            result<void> made = detail::make_json(file, options().limits);
+            if (made) text = std::move(file);
+            return made;
         };
         const load_result<void> loaded = parts_->settled_for(slot).load(slot, known, how, {take, false});
         return load_result<save_file>({loaded, std::move(text)}, loaded.info());
@@ -215,7 +243,11 @@ KEEPSAKE_ONCE load_result<save_file> text_store::load_text(const slot_id& slot, 
 KEEPSAKE_ONCE load_result<void> text_store::load_with(const slot_id& slot,
                                                       const std::function<result<void>(save_file&)>& read,
                                                       const data_version& known, const load_options& how) const {
-    return begin_load(slot, read, known, how, nullptr);
+    const auto read_json = [&](save_file& file) {
+        const result<void> made = detail::make_json(file, options().limits);
+        return made ? read(file) : made;
+    };
+    return begin_load(slot, std::cref(read_json), known, how, nullptr);
 }
 
 KEEPSAKE_ONCE load_result<void> text_store::begin_load(const slot_id& slot,
@@ -258,7 +290,7 @@ KEEPSAKE_ONCE result<void> text_store::save_json(const slot_id& slot, result<std
                                                  const data_version& version, save_options how) {
     return detail::or_out_of_memory([&] {
         std::string name = slot.name();
-        return parts_->settled().save(slot, name, std::move(json), version, std::move(how));
+        return parts_->settled().save(slot, name, json, version, std::move(how));
     });
 }
 #endif

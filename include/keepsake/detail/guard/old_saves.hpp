@@ -88,10 +88,14 @@ inline std::set<int> check_old_saves(guard_report& report, const guarded_type& t
     const store_options& store = options.store;
     for (const std::filesystem::path& path : *files) {
         result<std::string> bytes = read_file(path, store.limits);
-        const result<save_file> file = bytes ? decode_save(std::move(*bytes), {.codecs = store.codecs,
-                                                                               .version = type.version,
-                                                                               .limits = store.limits,
-                                                                               .style = style_of(store)})
+        // A binary body stays as it is, so that it meets the limits that it would in the game.
+        std::uint64_t fingerprint = 0;
+        const result<save_file> file = bytes ? decode_file(std::move(*bytes),
+                                                           {.codecs = store.codecs,
+                                                            .version = type.version,
+                                                            .limits = store.limits,
+                                                            .style = style_of(store)},
+                                                           fingerprint)
                                              : bytes.error();
         const result<void> loaded = file ? type.load(*file, watchful_read(store)) : file.status();
         if (loaded) versions.insert(file->header.version);

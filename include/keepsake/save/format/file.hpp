@@ -14,7 +14,8 @@ namespace keepsake {
 
 struct save_file {
     save_header header{};
-    /// JSON text. It may need a lenient read: the unity dialect has bare NaN, and players write comments.
+    /// JSON text, also for a binary save. It may need a lenient read: the unity dialect has bare NaN, and players write
+    /// comments.
     std::string body{};
     /// How many of the file's lines come before the body's first. Add it to the line of an error.
     std::size_t lines_before = 0;

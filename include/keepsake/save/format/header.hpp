@@ -17,8 +17,10 @@ using save_metadata = std::map<std::string, std::string, std::less<>>;
 
 /// The first line of a save file. docs/save-format.md gives its bytes.
 struct save_header {
-    /// The newest format that this release knows, and the one that it writes.
+    /// The format of a save whose body is JSON.
     static constexpr int current_format = 1;
+    /// The format of a save whose body is binary, and the newest that this release knows.
+    static constexpr int binary_format = 2;
     /// Bytes of the line, with its metadata and its thumbnail as base64.
     static constexpr std::size_t max_size = std::size_t{4} << 20U;
 

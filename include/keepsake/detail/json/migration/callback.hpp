@@ -30,23 +30,17 @@ using text_reader = callback<result<void>(std::string_view, const read_options&)
 using text_writer = callback<result<void>(std::string&, const write_options&)>;
 
 /// Makes a new object in `place`, which a failure leaves empty.
-template <class T> auto reader_of(std::optional<T>& place) {
+template <class T, class Codec = json_codec<T>> auto reader_of(std::optional<T>& place) {
     return [&place](std::string_view text, const read_options& options) {
-        result<void> outcome = json_codec<T>::read(place, text, options);
+        result<void> outcome = Codec::read(place, text, options);
         if (!outcome) place.reset();
         return outcome;
     };
 }
 
-template <class T> auto live_reader_of(T& target) {
+template <class T, class Codec = json_codec<T>> auto live_reader_of(T& target) {
     return [&target](std::string_view text, const read_options& options) {
-        return json_codec<T>::read_into(target, text, options);
-    };
-}
-
-template <class T> auto writer_of(const T& object) {
-    return [&object](std::string& text, const write_options& options) {
-        return json_codec<T>::write(text, object, options);
+        return Codec::read_into(target, text, options);
     };
 }
 

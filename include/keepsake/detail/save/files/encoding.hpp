@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/format/binary_body.hpp>
 #include <keepsake/detail/save/format/examine.hpp>
 #include <keepsake/save/format/file.hpp>
 
@@ -71,10 +73,19 @@ inline result<void> undo_codecs(std::string& body, const header_line& line, cons
     return {};
 }
 
-/// Encodes `body` in place and returns the line that goes before it, so that a large body is never copied.
-/// It refuses what a load with the same `max_size` would.
-inline result<std::string> encode_parts(save_header header, std::string& body, const std::vector<codec>& codecs,
-                                        data_version version, std::size_t max_size) {
+/// A file as its two parts, so that a large body is never copied.
+struct encoded_file {
+    std::string line{};
+    /// What the codecs made of the body, if there are any.
+    std::optional<std::string> coded{};
+
+    [[nodiscard]] std::string_view stored(const std::string& body) const { return coded ? *coded : body; }
+};
+
+/// Gives `body` the form that the header's format calls for, in place. It refuses what a load with the same `max_size`
+/// would.
+inline result<encoded_file> encode_parts(save_header header, std::string& body, const std::vector<codec>& codecs,
+                                         data_version version, std::size_t max_size) {
     if (header.version < 1 || header.version == data_version().number) {
         return error{.code = errc::out_of_range, .detail = "a save needs a data version, from 1"};
     }
@@ -82,12 +93,17 @@ inline result<std::string> encode_parts(save_header header, std::string& body, c
         if (!codecs.empty()) return error{.code = errc::invalid_state, .detail = "a plain file cannot use a codec"};
         if (has_header(body)) return error{.code = errc::invalid_value, .detail = "the key $keepsake is reserved"};
         version.number = header.version;
-        result<std::string> line(set_plain_version(body, version), std::string());
+        result<encoded_file> file(set_plain_version(body, version), encoded_file());
         if (body.size() > max_size) return size_error(max_size);
         if (!header.metadata.empty() || !header.thumbnail.empty()) {
-            line.warn({.code = errc::lossy_value, .detail = "a plain file has no place for metadata or a thumbnail"});
+            file.warn({.code = errc::lossy_value, .detail = "a plain file has no place for metadata or a thumbnail"});
         }
-        return line;
+        return file;
+    }
+    if (header.format == save_header::binary_format) {
+        const result<bool> made = make_binary(body, max_size);
+        if (!made) return made.error();
+        if (!*made) header.format = save_header::current_format;
     }
     header.codecs.clear();
     for (const codec& step : codecs) {
@@ -97,15 +113,16 @@ inline result<std::string> encode_parts(save_header header, std::string& body, c
         header.codecs.push_back(step.name);
     }
     result<std::string> line = begin_header_line(header);
-    if (!line) return line;
+    if (!line) return line.error();
+    encoded_file file{std::move(*line)};
     for (const codec& step : codecs) {
-        auto encoded = step.encode(body, *line);
-        if (!encoded) return encoded;
-        body = *std::move(encoded);
-        if (body.size() > max_encoded_size(max_size)) return size_error(max_size);
+        auto encoded = step.encode(file.stored(body), file.line);
+        if (!encoded) return encoded.error();
+        if (encoded->size() > max_encoded_size(max_size)) return size_error(max_size);
+        file.coded = *std::move(encoded);
     }
-    end_header_line(*line, body);
-    return line;
+    end_header_line(file.line, file.stored(body));
+    return {line.status(), std::move(file)};
 }
 
 /// Turns `failure` into a warning on `outcome` if it is `allowed`, and otherwise into its error.
@@ -118,7 +135,7 @@ inline void admit(result<void>& outcome, const result<void>& failure, bool allow
     }
 }
 
-/// `decode_save`, which also gives the file's fingerprint.
+/// `decode_save`, which leaves a binary body as it is, and also gives the file's fingerprint.
 inline result<save_file> decode_file(std::string bytes, const decode_options& options, std::uint64_t& fingerprint) {
     if (!has_header(bytes) && unpadded(after_bom(bytes)).size() > options.limits.max_size) {
         return size_error(options.limits.max_size);
@@ -139,6 +156,7 @@ inline result<save_file> decode_file(std::string bytes, const decode_options& op
         bytes.erase(found.version.offset, found.version.size);
     }
     admit(outcome, undo_codecs(bytes, found.line, options), false);
+    if (outcome) admit(outcome, check_body_kind(found.line.header, bytes), false);
     return {std::move(outcome), save_file{std::move(found.line.header), std::move(bytes), lines_before, options.style}};
 }
 

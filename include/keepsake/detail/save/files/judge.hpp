@@ -243,6 +243,7 @@ private:
         const auto file = decode(name, {}, {}, fingerprint);
         if (!file) return file.error();
         const std::size_t max_depth = options_.limits.max_depth;
+        if (has_binary_body(*file)) return check_binary_body(file->body, max_depth);
         // A cipher that does not authenticate makes noise of a body under another key.
         if (!header.codecs.empty() || may_nest_deeper(file->body, max_depth)) {
             return check_syntax(file->body, max_depth);

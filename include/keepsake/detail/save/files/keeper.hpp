@@ -21,20 +21,27 @@ public:
 
     [[nodiscard]] replacer changes() const { return {files(), options().retry_time}; }
 
-    /// Encodes `body` and replaces `name` with it.
-    [[nodiscard]] result<void> save(const std::string& name, std::string body, save_header header,
+    /// Encodes `body` and replaces `name` with it. The caller keeps the string's memory.
+    [[nodiscard]] result<void> save(const std::string& name, std::string& body, save_header header,
                                     const data_version& version, bool force, replace_extras extras = {},
                                     std::uint64_t* fingerprint = nullptr) const {
+        const bool is_binary = options().body == body_format::binary;
+        if (options().plain && is_binary) {
+            return error{
+                .code = errc::invalid_state, .detail = "a plain file is JSON, and cannot be binary", .file = name};
+        }
         header.format = options().plain ? 0 : save_header::current_format;
+        if (is_binary) header.format = save_header::binary_format;
         header.version = version.number;
-        const auto line =
+        const auto file =
             about(name, encode_parts(std::move(header), body, options().codecs, version, options().limits.max_size));
-        if (!line) return line.error();
-        extras.notes.warn(line.warnings());
+        if (!file) return file.error();
+        extras.notes.warn(file.warnings());
         history().note_version(name, version);
-        if (!options().plain) history().add_opened(fingerprint_of_line(*line));
+        if (!options().plain) history().add_opened(fingerprint_of_line(file->line));
         if (fingerprint != nullptr) *fingerprint = fingerprint_of(body);
-        return replace(name, std::array<std::string_view, 2>{*line, body}, version, force, std::move(extras));
+        return replace(name, std::array<std::string_view, 2>{file->line, file->stored(body)}, version, force,
+                       std::move(extras));
     }
 
     /// Puts `parts` in place of `name`. Unless forced, it refuses where a newer build has been at work.

@@ -32,13 +32,13 @@ inline result<std::string> begin_header_line(const save_header& header) {
     const std::int64_t seconds = std::chrono::floor<std::chrono::seconds>(header.time).time_since_epoch().count();
     const std::string time = format_iso8601({std::clamp(seconds, first_iso_second, last_iso_second), 0});
 
+    const int format = header.format == save_header::binary_format ? header.format : save_header::current_format;
     constexpr std::size_t room_for_the_rest = 64;
     const write_options options{.limits = {.max_size = save_header::max_size - room_for_the_rest}};
     std::string line;
     writer w(line, options);
-    char* p =
-        w.append(w.start(), concat({"{", format_key, ":", std::to_string(save_header::current_format), R"(,"version":)",
-                                    std::to_string(header.version), R"(,"time":")", time, "\""}));
+    char* p = w.append(w.start(), concat({"{", format_key, ":", std::to_string(format), R"(,"version":)",
+                                          std::to_string(header.version), R"(,"time":")", time, "\""}));
     const auto add = [&](std::string_view before, std::string_view text) {
         p = write_any_string(w, w.append(p, before), text);
     };
@@ -99,7 +99,7 @@ public:
         line.header.version = 0;
         for (json_items member(line.text_); member.next();) {
             if (!line.take(member.key, member.value)) return damaged(concat({"its ", member.key, " is not valid"}));
-            if (line.header.format > save_header::current_format) return too_new(line.header.format);
+            if (line.header.format > save_header::binary_format) return too_new(line.header.format);
         }
         if (line.header.version == 0) return damaged("it has no version");
         return line;

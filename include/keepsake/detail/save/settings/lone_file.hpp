@@ -28,15 +28,16 @@ public:
     lone_file(std::shared_ptr<storage> files, std::string name, const persistent_options& options);
 
     [[nodiscard]] const std::string& name() const noexcept { return name_; }
+    [[nodiscard]] body_format format() const noexcept;
     [[nodiscard]] read_options reading(const load_options& how = {}) const;
     [[nodiscard]] write_options writing() const;
 
     /// No file is a fresh install, or a player's way to start again: that is a success that does not call `read`.
     [[nodiscard]] load_result<void> load(const root_type& type, text_reader read, const load_options& how = {}) const;
 
-    /// Under the lock, loads the file with `read_old`, and writes what `make_json` then returns.
+    /// Under the lock, loads the file with `read_old`, and writes what `make_body` then returns.
     [[nodiscard]] result<void> update(bool force, const root_type& type, text_reader read_old,
-                                      callback<result<std::string>()> make_json) const;
+                                      callback<result<std::string>()> make_body) const;
 
     [[nodiscard]] result<void> restore() const;
     [[nodiscard]] result<void> refusal(const error& why) const;
@@ -57,16 +58,18 @@ KEEPSAKE_ONCE lone_file::lone_file(const located_file& at, const persistent_opti
 
 KEEPSAKE_ONCE lone_file::lone_file(std::shared_ptr<storage> files, std::string name, const persistent_options& options)
     : saves_(std::in_place, std::move(files),
-             store_options{.plain = !options.checksum && options.codecs.empty(),
-                           .pretty = options.codecs.empty(),
+             store_options{.plain = !options.checksum && options.codecs.empty() && options.body == body_format::json,
+                           .pretty = options.codecs.empty() && options.body == body_format::json,
                            .dialect = options.dialect,
                            .codecs = options.codecs,
-                           .context = options.context},
+                           .context = options.context,
+                           .body = options.body},
              file_role::settings),
       name_(std::move(name)) {
     remove_temporary_files(saves_->files());
 }
 
+KEEPSAKE_ONCE body_format lone_file::format() const noexcept { return saves_->options().body; }
 KEEPSAKE_ONCE read_options lone_file::reading(const load_options& how) const {
     return read_options_of(saves_->options(), how);
 }
@@ -82,13 +85,12 @@ KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, text_read
 }
 
 KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, text_reader read_old,
-                                             callback<result<std::string>()> make_json) const {
+                                             callback<result<std::string>()> make_body) const {
     return saves_->files().exclusively([&]() -> result<void> {
         if (const auto old = load(type, read_old); !old && (!force || lacks_memory(old))) return refusal(old.error());
-        auto json = make_json();
+        auto json = make_body();
         if (!json) return json.error();
-        return saves_->save(name_, std::move(*json), {.time = time_now()}, type.version(), force,
-                            {.notes = json.status()});
+        return saves_->save(name_, *json, {.time = time_now()}, type.version(), force, {.notes = json.status()});
     });
 }
 

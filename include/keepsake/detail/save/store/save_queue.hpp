@@ -101,6 +101,17 @@ public:
         return ended;
     }
 
+    /// The largest buffer that a save is done with, or an empty one. Fresh pages cost more than the copy into them.
+    std::string take_buffer() {
+        const mutex_lock lock(mutex_);
+        return std::exchange(spare_, {});
+    }
+
+    void give_back(std::string buffer) {
+        const mutex_lock lock(mutex_);
+        if (buffer.capacity() > spare_.capacity() && buffer.capacity() <= max_waiting_bytes) spare_.swap(buffer);
+    }
+
     /// Saves that are not finished.
     std::size_t pending() {
         const mutex_lock lock(mutex_);
@@ -179,6 +190,7 @@ private:
     mutex mutex_;
     std::list<task> tasks_;
     std::size_t bytes_ = 0;
+    std::string spare_;
     std::vector<save_event> events_;
     /// Saves for which there was not even the memory for an event.
     std::size_t unreported_ = 0;

@@ -37,7 +37,7 @@ public:
     [[nodiscard]] const store_options& options() const noexcept { return saves_.options(); }
 
     /// `name` is the slot's, and becomes that of the one that an autosave goes to.
-    [[nodiscard]] result<void> save(const slot_id& slot, std::string& name, result<std::string> json,
+    [[nodiscard]] result<void> save(const slot_id& slot, std::string& name, result<std::string>& json,
                                     const data_version& version, save_options how) const {
         if (!json) return json.status();
         if (result<void> valid = check_slot(slot, slot_count(options())); !valid) return valid;
@@ -52,8 +52,7 @@ public:
         const auto write = [&](std::uint64_t* fingerprint) {
             const std::string file = file_of(name);
             if (result<void> own = check_is_own_file(file); !own) return own;
-            return saves_.save(file, std::move(*json), std::move(header), version, how.force, std::move(extras),
-                               fingerprint);
+            return saves_.save(file, *json, std::move(header), version, how.force, std::move(extras), fingerprint);
         };
         return changing([&]() -> result<void> {
             if (!slot.is_autosave()) return write(nullptr);

@@ -3,6 +3,7 @@
 // The plain code that reads a save as any type, through its migrations.
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,10 +30,12 @@ struct root_type {
     const type_version* mark = nullptr;
 };
 
-/// Every typed read of a save: it migrates the body, and gives `read` the outcome.
-result<void> read_save(const save_file& file, const root_type& type, text_reader read, const read_options& options);
+/// Every typed read of a save: it migrates the body, and gives `read` the outcome. A binary body becomes JSON
+/// first, unless `read` takes binary and there is nothing to migrate.
+result<void> read_save(const save_file& file, const root_type& type, text_reader read, const read_options& options,
+                       bool reads_binary = false);
 result<void> read_save(std::string&& bytes, decode_options&& decoding, const root_type& type, text_reader read,
-                       const read_options& options);
+                       const read_options& options, bool reads_binary);
 
 #if defined(KEEPSAKE_BODIES)
 inline bool lacks_mark(const save_file& file, const type_version& mark) {
@@ -42,10 +45,15 @@ inline bool lacks_mark(const save_file& file, const type_version& mark) {
     return true;
 }
 
+inline read_options in_style(read_options options, const json_style& style) {
+    if (style.dialect != dialect::native || style.enums) options.context.add(style);
+    return options;
+}
+
 inline result<void> read_migrated(const save_file& file, const root_type& type, text_reader read,
-                                  read_options options) {
+                                  const read_options& given) {
     const data_version known = type.version();
-    if (file.style.dialect != dialect::native || file.style.enums) options.context.add(file.style);
+    const read_options options = in_style(given, file.style);
     if (type.mark != nullptr && file.header.version != type.mark->unmarked && lacks_mark(file, *type.mark)) {
         // It was saved before the type was `.versioned()`, so only the header has its version.
         std::string json = file.body;
@@ -71,17 +79,32 @@ inline result<void> read_migrated(const save_file& file, const root_type& type, 
 }
 
 KEEPSAKE_ONCE result<void> read_save(const save_file& file, const root_type& type, text_reader read,
-                                     const read_options& options) {
-    return or_out_of_memory([&] { return read_migrated(file, type, read, options); });
+                                     const read_options& options, bool reads_binary) {
+    return or_out_of_memory([&]() -> result<void> {
+        if (!has_binary_body(file)) return read_migrated(file, type, read, options);
+        const bool is_ready = type.mark != nullptr ? has_root_field(file.body, type.mark->key)
+                                                   : file.header.version >= type.version().number;
+        if (reads_binary && is_ready) return read(file.body, in_style(options, file.style));
+        read_options as_text = options;
+        as_text.limits = bin::limits_for_text(options.limits, file.body.size());
+        auto json = json_of_binary(file, as_text.limits);
+        if (!json) return json.error();
+        const save_file text{.header = {.version = file.header.version}, .body = std::move(*json), .style = file.style};
+        result<void> loaded = read_migrated(text, type, read, as_text);
+        // Places in that text are not places in the file.
+        loaded.annotate([](diagnostic& note) { note.line = note.column = 0; });
+        return loaded;
+    });
 }
 
 KEEPSAKE_ONCE result<void> read_save(std::string&& bytes, decode_options&& decoding, const root_type& type,
-                                     text_reader read, const read_options& options) {
+                                     text_reader read, const read_options& options, bool reads_binary) {
     return or_out_of_memory([&]() -> result<void> {
         decoding.version = type.version();
-        const auto file = decode_save(std::move(bytes), decoding);
+        std::uint64_t fingerprint = 0;
+        const auto file = decode_file(std::move(bytes), decoding, fingerprint);
         if (!file) return file.error();
-        result<void> loaded = read_save(*file, type, read, options);
+        result<void> loaded = read_save(*file, type, read, options, reads_binary);
         loaded.warn(file.warnings());
         return loaded;
     });

@@ -1,0 +1,127 @@
+// A store in a source file that includes binary.hpp. save/binary_test.cpp has one that does not.
+#include <keepsake/binary.hpp>
+#include <save/types.hpp>
+#if defined(KEEPSAKE_WITH_ZSTD) && defined(KEEPSAKE_WITH_SODIUM)
+#include <keepsake/save/sodium.hpp>
+#include <keepsake/save/zstd.hpp>
+#endif
+
+namespace binary_store_test {
+struct MarkedHero {
+    int gold = 0;
+    std::uint64_t seed = 0;
+};
+}  // namespace binary_store_test
+
+template <> struct keepsake::describe<binary_store_test::MarkedHero> {
+    static constexpr auto value = record().versioned();
+    static constexpr int version = 2;
+    static constexpr auto migrations =
+        migration_chain(from_version<1>([](keepsake::value& json) { json["gold"] = -1; }));
+};
+
+namespace binary_store_test {
+
+using namespace saves;
+
+const ks::store_options binary{.body = ks::body_format::binary};
+
+std::string body_of(const std::string& file) { return file.substr(file.find('\n') + 1); }
+
+TEST_CASE_FIXTURE(with_store, "a binary save is format 2, and either store loads either kind") {
+    ks::save_store shipped(shared, binary);
+    REQUIRE(store.save(1, HeroV1{1, 2}));
+    CHECK(shipped.load<HeroV1>(1)->coins == 1);
+    REQUIRE(shipped.save(1, HeroV1{3, 4}, {.metadata = {{"chapter", "2"}}, .thumbnail = {std::byte{7}}}));
+    const std::string file = get(files, "1.sav");
+    CHECK(file.starts_with(R"({"$keepsake":2,"version":1,)"));
+    CHECK(body_of(file) == *ks::to_binary(HeroV1{3, 4}));
+    CHECK(get(files, "1.sav.bak").starts_with(R"({"$keepsake":1,)"));
+
+    const auto loaded = store.load<HeroV1>(1);
+    REQUIRE(loaded);
+    CHECK(loaded->seed == 4);
+    CHECK(loaded.header().format == ks::save_header::binary_format);
+    CHECK(store.info(1)->metadata.at("chapter") == "2");
+    CHECK(store.info(1)->thumbnail.size() == 1);
+    CHECK(text_in(store, 1) == R"({"coins":3,"seed":4})");
+    CHECK(ks::decode_save_as<HeroV1>(file)->coins == 3);
+    HeroV1 live;
+    CHECK(store.load_into(1, live));
+    CHECK(live.coins == 3);
+
+    REQUIRE(store.save(1, HeroV1{5, 6}));
+    CHECK(get(files, "1.sav.bak") == file);
+    CHECK(files_in(files) == names{"1.sav", "1.sav.bak"});
+}
+
+TEST_CASE_FIXTURE(with_store, "binary autosaves in the background reuse a buffer, and keep nothing of the last save") {
+    std::vector<ks::codec> codecs{cipher('k')};
+#if defined(KEEPSAKE_WITH_ZSTD) && defined(KEEPSAKE_WITH_SODIUM)
+    codecs = {ks::zstd_codec(), ks::sodium_codec("secret")};
+#endif
+    for (const auto& used : {std::vector<ks::codec>(), codecs}) {
+        ks::save_store shipped(std::make_shared<ks::memory_storage>(), {.codecs = used, .body = binary.body});
+        for (const std::size_t size : {9000U, 8000U, 3U, 20'000U, 0U, 19'000U}) {
+            const std::string text(size, static_cast<char>('a' + size % 7));
+            shipped.save_in_background(ks::autosave, text);
+            CHECK(*shipped.load<std::string>(ks::autosave) == text);
+        }
+        REQUIRE(shipped.restore_backup(ks::autosave));
+        CHECK(shipped.load<std::string>(ks::autosave)->empty());
+    }
+}
+
+TEST_CASE_FIXTURE(with_store, "a binary save migrates, though its JSON is over the limit") {
+    REQUIRE(ks::save_store(shared, binary).save(1, HeroV1{7, 18'446'744'073'709'551'557U}));
+    const std::size_t size = body_of(get(files, "1.sav")).size();
+    const auto hero = ks::save_store(shared, {.limits = {.max_size = size}}).load<Hero>(1);
+    REQUIRE(hero);
+    CHECK(hero->gold == 7);
+    CHECK(hero->worldSeed == 18'446'744'073'709'551'557U);
+    CHECK(fails(ks::save_store(shared, {.limits = {.max_size = size - 1}}).load<Hero>(1), errc::too_large));
+
+    REQUIRE(ks::save_store(shared, binary).save(1, HeroV1{-1}));
+    CHECK(says(store.load<Hero>(1), "debts are gone"));
+}
+
+TEST_CASE_FIXTURE(with_store, "a binary save that no longer fits is salvaged, and set aside") {
+    ks::save_store shipped(shared, binary);
+    REQUIRE(shipped.save_text(1, R"({"coins":"many","seed":9})"));
+    const std::string unfit = get(files, "1.sav");
+    CHECK(unfit.starts_with(R"({"$keepsake":2,)"));
+    HeroV1 live{1, 2};
+    CHECK(shipped.load_into(1, live).error().path == "/coins");
+    CHECK(live.seed == 2);
+    const auto salvaged = shipped.load<HeroV1>(1, {.salvage = true});
+    CHECK(warns(salvaged, errc::dropped_value));
+    CHECK(salvaged->seed == 9);
+    REQUIRE(shipped.save(1, live));
+    CHECK(get(files, "1.sav.kept") == unfit);
+}
+
+TEST_CASE_FIXTURE(with_store, "a binary save from before its type was versioned() goes by its header's version") {
+    ks::save_store shipped(shared, binary);
+    REQUIRE(shipped.save(1, HeroV2{5}));
+    REQUIRE(shipped.save(2, MarkedHero{6}));
+    CHECK(shipped.load<MarkedHero>(1)->gold == 5);
+    CHECK(shipped.load<MarkedHero>(2)->gold == 6);
+}
+
+TEST_CASE_FIXTURE(with_store, "text that a binary body cannot hold stays a JSON save") {
+    REQUIRE(ks::text_store(shared, binary).save_text(1, "[NaN]"));
+    CHECK(store.info(1)->format == ks::save_header::current_format);
+    CHECK(text_in(store, 1) == "[NaN]");
+}
+
+TEST_CASE_FIXTURE(with_store, "persistent takes over a JSON file, and writes binary") {
+    put(files, "hero", R"({"coins":1})");
+    ks::persistent<HeroV1> hero(shared, "hero", {.body = binary.body});
+    hero->coins += 1;
+    REQUIRE(hero.save());
+    CHECK_FALSE(hero.changed());
+    CHECK(body_of(get(files, "hero")) == *ks::to_binary(HeroV1{2}));
+    CHECK(ks::persistent<HeroV1>(shared, "hero")->coins == 2);
+}
+
+}  // namespace binary_store_test
