@@ -155,6 +155,16 @@ TEST_CASE("a versioned root is migrated once, and one without a mark has its hea
     }
 }
 
+TEST_CASE("a build that lacks a nested version does not lose a slot that it never loaded") {
+    const auto files = std::make_shared<ks::memory_storage>();
+    REQUIRE(ks::save_store(files).save(1, Purse{.lucky = {7, 7}}));
+    ks::save_store older(files);
+    CHECK(older.save(1, CoinV1{}).error().code == errc::too_new);
+    CHECK(ks::save_store(files).load<Purse>(1)->lucky == Coin{7, 7});
+    REQUIRE(older.load<CoinV1>(1));
+    CHECK(older.save(1, CoinV1{}));
+}
+
 TEST_CASE("a scene's component is migrated, also when it is claimed late") {
     ks::scene scene;
     Purse early;

@@ -29,6 +29,8 @@ template <class T> struct json_codec {
     static result<void> write(std::string& out, const T& value, const write_options& options);
     static result<void> read(std::optional<T>& out, std::string_view text, const read_options& options);
     static result<void> read_into(T& target, std::string_view text, const read_options& options);
+    /// How many new versions the `.versioned()` types in a `T` have had, for a save's header.
+    static int revision();
 };
 
 /// Replaces `out`, reusing its capacity. After a failure it is empty. `out` must not be part of `value`.

@@ -68,6 +68,8 @@ KEEPSAKE_ONCE result<void> write_document(std::string& out, const void* value, w
 
 }  // namespace detail
 
+template <class T> int json_codec<T>::revision() { return detail::features_of<detail::model_of<T>>.revision; }
+
 template <class T> result<void> json_codec<T>::write(std::string& out, const T& value, const write_options& options) {
     return detail::write_document(out, std::addressof(value), &detail::write_erased<detail::model_of<T>>, options);
 }

@@ -123,7 +123,7 @@ public:
     template <class Versions> void set_version() {
         static_assert(detail::versioned<Versions>,
                       "keepsake: give describe<Versions> a `static constexpr int version`");
-        use_versions(detail::root_type_of<Versions>);
+        use_versions(detail::root_type_of<Versions, value>);
     }
 
     /// The body of a save. Like every save, it is `errc::invalid_state` during a restore or after half of one.

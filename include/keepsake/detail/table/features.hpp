@@ -22,6 +22,8 @@ struct features {
     /// JSON that is kept as it is: a free-form value, or unknown keys.
     bool free_form = false;
     bool versions = false;
+    /// Rises with each of those versions.
+    int revision = 0;
 };
 
 template <class T> struct declares_hook : std::bool_constant < requires {
@@ -59,6 +61,10 @@ struct feature_search {
 
 template <class Model> inline constexpr char model_mark{};
 
+template <class... Classes> constexpr int revision_in(type_list<Classes...> /*lineage*/) {
+    return ((has_own_mark<Classes> ? version_of<Classes> - 1 : 0) + ...);
+}
+
 template <class Model> constexpr void search_features(feature_search& search, bool in_adapter);
 
 template <class... Parts>
@@ -80,6 +86,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
         search.found.objects |= has_identity<T>;
         search.found.hooks |= has_hook<T>;
         search.found.versions |= has_versions<Model>;
+        if constexpr (has_versions<Model>) search.found.revision += revision_in(lineage<T>{});
     }
     search.found.links |= kind == shape::reference;
     search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;

@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,8 @@ struct save_header {
     std::vector<std::byte> thumbnail{};
     /// The names of the codecs that the body went through, in order.
     std::vector<std::string> codecs{};
+    /// Goes up whenever a `.versioned()` type in the data gets a new version. 0 if none has.
+    int revision = 0;
 };
 
 /// The version of the data that a build writes, which is also the newest that it reads. The default reads any.
@@ -48,6 +51,8 @@ struct data_version {
     int oldest = 1;
     /// The body has this version as "$version" already, so a plain file needs no other key.
     bool is_in_body = false;
+    /// As in the header. A file of this version and a higher revision is too new to save over, until it has loaded.
+    std::optional<int> revision{};
 };
 
 }  // namespace keepsake

@@ -102,6 +102,9 @@ public:
                                      depth how_deep = depth::checksum) const {
         examination found = inspect(name, known, how_deep);
         if (found.fault) found.fault = about(name, check_codecs(found.line.header, options_.codecs));
+        if (found.fault && !history_.opens(found.fingerprint)) {
+            found.fault = about(name, check_revision(found.line.header, known));
+        }
         if (!found.fault) return {std::move(found.fault), found.fingerprint};
         if (how_deep == depth::header && !history_.opens(found.fingerprint)) return judge(name, known);
 

@@ -33,6 +33,7 @@ public:
         header.format = options().plain ? 0 : save_header::current_format;
         if (is_binary) header.format = save_header::binary_format;
         header.version = version.number;
+        header.revision = version.revision.value_or(0);
         const auto file =
             about(name, encode_parts(std::move(header), body, options().codecs, version, options().limits.max_size));
         if (!file) return file.error();

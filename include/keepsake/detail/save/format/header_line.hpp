@@ -42,6 +42,7 @@ inline result<std::string> begin_header_line(const save_header& header) {
     const auto add = [&](std::string_view before, std::string_view text) {
         p = write_any_string(w, w.append(p, before), text);
     };
+    if (header.revision != 0) p = w.append(p, R"(,"revision":)" + std::to_string(header.revision));
     if (header.sequence != 0) p = w.append(p, R"(,"sequence":)" + std::to_string(header.sequence));
     const char* before = R"(,"metadata":{)";
     for (const auto& [key, text] : header.metadata) {
@@ -155,6 +156,7 @@ private:
     bool take(std::string_view key, std::string_view value) {
         if (key == "$keepsake") return set(header.format, integer_of<int>(value)) && header.format > 0;
         if (key == "version") return set(header.version, integer_of<int>(value)) && header.version > 0;
+        if (key == "revision") return set(header.revision, integer_of<int>(value));
         if (key == "sequence") return set(header.sequence, integer_of<std::uint64_t>(value));
         if (key == "size") return set(body_size, integer_of<std::uint64_t>(value));
         if (key == "checksum") return set(stated_checksum, unquote_json(value));

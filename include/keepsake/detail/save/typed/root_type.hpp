@@ -9,14 +9,16 @@
 
 namespace keepsake::detail {
 
-template <class T> data_version checked_version() {
+/// `Data` is what is saved, where `T` only declares its version.
+template <class T, class Data = T> data_version checked_version() {
     check_chain<T>();
     data_version known = data_version_of<T>();
     if constexpr (has_own_mark<T>) known.is_in_body = type_version_of<T>.key == "$version";
+    known.revision = json_codec<Data>::revision();
     return known;
 }
 
-template <class T> inline constexpr root_type root_type_of{&checked_version<T>, steps_of<T>};
-template <has_own_mark T> inline constexpr root_type root_type_of<T>{&checked_version<T>, {}, &type_version_of<T>};
+template <class T, class Data = T> inline constexpr root_type root_type_of{&checked_version<T, Data>, steps_of<T>};
+template <has_own_mark T> inline constexpr root_type root_type_of<T, T>{&checked_version<T>, {}, &type_version_of<T>};
 
 }  // namespace keepsake::detail
