@@ -126,7 +126,7 @@ concept has_no_parts = (array_model<Model> && fixed_size_of<typename Model::type
 /// A description may list fields in any order. The optimizer makes a constant of this.
 template <class Model> KEEPSAKE_INLINE bool lies_in_order([[maybe_unused]] const typename Model::type& value) {
     if constexpr (Model::kind == shape::record) {
-        const char* next = static_cast<const char*>(static_cast<const void*>(std::addressof(value)));
+        const char* next = reinterpret_cast<const char*>(std::addressof(value));
         return each_part<Model>(value, [&]<class Part>(Part, const auto& part) {
             return std::exchange(next, next + sizeof part) == static_cast<const void*>(std::addressof(part)) &&
                    lies_in_order<Part>(part);

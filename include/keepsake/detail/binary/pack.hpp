@@ -263,7 +263,7 @@ KEEPSAKE_INLINE char* pack(packer& w, char* p, [[maybe_unused]] const typename M
     } else if constexpr (kind == shape::string) {
         return pack_string(w, p, {value.data(), value.size()}, depth);
     } else if constexpr (kind == shape::bytes) {
-        return w.run(p, {static_cast<const char*>(static_cast<const void*>(std::data(value))), std::size(value)});
+        return w.run(p, {reinterpret_cast<const char*>(std::data(value)), std::size(value)});
     } else if constexpr (kind == shape::optional) {
         return pack_optional<Model>(w, p, value, depth);
     } else if constexpr (kind == shape::adapted) {
@@ -297,7 +297,8 @@ template <class Model> char* write_ids(writer& w, char* p, const void* object, s
         each_part<Model>(*static_cast<const T*>(object), [&]<class Part>(Part, [[maybe_unused]] const auto& part) {
             if constexpr (may_hold_ids<Part>) {
                 p = put(write_string(w, w.room(p), field_names<T>.name(field)), ":");
-                p = put(w.room(write_ids<Part>(w, w.room(p), std::addressof(part), depth + 1)), ",");
+                const auto* const address = static_cast<const void*>(std::addressof(part));
+                p = put(w.room(write_ids<Part>(w, w.room(p), address, depth + 1)), ",");
             }
             return ++field, true;
         });

@@ -52,8 +52,9 @@ private:
         if (kind == shape::optional) {
             if (past_zero(fast_, p_) != nullptr) return can(m).clear(out, fast_.options), ++p_, true;
             const form inner = in_.part(m.from, 0).kind;
-            return p_ != fast_.end && *p_++ == 1 && inner != form::optional && inner != form::json &&
-                   put(m, out, 0, depth);
+            if (p_ == fast_.end || *p_ != 1 || inner == form::optional || inner == form::json) return false;
+            ++p_;
+            return put(m, out, 0, depth);
         }
         if (depth >= fast_.max_depth) return false;
         if (kind == shape::variant) return read_variant(m, out, depth);
