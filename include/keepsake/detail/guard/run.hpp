@@ -84,13 +84,13 @@ private:
         check_enum_names(report_, type_.outline);
         snapshot next;
         for (const edition& old : saved) {
-            edition_check check(type_, options_.store, proven.contains(old.version));
-            check.saves(old);
-            steps_.check_objects(check.found, proven.contains(old.version));
-            const bool superseded = old.version == type_.version.number && !check.respelt;
-            if (check.found.problems.empty() && !superseded) next.push_back(old);
-            if (&old == &saved.back()) mark_added(check.found.added);
-            take(std::move(check.found), "saves of version " + std::to_string(old.version), forced);
+            edition_check trial(type_, options_.store, proven.contains(old.version));
+            trial.saves(old);
+            steps_.check_objects(trial.found, proven.contains(old.version));
+            const bool superseded = old.version == type_.version.number && !trial.respelt;
+            if (trial.found.problems.empty() && !superseded) next.push_back(old);
+            if (&old == &saved.back()) mark_added(trial.found.added);
+            take(std::move(trial.found), "saves of version " + std::to_string(old.version), forced);
         }
         const std::string version_key = options_.store.plain ? type_.version.key : "";
         int version = type_.version.oldest;

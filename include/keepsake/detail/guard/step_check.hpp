@@ -31,15 +31,15 @@ public:
     [[nodiscard]] verdict check_input(const outlined_type& type, const outlined_step& step, int from,
                                       bool proven) const {
         if (step.reads == nullptr) return {};
-        edition_check check(type, options_.store, proven);
+        edition_check trial(type, options_.store, proven);
         stretch way{.from = &step.input, .steps = {step.run}, .takes_struct = true};
         if (step.writes != nullptr) {
             way.to = &step.output;
-            migration_trace(check.found, std::move(way), options_.store, proven).run();
+            migration_trace(trial.found, std::move(way), options_.store, proven).run();
         } else {
-            check.follow(std::move(way), from + 1);
+            trial.follow(std::move(way), from + 1);
         }
-        return std::move(check.found);
+        return std::move(trial.found);
     }
 
     /// Follows the struct that a step returns to whatever reads that next.
@@ -49,9 +49,9 @@ public:
         // It has written every key, so its initialisers play no part.
         type_outline handed = step.output;
         forget_defaults(handed);
-        edition_check check(type, options_.store, proven);
-        check.follow({.from = &handed}, from + 1);
-        return std::move(check.found);
+        edition_check trial(type, options_.store, proven);
+        trial.follow({.from = &handed}, from + 1);
+        return std::move(trial.found);
     }
 
     /// Checks the objects that `found` has left to their own migrations, and those that these leave in turn.
@@ -69,9 +69,9 @@ public:
                 move_all(inner.migrated, found.migrated);
             };
             const outlined_type chain = chain_for(objects);
-            edition_check check(chain, options_.store, proven);
-            check.follow({.from = &objects.before}, 1);
-            add(std::move(check.found));
+            edition_check trial(chain, options_.store, proven);
+            trial.follow({.from = &objects.before}, 1);
+            add(std::move(trial.found));
             int from = 1;
             for (const outlined_step& step : chain.outlined_steps) {
                 if (objects.node != 0) check_reach(found, objects, step.input);

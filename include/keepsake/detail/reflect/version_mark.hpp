@@ -37,13 +37,13 @@ template <class T> struct version_accessors {
     static int present(const T& /*owner*/) { return version_of<T>; }
 
     /// This sends a fast pass to the reader, which looks at the version before the fields.
-    static result<void> check(T& /*owner*/, int version) {
+    static result<void> expect_present(T& /*owner*/, int version) {
         if (version == version_of<T>) return {};
         return make_diagnostic(errc::invalid_value, "the object has two versions");
     }
 
     static constexpr auto get = &present;
-    static constexpr auto set = &check;
+    static constexpr auto set = &expect_present;
 };
 
 template <class T>

@@ -119,7 +119,7 @@ public:
         return put(w_.room(close_items(w_, p, w_.offset(p) != start, ']')), "}}");
     }
 
-    void check(const char* end) {
+    void check_uses(const char* end) {
         for (const use& one : uses_) {
             if (w_.failed()) return;
             if (one.target->is_written && (one.target->is_shared || !one.needs_owner)) continue;
@@ -219,7 +219,7 @@ KEEPSAKE_ONCE char* write_with_links(writer& w, char* p, const void* object, wri
     kept_writer* const outer = std::exchange(w.links, &links);
     p = write(w, p, object, depth);
     if (links.with_rows) p = links.write_rows(p, depth);
-    links.check(p);
+    links.check_uses(p);
     w.links = outer;
     return p;
 }

@@ -126,23 +126,23 @@ private:
 };
 
 KEEPSAKE_COLD inline bool matches_without_returns(const header_line& line, std::string_view body) {
-    body_check check(line);
+    body_check trial(line);
     for (std::size_t size = 0; !body.empty(); body.remove_prefix((std::min)(size + 1, body.size()))) {
         size = (std::min)(body.find('\r'), body.size());
-        check.add(body.substr(0, size));
+        trial.add(body.substr(0, size));
     }
-    return check.matches();
+    return trial.matches();
 }
 
 /// Whether `body` was saved as the JSON writer lays it out with an indent of `step`, or compact for 0.
 KEEPSAKE_COLD inline bool matches_laid_out(const header_line& line, std::string_view body, std::size_t step) {
-    body_check check(line);
+    body_check trial(line);
     std::string margin = "\n";
     // For deep nesting, whose indentation grows as its square.
     std::size_t allowance = body.size() * 16 + 4096;
     bool opened = false;
     bool line_ended = false;
-    for (json_cursor cursor(body); !cursor.at_end() && !check.too_long();) {
+    for (json_cursor cursor(body); !cursor.at_end() && !trial.too_long();) {
         const std::string_view lexeme = cursor.next();
         const char c = lexeme[0];
         const bool closes = c == ']' || c == '}';
@@ -150,14 +150,14 @@ KEEPSAKE_COLD inline bool matches_laid_out(const header_line& line, std::string_
         if (step != 0 && (closes ? !opened : line_ended)) {
             if (margin.size() > allowance) return false;
             allowance -= margin.size();
-            check.add(margin);
+            trial.add(margin);
         }
-        check.add(c == ':' && step != 0 ? ": " : lexeme);
+        trial.add(c == ':' && step != 0 ? ": " : lexeme);
         opened = c == '[' || c == '{';
         line_ended = opened || c == ',';
         if (opened) margin.append(step, ' ');
     }
-    return check.matches();
+    return trial.matches();
 }
 
 /// An editor's line ends and indentation change no value, so they are not an edit.
