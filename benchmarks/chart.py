@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Draw the benchmark's results: chart.py RESULTS.tsv OUT.svg [CAPTION]
 
-One panel for each row that has every contender, with bars scaled to the panel's fastest.
+One panel for each row that has the most contenders, with bars scaled to the panel's fastest.
 """
 import csv
 import sys

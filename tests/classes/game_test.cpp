@@ -146,6 +146,7 @@ TEST_CASE("pointers in any container, to a second base and to the root come back
         check_read(ks::from_json<Level>(text));
         check_read(ks::from_json<Level>(text, {.lenient = true, .salvage = true}));
     }
+    check_read(ks::from_value<Level>(*ks::to_value(level)));
 }
 
 TEST_CASE("they come back from a store, also through a migration") {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <utility>
 
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/json/read.hpp>
@@ -11,12 +13,14 @@ namespace keepsake {
 namespace detail {
 
 template <class To> result<To> read_converted(const result<std::string>& text, const read_options& options) {
-    if (!text) return text.error();
-    result<To> converted = from_json<To>(*text, options);
-    // Lines and columns would be those of a text that the caller never sees.
-    converted.annotate([](diagnostic& note) { note.line = note.column = 0; });
-    converted.warn(text.warnings());
-    return converted;
+    return {std::in_place, [&](std::optional<To>& out) -> result<void> {
+                if (!text) return text.error();
+                result<void> converted = json_codec<To>::read(out, *text, options);
+                // Lines and columns would be those of a text that the caller never sees.
+                converted.annotate([](diagnostic& note) { note.line = note.column = 0; });
+                converted.warn(text.warnings());
+                return converted;
+            }};
 }
 
 }  // namespace detail
