@@ -208,7 +208,7 @@ KEEPSAKE_COLD KEEPSAKE_ONCE char* pack_repaired(packer& w, char* p, std::string_
 KEEPSAKE_ONCE char* pack_char_buffer(packer& w, char* p, std::string_view buffer, std::size_t depth) {
     const std::string_view text = buffer.substr(0, buffer.find('\0'));
     if (text.size() != buffer.size() && buffer.find_first_not_of('\0', text.size()) == std::string_view::npos &&
-        is_utf8(text))
+        decodes_as_utf8(text))
         return w.run(p, text);
     return pack_as_written(w, p, buffer, depth, [](writer& json, char* at, const void* whole, std::size_t) {
         return write_char_buffer(json, at, *static_cast<const std::string_view*>(whole));

@@ -13,6 +13,7 @@
 
 #include <keepsake/detail/binary/layout.hpp>
 #include <keepsake/detail/binary/output.hpp>
+#include <keepsake/detail/json/text/utf8_check.hpp>
 #include <keepsake/json/text.hpp>
 
 // The writer. `depth` counts the lists and objects that JSON would have around a value, so both refuse the same ones.

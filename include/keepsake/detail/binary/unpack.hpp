@@ -12,6 +12,7 @@
 #include <utility>
 
 #include <keepsake/detail/binary/layout.hpp>
+#include <keepsake/detail/json/text/utf8_check.hpp>
 #include <keepsake/json/read.hpp>
 
 // The fast reader, for data that has the type's own layout. Each function takes the position and returns the next one,

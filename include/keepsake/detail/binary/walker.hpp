@@ -87,7 +87,8 @@ private:
         if (next == nullptr) return cut_short(p);
         if (!checks_content_ || type.kind == form::bytes) return next;
         if (type.kind == form::json) return check_text(p, run, depth) ? next : nullptr;
-        return scan_ascii<false>(run) || is_utf8(run) ? next : fail(p, errc::invalid_utf8, "a string is not UTF-8");
+        return scan_ascii<false>(run) || decodes_as_utf8(run) ? next
+                                                              : fail(p, errc::invalid_utf8, "a string is not UTF-8");
     }
 
     bool check_text(const char* p, std::string_view text, std::size_t depth) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include <keepsake/detail/core/compiler.hpp>
 
@@ -64,6 +65,16 @@ constexpr const char* skip_non_ascii(const char* p, const char* end) {
         p += c.size;
     } while (p != end && static_cast<unsigned char>(*p) >= 0x80);
     return p;
+}
+
+/// A character at a time, for code that must build without simdjson.
+constexpr bool decodes_as_utf8(std::string_view text) {
+    const char* const end = text.data() + text.size();
+    for (const char* p = text.data(); p != end;) {
+        p = static_cast<unsigned char>(*p) < 0x80 ? p + 1 : skip_non_ascii(p, end);
+        if (p == nullptr) return false;
+    }
+    return true;
 }
 
 /// Stores `code` in up to four bytes and returns their end.
