@@ -11,6 +11,13 @@ struct MarkedHero {
     int gold = 0;
     std::uint64_t seed = 0;
 };
+
+enum class Tool : std::uint8_t { Axe, Rope };
+enum class MovedTool : std::uint8_t { Rope, Axe };
+template <class E> struct Belt {
+    E tool{};
+    std::optional<std::string> note;
+};
 }  // namespace binary_store_test
 
 template <> struct keepsake::describe<binary_store_test::MarkedHero> {
@@ -106,6 +113,21 @@ TEST_CASE_FIXTURE(with_store, "a binary save from before its type was versioned(
     REQUIRE(shipped.save(2, MarkedHero{6}));
     CHECK(shipped.load<MarkedHero>(1)->gold == 5);
     CHECK(shipped.load<MarkedHero>(2)->gold == 6);
+}
+
+TEST_CASE_FIXTURE(with_store, "a binary save has one style, whether it is read directly or by way of JSON") {
+    REQUIRE(ks::save_store(shared, binary).save(1, Belt<Tool>{Tool::Rope, {}}));
+    const std::string file = get(files, "1.sav");
+    for (ks::store_options style :
+         {ks::store_options{.enums = ks::enum_style::numbers}, ks::store_options{.dialect = ks::dialect::unity},
+          ks::store_options{.dialect = ks::dialect::newtonsoft}}) {
+        style.body = binary.body;
+        ks::save_store styled(shared, style);
+        CHECK(styled.load<Belt<MovedTool>>(1)->tool == MovedTool::Rope);
+        CHECK(text_in(styled, 1) == R"({"tool":"Rope","note":null})");
+        CHECK(says(styled.save(1, Belt<Tool>()), "keeps enums by name"));
+        CHECK(get(files, "1.sav") == file);
+    }
 }
 
 TEST_CASE_FIXTURE(with_store, "text that a binary body cannot hold stays a JSON save") {

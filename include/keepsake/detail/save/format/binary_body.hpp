@@ -49,8 +49,9 @@ inline result<bool> make_binary(std::string& body, std::size_t max_size) {
     return true;
 }
 
+/// In the native style whatever the store's is, or it would not load as the bytes do.
 inline result<std::string> json_of_binary(const save_file& file, const limits& bounds) {
-    return binary_to_json(file.body, {.dialect = file.style.dialect, .enums = file.style.enums, .limits = bounds});
+    return binary_to_json(file.body, {.limits = bounds});
 }
 
 /// For a caller that was promised JSON.

@@ -22,6 +22,13 @@ struct body_writers {
 
     result<void> write(body_format format, std::string& out, const void* object, const write_options& options) const {
         if (format == body_format::json) return json(out, object, options);
+        // Migrations and the guard would expect that style, and the bytes do not have it.
+        if (options.dialect != dialect::native || options.enums == enum_style::numbers) {
+            return error{.code = errc::invalid_state,
+                         .detail =
+                             "body_format::binary keeps enums by name, in the native dialect, so it cannot go "
+                             "with plain, another dialect or enum_style::numbers"};
+        }
         if (binary != nullptr) return binary(out, object, options);
         return error{
             .code = errc::invalid_state,
