@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 namespace ks = keepsake;
 
-void run() {
+void run_autosaves() {
     constexpr const char* row = "store background save tiles";
     if (!bench::wanted(row)) return;
     const fs::path folder = fs::absolute("keepsake_bench_autosaves");
@@ -42,6 +42,6 @@ void run() {
     fs::remove_all(folder);
 }
 
-const bench::section autosave{"autosave", run};
+const bench::section autosave{"autosave", run_autosaves};
 
 }  // namespace

@@ -13,6 +13,7 @@
 #endif
 
 #include <doctest/doctest.h>
+#include <simdjson.h>
 
 #include "support/json.hpp"
 #include "support/sanitizer.hpp"
