@@ -1,3 +1,8 @@
+# It is about how files are built, to which a sanitizer adds only time.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    return()
+endif()
+
 # One program from files that are built with different flags, all using one struct.
 keepsake_add_suite(builds builds/builds.cpp builds/debug.cpp builds/release.cpp HEADER_ONLY NO_PCH)
 set_target_properties(builds_tests PROPERTIES UNITY_BUILD OFF)

@@ -1,2 +1,7 @@
+# It is about how files are built, to which a sanitizer adds only time.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    return()
+endif()
+
 keepsake_add_test_program(save_macros macros.cpp HEADER_ONLY NO_PCH)
 keepsake_add_run(save.macros save_macros)
