@@ -6,8 +6,8 @@ function(keepsake_add_compiled source with_simdjson)
     target_link_libraries(keepsake_compiled PUBLIC keepsake::keepsake)
     target_compile_definitions(keepsake_compiled PUBLIC KEEPSAKE_COMPILED
                                PRIVATE $<$<NOT:$<BOOL:${with_simdjson}>>:KEEPSAKE_WITHOUT_SIMDJSON>)
-    # A game may link it into a shared library. GCC would then inline none of its functions into another.
-    set_target_properties(keepsake_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_SCAN_FOR_MODULES OFF)
-    target_compile_options(keepsake_compiled PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
-                           $<$<BOOL:${MINGW}>:-Wa,-mbig-obj> $<$<BOOL:${MSVC}>:/bigobj>)
+    # A game may link it into several shared libraries, each of which then keeps its copy to itself.
+    set_target_properties(keepsake_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                                       CXX_SCAN_FOR_MODULES OFF)
+    target_compile_options(keepsake_compiled PRIVATE $<$<BOOL:${MINGW}>:-Wa,-mbig-obj> $<$<BOOL:${MSVC}>:/bigobj>)
 endfunction()
