@@ -8,7 +8,7 @@
 #include <keepsake/detail/adapters/engine_text.hpp>
 #include <keepsake/detail/adapters/time_text.hpp>
 
-#if defined(KEEPSAKE_WITHOUT_SIMDJSON)
+#if defined(KEEPSAKE_WITHOUT_SIMDJSON) && !defined(KEEPSAKE_NO_OS)
 #include <keepsake/json/text.hpp>
 #include <keepsake/json/write.hpp>
 #include <keepsake/save/files.hpp>

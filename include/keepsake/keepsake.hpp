@@ -3,9 +3,13 @@
 /// Everything that needs no opt-in dependency.
 
 #include <keepsake/adapters.hpp>
-#include <keepsake/guard.hpp>
 #include <keepsake/json.hpp>
-#include <keepsake/pc.hpp>
 #include <keepsake/save.hpp>
 #include <keepsake/scene.hpp>
 #include <keepsake/schema.hpp>
+
+// These work on files by their path.
+#if !defined(KEEPSAKE_NO_OS)
+#include <keepsake/guard.hpp>
+#include <keepsake/pc.hpp>
+#endif

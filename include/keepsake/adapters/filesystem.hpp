@@ -8,7 +8,7 @@
 #include <keepsake/reflect/describe.hpp>
 
 // Code that is written for the header-only mode may count on this include.
-#if !defined(KEEPSAKE_COMPILED)
+#if !defined(KEEPSAKE_COMPILED) && !defined(KEEPSAKE_NO_OS)
 #include <filesystem>
 #endif
 

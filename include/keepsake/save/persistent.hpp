@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,8 +8,13 @@
 #include <utility>
 
 #include <keepsake/detail/save/settings/lone_file.hpp>
-#include <keepsake/save/files.hpp>
 #include <keepsake/save/store.hpp>
+
+#if !defined(KEEPSAKE_NO_OS)
+#include <filesystem>
+
+#include <keepsake/save/files.hpp>
+#endif
 
 namespace keepsake {
 
@@ -35,16 +39,18 @@ public:
     /// Loads the file. If it is missing or blank the value is `T{}`, and also if it is broken, which `status` tells.
     /// For a binary file, the source file that makes this call includes <keepsake/binary.hpp>.
     template <class Codec = detail::body_codec_of<T>>
-    explicit persistent(const std::filesystem::path& path, const persistent_options& options = {})
-        : file_(path, options), writers_(Codec::writers()) {
-        static_cast<void>(load());
-    }
-
-    template <class Codec = detail::body_codec_of<T>>
     persistent(std::shared_ptr<storage> files, std::string name, const persistent_options& options = {})
         : file_(std::move(files), std::move(name), options), writers_(Codec::writers()) {
         static_cast<void>(load());
     }
+
+#if !defined(KEEPSAKE_NO_OS)
+    template <class Codec = detail::body_codec_of<T>>
+    explicit persistent(const std::filesystem::path& path, const persistent_options& options = {})
+        : file_(path, options), writers_(Codec::writers()) {
+        static_cast<void>(load());
+    }
+#endif
 
     T& operator*() noexcept { return *place_of(*this); }
     const T& operator*() const noexcept { return *place_of(*this); }

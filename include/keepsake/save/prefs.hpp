@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,9 +24,11 @@ struct prefs_lists;
 class prefs {
 public:
     /// Loads the file. If it is missing or blank there are no keys, and also if it is broken, which `status` tells.
-    explicit prefs(const std::filesystem::path& path);
-
     prefs(std::shared_ptr<storage> files, std::string name);
+
+#if !defined(KEEPSAKE_NO_OS)
+    explicit prefs(const std::filesystem::path& path);
+#endif
 
     /// How the last load went.
     [[nodiscard]] const load_result<void>& status() const noexcept { return status_; }
@@ -99,9 +100,11 @@ private:
 };
 
 #if defined(KEEPSAKE_BODIES)
+#if !defined(KEEPSAKE_NO_OS)
 KEEPSAKE_ONCE prefs::prefs(const std::filesystem::path& path) : file_(path, {}), lists_(std::in_place) {
     static_cast<void>(load());
 }
+#endif
 
 KEEPSAKE_ONCE prefs::prefs(std::shared_ptr<storage> files, std::string name)
     : file_(std::move(files), std::move(name), {}), lists_(std::in_place) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -13,7 +12,13 @@
 #include <keepsake/detail/save/load_receipt.hpp>
 #include <keepsake/save/options.hpp>
 #include <keepsake/save/slots.hpp>
+#include <keepsake/save/storage.hpp>
+
+#if !defined(KEEPSAKE_NO_OS)
+#include <filesystem>
+
 #include <keepsake/save/storage/disk.hpp>
+#endif
 
 #if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/save/store/save_queue.hpp>
@@ -35,10 +40,13 @@ class scene_core;
 /// exception reaches the caller, or in the background becomes the save's event.
 class text_store {
 public:
-    /// Removes the temporary files of saves that were killed. The folder is created by the first save.
-    explicit text_store(const std::filesystem::path& folder, const store_options& options = {});
-
+    /// Removes the temporary files of saves that were killed.
     explicit text_store(std::shared_ptr<storage> files, const store_options& options = {});
+
+#if !defined(KEEPSAKE_NO_OS)
+    /// The folder is created by the first save.
+    explicit text_store(const std::filesystem::path& folder, const store_options& options = {});
+#endif
 
     text_store(text_store&& other) noexcept;
     text_store& operator=(text_store&& other) noexcept;
@@ -130,12 +138,6 @@ private:
 
 #if defined(KEEPSAKE_BODIES)
 struct text_store::parts {
-    /// A class that a game derives from `disk_storage` may count on one call at a time, so only this one is concurrent.
-    struct own_disk final : disk_storage {
-        using disk_storage::disk_storage;
-        [[nodiscard]] bool concurrent() const override { return true; }
-    };
-
     parts(std::shared_ptr<storage> files, const store_options& options)
         : storage_allows(files && files->concurrent()), folder(std::move(files), options), queue(options.threads) {}
 
@@ -158,8 +160,18 @@ struct text_store::parts {
     detail::save_queue queue;  // Last, so that it drains while the folder is still there.
 };
 
+#if !defined(KEEPSAKE_NO_OS)
+namespace detail {
+/// A class that a game derives from `disk_storage` may count on one call at a time, so only this one is concurrent.
+struct own_disk final : disk_storage {
+    using disk_storage::disk_storage;
+    [[nodiscard]] bool concurrent() const override { return true; }
+};
+}  // namespace detail
+
 KEEPSAKE_ONCE text_store::text_store(const std::filesystem::path& folder, const store_options& options)
-    : text_store(std::make_shared<parts::own_disk>(folder), options) {}
+    : text_store(std::make_shared<detail::own_disk>(folder), options) {}
+#endif
 
 KEEPSAKE_ONCE text_store::text_store(std::shared_ptr<storage> files, const store_options& options)
     : parts_(std::make_unique<parts>(std::move(files), options)) {}

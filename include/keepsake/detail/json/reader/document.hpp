@@ -15,7 +15,6 @@
 #include <keepsake/detail/json/reader/maps.hpp>
 #include <keepsake/detail/json/reader/records.hpp>
 #include <keepsake/detail/json/reader/scalars.hpp>
-#include <keepsake/detail/json/reader/token_index.hpp>
 #include <keepsake/detail/json/reader/variants.hpp>
 #include <keepsake/detail/json/reader/versions.hpp>
 #include <keepsake/detail/json/text/lenient.hpp>
@@ -23,7 +22,17 @@
 #include <keepsake/detail/json/text/syntax.hpp>
 #include <keepsake/detail/table/assign.hpp>
 
+#if defined(KEEPSAKE_NO_OS)
+#include <keepsake/detail/json/reader/plain_token_index.hpp>
+#else
+#include <keepsake/detail/json/reader/token_index.hpp>
+#endif
+
 namespace keepsake::detail {
+
+#if defined(KEEPSAKE_NO_OS)
+using token_index = plain_token_index;
+#endif
 
 /// One read of one text. Every try fills a blank object in `holder`.
 class document_read {

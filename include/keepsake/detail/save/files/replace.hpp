@@ -15,7 +15,7 @@
 
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/storage/clock.hpp>
-#include <keepsake/detail/save/storage/paths.hpp>
+#include <keepsake/detail/save/storage/suffixes.hpp>
 #include <keepsake/save/storage.hpp>
 
 namespace keepsake::detail {

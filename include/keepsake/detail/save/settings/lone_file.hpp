@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <utility>
@@ -13,7 +12,14 @@
 #include <keepsake/save/storage.hpp>
 
 #if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/files/keeper.hpp>
+#endif
+
+#if !defined(KEEPSAKE_NO_OS)
+#include <filesystem>
+#if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/save/files/by_path.hpp>
+#endif
 #endif
 
 namespace keepsake::detail {
@@ -24,7 +30,9 @@ struct located_file;
 /// One file outside the slots, with a slot's safety.
 class lone_file {
 public:
+#if !defined(KEEPSAKE_NO_OS)
     lone_file(const std::filesystem::path& path, const persistent_options& options);
+#endif
     lone_file(std::shared_ptr<storage> files, std::string name, const persistent_options& options);
 
     [[nodiscard]] const std::string& name() const noexcept { return name_; }
@@ -50,11 +58,13 @@ private:
 };
 
 #if defined(KEEPSAKE_BODIES)
+#if !defined(KEEPSAKE_NO_OS)
 KEEPSAKE_ONCE lone_file::lone_file(const std::filesystem::path& path, const persistent_options& options)
     : lone_file(located_file(path), options) {}
 
 KEEPSAKE_ONCE lone_file::lone_file(const located_file& at, const persistent_options& options)
     : lone_file(at.folder, at.name, options) {}
+#endif
 
 KEEPSAKE_ONCE lone_file::lone_file(std::shared_ptr<storage> files, std::string name, const persistent_options& options)
     : saves_(std::in_place, std::move(files),
