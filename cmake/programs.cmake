@@ -25,6 +25,16 @@ else()
         -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
         $<$<BOOL:${MINGW}>:-Wa,-mbig-obj>)
 endif()
+if(EMSCRIPTEN)
+    # As on a desktop: exceptions, threads, the host's files, and room for the stack and the heap.
+    set(keepsake_wasm_features -fwasm-exceptions -pthread)
+    target_compile_options(keepsake_program_base INTERFACE ${keepsake_wasm_features})
+    target_link_options(keepsake_program_base INTERFACE ${keepsake_wasm_features} -sPTHREAD_POOL_SIZE=4 -sNODERAWFS
+                        -sEXIT_RUNTIME -sSTACK_SIZE=8MB -sINITIAL_MEMORY=1GB)
+    if(TARGET keepsake_simdjson_static)
+        target_compile_options(keepsake_simdjson_static PRIVATE -pthread)
+    endif()
+endif()
 
 add_library(keepsake_program INTERFACE)
 target_link_libraries(keepsake_program INTERFACE keepsake_program_base keepsake::keepsake)

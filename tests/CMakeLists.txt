@@ -15,6 +15,7 @@ target_compile_definitions(keepsake_test_settings INTERFACE DOCTEST_CONFIG_SUPER
 
 add_library(keepsake_test_main OBJECT main.cpp)
 target_link_libraries(keepsake_test_main PRIVATE keepsake_dependency::doctest keepsake_test_settings)
+target_compile_options(keepsake_test_main PRIVATE ${keepsake_wasm_features})
 
 # keepsake_add_test_program(<target> <source>... [<option>...]): keepsake_add_program, with the tests' settings.
 function(keepsake_add_test_program target)
@@ -42,6 +43,11 @@ if(NOT LINUX OR CMAKE_CROSSCOMPILING OR CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR 
 endif()
 if(CMAKE_CXX_FLAGS MATCHES "-fno-exceptions")
     list(REMOVE_ITEM folders throwing)
+endif()
+if(EMSCRIPTEN)
+    list(REMOVE_ITEM folders shared_library)
+else()
+    list(REMOVE_ITEM folders web)
 endif()
 if(KEEPSAKE_SUITES)
     set(folders ${KEEPSAKE_SUITES})

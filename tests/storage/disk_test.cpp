@@ -79,6 +79,7 @@ TEST_CASE("a folder with a name that is not ASCII, and paths of over 260 charact
     const std::string long_name(200, 'x');
     CHECK(store.save_text(1, gold(1)));
     CHECK(fs::exists(place / u8"żółw-🐢1.sav"));
+    CHECK(*ks::folder_status(place) == ks::folder_state::stored);
     CHECK(store.rename(1, long_name));
     CHECK(store.save_text(long_name, gold(2)));
     CHECK(store.restore_backup(long_name));
@@ -179,6 +180,26 @@ TEST_CASE("the default folders") {
     const variable homeless("HOME", "");
     CHECK(*ks::save_folder("Ash", "Exire") == "/data/Ash/Exire");
     CHECK(says(ks::unity_persistent_data_path("Ash", "Exire"), "HOME is not set"));
+}
+
+TEST_CASE("a Unity player on macOS takes the editor's folder, then its bundle's, then the one of its names") {
+    const scratch_folder folder;
+    const variable home("HOME", folder.path.c_str());
+    const fs::path support = folder.path / "Library" / "Application Support";
+    const auto found = [](const char* bundle_id) {
+        return *ks::detail::unity_folder_on_macos("Ash", "Exire", bundle_id);
+    };
+    CHECK(found("") == support / "unity.Ash.Exire");
+    CHECK(found("com.ash.exire") == support / "com.ash.exire");
+    CHECK(found("../..") == support / ".._._");
+    for (const char* made : {"unity.Ash.Exire", "com.ash.exire", "Ash/Exire"}) {
+        fs::create_directories(support / made);
+        CHECK(found("com.ash.exire") == support / made);
+    }
+    CHECK(found("") == support / "Ash/Exire");
+    CHECK(fails(ks::detail::unity_folder_on_macos("Ash", "", "com.ash.exire"), errc::invalid_name));
+    CHECK(*ks::unity_persistent_data_path("Ash", "Exire", "com.ash.exire") ==
+          *ks::unity_persistent_data_path("Ash", "Exire"));
 }
 
 TEST_CASE("replacing by path follows a link and keeps the permissions") {

@@ -1,4 +1,5 @@
 // Real processes save in a loop on the real disk, and are killed without warning.
+#if !defined(__EMSCRIPTEN__)
 #include <atomic>
 #include <cstdlib>
 #include <thread>
@@ -172,3 +173,4 @@ TEST_CASE("two processes save to one slot while a third loads it") {
 }
 
 }  // namespace kill_test
+#endif

@@ -52,7 +52,8 @@ enum class errc : std::uint8_t {
     missing_codec,
     wrong_key,
     read_only,
-    recovered,  ///< The backup was loaded in place of the save.
+    recovered,   ///< The backup was loaded in place of the save.
+    not_stored,  ///< On the web: the change is only in memory so far.
 
     // Scenes
     duplicate_id = 100,

@@ -121,8 +121,7 @@ KEEPSAKE_ONCE result<std::string> folder::import(std::string_view name, std::str
             static_cast<void>(files_->remove(fresh));
             return placed ? files_->sync() : placed;
         });
-        if (!stored) return stored.error();
-        return file;
+        return {stored, std::move(file)};
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
@@ -13,10 +14,33 @@ namespace keepsake {
 
 /// Where this system keeps a game's saves: `company/product` under `%APPDATA%` on Windows,
 /// `~/Library/Application Support` on macOS, and `$XDG_DATA_HOME` or `~/.local/share` elsewhere. It creates nothing.
+///
+/// In a browser it is a folder that is kept in IndexedDB. The first call starts to read it: see `folder_status`.
 result<std::filesystem::path> save_folder(std::string_view company, std::string_view product);
 
 /// Unity's `Application.persistentDataPath` on a desktop system, for the names in a game's Player Settings.
 result<std::filesystem::path> unity_persistent_data_path(std::string_view company, std::string_view product);
+
+/// The same, for a game whose player on macOS keeps its files under its bundle id, such as `com.Ash.Exire`.
+result<std::filesystem::path> unity_persistent_data_path(std::string_view company, std::string_view product,
+                                                         std::string_view bundle_id);
+
+enum class folder_state : std::uint8_t {
+    /// The browser's storage has not been read yet. Until it has, every load and save there fails with `errc::io`.
+    loading,
+    /// The folder can be used, and has changes that would go with the page.
+    not_stored,
+    /// The folder can be used, and every change that keepsake has made there will last.
+    stored,
+};
+
+/// How far a browser has got with a `save_folder`, or a folder in it. It does not wait, so ask once a frame. Off the
+/// web it is always `stored`.
+///
+/// A failure is `errc::io`, whose `os_code` is `ENOSPC` if the site's quota is used up, and `EBUSY` while the game is
+/// open in another tab. Both pass when their cause does. A folder that is only in a page's memory is
+/// `errc::not_stored`.
+result<folder_state> folder_status(const std::filesystem::path& folder);
 
 #if defined(KEEPSAKE_BODIES)
 KEEPSAKE_ONCE result<std::filesystem::path> save_folder(std::string_view company, std::string_view product) {
@@ -25,23 +49,40 @@ KEEPSAKE_ONCE result<std::filesystem::path> save_folder(std::string_view company
 #elif defined(__APPLE__)
     return detail::user_folder(nullptr, "Library/Application Support", "", company, product);
 #else
+#if defined(__EMSCRIPTEN__)
+    if (detail::web::in_browser()) return detail::page_folder(company, product);
+#endif
     return detail::user_folder("XDG_DATA_HOME", ".local/share", "", company, product);
 #endif
 }
 
 KEEPSAKE_ONCE result<std::filesystem::path> unity_persistent_data_path(std::string_view company,
                                                                        std::string_view product) {
+    return unity_persistent_data_path(company, product, "");
+}
+
+KEEPSAKE_ONCE result<std::filesystem::path> unity_persistent_data_path(std::string_view company,
+                                                                       std::string_view product,
+                                                                       [[maybe_unused]] std::string_view bundle_id) {
 #if defined(_WIN32)
     return detail::user_folder(nullptr, "AppData/LocalLow", "", company, product);
 #elif defined(__APPLE__)
-    // A player uses the editor's folder if that exists.
-    auto editor = save_folder(company, product);
-    std::error_code ignored;
-    if (!editor || std::filesystem::is_directory(*editor, ignored)) return editor;
-    return save_folder("", detail::concat({"unity.", company, ".", product}));
+    return detail::unity_folder_on_macos(company, product, bundle_id);
 #else
     return detail::user_folder("XDG_CONFIG_HOME", ".config", "unity3d", company, product);
 #endif
+}
+
+KEEPSAKE_ONCE result<folder_state> folder_status([[maybe_unused]] const std::filesystem::path& folder) {
+#if defined(__EMSCRIPTEN__)
+    using detail::web::place;
+    const std::string name = detail::web::name_of(folder);
+    const detail::web::report found = detail::web::report_on(name.c_str());
+    if (found.failure != 0 || found.where == place::page_memory) return detail::web::failure_in(name, found);
+    if (found.where == place::unread) return folder_state::loading;
+    if (found.where == place::unknown || found.stored != found.made) return folder_state::not_stored;
+#endif
+    return folder_state::stored;
 }
 #endif
 

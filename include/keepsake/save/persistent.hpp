@@ -94,7 +94,12 @@ public:
     /// Puts the backup in place of the file, and loads it.
     result<void> restore_backup() {
         result<void> restored = file_.restore();
-        return restored ? result<void>(load()) : std::move(restored);
+        if (!restored) return restored;
+        return detail::or_out_of_memory([&] {
+            result<void> loaded = load();
+            loaded.warn(restored.warnings());
+            return loaded;
+        });
     }
 
 private:

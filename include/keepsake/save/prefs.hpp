@@ -145,7 +145,12 @@ KEEPSAKE_ONCE result<void> prefs::save() {
 
 KEEPSAKE_ONCE result<void> prefs::restore_backup() {
     result<void> restored = file_.restore();
-    return restored ? result<void>(load()) : std::move(restored);
+    if (!restored) return restored;
+    return detail::or_out_of_memory([&] {
+        result<void> loaded = load();
+        loaded.warn(restored.warnings());
+        return loaded;
+    });
 }
 
 KEEPSAKE_ONCE void prefs::edit(detail::callback<result<void>()> work) {

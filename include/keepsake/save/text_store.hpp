@@ -61,6 +61,7 @@ public:
     [[nodiscard]] read_options json_read_options(const load_options& how = {}) const;
 
     /// Once it succeeds, the save outlasts a power cut. Whatever happens, the slot holds the old save or the new one.
+    /// On the web, a success with an `errc::not_stored` warning does not last yet.
     result<void> save_text(const slot_id& slot, std::string json, const data_version& version = {1},
                            save_options how = {});
 
@@ -72,7 +73,8 @@ public:
     /// It does not wait, but with no threads this is where they are written.
     [[nodiscard]] std::vector<save_event> poll();
 
-    /// As `poll`, once every background save has ended.
+    /// As `poll`, once every background save has ended. It cannot wait for a browser to store them, so there an event
+    /// may have an `errc::not_stored` warning.
     [[nodiscard]] std::vector<save_event> flush();
 
     /// How many background saves have not ended.
@@ -231,10 +233,7 @@ KEEPSAKE_ONCE void text_store::queue_body(slot_id& slot, result<std::string>& js
 
 KEEPSAKE_ONCE std::vector<save_event> text_store::poll() { return parts_->queue.collect(); }
 
-KEEPSAKE_ONCE std::vector<save_event> text_store::flush() {
-    parts_->queue.wait();
-    return poll();
-}
+KEEPSAKE_ONCE std::vector<save_event> text_store::flush() { return parts_->queue.collect(true); }
 
 KEEPSAKE_ONCE std::size_t text_store::pending() const { return parts_->queue.pending(); }
 

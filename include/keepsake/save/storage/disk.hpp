@@ -6,6 +6,7 @@
 
 #if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/save/storage/disk.hpp>
+#include <keepsake/detail/save/storage/web_folder.hpp>
 #endif
 
 namespace keepsake {
@@ -57,6 +58,7 @@ KEEPSAKE_ONCE disk_storage::disk_storage(const std::filesystem::path& folder) {
 }
 
 KEEPSAKE_ONCE result<file_part> disk_storage::read(std::string_view name, std::uint64_t offset, std::size_t size) {
+    if (const result<void> ready = detail::web::check_readable(folder_); !ready) return ready.error();
     detail::os::file file;
     file_part part;
     std::error_code failure = file.open(path_of(name));
@@ -99,6 +101,7 @@ KEEPSAKE_ONCE result<void> disk_storage::remove(std::string_view name) {
 }
 
 KEEPSAKE_ONCE result<std::vector<std::string>> disk_storage::list() {
+    if (const result<void> ready = detail::web::check_readable(folder_); !ready) return ready.error();
     std::vector<std::string> names;
     const std::error_code failure = detail::os::list(folder_, names);
     if (failure && failure != std::errc::no_such_file_or_directory)
@@ -144,7 +147,7 @@ KEEPSAKE_ONCE result<void> disk_storage::exclusively(const std::function<result<
         return failure != std::errc::device_or_resource_busy;
     });
     if (failure) return detail::disk::failed("lock the folder", folder_, failure);
-    return work();
+    return detail::web::change(folder_, work);
 }
 
 KEEPSAKE_ONCE std::filesystem::path disk_storage::path_of(std::string_view name) const {

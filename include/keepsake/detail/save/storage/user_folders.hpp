@@ -7,6 +7,7 @@
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/detail/save/storage/posix.hpp>
+#include <keepsake/detail/save/storage/web_folder.hpp>
 #include <keepsake/detail/save/storage/windows.hpp>
 #include <keepsake/detail/save/store/slot_names.hpp>
 
@@ -26,16 +27,29 @@ inline std::string folder_name(std::string_view name) {
     return is_device_name(out) ? "_" + out : out;
 }
 
-/// `company/product` in the folder that `variable` names, or else in `in_home` under the user's home.
-inline result<std::filesystem::path> user_folder([[maybe_unused]] const char* variable,
-                                                 [[maybe_unused]] std::string_view in_home,
-                                                 [[maybe_unused]] std::string_view between,
-                                                 [[maybe_unused]] std::string_view company, std::string_view product) {
-    return or_out_of_memory([&]() -> result<std::filesystem::path> {
-        if (product.empty()) return error{.code = errc::invalid_name, .detail = "the product's name is empty"};
-#if defined(__ANDROID__) || defined(__EMSCRIPTEN__) || (defined(TARGET_OS_IPHONE) && TARGET_OS_IPHONE)
-        return error{.code = errc::not_found, .detail = "on this system, ask the platform for the app's folder"};
+KEEPSAKE_COLD inline error no_product() {
+    return {.code = errc::invalid_name, .detail = "the product's name is empty"};
+}
+
+inline bool has_home() {
+#if defined(__EMSCRIPTEN__)
+    return !web::in_browser();
+#elif defined(__ANDROID__) || (defined(TARGET_OS_IPHONE) && TARGET_OS_IPHONE)
+    return false;
 #else
+    return true;
+#endif
+}
+
+/// `company/product` in the folder that `variable` names, or else in `in_home` under the user's home.
+inline result<std::filesystem::path> user_folder(const char* variable, std::string_view in_home,
+                                                 std::string_view between, std::string_view company,
+                                                 std::string_view product) {
+    return or_out_of_memory([&]() -> result<std::filesystem::path> {
+        if (product.empty()) return no_product();
+        if (!has_home()) {
+            return error{.code = errc::not_found, .detail = "on this system, ask the platform for the app's folder"};
+        }
 #if defined(_WIN32)
         const char* const home = "USERPROFILE";
 #else
@@ -49,8 +63,38 @@ inline result<std::filesystem::path> user_folder([[maybe_unused]] const char* va
         }
         folder = folder / between / path_from_utf8(folder_name(company)) / path_from_utf8(folder_name(product));
         return folder.make_preferred();
-#endif
     });
 }
+
+/// A player uses the editor's folder if that exists. Its own is named after its bundle, or else
+/// `unity.company.product`.
+inline result<std::filesystem::path> unity_folder_on_macos(std::string_view company, std::string_view product,
+                                                           std::string_view bundle_id) {
+    const auto support = [](std::string_view outer, std::string_view inner) {
+        return user_folder(nullptr, "Library/Application Support", "", outer, inner);
+    };
+    const auto is_settled = [](const result<std::filesystem::path>& folder) {
+        std::error_code ignored;
+        return !folder || std::filesystem::is_directory(*folder, ignored);
+    };
+    return or_out_of_memory([&] {
+        if (auto editor = support(company, product); is_settled(editor)) return editor;
+        auto by_names = support("", concat({"unity.", company, ".", product}));
+        if (bundle_id.empty()) return by_names;
+        auto by_bundle = support("", bundle_id);
+        return is_settled(by_bundle) || !is_settled(by_names) ? by_bundle : by_names;
+    });
+}
+
+#if defined(__EMSCRIPTEN__)
+/// It is outside the home folder, where a game may have mounted a file system of its own.
+inline result<std::filesystem::path> page_folder(std::string_view company, std::string_view product) {
+    if (product.empty()) return no_product();
+    const std::filesystem::path folder =
+        concat({"/keepsake/", company.empty() ? "_" : folder_name(company), "/", folder_name(product)});
+    web::open(folder);
+    return folder;
+}
+#endif
 
 }  // namespace keepsake::detail

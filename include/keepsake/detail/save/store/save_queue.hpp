@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <iterator>
 #include <list>
 #include <string>
 #include <string_view>
@@ -16,6 +17,7 @@
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/storage/mutex.hpp>
+#include <keepsake/detail/save/store/web_receipt.hpp>
 #include <keepsake/save/slots.hpp>
 
 namespace keepsake::detail {
@@ -73,7 +75,7 @@ public:
             ++unreported_;
             return;
         }
-        events_.push_back({std::move(name), result<void>(no_memory_t{})});
+        add_event({std::move(name), result<void>(no_memory_t{})});
     }
 
     /// Returns once every save has ended.
@@ -87,16 +89,26 @@ public:
         wait_until([&] { return std::none_of(tasks_.rbegin(), tasks_.rend(), matters); });
     }
 
-    /// With no memory to hand them over, the events stay for the next call.
-    std::vector<save_event> collect() {
-        if (!threaded_) wait();
+    /// With no memory to hand them over, the events stay for the next call. So do those from the first that a browser
+    /// is still storing, unless `all` are wanted.
+    std::vector<save_event> collect(bool all = false) {
+        if (all || !threaded_) wait();
         const mutex_lock lock(mutex_);
         std::vector<save_event> ended;
         without_throwing([&] {
             make_room(0);
-            if (events_.empty()) return;
-            ended.reserve(tasks_.size());
+            std::size_t count = 0;
+            for (; count < events_.size() && (all || !is_waiting(count)); ++count) {
+                receipts_[count].settle(events_[count].status);
+            }
+            if (count == 0) return;
+            // They leave in the room that they have, so handing over the last of them takes no memory.
+            const auto going = static_cast<std::ptrdiff_t>(count);
+            ended.reserve(events_.size() - count + tasks_.size());
+            std::move(events_.begin() + going, events_.end(), std::back_inserter(ended));
+            events_.resize(count);
             ended.swap(events_);
+            receipts_.erase(receipts_.begin(), receipts_.begin() + going);
         });
         return ended;
     }
@@ -115,7 +127,9 @@ public:
     /// Saves that are not finished.
     std::size_t pending() {
         const mutex_lock lock(mutex_);
-        return tasks_.size();
+        std::size_t count = tasks_.size();
+        for (std::size_t event = 0; event < events_.size(); ++event) count += is_waiting(event) ? 1U : 0U;
+        return count;
     }
 
 private:
@@ -148,7 +162,17 @@ private:
     void make_room(std::size_t more) {
         const std::size_t needed = events_.size() + unreported_ + tasks_.size() + more;
         if (needed > events_.capacity()) events_.reserve(2 * needed);
-        for (; unreported_ > 0; --unreported_) events_.push_back({{}, result<void>(no_memory_t{})});
+        if (needed > receipts_.capacity()) receipts_.reserve(2 * needed);
+        for (; unreported_ > 0; --unreported_) add_event({{}, result<void>(no_memory_t{})});
+    }
+
+    void add_event(save_event event, web::receipt receipt = {}) {
+        events_.push_back(std::move(event));
+        receipts_.push_back(receipt);
+    }
+
+    [[nodiscard]] bool is_waiting(std::size_t event) const {
+        return receipts_[event].is_waiting(events_[event].status);
     }
 
     /// Its place stays in the queue until it is done, so that an empty queue means an idle worker.
@@ -157,8 +181,9 @@ private:
         lock.unlock();
         result<void> status = or_exception([&] { return first.run(first.slot); });
         first.run = nullptr;
+        const web::receipt receipt(status);
         lock.lock();
-        events_.push_back({std::move(first.slot), std::move(status)});
+        add_event({std::move(first.slot), std::move(status)}, receipt);
         bytes_ -= first.bytes;
         tasks_.pop_front();
     }
@@ -169,7 +194,10 @@ private:
     /// If no thread can be started, the save is written now, and the next one tries again.
     void start() {
         if (!threaded_) return;
-        if (!worker_.joinable() && !without_throwing([&] { worker_ = std::thread([this] { work(); }); })) wait();
+        if (!worker_.joinable() && web::can_start_thread()) {
+            without_throwing([&] { worker_ = std::thread([this] { work(); }); });
+        }
+        if (!worker_.joinable()) wait();
         changed_.notify_all();
     }
 
@@ -192,6 +220,8 @@ private:
     std::size_t bytes_ = 0;
     std::string spare_;
     std::vector<save_event> events_;
+    /// One for each event.
+    std::vector<web::receipt> receipts_;
     /// Saves for which there was not even the memory for an event.
     std::size_t unreported_ = 0;
     bool threaded_ = false;
