@@ -99,6 +99,12 @@ template <class Bits> std::vector<Bits> sample() {
     for (int bit = 0; bit < fraction_bits<Bits>; ++bit) add_around(Bits{1} << bit);
     for (int tens = -324; tens <= 308; ++tens) add_around(read<Bits>("1e" + std::to_string(tens)));
 
+    if constexpr (sizeof(Bits) == 8) {
+        // Of all doubles, these come nearest to a whole number of quarters when they are scaled.
+        add_around(bits_of(5592117679628511 * 0x1p163));
+        add_around(bits_of(8887055249355788 * 0x1p664));
+    }
+
     std::mt19937_64 random(7);
     for (int i = 0; i < 4000; ++i) {
         add(static_cast<Bits>(random()));
@@ -143,6 +149,14 @@ TEST_CASE("the shortest spelling takes the shorter notation, and ties go to even
     CHECK(shortest(bits_of(1.2345679e10F)) == "12345678848");
     CHECK(shortest(bits_of(2097152.25F)) == "2097152.2");
     CHECK(shortest(bits_of(2097152.75F)) == "2097152.8");
+    CHECK(shortest(bits_of(0.1 + 0.2)) == "0.30000000000000004");
+    CHECK(shortest(bits_of(65535.0)) == "65535");
+    CHECK(shortest(bits_of(100000.0)) == "1e+05");
+    CHECK(shortest(bits_of(0x1p64)) == "18446744073709551616");
+    CHECK(shortest(bits_of(0x1p70)) == "1180591620717411303424");
+    CHECK(shortest(bits_of(0x1p74)) == "1.888946593147858e+22");
+    CHECK(shortest(bits_of(1e23)) == "1e+23");
+    CHECK(shortest(bits_of(1125899906842624.25)) == "1125899906842624.2");
 }
 
 TEST_CASE_TEMPLATE("the shortest spelling is that of std::to_chars", Bits, std::uint32_t, std::uint64_t) {
@@ -238,9 +252,26 @@ TEST_CASE("every real number in Unity's files is spelt the same again" * doctest
     CHECK(count > 0);
 }
 
+#if defined(__SIZEOF_INT128__)
+TEST_CASE("a compiler with no 128-bit type gets the same products") {
+    std::vector<std::uint64_t> values = {0, 1, 0xffff'ffff, 0x1'0000'0000, std::uint64_t{1} << 63, ~std::uint64_t{0}};
+    std::mt19937_64 random(7);
+    while (values.size() < 20) values.push_back(random());
+    for (const std::uint64_t a : values) {
+        for (const std::uint64_t b : values) {
+            for (const std::uint64_t carry : values) {
+                const detail::numerals::wide by_halves = detail::numerals::multiply_by_halves(a, b, carry);
+                REQUIRE(by_halves.high == detail::numerals::multiply(a, b, carry).high);
+                REQUIRE(by_halves.low == a * b + carry);
+            }
+        }
+    }
+}
+#endif
+
 struct leading_bits {
     std::uint64_t floor = 0;
-    bool next_bit = false;
+    std::uint64_t next_64 = 0;
     bool is_exact = true;
     int log2 = 0;
 };
@@ -263,8 +294,9 @@ leading_bits derive_power(int k) {
     int top = 64 * point - 1;
     while (bit(top) == 0) --top;
 
-    leading_bits power{.next_bit = bit(top - 64) != 0, .log2 = top - 32 * point};
+    leading_bits power{.log2 = top - 32 * point};
     for (int i = top; i > top - 64; --i) power.floor = power.floor << 1 | bit(i);
+    for (int i = top - 64; i > top - 128; --i) power.next_64 = power.next_64 << 1 | bit(i);
     for (int i = top - 64; i >= 0; --i) power.is_exact = power.is_exact && bit(i) == 0;
     return power;
 }
@@ -277,10 +309,18 @@ TEST_CASE("the tables hold the powers of ten") {
         CHECK(detail::numerals::floor_log2_pow10(k) == power.log2);
         ++k;
     }
+    k = detail::numerals::first_double_power;
+    for (const detail::numerals::wide entry : detail::numerals::double_powers) {
+        const leading_bits power = derive_power(k);
+        CHECK(entry.high == power.floor);
+        CHECK(entry.low == power.next_64 + (k >= 0 && k <= 55 ? 0 : 1));  // 5^55 is the last to fit
+        CHECK(detail::numerals::floor_log2_pow10(k) == power.log2);
+        k += detail::numerals::double_power_step;
+    }
     k = detail::numerals::first_grisu_power;
     for (const std::uint64_t entry : detail::numerals::grisu_powers) {
         const leading_bits power = derive_power(k);
-        CHECK(entry == power.floor + (power.next_bit ? 1 : 0));
+        CHECK(entry == power.floor + (power.next_64 >> 63));
         CHECK(detail::numerals::floor_log2_pow10(k) == power.log2);
         k += 8;
     }

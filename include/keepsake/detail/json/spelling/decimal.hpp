@@ -15,6 +15,19 @@ struct decimal {
     int exponent;
 };
 
+/// Shortens a long run of trailing zeros in a few steps, where `digit_string` would take one for each.
+constexpr decimal without_zeros(decimal value) noexcept {
+    const auto take = [&](std::uint64_t power, int zeros) {
+        if (value.significand % power == 0) value = {value.significand / power, value.exponent + zeros};
+    };
+    if (value.significand % 10'000 != 0) return value;
+    take(100'000'000, 8);
+    take(10'000, 4);
+    take(100, 2);
+    take(10, 1);
+    return value;
+}
+
 /// The significant digits of a number above zero, and the layouts that the dialects choose between.
 class digit_string {
 public:

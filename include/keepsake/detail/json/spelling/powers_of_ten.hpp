@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <keepsake/detail/json/spelling/wide.hpp>
+
 // The tables hold a power's leading 64 bits: 10^k is about entry * 2^(floor_log2_pow10(k) - 63). The tests derive
 // every entry again by long arithmetic.
 
@@ -39,6 +41,24 @@ inline constexpr std::uint64_t float_powers[] = {
     0xf684df56c3e01bc7, 0x9a130b963a6c115d, 0xc097ce7bc90715b4, 0xf0bdc21abb48db21, 0x96769950b50d88f5,
     0xbc143fa4e250eb32, 0xeb194f8e1ae525fe, 0x92efd1b8d0cf37bf, 0xb7abc627050305ae, 0xe596b7b0c643c71a,
     0x8f7e32ce7bea5c70, 0xb35dbf821ae4f38c,
+};
+
+/// Every 28th power that a double needs, to 128 bits, rounded up. Those between are these times an exact float power.
+inline constexpr int first_double_power = -308;
+inline constexpr int double_power_step = 28;
+inline constexpr wide double_powers[] = {
+    {0xe61acf033d1a45df, 0x6fb92487298e33be}, {0xe858ad248f5c22c9, 0xd1b3400f8f9cff69},
+    {0xea9c227723ee8bcb, 0x465e15a979c1cadd}, {0xece53cec4a314ebd, 0xa4f8bf5635246429},
+    {0xef340a98172aace4, 0x86fb897116c87c35}, {0xf18899b1bc3f8ca1, 0xdc44e6c3cb279ac2},
+    {0xf3e2f893dec3f126, 0x5a89dba3c3efccfb}, {0xf64335bcf065d37d, 0x4d4617b5ff4a16d6},
+    {0xf8a95fcf88747d94, 0x75a44c6397ce912b}, {0xfb158592be068d2e, 0xeed6e2f0f0d56713},
+    {0xfd87b5f28300ca0d, 0x8bca9d6e188853fd}, {0x8000000000000000, 0x0000000000000000},
+    {0x813f3978f8940984, 0x4000000000000000}, {0x82818f1281ed449f, 0xbff8f10e7a8921a5},
+    {0x83c7088e1aab65db, 0x792667c6da79e0fb}, {0x850fadc09923329e, 0x03e2cf6bc604ddb1},
+    {0x865b86925b9bc5c2, 0x0b8a2392ba45a9b3}, {0x87aa9aff79042286, 0x90fb44d2f05d0843},
+    {0x88fcf317f22241e2, 0x441fece3bdf81f04}, {0x8a5296ffe33cc92f, 0x82bd6b70d99aaa70},
+    {0x8bab8eefb6409c1a, 0x1ad089b6c2f7548f}, {0x8d07e33455637eb2, 0xdb0b487b6423e1e9},
+    {0x8e679c2f5e44ff8f, 0x570f09eaa7ea7649},
 };
 
 /// Every eighth power over the range of a double, rounded to nearest.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 
@@ -11,50 +10,104 @@
 #include <keepsake/detail/json/spelling/exact.hpp>
 #include <keepsake/detail/json/spelling/integer.hpp>
 #include <keepsake/detail/json/spelling/powers_of_ten.hpp>
+#include <keepsake/detail/json/spelling/wide.hpp>
 
-// Both float paths rest on one fact (Giulietti, "The Schubfach way to render doubles"). Take the largest power of
+// std::to_chars is not used: Apple has none for floats before macOS 13.3 and iOS 16.3.
+//
+// Every path here rests on one fact (Giulietti, "The Schubfach way to render doubles"). Take the largest power of
 // ten within the gap between neighbouring floats. The decimals that read back then hold at most one multiple of the
 // next power up, which is the shortest if it is there; if not, the nearest multiple of the power itself is.
 
 namespace keepsake::detail {
 namespace numerals {
 
-/// The shortest digits of any float above zero.
-inline decimal schubfach(binary value) noexcept {
+/// Multiplies by 2^twos * 10^tens, as closely as a float needs. An inexact result is made odd, so that it never equals
+/// a candidate or a tie.
+class float_scale {
+public:
+    float_scale(int twos, int tens) noexcept
+        : power_(float_powers[tens - first_float_power]), shift_(twos + floor_log2_pow10(tens) + 1) {}
+
+    std::uint64_t operator()(std::uint64_t n) const noexcept {
+        n <<= shift_;
+        const std::uint64_t product = (power_ >> 32) * n + ((power_ & 0xffff'ffff) * n >> 32);
+        return product >> 32 | std::uint64_t{(product & 0xffff'ffff) > 1};
+    }
+
+private:
+    std::uint64_t power_;
+    int shift_;
+};
+
+/// The same for a double. A product is too large by less than 2^-66, and the continued fractions of the factors show
+/// that no true one comes within 2^-65.5 of a whole number without being it. So 66 bits after the point tell which.
+class double_scale {
+public:
+    double_scale(int twos, int tens) noexcept {
+        const auto place = static_cast<unsigned>(tens - first_double_power);
+        const auto rest = static_cast<int>(place % double_power_step);
+        const wide base = double_powers[place / double_power_step];
+        const std::uint64_t factor = float_powers[rest - first_float_power];
+        power_ = multiply(base.high, factor, multiply(base.low, factor).high + 1);
+        shift_ = twos + floor_log2_pow10(tens - rest) + floor_log2_pow10(rest) + 2;
+    }
+
+    KEEPSAKE_INLINE std::uint64_t operator()(std::uint64_t n) const noexcept {
+        n <<= shift_;
+        const wide lower = multiply(power_.low, n);
+        const wide upper = multiply(power_.high, n, lower.high);
+        return upper.high | std::uint64_t{(upper.low | lower.low >> 62) != 0};
+    }
+
+private:
+    wide power_;
+    int shift_;
+};
+
+/// The shortest digits of any value above zero.
+template <class Scale> decimal schubfach(binary value) noexcept {
     // Where the gap below is halved, the range is 3/4 as wide: 131008 is -log10(3/4) * 2^20.
     const int tens = (value.exponent * 315653 - (value.narrow_below ? 131008 : 0)) >> 20;
-    const std::uint64_t power = float_powers[-tens - first_float_power];
-    const int shift = value.exponent + floor_log2_pow10(-tens) + 1;
+    const Scale scale(value.exponent, -tens);
 
-    // In quarters of the last digit. An inexact result is made odd, so it never equals a candidate or a tie.
-    const auto scale = [&](std::uint64_t quarters) {
-        const std::uint64_t n = quarters << shift;
-        const std::uint64_t product = (power >> 32) * n + ((power & 0xffff'ffff) * n >> 32);
-        return product >> 32 | std::uint64_t{(product & 0xffff'ffff) > 1};
-    };
+    // In quarters of the last digit.
     const std::uint64_t odd = value.significand % 2;
     const std::uint64_t least = scale(4 * value.significand - (value.narrow_below ? 1 : 2)) + odd;
     const std::uint64_t middle = scale(4 * value.significand);
     const std::uint64_t most = scale(4 * value.significand + 2) - odd;
 
     const std::uint64_t shorter = most / 40 * 10;
-    const std::uint64_t nearest = (middle + 1 + (middle >> 2 & 1)) >> 2;
-    return {4 * shorter >= least ? shorter : nearest + std::uint64_t{4 * nearest < least}, tens};
+    std::uint64_t nearest = (middle + 1 + (middle >> 2 & 1)) >> 2;
+    nearest += std::uint64_t{4 * nearest < least};
+    const std::uint64_t if_shorter = 0 - std::uint64_t{4 * shorter >= least};  // a mask, as the choice is a coin toss
+    return without_zeros({nearest + ((shorter - nearest) & if_shorter), tens});
 }
 
-/// Any float above zero, in the shorter of the two notations.
-KEEPSAKE_NOINLINE inline char* put_any_float(char* out, std::uint32_t bits) noexcept {
-    const binary value = unpack(bits);
-    const digit_string digits(schubfach(value));
+/// Every digit of a whole number below 10^22.
+inline char* put_whole(char* out, binary value) noexcept {
+    if (value.exponent < 0) return spell_integer(out, value.significand >> -value.exponent);
+    const std::uint64_t low_bits = value.significand << value.exponent;
+    if (low_bits >> value.exponent == value.significand) return spell_integer(out, low_bits);
+    const std::uint64_t billions = scale_exactly(value.significand, value.exponent, -9).floor;
+    return put_nine_digits(put_large(out, billions), static_cast<std::uint32_t>(low_bits - billions * 1'000'000'000));
+}
+
+/// A value above zero, given its shortest digits, in the shorter of the two notations.
+KEEPSAKE_NOINLINE inline char* put_shorter_notation(char* out, const binary& value, decimal shortest) noexcept {
+    const digit_string digits(shortest);
     const int scientific_length = digits.count() + (digits.count() > 1 ? 5 : 4);
     if (digits.is_whole()) {
-        if (digits.exponent() >= scientific_length) return digits.put_scientific(out, 'e');
         // At the same length, the true digits are closer than the shortest ones padded with zeros.
-        return spell_integer(
-            out, value.exponent < 0 ? value.significand >> -value.exponent : value.significand << value.exponent);
+        return digits.exponent() >= scientific_length ? digits.put_scientific(out, 'e') : put_whole(out, value);
     }
     if (digits.count() + 1 - digits.exponent() > scientific_length) return digits.put_scientific(out, 'e');
     return digits.put_plain(out);
+}
+
+/// Any float above zero.
+KEEPSAKE_NOINLINE inline char* put_any_float(char* out, std::uint32_t bits) noexcept {
+    const binary value = unpack(bits);
+    return put_shorter_notation(out, value, schubfach<float_scale>(value));
 }
 
 // The quick path takes floats from 2^-6 up to 2^23, which have 1 to 29 bits after the point. Their shortest form has
@@ -119,14 +172,6 @@ KEEPSAKE_NOINLINE inline char* put_thousands(char* out, std::uint32_t bits, std:
     return whole < 100'000 ? put_large(out, whole) : put_any_float(out, bits);  // 1e+05 is shorter than 100000
 }
 
-/// std::to_chars takes a subnormal for zero under denormals-are-zero.
-KEEPSAKE_COLD inline char* put_subnormal_double(char* out, std::uint64_t bits) noexcept {
-    const exact_digits exact(unpack(bits));
-    int count = 1;
-    while (!exact.reads_back(count)) ++count;
-    return digit_string(exact.rounded(count)).put_scientific(out, 'e');
-}
-
 }  // namespace numerals
 
 /// The shortest text that reads back as the same float: the bytes of `std::to_chars` without a format.
@@ -147,10 +192,13 @@ KEEPSAKE_NOINLINE inline char* spell_shortest(char* out, std::uint32_t float_bit
 KEEPSAKE_NOINLINE inline char* spell_shortest(char* out, std::uint64_t double_bits) noexcept {
     using namespace numerals;
     out = put_sign(out, double_bits);
-    const std::uint64_t magnitude = double_bits << 1 >> 1;
-    if (magnitude == 0) return put_bare(out, 0);
-    if (magnitude >> 52 == 0) return put_subnormal_double(out, magnitude);
-    return std::to_chars(out, out + 32, std::bit_cast<double>(magnitude)).ptr;
+    if (double_bits << 1 == 0) return put_bare(out, 0);
+    const binary value = unpack(double_bits);
+    if (value.exponent <= 0 && std::countr_zero(value.significand) >= -value.exponent) {
+        const std::uint64_t whole = value.significand >> -value.exponent;
+        if (whole % 100'000 != 0) return spell_integer(out, whole);  // 1e+05 is shorter than 100000
+    }
+    return put_shorter_notation(out, value, schubfach<double_scale>(value));
 }
 
 }  // namespace keepsake::detail

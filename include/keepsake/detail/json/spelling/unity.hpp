@@ -8,6 +8,7 @@
 #include <keepsake/detail/json/spelling/decimal.hpp>
 #include <keepsake/detail/json/spelling/integer.hpp>
 #include <keepsake/detail/json/spelling/powers_of_ten.hpp>
+#include <keepsake/detail/json/spelling/wide.hpp>
 
 // JsonUtility prints by Grisu2 (Loitsch, "Printing Floating-Point Numbers Quickly and Accurately with Integers").
 // Its digits depend on its rounding errors, so the choice of power and each rounding here are part of the format.
@@ -17,10 +18,7 @@ namespace numerals {
 
 /// The top half of the product, rounded to nearest.
 constexpr std::uint64_t multiply_rounded(std::uint64_t a, std::uint64_t b) noexcept {
-    constexpr std::uint64_t low_half = 0xffff'ffff;
-    const std::uint64_t first = (a >> 32) * (b & low_half) + ((a & low_half) * (b & low_half) >> 32);
-    const std::uint64_t second = (a & low_half) * (b >> 32) + (first & low_half) + 0x8000'0000;
-    return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+    return multiply(a, b, std::uint64_t{1} << 63).high;
 }
 
 /// The digits of a double above zero.
