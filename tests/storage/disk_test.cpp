@@ -89,6 +89,26 @@ TEST_CASE("a folder with a name that is not ASCII, and paths of over 260 charact
     CHECK(fs::is_empty(place));
 }
 
+TEST_CASE("a folder whose own path has over 260 characters") {
+    const scratch_folder folder;
+    const std::string step(100, 'd');
+    const fs::path deep = folder.path / step / step / step;
+    ks::disk_storage disk(deep / "." / "saves" / "");
+    check_contract(disk);
+
+    const fs::path relative = folder.path.filename() / step / step / step / "saves" / ".." / "x.json";
+    for (const int amount : {1, 2}) CHECK(ks::replace_file(relative, gold(amount)));
+    CHECK(ks::restore_backup(relative));
+    CHECK(*ks::read_file(deep / "x.json") == gold(1));
+    ks::disk_storage above(deep);
+    CHECK(files_in(above) == names{"x.json", "x.json.bak"});
+
+    // std::filesystem may not reach this far, so the folders get short names for their removal.
+    for (fs::path at = deep; at != folder.path; at = at.parent_path()) {
+        CHECK_FALSE(ks::detail::os::rename(at, at.parent_path() / "d"));
+    }
+}
+
 TEST_CASE("plain autosaves in quick succession keep their order") {
     const scratch_folder folder;
     ks::text_store store(folder.path, {.plain = true});
@@ -128,6 +148,17 @@ TEST_CASE("a file is replaced and restored by its path") {
 }
 
 #if defined(_WIN32)
+
+TEST_CASE("a long path gets the prefix that lifts the limit, after which Windows would resolve nothing in it") {
+    const auto extended = [](const std::wstring& text) { return ks::detail::os::extended(text).native(); };
+    const std::wstring name(245, L'x');
+    CHECK((extended(LR"(C:/a/../b)") == LR"(C:\b)"));
+    CHECK((extended(LR"(C:/a/../)" + name) == LR"(\\?\C:\)" + name));
+    CHECK((extended(LR"(\\?\C:\)" + name) == LR"(\\?\C:\)" + name));
+    CHECK((extended(LR"(\\server\share\)" + name) == LR"(\\?\UNC\server\share\)" + name));
+    CHECK((extended(name) == LR"(\\?\)" + (fs::current_path() / name).native()));
+    CHECK((ks::disk_storage(LR"(\\server\share\saves)").folder().native() == LR"(\\server\share\saves)"));
+}
 
 TEST_CASE("a file that another program holds open is not lost") {
     const scratch_folder folder;

@@ -48,14 +48,8 @@ private:
 };
 
 #if defined(KEEPSAKE_BODIES)
-KEEPSAKE_ONCE disk_storage::disk_storage(const std::filesystem::path& folder) {
-    std::error_code failure;
-    folder_ = std::filesystem::absolute(folder.empty() ? "." : folder, failure);
-    if (failure) folder_ = folder;
-#if defined(_WIN32)
-    folder_ = folder_.lexically_normal();
-#endif
-}
+KEEPSAKE_ONCE disk_storage::disk_storage(const std::filesystem::path& folder)
+    : folder_(detail::os::absolute(folder.empty() ? "." : folder)) {}
 
 KEEPSAKE_ONCE result<file_part> disk_storage::read(std::string_view name, std::uint64_t offset, std::size_t size) {
     if (const result<void> ready = detail::web::check_readable(folder_); !ready) return ready.error();
@@ -88,8 +82,7 @@ KEEPSAKE_ONCE result<void> disk_storage::rename(std::string_view from, std::stri
     const std::filesystem::path source = path_of(from);
     const std::filesystem::path target = path_of(to);
     const std::filesystem::path real = real_path_of(to);
-    std::error_code ignored;
-    if (real == target || std::filesystem::is_symlink(source, ignored)) {
+    if (real == target || detail::is_link(source)) {
         return detail::disk::checked("replace", target, detail::os::rename(source, target));
     }
     return move_out(from, real);
@@ -104,8 +97,7 @@ KEEPSAKE_ONCE result<std::vector<std::string>> disk_storage::list() {
     if (const result<void> ready = detail::web::check_readable(folder_); !ready) return ready.error();
     std::vector<std::string> names;
     const std::error_code failure = detail::os::list(folder_, names);
-    if (failure && failure != std::errc::no_such_file_or_directory)
-        return detail::disk::failed("list", folder_, failure);
+    if (failure && !detail::os::is_missing(failure)) return detail::disk::failed("list", folder_, failure);
     return names;
 }
 
@@ -126,7 +118,8 @@ KEEPSAKE_ONCE std::vector<std::string> disk_storage::links_from(std::string_view
     std::vector<std::string> names;
     std::error_code ignored;
     for (const std::filesystem::path& step : std::span(chain).subspan(1)) {
-        if (std::filesystem::equivalent(step.parent_path(), folder_, ignored)) {
+        if (std::filesystem::equivalent(detail::os::extended(step.parent_path()), detail::os::extended(folder_),
+                                        ignored)) {
             names.push_back(detail::path_to_utf8(step.filename()));
         }
     }

@@ -17,8 +17,7 @@ namespace keepsake::detail {
 /// beside it, as a store's slot does. Either way the target is what gets replaced.
 struct located_file {
     explicit located_file(const std::filesystem::path& path) {
-        std::error_code ignored;
-        const bool has_backup = std::filesystem::exists(std::filesystem::path(path) += backup_suffix, ignored);
+        const bool has_backup = os::exists(std::filesystem::path(path) += backup_suffix);
         const std::filesystem::path real = has_backup ? path : follow_links(path);
         folder = std::make_shared<disk_storage>(real.parent_path());
         name = path_to_utf8(real.filename());

@@ -3,9 +3,6 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <system_error>
-#include <utility>
-#include <vector>
 
 #include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/detail/save/storage/suffixes.hpp>
@@ -44,19 +41,5 @@ inline std::string path_to_utf8(const std::filesystem::path& path) {
     return path.native();
 #endif
 }
-
-/// `path`, and each step of the chain of symbolic links that starts there. Only `path` if it is no link, or a loop.
-inline std::vector<std::filesystem::path> link_chain(const std::filesystem::path& path) {
-    std::vector<std::filesystem::path> chain{path};
-    for (std::error_code failure; std::filesystem::is_symlink(chain.back(), failure);) {
-        const std::filesystem::path next = std::filesystem::read_symlink(chain.back(), failure);
-        if (failure || chain.size() > 40) return {path};
-        chain.push_back(chain.back().parent_path() / next);
-    }
-    return chain;
-}
-
-/// Where that chain ends, whether or not a file is there.
-inline std::filesystem::path follow_links(const std::filesystem::path& path) { return link_chain(path).back(); }
 
 }  // namespace keepsake::detail

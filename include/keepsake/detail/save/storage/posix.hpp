@@ -136,6 +136,25 @@ inline std::error_code link(const path& from, const path& to) { return outcome(:
 
 inline std::error_code remove(const path& name) { return outcome(::unlink(name.c_str()) == 0 || errno == ENOENT); }
 
+/// `name` as it is, if the working directory is unknown.
+inline path absolute(const path& name) {
+    std::error_code failure;
+    const path full = std::filesystem::absolute(name, failure);
+    return failure ? name : full;
+}
+
+/// Only Windows has another form for a long path.
+inline path extended(const path& name) { return name; }
+
+inline bool exists(const path& name) { return ::access(name.c_str(), F_OK) == 0; }
+
+inline bool is_folder(const path& name) {
+    struct stat facts{};
+    return ::stat(name.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+inline std::error_code create_folder(const path& name) { return outcome(::mkdir(name.c_str(), 0777) == 0); }
+
 /// Adds the names of all but the folders. libstdc++'s `directory_iterator` ends the program if it runs out of memory.
 inline std::error_code list(const path& folder, std::vector<std::string>& names) {
     const auto close = [](DIR* opened) { ::closedir(opened); };

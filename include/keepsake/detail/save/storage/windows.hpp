@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -21,6 +22,7 @@
 struct _FILETIME;
 struct _OVERLAPPED;
 struct _SECURITY_ATTRIBUTES;
+struct _WIN32_FIND_DATAW;
 union _LARGE_INTEGER;
 
 namespace keepsake::detail::os {
@@ -29,14 +31,20 @@ using dword = unsigned long;
 
 extern "C" {
 __declspec(dllimport) int __stdcall CloseHandle(void*);
+__declspec(dllimport) int __stdcall CreateDirectoryW(const wchar_t*, _SECURITY_ATTRIBUTES*);
 __declspec(dllimport) void* __stdcall CreateFileW(const wchar_t*, dword, dword, _SECURITY_ATTRIBUTES*, dword, dword,
                                                   void*);
 __declspec(dllimport) int __stdcall CreateHardLinkW(const wchar_t*, const wchar_t*, _SECURITY_ATTRIBUTES*);
 __declspec(dllimport) int __stdcall DeleteFileW(const wchar_t*);
+__declspec(dllimport) int __stdcall FindClose(void*);
+__declspec(dllimport) void* __stdcall FindFirstFileW(const wchar_t*, _WIN32_FIND_DATAW*);
+__declspec(dllimport) int __stdcall FindNextFileW(void*, _WIN32_FIND_DATAW*);
 __declspec(dllimport) int __stdcall FlushFileBuffers(void*);
 __declspec(dllimport) dword __stdcall GetEnvironmentVariableW(const wchar_t*, wchar_t*, dword);
+__declspec(dllimport) dword __stdcall GetFileAttributesW(const wchar_t*);
 __declspec(dllimport) int __stdcall GetFileSizeEx(void*, _LARGE_INTEGER*);
 __declspec(dllimport) int __stdcall GetFileTime(void*, _FILETIME*, _FILETIME*, _FILETIME*);
+__declspec(dllimport) dword __stdcall GetFullPathNameW(const wchar_t*, dword, wchar_t*, wchar_t**);
 __declspec(dllimport) dword __stdcall GetLastError();
 __declspec(dllimport) int __stdcall MoveFileExW(const wchar_t*, const wchar_t*, dword);
 __declspec(dllimport) int __stdcall ReadFile(void*, void*, dword, dword*, _OVERLAPPED*);
@@ -46,21 +54,39 @@ __declspec(dllimport) int __stdcall WriteFile(void*, const void*, dword, dword*,
 
 using path = std::filesystem::path;
 
+inline constexpr int file_not_found = 2;
+inline constexpr int path_not_found = 3;
 inline constexpr int access_denied = 5;
+inline constexpr int no_more_files = 18;
 inline constexpr int sharing_violation = 32;
+
+inline constexpr dword no_attributes = ~dword{0};
+inline constexpr dword folder_attribute = 0x10;
 
 inline std::error_code outcome(bool succeeded) {
     return {succeeded ? 0 : static_cast<int>(GetLastError()), std::system_category()};
 }
 
-inline bool is_missing(std::error_code failure) { return failure.value() == 2 || failure.value() == 3; }
+inline bool is_missing(std::error_code failure) {
+    return failure.value() == file_not_found || failure.value() == path_not_found;
+}
 
 inline bool is_other_device(std::error_code failure) { return failure.value() == 17; }
 
-/// An absolute, normal path in the form that is not held to 260 characters.
-inline std::wstring extended(const path& name) {
-    const std::wstring& text = name.native();
-    if (text.size() < 248 || text.starts_with(LR"(\\?\)")) return text;
+inline bool is_handle(void* returned) { return reinterpret_cast<std::intptr_t>(returned) != -1; }
+
+/// With no `.`, `..` or `/` left, or else as it is. MinGW's `std::filesystem` would take a share for a local folder.
+inline path absolute(const path& name) {
+    std::wstring full(GetFullPathNameW(name.c_str(), 0, nullptr, nullptr), L'\0');
+    const dword size = GetFullPathNameW(name.c_str(), static_cast<dword>(full.size()), full.data(), nullptr);
+    return size == 0 || size >= full.size() ? name : path(full.substr(0, size));
+}
+
+/// `name` in a form that is not held to 260 characters, or a folder to 248. Every call here takes its paths this way.
+/// MinGW's `std::filesystem` cannot, so it is asked only about links, of which it knows none.
+inline path extended(const path& name) {
+    const std::wstring text = os::absolute(name).native();
+    if (text.size() < 248 || text.starts_with(LR"(\\?\)") || text.starts_with(LR"(\\.\)")) return text;
     return text.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + text.substr(1) : LR"(\\?\)" + text;
 }
 
@@ -138,11 +164,11 @@ private:
     /// Tries again for a while if access is denied, or if the error is `passing`.
     std::error_code open_patiently(const path& name, dword access, dword share, dword creation, dword flags,
                                    int passing) {
-        const std::wstring text = extended(name);
+        const path text = extended(name);
         std::error_code failure;
         keep_trying(std::chrono::milliseconds(100), [&] {
             void* const opened = CreateFileW(text.c_str(), access, share, nullptr, creation, flags, nullptr);
-            failure = outcome(reinterpret_cast<std::intptr_t>(opened) != -1);
+            failure = outcome(is_handle(opened));
             if (!failure) handle_ = opened;
             return failure.value() != access_denied && failure.value() != passing;
         });
@@ -155,31 +181,57 @@ private:
 inline std::error_code rename(const path& from, const path& to) {
     constexpr dword replace_existing = 1;
     constexpr dword write_through = 8;
-    const std::wstring source = extended(from);
-    const std::wstring target = extended(to);
+    const path source = extended(from);
+    const path target = extended(to);
     return outcome(MoveFileExW(source.c_str(), target.c_str(), replace_existing | write_through) != 0);
 }
 
 inline std::error_code link(const path& from, const path& to) {
-    const std::wstring source = extended(from);
-    const std::wstring target = extended(to);
+    const path source = extended(from);
+    const path target = extended(to);
     return outcome(CreateHardLinkW(target.c_str(), source.c_str(), nullptr) != 0);
 }
 
 inline std::error_code remove(const path& name) {
-    const std::wstring text = extended(name);
+    const path text = extended(name);
     const std::error_code failure = outcome(DeleteFileW(text.c_str()) != 0);
     return is_missing(failure) ? std::error_code() : failure;
 }
 
+inline bool exists(const path& name) { return GetFileAttributesW(extended(name).c_str()) != no_attributes; }
+
+inline bool is_folder(const path& name) {
+    const dword attributes = GetFileAttributesW(extended(name).c_str());
+    return attributes != no_attributes && (attributes & folder_attribute) != 0;
+}
+
+inline std::error_code create_folder(const path& name) {
+    const path text = extended(name);
+    return outcome(CreateDirectoryW(text.c_str(), nullptr) != 0);
+}
+
+/// WIN32_FIND_DATAW.
+struct folder_entry {
+    dword attributes;
+    dword times_and_sizes[10];
+    wchar_t name[260];
+    wchar_t short_name[14];
+};
+
 /// Adds the names of all but the folders.
 inline std::error_code list(const path& folder, std::vector<std::string>& names) {
-    std::error_code failure;
-    for (std::filesystem::directory_iterator at(folder, failure), end; !failure && at != end; at.increment(failure)) {
-        std::error_code ignored;
-        if (!at->is_directory(ignored)) names.push_back(path_to_utf8(at->path().filename()));
-    }
-    return failure;
+    folder_entry entry{};
+    auto* const place = reinterpret_cast<_WIN32_FIND_DATAW*>(&entry);
+    const path pattern = extended(folder / L"*");
+    void* const search = FindFirstFileW(pattern.c_str(), place);
+    // The root of a drive has no `.` to find.
+    if (!is_handle(search)) return outcome(GetLastError() == file_not_found);
+    const auto close = [](void* opened) { FindClose(opened); };
+    const std::unique_ptr<void, decltype(close)> closing(search, close);
+    do {
+        if ((entry.attributes & folder_attribute) == 0) names.push_back(path_to_utf8(entry.name));
+    } while (FindNextFileW(search, place) != 0);
+    return outcome(GetLastError() == no_more_files);
 }
 
 /// Windows has no such call: a rename is written through instead.
