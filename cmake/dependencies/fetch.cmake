@@ -18,8 +18,8 @@ endfunction()
 
 function(keepsake_build_static name folder)
     add_library(keepsake_${name}_static STATIC ${ARGN})
-    # The generator expression keeps multi-config generators from adding a folder of their own.
-    set_target_properties(keepsake_${name}_static PROPERTIES OUTPUT_NAME ${name} ARCHIVE_OUTPUT_DIRECTORY "$<1:${folder}>"
+    # A multi-config generator adds a folder for each configuration, which keepsake_find_configurations() knows of.
+    set_target_properties(keepsake_${name}_static PROPERTIES OUTPUT_NAME ${name} ARCHIVE_OUTPUT_DIRECTORY "${folder}"
         DEBUG_POSTFIX "" POSITION_INDEPENDENT_CODE ON COMPILE_WARNING_AS_ERROR OFF UNITY_BUILD OFF)
 endfunction()
 
@@ -38,24 +38,68 @@ function(keepsake_build_zstd source_dir folder)
     set(library keepsake_zstd_static PARENT_SCOPE)
 endfunction()
 
+# Sets `compiler` to the C compiler, with the flags by which CMake would aim it at this build's platform.
+function(keepsake_c_compiler_command)
+    set(flags "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
+    foreach(option TARGET EXTERNAL_TOOLCHAIN)
+        if(CMAKE_C_COMPILER_${option} AND CMAKE_C_COMPILE_OPTIONS_${option})
+            string(APPEND flags " ${CMAKE_C_COMPILE_OPTIONS_${option}}${CMAKE_C_COMPILER_${option}}")
+        endif()
+    endforeach()
+    if(CMAKE_SYSROOT_COMPILE)
+        string(APPEND flags " --sysroot=${CMAKE_SYSROOT_COMPILE}")
+    elseif(CMAKE_SYSROOT)
+        string(APPEND flags " --sysroot=${CMAKE_SYSROOT}")
+    endif()
+    if(APPLE)
+        set(sdk "${CMAKE_OSX_SYSROOT}")
+        if(NOT sdk)
+            set(sdk macosx)
+        endif()
+        if(NOT IS_DIRECTORY "${sdk}")
+            execute_process(COMMAND xcrun --sdk ${sdk} --show-sdk-path OUTPUT_VARIABLE sdk OUTPUT_STRIP_TRAILING_WHITESPACE)
+        endif()
+        string(APPEND flags " -isysroot ${sdk}")
+        if(CMAKE_OSX_ARCHITECTURES)
+            string(APPEND flags " -arch ${CMAKE_OSX_ARCHITECTURES}")
+        endif()
+        if(CMAKE_OSX_DEPLOYMENT_TARGET AND CMAKE_C_OSX_DEPLOYMENT_TARGET_FLAG)
+            string(APPEND flags " ${CMAKE_C_OSX_DEPLOYMENT_TARGET_FLAG}${CMAKE_OSX_DEPLOYMENT_TARGET}")
+        endif()
+    endif()
+    separate_arguments(flags UNIX_COMMAND "${flags}")
+    # A configure script would take a warning for a missing feature.
+    list(FILTER flags EXCLUDE REGEX "^-Werror")
+    set(compiler "${CMAKE_C_COMPILER}" ${flags} PARENT_SCOPE)
+endfunction()
+
 # libsodium's own configure script decides how it gets randomness and wipes memory, so it is not bypassed.
 function(keepsake_build_sodium source_dir folder)
     find_program(KEEPSAKE_MAKE NAMES gmake make NO_CMAKE_FIND_ROOT_PATH)
-    if(MSVC OR NOT KEEPSAKE_MAKE)
-        message(FATAL_ERROR "keepsake: building libsodium takes sh, make and GCC or Clang. Install libsodium "
-                            "instead, and name its folder in CMAKE_PREFIX_PATH.")
+    if(MSVC OR NOT KEEPSAKE_MAKE OR CMAKE_OSX_ARCHITECTURES MATCHES ";")
+        message(FATAL_ERROR "keepsake: building libsodium takes sh, make and GCC or Clang, and is for one architecture. "
+                            "Install libsodium instead, and name its folder in CMAKE_PREFIX_PATH.")
     endif()
-    set(host "")
-    if(CMAKE_CROSSCOMPILING)
-        execute_process(COMMAND "${CMAKE_C_COMPILER}" -dumpmachine OUTPUT_VARIABLE host OUTPUT_STRIP_TRAILING_WHITESPACE)
-        set(host --host=${host})
+    keepsake_c_compiler_command()
+    set(settings "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
+    if(CMAKE_CROSSCOMPILING OR CMAKE_OSX_ARCHITECTURES)
+        execute_process(COMMAND ${compiler} -dumpmachine OUTPUT_VARIABLE host OUTPUT_STRIP_TRAILING_WHITESPACE)
+        # configure knows Clang's name for MinGW only with another ending.
+        string(REPLACE -windows-gnu -mingw32 host "${host}")
+        list(APPEND settings --host=${host})
     endif()
+    foreach(tool AR RANLIB NM)
+        if(CMAKE_${tool})
+            list(APPEND settings "${tool}=${CMAKE_${tool}}")
+        endif()
+    endforeach()
+    list(JOIN compiler " " compiler)
     # configure would write this header; the archive has the same one, filled in, for MSVC.
     file(COPY "${source_dir}/builds/msvc/version.h" DESTINATION "${folder}/../include/sodium")
     include(ExternalProject)
     ExternalProject_Add(keepsake_sodium_build SOURCE_DIR "${source_dir}"
         CONFIGURE_COMMAND sh <SOURCE_DIR>/configure --quiet --disable-shared --with-pic --disable-dependency-tracking
-                          ${host} "CC=${CMAKE_C_COMPILER}"
+                          "CC=${compiler}" ${settings}
         BUILD_COMMAND "${KEEPSAKE_MAKE}" -s -C src/libsodium
         INSTALL_COMMAND "${CMAKE_COMMAND}" -E copy src/libsodium/.libs/libsodium.a "${folder}/libsodium.a"
         BUILD_BYPRODUCTS "${folder}/libsodium.a")

@@ -39,6 +39,26 @@ function(keepsake_is_new_enough verdict include_dir)
     endif()
 endfunction()
 
+# A multi-config build of keepsake leaves a library in lib/<configuration>. Sets `keepsake_library` to a target of all
+# that are there. CMake gives a configuration with no library of its own the first of them.
+function(keepsake_find_configurations name prefix)
+    set(target keepsake_${name}_configurations)
+    foreach(config IN ITEMS Release RelWithDebInfo MinSizeRel Debug ${CMAKE_CONFIGURATION_TYPES} ${CMAKE_BUILD_TYPE})
+        set(keepsake_archive keepsake_archive-NOTFOUND)
+        find_library(keepsake_archive NAMES ${keepsake_${name}_LIBRARY} PATHS "${prefix}/lib/${config}"
+                     NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
+        if(keepsake_archive)
+            if(NOT TARGET ${target})
+                add_library(${target} STATIC IMPORTED GLOBAL)
+            endif()
+            string(TOUPPER ${config} config)
+            set_property(TARGET ${target} APPEND PROPERTY IMPORTED_CONFIGURATIONS ${config})
+            set_property(TARGET ${target} PROPERTY IMPORTED_LOCATION_${config} "${keepsake_archive}")
+            set(keepsake_library ${target} PARENT_SCOPE)
+        endif()
+    endforeach()
+endfunction()
+
 # Looks for the header and, in the same prefix, the library. Further arguments go to find_path().
 function(keepsake_find_files name)
     set(keepsake_include keepsake_include-NOTFOUND)
@@ -52,6 +72,9 @@ function(keepsake_find_files name)
         find_library(keepsake_library NAMES ${keepsake_${name}_LIBRARY} PATHS "${prefix}"
                      PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib64 lib
                      NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
+        if(NOT keepsake_library)
+            keepsake_find_configurations(${name} "${prefix}")
+        endif()
         if(keepsake_library)
             keepsake_define_dependency(${name} "${keepsake_include}" "${keepsake_library}")
         endif()
