@@ -5,6 +5,7 @@
 #endif
 #define KEEPSAKE_BODIES
 
+#include <keepsake/binary/rescue.hpp>
 #include <keepsake/detail/adapters/engine_text.hpp>
 #include <keepsake/detail/adapters/time_text.hpp>
 

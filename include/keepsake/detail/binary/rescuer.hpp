@@ -1,0 +1,344 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <keepsake/binary/byte_range.hpp>
+#include <keepsake/detail/binary/walker.hpp>
+#include <keepsake/detail/json/rescue/mender.hpp>
+#include <keepsake/detail/json/rescue/references.hpp>
+#include <keepsake/json/rescue.hpp>
+
+namespace keepsake::detail::bin {
+
+/// Turns data into JSON, without each value that has a lost byte. It goes on past such a value if it knows its size.
+/// Once a count, a length or a tag is lost it is *adrift*: it cannot tell where the next value starts.
+///
+/// A step returns whether it kept anything. It runs once.
+class rescuer {
+public:
+    rescuer(const body& in, std::span<const byte_range> lost, const rescue_options& options)
+        : in_(in),
+          lost_(lost),
+          options_(options),
+          spelling_{.limits = options.limits},
+          w_(scalar_text_, spelling_),
+          checker_(in, options.limits.max_depth, true),
+          log_(options.limits.max_warnings),
+          at_(in.offset(in.data)) {}
+
+    result<std::string> run() {
+        w_.start();
+        const std::size_t size = in_.bytes.size();
+        const bool kept = value(*in_.root, 0, options_.cut_short ? unknown : size);
+        if (!adrift_ && at_ != size && !is_lost(at_, at_ + 1)) contradict("more bytes follow the data");
+        if (fault_ && fault_->code != errc::damaged) return *fault_;
+        if (!kept) return fault_.value_or(nothing_to_keep());
+        result<std::string> json = log_.attach_to(without_broken_references(out_, log_));
+        if (fault_) json.warn(*fault_);
+        return json;
+    }
+
+private:
+    static constexpr std::size_t unknown = std::string_view::npos;
+
+    /// The position never goes back, so neither need `lost_`.
+    bool is_lost(std::size_t begin, std::size_t end) {
+        while (!lost_.empty() && lost_.front().end <= begin) lost_ = lost_.subspan(1);
+        return begin != end && (end > in_.bytes.size() || (!lost_.empty() && lost_.front().begin < end));
+    }
+
+    [[nodiscard]] const char* here() const { return in_.bytes.data() + at_; }
+    bool drift() { return adrift_ = true, false; }
+    bool stop(diagnostic why) { return fault_ = std::move(why), drift(); }
+    bool contradict(std::string_view what) { return stop(fault_at(at_, errc::damaged, what)); }
+
+    /// Steps over `size` bytes, or to the end if there are fewer. True if none of them is lost.
+    bool take_bytes(std::uint64_t size) {
+        if (size <= in_.bytes.size() - at_) {
+            const std::size_t start = std::exchange(at_, at_ + static_cast<std::size_t>(size));
+            return !is_lost(start, at_);
+        }
+        if (!options_.cut_short) return contradict("a value goes past the end");
+        at_ = in_.bytes.size();
+        return drift();
+    }
+
+    bool take(std::uint64_t& count, std::uint64_t most = ~std::uint64_t{}) {
+        const char* const next = take_count(here(), in_.end, count);
+        if (at_ == in_.bytes.size()) return take_bytes(1);
+        if (is_lost(at_, next != nullptr ? in_.offset(next) : at_ + longest_count)) return drift();
+        if (next == nullptr || count > most) return contradict("a count or a tag is not valid");
+        at_ = in_.offset(next);
+        return true;
+    }
+
+    /// `end` is where the value ends, if that is known without going through it.
+    bool value(const node& type, std::size_t depth, std::size_t end = unknown) {
+        if (adrift_ && (type.kind != form::record || end == unknown || fault_)) return false;
+        if (out_.size() > options_.limits.max_size || w_.failed()) return stop(size_error(options_.limits.max_size));
+        const std::size_t written = out_.size();
+        const std::size_t noted = log_.count();
+        if (try_value(type, depth, end)) return true;
+        out_.resize(written);
+        log_.rewind(noted);
+        return false;
+    }
+
+    bool value_at(loss_log::step place, const node& type, std::size_t depth, std::size_t end = unknown) {
+        log_.path.push_back(place);
+        const bool kept = value(type, depth, end);
+        log_.path.pop_back();
+        return kept;
+    }
+
+    bool try_value(const node& type, std::size_t depth, std::size_t end) {
+        std::uint64_t count = type.kind == form::array ? type.detail : type.count();
+        if (type.kind <= form::enumeration) return scalar(type, depth);
+        if (type.kind == form::optional)
+            return take(count, 1) && (count == 0 ? (out_ += "null", true) : value(in_.part(type, 0), depth));
+        if (depth >= options_.limits.max_depth) return stop(depth_error(options_.limits.max_depth));
+        switch (type.kind) {
+            case form::record: return out_ += '{', fields(type, depth, end);
+            case form::variant:
+                if (count == 0) return contradict("a variant has no alternatives");
+                return take(count, count - 1) && alternative(type, static_cast<std::size_t>(count), depth);
+            case form::map: return take(count) && entries(type, count, depth);
+            case form::list: return take(count) && elements(type, count, depth);
+            default: return (count != 0 || take_bytes(1)) && elements(type, count, depth);
+        }
+    }
+
+    bool scalar(const node& type, std::size_t depth) {
+        const std::size_t start = at_;
+        std::uint64_t size = type.size;
+        if (size == 0 && !take(size)) return false;
+        const std::size_t content = at_;
+        if (!take_bytes(size)) return type.kind == form::json && !fault_ && damaged_text(content, depth);
+        const std::string_view bytes = in_.bytes.substr(start, at_ - start);
+        if (checker_.pass(type, bytes.data(), depth) == nullptr) {
+            if (checker_.fault.code == errc::too_deep) return stop(depth_error(options_.limits.max_depth));
+            return stop({.code = errc::damaged, .detail = checker_.fault.detail});
+        }
+        const char* const written = write_scalar(w_, w_.at(0), type, bytes, depth);
+        if (w_.failed()) return stop(size_error(options_.limits.max_size));
+        out_.append(w_.at(0), w_.offset(written));
+        return true;
+    }
+
+    /// The free-form value from `start` up to the position. It may be the whole save, as a scene's is.
+    bool damaged_text(std::size_t start, std::size_t depth) {
+        std::string text(in_.bytes.substr(start, at_ - start));
+        for (const byte_range& gap : lost_) {
+            if (gap.begin >= at_) break;
+            const std::size_t begin = (std::max)(gap.begin, start);
+            if (gap.end > begin) std::fill_n(text.data() + (begin - start), (std::min)(gap.end, at_) - begin, '\0');
+        }
+        const auto json = json_mender(log_, options_.limits.max_depth - depth, options_.join).run(text, adrift_);
+        if (json) out_ += *json;
+        return static_cast<bool>(json);
+    }
+
+    /// Each item is followed by a comma, and the closer takes the place of the last.
+    void close(char closer) {
+        if (out_.ends_with(',')) out_.pop_back();
+        out_ += closer;
+    }
+
+    bool member(std::string_view name, const node& type, std::size_t depth, std::size_t end = unknown) {
+        const std::size_t written = out_.size();
+        out_.append("\"").append(name).append("\":");
+        if (value_at({name}, type, depth, end)) return out_ += ',', true;
+        out_.resize(written);
+        const bool fixed = type.kind == form::array || type.kind == form::tuple;
+        log_.add_at({name}, errc::dropped_value, fixed ? "lost, as it would not load with an element missing" : "lost");
+        return false;
+    }
+
+    /// If the record's end is known, so are the places of its last fields, as far back as their sizes are fixed.
+    bool fields(const node& type, std::size_t depth, std::size_t end) {
+        std::size_t first_fixed = type.count();
+        if (type.detail != 0) end = unknown;
+        for (; end != unknown && first_fixed != 0 && in_.part(type, first_fixed - 1).size != 0; --first_fixed) {
+            const std::size_t size = in_.part(type, first_fixed - 1).size;
+            end = size <= end ? end - size : unknown;
+        }
+        bool kept = type.count() == 0 && !adrift_ && take_bytes(1);
+        bool marked = true;
+        for (std::size_t i = 0; i != type.count(); ++i) {
+            if (i == first_fixed && adrift_ && !fault_ && end != unknown && end > at_) at_ = end, adrift_ = false;
+            const std::string_view name = type.names[i].text;
+            const bool has_field = member(name, in_.part(type, i), depth + 1, i + 1 == first_fixed ? end : unknown);
+            kept = kept || has_field;
+            // Without its version, the rest would go through migrations a second time.
+            marked = marked && (has_field || name != "$version");
+        }
+        if (type.detail != 0) kept = kept_keys(depth) || kept;
+        close('}');
+        return kept && marked;
+    }
+
+    bool kept_keys(std::size_t depth) {
+        if (!adrift_ && !is_lost(at_, at_ + 1) && *here() == 0) return ++at_, false;
+        const std::size_t written = out_.size();
+        if (!value({form::json}, depth)) {
+            log_.add(errc::dropped_value, "any unknown keys that it kept are lost");
+            return false;
+        }
+        if (!std::string_view(out_).substr(written).starts_with("{\"")) {
+            out_.resize(written);
+            return contradict("kept keys are no object");
+        }
+        out_.erase(written, 1).back() = ',';
+        return true;
+    }
+
+    bool alternative(const node& type, std::size_t index, std::size_t depth) {
+        const std::string_view tag = type.names[index].text;
+        const node& content = in_.part(type, index);
+        if (tag.empty()) return value(content, depth);
+        out_ += '{';
+        if (type.label.empty()) return member(tag, content, depth + 1) && (close('}'), true);
+        out_ += concat({"\"", type.label, "\":\"", tag, "\""});
+        const std::size_t written = out_.size();
+        out_ += ',';
+        const std::size_t noted = log_.count();
+        if (fields(content, depth, unknown) || log_.count() == noted) return true;
+        out_.resize(written);
+        log_.rewind(noted);
+        log_.add(errc::dropped_value, "all but its tag is lost");
+        return close('}'), true;
+    }
+
+    void note_items(std::string_view noun, std::uint64_t from, std::uint64_t to, std::string_view fate,
+                    errc code = errc::dropped_value) {
+        if (from == to) return;
+        const std::string last = to - from == 1 ? "" : " to " + std::to_string(to - 1);
+        log_.add(code, concat({noun, " ", std::to_string(from), last, ": ", fate}));
+    }
+
+    /// An empty object holds the place of a lost record. Nothing can hold that of another element, so a list ends
+    /// there.
+    bool elements(const node& type, std::uint64_t count, std::size_t depth) {
+        const bool has_stand_in = type.kind != form::tuple && in_.part(type, 0).kind == form::record;
+        std::uint64_t next = 0;
+        const auto stand_in_up_to = [&](std::uint64_t index) {
+            note_items("index", next, index, "lost, and {} holds the place");
+            std::string text;
+            for (; next != index; ++next) text += "{},";
+            return text;
+        };
+        out_ += '[';
+        bool has_gap = false;
+        std::uint64_t unplaced = 0;
+        for (std::uint64_t i = 0; i != count && !adrift_; ++i) {
+            const std::size_t written = out_.size();
+            const std::size_t noted = log_.count();
+            const node& element = in_.part(type, type.kind == form::tuple ? static_cast<std::size_t>(i) : 0);
+            if (!value_at({.index = i}, element, depth + 1)) continue;
+            if (next != i && has_stand_in) {
+                out_.insert(written, stand_in_up_to(i));
+            } else if (next != i && options_.join) {
+                note_items("index", next, i, "lost, so the elements after it have moved up", errc::lossy_value);
+                has_gap = true;
+            } else if (next != i) {
+                out_.resize(written);
+                log_.rewind(noted);
+                ++unplaced;
+                continue;
+            }
+            out_ += ',';
+            next = i + 1;
+        }
+        if (next == 0 && count != 0) return false;
+        if (type.kind != form::list) {
+            // The bound keeps a small file from asking for a long text.
+            if (has_stand_in && count - next <= in_.bytes.size() + 4096) out_ += stand_in_up_to(count);
+            if (next != count || has_gap) return false;
+        }
+        note_items("index", next, count, "lost");
+        if (unplaced != 0)
+            log_.add(errc::unclaimed_data, std::to_string(unplaced) + " of those are whole, but would have to move up");
+        return close(']'), true;
+    }
+
+    /// The text of a map's key, if all of it is there.
+    std::optional<std::string> key(const node& type, std::size_t depth) {
+        const std::size_t written = out_.size();
+        const std::size_t noted = log_.count();
+        const bool whole = value(type, depth) && log_.count() == noted;
+        log_.rewind(noted);
+        std::string text = out_.substr(written);
+        out_.resize(written);
+        return whole ? std::optional(std::move(text)) : std::nullopt;
+    }
+
+    bool entries(const node& type, std::uint64_t count, std::size_t depth) {
+        const bool as_object = is_object(in_, type);
+        const bool parallel = type.detail == map_parallel;
+        const std::string_view key_name = type.names[0].text;
+        const std::string_view value_name = type.names[1].text;
+        const std::size_t inner = depth + (as_object ? 1 : 2);
+        if (inner > options_.limits.max_depth && (count != 0 || parallel))
+            return stop(depth_error(options_.limits.max_depth));
+        const std::size_t start = out_.size();
+        out_ += as_object ? '{' : '[';
+        std::string keys;
+        std::uint64_t next = 0;
+        for (std::uint64_t i = 0; i != count && !adrift_; ++i) {
+            const std::size_t written = out_.size();
+            const std::size_t noted = log_.count();
+            const std::size_t steps = log_.path.size();
+            const std::optional<std::string> whole_key = key(in_.part(type, 0), inner);
+            std::string name = whole_key.value_or("");
+            if (as_object) {
+                if (!name.starts_with('"')) name = concat({"\"", name, "\""});
+                out_.append(name) += ':';
+                log_.path.push_back({name});
+            } else if (parallel) {
+                log_.path.insert(log_.path.end(), {{value_name}, {.index = i}});
+            } else {
+                out_ += concat({"{\"", key_name, "\":", name, ",\"", value_name, "\":"});
+                log_.path.insert(log_.path.end(), {{.index = i}, {value_name}});
+            }
+            const bool kept = value(in_.part(type, 1), inner) && whole_key;
+            log_.path.resize(steps);
+            if (!kept) {
+                out_.resize(written);
+                log_.rewind(noted);
+                continue;
+            }
+            out_ += as_object || parallel ? "," : "},";
+            if (parallel) keys.append(keys.empty() ? "" : ",") += name;
+            if (as_object) note_items("entry", next, i, "lost");
+            if (!as_object) note_items("entry", next, i, "lost, so those after it have moved up", errc::lossy_value);
+            next = i + 1;
+        }
+        note_items("entry", next, count, "lost");
+        close(as_object ? '}' : ']');
+        if (parallel) out_.insert(start, concat({"{\"", key_name, "\":[", keys, "],\"", value_name, "\":"})) += '}';
+        return next != 0 || count == 0;
+    }
+
+    const body& in_;
+    std::span<const byte_range> lost_;
+    const rescue_options& options_;
+    write_options spelling_;
+    std::string scalar_text_;
+    writer w_;
+    walker checker_;
+    loss_log log_;
+    std::string out_;
+    std::size_t at_;
+    bool adrift_ = false;
+    /// A limit that was passed, or bytes that are not lost and yet cannot be right.
+    std::optional<diagnostic> fault_;
+};
+
+}  // namespace keepsake::detail::bin

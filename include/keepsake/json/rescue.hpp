@@ -1,0 +1,51 @@
+#pragma once
+
+/// What can be kept of damaged JSON, for tools. It needs no struct and no simdjson. docs/savetool.md has the rules.
+
+#include <string>
+#include <string_view>
+
+#include <keepsake/json/text.hpp>
+
+namespace keepsake {
+
+struct rescue_options {
+    /// The end may be missing, so nothing is placed by counting back from it.
+    bool cut_short = false;
+    /// Also keeps what follows a gap where its place is a guess, or its index changes.
+    bool join = false;
+    keepsake::limits limits{};
+};
+
+/// Compact JSON of each value that is whole and whose place is certain, in text that is cut short, stops being JSON, or
+/// has gaps of the byte 00 or FF. It fails with `errc::damaged` if there is none. The warnings have paths, and are:
+///
+/// - `dropped_value` for what is lost;
+/// - `broken_reference` for a pointer to a lost object, which is now null;
+/// - `unclaimed_data` for whole values that have no certain place;
+/// - `lossy_value` for values that have moved, or that `join` has placed.
+result<std::string> rescue_json(std::string_view text, const rescue_options& options = {});
+
+}  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+
+#include <keepsake/detail/json/rescue/mender.hpp>
+#include <keepsake/detail/json/rescue/references.hpp>
+
+namespace keepsake {
+
+KEEPSAKE_ONCE result<std::string> rescue_json(std::string_view text, const rescue_options& options) {
+    return detail::or_out_of_memory([&]() -> result<std::string> {
+        if (text.size() > options.limits.max_size) return detail::size_error(options.limits.max_size);
+        detail::loss_log log(options.limits.max_warnings);
+        const auto json = detail::json_mender(log, options.limits.max_depth, options.join)
+                              .run(detail::after_bom(text), options.cut_short);
+        if (!json) return json.error();
+        return log.attach_to(detail::without_broken_references(*json, log));
+    });
+}
+
+}  // namespace keepsake
+
+#endif
