@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <keepsake/save/files.hpp>
+
 #include "containers.hpp"
 
 namespace savetool {
@@ -33,6 +35,8 @@ struct request {
     bool encrypt = false;
     std::optional<int> data_version;
     std::string version_key;
+    bool join = false;
+    std::optional<std::size_t> block;
     std::string space = "game";
     std::string name = "Save";
 };
@@ -45,12 +49,18 @@ int diff(const request& asked);
 int structs(const request& asked);
 
 int set(const request& asked);
+int remove_value(const request& asked);
 int convert(const request& asked);
 int restore(const request& asked);
+int rescue(const request& asked);
 
 /// Prints an error, and returns `exit_failed`.
 int fail(const fault& what, const std::string& file = {});
 void warn(const ks::warning& note);
+
+/// Replaces a file in one step, or prints the bytes if its name is `-`.
+int write_to(const std::string& name, const ks::result<std::string>& bytes, ks::keep_backup backup,
+             const secret& key = {});
 
 /// Opens a file, or prints why not.
 std::optional<save> open_or_explain(const std::string& name, const secret& key);

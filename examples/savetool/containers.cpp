@@ -134,16 +134,20 @@ std::vector<ks::codec> codecs_at_hand([[maybe_unused]] const secret& key) {
     return known;
 }
 
-std::string backup_of(const std::string& name) {
+std::string target_of_link(const std::string& name) {
     // Not `canonical`: the file may be gone, and its backup still there.
     std::filesystem::path path = path_of(name);
     std::error_code ignored;
-    if (std::filesystem::exists(path_of(name + ".bak"), ignored)) return name + ".bak";
     for (int links = 0; links < 40 && std::filesystem::is_symlink(path, ignored); ++links) {
         path = path.parent_path() / std::filesystem::read_symlink(path, ignored);
     }
     const std::u8string text = path.u8string();
-    return std::string(text.begin(), text.end()) + ".bak";
+    return {text.begin(), text.end()};
+}
+
+std::string backup_of(const std::string& name) {
+    std::error_code ignored;
+    return (std::filesystem::exists(path_of(name + ".bak"), ignored) ? name : target_of_link(name)) + ".bak";
 }
 
 bool is_stream(const std::string& name) {

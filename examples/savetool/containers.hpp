@@ -49,6 +49,9 @@ struct opened {
 
 std::filesystem::path path_of(const std::string& name);
 
+/// `name` itself if it is no link.
+std::string target_of_link(const std::string& name);
+
 /// For a link it stands beside the link, as in a store, or else beside the file that the link leads to.
 std::string backup_of(const std::string& name);
 

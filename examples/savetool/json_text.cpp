@@ -58,6 +58,15 @@ std::string line_start(std::string_view gap) {
     return std::string(gap.substr(gap[line - 1] == '\r' ? line - 1 : line));
 }
 
+/// What stands between two items, without its comma.
+std::string without_comma(std::string_view gap) {
+    ks::json_cursor cursor(gap);
+    if (cursor.skip_comments().peek() != ',') return std::string(gap);
+    return std::string(gap).erase(gap.size() - cursor.rest().size(), 1);
+}
+
+bool has_comment(std::string_view gap) { return gap.find('/') != std::string_view::npos; }
+
 }  // namespace
 
 ks::result<json_text> json_text::parse(std::string&& text) {
@@ -123,6 +132,37 @@ ks::result<std::string> json_text::added(std::string_view pointer, std::string_v
         item += *quoted + (item.size() > 1 ? ": " : ":");
     }
     return replaced(last.substr(last.size()), item.append(json));
+}
+
+ks::result<std::string> json_text::removed(std::string_view pointer) const {
+    if (pointer.empty()) return ks::error{ks::errc::invalid_name, "the whole of the data cannot be removed"};
+    const auto found = find(pointer);
+    if (!found) return found.error();
+    const std::size_t slash = pointer.rfind('/');
+    const std::string_view parent = *find(pointer.substr(0, slash));
+    const std::string key = *key_of_step(pointer.substr(slash + 1));
+
+    std::string kept(parent.substr(0, 1));
+    // What follows the last item that is kept. How it ends depends on whether another comes.
+    std::string pending(parent.data() + 1, ks::json_cursor(parent.substr(1)).skip_comments().rest().data());
+    for (ks::json_items item(parent); item.next();) {
+        const std::string_view gap(item.value.data() + item.value.size(), item.whole.data() + item.whole.size());
+        // A key that is given twice goes twice, or a load would take the earlier one.
+        if (is_object(parent) ? item.key != key : item.value.data() != found->data()) {
+            kept.append(pending).append(item.whole.data(), gap.data());
+            pending = gap;
+            continue;
+        }
+        const std::string rest = without_comma(gap);
+        const bool is_last = gap.data() + gap.size() == &parent.back();
+        if (is_last && !has_comment(pending)) {
+            pending = kept.size() == 1 ? rest : gap;
+            continue;
+        }
+        if (is_last && rest == gap) pending = without_comma(pending);
+        if (has_comment(rest)) pending += ks::json_cursor(rest).rest();
+    }
+    return replaced(parent, kept + pending + parent.back());
 }
 
 }  // namespace savetool

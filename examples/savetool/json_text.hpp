@@ -36,6 +36,9 @@ public:
     /// The bytes with `json` as a new last member or element, where `pointer` leads to nothing yet.
     [[nodiscard]] ks::result<std::string> added(std::string_view pointer, std::string_view json) const;
 
+    /// The bytes without the member or element that `pointer` names. Comments stay.
+    [[nodiscard]] ks::result<std::string> removed(std::string_view pointer) const;
+
 private:
     std::string bytes_;
     std::size_t root_start_ = 0;

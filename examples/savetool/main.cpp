@@ -1,4 +1,4 @@
-// savetool: looks inside, checks, edits and converts saves, with no struct needed. docs/savetool.md is its manual.
+// savetool: looks inside, checks, edits, converts and rescues saves, with no struct. docs/savetool.md is its manual.
 
 #include <cstdlib>
 #include <iostream>
@@ -48,8 +48,9 @@ void parse_verbatim(CLI::App& app, int argc, char** argv) {
 }
 
 int run(int argc, char** argv) {
-    CLI::App app("Looks inside, checks, edits and converts saves: plain JSON, keepsake store files and .pc files.",
-                 "savetool");
+    CLI::App app(
+        "Looks inside, checks, edits, converts and rescues saves: plain JSON, keepsake store files and .pc files.",
+        "savetool");
     app.footer(
         "A FILE may be - for standard input.\n"
         "Exit codes: 0 done; 1 damaged, different or no such value; 2 any other failure.");
@@ -86,12 +87,16 @@ int run(int argc, char** argv) {
     sub->add_option("POINTER", asked.pointer, pointer_help);
     sub->add_flag("-r,--raw", asked.raw, "Print a string's text, with no quotes or escapes");
 
-    sub = on_file("set", set, "Change one value, and keep the old file as FILE.bak");
+    sub = on_file("set", set, "Change one value, and keep the old file beside it");
     sub->add_option("POINTER", asked.pointer, pointer_help)->required();
     sub->add_option("VALUE", asked.value, "JSON, or - for standard input. Put -- before text that starts with a dash")
         ->required();
     sub->add_flag("-s,--string", asked.raw, "VALUE is plain text, to be stored as a string");
     sub->add_flag("--add", asked.add, "Add the key if it is not there. A pointer that ends in /- adds to a list");
+    sub->add_flag("--force", asked.force, "Change even a signed .pc file");
+
+    sub = on_file("remove", remove_value, "Take out one key or element, and keep the old file beside it");
+    sub->add_option("POINTER", asked.pointer, pointer_help)->required();
     sub->add_flag("--force", asked.force, "Change even a signed .pc file");
 
     sub = command("diff", diff, "Print the paths at which two saves differ");
@@ -110,6 +115,20 @@ int run(int argc, char** argv) {
     sub->add_flag("--force", asked.force, "Replace OUTPUT if it exists");
 
     on_file("restore", restore, "Put FILE.bak in place of FILE, and keep the file that it replaces");
+
+    sub = on_file("rescue", rescue, "Write a good save of what is left in a damaged one, and list what is lost");
+    sub->add_option("OUTPUT", asked.second_file, "Another file, or - for standard output")->required();
+    sub->add_option("--data-version", asked.data_version, "The version of the data, if that is lost")
+        ->check(CLI::Range(1, (std::numeric_limits<int>::max)()));
+    sub->add_option("--to", asked.target, "The container, if the file's start is lost")
+        ->check(CLI::IsMember({"json", "save"}));
+    sub->add_flag("--join", asked.join,
+                  "Also keep what follows a gap where its place is a guess, or its index changes");
+    sub->add_option("--block", asked.block,
+                    "In binary or compressed data, take each run of this many zeros for damage, and believe the rest. "
+                    "0 believes all")
+        ->check(CLI::NonNegativeNumber);
+    sub->add_flag("--force", asked.force, "Replace OUTPUT if it exists");
 
     sub = command("structs", structs, "Print a C++ header whose structs load these samples");
     sub->add_option("FILE", asked.files)->required();

@@ -21,21 +21,17 @@ int finish(const ks::result<void>& done, const std::string& name) {
     return done ? exit_ok : fail({done.error()}, name);
 }
 
-int write_to(const std::string& name, const ks::result<std::string>& bytes, ks::keep_backup backup,
-             const secret& key = {}) {
-    if (finish(bytes.status(), name) != exit_ok) return exit_failed;
-    if (name == "-") {
-        std::cout << *bytes;
-        return exit_ok;
-    }
-    if (is_stream(name)) return fail({{ks::errc::io, "this is not a regular file; give - for standard output"}}, name);
-    return finish(ks::replace_file(path_of(name), *bytes, backup, codecs_at_hand(key)), name);
-}
-
 /// The store would take a good .pc file for a damaged save.
 ks::keep_backup backup_rule_for(const std::string& name) {
     const auto old = name == "-" || is_stream(name) ? std::string() : ks::read_file(path_of(name));
     return old && looks_masked(*old) && ks::pc::decode(*old) ? ks::keep_backup::always : ks::keep_backup::if_good;
+}
+
+/// A backup that is there may be the player's last good save, so only a file that has none becomes one.
+int write_sparing_backup(const std::string& name, const ks::result<std::string>& bytes, const secret& key) {
+    std::error_code ignored;
+    const bool has_backup = std::filesystem::exists(path_of(backup_of(name)), ignored);
+    return write_to(name, bytes, has_backup ? ks::keep_backup::aside : backup_rule_for(name), key);
 }
 
 /// The JSON to put in, or nothing once it has said why not.
@@ -61,17 +57,33 @@ bool is_signed(const save& file) {
            !ks::unquote_json(file.json.find("/header/sign").value_or("")).value_or("").empty();
 }
 
-ks::result<std::string> edited(const save& file, const request& asked, const std::string& json) {
-    if (is_signed(file) && !asked.force) {
-        return ks::error{ks::errc::read_only, "the .pc file is signed, and so read-only; give --force to change it"};
-    }
-    const auto found = file.json.find(asked.pointer);
-    if (found) return file.json.replaced(*found, json);
+ks::result<std::string> with_value(const json_text& text, const request& asked, const std::string& json) {
+    const auto found = text.find(asked.pointer);
+    if (found) return text.replaced(*found, json);
     if (found.error().code != ks::errc::not_found) return found.error();
-    if (asked.add) return file.json.added(asked.pointer, json);
+    if (asked.add) return text.added(asked.pointer, json);
     ks::error why = found.error();
     if (why.path == asked.pointer) why.detail += "; give --add to add a value";
     return why;
+}
+
+/// Writes `text` in place of the data of `file`.
+int write_edited(const save& file, ks::result<std::string> text, const request& asked) {
+    if (is_signed(file) && !asked.force) {
+        text = ks::error{ks::errc::read_only, "the .pc file is signed, and so read-only; give --force to change it"};
+    }
+    if (!text) {
+        fail({text.error()}, asked.file);
+        return text.error().code == ks::errc::not_found ? exit_no : exit_failed;
+    }
+    // A new value may have made the whole too deep to load.
+    const auto json = json_text::parse(std::move(*text));
+    if (!json) return fail({json.error()}, asked.file);
+    return write_sparing_backup(asked.file,
+                                file.kind == container::pc     ? encode_pc(*json, file.parts)
+                                : file.kind == container::save ? encode_store(file.header, json->bytes(), asked.key)
+                                                               : json->bytes(),
+                                asked.key);
 }
 
 ks::result<container> target_of(const request& asked) {
@@ -136,26 +148,28 @@ ks::result<std::string> converted(const save& file, container target, const requ
 
 }  // namespace
 
+int write_to(const std::string& name, const ks::result<std::string>& bytes, ks::keep_backup backup, const secret& key) {
+    if (finish(bytes.status(), name) != exit_ok) return exit_failed;
+    if (name == "-") {
+        std::cout << *bytes;
+        return exit_ok;
+    }
+    if (is_stream(name)) return fail({{ks::errc::io, "this is not a regular file; give - for standard output"}}, name);
+    return finish(ks::replace_file(path_of(name), *bytes, backup, codecs_at_hand(key)), name);
+}
+
 int set(const request& asked) {
     if (asked.file == "-" && asked.value == "-" && !asked.raw) {
         return fail({{.detail = "the file and the value cannot both be standard input"}});
     }
     const auto value = new_value(asked);
     const auto file = value ? open_or_explain(asked.file, asked.key) : std::nullopt;
-    if (!file) return exit_failed;
-    auto text = edited(*file, asked, *value);
-    if (!text) {
-        fail({text.error()}, asked.file);
-        return text.error().code == ks::errc::not_found ? exit_no : exit_failed;
-    }
-    // The new value may have made the whole too deep to load.
-    const auto json = json_text::parse(std::move(*text));
-    if (!json) return fail({json.error()}, asked.file);
-    if (file->kind == container::pc)
-        return write_to(asked.file, encode_pc(*json, file->parts), ks::keep_backup::always);
-    if (file->kind == container::json) return write_to(asked.file, json->bytes(), ks::keep_backup::if_good);
-    return write_to(asked.file, encode_store(file->header, json->bytes(), asked.key), ks::keep_backup::if_good,
-                    asked.key);
+    return file ? write_edited(*file, with_value(file->json, asked, *value), asked) : exit_failed;
+}
+
+int remove_value(const request& asked) {
+    const auto file = open_or_explain(asked.file, asked.key);
+    return file ? write_edited(*file, file->json.removed(asked.pointer), asked) : exit_failed;
 }
 
 int convert(const request& asked) {
@@ -171,7 +185,7 @@ int convert(const request& asked) {
         return fail({{ks::errc::already_exists, "the file exists; give --force to replace it"}}, name);
     }
     const auto file = open_or_explain(asked.file, asked.key);
-    return file ? write_to(name, converted(*file, *target, asked), backup_rule_for(name), asked.key) : exit_failed;
+    return file ? write_sparing_backup(name, converted(*file, *target, asked), asked.key) : exit_failed;
 }
 
 int restore(const request& asked) {

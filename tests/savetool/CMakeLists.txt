@@ -5,8 +5,10 @@ endif()
 
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)
-    add_test(NAME savetool.commands COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/commands.py")
-    set_tests_properties(savetool.commands PROPERTIES ENVIRONMENT
+    foreach(name commands rescue)
+        add_test(NAME savetool.${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${name}.py")
+    endforeach()
+    set_tests_properties(savetool.commands savetool.rescue PROPERTIES ENVIRONMENT
         "SAVETOOL=$<TARGET_FILE:savetool>;CORPUS=${KEEPSAKE_CORPUS_DIR};ZSTD=$<BOOL:${KEEPSAKE_WITH_ZSTD}>;SODIUM=$<BOOL:${KEEPSAKE_WITH_SODIUM}>")
 endif()
 

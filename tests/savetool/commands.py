@@ -1,16 +1,9 @@
-"""Runs savetool as a user would. The environment gives SAVETOOL, CORPUS, ZSTD and SODIUM."""
+"""Every command but `rescue`."""
 import json
 import os
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-FIXTURES = HERE.parent / "fixtures" / "format1"
-CORPUS = Path(os.environ.get("CORPUS", "absent"))
-CODECS = os.environ.get("ZSTD") == "1" and os.environ.get("SODIUM") == "1"
-KEY = "fixture key"
+from tool import CODECS, CORPUS, FIXTURES, HERE, KEY, ToolTest
 
 ROOM = '{"roomName":"Study","sign":"%s"}\r\n{"items":[1.50,"\xe9"]}\n'
 AWKWARD = b'\xef\xbb\xbf{\r\n\t"gold" : 1.50, // rich\r\n\t"a/b":{"~":[1E3,"\\u0041",NaN,]},\r\n\t"gold": 2\r\n}\r\n'
@@ -20,27 +13,7 @@ def masked(text):
     return "".join(chr(ord(c) ^ 129) for c in text).encode()
 
 
-class Savetool(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def file(self, name, content):
-        (self.folder / name).write_bytes(content)
-        return self.folder / name
-
-    def run_tool(self, *words, code=0, stdin=b"", key=""):
-        done = subprocess.run([os.environ["SAVETOOL"], *words], input=stdin, capture_output=True, cwd=self.folder,
-                              env={**os.environ, "KEEPSAKE_KEY": key})
-        self.assertEqual(done.returncode, code, done.stderr)
-        self.errors = done.stderr.decode()
-        return done.stdout
-
-    def refuses(self, cause, *words, code=2, **options):
-        self.run_tool(*words, code=code, **options)
-        self.assertIn(cause, self.errors)
-
+class Commands(ToolTest):
     def test_usage(self):
         self.assertIn(b"structs", self.run_tool("--help"))
         self.assertIn(b"--add", self.run_tool("set", "--help"))
@@ -82,6 +55,47 @@ class Savetool(unittest.TestCase):
         self.run_tool("set", path, "/a/-", "1", "--add")
         self.run_tool("set", path, "/a/-", "2", "--add")
         self.assertEqual(path.read_bytes(), b'{\r\n  "a": [1,2],\r\n  "b": true\r\n}')
+
+    def test_remove(self):
+        for text, pointer, left in [
+                ("[1, 2, 3]", "/0", "[2, 3]"), ("[1, 2, 3]", "/1", "[1, 3]"), ("[1, 2, 3]", "/2", "[1, 2]"),
+                ("[[7]]", "/0/0", "[[]]"), ("[1,2,]", "/1", "[1,]"), ("[1,]", "/0", "[]"),
+                ('{\r\n  "a": 1,\r\n  "b/": 2\r\n}', "/b~1", '{\r\n  "a": 1\r\n}'),
+                ('{"a":1,"b":2,"a":3,"\\u0061":4}', "/a", '{"b":2}'), ('{"":1,7:2}', "/", "{7:2}"),
+                ("[1, // one\n 2]", "/1", "[1 // one\n ]"), ("[1, // one\n 2]", "/0", "[// one\n 2]"),
+                ("[/* , */ 1 /* , */ ]", "/0", "[/* , */ /* , */ ]"), ("[1,2 // two\n]", "/1", "[1 // two\n]")]:
+            self.assertEqual(self.run_tool("remove", "-", pointer, stdin=text.encode()).decode(), left)
+        path = self.file("a.json", b'{"a":[1]}')
+        self.refuses("no such key", "remove", path, "/b", code=1)
+        self.refuses("the list has 1", "remove", path, "/a/1", code=1)
+        self.refuses("the whole", "remove", path, "")
+        self.refuses("--force", "remove", self.file("room.pc", masked(ROOM % "me")), "/body/items/0")
+        self.assertEqual(sorted(file.name for file in self.folder.iterdir()), ["a.json", "room.pc"])
+
+    def test_remove_keeps_a_save_whole(self):
+        for format in ["format1", "format2"]:
+            original = FIXTURES.parent / format / "full_header.sav"
+            path = self.file(format, original.read_bytes())
+            self.run_tool("remove", path, "/gold")
+            self.run_tool("verify", path)
+            self.assertEqual(path.read_bytes().split(b',"size"')[0], original.read_bytes().split(b',"size"')[0])
+            self.assertEqual(self.run_tool("diff", original, path, code=1), b"- /gold: 7\n")
+
+    def test_no_edit_replaces_a_backup(self):
+        stored = (FIXTURES / "full_header.sav").read_bytes()
+        for name, content, pointer in [("1.sav", stored, "/gold"), ("a.json", b'{"gold":7}', "/gold"),
+                                       ("2.sav", (FIXTURES.parent / "format2" / "full_header.sav").read_bytes(), "/gold"),
+                                       ("a.pc", masked(ROOM % ""), "/header/roomName")]:
+            path, backup = self.file(name, content), self.file(name + ".bak", content[:-1])
+            source = self.file("source", content)
+            for words in [("set", path, pointer, "8"), ("set", path, pointer, "9"), ("remove", path, pointer),
+                          ("convert", source, path, "--force"), ("set", path, pointer, "1"),
+                          ("rescue", source, path, "--force")]:
+                before = path.read_bytes()
+                self.run_tool(*words)
+                self.assertEqual(backup.read_bytes(), content[:-1])
+                self.assertEqual((self.folder / self.errors.split("kept as ")[1].strip()).read_bytes(), before)
+            self.assertIn(content, [kept.read_bytes() for kept in self.folder.glob(name + ".kept*")])
 
     def test_comments_and_bare_keys_stay(self):
         text = b'/* [ */ { // "\n\t/* a */ 7 /* : */ : [ /* ] */ ], -12: [1, /* , */ ],\n} // }'

@@ -24,6 +24,8 @@ enum class keep_backup : std::uint8_t {
     always,
     /// As a store does: if it is a whole save or JSON. Any other is set aside, as is a backup of a later version.
     if_good,
+    /// The backup stays as it is. The file is set aside as `NAME.kept`, with a warning that says where.
+    aside,
 };
 
 /// The bytes of a regular file. One too large to hold a body of `bounds.max_size` is refused unread.
@@ -54,7 +56,11 @@ KEEPSAKE_ONCE result<void> replace_file(const std::filesystem::path& path, std::
         return at.folder->exclusively([&] {
             if (backup != keep_backup::if_good) {
                 detail::replacer changes(*at.folder, detail::default_patience);
-                const bool keeps = backup == keep_backup::always && changes.exists(at.name);
+                const bool keeps = backup != keep_backup::never && changes.exists(at.name);
+                if (keeps && backup == keep_backup::aside) {
+                    return changes.replace(at.name, {&bytes, 1}, detail::kept_suffix,
+                                           {.why_kept = warning{.code = errc::already_exists, .file = at.name}});
+                }
                 return changes.replace(at.name, {&bytes, 1}, keeps ? detail::backup_suffix : "");
             }
             detail::presumed_build game{codecs};

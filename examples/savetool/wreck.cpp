@@ -1,0 +1,118 @@
+#include "wreck.hpp"
+
+#include <algorithm>
+
+#include <keepsake/binary/calls.hpp>
+#include <keepsake/save/format.hpp>
+
+namespace savetool {
+namespace {
+
+constexpr std::string_view gap_bytes("\0\xFF", 2);
+constexpr std::string_view header_start = R"({"$keepsake":)";
+
+bool has_magic(std::string_view body) { return ks::is_binary(body) || body.starts_with(zstd_magic); }
+
+bool ends_as_a_header(std::string_view line) {
+    constexpr std::string_view key = R"("checksum":")";
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.size() < key.size() + 18 || !line.ends_with("\"}")) return false;
+    line = line.substr(line.size() - key.size() - 18);
+    return line.starts_with(key) && line.find_first_not_of("0123456789abcdef", key.size()) == line.size() - 2;
+}
+
+/// Whether it is the start of one document, and not, say, the first of several elements.
+bool may_be_a_body(std::string_view text) {
+    if (!is_object(text) && !is_list(text)) return has_magic(text);
+    ks::json_cursor cursor(text);
+    cursor.next_value();
+    return cursor.at_end();
+}
+
+/// Each member is looked for by itself, as the damage may be before it. It is whole if the next one starts after it.
+std::string_view whole_member(std::string_view line, const std::string& key) {
+    const std::string opening = '"' + key + "\":";
+    const std::size_t start = line.find(opening);
+    if (start == std::string_view::npos) return {};
+    ks::json_cursor cursor(line.substr(start + opening.size()));
+    const std::string_view value = cursor.next_value();
+    const bool is_number = !value.empty() && value[0] != '"' && !is_object(value) && !is_list(value);
+    return !is_number || cursor.peek() == ',' ? value : std::string_view();
+}
+
+void read_members(wreck& file) {
+    std::string line = std::string(header_start) + R"(1,"version":1)";
+    for (const std::string key : {"version", "time", "revision", "sequence", "metadata", "thumbnail", "codecs"}) {
+        const std::string longer = line + ",\"" + key + "\":" + std::string(whole_member(file.line, key));
+        const auto header = ks::decode_save_header(longer + "}");
+        if (!header) continue;
+        file.header = *header;
+        file.keys.push_back(key);
+        line = longer;
+    }
+    file.size = integer_of<std::size_t>(whole_member(file.line, "size"));
+    file.version_is_lost = std::ranges::count(file.keys, "version") == 0;
+}
+
+/// The store puts `$version` first.
+bool has_lost_first_key(std::string_view intact) {
+    constexpr std::string_view key = R"("$version")";
+    ks::json_cursor cursor(intact);
+    if (cursor.skip_comments().next() != "{") return false;
+    if (key.starts_with(cursor.skip_comments().rest())) return true;
+    if (cursor.next() != key || cursor.next() != ":") return false;
+    return !integer_of<int>(cursor.next()) || (cursor.peek() != ',' && cursor.peek() != '}');
+}
+
+wreck split_after_header(std::string_view text) {
+    const std::string_view line = ks::json_cursor(text).next_value();
+    std::string_view body(line.data() + line.size(), text.data() + text.size());
+    body.remove_prefix((std::min)(body.find_first_not_of(" \t\r"), body.size()));
+    // The line feed, or what has become of it.
+    if (!body.empty() && !is_object(body) && !is_list(body) && !has_magic(body)) body.remove_prefix(1);
+    return {.kind = container::save, .line = line, .body = body};
+}
+
+wreck split_by_signs(std::string_view text) {
+    if (has_magic(text)) return {.kind = container::save, .body = text};
+    const std::string_view intact = text.substr(0, text.find_first_of(gap_bytes));
+    const std::size_t alike =
+        static_cast<std::size_t>(std::ranges::mismatch(intact, header_start).in1 - intact.begin());
+    const bool starts_as_header = alike > 3 && (alike == intact.size() || alike + 1 >= header_start.size());
+    const char first = ks::json_cursor(intact).skip_comments().peek();
+    const bool has_no_start = alike == intact.size() || (first != '{' && first != '[');
+
+    if (const std::size_t end = text.find('\n'); end != std::string_view::npos) {
+        const std::string_view line = text.substr(0, end);
+        const std::string_view body = text.substr(end + 1);
+        const bool has_signs = starts_as_header || has_no_start || line.find(R"(,"time":")") < 64;
+        const bool is_header = ends_as_a_header(line) || (starts_as_header && line.ends_with("\"}"));
+        if (is_header ? !is_blank(body) : has_signs && may_be_a_body(body))
+            return {.kind = container::save, .line = line, .body = body};
+    }
+    if (!starts_as_header && !has_no_start)
+        return {.kind = container::json, .body = text, .version_is_lost = has_lost_first_key(intact)};
+
+    // The gap goes on into the body, or up to it.
+    wreck file{.line = intact, .body = text.substr(intact.size())};
+    const std::string_view after =
+        file.body.substr((std::min)(file.body.find_first_not_of(gap_bytes), file.body.size()));
+    if (has_magic(after)) file.body = after;
+    if (starts_as_header || has_magic(after)) file.kind = container::save;
+    return file;
+}
+
+}  // namespace
+
+wreck survey(std::string_view bytes) {
+    const std::string_view text = after_bom(bytes);
+    const bool has_header = static_cast<bool>(ks::decode_save_header(bytes));
+    wreck file = has_header ? split_after_header(text) : split_by_signs(text);
+    file.offset = bytes.size() - file.body.size();
+    if (file.kind != container::json) read_members(file);
+    file.header_is_whole =
+        has_header && file.size && ends_as_a_header(compacted(file.line)) && bytes[file.offset - 1] == '\n';
+    return file;
+}
+
+}  // namespace savetool
