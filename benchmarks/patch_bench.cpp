@@ -87,6 +87,24 @@ void run() {
     time_wide_object("erase", [](ks::value& object, const key_list& keys) {
         for (const std::string& key : keys) bench::require(object.erase(key), "each key is erased");
     });
+    time_wide_object("erase from the back", [](ks::value& object, const key_list& /*keys*/) {
+        ks::value::object& members = *object.as_object();
+        while (!members.empty()) members.erase((members.end() - 1)->key);
+    });
+    time_wide_object("erase from the front", [](ks::value& object, const key_list& /*keys*/) {
+        ks::value::object& members = *object.as_object();
+        while (!members.empty()) members.erase(members.begin()->key);
+    });
+    time_wide_object("erase in any order", [](ks::value& object, const key_list& keys) {
+        for (std::size_t i = 0; i < keys.size(); ++i)
+            bench::require(object.erase(keys[i * 7919 % keys.size()]), "each key is erased");
+    });
+    time_wide_object("erase while iterating", [](ks::value& object, const key_list& /*keys*/) {
+        ks::value::object& members = *object.as_object();
+        for (auto at = members.begin(); at != members.end();) {
+            if (at->key[0] < '8' || !members.erase(at->key)) ++at;
+        }
+    });
     time_wide_object("merge and compare", [](ks::value& object, const key_list& /*keys*/) {
         ks::value merged;
         for (const auto& [key, content] : *object.as_object()) merged[key] = content;

@@ -54,7 +54,7 @@ public:
     /// What iterating an object gives: `key` and `value`.
     using member = detail::value_member;
 
-    value() noexcept;
+    value() = default;
     value(std::nullptr_t) noexcept;
     template <std::same_as<bool> T> value(T flag) : data_(std::in_place_type<bool>, flag) {}
     template <detail::value_integer T> value(T number) : value(detail::number_text{std::to_string(+number)}) {}
@@ -84,10 +84,12 @@ public:
     /// The content, or null if it is of another kind.
     [[nodiscard]] const std::string* as_string() const noexcept { return std::get_if<std::string>(&data_); }
     [[nodiscard]] std::string* as_string() noexcept { return std::get_if<std::string>(&data_); }
-    [[nodiscard]] const array* as_array() const { return std::get_if<array>(&opened_if(kind::array).data_); }
-    [[nodiscard]] array* as_array() { return const_cast<array*>(std::as_const(*this).as_array()); }
-    [[nodiscard]] const object* as_object() const { return std::get_if<object>(&opened_if(kind::object).data_); }
-    [[nodiscard]] object* as_object() { return const_cast<object*>(std::as_const(*this).as_object()); }
+    [[nodiscard]] const array* as_array() const noexcept { return std::get_if<array>(&opened_if(kind::array).data_); }
+    [[nodiscard]] array* as_array() noexcept { return const_cast<array*>(std::as_const(*this).as_array()); }
+    [[nodiscard]] const object* as_object() const noexcept {
+        return std::get_if<object>(&opened_if(kind::object).data_);
+    }
+    [[nodiscard]] object* as_object() noexcept { return const_cast<object*>(std::as_const(*this).as_object()); }
 
     /// A number's spelling, or empty.
     [[nodiscard]] std::string_view number_text() const noexcept {
@@ -115,22 +117,24 @@ public:
     }
 
     /// The number of elements or members. 0 for the other kinds.
-    [[nodiscard]] std::size_t size() const {
+    [[nodiscard]] std::size_t size() const noexcept {
         if (const array* elements = as_array()) return elements->size();
         return as_object() != nullptr ? as_object()->size() : 0;
     }
 
     /// Null unless this is an object with the key.
-    [[nodiscard]] const value* find(std::string_view key) const {
+    [[nodiscard]] const value* find(std::string_view key) const noexcept {
         return as_object() != nullptr ? as_object()->find(key) : nullptr;
     }
-    [[nodiscard]] value* find(std::string_view key) {
+    [[nodiscard]] value* find(std::string_view key) noexcept {
         return as_object() != nullptr ? as_object()->find(key) : nullptr;
     }
-    [[nodiscard]] bool contains(std::string_view key) const { return find(key) != nullptr; }
+    [[nodiscard]] bool contains(std::string_view key) const noexcept {
+        return as_object() != nullptr && as_object()->contains(key);
+    }
 
     /// The member, or a null value if there is none.
-    [[nodiscard]] const value& operator[](std::string_view key) const;
+    [[nodiscard]] const value& operator[](std::string_view key) const noexcept;
 
     /// The member, added if it is not there. Anything but an object is first replaced by an empty one.
     value& operator[](std::string_view key);
@@ -139,9 +143,9 @@ public:
     template <std::integral Index> void operator[](Index) const = delete;
 
     /// False unless this is an object with the key.
-    bool erase(std::string_view key) { return as_object() != nullptr && as_object()->erase(key); }
+    bool erase(std::string_view key) { return opens_as(*this, kind::object) && as_object()->erase(key); }
     bool rename(std::string_view from, std::string_view to) {
-        return as_object() != nullptr && as_object()->rename(from, to);
+        return opens_as(*this, kind::object) && as_object()->rename(from, to);
     }
 
     /// Numbers compare by their exact value, and objects in any order of keys. NaN and the infinities equal the strings
@@ -154,6 +158,9 @@ private:
         const auto* text = std::get_if<detail::unread>(&json.data_);
         return text != nullptr && text->content() == nullptr ? text->text() : std::string_view();
     }
+
+    /// Whether it is of that kind. What may throw asks this first, as the accessors cannot report a lack of memory.
+    friend bool opens_as(const value& json, kind wanted) { return json.opened_if(wanted).type() == wanted; }
 
     [[nodiscard]] const value& opened_if(kind wanted) const {
         const auto* text = std::get_if<detail::unread>(&data_);
@@ -237,10 +244,11 @@ struct value_object::extras {
     std::unique_ptr<member_index> index;
 };
 
-KEEPSAKE_ONCE std::ptrdiff_t slot_of(member_index& index, std::ptrdiff_t position, bool lends) noexcept {
-    const std::size_t slot = index.slot_at(static_cast<std::size_t>(position));
-    if (lends) index.lend(slot);
-    return static_cast<std::ptrdiff_t>(slot);
+KEEPSAKE_ONCE std::ptrdiff_t slot_of(member_index& index, value_member* all, std::ptrdiff_t position,
+                                     std::ptrdiff_t count, bool lends) noexcept {
+    if (lends) index.lend();
+    return static_cast<std::ptrdiff_t>(
+        index.slot_at(all, static_cast<std::size_t>(position), static_cast<std::size_t>(count)));
 }
 
 KEEPSAKE_ONCE value_object::value_object() noexcept = default;
@@ -262,16 +270,25 @@ KEEPSAKE_ONCE value_object::value_object(std::initializer_list<value_member> mem
 }
 
 KEEPSAKE_ONCE std::size_t value_object::size() const noexcept {
-    return members_.size() - (index() != nullptr ? index()->holes() : 0);
+    return index() != nullptr ? index()->size() : members_.size();
 }
 KEEPSAKE_ONCE bool value_object::empty() const noexcept { return size() == 0; }
-KEEPSAKE_ONCE value_object::iterator value_object::begin() noexcept { return {members_.data(), index(), 0}; }
-KEEPSAKE_ONCE value_object::iterator value_object::end() noexcept { return {members_.data(), index(), size()}; }
+
+// A pointer that is made from a new iterator must reach every member. `end` leaves the work of that until one is made,
+// so that a loop which erases as it goes moves each member once.
+KEEPSAKE_ONCE value_object::iterator value_object::begin() noexcept {
+    settle();
+    return {members_.begin(), index(), 0, 0};
+}
 KEEPSAKE_ONCE value_object::const_iterator value_object::begin() const noexcept {
-    return {members_.data(), index(), 0};
+    settle();
+    return {members_.begin(), index(), 0, 0};
+}
+KEEPSAKE_ONCE value_object::iterator value_object::end() noexcept {
+    return {members_.begin(), index(), size(), size()};
 }
 KEEPSAKE_ONCE value_object::const_iterator value_object::end() const noexcept {
-    return {members_.data(), index(), size()};
+    return {members_.begin(), index(), size(), size()};
 }
 
 KEEPSAKE_ONCE void value_object::clear() noexcept {
@@ -288,32 +305,38 @@ KEEPSAKE_ONCE void value_object::set_link(std::shared_ptr<kept_link> link) {
 
 KEEPSAKE_ONCE member_index* value_object::index() const noexcept { return extras_ ? extras_->index.get() : nullptr; }
 
-/// Closes the holes. If memory runs out, the object is whole, and only lacks its index.
+KEEPSAKE_ONCE std::size_t value_object::settle() const noexcept {
+    return index() != nullptr ? index()->slot_at(members_.data(), 0, size()) : 0;
+}
+
+/// Drops the holes. If memory runs out, the object is whole, and only lacks its index.
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE void value_object::reindex() {
-    if (const member_index* const old = index()) {
-        std::size_t kept = 0;
-        for (std::size_t slot = 0; slot < members_.size(); ++slot) {
-            if (!old->is_hole(slot) && kept++ != slot) members_[kept - 1] = std::move(members_[slot]);
-        }
-        while (members_.size() > kept) members_.pop_back();
+    if (index() != nullptr) {
+        members_.erase(members_.begin(), members_.begin() + static_cast<std::ptrdiff_t>(settle()));
+        while (members_.size() > size()) members_.pop_back();
         extras_->index.reset();
     }
     constexpr std::size_t widest_without_index = 64;
     if (members_.size() <= widest_without_index) return;
     if (!extras_) extras_ = std::make_unique<extras>();
-    extras_->index = std::make_unique<member_index>(members_);
+    extras_->index = std::make_unique<member_index>(members_.data(), members_.size());
 }
 
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::size_t value_object::slot_of_key(std::string_view key) const noexcept {
-    if (index() != nullptr) return (std::min)(index()->find(members_, key), members_.size());
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::size_t value_object::slot_of_key(std::string_view key,
+                                                                      bool settles) const noexcept {
+    if (index() != nullptr) return (std::min)(index()->find(members_.data(), key, settles), members_.size());
     std::size_t slot = 0;
     while (slot < members_.size() && members_[slot].key != key) ++slot;
     return slot;
 }
 
 KEEPSAKE_ONCE const value* value_object::find(std::string_view key) const noexcept {
-    const std::size_t slot = slot_of_key(key);
+    const std::size_t slot = slot_of_key(key, true);
     return slot != members_.size() ? &members_[slot].value : nullptr;
+}
+
+KEEPSAKE_ONCE bool value_object::contains(std::string_view key) const noexcept {
+    return slot_of_key(key, false) != members_.size();
 }
 
 KEEPSAKE_ONCE value* value_object::find(std::string_view key) noexcept {
@@ -324,21 +347,20 @@ KEEPSAKE_ONCE value& value_object::operator[](std::string_view key) {
     if (value* const found = find(key)) return *found;
     // First, as `key` may be a view of a member that is about to move.
     value_member added{std::string(key), {}};
-    if (index() == nullptr || !index()->has_room(members_.size())) reindex();
+    if (index() == nullptr || !index()->has_room()) reindex();
     members_.push_back(std::move(added));
-    if (index() != nullptr) {
-        index()->enter(members_, members_.size() - 1);
-        index()->end_loans(members_);
-    }
-    return members_.back().value;
+    if (index() == nullptr) return members_.back().value;
+    index()->add(members_.data());
+    return members_[settle() + size() - 1].value;
 }
 
 KEEPSAKE_ONCE bool value_object::erase(std::string_view key) {
-    const std::size_t slot = slot_of_key(key);
+    const std::size_t slot = slot_of_key(key, false);
     if (slot == members_.size()) return false;
     if (index() != nullptr) {
-        index()->make_hole(slot);
+        index()->erase(slot);
         members_[slot] = {};
+        while (members_.size() > index()->slot_count()) members_.pop_back();
     } else {
         members_.erase(members_.begin() + static_cast<std::ptrdiff_t>(slot));
     }
@@ -346,15 +368,15 @@ KEEPSAKE_ONCE bool value_object::erase(std::string_view key) {
 }
 
 KEEPSAKE_ONCE bool value_object::rename(std::string_view from, std::string_view to) {
-    std::size_t slot = slot_of_key(from);
+    std::size_t slot = slot_of_key(from, false);
     if (slot == members_.size()) return false;
     if (from == to) return true;
     // Copies, as either name may be a view of a key that is about to move.
     const std::string old_key(from);
     std::string new_key(to);
-    if (erase(new_key)) slot = slot_of_key(old_key);
+    if (erase(new_key)) slot = slot_of_key(old_key, false);
     members_[slot].key = std::move(new_key);
-    if (index() != nullptr) index()->enter(members_, slot);
+    if (index() != nullptr) index()->rekey(members_.data(), slot);
     return true;
 }
 
@@ -364,7 +386,7 @@ KEEPSAKE_ONCE bool value_object::operator==(const value_object& other) const {
     for (const value_member& ours : *this) {
         const value_member& beside = *theirs++;
         const value* match = &beside.value;
-        if (ours.key != beside.key) match = find(beside.key) != nullptr ? other.find(ours.key) : nullptr;
+        if (ours.key != beside.key) match = contains(beside.key) ? other.find(ours.key) : nullptr;
         if (match == nullptr || !(ours.value == *match)) return false;
     }
     return true;
@@ -376,7 +398,6 @@ KEEPSAKE_ONCE bool value_object::operator==(const value_object& other) const {
 
 #if defined(KEEPSAKE_BODIES)
 
-KEEPSAKE_ONCE value::value() noexcept = default;
 KEEPSAKE_ONCE value::value(std::nullptr_t) noexcept {}
 KEEPSAKE_ONCE value::value(std::string text) : data_(std::move(text)) {}
 KEEPSAKE_ONCE value::value(std::string_view text) : data_(std::in_place_type<std::string>, text) {}
@@ -398,14 +419,14 @@ KEEPSAKE_ONCE value& value::operator=(value other) noexcept {
     return *this;
 }
 
-KEEPSAKE_ONCE const value& value::operator[](std::string_view key) const {
+KEEPSAKE_ONCE const value& value::operator[](std::string_view key) const noexcept {
     static const value absent;
     const value* const found = find(key);
     return found != nullptr ? *found : absent;
 }
 
 KEEPSAKE_ONCE value& value::operator[](std::string_view key) {
-    if (as_object() == nullptr) data_.emplace<object>();
+    if (!opens_as(*this, kind::object)) data_.emplace<object>();
     return (*as_object())[key];
 }
 
@@ -415,8 +436,8 @@ KEEPSAKE_ONCE bool value::operator==(const value& other) const {
                *string.as_string() == number.number_text();
     };
     if (type() != other.type()) return spells(*this, other) || spells(other, *this);
-    if (const array* elements = as_array()) return *elements == *other.as_array();
-    if (const object* members = as_object()) return *members == *other.as_object();
+    if (opens_as(*this, kind::array) && opens_as(other, kind::array)) return *as_array() == *other.as_array();
+    if (opens_as(*this, kind::object) && opens_as(other, kind::object)) return *as_object() == *other.as_object();
     if (const std::string* text = as_string()) return *text == *other.as_string();
     if (const auto* number = std::get_if<detail::number_text>(&data_))
         return *number == *std::get_if<detail::number_text>(&other.data_);

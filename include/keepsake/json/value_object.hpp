@@ -17,8 +17,9 @@ namespace detail {
 
 struct kept_link;
 
-/// `value::object`: members in the order they were read or added, each key once. Adding a key may move the others,
-/// as in a vector. Its functions are defined after `value`.
+/// `value::object`: members in the order they were read or added, each key once. As in a vector, they are
+/// contiguous, adding a key may move the others, and erasing one may move those after it. Its functions are defined
+/// after `value`.
 class value_object {
 public:
     using iterator = member_iterator<value_member>;
@@ -41,6 +42,7 @@ public:
     /// Null if the key is not there.
     [[nodiscard]] value* find(std::string_view key) noexcept;
     [[nodiscard]] const value* find(std::string_view key) const noexcept;
+    [[nodiscard]] bool contains(std::string_view key) const noexcept;
 
     /// Adds the key, with a null value, if it is not there.
     value& operator[](std::string_view key);
@@ -69,10 +71,13 @@ private:
     /// Null for a narrow object, which is searched from end to end.
     [[nodiscard]] member_index* index() const noexcept;
     void reindex();
-    /// The size of `members_` if the key is not there.
-    [[nodiscard]] std::size_t slot_of_key(std::string_view key) const noexcept;
+    /// Puts all members side by side, and gives the slot of the first.
+    std::size_t settle() const noexcept;
+    /// The size of `members_` if the key is not there. An address may be given out only if it `settles` the member.
+    [[nodiscard]] std::size_t slot_of_key(std::string_view key, bool settles) const noexcept;
 
-    std::vector<value_member> members_;
+    /// Reading may close the holes that erasing has left.
+    mutable std::vector<value_member> members_;
     /// What few objects have. It is behind a pointer, so that a `value` is no larger for it.
     struct extras;
     std::unique_ptr<extras> extras_;

@@ -2,8 +2,11 @@
 
 #include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
+#include <memory>
 #include <type_traits>
+#include <vector>
 
 namespace keepsake::detail {
 
@@ -11,12 +14,20 @@ struct value_member;
 template <class Member> class key_index;
 using member_index = key_index<value_member>;
 
-/// Where the member at `position` is kept. With `lends`, the caller may change its key.
-std::ptrdiff_t slot_of(member_index& index, std::ptrdiff_t position, bool lends) noexcept;
+/// Where the member at `position` is kept, once the first `count` lie side by side. With `lends`, the caller may change
+/// keys.
+std::ptrdiff_t slot_of(member_index& index, value_member* all, std::ptrdiff_t position, std::ptrdiff_t count,
+                       bool lends) noexcept;
 
-/// A position in an object. As with a vector's iterator, it stays good when the object is moved.
+/// A position in an object. As with a vector's iterator, it stays good when the object is moved, and after an erasure
+/// it stands at the member that now has its position.
 template <class Member> class member_iterator {
+    using list = std::vector<std::remove_const_t<Member>>;
+    using list_iterator =
+        std::conditional_t<std::is_const_v<Member>, typename list::const_iterator, typename list::iterator>;
+
 public:
+    using iterator_concept = std::contiguous_iterator_tag;
     using iterator_category = std::random_access_iterator_tag;
     using value_type = value_member;
     using difference_type = std::ptrdiff_t;
@@ -24,19 +35,28 @@ public:
     using reference = Member&;
 
     member_iterator() = default;
-    /// `index` is null for a narrow object.
-    member_iterator(Member* slots, member_index* index, std::size_t position) noexcept
-        : slots_(slots), index_(index), at_(static_cast<difference_type>(position)) {}
+    /// `index` is null for a narrow object. The first `reach` members are to lie side by side whenever one is looked
+    /// at.
+    member_iterator(list_iterator all, member_index* index, std::size_t position, std::size_t reach) noexcept
+        : all_(all),
+          index_(index),
+          at_(static_cast<difference_type>(position)),
+          reach_(static_cast<difference_type>(reach)) {}
     template <class Other>
         requires std::is_same_v<Member, const Other>
     member_iterator(const member_iterator<Other>& other) noexcept
-        : slots_(other.slots_), index_(other.index_), at_(other.at_) {}
+        : all_(other.all_), index_(other.index_), at_(other.at_), reach_(other.reach_) {}
 
-    reference operator[](difference_type n) const noexcept {
-        return slots_[index_ == nullptr ? at_ + n : slot_of(*index_, at_ + n, !std::is_const_v<Member>)];
+    /// The same place as a vector's iterator, from which all the members can be reached.
+    template <class To>
+        requires std::is_same_v<To, list_iterator> || std::is_same_v<To, typename list::const_iterator>
+    operator To() const noexcept {
+        return in_list(PTRDIFF_MAX);
     }
-    reference operator*() const noexcept { return (*this)[0]; }
-    pointer operator->() const noexcept { return &(*this)[0]; }
+
+    reference operator*() const noexcept { return *operator->(); }
+    pointer operator->() const noexcept { return std::to_address(in_list(at_ < reach_ ? reach_ : at_ + 1)); }
+    reference operator[](difference_type n) const noexcept { return *(*this + n); }
 
     member_iterator& operator+=(difference_type n) noexcept { return at_ += n, *this; }
     member_iterator& operator-=(difference_type n) noexcept { return *this += -n; }
@@ -54,10 +74,27 @@ public:
 
 private:
     template <class> friend class member_iterator;
+    friend struct std::pointer_traits<member_iterator>;
 
-    Member* slots_ = nullptr;
+    [[nodiscard]] list_iterator in_list(difference_type count) const noexcept {
+        if (index_ == nullptr) return all_ + at_;
+        return all_ +
+               slot_of(*index_, const_cast<value_member*>(std::to_address(all_)), at_, count, !std::is_const_v<Member>);
+    }
+
+    list_iterator all_{};
     member_index* index_ = nullptr;
     difference_type at_ = 0;
+    difference_type reach_ = 0;
 };
 
 }  // namespace keepsake::detail
+
+/// A span gets its address here, and goes on from it unseen.
+template <class Member> struct std::pointer_traits<keepsake::detail::member_iterator<Member>> {
+    using pointer = keepsake::detail::member_iterator<Member>;
+    using element_type = Member;
+    using difference_type = std::ptrdiff_t;
+
+    static Member* to_address(pointer at) noexcept { return std::to_address(at.in_list(PTRDIFF_MAX)); }
+};

@@ -57,13 +57,14 @@ KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value& json, std::
     if (const std::string_view text = unread_text(json);
         !text.empty() && w.options.context.find<copies_unread_text>() != nullptr)
         return w.append(p, text);
-    if (const value::object* members = json.as_object()) return write_free_form(w, p, *members, depth);
+    if (opens_as(json, value::kind::object)) return write_free_form(w, p, *json.as_object(), depth);
     if (const std::string* text = json.as_string()) return write_string(w, p, *text);
-    if (const value::array* elements = json.as_array()) {
+    if (opens_as(json, value::kind::array)) {
+        const value::array& elements = *json.as_array();
         if (!w.may_open(p, depth)) return p;
         *p++ = '[';
-        for (const value& element : *elements) p = put(w.room(write_free_form(w, w.room(p), element, depth + 1)), ",");
-        return close_items(w, p, !elements->empty(), ']');
+        for (const value& element : elements) p = put(w.room(write_free_form(w, w.room(p), element, depth + 1)), ",");
+        return close_items(w, p, !elements.empty(), ']');
     }
     if (const std::string_view number = json.number_text(); !number.empty()) {
         return is_digit(number.back()) ? w.append(p, number) : write_non_finite(w, p, number);
