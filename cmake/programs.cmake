@@ -13,6 +13,11 @@ foreach(name IN LISTS keepsake_needed)
         target_link_libraries(keepsake_program_base INTERFACE keepsake_dependency::${name})
     endif()
 endforeach()
+# Only those that use SDL link it.
+if(TARGET keepsake_dependency::sdl3)
+    target_include_directories(keepsake_program_base SYSTEM INTERFACE
+                               "$<TARGET_PROPERTY:keepsake_dependency::sdl3,INTERFACE_INCLUDE_DIRECTORIES>")
+endif()
 foreach(name IN LISTS keepsake_codecs)
     string(TOUPPER ${name} name)
     target_compile_definitions(keepsake_program_base INTERFACE KEEPSAKE_WITH_${name})

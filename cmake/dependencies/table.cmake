@@ -83,6 +83,11 @@ keepsake_dependency(cli11 VERSION 2.7.2 MINIMUM 2.4 CONDA cli11 TARGETS CLI11::C
     URL https://github.com/CLIUtils/CLI11/archive/v<version>.tar.gz INCLUDE include
     SHA256 46eef3101da70852ec7af026e09d485ccee81813331c8c6052d39344443b83da)
 
+# Optional: see sdl.cmake.
+keepsake_dependency(sdl3 VERSION 3.4.18 MINIMUM 3.4 CONDA sdl3 TARGETS SDL3::SDL3
+    HEADER SDL3/SDL_storage.h VERSION_MACROS SDL3/SDL_version.h SDL_MAJOR_VERSION SDL_MINOR_VERSION FILES SDL3
+    LIBRARY SDL3 PACKAGE SDL3)
+
 # The benchmark's contenders.
 
 # RapidJSON has said 1.1.0 since 2016, when it did not yet compile as C++20. The header below tells a later copy.

@@ -37,7 +37,7 @@ function(keepsake_add_page page)
             set(runs ON)
         endif()
     endwhile()
-    if(code STREQUAL "")
+    if(code STREQUAL "" OR (code MATCHES "/sdl[.]hpp>" AND NOT TARGET keepsake_dependency::sdl3))
         return()
     endif()
 

@@ -163,14 +163,6 @@ struct text_store::parts {
 };
 
 #if !defined(KEEPSAKE_NO_OS)
-namespace detail {
-/// A class that a game derives from `disk_storage` may count on one call at a time, so only this one is concurrent.
-struct own_disk final : disk_storage {
-    using disk_storage::disk_storage;
-    [[nodiscard]] bool concurrent() const override { return true; }
-};
-}  // namespace detail
-
 KEEPSAKE_ONCE text_store::text_store(const std::filesystem::path& folder, const store_options& options)
     : text_store(std::make_shared<detail::own_disk>(folder), options) {}
 #endif

@@ -47,6 +47,14 @@ private:
     std::filesystem::path folder_;
 };
 
+namespace detail {
+/// A class that a game derives from `disk_storage` may count on one call at a time, so only this one is concurrent.
+struct own_disk final : disk_storage {
+    using disk_storage::disk_storage;
+    [[nodiscard]] bool concurrent() const override { return true; }
+};
+}  // namespace detail
+
 #if defined(KEEPSAKE_BODIES)
 KEEPSAKE_ONCE disk_storage::disk_storage(const std::filesystem::path& folder)
     : folder_(detail::os::absolute(folder.empty() ? "." : folder)) {}

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <SDL3/SDL_events.h>
+#include <SDL3/SDL_init.h>
+#include <SDL3/SDL_storage.h>
+#include <SDL3/SDL_timer.h>
+
+#include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/padding.hpp>
+#include <keepsake/detail/save/storage/mutex.hpp>
+#include <keepsake/save/storage.hpp>
+
+namespace keepsake::detail {
+
+/// An `SDL_Storage` that is open only while it is used, and whose calls say what really happened.
+class sdl_container {
+public:
+    sdl_container(std::function<SDL_Storage*()> open, std::chrono::milliseconds patience)
+        : open_(std::move(open)), patience_(patience) {}
+    sdl_container(const sdl_container&) = delete;
+    sdl_container& operator=(const sdl_container&) = delete;
+    ~sdl_container() { close(); }
+
+    /// Runs `work` with the container open, and other threads shut out. The calls below are for such work.
+    template <class Work> auto use(Work work) -> decltype(work()) {
+        const recursive_lock lock(mutex_);
+        if (in_use_) return work();
+        if (const result<void> ready = open(); !ready) return ready.error();
+        in_use_ = true;
+        unless_finished thrown([&] { close(); });
+        auto outcome = work();
+        thrown.finished();
+        const bool had_changed = changed_;
+        if (close() || !had_changed || !outcome) return outcome;
+        decltype(outcome) unsure = with_remark(failed("close the storage"), "the change may not last");
+        unsure.warn(outcome.warnings());
+        return unsure;
+    }
+
+    result<std::vector<std::string>> list() {
+        if (const result<void> listed = learn_names(); !listed) return listed.error();
+        return *names_;
+    }
+
+    /// A file's size and time, with no bytes.
+    result<file_part> find(const std::string& name) {
+        SDL_PathInfo info;
+        if (SDL_GetStoragePathInfo(handle_, name.c_str(), &info)) {
+            if (info.type != SDL_PATHTYPE_FILE) return error{.code = errc::io, .detail = "not a file", .file = name};
+            return file_part{{}, info.size, save_time(std::chrono::microseconds(info.modify_time / 1000))};
+        }
+        // SDL fails alike for a file that is missing and one that is out of reach, which a save would then replace.
+        const error why = failed("find", name);
+        if (const result<void> listed = learn_names(); !listed) return listed.error();
+        if (std::ranges::count(*names_, name) != 0) return why;
+        return error{.code = errc::not_found, .detail = "no such file", .file = name};
+    }
+
+    /// SDL reads only whole files, so one of more than `most` bytes is refused.
+    result<file_part> read(const std::string& name, std::size_t most) {
+        auto file = find(name);
+        if (!file || file->file_size == 0) return file;
+        if (file->file_size > most) return too_large(name, most);
+        const auto size = static_cast<std::size_t>(file->file_size);
+        file->bytes = padded_room(size);
+        file->bytes.resize(size);
+        if (!SDL_ReadStorageFile(handle_, name.c_str(), file->bytes.data(), size)) return failed("read", name);
+        return file;
+    }
+
+    /// Writes in place, and reads it back: SDL's generic backend misses an error at close, as of a full disk.
+    result<void> write(const std::string& name, std::string_view bytes) {
+        note_change();
+        if (!SDL_WriteStorageFile(handle_, name.c_str(), bytes.data(), bytes.size())) return failed("write", name);
+        const auto stored = read(name, bytes.size());
+        if (is_passing(stored)) return stored.error();
+        if (stored && stored->bytes == bytes) return {};
+        return error{
+            .code = errc::io, .detail = "cannot write: it did not read back; the storage may be full", .file = name};
+    }
+
+    /// Succeeds if there is no such file, as Steam's backend does not.
+    result<void> remove(const std::string& name) {
+        if (failed_with(find(name), errc::not_found)) return {};
+        note_change();
+        if (!SDL_RemoveStoragePath(handle_, name.c_str())) return failed("remove", name);
+        return {};
+    }
+
+    KEEPSAKE_COLD static error too_large(const std::string& name, std::size_t most) {
+        return {.code = errc::too_large,
+                .detail = concat({"sdl_storage_options.max_file_size allows ", std::to_string(most), " bytes"}),
+                .file = name};
+    }
+
+private:
+    KEEPSAKE_COLD static error failed(std::string_view action, const std::string& name = {}) {
+        return {.code = errc::io, .detail = concat({"cannot ", action, ": ", SDL_GetError()}), .file = name};
+    }
+
+    /// One that is not ready in time stays open, so that later calls fail at once, until it is.
+    result<void> open() {
+        while (true) {
+            if (handle_ == nullptr) {
+                handle_ = open_();
+                if (handle_ == nullptr) return failed("open the storage");
+                opened_at_ = SDL_GetTicks();
+            }
+            if (SDL_StorageReady(handle_)) return {};
+            if (std::cmp_greater_equal(SDL_GetTicks() - opened_at_, patience_.count())) {
+                return error{.code = errc::io, .detail = "the storage is not ready"};
+            }
+            // A backend may get ready only as messages are handled. The events stay in the game's queue.
+            if (SDL_WasInit(SDL_INIT_EVENTS) != 0 && SDL_IsMainThread()) SDL_PumpEvents();
+            SDL_Delay(1);
+        }
+    }
+
+    bool close() noexcept {
+        in_use_ = changed_ = false;
+        names_.reset();
+        return handle_ == nullptr || SDL_CloseStorage(std::exchange(handle_, nullptr));
+    }
+
+    void note_change() {
+        changed_ = true;
+        names_.reset();
+    }
+
+    result<void> learn_names() {
+        if (names_) return {};
+        struct listing {
+            std::vector<std::string> names;
+            bool has_memory = true;
+        } found;
+        const auto add = [](void* to, const char* /*folder*/, const char* name) {
+            auto& so_far = *static_cast<listing*>(to);
+            so_far.has_memory = without_throwing([&] { so_far.names.emplace_back(name); });
+            return so_far.has_memory ? SDL_ENUM_CONTINUE : SDL_ENUM_FAILURE;
+        };
+        const bool listed = SDL_EnumerateStorageDirectory(handle_, "", add, &found);
+        if (!found.has_memory) return result<void>(no_memory_t{});
+        if (!listed) return failed("list the storage");
+        names_ = std::move(found.names);
+        return {};
+    }
+
+    std::function<SDL_Storage*()> open_;
+    std::chrono::milliseconds patience_;
+    recursive_mutex mutex_;
+    SDL_Storage* handle_ = nullptr;
+    std::uint64_t opened_at_ = 0;
+    bool in_use_ = false;
+    bool changed_ = false;
+    /// Good until the next change, or the close.
+    std::optional<std::vector<std::string>> names_;
+};
+
+}  // namespace keepsake::detail
