@@ -363,4 +363,22 @@ TEST_CASE("the bytes read to list eight saves do not depend on the size of their
     CHECK(bytes_to_list(50'000'000) == 8 * 512);
 }
 
+TEST_CASE("a menu shows the damage that a load has found, until the slot is mended") {
+    for (const bool recover : {false, true}) {
+        const auto files = std::make_shared<ks::memory_storage>();
+        ks::text_store store(files);
+        REQUIRE(store.save_text(1, gold(1)));
+        REQUIRE(store.save_text(1, gold(2)));
+        edit(*files, "1.sav", gold(2), std::string(gold(2).size(), 'x'));
+        CHECK(store.info(1)->state == slot_state::good);
+
+        CHECK(static_cast<bool>(store.load_text(1, {}, {.recover = recover})) == recover);
+        CHECK(store.info(1)->state == slot_state::damaged);
+        CHECK(store.list()->at(0).state == slot_state::damaged);
+        CHECK(store.info(1)->backup_available);
+        REQUIRE(store.restore_backup(1));
+        CHECK(store.info(1)->state == slot_state::good);
+    }
+}
+
 }  // namespace slots_test

@@ -93,7 +93,7 @@ public:
     [[nodiscard]] bool exists(const slot_id& slot) const;
 
     /// Every numbered slot in order, then the named ones that have a file. It reads headers only, unless a file is
-    /// plain or is not the size that its header gives. So damage that keeps the size shows only on a load.
+    /// plain or is not the size that its header gives. So damage that keeps the size shows only after a load.
     /// A save whose file was given a name that is no slot's is a warning.
     result<std::vector<slot_info>> list(const data_version& known = {}) const;
 

@@ -79,6 +79,9 @@ public:
         const auto from = source_of(slot, known);
         if (!from) return {from.error(), {.slot = slot.name()}};
         auto loaded = saves_.load(from->slot, file_of(from->slot), from->fallbacks, known, how, use);
+        if (loaded.recovered() || failed_with(loaded, errc::damaged) || failed_with(loaded, errc::edited)) {
+            without_throwing([&] { suspects_.insert(from->slot); });
+        }
         loaded.warn(from.warnings());
         return loaded;
     }
@@ -259,8 +262,10 @@ private:
     [[nodiscard]] result<slot_info> describe(const std::string& slot, std::span<const std::string> fallbacks,
                                              const data_version& known) const {
         saves_.history().note_version(file_of(slot), known);
-        examination found = saves_.inspect(file_of(slot), known, depth::header);
+        examination found =
+            saves_.inspect(file_of(slot), known, suspects_.contains(slot) ? depth::checksum : depth::header);
         if (found.is(errc::out_of_memory)) return found.fault.error();
+        if (found.fault) suspects_.erase(slot);
         slot_info row = row_of(slot, std::move(found));
         if (row.state == slot_state::good || row.state == slot_state::too_new) {
             row.backup_available = saves_.has_untried(fallbacks);
@@ -446,6 +451,8 @@ private:
     slot_names names_;
     /// The sequence of the last autosave that this store made, unless it has dropped one since.
     mutable std::uint64_t last_autosave_ = 0;
+    /// Slots whose damage a load has found, and their header may not show. Background saves do not touch it.
+    mutable std::set<std::string> suspects_;
 };
 
 }  // namespace keepsake::detail
