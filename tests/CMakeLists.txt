@@ -94,13 +94,14 @@ if(NOT KEEPSAKE_TEST_BUILDS OR KEEPSAKE_SUITES OR NOT KEEPSAKE_WITH_SIMDJSON)
     return()
 endif()
 
-# Tests that only check syntax call the compiler themselves. The misuses have a precompiled header of their own.
+# Tests that only check syntax call the compiler themselves. The misuses share json.hpp, precompiled.
 if(NOT MSVC)
     set(flags "${CMAKE_CURRENT_BINARY_DIR}/flags-$<CONFIG>.rsp")
-    set(header "${CMAKE_CURRENT_BINARY_DIR}/third_party.hpp")
+    set(header "${CMAKE_CURRENT_BINARY_DIR}/misused.hpp")
     keepsake_write_flags("${flags}" keepsake_program)
-    configure_file("${PROJECT_SOURCE_DIR}/cmake/third_party.hpp" "${header}" COPYONLY)
-    add_test(NAME precompile COMMAND "${CMAKE_CXX_COMPILER}" "@${flags}" -w -x c++-header "${header}" -o "${header}.gch")
+    file(CONFIGURE OUTPUT "${header}" CONTENT "#include <keepsake/json.hpp>\n")
+    add_test(NAME precompile COMMAND "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -w -x c++-header "${header}"
+                                     -o "${header}.gch")
     set_tests_properties(precompile PROPERTIES FIXTURES_SETUP precompiled COST 200)
     set(keepsake_check_syntax "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -fsyntax-only)
 

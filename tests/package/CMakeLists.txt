@@ -35,8 +35,8 @@ if(Git_FOUND)
     list(APPEND ways fetch_content)
 endif()
 
-# Every way runs the header-only game and preprocesses the compiled one. Only one builds the library: the installed
-# package, which defines the target anew. The other two share their target with this build, whose suites link it.
+# Every way preprocesses the game in both modes. Only one builds the library: the installed package, which defines the
+# target anew. The other two share their target with this build, whose suites link it.
 set(library_way add_subdirectory)
 if(KEEPSAKE_INSTALL)
     set(library_way find_package)

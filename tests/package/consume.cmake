@@ -29,7 +29,10 @@ run("${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/consumer" -B "${WORK}/build
     -C "${WORK}/settings.cmake" "-DCMAKE_CXX_COMPILER=${COMPILER}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     -DKEEPSAKE_DEPENDENCIES=system -DWAY=${WAY} "-DSOURCE=${SOURCE}")
 set(build "${CMAKE_COMMAND}" --build "${WORK}/build" --config "${CONFIG}" --target)
-run(${build} play_header_only)
+# FetchContent ends in add_subdirectory, so the compiler would get the same command and files as it does that way.
+if(NOT WAY STREQUAL "fetch_content" OR CMAKE_HOST_WIN32)
+    run(${build} play_header_only)
+endif()
 if(BUILD_LIBRARY)
     run(${build} play_compiled)
     # Its parts are built by now, so only the linker can refuse it. GNU ld and its like on Linux must not.
@@ -57,9 +60,12 @@ foreach(index RANGE ${last})
     cmake_path(GET file FILENAME name)
     separate_arguments(flags UNIX_COMMAND "${command}")
 
-    # Whether or not it was built, a file of the compiled mode must find all that it includes.
     if("-DKEEPSAKE_COMPILED" IN_LIST flags AND name MATCHES "^(game|keepsake)[.]cpp$")
         list(APPEND compiled_files ${name})
+    endif()
+
+    # Whether or not it was built, a file must find all that it includes.
+    if(name MATCHES "^(game|keepsake)[.]cpp$")
         list(FIND flags -o output)
         list(SUBLIST flags 0 ${output} compiler)
         run(${compiler} -M "${file}" OUTPUT_QUIET)
@@ -67,7 +73,7 @@ foreach(index RANGE ${last})
 
     # The consumer asks for nothing, so every flag that it got is ours.
     list(FILTER flags INCLUDE REGEX "^-")
-    list(FILTER flags EXCLUDE REGEX "^-(I.*|isystem|isysroot|arch|std=gnu[+][+]2.|pthread|DSIMDJSON_.*|DKEEPSAKE_COMPILED|o|c)$")
+    list(FILTER flags EXCLUDE REGEX "^-(I.*|isystem|isysroot|arch|mmacosx-version-min=.*|std=gnu[+][+]2.|pthread|DSIMDJSON_.*|DKEEPSAKE_COMPILED|o|c)$")
     if(flags AND NOT name STREQUAL "keepsake.cpp")
         message(FATAL_ERROR "keepsake pushed flags on its user: ${flags}")
     endif()
