@@ -45,8 +45,8 @@ template <std::size_t Count> struct bindings {
 #endif
 
 // clang-format off
-// Clang before 16 cannot name a binding in a requires-expression, and keeps the raw error.
-#if defined(__clang__) && __clang_major__ < 16
+// Clang before 16 cannot name a binding in a requires-expression, and MSVC is not known to. They keep the raw error.
+#if (defined(__clang__) && __clang_major__ < 16) || (defined(_MSC_VER) && !defined(__clang__))
 #define KEEPSAKE_CAN_TIE(...) true
 #else
 #define KEEPSAKE_CAN_TIE(...) requires { detail::tie_addresses(__VA_ARGS__); }

@@ -64,8 +64,8 @@ public:
         const bool same_group = ::fchown(descriptor_, like.st_uid, like.st_gid) == 0 ||
                                 ::fchown(descriptor_, static_cast<uid_t>(-1), like.st_gid) == 0;
         // Another group gets no more than everyone does. A file system with no permissions must not stop the save.
-        const mode_t group = same_group ? 0070U : (like.st_mode & 0007U) << 3U;
-        ::fchmod(descriptor_, like.st_mode & (0707U | group));
+        const unsigned group = same_group ? 0070U : (like.st_mode & 0007U) << 3U;
+        ::fchmod(descriptor_, static_cast<mode_t>(like.st_mode & (0707U | group)));
         return {};
     }
 
