@@ -40,7 +40,7 @@ int main() {
         const auto bits = std::bit_cast<std::uint64_t>(value);
         for (const std::uint64_t neighbour : {bits - 1, bits, bits + 1}) check(neighbour);
     };
-    for (int i = 0; checked < 100'000'000; ++i) {
+    for (int i = 0; i < 10'000'000; ++i) {
         check(random());
         check(random() << i % 52);
         check(of_any_length());
