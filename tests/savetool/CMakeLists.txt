@@ -1,4 +1,6 @@
-# savetool is tested as a program. It is there only in a build that has the examples.
+keepsake_add_suite(savetool_bodies rescued_bodies.cpp)
+
+# The rest tests savetool as a program. It is there only in a build that has the examples.
 if(NOT TARGET savetool OR CMAKE_CROSSCOMPILING)
     return()
 endif()

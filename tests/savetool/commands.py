@@ -37,6 +37,11 @@ class Commands(ToolTest):
         self.refuses("the list has 3", "get", path, "/a~1b/~0/01", code=1)
         self.refuses("JSON Pointer", "get", path, "gold")
 
+    def test_padding_is_ignored_as_a_store_ignores_it(self):
+        for padding in [bytes(40), b"\r\n\x1a", b"\xff" * 9]:
+            self.assertEqual(self.run_tool("get", "-", "/0", stdin=b"[7]" + padding), b"7\n")
+        self.run_tool("verify", "-", stdin=b"7\0", code=1)
+
     def test_set_changes_no_other_byte(self):
         path = self.file("a.json", AWKWARD)
         self.run_tool("set", path, "/gold", "-7")

@@ -1,4 +1,4 @@
-"""`savetool rescue` on whole files. rescue_test.cpp tries many more damaged bodies, and loads them."""
+"""`savetool rescue` on whole files. rescued_bodies.cpp tries many more damaged bodies, and loads them."""
 import json
 import os
 import random
@@ -128,6 +128,11 @@ class Rescue(ToolTest):
             self.assertEqual(self.data_of(self.rescue(zeroed(plain, start, 3), "--data-version", "12"))["$version"], 12)
         self.rescue(b'{"gold":7,"vers')
         self.assertIn("it now loads as version 1", self.report)
+
+    def test_a_file_that_an_editor_saved_again(self):
+        cut = FULL[:-9]
+        for content in [b"\xef\xbb\xbf" + cut, cut.replace(b"\n", b"\r\n"), cut + b"\n", cut + b"\r\n", b"\n " + cut]:
+            self.assertEqual(self.rescue(content), self.rescue(cut))
 
     def test_zeros_in_a_binary_save(self):
         original = leaves(self.data_of(TOWN))

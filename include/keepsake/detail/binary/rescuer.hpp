@@ -54,6 +54,18 @@ private:
         return begin != end && (end > in_.bytes.size() || (!lost_.empty() && lost_.front().begin < end));
     }
 
+    struct mark {
+        std::size_t text, notes;
+    };
+    [[nodiscard]] mark now() const { return {out_.size(), log_.count()}; }
+
+    /// What is taken back still counts against the limit, which so bounds the time too.
+    void undo(mark to) {
+        undone_ += out_.size() - to.text;
+        out_.resize(to.text);
+        log_.rewind(to.notes);
+    }
+
     [[nodiscard]] const char* here() const { return in_.bytes.data() + at_; }
     bool drift() { return adrift_ = true, false; }
     bool stop(diagnostic why) { return fault_ = std::move(why), drift(); }
@@ -82,12 +94,10 @@ private:
     /// `end` is where the value ends, if that is known without going through it.
     bool value(const node& type, std::size_t depth, std::size_t end = unknown) {
         if (adrift_ && (type.kind != form::record || end == unknown || fault_)) return false;
-        if (out_.size() > options_.limits.max_size || w_.failed()) return stop(size_error(options_.limits.max_size));
-        const std::size_t written = out_.size();
-        const std::size_t noted = log_.count();
+        if (out_.size() + undone_ > options_.limits.max_size) return stop(size_error(options_.limits.max_size));
+        const mark before = now();
         if (try_value(type, depth, end)) return true;
-        out_.resize(written);
-        log_.rewind(noted);
+        undo(before);
         return false;
     }
 
@@ -152,10 +162,10 @@ private:
     }
 
     bool member(std::string_view name, const node& type, std::size_t depth, std::size_t end = unknown) {
-        const std::size_t written = out_.size();
+        const mark before = now();
         out_.append("\"").append(name).append("\":");
         if (value_at({name}, type, depth, end)) return out_ += ',', true;
-        out_.resize(written);
+        undo(before);
         const bool fixed = type.kind == form::array || type.kind == form::tuple;
         log_.add_at({name}, errc::dropped_value, fixed ? "lost, as it would not load with an element missing" : "lost");
         return false;
@@ -206,12 +216,10 @@ private:
         out_ += '{';
         if (type.label.empty()) return member(tag, content, depth + 1) && (close('}'), true);
         out_ += concat({"\"", type.label, "\":\"", tag, "\""});
-        const std::size_t written = out_.size();
+        const mark before = now();
         out_ += ',';
-        const std::size_t noted = log_.count();
-        if (fields(content, depth, unknown) || log_.count() == noted) return true;
-        out_.resize(written);
-        log_.rewind(noted);
+        if (fields(content, depth, unknown) || log_.count() == before.notes) return true;
+        undo(before);
         log_.add(errc::dropped_value, "all but its tag is lost");
         return close('}'), true;
     }
@@ -238,18 +246,16 @@ private:
         bool has_gap = false;
         std::uint64_t unplaced = 0;
         for (std::uint64_t i = 0; i != count && !adrift_; ++i) {
-            const std::size_t written = out_.size();
-            const std::size_t noted = log_.count();
+            const mark before = now();
             const node& element = in_.part(type, type.kind == form::tuple ? static_cast<std::size_t>(i) : 0);
             if (!value_at({.index = i}, element, depth + 1)) continue;
             if (next != i && has_stand_in) {
-                out_.insert(written, stand_in_up_to(i));
+                out_.insert(before.text, stand_in_up_to(i));
             } else if (next != i && options_.join) {
                 note_items("index", next, i, "lost, so the elements after it have moved up", errc::lossy_value);
                 has_gap = true;
             } else if (next != i) {
-                out_.resize(written);
-                log_.rewind(noted);
+                undo(before);
                 ++unplaced;
                 continue;
             }
@@ -270,12 +276,10 @@ private:
 
     /// The text of a map's key, if all of it is there.
     std::optional<std::string> key(const node& type, std::size_t depth) {
-        const std::size_t written = out_.size();
-        const std::size_t noted = log_.count();
-        const bool whole = value(type, depth) && log_.count() == noted;
-        log_.rewind(noted);
-        std::string text = out_.substr(written);
-        out_.resize(written);
+        const mark before = now();
+        const bool whole = value(type, depth) && log_.count() == before.notes;
+        std::string text = out_.substr(before.text);
+        undo(before);
         return whole ? std::optional(std::move(text)) : std::nullopt;
     }
 
@@ -292,8 +296,7 @@ private:
         std::string keys;
         std::uint64_t next = 0;
         for (std::uint64_t i = 0; i != count && !adrift_; ++i) {
-            const std::size_t written = out_.size();
-            const std::size_t noted = log_.count();
+            const mark before = now();
             const std::size_t steps = log_.path.size();
             const std::optional<std::string> whole_key = key(in_.part(type, 0), inner);
             std::string name = whole_key.value_or("");
@@ -310,8 +313,7 @@ private:
             const bool kept = value(in_.part(type, 1), inner) && whole_key;
             log_.path.resize(steps);
             if (!kept) {
-                out_.resize(written);
-                log_.rewind(noted);
+                undo(before);
                 continue;
             }
             out_ += as_object || parallel ? "," : "},";
@@ -335,6 +337,7 @@ private:
     walker checker_;
     loss_log log_;
     std::string out_;
+    std::size_t undone_ = 0;
     std::size_t at_;
     bool adrift_ = false;
     /// A limit that was passed, or bytes that are not lost and yet cannot be right.

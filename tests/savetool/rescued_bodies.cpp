@@ -18,7 +18,7 @@
 
 namespace ks = keepsake;
 
-namespace rescue_test {
+namespace bodies {
 
 struct Sword {
     int damage = 0;
@@ -60,23 +60,23 @@ struct Node {
     int weight = 0;
 };
 
-}  // namespace rescue_test
+}  // namespace bodies
 
-template <> struct keepsake::describe<std::variant<rescue_test::Sword, rescue_test::Wand>> {
-    static constexpr auto value = tagged(tag<rescue_test::Sword>("sword"), tag<rescue_test::Wand>("wand")).key("$type");
+template <> struct keepsake::describe<std::variant<bodies::Sword, bodies::Wand>> {
+    static constexpr auto value = tagged(tag<bodies::Sword>("sword"), tag<bodies::Wand>("wand")).key("$type");
 };
-template <> struct keepsake::describe<rescue_test::Unit> {
-    static constexpr auto value = record(field<&rescue_test::Unit::extra>.unknown_keys());
+template <> struct keepsake::describe<bodies::Unit> {
+    static constexpr auto value = record(field<&bodies::Unit::extra>.unknown_keys());
 };
-template <> struct keepsake::describe<rescue_test::World> {
-    static constexpr auto value = record(field<&rescue_test::World::prices>.via(entry_list<>),
-                                         field<&rescue_test::World::stock>.via(parallel_lists<>));
+template <> struct keepsake::describe<bodies::World> {
+    static constexpr auto value =
+        record(field<&bodies::World::prices>.via(entry_list<>), field<&bodies::World::stock>.via(parallel_lists<>));
 };
-template <> struct keepsake::describe<rescue_test::Node> {
+template <> struct keepsake::describe<bodies::Node> {
     static constexpr auto value = record().identity();
 };
 
-namespace rescue_test {
+namespace bodies {
 namespace {
 
 /// Each value of a map tells its key, and no number is 0, so a value that is made up or has moved shows.
@@ -317,4 +317,4 @@ TEST_CASE("a pointer to a lost object is null, so that the rest loads") {
     CHECK(loaded->at(1).next == loaded->data());
 }
 
-}  // namespace rescue_test
+}  // namespace bodies
