@@ -101,9 +101,9 @@ void open_pc(opened& file, const std::string& bytes) {
 void open_plain(opened& file, std::string& bytes) {
     auto json = json_text::parse(std::move(bytes));
     // The store tells an empty, a zeroed and a foreign file from a damaged one, and ignores padding after the data.
-    // NOLINTNEXTLINE(bugprone-use-after-move): a failed parse leaves it
-    const ks::result<void> judged = json ? ks::result<void>() : ks::decode_save(bytes).status();
-    if (!json && judged) json = json_text::parse(bytes.substr(0, bytes.find_last_of("]}") + 1));
+    const std::string& text = bytes;  // NOLINT(bugprone-use-after-move): a failed parse leaves it
+    const ks::result<void> judged = json ? ks::result<void>() : ks::decode_save(text).status();
+    if (!json && judged) json = json_text::parse(text.substr(0, text.find_last_of("]}") + 1));
     if (json) {
         file.kind = container::json;
         file.save = save{.kind = container::json, .json = std::move(*json)};
@@ -112,7 +112,7 @@ void open_plain(opened& file, std::string& bytes) {
     ks::error why = judged ? json.error() : judged.error();
     if (why.code == ks::errc::foreign_file) why.detail = "the file is not JSON, a keepsake save or a .pc file";
     if (why.code != ks::errc::foreign_file) file.kind = container::json;
-    file.fault = fault_in(bytes, why);
+    file.fault = fault_in(text, why);
 }
 
 /// `json` with whatever stands around the value in `original`.

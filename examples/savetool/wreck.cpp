@@ -43,7 +43,8 @@ std::string_view whole_member(std::string_view line, const std::string& key) {
 void read_members(wreck& file) {
     std::string line = std::string(header_start) + R"(1,"version":1)";
     for (const std::string key : {"version", "time", "revision", "sequence", "metadata", "thumbnail", "codecs"}) {
-        const std::string longer = line + ",\"" + key + "\":" + std::string(whole_member(file.line, key));
+        std::string longer = line;
+        longer.append(",\"").append(key).append("\":").append(whole_member(file.line, key));
         const auto header = ks::decode_save_header(longer + "}");
         if (!header) continue;
         file.header = *header;

@@ -84,7 +84,8 @@ World sample() {
     World world{.hero = "Ada \"the\\\" [,] \xC3\xA9", .quest = {4, "well"}, .gold = 1234567, .won = true};
     for (int i = 1; i != 9; ++i) {
         const auto n = static_cast<std::int16_t>(i);
-        Unit& unit = world.units.emplace_back(Unit{"unit" + std::to_string(i), 100 + i, {1.5F, 2.25F, 3.0F * n}});
+        Unit& unit =
+            world.units.emplace_back(Unit{"unit" + std::to_string(i), 100 + i, {1.5F, 2.25F, static_cast<float>(i)}});
         if (i % 2 == 0) unit.shield = 10 + i;
         unit.held = Sword{i, "rune"};
         if (i % 3 == 0) unit.held = Wand{i};
