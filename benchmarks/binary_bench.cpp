@@ -1,10 +1,12 @@
 // The binary format against raw memory, cereal and msgpack-cxx, and after a patch against JSON.
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <keepsake/binary.hpp>
+#include <keepsake/save.hpp>
 
 #include "binary_baseline.hpp"
 #include "contenders/binary.hpp"
@@ -33,6 +35,30 @@ struct NewMap {
     std::vector<NewTile> tiles;
 };
 
+/// The grid after a migration that edits its root, and after one that goes through structs.
+struct EditedMap {
+    int columns{}, height{};
+    std::vector<grid::Tile> tiles;
+};
+struct RebuiltMap {
+    int area{};
+    std::vector<grid::Tile> tiles;
+};
+
+}  // namespace binary_bench
+
+template <> struct keepsake::describe<binary_bench::EditedMap> {
+    static constexpr int version = 2;
+    static constexpr auto migrations =
+        migration_chain(from_version<1>([](keepsake::value& map) { map.rename("width", "columns"); }));
+};
+template <> struct keepsake::describe<binary_bench::RebuiltMap> {
+    static constexpr int version = 2;
+    static constexpr auto migrations = migration_chain(from_version<1>(
+        [](grid::Map old) { return binary_bench::RebuiltMap{old.width * old.height, std::move(old.tiles)}; }));
+};
+
+namespace binary_bench {
 namespace {
 
 /// Adds a rival, once it has read back what it wrote.
@@ -104,6 +130,21 @@ template <class New> void measure_patch(const std::string& row) {
     bench::compare(row, 0, reading<New>(bytes), {{"JSON with no patch", unpatched, {{"target", 1}}}});
 }
 
+template <class New> void measure_migration(const std::string& row) {
+    if (!bench::wanted(row)) return;
+    const grid::Map old = grid::make_map(512, 512);
+    const auto files = std::make_shared<ks::memory_storage>();
+    ks::save_store store(files);
+    bench::require(store.save(1, old) && ks::save_store(files, {.body = ks::body_format::binary}).save(2, old) &&
+                       store.load<New>(2)->tiles == old.tiles,
+                   "the migrated game has the tiles");
+    const auto unpatched = [&](int slot) {
+        return [&, slot] { bench::keep(store.load<grid::Map>(slot).operator->()); };
+    };
+    bench::compare(row, 0, {"keepsake", [&] { bench::keep(store.load<New>(2).operator->()); }},
+                   {{"JSON with no patch", unpatched(1), {{"target", 1}}}, {"binary with no patch", unpatched(2)}});
+}
+
 /// The targets are those against zpp_bits, times its own speed against the baseline.
 void run() {
     measure("world", [] { return game::make_world(); }, 0.95, 0.94);
@@ -113,6 +154,8 @@ void run() {
     measure("tiles", [] { return grid::make_map(); }, 0.61, 0.81);
     measure_patch<NamedMap>("binary read, the grid's parent patched");
     measure_patch<NewMap>("binary read, each tile patched");
+    measure_migration<EditedMap>("binary load, a migration edits the root");
+    measure_migration<RebuiltMap>("binary load, a migration through structs");
 }
 
 const bench::section binary{"binary", run};

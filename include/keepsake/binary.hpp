@@ -24,9 +24,7 @@ template <class T> binary_codec<T> binary_codec_for(binary_probe<T>* probe);
 }  // namespace detail
 
 template <class T> result<void> binary_codec<T>::write(std::string& out, const T& value, const write_options& options) {
-    using model = detail::model_of<T>;
-    return detail::bin::pack_document(out, std::addressof(value), &detail::bin::pack_root<model>,
-                                      &detail::bin::header_of<model>, options);
+    return detail::bin::pack_document(out, std::addressof(value), detail::bin::packer_of<detail::model_of<T>>, options);
 }
 
 template <class T>
@@ -42,6 +40,12 @@ result<void> binary_codec<T>::read_into(T& target, std::string_view bytes, const
         return detail::bin::unpack_document(detail::bin::root_of<T>, scratch.get(), bytes, options,
                                             {detail::table_of<T, detail::assign_operations>, std::addressof(target)});
     });
+}
+
+template <class T>
+result<void> binary_codec<T>::open_for_migration(std::string_view bytes, const read_options& options,
+                                                 detail::text_reader use) {
+    return detail::bin::read_with_holes(bytes, detail::bin::step_pairs_of<T>, options, use);
 }
 
 }  // namespace keepsake

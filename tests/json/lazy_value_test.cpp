@@ -68,11 +68,11 @@ TEST_CASE("only what is looked into is built") {
     const ks::value json = lazily(sample).value_or(nullptr);
     CHECK(json.type() == ks::value::kind::object);
     CHECK(json.as_array() == nullptr);
-    CHECK_FALSE(unread_text(json).empty());
+    REQUIRE(unread_part(json) != nullptr);
     CHECK(json["units"].as_array()->front()["id"] == 1);
-    CHECK(unread_text(json).empty());
-    CHECK(unread_text(json["units"].as_array()->front()["at"]) == R"({"x":0})");
-    CHECK(unread_text(json["a"]) == R"({"a":1,"b":2,"\u0063":3})");
+    CHECK(unread_part(json) == nullptr);
+    CHECK(unread_part(json["units"].as_array()->front()["at"])->text() == R"({"x":0})");
+    CHECK(unread_part(json["a"])->text() == R"({"a":1,"b":2,"\u0063":3})");
 }
 
 TEST_CASE("copies and parts of a lazy value are values of their own") {

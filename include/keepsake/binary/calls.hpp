@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include <keepsake/detail/json/migration/callback.hpp>
 #include <keepsake/json/calls.hpp>
 
 namespace keepsake {
@@ -17,6 +18,9 @@ template <class T> struct binary_codec {
     static result<void> write(std::string& out, const T& value, const write_options& options);
     static result<void> read(std::optional<T>& out, std::string_view bytes, const read_options& options);
     static result<void> read_into(T& target, std::string_view bytes, const read_options& options);
+    /// For the store, which migrates the text that `use` is given.
+    static result<void> open_for_migration(std::string_view bytes, const read_options& options,
+                                           detail::text_reader use);
 };
 
 /// Replaces `out`, reusing its capacity. After a failure it is empty. Of the options, `context` and `limits` count.

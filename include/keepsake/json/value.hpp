@@ -153,10 +153,10 @@ public:
     bool operator==(const value& other) const;
 
 private:
-    /// The text of a list or an object that nobody has looked into, or empty.
-    friend std::string_view unread_text(const value& json) noexcept {
+    /// Null unless it is a list or an object that nobody has looked into.
+    friend const detail::unread* unread_part(const value& json) noexcept {
         const auto* text = std::get_if<detail::unread>(&json.data_);
-        return text != nullptr && text->content() == nullptr ? text->text() : std::string_view();
+        return text != nullptr && text->content() == nullptr ? text : nullptr;
     }
 
     /// Whether it is of that kind. What may throw asks this first, as the accessors cannot report a lack of memory.

@@ -41,8 +41,8 @@ public:
     load_result<T> load(const slot_id& slot, const load_options& how = {}) const {
         load_info found;
         const auto fill = [&](std::optional<T>& place) {
-            return read_slot(slot, detail::root_type_of<T>, detail::reader_of<T, Codec>(place), Codec::reads_binary,
-                             how, found);
+            return read_slot(slot, detail::root_type_of<T>, detail::reader_of<T, Codec>(place), Codec::opener, how,
+                             found);
         };
         return {std::in_place, fill, std::move(found)};
     }
@@ -51,8 +51,8 @@ public:
     /// the save lacks stay as they are, and a failure or an exception changes nothing.
     template <readable T, class Codec = detail::body_codec_of<T>>
     load_result<void> load_into(const slot_id& slot, T& target, const load_options& how = {}) const {
-        return read_slot_live(slot, detail::root_type_of<T>, detail::live_reader_of<T, Codec>(target),
-                              Codec::reads_binary, how);
+        return read_slot_live(slot, detail::root_type_of<T>, detail::live_reader_of<T, Codec>(target), Codec::opener,
+                              how);
     }
 
     /// As the calls without a type, and a save of a later version than `T`'s is `slot_state::too_new`.
@@ -70,9 +70,9 @@ private:
     void queue_slot(slot_id& slot, data_version (*version)(), detail::body_writers writers, const void* state,
                     save_options& how);
     result<void> read_slot(const slot_id& slot, const detail::root_type& type, detail::text_reader read,
-                           bool reads_binary, const load_options& how, load_info& found) const;
+                           detail::binary_opener binary, const load_options& how, load_info& found) const;
     load_result<void> read_slot_live(const slot_id& slot, const detail::root_type& type, detail::text_reader read,
-                                     bool reads_binary, const load_options& how) const;
+                                     detail::binary_opener binary, const load_options& how) const;
 
     std::size_t last_size_ = 0;
 };
@@ -108,13 +108,11 @@ KEEPSAKE_ONCE void save_store::queue_slot(slot_id& slot, data_version (*version)
 }
 
 KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const detail::root_type& type,
-                                                 detail::text_reader read, bool reads_binary, const load_options& how,
-                                                 load_info& found) const {
+                                                 detail::text_reader read, detail::binary_opener binary,
+                                                 const load_options& how, load_info& found) const {
     return detail::or_out_of_memory([&]() -> result<void> {
         const read_options reading = json_read_options(how);
-        const auto use = [&](const save_file& file) {
-            return detail::read_save(file, type, read, reading, reads_binary);
-        };
+        const auto use = [&](const save_file& file) { return detail::read_save(file, type, read, reading, binary); };
         load_result<void> loaded = begin_load(slot, use, type.version(), how, nullptr);
         found = loaded.info();
         return loaded;
@@ -123,7 +121,7 @@ KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const deta
 
 /// Once the target has changed the load has succeeded, whatever becomes of the report on it.
 KEEPSAKE_ONCE load_result<void> save_store::read_slot_live(const slot_id& slot, const detail::root_type& type,
-                                                           detail::text_reader read, bool reads_binary,
+                                                           detail::text_reader read, detail::binary_opener binary,
                                                            const load_options& how) const {
     return detail::or_out_of_memory([&]() -> load_result<void> {
         result<void> unreported;
@@ -140,7 +138,7 @@ KEEPSAKE_ONCE load_result<void> save_store::read_slot_live(const slot_id& slot, 
 #if defined(KEEPSAKE_EXCEPTIONS)
         try {
 #endif
-            result<void> loaded = read_slot(slot, type, noting, reads_binary, how, found);
+            result<void> loaded = read_slot(slot, type, noting, binary, how, found);
             if (loaded || !changed) return {std::move(loaded), std::move(found)};
 #if defined(KEEPSAKE_EXCEPTIONS)
         } catch (...) {

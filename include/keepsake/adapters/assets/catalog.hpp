@@ -48,7 +48,7 @@ public:
         for (const auto& [id, one] : entries) add(id, one);
     }
 
-    /// False, and `check` says why, for an id that is taken or empty, and for a null pointer.
+    /// False, and `validate` says why, for an id that is taken or empty, and for a null pointer.
     bool add(std::string_view id, Asset one) {
         if (!is_free(id)) return false;
         if (detail::asset_pointer<Asset> && detail::is_empty_holder(one)) {

@@ -46,7 +46,7 @@ public:
         }
     }
 
-    /// False, and `check` says why, for a key that is taken, `None` or no enumerator, and for a null pointer.
+    /// False, and `validate` says why, for a key that is taken, `None` or no enumerator, and for a null pointer.
     bool add(E key, Asset one) {
         const std::size_t index = keys::index_of(key);
         if (index == keys::absent) {
@@ -61,7 +61,7 @@ public:
         return true;
     }
 
-    /// Tells `check` that `key`, such as a final `Count`, has no asset on purpose.
+    /// Tells `validate` that `key`, such as a final `Count`, has no asset on purpose.
     void omit(E key) {
         if (const std::size_t index = keys::index_of(key); index != keys::absent) omitted_[index] = true;
     }

@@ -24,6 +24,8 @@ struct node {
     /// The bytes that every value takes, or 0, and how deep such a value nests.
     std::size_t size = 0;
     std::size_t height = 0;
+    /// Of such a type: some bytes are no value of it.
+    bool checked = false;
 
     [[nodiscard]] std::size_t count() const { return numbers.size(); }
     [[nodiscard]] form base() const { return kind == form::enumeration ? static_cast<form>(detail & enum_base) : kind; }
@@ -52,6 +54,13 @@ public:
 
     [[nodiscard]] const node& part(const node& whole, std::size_t index) const {
         return nodes_[static_cast<std::size_t>(whole.numbers[index])];
+    }
+    /// Null if there is no such type.
+    [[nodiscard]] const node* type(std::size_t number) const {
+        return number < nodes_.size() ? &nodes_[number] : nullptr;
+    }
+    [[nodiscard]] std::size_t number_of(const node& one) const {
+        return static_cast<std::size_t>(&one - nodes_.data());
     }
     [[nodiscard]] std::size_t offset(const char* p) const { return static_cast<std::size_t>(p - bytes.data()); }
 
@@ -83,6 +92,7 @@ private:
         nodes_.reserve(4 * built_in);
         for (const int size : {1, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 0, 0, 0})
             nodes_.push_back({.kind = static_cast<form>(nodes_.size()), .size = static_cast<std::size_t>(size)});
+        nodes_[static_cast<std::size_t>(form::boolean)].checked = true;
         struct place {
             const char* start;
             std::size_t first_item, count;
@@ -164,9 +174,11 @@ private:
             if (part(type, i).size == 0) return;
             size += part(type, i).size;
             type.height = (std::max)(type.height, part(type, i).height);
+            type.checked = type.checked || part(type, i).checked;
         }
         ++type.height;
         if (type.kind == form::array) size *= (std::min)(type.detail, largest + 1);
+        type.checked = type.checked || size == 0;
         if (size <= largest) type.size = (std::max)(static_cast<std::size_t>(size), std::size_t{1});
     }
 

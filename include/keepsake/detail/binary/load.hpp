@@ -2,32 +2,28 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <keepsake/binary/calls.hpp>
-#include <keepsake/detail/binary/holes.hpp>
 #include <keepsake/detail/binary/output.hpp>
 #include <keepsake/detail/binary/resolver.hpp>
-#include <keepsake/detail/binary/text.hpp>
+#include <keepsake/detail/binary/sources.hpp>
 
 // The general path. The data becomes JSON and the JSON reader loads it, so that the two formats share every policy and
 // every message. Lists and maps are left out of the text where they can be, and fetched from the data in their turn.
+// One that cannot be fetched is put into the text, as a migrated object is, for the reader's next round.
 
 namespace keepsake::detail::bin {
-
-/// A root that reads into an object which is already there.
-inline root_reader in_place(const read_table& type) {
-    return {[](void* object) { return object; }, [](void*) {}, nullptr, &type};
-}
 
 KEEPSAKE_ONCE const char* unpack_json(unpacker& c, const char* p, const read_table& type, void* out,
                                       std::size_t depth) {
     std::string_view text;
     p = take_run(p, c.end, text);
-    if (p == nullptr || after_bom(text).size() != text.size()) return nullptr;
+    if (p == nullptr || after_bom(text).size() != text.size() || holes_in(text, c.options) != nullptr) return nullptr;
     read_options options = c.options;
     options.lenient = false;
     options.limits.max_depth -= depth;
@@ -37,37 +33,37 @@ KEEPSAKE_ONCE const char* unpack_json(unpacker& c, const char* p, const read_tab
 
 class general_load final : public detour {
 public:
-    general_load(const binary_root& root, const body& in, const read_options& options)
-        : root_(root), in_(in), options_(options), plan_{matches(in), root.json->has_pointers} {
-        options_.limits = limits_for_text(options.limits, in.bytes.size());
+    general_load(const binary_root& root, load_sources& sources, void* holder, const read_options& options,
+                 const read_goal& goal)
+        : root_(root), sources_(sources), holder_(holder), options_(options), goal_(goal) {
+        options_.limits = sources.all.bounds;
         options_.buffer = {};
+        options_.context.add(sources.entry);
+        sources.learn(*root.table);
     }
 
-    result<void> run(void* holder, const read_goal& goal, bool is_one_hole) {
-        const entrance table(*this);
-        root_reader json = *root_.json;
-        json.predict = nullptr;
-        json.table = &table;
-        match& types = plan_.known.of(*in_.root, *root_.table);
-        const write_options spelling{.limits = {options_.limits.max_depth, options_.limits.max_size, 0}};
-        for (std::string text;; is_one_hole = false) {
-            plan_.holes.clear();
-            if (is_one_hole) {
-                text = "[]" + hole_mark(0);
-                plan_.holes.push_back({&types, {in_.data, in_.end}});
-            } else if (result<void> made =
-                           transcoder<hole_plan, match>(in_, text, spelling, &plan_).run(in_text_ ? nullptr : &types);
-                       !made) {
-                return made;
-            }
-            starts_over_ = false;
-            result<void> outcome = read_fully(json, holder, text, options_, goal);
-            // A fault in the bytes outranks a value that does not fit.
-            if (!outcome && !is_sound()) return std::move(fault_);
-            if (starts_over_) continue;
-            outcome.annotate([](diagnostic& note) { note.line = note.column = 0; });
-            return outcome;
+    result<void> from_bytes(const hole& whole, bool is_one_hole) {
+        unchecked_ = &sources_.all.bodies[whole.source]->in;
+        const std::string all = whole.text(false);
+        if (is_one_hole) return from_text(all, all);
+        const hole_plan plan = plan_for(whole);
+        const auto text = sources_.all.text_of(whole, &plan, &plan.known->of(*unchecked_->root, *root_.table), true);
+        return text ? from_text(*text, all) : text.status();
+    }
+
+    /// `text` may lack the fields that the type has no use for, and `complete` does not.
+    result<void> from_text(std::string_view text, std::string_view complete) {
+        result<void> outcome = read_text(text);
+        if (wants_all_) {
+            std::string all(complete);
+            stopped_ = sources_.all.fill_in(all);
+            if (stopped_) outcome = read_text(all);
         }
+        // A fault in the bytes outranks a value that does not fit.
+        if (!outcome) check_bytes();
+        if (!stopped_) return std::move(stopped_);
+        outcome.annotate([](diagnostic& note) { note.line = note.column = 0; });
+        return outcome;
     }
 
 private:
@@ -81,72 +77,144 @@ private:
         general_load* load;
     };
 
-    bool enter(reader& r, void* out) {
-        const read_table& root = *root_.json->table;
-        if (starts_over_) return start_over(r);
-        for (hole& each : plan_.holes) each.filled = false;
-        if (r.detours != nullptr && options_.lenient && !in_text_ && references::may_be_needed(r)) {
-            // A reference may lead anywhere.
-            in_text_ = true;
-            return start_over(r);
-        }
-        r_ = &r;
-        next_ = std::exchange(r.detours, this);
-        hole* const whole = hole_here();
-        const bool done = whole != nullptr ? fill(*whole, root, out) : root.operations.read(r, root, out);
-        r.detours = next_;
-        // A hole that the reader has passed over has not been checked.
-        return done && (std::ranges::all_of(plan_.holes, &hole::filled) || is_sound() || start_over(r));
+    result<void> read_text(std::string_view text) {
+        const entrance table(*this);
+        root_reader json = *root_.json;
+        json.predict = nullptr;
+        json.table = &table;
+        return read_fully(json, holder_, text, options_, goal_);
     }
 
-    hole* hole_here() {
-        const std::size_t number = hole_number({r_->here(), r_->end()});
-        return number < plan_.holes.size() ? &plan_.holes[number] : nullptr;
+    hole_plan plan_for(const hole& part) {
+        return {part.source, &sources_.known(part.source), root_.json->has_pointers, refused_};
+    }
+
+    bool enter(reader& r, void* out) {
+        const read_table& root = *root_.json->table;
+        r_ = &r;
+        if (!stopped_) return stop();
+        if (r.detours != nullptr && options_.lenient && !wants_all_ && references::may_be_needed(r)) {
+            // A reference may lead anywhere.
+            wants_all_ = true;
+            return stop();
+        }
+        settled_.clear();
+        if (!r.migrated->is_searching) opened_size_ = 0;
+        next_ = std::exchange(r.detours, this);
+        const bool is_whole = starts_with_hole(rest()) && hole::from(rest()).role == hole::whole;
+        const bool done = is_whole || is_hole_for(root) ? fill(root, out) : root.operations.read(r, root, out);
+        r.detours = next_;
+        if (r.migrated->is_searching || !r.migrated->found.empty() || !stopped_) return done;
+        return settle_others(done) && done;
+    }
+
+    [[nodiscard]] std::string_view rest() const { return {r_->here(), r_->end()}; }
+
+    [[nodiscard]] bool is_hole_for(const read_table& type) const {
+        return type.kind != shape::adapted && type.kind != shape::optional && starts_with_hole(rest());
     }
 
     bool read(const read_table& type, void* out) override {
-        if (hole* const here = type.kind != shape::adapted && type.kind != shape::optional ? hole_here() : nullptr)
-            return fill(*here, type, out);
+        if (is_hole_for(type)) return fill(type, out);
         return next_ != nullptr ? next_->read(type, out) : type.operations.read(*r_, type, out);
     }
 
-    bool fill(hole& here, const read_table& type, void* out) {
+    void passed_over(token first) override {
+        if (!root_.json->has_pointers) settled_.push_back({*first, *r_->at, false});
+    }
+
+    bool fill(const read_table& type, void* out) {
         reader& r = *r_;
-        resolver data(in_, plan_.known, here.data, r.options, r.notes);
-        if (here.types->to.operations.json != &type && (type.kind == shape::adapted || type.kind == shape::optional))
-            return type.operations.read(r, type, out);
-        // Only forged text names a hole twice.
-        if (here.filled || here.types->to.operations.json != &type || !data.read_all(*here.types, out, r.depth)) {
-            plan_.refused.push_back(&here.types->to);
-            return start_over(r);
+        const token start = std::exchange(r.at, r.past_value(r.at));
+        if (!stopped_) return stop();
+        if (r.migrated->found.contains(*start)) return true;
+        const std::string_view mark(r.text_at(start), r.text_at(r.at - 1) + 1);
+        const hole part = hole::from(mark);
+        const node* const from = sources_.all.type_of(part);
+        const unpack_table* const to = sources_.table_for(type);
+        match* const types = from != nullptr && to != nullptr ? &sources_.known(part.source).of(*from, *to) : nullptr;
+        if (types != nullptr && plan_for(part).can_read(*types)) {
+            const body& in = sources_.all.bodies[part.source]->in;
+            resolver data(in, sources_.known(part.source), in.bytes.substr(part.offset, part.size), r.options, r.notes);
+            if (data.read_all(*types, out, r.depth)) {
+                for (diagnostic& note : data.warnings) r.notes.add_admitted(*start, std::move(note));
+                settled_.push_back({*start, *r.at, true});
+                return true;
+            }
+            if (std::ranges::count(refused_, to) == 0) refused_.push_back(to);
         }
-        for (diagnostic& note : data.warnings) r.notes.add_admitted(*r.at, std::move(note));
-        here.filled = true;
-        r.at = r.past_value(r.at);
-        return true;
+        stopped_ = put_in_text(*start, mark, types != nullptr && types->alike ? types : nullptr);
+        return stopped_ ? r.migrated->is_searching : stop();
+    }
+
+    /// With no types, nothing of it stays a hole.
+    result<void> put_in_text(std::size_t offset, std::string_view mark, match* types) {
+        const hole part = hole::from(mark);
+        const hole_plan plan = types != nullptr ? plan_for(part) : hole_plan{};
+        auto text = sources_.all.text_of(part, types != nullptr ? &plan : nullptr, types);
+        if (!text) return text.error();
+        opened_size_ += text->size();
+        if (opened_size_ > options_.limits.max_size) return size_error(options_.limits.max_size);
+        r_->migrated->found.emplace(offset, migrations::object{mark.size(), std::move(*text), {}});
+        return {};
+    }
+
+    /// A loose hole that was neither filled nor passed over may have been taken for an empty list, so it needs another
+    /// round. An expected one that was not filled has not been checked.
+    bool settle_others(bool is_read) {
+        std::ranges::sort(settled_, {}, &stretch::first);
+        auto next = settled_.begin();
+        result<void> opened;
+        each_hole({r_->begin(), r_->size()}, [&](std::size_t offset, std::string_view mark) {
+            while (next != settled_.end() && next->last <= offset) ++next;
+            const bool is_settled = next != settled_.end() && next->first <= offset;
+            if (is_settled && next->is_filled) return true;
+            if (hole::from(mark).role != hole::loose) {
+                check_bytes();
+            } else if (!is_settled) {
+                opened = put_in_text(offset, mark, nullptr);
+            }
+            return opened && stopped_;
+        });
+        if (!opened || !stopped_) r_->migrated->found.clear();
+        // A read that has failed keeps its own error.
+        if (!opened && is_read) stopped_ = std::move(opened);
+        return stopped_ ? r_->migrated->found.empty() : stop();
     }
 
     /// Salvage does not go on after an error with this code.
-    bool start_over(reader& r) {
-        starts_over_ = true;
-        return r.fail(0, make_diagnostic(errc::too_large, {}));
+    bool stop() {
+        r_->migrated->found.clear();
+        return r_->fail(0, make_diagnostic(errc::too_large, {}));
     }
 
-    bool is_sound() {
-        if (!std::exchange(checked_, true)) fault_ = walker(in_, options_.limits.max_depth, true).check_all();
-        return static_cast<bool>(fault_);
+    void check_bytes() {
+        if (unchecked_ == nullptr) return;
+        result<void> checked = walker(*std::exchange(unchecked_, nullptr), options_.limits.max_depth, true).check_all();
+        if (!checked) stopped_ = std::move(checked);
     }
+
+    /// Offsets in the text.
+    struct stretch {
+        std::size_t first, last;
+        bool is_filled;
+    };
 
     const binary_root& root_;
-    const body& in_;
+    load_sources& sources_;
+    void* holder_;
     read_options options_;
-    hole_plan plan_;
+    const read_goal& goal_;
     reader* r_ = nullptr;
     detour* next_ = nullptr;
-    bool starts_over_ = false;
-    bool in_text_ = false;
-    bool checked_ = false;
-    result<void> fault_;
+    std::vector<const unpack_table*> refused_;
+    std::vector<stretch> settled_;
+    /// Of the text that this round has put in place of holes.
+    std::size_t opened_size_ = 0;
+    bool wants_all_ = false;
+    const body* unchecked_ = nullptr;
+    /// An error here ends the load.
+    result<void> stopped_;
 };
 
 KEEPSAKE_ONCE result<void> unpack_document(const binary_root& root, void* holder, std::string_view bytes,
@@ -165,10 +233,25 @@ KEEPSAKE_ONCE result<void> unpack_document(const binary_root& root, void* holder
             }
             root.json->discard(holder);
         }
-        body in(bytes);
-        if (result<void> opened = in.open(); !opened) return opened;
-        return general_load(root, in, options).run(holder, goal, is_own && goal.type != nullptr);
+        if (text_holes* const holes = is_binary(bytes) ? nullptr : holes_in(bytes, options))
+            return general_load(root, static_cast<load_sources&>(*holes), holder, options, goal)
+                .from_text(bytes, bytes);
+        load_sources sources(limits_for_text(options.limits, bytes.size()));
+        const result<hole> whole = sources.add(bytes);
+        if (!whole) return whole.error();
+        return general_load(root, sources, holder, options, goal).from_bytes(*whole, is_own && goal.type != nullptr);
     });
+}
+
+KEEPSAKE_ONCE result<void> read_with_holes(std::string_view bytes, std::span<const step_pair> steps,
+                                           const read_options& options, text_reader use) {
+    load_sources sources(options.limits);
+    sources.root_steps = steps;
+    std::string text;
+    if (result<void> cut = sources.cut_loosely(text, sources.add(bytes)); !cut) return cut;
+    read_options with_holes = options;
+    with_holes.context.add(sources.entry);
+    return use(text, with_holes);
 }
 
 }  // namespace keepsake::detail::bin

@@ -20,11 +20,25 @@
 
 namespace keepsake::detail::bin {
 
+class packer;
+
+/// All that plain code knows of a type's writer.
+struct root_packer {
+    char* (*pack)(packer&, char*, const void* object);
+    std::string_view (*header)();
+    std::size_t (*estimate)(const void* object, const limits&);
+};
+
 /// The state of one write. The position travels outside it, and is null after a failure.
 class packer {
 public:
-    packer(std::string& out, const write_options& settings)
-        : options(settings), max_depth(settings.limits.max_depth), limit_(out.data() + out.size()), out_(out) {}
+    packer(std::string& out, const write_options& settings, const root_packer& root, const void* object)
+        : options(settings),
+          max_depth(settings.limits.max_depth),
+          limit_(out.data() + out.size()),
+          out_(out),
+          root_(root),
+          unmeasured_(object) {}
 
     const write_options& options;
     std::size_t max_depth;
@@ -94,6 +108,9 @@ private:
 
     char* limit_;
     std::string& out_;
+    const root_packer& root_;
+    /// The root object, until its size has been estimated.
+    const void* unmeasured_;
     std::optional<write_options> json_options_;
     std::optional<trouble> trouble_;
 };
@@ -102,11 +119,8 @@ char* pack_repaired(packer& w, char* p, std::string_view text, std::size_t depth
 char* pack_char_buffer(packer& w, char* p, std::string_view buffer, std::size_t depth);
 void warn_of_enum(packer& w, const char* p, const enum_table& table, std::uint64_t bits, std::size_t depth);
 
-using pack_function = char* (*)(packer&, char*, const void*);
-
 /// `out` is empty after a failure and after an exception.
-result<void> pack_document(std::string& out, const void* value, pack_function root, std::string_view (*header)(),
-                           const write_options& options);
+result<void> pack_document(std::string& out, const void* value, const root_packer& root, const write_options& options);
 
 #if defined(KEEPSAKE_BODIES)
 
@@ -168,7 +182,13 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* packer::grow(const char* p, std::size_t si
         return nullptr;
     }
     out_.resize(used);
-    if (needed > out_.capacity()) out_.reserve(needed + needed / 32 + 512);
+    if (needed > out_.capacity()) {
+        std::size_t all = needed;
+        if (needed > 4096 && unmeasured_ != nullptr)
+            all = (std::max)(
+                all, root_.header().size() + root_.estimate(std::exchange(unmeasured_, nullptr), options.limits));
+        out_.reserve(all + all / 32 + 512);
+    }
     if (from != nullptr) out_.append(from, size);
     out_.resize((std::min)(out_.capacity(), needed + (std::min)(needed / 4 + 64, std::size_t{16384})));
     limit_ = out_.data() + out_.size();
@@ -224,14 +244,14 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE void warn_of_enum(packer& w, const char* p, cons
     w.absorb(p, depth, json.finish(write_enum_by_table(json, json.start(), table, bits)));
 }
 
-KEEPSAKE_ONCE result<void> pack_document(std::string& out, const void* value, pack_function root,
-                                         std::string_view (*header)(), const write_options& options) {
+KEEPSAKE_ONCE result<void> pack_document(std::string& out, const void* value, const root_packer& root,
+                                         const write_options& options) {
     return or_out_of_memory([&] {
         unless_finished half_written([&] { out.clear(); });
-        const std::string_view start = header();
-        packer w(out, options);
+        const std::string_view start = root.header();
+        packer w(out, options, root, value);
         char* const p = w.copy(out.data(), start.data(), start.size());
-        result<void> outcome = w.finish(p != nullptr ? root(w, p, value) : nullptr);
+        result<void> outcome = w.finish(p != nullptr ? root.pack(w, p, value) : nullptr);
         half_written.finished();
         return outcome;
     });

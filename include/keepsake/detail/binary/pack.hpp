@@ -11,6 +11,7 @@
 #include <typeinfo>
 #include <utility>
 
+#include <keepsake/detail/binary/estimate.hpp>
 #include <keepsake/detail/binary/layout.hpp>
 #include <keepsake/detail/binary/output.hpp>
 #include <keepsake/detail/json/text/utf8_check.hpp>
@@ -164,12 +165,26 @@ char* pack_kept_keys(packer& w, char* p, const T& object, std::size_t depth, std
     return w.as_json(p, depth, write, &keys) ? w.run(p, w.text) : nullptr;
 }
 
+/// With no lambda, which would keep the position in memory.
+template <class Model, class... Parts, std::size_t... I>
+KEEPSAKE_INLINE char* pack_fields([[maybe_unused]] packer& w, char* p, const typename Model::type& record,
+                                  [[maybe_unused]] std::size_t depth, type_list<Parts...> /*parts*/,
+                                  std::index_sequence<I...> /*all*/) {
+    [[maybe_unused]] const auto members =
+        fields_of<typename Model::type>::tie(const_cast<typename Model::type&>(record));
+    static_cast<void>((((p = pack<Parts>(w, p, field_access::get<I>(members), depth + 1)) != nullptr) && ...));
+    return p;
+}
+
 /// A record, a tuple or an array.
 template <class Model>
-char* pack_parts(packer& w, char* p, const typename Model::type& whole, std::size_t depth,
-                 [[maybe_unused]] std::string_view tag_key = {}) {
-    if constexpr (has_no_parts<Model>) p = w.count(p, 0);
-    if (p != nullptr) {
+inline char* pack_parts(packer& w, char* p, const typename Model::type& whole, std::size_t depth,
+                        [[maybe_unused]] std::string_view tag_key = {}) {
+    if constexpr (has_no_parts<Model>) {
+        p = w.count(p, 0);
+    } else if constexpr (Model::kind == shape::record) {
+        p = pack_fields<Model>(w, p, whole, depth, parts_of<Model>(), indices_of(parts_of<Model>()));
+    } else {
         each_part<Model>(whole, [&]<class Part>(Part, const auto& part) {
             return (p = pack<Part>(w, p, part, depth + 1)) != nullptr;
         });
@@ -344,5 +359,8 @@ template <class Model> char* pack_root(packer& w, char* p, const void* object) {
         return pack<Model>(w, p, value, 0);
     }
 }
+
+template <class Model>
+inline constexpr root_packer packer_of{&pack_root<Model>, &header_of<Model>, &estimate_root<Model>};
 
 }  // namespace keepsake::detail::bin

@@ -30,7 +30,7 @@ KEEPSAKE_ONCE result<std::string> binary_to_json(std::string_view bytes, const w
         detail::bin::body in(bytes);
         std::string text;
         result<void> outcome = in.open();
-        if (outcome) outcome = detail::bin::transcoder<>(in, text, options).run(nullptr);
+        if (outcome) outcome = detail::bin::transcoder<>(in, text, options).run(*in.root, {in.data, in.end});
         if (outcome && options.pretty) outcome = detail::indent(text, std::string(std::move(text)), options);
         return {std::move(outcome), std::move(text)};
     });

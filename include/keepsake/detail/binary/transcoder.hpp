@@ -13,7 +13,7 @@
 namespace keepsake::detail::bin {
 
 /// Turns data into the JSON of the value that was written. It only notices faults: a `walker` words them.
-/// A load gives it a `hole_plan` and a `match`. With neither it cuts no holes, and needs none of the reader.
+/// A load gives it a `hole_plan` and a `match`. Without those types it cuts no holes, and needs none of the reader.
 template <class Plan = void, class Match = void> class transcoder {
 public:
     transcoder(const body& in, std::string& out, const write_options& options, Plan* plan = nullptr)
@@ -22,16 +22,18 @@ public:
           checker_(in, options.limits.max_depth, true),
           skipper_(in, options.limits.max_depth, false),
           plan_(plan),
-          at_(in.data),
           p_(w_.start()) {}
 
-    /// `types` is null if there are to be no holes.
-    result<void> run(Match* types) {
-        const bool whole = value(*in_.root, types, 0) && at_ == in_.end;
+    /// `data` is one value of `type`. `types` is null if it is not known what will read it.
+    result<void> run(const node& type, std::string_view data, Match* types = nullptr, bool may_be_one_hole = false) {
+        at_ = data.data();
+        may_cut_root_ = may_be_one_hole;
+        const bool whole = value(type, types, 0) && at_ == data.data() + data.size();
         const result<void> written = w_.finish(p_);
         if (whole && written) return {};
         result<void> checked = walker(in_, w_.options.limits.max_depth, true).check_all();
-        return checked ? result<void>(written.error()) : std::move(checked);
+        if (!checked) return checked;
+        return written ? fault_at(in_.offset(data.data()), errc::damaged, "this is no value") : written.error();
     }
 
 private:
@@ -49,35 +51,47 @@ private:
     Match* part([[maybe_unused]] Match* types, [[maybe_unused]] std::size_t index) {
         if constexpr (cuts_holes) {
             if (types != nullptr && types->alike && types->targets[index] != no_index)
-                return &plan_->known.part(*types, index);
+                return &plan_->known->part(*types, index);
         }
         return nullptr;
     }
 
-    [[nodiscard]] bool wants_hole(const auto& types) const {
-        const form kind = types.from.kind;
-        return (kind == form::list || kind == form::array || kind == form::map || kind == form::bytes) &&
-               (types.fits || types.plain) &&
-               !(plan_->has_pointers && types.to.operations.layout->operations.holds_ids) &&
-               std::ranges::count(plan_->refused, &types.to) == 0;
+    /// A carriage return would pass for the start of a hole.
+    void blank_returns(std::size_t size) {
+        if (!w_.failed() && std::string_view(p_ - size, size).find('\r') != std::string_view::npos)
+            std::replace(p_ - size, p_, '\r', ' ');
+    }
+
+    /// Whether the value that starts here has become a hole. If its bytes are at fault, it has not.
+    bool cut_hole(const node& type, const auto* types, std::size_t depth) {
+        const bool is_list = type.kind == form::list || type.kind == form::array || type.kind == form::map;
+        if (plan_ == nullptr || !(is_list || (type.kind == form::bytes && types != nullptr))) return false;
+        const bool braces = type.kind == form::map && (type.detail == map_parallel || is_object(in_, type));
+        // A migration adds keys to the text of the outermost object.
+        if (depth == 0 && (!may_cut_root_ || (braces && types == nullptr))) return false;
+        if (types != nullptr && !plan_->expects(*types)) return false;
+        const char* const last = (types != nullptr ? skipper_ : checker_).pass(type, at_, depth);
+        is_faulty_ = last == nullptr;
+        if (is_faulty_) return false;
+        const std::string_view data(at_, last);
+        if (types == nullptr && data.size() < Plan::shortest_loose) return false;
+        add(plan_->cut(types == nullptr, in_, type, data, braces));
+        at_ = last;
+        return true;
     }
 
     bool value(const node& type, Match* types, std::size_t depth) {
         const char* const start = at_;
         if constexpr (cuts_holes) {
             while (types != nullptr && types->to.kind == shape::adapted) types = part(types, 0);
-            if (types != nullptr && wants_hole(*types)) {
-                if (!skip(skipper_, type, depth)) return false;
-                const bool braces = type.kind == form::map && (type.detail == map_parallel || is_object(in_, type));
-                add(type.kind == form::bytes ? "\"\"" : braces ? "{}" : "[]");
-                add(plan_->next_mark());
-                plan_->holes.push_back({types, {start, at_}});
-                return !w_.failed();
-            }
+            if (cut_hole(type, types, depth) || is_faulty_) return !is_faulty_ && !w_.failed();
         }
         if (type.kind <= form::enumeration) {
             if (!skip(checker_, type, depth)) return false;
-            return p_ = write_scalar(w_, w_.room(p_), type, {start, at_}, depth), !w_.failed();
+            const std::size_t before = w_.offset(p_);
+            p_ = write_scalar(w_, w_.room(p_), type, {start, at_}, depth);
+            if (type.kind == form::json) blank_returns(w_.offset(p_) - before);
+            return !w_.failed();
         }
         std::uint64_t count = type.kind == form::array ? type.detail : type.count();
         switch (type.kind) {
@@ -147,7 +161,7 @@ private:
         std::string_view kept;
         at_ = checker_.pass_rest(type, at_, depth, kept);
         if (at_ == nullptr) return false;
-        return kept.empty() ? close('}') : (add(kept.substr(1)), !w_.failed());
+        return kept.empty() ? close('}') : (add(kept.substr(1)), blank_returns(kept.size() - 1), !w_.failed());
     }
 
     bool alternative(const node& type, Match* types, std::size_t index, std::size_t depth) {
@@ -219,8 +233,10 @@ private:
     walker skipper_;
     Plan* plan_;
     /// In the data, and in the text.
-    const char* at_;
+    const char* at_ = nullptr;
     char* p_;
+    bool may_cut_root_ = false;
+    bool is_faulty_ = false;
 };
 
 }  // namespace keepsake::detail::bin

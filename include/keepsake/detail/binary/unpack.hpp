@@ -7,11 +7,13 @@
 #include <cstring>
 #include <iterator>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
 #include <keepsake/detail/binary/layout.hpp>
+#include <keepsake/detail/binary/steps.hpp>
 #include <keepsake/detail/json/text/utf8_check.hpp>
 #include <keepsake/json/read.hpp>
 
@@ -298,12 +300,15 @@ struct unpack_operations {
     const layout_table* layout;
     const read_table* json;
     void (*reserve)(void* list, std::size_t count) = nullptr;
+    /// Of the field that holds a version.
+    std::span<const step_pair> steps{};
 
     template <class Model> static constexpr unpack_operations of() {
         unpack_operations can{&unpack_erased<Model>, &table_holder<Model, layout_facts>::table,
                               &table_holder<Model, read_operations>::table};
         if constexpr (Model::kind == shape::sequence && has_capacity<typename Model::type>)
             can.reserve = &reserve_erased<typename Model::type>;
+        if constexpr (is_version<Model>) can.steps = step_pairs_of<typename Model::type>;
         return can;
     }
 };
@@ -318,8 +323,12 @@ struct binary_root {
 template <class T>
 inline constexpr binary_root root_of{&root_reader_of<T>, table_of<T, unpack_operations>, &header_of<model_of<T>>};
 
-/// As `read_fully` is for JSON.
+/// As `read_fully` is for JSON. `bytes` may also be text with holes.
 result<void> unpack_document(const binary_root& root, void* holder, std::string_view bytes, const read_options& options,
                              const read_goal& goal);
+
+/// Gives `use` the bytes as text with holes, and options with which the `steps` and a binary codec can read that.
+result<void> read_with_holes(std::string_view bytes, std::span<const step_pair> steps, const read_options& options,
+                             text_reader use);
 
 }  // namespace keepsake::detail::bin

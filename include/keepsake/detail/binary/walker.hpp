@@ -39,7 +39,7 @@ public:
 
     const char* pass(const node& type, const char* p, std::size_t depth) {
         if (p == stop_ && depth >= stop_depth_) return nullptr;
-        if (type.size != 0 && may_leap(type, p, depth) != 0) return p + type.size;
+        if (!(checks_content_ && type.checked) && may_leap(type, p, depth) != 0) return p + type.size;
         if (type.kind <= form::enumeration) return pass_scalar(type, p, depth);
         if (type.kind == form::optional) {
             if (p == in_.end) return cut_short(p);
@@ -68,12 +68,27 @@ public:
     }
 
 private:
-    /// How many values of a fixed size at `p` need no look.
+    /// How many bytes at `p` may be taken for values of a fixed size.
     [[nodiscard]] std::size_t may_leap(const node& type, const char* p, std::size_t depth) const {
         if (type.size == 0 || depth + type.height > max_depth_) return 0;
-        if (checks_content_ && (type.kind == form::boolean || type.kind > form::enumeration)) return 0;
         const auto left = static_cast<std::size_t>((stop_ != nullptr && stop_ >= p ? stop_ : in_.end) - p);
         return left < type.size ? 0 : left;
+    }
+
+    /// Zero if `count` values of a fixed size, `stride` bytes apart, are sound. It goes down each column of bools.
+    [[nodiscard]] unsigned faults_in(const node& type, const char* p, std::size_t count, std::size_t stride) const {
+        if (!type.checked) return 0;
+        const std::size_t parts = type.kind == form::array ? static_cast<std::size_t>(type.detail) : type.count();
+        unsigned faults = 0;
+        if (parts == 0) {
+            for (std::size_t i = 0; i != count; ++i) faults |= static_cast<unsigned char>(p[i * stride]);
+            return type.kind == form::boolean ? faults & 0xFEU : faults;
+        }
+        for (std::size_t i = 0; i != parts; ++i) {
+            const node& part = in_.part(type, type.kind == form::array ? 0 : i);
+            faults |= faults_in(part, std::exchange(p, p + part.size), count, stride);
+        }
+        return faults;
     }
 
     const char* pass_scalar(const node& type, const char* p, std::size_t depth) {
@@ -124,9 +139,13 @@ private:
     const char* pass_elements(const node& type, const char* p, std::uint64_t count, std::size_t depth) {
         const node& element = in_.part(type, 0);
         std::uint64_t i = 0;
-        if (const std::size_t bytes = count != 0 ? may_leap(element, p, depth + 1) : 0; bytes != 0) {
-            i = (std::min<std::uint64_t>)(count, bytes / element.size);
-            p += i * element.size;
+        for (std::size_t bytes = 0; i != count && (bytes = may_leap(element, p, depth + 1)) != 0;) {
+            // Pieces that are checked stay in the cache, and one with a fault is left to be gone through.
+            if (checks_content_ && element.checked) bytes = (std::min)(bytes, element.size + 16384);
+            const auto piece = static_cast<std::size_t>((std::min<std::uint64_t>)(count - i, bytes / element.size));
+            if (checks_content_ && faults_in(element, p, piece, element.size) != 0) break;
+            i += piece;
+            p += piece * element.size;
         }
         for (; i != count; ++i) {
             p = pass(element, p, depth + 1);

@@ -74,7 +74,7 @@ public:
         }
     }
 
-    /// Keeps the first mistake made in filling the shelf, for `check`. Always false.
+    /// Keeps the first mistake made in filling the shelf, for `validate`. Always false.
     KEEPSAKE_COLD bool refuse(errc code, std::string_view detail) {
         if (status_) status_ = error{.code = code, .detail = std::string(detail)};
         return false;

@@ -3,6 +3,7 @@
 // The migrations that work on a `value`. They build only what they look into, and the rest is copied as text.
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -42,14 +43,18 @@ public:
     result<void> apply(const value_edit& edit, bool is_last) {
         result<void> outcome = tree_ ? result<void>() : read(edit);
         if (outcome) outcome = followed_by(outcome, edit.change(*tree_));
-        return outcome && is_last ? followed_by(outcome, write(edit)) : outcome;
+        if (outcome && is_last) outcome = followed_by(outcome, write(edit));
+        return holes_ && holes_->overflowed ? size_error(options_.limits.max_size) : outcome;
     }
 
 private:
     result<void> read(const value_edit& edit) {
         size_ = json_.size();
-        tree_ = read_lazily(json_, options_.limits);
+        text_holes* const holes = holes_in(json_, options_);
+        holes_ = holes != nullptr ? holes->share(json_) : nullptr;
+        tree_ = read_lazily(json_, options_.limits, holes_);
         if (tree_) return {};
+        if (result<void> filled = holes_ ? holes_->fill_in(json_) : result<void>(); !filled) return filled;
         const auto in_full = [&](std::string_view text, const read_options& how) {
             return edit.read(tree_, text, how);
         };
@@ -59,7 +64,9 @@ private:
     result<void> write(const value_edit& edit) {
         json_.clear();
         json_.reserve(size_ + size_ / 8 + 1024);
-        const copies_unread_text verbatim;
+        // The outermost object must not be a hole, as keys are added to its text.
+        if (holes_) static_cast<void>(tree_->as_object());
+        const copies_unread_text verbatim{holes_.get()};
         write_options how{.dialect = style_.dialect, .enums = style_.enums, .limits = options_.limits};
         how.context.add(verbatim);
         result<void> outcome = edit.write(json_, *tree_, how);
@@ -71,6 +78,7 @@ private:
     const read_options& options_;
     json_style style_;
     std::size_t size_ = 0;
+    std::shared_ptr<const hole_contents> holes_;
     std::optional<value> tree_;
 };
 

@@ -11,6 +11,7 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/migration/callback.hpp>
+#include <keepsake/detail/json/migration/holes.hpp>
 #include <keepsake/json/text.hpp>
 
 namespace keepsake::detail {
@@ -18,7 +19,7 @@ namespace keepsake::detail {
 struct value_edit;
 
 struct erased_step {
-    result<void> (*run)(std::string& json, const read_options& options, json_style style) = nullptr;
+    step_function run = nullptr;
     /// The same as a change to a `value`, or null if it is none.
     const value_edit* edit = nullptr;
 

@@ -72,35 +72,47 @@ template <class T, std::size_t I> constexpr const value_edit* edit_if_any() {
     }
 }
 
+template <class Change>
+concept goes_through_structs = returns_next<Change> && !maps_values<Change>;
+
 /// Makes the next version of `old`, and writes it.
-template <class Change, class Old>
-result<void> write_changed(const Change& change, Old& old, std::string& json, const write_options& options) {
+template <template <class> class Codec, class Change, class Old>
+result<void> write_changed(const Change& change, Old& old, std::string& out, const write_options& options) {
     using returned = typename signature_of<Change>::returned;
     struct holder {
         returned next;
     };
+    const auto write = [&]<class Next>(const Next& next) { return Codec<Next>::write(out, next, options); };
     // NOLINTNEXTLINE(modernize-make-unique): that would make the object on the stack, and move it.
     const std::unique_ptr<holder> made(new holder{change(std::forward<typename signature_of<Change>::parameter>(old))});
     if constexpr (is_result<returned>) {
         const returned& next = made->next;
-        return next ? followed_by(next.status(), to_json_into(json, *next, options)) : next.status();
+        return next ? followed_by(next.status(), write(*next)) : next.status();
     } else {
-        return to_json_into(json, made->next, options);
+        return write(made->next);
     }
 }
 
 /// Both versions of a struct are on the heap, as either may be too large for the stack.
+template <template <class> class Codec, class T, std::size_t I>
+result<void> convert_with(std::string& json, const read_options& options, json_style style) {
+    using old_type = std::remove_cvref_t<typename signature_of<change_of<T, I>>::parameter>;
+    const auto old = std::make_unique<std::optional<old_type>>();
+    const auto write = [&](std::string& out, const write_options& how) {
+        return write_changed<Codec>(std::get<I>(describe<T>::migrations).change, **old, out, how);
+    };
+    return rewrite(json, reader_of<old_type, Codec<old_type>>(*old), write, options, style);
+}
+
 template <class T, std::size_t I>
 result<void> apply_step(std::string& json, const read_options& options, [[maybe_unused]] json_style style) {
     using step = change_of<T, I>;
     if constexpr (edits_in_place<step> || maps_values<step>) {
         return edit_text(json, edit_of<T, I>, options, style);
-    } else if constexpr (returns_next<step>) {
-        const auto old = std::make_unique<std::optional<std::remove_cvref_t<typename signature_of<step>::parameter>>>();
-        const auto write = [&](std::string& text, const write_options& how) {
-            return write_changed(std::get<I>(describe<T>::migrations).change, **old, text, how);
-        };
-        return rewrite(json, reader_of(*old), write, options, style);
+    } else if constexpr (goes_through_structs<step>) {
+        if (text_holes* const holes = holes_in(json, options))
+            return holes->convert(&apply_step<T, I>, json, options, style);
+        return convert_with<json_codec, T, I>(json, options, style);
     } else {
         static_assert(std::is_same_v<step, no_change>,
                       "keepsake: a migration must be Next(const Old&) or void(value&), with no auto");

@@ -83,7 +83,7 @@ private:
             if (migrated.size() > options_.limits.max_size) return size_error(options_.limits.max_size);
             result<void> next = read_or_migrate(std::exchange(migrated, {}), old, migrated);
             next.annotate([](diagnostic& note) { note.line = note.column = 0; });
-            outcome = followed_by(outcome, next);
+            outcome = next ? followed_by(outcome, next) : std::move(next);
         }
         return outcome;
     }

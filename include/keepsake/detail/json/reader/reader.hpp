@@ -28,6 +28,8 @@ class detour {
 public:
     virtual ~detour() = default;
     virtual bool read(const read_table& type, void* out) = 0;
+    /// The reader has just skipped a value that it has no use for.
+    virtual void passed_over(token /*first*/) {}
 };
 
 /// What else changes where the root has pointers.
@@ -274,6 +276,14 @@ public:
             }
             default: return take_bare_number(ignored);
         }
+    }
+
+    /// The value of an unknown key.
+    bool pass_over() {
+        const token first = at;
+        if (!skip_value()) return false;
+        if (detours != nullptr) detours->passed_over(first);
+        return true;
     }
 
     /// A number or, when lenient, a bare NaN or infinity.

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <keepsake/core/limits.hpp>
+#include <keepsake/detail/json/migration/holes.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
 #include <keepsake/detail/json/value/hash.hpp>
@@ -211,13 +212,16 @@ private:
 
 class measured_text final : public checked_text {
 public:
-    [[nodiscard]] value read(const unread& part) const override { return level_reader(part, extents).run(); }
+    [[nodiscard]] value read(const unread& part) const override {
+        return holes && starts_with_hole(part.text()) ? holes->open(part.text()) : level_reader(part, extents).run();
+    }
 
     std::vector<extent> extents;
 };
 
 /// Takes `json` if it is a list or an object that the reader would take without a word. Otherwise leaves it as it is.
-inline std::optional<value> read_lazily(std::string& json, const limits& most) {
+inline std::optional<value> read_lazily(std::string& json, const limits& most,
+                                        std::shared_ptr<const hole_contents> holes = {}) {
     if (json.size() > most.max_size || json.size() > std::size_t{0xFFFFFFFFU}) return std::nullopt;
     extent_finder finder(json);
     const char* const first = finder.past_space(json.data());
@@ -227,6 +231,7 @@ inline std::optional<value> read_lazily(std::string& json, const limits& most) {
     const auto size = static_cast<std::size_t>(last - first);
     const auto whole = std::make_shared<measured_text>();
     whole->extents = std::move(finder.extents);
+    whole->holes = std::move(holes);
     whole->json.swap(json);
     return value(unread(whole, std::string_view(whole->json).substr(offset, size)));
 }

@@ -12,6 +12,7 @@ class value;
 
 namespace detail {
 
+class hole_contents;
 class unread;
 
 /// Strict JSON with no repeated key, shared by the values that stand for its parts. Reading is virtual, so that only a
@@ -23,11 +24,16 @@ public:
     [[nodiscard]] virtual value read(const unread& part) const = 0;
 
     std::string json;
+    /// Null unless the text has holes.
+    std::shared_ptr<const hole_contents> holes;
 };
 
 /// In the context of a write whose text is only read again, so that its spelling does not matter and its depth will be
 /// checked.
-struct copies_unread_text {};
+struct copies_unread_text {
+    /// Only these holes mean something to the reader.
+    const hole_contents* holes = nullptr;
+};
 
 /// A list or an object that stays text until it is first looked into. Its functions are defined after `value`.
 class unread {

@@ -54,9 +54,11 @@ KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value::object& mem
 }
 
 KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value& json, std::size_t depth) {
-    if (const std::string_view text = unread_text(json);
-        !text.empty() && w.options.context.find<copies_unread_text>() != nullptr)
-        return w.append(p, text);
+    if (const unread* const part = unread_part(json)) {
+        const auto* const verbatim = w.options.context.find<copies_unread_text>();
+        const hole_contents* const holes = part->source()->holes.get();
+        if (verbatim != nullptr && (holes == nullptr || holes == verbatim->holes)) return w.append(p, part->text());
+    }
     if (opens_as(json, value::kind::object)) return write_free_form(w, p, *json.as_object(), depth);
     if (const std::string* text = json.as_string()) return write_string(w, p, *text);
     if (opens_as(json, value::kind::array)) {

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include <keepsake/binary/calls.hpp>
+#include <keepsake/detail/json/migration/holes.hpp>
 #include <keepsake/save/options.hpp>
 
 namespace keepsake::detail {
@@ -41,22 +42,29 @@ result<void> write_object(std::string& out, const void* object, const write_opti
     return Codec::write(out, *static_cast<const T*>(object), options);
 }
 
+using binary_opener = result<void> (*)(std::string_view bytes, const read_options& options, text_reader use);
+
+inline bool needs_binary_codec(std::string_view body, const read_options& options) {
+    return is_binary(body) || holes_in(body, options) != nullptr;
+}
+
 /// `Binary` is `binary_codec<T>`, or void.
 template <class T, class Binary> struct body_codec {
-    static constexpr bool reads_binary = true;
+    static constexpr binary_opener opener = &Binary::open_for_migration;
     static constexpr body_writers writers() { return {write_object<T, json_codec<T>>, write_object<T, Binary>}; }
 
     static result<void> read(std::optional<T>& out, std::string_view body, const read_options& options) {
-        return is_binary(body) ? Binary::read(out, body, options) : json_codec<T>::read(out, body, options);
+        return needs_binary_codec(body, options) ? Binary::read(out, body, options)
+                                                 : json_codec<T>::read(out, body, options);
     }
     static result<void> read_into(T& target, std::string_view body, const read_options& options) {
-        return is_binary(body) ? Binary::read_into(target, body, options)
-                               : json_codec<T>::read_into(target, body, options);
+        return needs_binary_codec(body, options) ? Binary::read_into(target, body, options)
+                                                 : json_codec<T>::read_into(target, body, options);
     }
 };
 
 template <class T> struct body_codec<T, void> : json_codec<T> {
-    static constexpr bool reads_binary = false;
+    static constexpr binary_opener opener = nullptr;
     static constexpr body_writers writers() { return {write_object<T, json_codec<T>>, nullptr}; }
 };
 

@@ -13,6 +13,7 @@
 #include <keepsake/detail/json/migration/edits.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
 #include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/typed/body_codec.hpp>
 #include <keepsake/save/format.hpp>
 
 #if defined(KEEPSAKE_BODIES)
@@ -30,12 +31,12 @@ struct root_type {
     const type_version* mark = nullptr;
 };
 
-/// Every typed read of a save: it migrates the body, and gives `read` the outcome. A binary body becomes JSON
-/// first, unless `read` takes binary and there is nothing to migrate.
+/// Every typed read of a save: it migrates the body, and gives `read` the outcome. Without `binary`, a binary body
+/// becomes JSON first.
 result<void> read_save(const save_file& file, const root_type& type, text_reader read, const read_options& options,
-                       bool reads_binary = false);
+                       binary_opener binary = nullptr);
 result<void> read_save(std::string&& bytes, decode_options&& decoding, const root_type& type, text_reader read,
-                       const read_options& options, bool reads_binary);
+                       const read_options& options, binary_opener binary);
 
 #if defined(KEEPSAKE_BODIES)
 inline bool lacks_mark(const save_file& file, const type_version& mark) {
@@ -79,18 +80,28 @@ inline result<void> read_migrated(const save_file& file, const root_type& type, 
 }
 
 KEEPSAKE_ONCE result<void> read_save(const save_file& file, const root_type& type, text_reader read,
-                                     const read_options& options, bool reads_binary) {
+                                     const read_options& options, binary_opener binary) {
     return or_out_of_memory([&]() -> result<void> {
         if (!has_binary_body(file)) return read_migrated(file, type, read, options);
         const bool is_ready = type.mark != nullptr ? has_root_field(file.body, type.mark->key)
                                                    : file.header.version >= type.version().number;
-        if (reads_binary && is_ready) return read(file.body, in_style(options, file.style));
+        if (binary != nullptr && is_ready) return read(file.body, in_style(options, file.style));
+        const auto read_text = [&](std::string json, const read_options& how) {
+            const save_file text{
+                .header = {.version = file.header.version}, .body = std::move(json), .style = file.style};
+            return read_migrated(text, type, read, how);
+        };
         read_options as_text = options;
         as_text.limits = bin::limits_for_text(options.limits, file.body.size());
-        auto json = json_of_binary(file, as_text.limits);
-        if (!json) return json.error();
-        const save_file text{.header = {.version = file.header.version}, .body = std::move(*json), .style = file.style};
-        result<void> loaded = read_migrated(text, type, read, as_text);
+        result<void> loaded;
+        if (binary != nullptr) {
+            loaded = binary(file.body, as_text, [&](std::string_view json, const read_options& with_holes) {
+                return read_text(std::string(json), with_holes);
+            });
+        } else {
+            auto json = json_of_binary(file, as_text.limits);
+            loaded = json ? read_text(std::move(*json), as_text) : json.status();
+        }
         // Places in that text are not places in the file.
         loaded.annotate([](diagnostic& note) { note.line = note.column = 0; });
         return loaded;
@@ -98,13 +109,13 @@ KEEPSAKE_ONCE result<void> read_save(const save_file& file, const root_type& typ
 }
 
 KEEPSAKE_ONCE result<void> read_save(std::string&& bytes, decode_options&& decoding, const root_type& type,
-                                     text_reader read, const read_options& options, bool reads_binary) {
+                                     text_reader read, const read_options& options, binary_opener binary) {
     return or_out_of_memory([&]() -> result<void> {
         decoding.version = type.version();
         std::uint64_t fingerprint = 0;
         const auto file = decode_file(std::move(bytes), decoding, fingerprint);
         if (!file) return file.error();
-        result<void> loaded = read_save(*file, type, read, options, reads_binary);
+        result<void> loaded = read_save(*file, type, read, options, binary);
         loaded.warn(file.warnings());
         return loaded;
     });
