@@ -10,6 +10,7 @@
 
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/core/decimal.hpp>
+#include <keepsake/detail/reflect/dotnet_name.hpp>
 #include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/value.hpp>
@@ -129,13 +130,10 @@ inline value object_with(const char* key, value member) {
     return object;
 }
 
-/// The `type` of a row in Unity's table. A tag is `Namespace.Class, Assembly`.
+/// The `type` of a row in Unity's table.
 inline value row_type(std::string_view tag) {
-    const std::string_view type = tag.substr(0, tag.find(", ", tag.rfind(']') + 1));
-    const std::size_t name = type.substr(0, type.find('[')).rfind('.') + 1;
-    return value::object{{"class", type.substr(name)},
-                         {"ns", type.substr(0, name == 0 ? 0 : name - 1)},
-                         {"asm", tag.substr(type.size() == tag.size() ? tag.size() : type.size() + 2)}};
+    const dotnet_name parts(tag);
+    return value::object{{"class", parts.name}, {"ns", parts.space}, {"asm", parts.assembly}};
 }
 
 inline value enumerator_number(const outline_node& node, std::uint64_t bits) {

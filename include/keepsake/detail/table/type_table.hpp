@@ -57,6 +57,8 @@ struct type_facts {
     bool keeps_unknown_keys{};
     /// An adapter that names what to load in place of an unknown enumerator.
     bool has_fallback{};
+    /// A `value`, as against a `value::object`.
+    bool takes_any_json{};
 };
 
 /// `Operations` are what one kind of walk does to objects: `Operations::of<Model>()` gives them. Each kind has tables
@@ -114,6 +116,8 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
         }
     } else if constexpr (kind == shape::adapted) {
         facts.has_fallback = Model::has_fallback;
+    } else if constexpr (kind == shape::free_form) {
+        facts.takes_any_json = requires { typename T::object; };
     } else if constexpr (kind == shape::tuple) {
         facts.length = part_count;
     } else if constexpr (fixed_list<T>) {

@@ -65,7 +65,7 @@ private:
         json_.clear();
         json_.reserve(size_ + size_ / 8 + 1024);
         // The outermost object must not be a hole, as keys are added to its text.
-        if (holes_) static_cast<void>(tree_->as_object());
+        if (holes_) opens_as(*tree_, value::kind::object);
         const copies_unread_text verbatim{holes_.get()};
         write_options how{.dialect = style_.dialect, .enums = style_.enums, .limits = options_.limits};
         how.context.add(verbatim);

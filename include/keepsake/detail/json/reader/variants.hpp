@@ -7,6 +7,7 @@
 
 #include <keepsake/detail/json/reader/free_form.hpp>
 #include <keepsake/detail/json/reader/reader.hpp>
+#include <keepsake/detail/reflect/dotnet_name.hpp>
 
 namespace keepsake::detail {
 
@@ -43,7 +44,7 @@ public:
         if (!read || !self.read_whole([&] { return read_members(r, *(whole = value::object()).as_object()); }))
             return false;
         if (content == r.row.object) whole = self.with_row_tag(std::move(*whole.as_object()));
-        if (field != type.part_count && type.part(field).size == sizeof(value)) {
+        if (field != type.part_count && type.part(field).takes_any_json) {
             *static_cast<value*>(members[field]) = std::move(whole);
         } else {
             *static_cast<value::object*>(members[field]) = std::move(*whole.as_object());
@@ -97,9 +98,9 @@ private:
     /// A tag need not name the assembly, nor the namespace.
     bool read_row() {
         const std::string whole = r_.row_tag();
-        const std::string_view type = std::string_view(whole).substr(0, whole.find(", ", whole.rfind(']') + 1));
+        const dotnet_name parts(whole);
         std::string_view tag = whole;
-        for (const std::string_view shorter : {type, type.substr(type.substr(0, type.find('[')).rfind('.') + 1)}) {
+        for (const std::string_view shorter : {parts.type, parts.name}) {
             if (type_.names->find(tag) == name_table::none && type_.names->find(shorter) != name_table::none)
                 tag = shorter;
         }

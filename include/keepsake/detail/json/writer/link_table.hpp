@@ -15,6 +15,7 @@
 #include <keepsake/detail/json/writer/free_form.hpp>
 #include <keepsake/detail/json/writer/links.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>
+#include <keepsake/detail/reflect/dotnet_name.hpp>
 
 namespace keepsake::detail {
 
@@ -188,15 +189,11 @@ private:
                    "}");
     }
 
-    /// A tag is `Namespace.Class, Assembly`, as Newtonsoft spells a type. A generic class has more of both in brackets.
     char* row_type(char* p, std::string_view tag) {
-        const std::size_t comma = tag.find(", ", tag.rfind(']') + 1);
-        const std::string_view type = tag.substr(0, comma);
-        const std::size_t dot = type.substr(0, type.find('[')).rfind('.');
-        p = write_string(w_, put(w_.room(p), R"(,"type":{"class":)"), type.substr(dot + 1));
-        p = write_string(w_, put(w_.room(p), R"(,"ns":)"), type.substr(0, dot == std::string_view::npos ? 0 : dot));
-        p = write_string(w_, put(w_.room(p), R"(,"asm":)"),
-                         comma == std::string_view::npos ? "" : tag.substr(comma + 2));
+        const dotnet_name parts(tag);
+        p = write_string(w_, put(w_.room(p), R"(,"type":{"class":)"), parts.name);
+        p = write_string(w_, put(w_.room(p), R"(,"ns":)"), parts.space);
+        p = write_string(w_, put(w_.room(p), R"(,"asm":)"), parts.assembly);
         return put(w_.room(p), R"(},"data":)");
     }
 
