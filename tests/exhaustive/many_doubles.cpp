@@ -1,4 +1,4 @@
-// Checks the double printer against std::to_chars on 100 million seeded values: random bits, subnormals, whole numbers,
+// Checks the double printer against std::to_chars on 99 million seeded values: random bits, subnormals, whole numbers,
 // and decimals of each length with their neighbours. It takes too long for the test suite.
 
 #include <bit>

@@ -77,10 +77,8 @@ template <class Scale> decimal schubfach(binary value) noexcept {
     const std::uint64_t most = scale(4 * value.significand + 2) - odd;
 
     const std::uint64_t shorter = most / 40 * 10;
-    std::uint64_t nearest = (middle + 1 + (middle >> 2 & 1)) >> 2;
-    nearest += std::uint64_t{4 * nearest < least};
-    const std::uint64_t if_shorter = 0 - std::uint64_t{4 * shorter >= least};  // a mask, as the choice is a coin toss
-    return without_zeros({nearest + ((shorter - nearest) & if_shorter), tens});
+    const std::uint64_t nearest = (middle + 1 + (middle >> 2 & 1)) >> 2;
+    return {4 * shorter >= least ? shorter : nearest + std::uint64_t{4 * nearest < least}, tens};
 }
 
 /// Every digit of a whole number below 10^22.
@@ -93,7 +91,7 @@ inline char* put_whole(char* out, binary value) noexcept {
 }
 
 /// A value above zero, given its shortest digits, in the shorter of the two notations.
-KEEPSAKE_NOINLINE inline char* put_shorter_notation(char* out, const binary& value, decimal shortest) noexcept {
+KEEPSAKE_INLINE char* put_shorter_notation(char* out, binary value, decimal shortest) noexcept {
     const digit_string digits(shortest);
     const int scientific_length = digits.count() + (digits.count() > 1 ? 5 : 4);
     if (digits.is_whole()) {
@@ -198,7 +196,7 @@ KEEPSAKE_NOINLINE inline char* spell_shortest(char* out, std::uint64_t double_bi
         const std::uint64_t whole = value.significand >> -value.exponent;
         if (whole % 100'000 != 0) return spell_integer(out, whole);  // 1e+05 is shorter than 100000
     }
-    return put_shorter_notation(out, value, schubfach<double_scale>(value));
+    return put_shorter_notation(out, value, without_zeros(schubfach<double_scale>(value)));
 }
 
 }  // namespace keepsake::detail
