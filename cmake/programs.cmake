@@ -35,7 +35,7 @@ if(EMSCRIPTEN)
     set(keepsake_wasm_features -fwasm-exceptions -pthread)
     target_compile_options(keepsake_program_base INTERFACE ${keepsake_wasm_features})
     target_link_options(keepsake_program_base INTERFACE ${keepsake_wasm_features} -sPTHREAD_POOL_SIZE=4 -sNODERAWFS
-                        -sEXIT_RUNTIME -sSTACK_SIZE=8MB -sINITIAL_MEMORY=1GB)
+                        -sSTACK_SIZE=8MB -sINITIAL_MEMORY=1GB)
     if(TARGET keepsake_simdjson_static)
         target_compile_options(keepsake_simdjson_static PRIVATE -pthread)
     endif()

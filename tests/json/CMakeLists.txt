@@ -8,6 +8,10 @@ keepsake_add_suite(builds builds/builds.cpp builds/debug.cpp builds/release.cpp 
 set_target_properties(builds_tests PROPERTIES UNITY_BUILD OFF)
 if(NOT MSVC)
     set(release -O2 -ffast-math -fno-exceptions -fno-rtti)
+    if(EMSCRIPTEN)
+        # It refuses this flag beside -fwasm-exceptions.
+        list(REMOVE_ITEM release -fno-exceptions)
+    endif()
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_CROSSCOMPILING)
         include(CheckCXXSourceRuns)
         check_cxx_source_runs([[int main() { return !__builtin_cpu_supports("avx2"); }]] KEEPSAKE_HOST_HAS_AVX2)

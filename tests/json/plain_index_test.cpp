@@ -40,7 +40,8 @@ TEST_CASE("the index without simdjson has the same offsets for JSON, and refuses
             // that.
             bool is_bare = false;
             for (keepsake::json_cursor cursor(text); !cursor.at_end();) is_bare |= cursor.next().ends_with('\\');
-            CHECK(is_bare);
+            // Its scalar kernel also refuses an escaped character that is not ASCII, which the reader does anyway.
+            CHECK((is_bare || text.find("\\\xC3") != std::string::npos));
         }
         refused += static_cast<int>(!plain_takes);
     }

@@ -153,6 +153,8 @@ TEST_CASE_FIXTURE(on_disk, "imports that race each get a file of their own") {
     CHECK(ks::disk_storage(path).list()->size() == names.size());
 }
 
+// Emscripten has no hard links.
+#if !defined(__EMSCRIPTEN__)
 /// The game, which takes no lock, saves just after each look at the folder.
 struct raced_storage : ks::disk_storage {
     using disk_storage::disk_storage;
@@ -178,5 +180,6 @@ TEST_CASE_FIXTURE(on_disk, "an import does not overwrite what another program sa
     CHECK(support::read_file(path / "Den.pc") == "the game's");
     CHECK(support::read_file(path / "Den (1).pc") == file());
 }
+#endif
 
 }  // namespace folder_test

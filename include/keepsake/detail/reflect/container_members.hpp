@@ -88,6 +88,9 @@ template <class T> constexpr std::size_t size_of_inner_container() {
     using item = std::remove_cv_t<typename T::value_type>;
     if constexpr (size_of_known_container<T>() != 0) {
         return size_of_known_container<T>();
+    } else if constexpr (std::is_trivially_destructible_v<T>) {
+        // It holds none, though Emscripten's libc++ gives an array the iterators of a vector.
+        return 0;
     } else if constexpr (map_like<T>) {
         using key = typename T::key_type;
         using mapped = typename T::mapped_type;
