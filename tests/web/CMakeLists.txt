@@ -17,5 +17,5 @@ endforeach()
 target_compile_options(web_game_with_threads PRIVATE ${keepsake_wasm_features})
 
 keepsake_add_web_game(no_threads web_game)
-keepsake_add_web_game(no_pool web_game_with_threads ${keepsake_wasm_features})
+keepsake_add_web_game(no_pool web_game_with_threads ${keepsake_wasm_features} -lidbfs.js)
 keepsake_add_web_game(pool web_game_with_threads ${keepsake_wasm_features} -sPTHREAD_POOL_SIZE=1)

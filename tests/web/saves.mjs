@@ -137,6 +137,21 @@ const tests = {
                           ['save_in /keepsake/Ash/other 1', 'error not_stored']);
     },
 
+    async 'a file system that the game mounts is left to the game'() {
+        if (build !== 'no_pool') return;
+        await game.tab.evaluate('FS.mkdir("/own"); FS.mount(IDBFS, {}, "/own"); 0');
+        await game.expect(['save_in /own/saves 1', written], ['status /own/saves', 'not_stored']);
+    },
+
+    async 'a file that the game writes itself is stored with the next change'() {
+        const note = '"/keepsake/Ash/Żółw_ Fire/note"';
+        await game.tab.evaluate(`FS.writeFile(${note}, "mine")`);
+        await game.expect(['save e 1', written]);
+        await game.becomes('stored');
+        await game.reload();
+        assert.equal(await game.tab.evaluate(`FS.readFile(${note}, {encoding: "utf8"})`), 'mine');
+    },
+
     async 'when the site\'s data is cleared, the game hears of it, and the next save stores everything'() {
         await game.tab.call('Storage.clearDataForOrigin', {origin, storageTypes: 'indexeddb'});
         await until(async () => /cleared its storage/.test(await game.frame('status')), true);
@@ -170,6 +185,12 @@ const tests = {
         await game.tab.evaluate('indexedDB.open = () => { throw new DOMException("denied", "SecurityError"); }');
         await until(async () => /cannot read .* SecurityError: denied/.test(await game.frame('status')), true);
         assert.match((await game.frame('save a 16'))[0], /^error .*SecurityError/);
+    },
+
+    async 'a page with no locks, as over plain http, is told what it needs'() {
+        await game.start('Page.reload');
+        await game.tab.evaluate('delete Navigator.prototype.locks');
+        assert.match((await game.frame('status'))[0], /^error .*https or localhost/);
     },
 
     async 'under node, a save to memory works, with a warning'() {
