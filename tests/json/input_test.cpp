@@ -285,4 +285,20 @@ TEST_CASE("salvage leaves out what does not fit and lists it, but never takes br
     CHECK(load(R"({"hp":[1 2]})", {.salvage = true}).error().code == errc::syntax);
 }
 
+struct with_long_default {
+    std::string text = "a default that is too long to be kept in the string itself";
+};
+
+TEST_CASE("a string of any length replaces a default, however near the end of the text it is") {
+    for (std::size_t size = 0; size <= 34; ++size) {
+        for (std::size_t after = 0; after <= 18; ++after) {
+            const std::string text(size, 'x');
+            const auto read = ks::from_json<with_long_default>(R"({"text":")" + text + "\"}" + std::string(after, ' '));
+            REQUIRE(read);
+            REQUIRE(read->text == text);
+            REQUIRE(read->text.c_str()[size] == '\0');
+        }
+    }
+}
+
 }  // namespace input_test

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -29,6 +30,17 @@ KEEPSAKE_INLINE const char* past_key(predictor& c, const char* p, std::string_vi
 /// Flattened, as GCC stops inlining the string's constructor once a file has grown.
 template <class T> KEEPSAKE_NOINLINE KEEPSAKE_FLATTEN const char* predict_string(predictor& c, const char* p, T& out) {
     std::string_view text;
+    if constexpr (std::is_same_v<T, std::string>) {
+        // A short string is copied with what follows it, and then cut, so that no branch depends on its length.
+        if (c.end - p > block::size && *p == '"') {
+            const block_mask stops = block(p + 1).specials();
+            if (stops && stops.first() <= short_string_size && p[1 + stops.first()] == '"') {
+                fill_string(out, {p + 1, short_string_size}, c.options);
+                out.erase(stops.first());
+                return p + 2 + stops.first();
+            }
+        }
+    }
     p = predict_text(c, p, text);
     return p != nullptr && fill_string(out, text, c.options) ? p : nullptr;
 }
