@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -45,7 +46,9 @@ result<void> binary_codec<T>::read_into(T& target, std::string_view bytes, const
 template <class T>
 result<void> binary_codec<T>::open_for_migration(std::string_view bytes, const read_options& options,
                                                  detail::text_reader use) {
-    return detail::bin::read_with_holes(bytes, detail::bin::step_pairs_of<T>, options, use);
+    // A `.versioned()` type is migrated by the reader, wherever it stands.
+    const std::span<const detail::bin::step_pair> steps = detail::bin::step_pairs_of<T>;
+    return detail::bin::read_with_holes(bytes, steps.first(detail::has_own_mark<T> ? 0 : steps.size()), options, use);
 }
 
 }  // namespace keepsake

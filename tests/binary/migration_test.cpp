@@ -51,6 +51,28 @@ struct Rebuilt {
     std::size_t count = 0;
 };
 
+/// A tree whose nodes each migrate through structs.
+struct OldNode {
+    Spots spots;
+    std::vector<OldNode> children;
+};
+struct Node {
+    Spots field;
+    std::vector<Node> children;
+};
+struct NodeInBetween {
+    Spots spots;
+    std::vector<Node> children;
+};
+
+/// Its adapter counts on what was saved.
+struct Summit {
+    int height = 0;
+};
+struct Ridge {
+    Summit heights;
+};
+
 std::function<void(ks::value&)> edit;
 int steps_run = 0;
 
@@ -71,6 +93,23 @@ template <> struct keepsake::describe<migration_test::MarkedRoom> {
                                                            ++migration_test::steps_run;
                                                            room["number"] = room["number"].get<int>().value_or(0) * 2;
                                                        }));
+};
+template <> struct keepsake::describe<migration_test::Node> {
+    static constexpr auto value = record().versioned();
+    static constexpr int version = 2;
+    static constexpr auto migrations =
+        migration_chain(from_version<1>([](migration_test::NodeInBetween old) -> result<migration_test::Node> {
+            ++migration_test::steps_run;
+            if (old.spots.empty()) return error{.code = errc::invalid_value, .detail = "barren"};
+            return migration_test::Node{std::move(old.spots), std::move(old.children)};
+        }));
+};
+template <> struct keepsake::describe<migration_test::Summit> {
+    static constexpr adapter value{[](const migration_test::Summit& top) { return std::vector{top.height}; },
+                                   [](const std::vector<int>& all) {
+                                       CHECK(all.size() == 30);
+                                       return migration_test::Summit{all.empty() ? 0 : all[0]};
+                                   }};
 };
 template <> struct keepsake::describe<migration_test::Edited> {
     static constexpr int version = 2;
@@ -215,6 +254,36 @@ TEST_CASE("binary: a value that a migration keeps outlives the load, and goes in
     edit = [&](ks::value& land) { land["moved"] = kept; };
     CHECK(saves.store.load<Edited>(2)->moved == make_land(0).heights);
     CHECK(kept == *ks::to_value(make_land(0).heights));
+}
+
+TEST_CASE("binary: each node of a tree migrates once, also when the innermost fails") {
+    const auto tree = [](std::size_t innermost) {
+        OldNode root{some_spots(innermost)};
+        for (int i = 0; i != 6; ++i) root = {some_spots(3000), {root, {some_spots(3000)}}};
+        return root;
+    };
+    ks::save_store store(std::make_shared<ks::memory_storage>(), {.body = ks::body_format::binary});
+    REQUIRE(store.save(1, tree(5)));
+    REQUIRE(store.save(2, tree(0)));
+    steps_run = 0;
+    const auto loaded = store.load<Node>(1);
+    REQUIRE(loaded);
+    CHECK(steps_run == 13);
+    CHECK(loaded->children.at(0).children.at(1).field.size() == 3000);
+    steps_run = 0;
+    CHECK(law::has(store.load<Node>(2).error().message(), "barren"));
+    CHECK(steps_run == 1);
+}
+
+TEST_CASE("binary: a failed load leaves the grid alone too") {
+    const both_kinds saves(5000);
+    edit = [](ks::value& land) { land = ks::value::object{{"heights", true}, {"spots", land["spots"]}}; };
+    CHECK(saves.tight().load<Edited>(2).error().path == "/heights");
+}
+
+TEST_CASE("binary: an adapter is never given a list that is still in the bytes") {
+    const std::map<std::string, std::vector<double>> old{{"heights", std::vector<double>(30, 9)}};
+    CHECK(ks::from_binary<Ridge>(*ks::to_binary(old))->heights.height == 9);
 }
 
 TEST_CASE("binary: a fault in a list that a migration passes by is still found") {

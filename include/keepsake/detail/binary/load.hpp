@@ -98,14 +98,15 @@ private:
             wants_all_ = true;
             return stop();
         }
-        settled_.clear();
+        filled_.clear();
         if (!r.migrated->is_searching) opened_size_ = 0;
         next_ = std::exchange(r.detours, this);
         const bool is_whole = starts_with_hole(rest()) && hole::from(rest()).role == hole::whole;
         const bool done = is_whole || is_hole_for(root) ? fill(root, out) : root.operations.read(r, root, out);
         r.detours = next_;
         if (r.migrated->is_searching || !r.migrated->found.empty() || !stopped_) return done;
-        return settle_others(done) && done;
+        const bool lacks_id = r.notes.failure && r.notes.failure->what.code == errc::broken_reference;
+        return (done || lacks_id) && settle_unfilled() && done;
     }
 
     [[nodiscard]] std::string_view rest() const { return {r_->here(), r_->end()}; }
@@ -119,32 +120,38 @@ private:
         return next_ != nullptr ? next_->read(type, out) : type.operations.read(*r_, type, out);
     }
 
-    void passed_over(token first) override {
-        if (!root_.json->has_pointers) settled_.push_back({*first, *r_->at, false});
+    /// A hole that is read with no table, as into a `value`.
+    bool is_empty(token opener) override {
+        return !starts_with_hole({r_->text_at(opener), r_->end()}) || postpone(opener, nullptr);
+    }
+
+    [[nodiscard]] std::string_view mark_at(token opener) const {
+        return {r_->text_at(opener), r_->text_at(opener + 1) + 1};
     }
 
     bool fill(const read_table& type, void* out) {
         reader& r = *r_;
-        const token start = std::exchange(r.at, r.past_value(r.at));
-        if (!stopped_) return stop();
-        if (r.migrated->found.contains(*start)) return true;
-        const std::string_view mark(r.text_at(start), r.text_at(r.at - 1) + 1);
-        const hole part = hole::from(mark);
+        const token start = std::exchange(r.at, r.at + 2);
+        const hole part = hole::from(mark_at(start));
         const node* const from = sources_.all.type_of(part);
         const unpack_table* const to = sources_.table_for(type);
         match* const types = from != nullptr && to != nullptr ? &sources_.known(part.source).of(*from, *to) : nullptr;
-        if (types != nullptr && plan_for(part).can_read(*types)) {
+        if (types != nullptr && plan_for(part).can_read(*types) && !r.migrated->found.contains(*start)) {
             const body& in = sources_.all.bodies[part.source]->in;
             resolver data(in, sources_.known(part.source), in.bytes.substr(part.offset, part.size), r.options, r.notes);
             if (data.read_all(*types, out, r.depth)) {
                 for (diagnostic& note : data.warnings) r.notes.add_admitted(*start, std::move(note));
-                settled_.push_back({*start, *r.at, true});
+                filled_.push_back(*start);
                 return true;
             }
             if (std::ranges::count(refused_, to) == 0) refused_.push_back(to);
         }
-        stopped_ = put_in_text(*start, mark, types != nullptr && types->alike ? types : nullptr);
-        return stopped_ ? r.migrated->is_searching : stop();
+        return postpone(start, types != nullptr && types->alike ? types : nullptr);
+    }
+
+    bool postpone(token opener, match* types) {
+        if (stopped_ && !r_->migrated->found.contains(*opener)) stopped_ = put_in_text(*opener, mark_at(opener), types);
+        return stopped_ ? r_->postpone() : stop();
     }
 
     /// With no types, nothing of it stays a hole.
@@ -159,26 +166,18 @@ private:
         return {};
     }
 
-    /// A loose hole that was neither filled nor passed over may have been taken for an empty list, so it needs another
-    /// round. An expected one that was not filled has not been checked.
-    bool settle_others(bool is_read) {
-        std::ranges::sort(settled_, {}, &stretch::first);
-        auto next = settled_.begin();
-        result<void> opened;
+    /// An expected hole that was not filled has not been checked. A loose one may hide the id that a pointer wants.
+    bool settle_unfilled() {
+        std::ranges::sort(filled_);
         each_hole({r_->begin(), r_->size()}, [&](std::size_t offset, std::string_view mark) {
-            while (next != settled_.end() && next->last <= offset) ++next;
-            const bool is_settled = next != settled_.end() && next->first <= offset;
-            if (is_settled && next->is_filled) return true;
+            if (std::ranges::binary_search(filled_, offset)) return true;
             if (hole::from(mark).role != hole::loose) {
                 check_bytes();
-            } else if (!is_settled) {
-                opened = put_in_text(offset, mark, nullptr);
+            } else if (root_.json->has_pointers) {
+                stopped_ = put_in_text(offset, mark, nullptr);
             }
-            return opened && stopped_;
+            return static_cast<bool>(stopped_);
         });
-        if (!opened || !stopped_) r_->migrated->found.clear();
-        // A read that has failed keeps its own error.
-        if (!opened && is_read) stopped_ = std::move(opened);
         return stopped_ ? r_->migrated->found.empty() : stop();
     }
 
@@ -194,12 +193,6 @@ private:
         if (!checked) stopped_ = std::move(checked);
     }
 
-    /// Offsets in the text.
-    struct stretch {
-        std::size_t first, last;
-        bool is_filled;
-    };
-
     const binary_root& root_;
     load_sources& sources_;
     void* holder_;
@@ -208,7 +201,8 @@ private:
     reader* r_ = nullptr;
     detour* next_ = nullptr;
     std::vector<const unpack_table*> refused_;
-    std::vector<stretch> settled_;
+    /// Offsets in the text.
+    std::vector<std::size_t> filled_;
     /// Of the text that this round has put in place of holes.
     std::size_t opened_size_ = 0;
     bool wants_all_ = false;

@@ -23,7 +23,10 @@ template <> KEEPSAKE_ONCE bool read_as<shape::optional>(reader& r, const read_ta
 template <> KEEPSAKE_ONCE bool read_as<shape::adapted>(reader& r, const read_table& type, void* out) {
     const token start = r.at;
     source_of stored(r.options, [&](part_source& self, void* part, void*) {
-        if (r.read(type.part(0), part)) return true;
+        const std::size_t postponed = r.migrated->postponed;
+        // The game's adapter must not be given blanks that are not in the file.
+        if (r.read(type.part(0), part))
+            return r.migrated->postponed == postponed || r.fail(*start, make_diagnostic(errc::invalid_state, {}));
         self.fell_back = type.has_fallback && r.falls_back(*start);
         if (self.fell_back) r.at = start;
         return self.fell_back && r.skip_value();

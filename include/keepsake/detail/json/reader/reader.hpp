@@ -28,8 +28,8 @@ class detour {
 public:
     virtual ~detour() = default;
     virtual bool read(const read_table& type, void* out) = 0;
-    /// The reader has just skipped a value that it has no use for.
-    virtual void passed_over(token /*first*/) {}
+    /// Asked before an empty list or object is taken for what it seems.
+    virtual bool is_empty(token /*opener*/) { return true; }
 };
 
 /// What else changes where the root has pointers.
@@ -57,6 +57,8 @@ struct migrations {
     /// By offset.
     std::map<std::size_t, object> found{};
     bool is_searching = false;
+    /// How many values the tries have left blank.
+    std::size_t postponed = 0;
     std::uint64_t steps_run = 0;
 };
 
@@ -214,6 +216,9 @@ public:
         return *has_rows_;
     }
 
+    /// For a value that another round will have new text for: only a try that is searching goes on.
+    bool postpone() { return ++migrated->postponed, migrated->is_searching; }
+
     [[nodiscard]] bool must_start_over() const {
         return starts_over || (superseded.empty() && !superseded_found.empty());
     }
@@ -246,6 +251,8 @@ public:
             do {
                 if (!item()) return false;
             } while (take(','));
+        } else if (detours != nullptr && !detours->is_empty(at - 1)) {
+            return false;
         }
         --depth;
         return take(closer);
@@ -266,8 +273,8 @@ public:
         std::string_view ignored;
         switch (peek()) {
             case '"': return take_string(ignored);
-            case '[': return each_item(']', [&] { return skip_value(); });
-            case '{': return each_item('}', [&] { return take_key(ignored) && skip_value(); });
+            case '[': return take_empty(']') || each_item(']', [&] { return skip_value(); });
+            case '{': return take_empty('}') || each_item('}', [&] { return take_key(ignored) && skip_value(); });
             case 'n': return take_null();
             case 't':
             case 'f': {
@@ -276,14 +283,6 @@ public:
             }
             default: return take_bare_number(ignored);
         }
-    }
-
-    /// The value of an unknown key.
-    bool pass_over() {
-        const token first = at;
-        if (!skip_value()) return false;
-        if (detours != nullptr) detours->passed_over(first);
-        return true;
     }
 
     /// A number or, when lenient, a bare NaN or infinity.
@@ -312,6 +311,8 @@ public:
 private:
     /// 1 for a bracket or a brace that opens, and -1 for one that closes. The two differ in one bit.
     static int nesting_of(char c) { return static_cast<int>((c | 0x20) == '{') - static_cast<int>((c | 0x20) == '}'); }
+
+    bool take_empty(char closer) { return peek(at + 1) == closer && depth < max_depth_ && (at += 2, true); }
 
     std::size_t max_depth_;
     std::optional<bool> has_rows_;

@@ -82,7 +82,7 @@ private:
             return r_.reject(*start_, errc::type_mismatch, "an object with its fields",
                              "it is a reference; set read_options.lenient to load a copy of its object");
         }
-        return sink_ != nullptr ? sink_->add(sink_->state, key, name) : r_.unknown_key(*key) && r_.pass_over();
+        return sink_ != nullptr ? sink_->add(sink_->state, key, name) : r_.unknown_key(*key) && r_.skip_value();
     }
 
     /// What Newtonsoft and Unity add to an object. A record that keeps unknown keys keeps what is not ours to write.

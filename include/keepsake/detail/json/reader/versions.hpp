@@ -121,7 +121,7 @@ KEEPSAKE_ONCE bool read_versioned(reader& r, const read_table& type, void* out, 
     migrations& all = *r.migrated;
     const token start = r.at;
     if (!r.skip_value()) return false;
-    if (all.found.contains(*start)) return true;
+    if (all.found.contains(*start)) return r.postpone();
     const std::size_t size = *(r.at - 1) + 1 - *start;
     object_migration object(all, type, {r.text_at(start), size}, r.tag.object == start ? r.tag.name : "");
     const result<void> outcome = object.run();
@@ -130,7 +130,7 @@ KEEPSAKE_ONCE bool read_versioned(reader& r, const read_table& type, void* out, 
     all.found.emplace(
         *start,
         migrations::object{size, std::move(object.json), {outcome.warnings().begin(), outcome.warnings().end()}});
-    return all.is_searching;
+    return r.postpone();
 }
 
 /// `json` with the objects replaced. One inside another waits for the next round.
