@@ -69,7 +69,12 @@ TEST_CASE("a long list ends with little spare room, wherever it stands in the te
     const auto read = ks::from_json<Lists>(*ks::to_json(lists));
     CHECK(read->first == lists.first);
     CHECK(read->second == lists.second);
+#if defined(KEEPSAKE_EXCEPTIONS)
     CHECK(read->first.capacity() <= 2 * lists.first.size() + 1);
+#else
+    // libstdc++ then ignores shrink_to_fit.
+    CHECK(read->first.capacity() <= 3 * lists.first.size() + 1);
+#endif
     CHECK(read->second.capacity() < lists.second.size() * 11 / 10);
 }
 

@@ -6,6 +6,7 @@
 
 #include <keepsake/adapters/atomic.hpp>
 #include <save/types.hpp>
+#include <support/sanitizer.hpp>
 
 #if defined(__linux__) && !defined(KEEPSAKE_NO_THREADS)
 #include <pthread.h>
@@ -149,7 +150,8 @@ TEST_CASE("a struct of 400 KB that cannot be moved is read in its place, on a st
     pthread_attr_t small;
     pthread_t thread{};
     REQUIRE(pthread_attr_init(&small) == 0);
-    REQUIRE(pthread_attr_setstacksize(&small, std::size_t{1} << 20U) == 0);
+    // ThreadSanitizer keeps nearly 1 MB of its own on each thread's stack.
+    REQUIRE(pthread_attr_setstacksize(&small, std::size_t{support::thread_sanitizer ? 2 : 1} << 20U) == 0);
     REQUIRE(pthread_create(&thread, &small, run, nullptr) == 0);
     pthread_join(thread, nullptr);
     pthread_attr_destroy(&small);
