@@ -82,6 +82,8 @@ std::optional<save> open_or_explain(const std::string& name, const secret& key) 
     const bool damaged = state_of(file) == "damaged" && !file.fault->error.found.starts_with("UTF-16");
     if (name != "-" && damaged && is_whole(open_file(backup_of(name), key))) {
         std::cerr << "savetool: its backup is good, and `savetool restore` would put it back\n";
+    } else if (damaged && file.kind != container::pc) {
+        std::cerr << "savetool: `savetool rescue` keeps what is left of a damaged file\n";
     }
     return std::nullopt;
 }

@@ -87,6 +87,29 @@ ks::warning header_loss(const wreck& file) {
                 (std::ranges::count(file.keys, "time") == 0 ? ", and the time is now 1970-01-01" : "")};
 }
 
+/// What is kept, with a last warning that says how much more `--join` would keep.
+ks::result<std::string> salvage_with_advice(wreck& file, const request& asked) {
+    auto json = salvage(file, asked);
+    const bool has_unplaced = std::ranges::count(json.warnings(), ks::errc::unclaimed_data, &ks::warning::code) != 0;
+    if (asked.join || (json && !has_unplaced)) return json;
+    request joining = asked;
+    joining.join = true;
+    const std::size_t kept = json ? json->size() : 0;
+    const std::size_t joined = salvage(file, joining).value_or("").size();
+    if (joined <= kept) return json;
+    const std::string advice = "--join keeps " + std::to_string(joined) + " bytes of JSON in place of " +
+                               std::to_string(kept) + ": it closes the gap, and lists what may have moved";
+    if (!json) return ks::error{json.error().code, json.error().detail + "; " + advice};
+    json.warn({ks::errc::unclaimed_data, advice});
+    return json;
+}
+
+/// The parser would quote the zeros one by one.
+std::string cause_of(ks::error why) {
+    if (why.found.find(std::string(2, '\0')) != std::string::npos) why.found = "a run of zeros";
+    return why.message();
+}
+
 /// A good file, with a warning for each line of the report.
 ks::result<std::string> rescued(const std::string& bytes, const request& asked) {
     wreck file = survey(bytes);
@@ -96,7 +119,7 @@ ks::result<std::string> rescued(const std::string& bytes, const request& asked) 
                     "the " + std::to_string(file.body.size() - *file.size) + " bytes after its end are left out"});
         if (is_whole(open_bytes(asked.file, *start, asked.key))) return start;
     }
-    const auto json = salvage(file, asked);
+    const auto json = salvage_with_advice(file, asked);
     if (!json) return json.error();
     if (file.version_is_lost && !asked.data_version) {
         return ks::error{ks::errc::missing_field,
@@ -121,12 +144,10 @@ ks::result<std::string> rescued(const std::string& bytes, const request& asked) 
     return good;
 }
 
-void report(std::ostream& out, const std::vector<ks::warning>& notes, const request& asked) {
-    const auto has = [&](ks::errc code) { return std::ranges::count(notes, code, &ks::warning::code) != 0; };
+void report(std::ostream& out, const std::vector<ks::warning>& notes) {
     for (const ks::warning& note : notes) out << "  " << note.message() << '\n';
     if (notes.empty()) out << "  nothing is lost\n";
-    if (has(ks::errc::unclaimed_data) && !asked.join) out << "--join may keep more, in places that it guesses.\n";
-    if (has(ks::errc::dropped_value))
+    if (std::ranges::count(notes, ks::errc::dropped_value, &ks::warning::code) != 0)
         out << "If the game refuses a value that is not whole, `savetool remove` takes it out.\n";
 }
 
@@ -148,7 +169,7 @@ int rescue(const request& asked) {
                                          code == ks::errc::too_new || code == ks::errc::too_large ||
                                          code == ks::errc::too_deep || is_utf16(*bytes);
         if (is_whole_but_unread) return fail(*file.fault);
-        out << file.fault->error.message() << std::endl;  // NOLINT(performance-avoid-endl): an error may follow
+        out << cause_of(file.fault->error) << std::endl;  // NOLINT(performance-avoid-endl): an error may follow
         good = file.kind == container::pc ? ks::error{ks::errc::foreign_file, "a .pc file cannot be rescued"}
                                           : rescued(*bytes, asked);
     }
@@ -163,7 +184,7 @@ int rescue(const request& asked) {
         return fail(*check.fault);
     if (write_to(asked.second_file, *good, ks::keep_backup::aside) != exit_ok) return exit_failed;
     out << ks::printable(asked.second_file) << ": written\n";
-    report(out, good.warnings(), asked);
+    report(out, good.warnings());
     return exit_ok;
 }
 

@@ -33,23 +33,35 @@ ranges runs_of_zeros(std::string_view bytes, std::size_t least) {
 
 /// Zeros are data too, and the checksum does not say where it fails. These are the sets of bytes that may be the
 /// damage, the likeliest first. One is given up only if the other bytes turn out to be wrong as well.
-std::vector<ranges> suspects(const wreck& file, const request& asked) {
+std::vector<ranges> suspects(const wreck& file, const request& asked, bool breaks_the_format) {
     if (asked.block) return {*asked.block == 0 ? ranges() : runs_of_zeros(file.body, *asked.block)};
     const ranges all = runs_of_zeros(file.body, short_run);
     // A file that was being written may have grown before its data arrived.
     const auto ends_a_cut = [&](ks::byte_range run) { return file.is_cut_short() && run.end == file.body.size(); };
+    const auto is_long = [](ks::byte_range run) { return run.end - run.begin >= sector; };
     ranges long_runs = all;
-    std::erase_if(long_runs, [&](ks::byte_range run) { return run.end - run.begin < sector && !ends_a_cut(run); });
+    std::erase_if(long_runs, [&](ks::byte_range run) { return !is_long(run) && !ends_a_cut(run); });
+
+    const auto sector_edges = [&](ks::byte_range run) {
+        const bool starts = (file.offset + run.begin + short_run) % sector <= short_run;
+        const bool ends = (file.offset + run.end) % sector <= short_run || run.end == file.body.size();
+        return (starts ? 1 : 0) + (ends ? 1 : 0);
+    };
+
+    const auto is_sector = [&](ks::byte_range run) {
+        return sector_edges(run) == 2 && (is_long(run) || run.end == file.body.size());
+    };
 
     std::vector<ranges> sets;
     if (!file.header_is_whole || file.size != file.body.size()) {
         // That is cause enough for the checksum to fail, so a run must also have the edges of a sector.
         ranges& blocks = sets.emplace_back(long_runs);
-        std::erase_if(blocks, [&](ks::byte_range run) {
-            const bool starts = (file.offset + run.begin + short_run) % sector <= short_run;
-            const bool ends = (file.offset + run.end) % sector <= short_run || run.end == file.body.size();
-            return !(starts && ends) && !ends_a_cut(run);
-        });
+        std::erase_if(blocks, [&](ks::byte_range run) { return sector_edges(run) != 2 && !ends_a_cut(run); });
+    } else if (breaks_the_format && std::ranges::any_of(all, is_sector)) {
+        // A sector explains it, so the empty parts of a grid are spared. One edge may be hidden by real zeros.
+        ranges& blocks = sets.emplace_back(all);
+        std::erase_if(blocks,
+                      [&](ks::byte_range run) { return !is_sector(run) && (!is_long(run) || sector_edges(run) == 0); });
     }
     if (!long_runs.empty()) sets.push_back(long_runs);
     if (all.size() != long_runs.size()) sets.push_back(all);
@@ -168,13 +180,25 @@ ks::result<std::string> salvage(wreck& file, const request& asked) {
         const auto body = decrypted(file, asked);
         return body ? keep(*body, {}, false) : body;
     }
-    if (!is_compressed && !ks::is_binary(file.body)) return keep(file.body, {}, file.is_cut_short());
+    if (!is_compressed && !ks::is_binary(file.body)) {
+        auto json = keep(file.body, {}, file.is_cut_short());
+        if (json || json.error().code != ks::errc::damaged || !file.body.starts_with('\0')) return json;
+        return ks::error{
+            ks::errc::damaged,
+            "the start of its data is lost, and neither binary nor compressed data can be read without it"};
+    }
 
-    for (const ranges& lost : suspects(file, asked)) {
+    const bool reads_whole = !is_compressed && ks::binary_to_json(file.body);
+    for (const ranges& lost : suspects(file, asked, !is_compressed && !reads_whole)) {
         auto json = keep(file.body, lost, file.size != file.body.size());
         const bool is_wrong = std::ranges::count(json.warnings(), ks::errc::damaged, &ks::warning::code) != 0;
         if (is_wrong && !asked.block) continue;
         json.warn(assumption(file, lost));
+        if (reads_whole && !lost.empty()) {
+            json.warn(
+                {ks::errc::edited,
+                 "--block 0 keeps each value in its place, as a grid needs, and those that were lost are then 0"});
+        }
         return json;
     }
     return ks::error{ks::errc::damaged,

@@ -69,8 +69,12 @@ class Rescue(ToolTest):
             '  /units/1: any members after "name" are lost',
             "  /units/1/name: lost",
             "  8 bytes after the gap are left out, as their place is not certain",
-            "--join may keep more, in places that it guesses.",
+            "  --join keeps 60 bytes of JSON in place of 51: it closes the gap, and lists what may have moved",
             "If the game refuses a value that is not whole, `savetool remove` takes it out."])
+        self.rescue(b'{"a":1,' + bytes(512) + b',"b":2}')
+        self.assertIn("found a run of zeros", self.report)
+        self.assertNotIn("--join", self.report)
+        self.refuses("--join keeps", "rescue", "-", "-", stdin=b'{"a":[' + bytes(512) + b',1]}', code=1)
         self.assertEqual((self.folder / "good.json").read_bytes(), b'{"hero":"Ada","units":[{"hp":1},{"hp":2}],"gold":7}')
         self.assertIn(b'{"hp":2},{"hp":9}]', self.rescue((self.folder / "3.json").read_bytes(), "--join"))
         self.assertIn("/units: the elements from index 2 on stood after the gap", self.report)
@@ -82,12 +86,16 @@ class Rescue(ToolTest):
         self.assertEqual(self.data_of(self.rescue(FULL.replace(b": 7", b": 8")))["gold"], 8)
         self.assertIn("nothing shows whether one was changed", self.report)
 
+    def test_other_commands_point_to_it(self):
+        self.refuses("savetool rescue", "get", "-", stdin=FULL[:-5])
+
     def test_a_cut_keeps_the_header(self):
         for content in [TOWN, FULL]:
             self.assertEqual(header_of(self.rescue(content[:-5])), header_of(content))
         self.assertNotIn("gold", self.data_of(self.rescue(TOWN[:-1])))
         for content in [b"", bytes(99), FULL[:30], FULL[:FULL.index(b"\n") + 4], TOWN[:TOWN.index(b"units")], b"\x89PNG"]:
             self.refuses("nothing is rescued", "rescue", "-", "a.sav", stdin=content, code=1)
+        self.refuses("the start of its data is lost", "rescue", "-", "-", stdin=zeroed(TOWN, 0, 512), code=1)
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_a_bad_header(self):
@@ -142,6 +150,9 @@ class Rescue(ToolTest):
         self.assertIn("/doors/179/x", kept)
         self.assertIn(f"the zeros at bytes {doors - 1} to {doors + 511} are taken for the damage", self.report)
 
+        self.assertIn("--block 0 keeps each value in its place", self.report)
+        self.assertEqual(leaves(self.data_of(self.rescue(zeroed(TOWN, doors, 512), "--block", "0"))).keys(), original.keys())
+
         changed = TOWN[:doors] + b"\x0b" + TOWN[doors + 1:]
         self.refuses("any value may be wrong", "rescue", "-", "-", stdin=changed, code=1)
         self.assertEqual(self.data_of(self.rescue(changed, "--block", "0"))["doors"][9]["x"], 11)
@@ -152,6 +163,14 @@ class Rescue(ToolTest):
         for broken in [zeroed(TOWN, sector, 512)[:-9], TOWN[:doors] + bytes(20)]:
             self.assertIn("/doors/8/x", self.kept_of(broken, original))
         self.assertEqual(self.data_of(self.rescue(zeroed(TOWN, doors, 600)[:-9]))["doors"][9]["x"], 0)
+        self.assertIn("which --block 512 would leave out", self.report)
+
+    def test_a_lost_sector_spares_a_binary_save_its_real_zeros(self):
+        doors = TOWN.index(b"\x0a\x00\xf6\xff\x01")
+        sparse = zeroed(TOWN, doors, 560)
+        original = leaves(self.data_of(self.rescue(sparse, "--block", "0")))
+        broken = zeroed(sparse, TOWN.index(b"flag30") // 512 * 512, 512)
+        self.assertEqual(self.kept_of(broken, original)["/doors/20/x"], 0)
         self.assertIn("which --block 512 would leave out", self.report)
 
     def test_a_binary_save_that_was_edited_is_rescued_as_its_json(self):

@@ -55,6 +55,17 @@ struct World {
     bool won = false;
 };
 
+struct Army {
+    std::vector<Unit> units;
+    std::vector<std::string> log;
+    std::vector<std::string> rumours;
+    std::map<int, std::string> notes;
+};
+struct Campaign {
+    std::vector<Army> armies;
+    std::string hero;
+};
+
 struct Node {
     Node* next = nullptr;
     int weight = 0;
@@ -244,6 +255,38 @@ TEST_CASE("binary goes on after lost values of a known size") {
     CHECK(*without(*ks::json_to_binary(R"({"a":1,"b":22,"c":3})"), 8, 1) == R"({"a":1,"c":3})");
 }
 
+TEST_CASE("binary finds its place again after a gap in a long list or map, and never a wrong one") {
+    Campaign campaign{std::vector<Army>(2), "Ada"};
+    const World world = sample();
+    int id = 0;
+    for (Army& army : campaign.armies) {
+        for (std::size_t i = 0; i != 40; ++i) {
+            const std::string number = std::to_string(++id);
+            army.units.emplace_back(world.units[i % 8]).name = "unit" + number;
+            army.log.push_back("day " + number);
+            army.rumours.push_back("rumour " + number);
+            army.notes[id] = "note" + number;
+        }
+    }
+    const std::string bytes = *ks::to_binary(campaign);
+    const std::string text = *ks::to_json(campaign);
+    const leaves original = leaves_of(text);
+    const auto kept_without = [&](std::size_t begin, std::size_t size) {
+        INFO(begin, " ", size);
+        const ks::byte_range lost{begin, (std::min)(begin + size, bytes.size())};
+        const rescued json = ks::rescue_binary(damaged(bytes, lost), {&lost, 1});
+        if (json) CHECK(ks::from_json<Campaign>(*json));
+        return checked_leaves(json, original);
+    };
+    CHECK(kept_without(bytes.find("unit5"), 64).contains("/armies/0/units/20/name"));
+    CHECK(kept_without(bytes.find("note42"), 16).contains("/armies/1/notes/80"));
+    for (const char* const at : {"unit5", "unit47", "day 43", "note2"})
+        CHECK(kept_without(bytes.find(at), 16).contains("/hero"));
+    std::mt19937 random(15);
+    const std::size_t data = bytes.find("unit1");
+    for (int i = 0; i != 60; ++i) kept_without(data + random() % (bytes.size() - data), std::size_t{4} << (i % 7));
+}
+
 TEST_CASE("binary with wrong bytes that are not named is safe, and says when it notices") {
     const std::string bytes = *ks::to_binary(sample());
     std::mt19937 random(4);
@@ -290,6 +333,9 @@ TEST_CASE("what is kept of damaged JSON, where # is a zero byte") {
              {R"({"a":{"x":1,###,"x":2}})", R"({"a":{"x":1}})"},
              {R"({"a":{"keys":[1,2,3],"values":[4,###,6]}})", R"({"a":{"keys":[1],"values":[4]}})"},
              {R"({"a":[{"id":1,"on":true},{"id":2,"o)", R"({"a":[{"id":1,"on":true}]})"},
+             {R"({"a":[{"x":1},###,###5,6],"b":7})", R"({"a":[{"x":1}],"b":7})"},
+             {R"({"saveables":{"a":{"X":{"data":1}},"b###1}},"c":{"X":{"data":3}}},"destroyed":[]})",
+              R"({"saveables":{"a":{"X":{"data":1}},"c":{"X":{"data":3}}},"destroyed":[]})"},
              {R"([[1,2],[3,4],[5,)", "[[1,2],[3,4]]"},
              {R"([[1,2],[3],[5,)", "[[1,2],[3],[5]]"},
              {R"({"saveables":{"a":{"X":{"data":1},"Y":{"module":"core","da)",

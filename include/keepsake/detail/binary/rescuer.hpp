@@ -8,8 +8,10 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <keepsake/binary/byte_range.hpp>
+#include <keepsake/detail/binary/resync.hpp>
 #include <keepsake/detail/binary/walker.hpp>
 #include <keepsake/detail/json/rescue/mender.hpp>
 #include <keepsake/detail/json/rescue/references.hpp>
@@ -18,7 +20,8 @@
 namespace keepsake::detail::bin {
 
 /// Turns data into JSON, without each value that has a lost byte. It goes on past such a value if it knows its size.
-/// Once a count, a length or a tag is lost it is *adrift*: it cannot tell where the next value starts.
+/// Once a count, a length or a tag is lost it is *adrift*: it cannot tell where the next value starts, until
+/// `resync` finds a later item of a list or a map that it is in.
 ///
 /// A step returns whether it kept anything. It runs once.
 class rescuer {
@@ -30,6 +33,7 @@ public:
           spelling_{.limits = options.limits},
           w_(scalar_text_, spelling_),
           checker_(in, options.limits.max_depth, true),
+          resync_(in, options.limits.max_depth),
           log_(options.limits.max_warnings),
           at_(in.offset(in.data)) {}
 
@@ -96,9 +100,11 @@ private:
         if (adrift_ && (type.kind != form::record || end == unknown || fault_)) return false;
         if (out_.size() + undone_ > options_.limits.max_size) return stop(size_error(options_.limits.max_size));
         const mark before = now();
-        if (try_value(type, depth, end)) return true;
-        undo(before);
-        return false;
+        const std::size_t outer = open_.size();
+        const bool kept = try_value(type, depth, end);
+        open_.resize(outer);
+        if (!kept) undo(before);
+        return kept;
     }
 
     bool value_at(loss_log::step place, const node& type, std::size_t depth, std::size_t end = unknown) {
@@ -181,7 +187,9 @@ private:
         }
         bool kept = type.count() == 0 && !adrift_ && take_bytes(1);
         bool marked = true;
+        open_.push_back({&type, type.count()});
         for (std::size_t i = 0; i != type.count(); ++i) {
+            open_.back().next = i + 1;
             if (i == first_fixed && adrift_ && !fault_ && end != unknown && end > at_) at_ = end, adrift_ = false;
             const std::string_view name = type.names[i].text;
             const bool has_field = member(name, in_.part(type, i), depth + 1, i + 1 == first_fixed ? end : unknown);
@@ -231,6 +239,26 @@ private:
         log_.add(code, concat({noun, " ", std::to_string(from), last, ": ", fate}));
     }
 
+    struct item_cursor {
+        std::uint64_t index;
+        std::size_t start;
+        std::size_t longest;
+    };
+
+    /// To the next item of the list or map that is open, or past those that a gap hides.
+    void advance(item_cursor& item, std::uint64_t count) {
+        ++item.index;
+        item.longest = (std::max)(item.longest, at_ - item.start);
+        if (adrift_ && !fault_ && !options_.cut_short && open_.back().type->kind != form::tuple) {
+            if (const auto found = resync_.find(open_, lost_, item.index, count, item.longest)) {
+                item.index = found->index;
+                at_ = found->offset;
+                adrift_ = false;
+            }
+        }
+        item.start = at_;
+    }
+
     /// An empty object holds the place of a lost record. Nothing can hold that of another element, so a list ends
     /// there.
     bool elements(const node& type, std::uint64_t count, std::size_t depth) {
@@ -245,7 +273,10 @@ private:
         out_ += '[';
         bool has_gap = false;
         std::uint64_t unplaced = 0;
-        for (std::uint64_t i = 0; i != count && !adrift_; ++i) {
+        open_.push_back({&type, count});
+        for (item_cursor item{0, at_, 0}; item.index != count && !adrift_; advance(item, count)) {
+            const std::uint64_t i = item.index;
+            open_.back().next = i + 1;
             const mark before = now();
             const node& element = in_.part(type, type.kind == form::tuple ? static_cast<std::size_t>(i) : 0);
             if (!value_at({.index = i}, element, depth + 1)) continue;
@@ -295,7 +326,10 @@ private:
         out_ += as_object ? '{' : '[';
         std::string keys;
         std::uint64_t next = 0;
-        for (std::uint64_t i = 0; i != count && !adrift_; ++i) {
+        open_.push_back({&type, 2 * count});
+        for (item_cursor item{0, at_, 0}; item.index != count && !adrift_; advance(item, count)) {
+            const std::uint64_t i = item.index;
+            open_.back().next = 2 * i + 1;
             const mark before = now();
             const std::size_t steps = log_.path.size();
             const std::optional<std::string> whole_key = key(in_.part(type, 0), inner);
@@ -310,6 +344,7 @@ private:
                 out_ += concat({"{\"", key_name, "\":", name, ",\"", value_name, "\":"});
                 log_.path.insert(log_.path.end(), {{.index = i}, {value_name}});
             }
+            ++open_.back().next;
             const bool kept = value(in_.part(type, 1), inner) && whole_key;
             log_.path.resize(steps);
             if (!kept) {
@@ -335,6 +370,9 @@ private:
     std::string scalar_text_;
     writer w_;
     walker checker_;
+    resync resync_;
+    /// From the root inwards.
+    std::vector<open_parts> open_;
     loss_log log_;
     std::string out_;
     std::size_t undone_ = 0;

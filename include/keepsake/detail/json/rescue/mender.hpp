@@ -53,16 +53,40 @@ private:
         return compact;
     }
 
-    /// Only a member of the root has a certain place. Deeper down, the gap may hide the end of one list or object and
-    /// the start of another, and in a list it hides how many elements went before.
+    /// Only a member of the root, or an object of a scene, has a certain place. Elsewhere the gap may hide the end of
+    /// one list or object and the start of another, and in a list it hides how many elements went before.
     void place(std::span<const json_tail::level> levels) {
         for (std::size_t i = 0; i != (std::min)(levels.size(), open_.size()); ++i) {
             const open_value& at = open_[i];
-            if (levels[i].closer != at.closer() || (!join_ && (i != 0 || !at.is_object()))) return;
+            if (levels[i].closer != at.closer()) return;
+            if (i == 1 && open_[0].key == R"("saveables")" && at.is_object())
+                is_scene_ = holds_scene_objects(levels[i].closed());
+            if (!join_ && !is_certain(i)) return;
+            if (!at.is_object() && !are_alike(at.text, levels[i].closed())) return;
             if (i != 0 && (is_parallel(i - 1) || (at.is_object() && share_a_key(at, levels[i].closed())))) return;
             after_[i] = levels[i].items;
             if (!at.is_object()) return;
         }
+    }
+
+    [[nodiscard]] bool is_certain(std::size_t i) const { return i == 0 ? open_[0].is_object() : i == 1 && is_scene_; }
+
+    /// No other member of a scene's root holds objects of components.
+    static bool holds_scene_objects(std::string_view object) {
+        json_items entry(object);
+        if (!entry.next() || !entry.value.starts_with('{')) return false;
+        json_items component(entry.value);
+        return component.next() && component.value.starts_with('{') && !member_of(component.value, R"("data")").empty();
+    }
+
+    /// Whether two lists may be parts of one: the first element of each is of the same kind, or is null.
+    static bool are_alike(std::string_view before, std::string_view after) {
+        const auto kind_in = [](std::string_view list) {
+            const char first = json_cursor(list.substr(1)).peek();
+            if (first == '\0' || first == ']' || first == 'n') return '?';
+            return first == '{' || first == '[' ? first : '0';
+        };
+        return kind_in(before) == kind_in(after) || kind_in(before) == '?' || kind_in(after) == '?';
     }
 
     static bool share_a_key(const open_value& before, std::string_view after) {
@@ -193,7 +217,7 @@ private:
                 log_.add(errc::lossy_value,
                          "the elements from index " + std::to_string(length(i)) +
                              " on stood after the gap, at other indexes and perhaps in another list");
-            } else if (!after_[i].empty() && i != 0) {
+            } else if (!after_[i].empty() && !is_certain(i)) {
                 log_.add(errc::lossy_value, "the members from " + first_key(after_[i]) +
                                                 " on stood after the gap, perhaps in another object");
             }
@@ -241,6 +265,7 @@ private:
     /// How many of `open_` are kept.
     std::size_t depth_ = 0;
     bool gave_up_a_part_ = false;
+    bool is_scene_ = false;
 };
 
 }  // namespace keepsake::detail

@@ -1,0 +1,176 @@
+#pragma once
+
+// Finds the place again in binary data, after a gap that has taken a count, a length or a tag.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/binary/byte_range.hpp>
+#include <keepsake/detail/binary/scalars.hpp>
+
+namespace keepsake::detail::bin {
+
+/// A value that is under way. A map's keys and values count as a part each.
+struct open_parts {
+    const node* type;
+    std::uint64_t count;
+    std::uint64_t next = 0;
+};
+
+/// An item of a list or a map, and where it starts.
+struct foothold {
+    std::uint64_t index;
+    std::size_t offset;
+};
+
+/// If the items that are left of a list or a map cannot fit in the gap, one of them starts soon after it, and what
+/// follows the last must end exactly where the data ends. So each byte is tried as that start. If all the readings that
+/// fit agree from some item on, the count gives that item's index.
+class resync {
+public:
+    resync(const body& in, std::size_t max_depth)
+        : in_(in), max_depth_(max_depth), steps_left_(std::uint64_t{16} * in.bytes.size() + (1U << 20U)) {}
+
+    /// `open` goes from the root to the list or map. `lost` starts with the gap, which is in the item before `next` or
+    /// right after it. No item so far is longer than `longest`.
+    std::optional<foothold> find(std::span<const open_parts> open, std::span<const byte_range> lost, std::uint64_t next,
+                                 std::uint64_t count, std::size_t longest) {
+        const node& type = *open.back().type;
+        if (lost.empty() || steps_left_ == 0) return {};
+        if (count - next <= (lost[0].end - lost[0].begin) / least_item(type) + 1) return {};
+        open_ = open.first(open.size() - 1);
+        lost_ = lost;
+        const std::size_t stop = lost.size() > 1 ? lost[1].begin : in_.bytes.size();
+        const std::size_t window_end = (std::min)(stop, lost[0].end + 2 * longest + 64);
+        if (window_end - lost[0].end > widest_window) return {};
+
+        std::set<std::size_t> starts;
+        for (std::size_t at = lost[0].end; at <= window_end; ++at) starts.insert(at);
+        std::vector<byte_range> items;
+        std::optional<std::size_t> end;
+        while (!starts.empty()) {
+            const std::size_t start = starts.extract(starts.begin()).value();
+            if (ends_the_data(start)) {
+                if (end) return {};
+                end = start;
+            }
+            at_ = start;
+            if (skip_parts({&type, type.count()}, open.size()) && at_ <= stop) {
+                items.push_back({start, at_});
+                starts.insert(at_);
+            }
+            if (steps_left_ == 0) return {};
+        }
+        if (!end) return {};
+        const auto [left, offset] = first_agreed(items, window_end, *end);
+        return left <= count - next ? std::optional(foothold{count - left, offset}) : std::nullopt;
+    }
+
+private:
+    static constexpr std::size_t widest_window = std::size_t{1} << 20U;
+
+    [[nodiscard]] std::size_t least_item(const node& type) const {
+        std::size_t least = 0;
+        for (std::size_t i = 0; i != type.count(); ++i) {
+            const node& part = in_.part(type, i);
+            std::size_t fields = 0;
+            for (std::size_t j = 0; part.kind == form::record && j != part.count(); ++j)
+                fields += std::clamp<std::size_t>(in_.part(part, j).size, 1, 4096);
+            least += (std::max<std::size_t>)(fields, 1);
+        }
+        return least;
+    }
+
+    /// How many items are left at the first place from `from` on that each way to `end` goes through, and that place.
+    static std::pair<std::uint64_t, std::size_t> first_agreed(std::span<const byte_range> items, std::size_t from,
+                                                              std::size_t end) {
+        std::map<std::size_t, std::uint64_t> left{{end, 0}};
+        for (auto item = items.rbegin(); item != items.rend(); ++item) {
+            if (const auto after = left.find(item->end); after != left.end()) left[item->begin] = after->second + 1;
+        }
+        for (const byte_range item : items) {
+            if (!left.contains(item.end)) continue;
+            if (item.begin >= from) return {left[item.begin], item.begin};
+            from = (std::max)(from, item.end);
+        }
+        return {0, end};
+    }
+
+    bool ends_the_data(std::size_t start) {
+        at_ = start;
+        for (std::size_t depth = open_.size(); depth != 0; --depth) {
+            if (!skip_parts(open_[depth - 1], depth)) return false;
+        }
+        return at_ == in_.bytes.size();
+    }
+
+    // Unlike the walker, these count their steps, as most readings are wrong and some go a long way.
+
+    bool leap(std::uint64_t count, std::size_t size = 1) {
+        if (count > (in_.bytes.size() - at_) / size) return false;
+        at_ += static_cast<std::size_t>(count) * size;
+        return true;
+    }
+
+    bool take(std::uint64_t& count) {
+        const char* const next = take_count(in_.bytes.data() + at_, in_.end, count);
+        const auto gap = std::ranges::upper_bound(lost_, at_, {}, &byte_range::end);
+        if (next == nullptr || (gap != lost_.end() && gap->begin < in_.offset(next))) return false;
+        at_ = in_.offset(next);
+        return true;
+    }
+
+    bool skip_parts(open_parts value, std::size_t depth) {
+        const node& type = *value.type;
+        if ((type.kind == form::list || type.kind == form::array) && in_.part(type, 0).size != 0)
+            return leap(value.count - value.next, in_.part(type, 0).size);
+        if (value.count - value.next > in_.bytes.size() - at_) return false;
+        for (std::uint64_t i = value.next; i != value.count; ++i) {
+            if (!skip(in_.part(type, static_cast<std::size_t>(i % type.count())), depth)) return false;
+        }
+        std::uint64_t kept_keys = 0;
+        return type.kind != form::record || type.detail == 0 || (take(kept_keys) && leap(kept_keys));
+    }
+
+    bool skip(const node& type, std::size_t depth) {
+        if (steps_left_ == 0 || depth > max_depth_) return false;
+        --steps_left_;
+        if (type.size != 0) return leap(type.size);
+        if (type.kind == form::array || type.kind == form::record || type.kind == form::tuple) {
+            const std::uint64_t count = type.kind == form::array ? type.detail : type.count();
+            return (count != 0 || leap(1)) && skip_parts({&type, count}, depth + 1);
+        }
+        std::uint64_t count = 0;
+        if (!take(count)) return false;
+        switch (type.kind) {
+            case form::optional: return count == 0 || (count == 1 && skip(in_.part(type, 0), depth));
+            case form::variant:
+                return count < type.count() && skip(in_.part(type, static_cast<std::size_t>(count)), depth + 1);
+            case form::list:
+            case form::map: return count <= in_.bytes.size() && skip_parts({&type, count * type.count()}, depth + 1);
+            default: break;
+        }
+        const std::size_t start = at_;
+        // A longer text would make a step cost more.
+        return leap(count) &&
+               (type.kind == form::bytes || count > 256 || decodes_as_utf8(in_.bytes.substr(start, at_ - start)));
+    }
+
+    const body& in_;
+    std::size_t max_depth_;
+    /// For all searches together.
+    std::uint64_t steps_left_;
+    std::span<const open_parts> open_;
+    std::span<const byte_range> lost_;
+    std::size_t at_ = 0;
+};
+
+}  // namespace keepsake::detail::bin
