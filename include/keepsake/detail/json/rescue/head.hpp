@@ -58,28 +58,28 @@ public:
 private:
     void walk() {
         for (json_cursor cursor(good_); !cursor.at_end();) {
-            std::string_view token = cursor.next();
-            const char* const end = token.data() + token.size();
-            const char c = token[0];
+            std::string_view piece = cursor.next();
+            const char* const end = piece.data() + piece.size();
+            const char c = piece[0];
             if (c == ',' || c == ':') continue;
             if (c == '[' || c == '{') {
-                open.push_back({token});
+                open.push_back({piece});
                 continue;
             }
             if (c == ']' || c == '}') {
-                token = {open.back().text.data(), end};
+                piece = {open.back().text.data(), end};
                 open.pop_back();
-            } else if (cursor.at_end() && !is_whole_at_end(token)) {
+            } else if (cursor.at_end() && !is_whole_at_end(piece)) {
                 return;
             }
             if (open.empty()) {
-                root = token;
+                root = piece;
                 root_end = static_cast<std::size_t>(end - good_.data());
                 return;
             }
             open_value& parent = open.back();
             if (parent.is_object() && parent.key.empty()) {
-                parent.key = token;
+                parent.key = piece;
             } else {
                 parent = {{parent.text.data(), end}, parent.count + 1, parent.key};
             }
@@ -87,11 +87,11 @@ private:
     }
 
     /// What is left of a number is a number, and a wrong byte may have ended any token early.
-    [[nodiscard]] bool is_whole_at_end(std::string_view token) const {
+    [[nodiscard]] bool is_whole_at_end(std::string_view piece) const {
         if (is_misspelt_) return false;
-        if (token[0] == '"') return unquote_json(token).has_value();
-        if (token == "true" || token == "false" || token == "null") return true;
-        const std::string_view space(token.data() + token.size(), good_.data() + good_.size());
+        if (piece[0] == '"') return unquote_json(piece).has_value();
+        if (piece == "true" || piece == "false" || piece == "null") return true;
+        const std::string_view space(piece.data() + piece.size(), good_.data() + good_.size());
         // An editor adds a line break to a file.
         return !space.empty() && (ends_at_gap_ || (space != "\n" && space != "\r\n"));
     }

@@ -32,12 +32,12 @@ inline std::string without_broken_references(std::string_view json, loss_log& lo
             log.add(errc::broken_reference, "what it pointed to is lost, so it is null");
             continue;
         }
-        const std::string_view token = cursor.next();
-        mended += token;
-        if (token == "[" || token == "{") log.path.emplace_back();
-        if (token == "]" || token == "}") log.path.pop_back();
-        if (token == ",") ++log.path.back().index;
-        if (cursor.peek() == ':') log.path.back().key = token;
+        const std::string_view piece = cursor.next();
+        mended += piece;
+        if (piece == "[" || piece == "{") log.path.emplace_back();
+        if (piece == "]" || piece == "}") log.path.pop_back();
+        if (piece == ",") ++log.path.back().index;
+        if (cursor.peek() == ':') log.path.back().key = piece;
     }
     return mended;
 }

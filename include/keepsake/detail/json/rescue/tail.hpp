@@ -68,12 +68,12 @@ private:
         json_cursor ahead = cursor;
         const char* items = ahead.next().starts_with('"') && ahead.peek() == ':' ? cursor.rest().data() : nullptr;
         while (!cursor.at_end() && levels.size() < max_depth_) {
-            const std::string_view token = cursor.next_value();
-            if (token == "]" || token == "}") {
-                levels.push_back({token[0], {items != nullptr ? items : token.data(), token.data()}});
+            const std::string_view piece = cursor.next_value();
+            if (piece == "]" || piece == "}") {
+                levels.push_back({piece[0], {items != nullptr ? items : piece.data(), piece.data()}});
                 items = nullptr;
                 if (cursor.at_end()) return is_sound(text);
-            } else if (items == nullptr && token == ",") {
+            } else if (items == nullptr && piece == ",") {
                 items = cursor.rest().data();
             } else if (items == nullptr && !levels.empty()) {
                 return false;
