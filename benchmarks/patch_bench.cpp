@@ -56,6 +56,11 @@ ks::value build(const key_list& keys) {
     return object;
 }
 
+void move_to_new_key(ks::value& object, const std::string& key) {
+    object[key + '2'] = std::move(object[key]);
+    bench::require(object.erase(key), "each key is erased");
+}
+
 /// `use` gets an object with the keys, whose building is timed too.
 void time_wide_object(const std::string& name, void (*use)(ks::value& object, const key_list& keys)) {
     const std::string row = "wide value: " + name;
@@ -104,6 +109,39 @@ void run() {
         for (auto at = members.begin(); at != members.end();) {
             if (at->key[0] < '8' || !members.erase(at->key)) ++at;
         }
+    });
+    time_wide_object("move every other to a new key", [](ks::value& object, const key_list& keys) {
+        for (std::size_t i = 1; i < keys.size(); i += 2) move_to_new_key(object, keys[i]);
+    });
+    time_wide_object("move to new keys from the back", [](ks::value& object, const key_list& keys) {
+        for (auto key = keys.rbegin(); key != keys.rend(); ++key) move_to_new_key(object, *key);
+    });
+    time_wide_object("move to new keys in any order", [](ks::value& object, const key_list& keys) {
+        for (std::size_t i = 0; i < keys.size(); ++i) move_to_new_key(object, keys[i * 7919 % keys.size()]);
+    });
+    time_wide_object("work queue", [](ks::value& object, const key_list& keys) {
+        for (std::size_t i = 0; i < keys.size(); ++i) {
+            const std::string key = object.as_object()->begin()->key;
+            bench::require(object.erase(key), "each key is erased");
+            object[key + '2'] = true;
+        }
+    });
+    time_wide_object("change each key and find it", [](ks::value& object, const key_list& /*keys*/) {
+        for (ks::value::member& member : *object.as_object())
+            bench::require(object.find(member.key += '2') == &member.value, "each key is found");
+    });
+    time_wide_object("collect the keys and rename", [](ks::value& object, const key_list& /*keys*/) {
+        key_list found;
+        for (const auto& member : *object.as_object()) found.push_back(member.key);
+        for (const std::string& key : found) bench::require(object.rename(key, key + '2'), "each key is renamed");
+    });
+    time_wide_object("rename while iterating", [](ks::value& object, const key_list& /*keys*/) {
+        for (const auto& member : *object.as_object())
+            bench::require(member.key[0] < '8' || object.rename(member.key, member.key + '2'), "it is renamed");
+    });
+    time_wide_object("miss in a const loop", [](ks::value& object, const key_list& /*keys*/) {
+        for (const auto& member : *std::as_const(object).as_object())
+            bench::require(!object.contains(member.key + '2'), "no such key is found");
     });
     time_wide_object("merge and compare", [](ks::value& object, const key_list& /*keys*/) {
         ks::value merged;

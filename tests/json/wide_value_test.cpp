@@ -181,6 +181,48 @@ TEST_CASE("a member stays where it was found until a key is added, or one before
     CHECK(*found == 100);
 }
 
+TEST_CASE("addresses that are taken among gaps stay good, in whatever order members are reached") {
+    std::mt19937 random(2);
+    object_type object = numbered(150);
+    plain_list list = listed(object);
+    std::vector<std::pair<std::size_t, const ks::value*>> held;
+    for (int turn = 150; turn < 6000; ++turn) {
+        const std::size_t at = random() % list.size();
+        const std::string name = key(static_cast<std::size_t>(turn));
+        const auto choice = random() % 16;
+        if (choice < 7) {
+            held.emplace_back(at, object.find(list[at].first));
+        } else if (choice == 7) {
+            const std::span members(std::as_const(object));
+            for (const auto& [position, content] : held) REQUIRE(&members[position].value == content);
+            REQUIRE(listed(object) == list);
+        } else if (choice == 8) {
+            (object.begin() + static_cast<std::ptrdiff_t>(at))->key = list[at].first = name;
+        } else if (choice == 9) {
+            REQUIRE(object.rename(std::exchange(list[at].first, name), name));
+        } else if (random() % 300 < list.size()) {
+            REQUIRE(object.erase(list[at].first));
+            list.erase(list.begin() + static_cast<std::ptrdiff_t>(at));
+            std::erase_if(held, [&](const auto& each) { return each.first >= at; });
+        } else {
+            held.assign(1, {list.size(), &(object[name] = turn)});
+            list.emplace_back(name, turn);
+        }
+        for (const auto& [position, content] : held) REQUIRE(content->get<int>() == list[position].second);
+    }
+}
+
+TEST_CASE("a loop may rename members, and change the key that it stands at") {
+    object_type object = numbered(200);
+    for (ks::value::member& member : object) {
+        REQUIRE(object.rename(member.key, member.key + '!'));
+        member.key += '?';
+    }
+    (&*object.begin())[150].key = "changed";
+    object["added"] = 1;
+    for (std::size_t i = 0; i < 200; ++i) REQUIRE(object[i == 150 ? "changed" : key(i) + "!?"] == i);
+}
+
 TEST_CASE("a key that is changed through a span is found, however many searches came before") {
     object_type object = numbered(200);
     const std::span members(object);

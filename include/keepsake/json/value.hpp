@@ -19,7 +19,9 @@
 #if defined(KEEPSAKE_BODIES)
 #include <algorithm>
 #include <array>
+#include <new>
 
+#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/json/spelling/shortest.hpp>
 #include <keepsake/detail/json/value/key_index.hpp>
 #endif
@@ -84,12 +86,10 @@ public:
     /// The content, or null if it is of another kind.
     [[nodiscard]] const std::string* as_string() const noexcept { return std::get_if<std::string>(&data_); }
     [[nodiscard]] std::string* as_string() noexcept { return std::get_if<std::string>(&data_); }
-    [[nodiscard]] const array* as_array() const noexcept { return std::get_if<array>(&opened_if(kind::array).data_); }
-    [[nodiscard]] array* as_array() noexcept { return const_cast<array*>(std::as_const(*this).as_array()); }
-    [[nodiscard]] const object* as_object() const noexcept {
-        return std::get_if<object>(&opened_if(kind::object).data_);
-    }
-    [[nodiscard]] object* as_object() noexcept { return const_cast<object*>(std::as_const(*this).as_object()); }
+    [[nodiscard]] const array* as_array() const noexcept { return std::get_if<array>(&seen_as(kind::array).data_); }
+    [[nodiscard]] array* as_array() noexcept { return std::get_if<array>(&seen_as(kind::array).data_); }
+    [[nodiscard]] const object* as_object() const noexcept { return std::get_if<object>(&seen_as(kind::object).data_); }
+    [[nodiscard]] object* as_object() noexcept { return std::get_if<object>(&seen_as(kind::object).data_); }
 
     /// A number's spelling, or empty.
     [[nodiscard]] std::string_view number_text() const noexcept {
@@ -156,16 +156,23 @@ private:
     /// Null unless it is a list or an object that nobody has looked into.
     friend const detail::unread* unread_part(const value& json) noexcept {
         const auto* text = std::get_if<detail::unread>(&json.data_);
-        return text != nullptr && text->content() == nullptr ? text : nullptr;
+        return text != nullptr && text->content() == nullptr && !text->has_failed() ? text : nullptr;
     }
 
     /// Whether it is of that kind. What may throw asks this first, as the accessors cannot report a lack of memory.
-    friend bool opens_as(const value& json, kind wanted) { return json.opened_if(wanted).type() == wanted; }
-
-    [[nodiscard]] const value& opened_if(kind wanted) const {
-        const auto* text = std::get_if<detail::unread>(&data_);
-        return text != nullptr && type() == wanted ? text->open() : *this;
+    friend bool opens_as(const value& json, kind wanted) {
+        return (json.is_lazy(wanted) ? std::get_if<detail::unread>(&json.data_)->open() : json).type() == wanted;
     }
+
+    [[nodiscard]] bool is_lazy(kind wanted) const noexcept {
+        return std::holds_alternative<detail::unread>(data_) && type() == wanted;
+    }
+    [[nodiscard]] const value& seen_as(kind wanted) const noexcept { return is_lazy(wanted) ? opened() : *this; }
+    [[nodiscard]] value& seen_as(kind wanted) noexcept { return is_lazy(wanted) ? opened() : *this; }
+
+    /// If memory runs out, a step is given an empty list or object, so that it can return and its load can fail.
+    [[nodiscard]] const value& opened() const noexcept;
+    [[nodiscard]] value& opened() noexcept;
 
     /// What a copy is made of.
     [[nodiscard]] const value& current() const noexcept {
@@ -219,7 +226,10 @@ KEEPSAKE_ONCE unread::unread(std::shared_ptr<const checked_text> whole, std::str
       size_(static_cast<std::uint32_t>(part.size())) {}
 KEEPSAKE_ONCE unread::unread(const unread& other) noexcept : unread(other.source_, other.text()) {}
 KEEPSAKE_ONCE unread::unread(unread&& other) noexcept
-    : source_(std::move(other.source_)), offset_(other.offset_), size_(other.size_), content_(other.content()) {
+    : source_(std::move(other.source_)),
+      offset_(other.offset_),
+      size_(other.size_),
+      content_(other.content_.load(std::memory_order_relaxed)) {
     other.content_.store(nullptr, std::memory_order_relaxed);
 }
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE unread::~unread() { delete content(); }
@@ -228,15 +238,29 @@ KEEPSAKE_ONCE unread& unread::operator=(unread other) noexcept {
     source_.swap(other.source_);
     offset_ = other.offset_;
     size_ = other.size_;
-    other.content_ = content_.exchange(other.content());
+    other.content_ = content_.exchange(other.content_);
     return *this;
 }
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE value& unread::open() const {
-    value* known = content();
-    if (known != nullptr) return *known;
-    auto made = std::make_unique<value>(source_->read(*this));
-    return content_.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+    void* known = content_.load(std::memory_order_acquire);
+    if (known == nullptr) {
+        auto made = std::make_unique<value>(source_->read(*this));
+        if (content_.compare_exchange_strong(known, made.get())) return *made.release();
+    }
+#if defined(KEEPSAKE_EXCEPTIONS)
+    if (known == failure_mark()) throw std::bad_alloc();
+#endif
+    return *static_cast<value*>(known);
+}
+
+KEEPSAKE_ONCE value* unread::try_open() const noexcept {
+    if (content_.load(std::memory_order_acquire) == nullptr) {
+        ignoring_exceptions([this] { static_cast<void>(open()); });
+        void* nothing = nullptr;
+        if (content_.compare_exchange_strong(nothing, failure_mark())) source_->faults().lacked_memory = true;
+    }
+    return content();
 }
 
 struct value_object::extras {
@@ -245,11 +269,13 @@ struct value_object::extras {
 };
 
 KEEPSAKE_ONCE std::ptrdiff_t slot_of(member_index& index, value_member* all, std::ptrdiff_t position,
-                                     std::ptrdiff_t count, bool lends) noexcept {
-    if (lends) index.lend();
-    return static_cast<std::ptrdiff_t>(
-        index.slot_at(all, static_cast<std::size_t>(position), static_cast<std::size_t>(count)));
+                                     std::ptrdiff_t count, key_loan loan, std::size_t era) noexcept {
+    const std::size_t slot = index.slot_at(all, static_cast<std::size_t>(position), static_cast<std::size_t>(count));
+    if (loan != key_loan::none)
+        index.lend(slot, loan == key_loan::all || (loan == key_loan::all_if_new && era == index.era()));
+    return static_cast<std::ptrdiff_t>(slot);
 }
+KEEPSAKE_ONCE std::size_t era_of(const member_index& index) noexcept { return index.era(); }
 
 KEEPSAKE_ONCE value_object::value_object() noexcept = default;
 KEEPSAKE_ONCE value_object::value_object(const value_object& other) : members_(other.begin(), other.end()) {
@@ -350,8 +376,7 @@ KEEPSAKE_ONCE value& value_object::operator[](std::string_view key) {
     if (index() == nullptr || !index()->has_room()) reindex();
     members_.push_back(std::move(added));
     if (index() == nullptr) return members_.back().value;
-    index()->add(members_.data());
-    return members_[settle() + size() - 1].value;
+    return members_[index()->add(members_.data())].value;
 }
 
 KEEPSAKE_ONCE bool value_object::erase(std::string_view key) {
@@ -374,6 +399,7 @@ KEEPSAKE_ONCE bool value_object::rename(std::string_view from, std::string_view 
     // Copies, as either name may be a view of a key that is about to move.
     const std::string old_key(from);
     std::string new_key(to);
+    if (index() != nullptr) index()->end_loans(members_.data(), true);
     if (erase(new_key)) slot = slot_of_key(old_key, false);
     members_[slot].key = std::move(new_key);
     if (index() != nullptr) index()->rekey(members_.data(), slot);
@@ -416,6 +442,21 @@ KEEPSAKE_ONCE value::~value() = default;
 
 KEEPSAKE_ONCE value& value::operator=(value other) noexcept {
     data_ = std::move(other.data_);
+    return *this;
+}
+
+KEEPSAKE_ONCE const value& value::opened() const noexcept {
+    if (const value* const content = std::get_if<detail::unread>(&data_)->try_open()) return *content;
+    static const value no_elements = array();
+    static const value no_members = object();
+    return type() == kind::array ? no_elements : no_members;
+}
+
+KEEPSAKE_ONCE value& value::opened() noexcept {
+    const detail::unread& text = *std::get_if<detail::unread>(&data_);
+    if (value* const content = text.try_open()) return *content;
+    // A copy that has outlived its load keeps its text, as nobody would report the loss.
+    if (text.source()->faults().are_watched) *this = type() == kind::array ? value(array()) : value(object());
     return *this;
 }
 

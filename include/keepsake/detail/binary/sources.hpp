@@ -80,13 +80,13 @@ public:
         const hole_plan plan{part.source};
         auto text = text_of(part, &plan);
         if (std::optional<value> lazy = text ? read_lazily(*text, bounds, shared_from_this()) : std::nullopt)
-            return mark[0] == '[' ? value(std::move(*lazy->as_array())) : value(std::move(*lazy->as_object()));
+            return std::move(unread_part(*lazy)->open());
         // Equal keys, of which the writer has warned, are for the reader.
         value whole;
         if (text && fill_in(*text) &&
             read_document(in_place(*table_of<value, read_operations>), &whole, *text, {.limits = bounds}))
             return whole;
-        overflowed = true;
+        faults.overflowed = true;
         return mark[0] == '[' ? value(value::array()) : value(value::object());
     }
 };

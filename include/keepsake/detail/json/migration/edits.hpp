@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,20 +40,48 @@ class text_editor {
 public:
     text_editor(std::string& json, const read_options& options, json_style style)
         : json_(json), options_(options), style_(style) {}
+    text_editor(const text_editor&) = delete;
+    text_editor& operator=(const text_editor&) = delete;
+    ~text_editor() { watch(nullptr); }
 
     result<void> apply(const value_edit& edit, bool is_last) {
         result<void> outcome = tree_ ? result<void>() : read(edit);
-        if (outcome) outcome = followed_by(outcome, edit.change(*tree_));
+        if (outcome) outcome = followed_by(outcome, change(edit));
         if (outcome && is_last) outcome = followed_by(outcome, write(edit));
-        return holes_ && holes_->overflowed ? size_error(options_.limits.max_size) : outcome;
+        if (source_ && source_->faults().overflowed) return size_error(options_.limits.max_size);
+        if (is_last) watch(nullptr);
+        return outcome;
     }
 
 private:
+    void watch(std::shared_ptr<const checked_text> source) noexcept {
+        if (source_) source_->faults().are_watched = false;
+        source_ = std::move(source);
+        if (source_) source_->faults().are_watched = true;
+    }
+
+    /// A step that was shown an empty list for lack of memory may return or throw anything, and none of it counts.
+    result<void> change(const value_edit& edit) {
+#if defined(KEEPSAKE_EXCEPTIONS)
+        const auto lacked_memory = [&] { return source_ && source_->faults().lacked_memory; };
+        try {
+            result<void> outcome = edit.change(*tree_);
+            if (!lacked_memory()) return outcome;
+        } catch (...) {
+            if (!lacked_memory()) throw;
+        }
+        throw std::bad_alloc();
+#else
+        return edit.change(*tree_);
+#endif
+    }
+
     result<void> read(const value_edit& edit) {
         size_ = json_.size();
         text_holes* const holes = holes_in(json_, options_);
         holes_ = holes != nullptr ? holes->share(json_) : nullptr;
         tree_ = read_lazily(json_, options_.limits, holes_);
+        watch(tree_ ? unread_part(*tree_)->source() : nullptr);
         if (tree_) return {};
         if (result<void> filled = holes_ ? holes_->fill_in(json_) : result<void>(); !filled) return filled;
         const auto in_full = [&](std::string_view text, const read_options& how) {
@@ -79,6 +108,8 @@ private:
     json_style style_;
     std::size_t size_ = 0;
     std::shared_ptr<const hole_contents> holes_;
+    /// Null unless `tree_` is lazy.
+    std::shared_ptr<const checked_text> source_;
     std::optional<value> tree_;
 };
 

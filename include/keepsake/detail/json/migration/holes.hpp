@@ -3,11 +3,11 @@
 // Text that is made of a binary save has holes: an empty list or object with a mark in white space stands for a long
 // one that is still in the bytes. A migration moves a hole as it does any text, and pays only for those that it opens.
 
-#include <atomic>
 #include <memory>
 #include <string>
 #include <string_view>
 
+#include <keepsake/detail/json/value/unread.hpp>
 #include <keepsake/json/calls.hpp>
 
 namespace keepsake {
@@ -31,8 +31,7 @@ public:
     [[nodiscard]] virtual value open(std::string_view hole) const = 0;
     virtual result<void> fill_in(std::string& json) const = 0;
 
-    /// `open` has met the limit on text, and left a value empty.
-    mutable std::atomic<bool> overflowed{false};
+    mutable opening_faults faults;
 };
 
 using step_function = result<void> (*)(std::string& json, const read_options& options, json_style style);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -16,11 +17,12 @@ namespace keepsake::detail {
 /// Finds the members of a wide object, by key and by position. A member's slot is its place in the object's vector,
 /// whose data each function takes as `all`.
 ///
-/// Erasing leaves a hole. A member is settled when no hole lies between it and the first one, and its address is given
-/// out only then. So the object is contiguous to all who look, and a run of erasures moves each member once.
+/// Erasing leaves a hole. An address is given out only from the run, a stretch of members with no hole, which grows by
+/// moving its neighbours up to it. So the object is contiguous to all who look. Adding a key ends all references, and
+/// so does erasing one ahead of the run: the run is then free to start again at whichever member is asked for next.
 ///
-/// The keys are on loan once an iterator has given out a reference through which they can change unseen. The table is
-/// then only a hint, until adding a key ends all references.
+/// A key is on loan once an iterator has given out a reference through which it can change unseen. The table is only a
+/// hint for such keys, until a key is added or renamed.
 ///
 /// `find`, `slot_at` and `lend` may be called from several threads.
 template <class Member> class key_index {
@@ -28,7 +30,7 @@ public:
     static constexpr std::size_t none = ~std::size_t{};
 
     key_index(const Member* all, std::size_t count)
-        : table_(2 * std::bit_ceil(count + count / 4 + 1)), size_(count), gap_(count), past_gap_(count) {
+        : table_(2 * std::bit_ceil(count + count / 4 + 1)), size_(count), end_(count), after_(count) {
         entry_of_.reserve(table_.size() / 2);
         entry_of_.resize(count);
         refill(all);
@@ -39,42 +41,58 @@ public:
     [[nodiscard]] std::size_t slot_count() const { return entry_of_.size(); }
     [[nodiscard]] bool has_room() const { return slot_count() < table_.size() / 2; }
 
-    void lend() {
-        if (!is_lent_) is_lent_ = true;
+    /// Changes whenever the loans end.
+    [[nodiscard]] std::size_t era() const { return era_; }
+
+    void lend(std::size_t slot, bool with_the_others) {
+        last_lent_.store(slot, std::memory_order_relaxed);
+        const std::size_t from = with_the_others ? 0 : slot;
+        const std::size_t to = with_the_others ? slot_count() : slot + 1;
+        if (lent_from_ <= from && to <= lent_to_) return;
+        const turn alone(busy_);
+        widen_loan(from, to);
     }
 
-    /// The slot of the member that has `position` others before it, once the first `count` are settled.
+    /// With `but_the_last`, a loop may still change the key that it stands at.
+    void end_loans(const Member* all, bool but_the_last) {
+        if (lent_to_ == 0) return;
+        enter_lent_keys(all);
+        ++era_;
+        lent_from_ = but_the_last ? last_lent_.load() : none;
+        lent_to_ = but_the_last ? last_lent_ + 1 : 0;
+    }
+
+    /// The slot of the member that has `position` others before it, once the first `count` are in the run.
     std::size_t slot_at(Member* all, std::size_t position, std::size_t count) {
-        if (is_settled_) return first_ + position;
+        if (is_settled_ || size_ == 0) return first_ + position;
         const turn alone(busy_);
-        while (gap_ - first_ < (std::min)(count, size_)) settle_next(all);
-        if (gap_ - first_ == size_) is_settled_.store(true, std::memory_order_release);
+        settle(all, first_);
+        while (end_ - begin_ < (std::min)(count, size_)) grow_forwards(all);
+        if (end_ - begin_ == size_) is_settled_.store(true, std::memory_order_release);
         return first_ + position;
     }
 
     /// Unless it `settles` the member, the slot is good only until another is settled.
     std::size_t find(Member* all, std::string_view key, bool settles) {
-        if (is_settled_ && !is_lent_) return probe(all, key);
+        if (is_settled_ && lent_to_ == 0) return probe(all, key);
         const turn alone(busy_);
         std::size_t slot = probe(all, key);
-        if (slot == none && is_lent_) slot = search(all, key);
-        if (slot == none || !settles) return slot;
-        const entry& found = table_[entry_of_[slot]];
-        while (found.slot >= gap_) settle_next(all);
-        return found.slot;
+        if (slot == none) slot = search_lent_keys(all, key);
+        return slot != none && settles ? settle(all, slot) : slot;
     }
 
-    /// After a member was put at the end of the vector.
-    void add(const Member* all) {
+    /// After a member was put at the end of the vector. Gives its slot.
+    std::size_t add(Member* all) {
+        end_loans(all, false);
+        const std::size_t slot = slot_count();
         entry_of_.push_back(0);
         ++size_;
+        enter(all, slot);
+        // A run that nearly reaches the new member is worth more than the few moves.
+        constexpr std::size_t few = 16;
+        is_held_ = slot - after_ <= few;
         is_settled_.store(false, std::memory_order_relaxed);
-        if (is_lent_) {
-            is_lent_ = false;
-            refill(all);
-        } else {
-            enter(all, slot_count() - 1);
-        }
+        return settle(all, slot);
     }
 
     /// After a member has got a new key.
@@ -87,11 +105,18 @@ public:
         table_[std::exchange(entry_of_[slot], hole)].slot = hole;
         --size_;
         is_settled_.store(false, std::memory_order_relaxed);
-        if (slot + 1 < gap_) past_gap_ = slot;
+        if (slot <= begin_) is_held_ = false;
+        if (slot >= begin_ && slot < end_) {
+            if (slot == begin_) {
+                ++begin_;
+            } else if (std::exchange(end_, slot) != slot + 1) {
+                after_ = slot;
+            }
+        }
         while (!entry_of_.empty() && entry_of_.back() == hole) entry_of_.pop_back();
-        first_ = (std::min)(first_, slot_count());
-        gap_ = (std::min)({gap_, slot, slot_count()});
-        past_gap_ = (std::min)(past_gap_, slot_count());
+        for (std::size_t* const each : {&first_, &before_, &begin_, &end_, &after_})
+            *each = (std::min)(*each, slot_count());
+        while (first_ < slot_count() && entry_of_[first_] == hole) ++first_;
     }
 
 private:
@@ -131,12 +156,28 @@ private:
         return none;
     }
 
-    /// Looks for a key that has changed on loan. Where one has, others are likely to, so all are entered again.
-    std::size_t search(const Member* all, std::string_view key) {
-        for (std::size_t slot = first_; slot < slot_count(); ++slot) {
-            if (all[slot].key == key && entry_of_[slot] != hole) return refill(all), slot;
+    [[nodiscard]] bool is_member(std::size_t slot) const { return slot < slot_count() && entry_of_[slot] != hole; }
+    [[nodiscard]] std::size_t end_of_loan() const { return (std::min)(lent_to_.load(), slot_count()); }
+
+    void widen_loan(std::size_t from, std::size_t to) {
+        lent_from_ = (std::min)(lent_from_.load(), from);
+        lent_to_ = (std::max)(lent_to_.load(), to);
+    }
+
+    /// A loop most likely changed the key that it stands at. Where another has changed, many are likely to have.
+    std::size_t search_lent_keys(const Member* all, std::string_view key) {
+        if (lent_to_ == 0) return none;
+        if (const std::size_t slot = last_lent_; is_member(slot) && all[slot].key == key) return rekey(all, slot), slot;
+        for (std::size_t slot = lent_from_, to = end_of_loan(); slot < to; ++slot) {
+            if (all[slot].key == key && is_member(slot)) return enter_lent_keys(all), slot;
         }
         return none;
+    }
+
+    void enter_lent_keys(const Member* all) {
+        for (std::size_t slot = lent_from_, to = end_of_loan(); slot < to; ++slot) {
+            if (is_member(slot) && table_[entry_of_[slot]].hash != hash(all[slot].key)) rekey(all, slot);
+        }
     }
 
     void enter(const Member* all, std::size_t slot) {
@@ -161,19 +202,44 @@ private:
         }
     }
 
-    /// Settles at least one more member.
-    void settle_next(Member* all) {
-        while (entry_of_[past_gap_] == hole) ++past_gap_;
-        // Holes at the front need not be closed.
-        if (gap_ == first_) first_ = gap_ = past_gap_;
-        if (gap_ != past_gap_) {
-            all[gap_] = std::move(all[past_gap_]);
-            entry_of_[gap_] = std::exchange(entry_of_[past_gap_], hole);
-            table_[entry_of_[gap_]].slot = static_cast<std::uint32_t>(gap_);
+    /// Brings a member into the run, and gives its slot there.
+    std::size_t settle(Member* all, std::size_t slot) {
+        if (is_settled_) return slot;
+        if (first_ + size_ == slot_count()) {
+            start_run(first_, slot_count());
+        } else if (begin_ == end_ || (!is_held_ && (slot < begin_ || slot >= end_))) {
+            start_run(slot, slot + 1);
         }
-        ++gap_;
-        ++past_gap_;
-        if (first_ + size_ == slot_count()) gap_ = past_gap_ = slot_count();
+        is_held_ = true;
+        const entry& member = table_[entry_of_[slot]];
+        while (member.slot < begin_) grow_backwards(all);
+        while (member.slot >= end_) grow_forwards(all);
+        if (end_ - begin_ == size_) is_settled_.store(true, std::memory_order_release);
+        return member.slot;
+    }
+
+    void start_run(std::size_t from, std::size_t to) {
+        before_ = begin_ = from;
+        after_ = end_ = to;
+    }
+
+    void grow_forwards(Member* all) {
+        while (entry_of_[after_] == hole) ++after_;
+        move_member(all, after_++, end_++);
+    }
+
+    void grow_backwards(Member* all) {
+        while (entry_of_[before_ - 1] == hole) --before_;
+        move_member(all, --before_, --begin_);
+    }
+
+    void move_member(Member* all, std::size_t from, std::size_t to) {
+        if (from == to) return;
+        all[to] = std::move(all[from]);
+        entry_of_[to] = std::exchange(entry_of_[from], hole);
+        table_[entry_of_[to]].slot = static_cast<std::uint32_t>(to);
+        if (from == first_) first_ = to;
+        if (from >= lent_from_ && from < lent_to_) widen_loan(to, to + 1);
     }
 
     key_hash hash_;
@@ -182,12 +248,22 @@ private:
     /// For each slot, its place in the table.
     std::vector<std::uint32_t> entry_of_;
     std::size_t size_;
-    /// The slots are holes up to `first_`, settled members up to `gap_`, holes up to `past_gap_`, and then either.
+    /// The slot of the first member.
     std::size_t first_ = 0;
-    std::size_t gap_;
-    std::size_t past_gap_;
+    /// The run is from `begin_` to `end_`. The other slots from `before_` to `after_` are holes.
+    std::size_t before_ = 0;
+    std::size_t begin_ = 0;
+    std::size_t end_;
+    std::size_t after_;
+    /// Someone may have the address of a member of the run.
+    bool is_held_ = true;
+    /// The run is held, and has every member.
     std::atomic<bool> is_settled_{true};
-    std::atomic<bool> is_lent_{false};
+    /// The keys on loan lie in these slots.
+    std::atomic<std::size_t> lent_from_{none};
+    std::atomic<std::size_t> lent_to_{0};
+    std::atomic<std::size_t> last_lent_{0};
+    std::size_t era_ = 0;
     std::atomic<bool> busy_{false};
 };
 

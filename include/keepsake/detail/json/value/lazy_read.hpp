@@ -216,7 +216,13 @@ public:
         return holes && starts_with_hole(part.text()) ? holes->open(part.text()) : level_reader(part, extents).run();
     }
 
+    /// The texts that are made of one text's holes share its faults.
+    [[nodiscard]] opening_faults& faults() const noexcept override { return holes ? holes->faults : own_faults_; }
+
     std::vector<extent> extents;
+
+private:
+    mutable opening_faults own_faults_;
 };
 
 /// Takes `json` if it is a list or an object that the reader would take without a word. Otherwise leaves it as it is.

@@ -15,6 +15,15 @@ namespace detail {
 class hole_contents;
 class unread;
 
+/// What went wrong where a `value` could not say so, for the migration to report once its step returns.
+struct opening_faults {
+    /// A migration will look at these.
+    std::atomic<bool> are_watched{false};
+    std::atomic<bool> lacked_memory{false};
+    /// A hole has met the limit on text, and was left empty.
+    std::atomic<bool> overflowed{false};
+};
+
 /// Strict JSON with no repeated key, shared by the values that stand for its parts. Reading is virtual, so that only a
 /// program with migrations gets the code.
 class checked_text {
@@ -22,6 +31,7 @@ public:
     virtual ~checked_text() = default;
     /// One level of a list or an object.
     [[nodiscard]] virtual value read(const unread& part) const = 0;
+    [[nodiscard]] virtual opening_faults& faults() const noexcept = 0;
 
     std::string json;
     /// Null unless the text has holes.
@@ -49,15 +59,24 @@ public:
     [[nodiscard]] std::string_view text() const noexcept { return {source_->json.data() + offset_, size_}; }
 
     /// Null until `open` is called. From then on the text no longer counts.
-    [[nodiscard]] value* content() const noexcept { return content_.load(std::memory_order_acquire); }
-    /// Threads that race here all get the same content.
+    [[nodiscard]] value* content() const noexcept {
+        void* const known = content_.load(std::memory_order_acquire);
+        return known != failure_mark() ? static_cast<value*>(known) : nullptr;
+    }
+    /// Threads that race here all get the same content. Throws `std::bad_alloc` if it `has_failed`.
     [[nodiscard]] value& open() const;
+    /// Null if memory runs out. It then stays so, as two looks at one list must agree.
+    [[nodiscard]] value* try_open() const noexcept;
+    [[nodiscard]] bool has_failed() const noexcept { return content_.load() == failure_mark(); }
 
 private:
+    /// An address that no content has, and that a move keeps.
+    [[nodiscard]] void* failure_mark() const noexcept { return const_cast<checked_text*>(source_.get()); }
+
     std::shared_ptr<const checked_text> source_;
     std::uint32_t offset_;
     std::uint32_t size_;
-    mutable std::atomic<value*> content_{nullptr};
+    mutable std::atomic<void*> content_{nullptr};
 };
 
 }  // namespace detail
