@@ -7,7 +7,7 @@ set(keepsake_scripts "${CMAKE_CURRENT_LIST_DIR}/testing")
 # Everything that this build has, but simdjson.
 add_library(keepsake_program_base INTERFACE)
 target_include_directories(keepsake_program_base INTERFACE "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(keepsake_program_base INTERFACE Threads::Threads)
+target_link_libraries(keepsake_program_base INTERFACE ${keepsake_threads})
 foreach(name IN LISTS keepsake_needed)
     if(NOT name MATCHES "^(simdjson|rapidjson|nlohmann|boost_json|cereal)$")
         target_link_libraries(keepsake_program_base INTERFACE keepsake_dependency::${name})

@@ -2,12 +2,19 @@
 # Shared by the build and the installed package.
 include("${CMAKE_CURRENT_LIST_DIR}/table.cmake")
 
+# Not required: a platform may have no thread library, and its game then defines KEEPSAKE_NO_THREADS.
+find_package(Threads QUIET)
+set(keepsake_threads "")
+if(TARGET Threads::Threads)
+    set(keepsake_threads Threads::Threads)
+endif()
+
 function(keepsake_define_dependency name include_dir)
     add_library(keepsake_dependency::${name} INTERFACE IMPORTED GLOBAL)
     set_property(TARGET keepsake_dependency::${name} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${include_dir}")
     target_link_libraries(keepsake_dependency::${name} INTERFACE ${ARGN})
     if(name STREQUAL "simdjson")
-        target_link_libraries(keepsake_dependency::${name} INTERFACE Threads::Threads)
+        target_link_libraries(keepsake_dependency::${name} INTERFACE ${keepsake_threads})
     endif()
 endfunction()
 

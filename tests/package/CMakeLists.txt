@@ -26,6 +26,10 @@ foreach(name IN LISTS keepsake_core)
 endforeach()
 list(JOIN prefixes "$<SEMICOLON>" prefixes)
 
+add_test(NAME package.no_threads COMMAND "${CMAKE_COMMAND}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/no_threads"
+    "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DPREFIXES=${prefixes}" "-DGENERATOR=${CMAKE_GENERATOR}"
+    "-DCOMPILER=${CMAKE_CXX_COMPILER}" -P "${CMAKE_CURRENT_SOURCE_DIR}/no_threads.cmake")
+
 set(ways add_subdirectory)
 if(KEEPSAKE_INSTALL)
     list(APPEND ways find_package)
