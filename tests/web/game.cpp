@@ -76,6 +76,7 @@ std::string play(std::string_view verb, const std::string& slot, int number) {
     if (verb == "flush") return words(store.flush());
     if (verb == "pending") return std::to_string(store.pending());
     if (verb == "thread") return ran_on == std::this_thread::get_id() ? "main" : "worker";
+    if (verb == "exists") return store.exists(slot) ? "yes" : "no";
     if (verb == "list") return words(store.list().status());
     if (verb == "remove") return words(store.remove(slot));
     if (verb == "restore") return words(store.restore_backup(slot));

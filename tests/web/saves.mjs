@@ -79,9 +79,9 @@ const tests = {
         await game.start('Page.reload');
         const early = ['load a', 'list', 'save a 9', 'remove a', 'get volume', 'set volume 9'];
         await game.expect(['status', 'loading'], ...early.map((line) => [line, 'error loading']),
-                          ['background a 9'], ['flush', 'a error loading;']);
+                          ['exists unused', 'yes'], ['background a 9'], ['flush', 'a error loading;']);
         await game.becomes('stored');
-        await game.expect(['load a', '2'], ['get volume', '7']);
+        await game.expect(['load a', '2'], ['get volume', '7'], ['exists unused', 'no']);
     },
 
     async 'a backup and a removal last too'() {
@@ -143,13 +143,18 @@ const tests = {
         await game.expect(['save_in /own/saves 1', written], ['status /own/saves', 'not_stored']);
     },
 
-    async 'a file that the game writes itself is stored with the next change'() {
+    async 'what the game writes or deletes itself is stored with the next change'() {
         const note = '"/keepsake/Ash/Żółw_ Fire/note"';
         await game.tab.evaluate(`FS.writeFile(${note}, "mine")`);
         await game.expect(['save e 1', written]);
         await game.becomes('stored');
         await game.reload();
         assert.equal(await game.tab.evaluate(`FS.readFile(${note}, {encoding: "utf8"})`), 'mine');
+        await game.tab.evaluate(`FS.unlink(${note})`);
+        await game.expect(['save e 2', written]);
+        await game.becomes('stored');
+        await game.reload();
+        assert.equal(await game.tab.evaluate(`FS.analyzePath(${note}).exists`), false);
     },
 
     async 'when the site\'s data is cleared, the game hears of it, and the next save stores everything'() {
