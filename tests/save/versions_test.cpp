@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include <save/types.hpp>
 
 namespace versions_test {
@@ -114,6 +116,20 @@ TEST_CASE_FIXTURE(with_store, "so is one that is too old for the migrations, or 
     CHECK(store.load<Hero>(2, {.recover = true, .salvage = true}));
     for (int i = 0; i < 3; ++i) CHECK(store.save(2, Hero{.gold = i}));
     CHECK(get(files, "2.sav.kept").ends_with(R"({"gold":[]})"));
+}
+
+TEST_CASE("the copy of a save that failed to load outlasts a write over that save") {
+    const scratch_folder folder;
+    ks::disk_storage files(folder.path);
+    {
+        ks::save_store store(folder.path);
+        REQUIRE(store.save(1, HeroV1{.coins = -1}));
+        CHECK(fails(store.load<Hero>(1), errc::migration_failed));
+    }
+    const std::string saved = get(files, "1.sav");
+    std::ofstream(folder.path / "1.sav") << "another file";
+    CHECK(get(files, "1.sav") == "another file");
+    CHECK(get(files, "1.sav.kept") == saved);
 }
 
 TEST_CASE_FIXTURE(with_store, "the file is version 5 and the build knows 3") {

@@ -116,12 +116,14 @@ public:
         return done;
     }
 
-    /// Sets a copy of `name` aside, beside `owner`.
+    /// Sets a copy of `name` aside, beside `owner`. If `name` is to stay, a player may write over it in place, so the
+    /// two then share their data only if no copy can be written, as on a full disk.
     [[nodiscard]] result<void> copy_aside(const std::string& name, const std::string& owner, const file_verdict& why,
-                                          result<void>& notes) const {
+                                          result<void>& notes, bool is_to_stay = false) const {
         const std::string copy = temporary_of(name);
         unless_finished tidy([&] { without_throwing([&] { return files().remove(copy); }); });
-        const result<void> copied = files().copy(name, copy);
+        const bool is_written = is_to_stay && or_out_of_memory([&] { return files().storage::copy(name, copy); });
+        const result<void> copied = is_written ? result<void>() : files().copy(name, copy);
         return copied ? set_aside(copy, owner, why, notes) : copied;
     }
 

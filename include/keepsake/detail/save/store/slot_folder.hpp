@@ -192,7 +192,7 @@ private:
             if (!names_.slot_of(owner) || aside_name::parse(file)) continue;
             const std::uint64_t fingerprint = saves_.inspect(file, {}, depth::header).fingerprint;
             if (saves_.history().find(fingerprint)->is_in_doubt())
-                static_cast<void>(saves_.copy_aside(file, owner, {}, notes));
+                static_cast<void>(saves_.copy_aside(file, owner, {}, notes, /*is_to_stay=*/true));
         }
         return {};
     }
