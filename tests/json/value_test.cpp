@@ -54,6 +54,12 @@ TEST_CASE("editing is safe when the source is part of the target") {
     CHECK_FALSE(json.contains("b"));
 }
 
+TEST_CASE("a number that is moved from becomes null") {
+    ks::value json = parse(R"({"hp":5,"stats":{}})");
+    json["stats"]["hp"] = std::move(json["hp"]);
+    CHECK(*ks::to_json(json) == R"({"hp":null,"stats":{"hp":5}})");
+}
+
 TEST_CASE("the last of a repeated key wins, with a warning") {
     const auto json = ks::from_json<ks::value>(R"({"a":1,"b":{"a":0},"a":2,"a":3})");
     CHECK(*ks::to_json(*json) == R"({"b":{"a":0},"a":3})");

@@ -434,6 +434,8 @@ KEEPSAKE_ONCE value::value(detail::number_text number) : data_(std::move(number)
 KEEPSAKE_ONCE value::value(detail::unread text) : data_(std::move(text)) {}
 KEEPSAKE_ONCE value::value(const value& other) : data_(other.current().data_) {}
 KEEPSAKE_ONCE value::value(value&& other) noexcept : data_(std::move(other.data_)) {
+    // A number with no text would be no JSON.
+    if (std::holds_alternative<detail::number_text>(data_)) other.data_.emplace<std::monostate>();
     if (!std::holds_alternative<detail::unread>(data_)) return;
     // As any list or object that is moved from, it is left empty.
     other.data_ = type() == kind::array ? decltype(data_)(array()) : decltype(data_)(object());
