@@ -37,6 +37,7 @@ TEST_CASE("a binary save with a cut or a changed byte is damaged, and padding is
     CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":1"), {.accept_edited = true}),
                 errc::damaged));
     CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":3")), errc::too_new));
+    CHECK(says(ks::decode_save(replaced(whole, "keepsake", "keepsakf")), "the header is damaged"));
 }
 
 TEST_CASE_FIXTURE(with_store,

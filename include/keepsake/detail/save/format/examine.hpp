@@ -95,6 +95,11 @@ inline examination examine_plain(std::string_view bytes, std::string_view versio
         if (text.find_first_not_of('\0') == std::string_view::npos) {
             return unreadable({.code = errc::damaged, .detail = "the file holds only zeros, as after a power cut"});
         }
+        const std::string_view first = text.substr(0, text.find('\n'));
+        if (whole.error().line == 2 && first.ends_with("\"}") && first.rfind(checksum_key) != std::string_view::npos) {
+            return unreadable({.code = errc::damaged,
+                               .detail = concat({"the header is damaged: its first key is not ", format_key})});
+        }
         if (text.find_first_of("{[/") == 0 || whole.error().found.starts_with("UTF-16")) {
             return unreadable(damage_from_syntax(whole.error(), 0));
         }
