@@ -163,7 +163,10 @@ int rescue(const request& asked) {
     file.save.reset();
     std::ostream& out = asked.second_file == "-" ? std::cerr : std::cout;
     ks::result<std::string> good = *bytes;
-    if (file.fault) {
+    if (auto mended = file.fault ? with_digit_put_back(*bytes) : std::nullopt) {
+        good = *std::move(mended);
+        good.warn({ks::errc::damaged, "one digit of the header had changed, and is put back; nothing is lost"});
+    } else if (file.fault) {
         const ks::errc code = file.fault->error.code;
         const bool is_whole_but_unread = code == ks::errc::missing_codec || code == ks::errc::wrong_key ||
                                          code == ks::errc::too_new || code == ks::errc::too_large ||

@@ -31,20 +31,31 @@ ranges runs_of_zeros(std::string_view bytes, std::size_t least) {
     return runs;
 }
 
+/// Adds the zeros that fill the file's last sector, however few they are.
+ranges with_last_sector(ranges runs, const wreck& file) {
+    const ks::byte_range last{file.body.find_last_not_of('\0') + 1, file.body.size()};
+    const bool is_filled = last.end - last.begin > (file.offset + last.end - 1) % sector;
+    if (is_filled && (runs.empty() || runs.back().end != last.end)) runs.push_back(last);
+    return runs;
+}
+
 /// Zeros are data too, and the checksum does not say where it fails. These are the sets of bytes that may be the
 /// damage, the likeliest first. One is given up only if the other bytes turn out to be wrong as well.
 std::vector<ranges> suspects(const wreck& file, const request& asked, bool breaks_the_format) {
-    if (asked.block) return {*asked.block == 0 ? ranges() : runs_of_zeros(file.body, *asked.block)};
-    const ranges all = runs_of_zeros(file.body, short_run);
+    if (asked.block)
+        return {*asked.block == 0 ? ranges() : with_last_sector(runs_of_zeros(file.body, *asked.block), file)};
+    const ranges all = with_last_sector(runs_of_zeros(file.body, short_run), file);
     // A file that was being written may have grown before its data arrived.
     const auto ends_a_cut = [&](ks::byte_range run) { return file.is_cut_short() && run.end == file.body.size(); };
     const auto is_long = [](ks::byte_range run) { return run.end - run.begin >= sector; };
     ranges long_runs = all;
     std::erase_if(long_runs, [&](ks::byte_range run) { return !is_long(run) && !ends_a_cut(run); });
 
+    // Real zeros may lie beside a sector. Among many long runs, a wide margin would find edges by chance.
+    const std::size_t margin = std::ranges::count_if(all, is_long) == 1 ? 4 * short_run : short_run;
     const auto sector_edges = [&](ks::byte_range run) {
-        const bool starts = (file.offset + run.begin + short_run) % sector <= short_run;
-        const bool ends = (file.offset + run.end) % sector <= short_run || run.end == file.body.size();
+        const bool starts = (file.offset + run.begin + margin) % sector <= margin;
+        const bool ends = (file.offset + run.end) % sector <= margin || run.end == file.body.size();
         return (starts ? 1 : 0) + (ends ? 1 : 0);
     };
 
@@ -63,7 +74,7 @@ std::vector<ranges> suspects(const wreck& file, const request& asked, bool break
         std::erase_if(blocks,
                       [&](ks::byte_range run) { return !is_sector(run) && (!is_long(run) || sector_edges(run) == 0); });
     }
-    if (!long_runs.empty()) sets.push_back(long_runs);
+    if (!long_runs.empty()) sets.push_back(with_last_sector(long_runs, file));
     if (all.size() != long_runs.size()) sets.push_back(all);
     return sets;
 }

@@ -1,9 +1,16 @@
 #include "wreck.hpp"
 
 #include <algorithm>
+#include <cinttypes>
+#include <cstdio>
+#include <functional>
+#include <numeric>
+#include <span>
 
 #include <keepsake/binary/calls.hpp>
 #include <keepsake/save/format.hpp>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 namespace savetool {
 namespace {
@@ -103,7 +110,47 @@ wreck split_by_signs(std::string_view text) {
     return file;
 }
 
+/// As docs/save-format.md defines it.
+std::string checksum_of(std::string_view line, std::string_view body) {
+    XXH3_state_t state{};
+    XXH3_64bits_reset(&state);
+    XXH3_64bits_update(&state, line.data(), line.rfind(R"(,"checksum":)"));
+    XXH3_64bits_update(&state, body.data(), body.size());
+    std::string hex(16, '0');
+    std::snprintf(hex.data(), hex.size() + 1, "%016" PRIx64, XXH3_64bits_digest(&state));
+    return hex;
+}
+
 }  // namespace
+
+std::optional<std::string> with_digit_put_back(std::string_view bytes) {
+    std::string line(bytes.substr(0, bytes.find('\n')));
+    if (line.size() == bytes.size() || !line.ends_with('}') || !ends_as_a_header(line)) return {};
+    const std::string_view body = bytes.substr(line.size() + 1);
+    const std::size_t size_at = line.rfind(R"(,"size":)" + std::to_string(body.size()) + R"(,"checksum":)");
+    if (size_at == std::string::npos) return {};
+
+    const std::size_t stated_at = line.size() - 18;
+    const std::string stated = line.substr(stated_at, 16);
+    const std::string found = checksum_of(line, body);
+    const int unlike =
+        std::inner_product(found.begin(), found.end(), stated.begin(), 0, std::plus(), std::not_equal_to());
+    if (unlike == 0) return {};
+    if (unlike == 1) return line.replace(stated_at, 16, found).append("\n").append(body);
+
+    // Each try reads the whole body, so only the few numbers ahead of the game's own text are tried.
+    const std::size_t end =
+        (std::min)({size_at, line.find(R"("metadata")"), line.find(R"("thumbnail")"), std::size_t{160}});
+    for (char& digit : std::span(line).first(end)) {
+        const char was = digit;
+        if (was < '0' || was > '9') continue;
+        for (digit = '0'; digit <= '9'; ++digit) {
+            if (digit != was && checksum_of(line, body) == stated) return line.append("\n").append(body);
+        }
+        digit = was;
+    }
+    return {};
+}
 
 wreck survey(std::string_view bytes) {
     const std::string_view text = after_bom(bytes);

@@ -36,4 +36,7 @@ struct wreck {
 /// Its views are of `bytes`.
 wreck survey(std::string_view bytes);
 
+/// The file as it was saved, if its checksum shows that one digit of its header is all that has changed.
+std::optional<std::string> with_digit_put_back(std::string_view bytes);
+
 }  // namespace savetool

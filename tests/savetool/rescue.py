@@ -119,6 +119,15 @@ class Rescue(ToolTest):
                         self.assertIn("version", made)
         self.assertEqual(header_of(self.rescue(zeroed(FULL, 0, 5))), header_of(FULL))
 
+    def test_one_changed_digit_of_the_header_is_put_back(self):
+        for content in [FULL, TOWN]:
+            places = [b'keepsake":', b'"version":', b'"time":"', b'"time":"202', b'"checksum":"']
+            for at in [content.index(place) + len(place) for place in places] + [content.index(b"\n") - 3]:
+                with self.subTest(start=content[:at]):
+                    digit = b"5" if content[at:at + 1] == b"4" else b"4"
+                    self.assertEqual(self.rescue(content[:at] + digit + content[at + 1:]), content)
+                    self.assertIn("one digit of the header had changed", self.report)
+
     def test_a_lost_start(self):
         broken = zeroed(FULL, 0, FULL.index(b": 7"))
         self.refuses("--data-version", "rescue", "-", "-", stdin=broken)
@@ -165,6 +174,18 @@ class Rescue(ToolTest):
         self.assertEqual(self.data_of(self.rescue(zeroed(TOWN, doors, 600)[:-9]))["doors"][9]["x"], 0)
         self.assertIn("which --block 512 would leave out", self.report)
 
+    def test_a_short_last_sector_is_suspected(self):
+        line_end = TOWN.index(b"\n")
+        # Spaces in the header move the body, so that its last 3 bytes are a sector of their own.
+        moved = TOWN[:line_end] + b" " * ((3 - len(TOWN)) % 512) + TOWN[line_end:]
+        for words in [[], ["--block", "512"]]:
+            kept = self.kept_of(zeroed(moved, len(moved) - 3, 3), leaves(self.data_of(TOWN)), *words)
+            self.assertEqual(leaves(self.data_of(TOWN)).keys() - kept.keys(), {"/gold"})
+
+    def test_real_zeros_do_not_hide_the_one_lost_sector_of_a_cut_file(self):
+        sector = -(-TOWN.index(b"\x0a\x00\xf6\xff\x01") // 512) * 512
+        self.kept_of(zeroed(TOWN, sector - 30, 512 + 60)[:-40] + bytes(20), leaves(self.data_of(TOWN)))
+
     def test_a_lost_sector_spares_a_binary_save_its_real_zeros(self):
         doors = TOWN.index(b"\x0a\x00\xf6\xff\x01")
         sparse = zeroed(TOWN, doors, 560)
@@ -200,7 +221,7 @@ class Rescue(ToolTest):
 
     def test_what_is_not_for_rescue(self):
         for cause, content in [("UTF-16", '{"a":1}'.encode("utf-16")), ("UTF-16", '{"a":1}'.encode("utf-16-le")),
-                               ("later keepsake", FULL.replace(b":1,", b":9,", 1)), ("nest more than", b"[1," * 50000),
+                               ("later keepsake", FULL.replace(b":1,", b":9,", 1).replace(b": 7", b": 8")), ("nest more than", b"[1," * 50000),
                                (".pc file", "".join(chr(ord(c) ^ 129) for c in '{"a":1}\n{"b":1,"c').encode()),
                                ('"lz4"', FULL.replace(b',"size"', b',"codecs":["lz4"],"size"'))]:
             self.refuses(cause, "rescue", "-", "-", stdin=content)
