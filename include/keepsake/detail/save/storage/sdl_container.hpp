@@ -14,6 +14,7 @@
 #include <SDL3/SDL_events.h>
 #include <SDL3/SDL_init.h>
 #include <SDL3/SDL_storage.h>
+#include <SDL3/SDL_thread.h>
 #include <SDL3/SDL_timer.h>
 
 #include <keepsake/detail/save/failures.hpp>
@@ -22,6 +23,16 @@
 #include <keepsake/save/storage.hpp>
 
 namespace keepsake::detail {
+
+/// SDL keeps an error text for each thread, and frees it by itself only in those that it started.
+inline void clean_up_sdl_at_thread_exit() {
+#if !defined(KEEPSAKE_NO_THREADS)
+    struct cleaner {
+        ~cleaner() { SDL_CleanupTLS(); }
+    };
+    thread_local const cleaner at_exit;
+#endif
+}
 
 /// An `SDL_Storage` that is open only while it is used, and whose calls say what really happened.
 class sdl_container {
@@ -36,6 +47,7 @@ public:
     template <class Work> auto use(Work work) -> decltype(work()) {
         const recursive_lock lock(mutex_);
         if (in_use_) return work();
+        clean_up_sdl_at_thread_exit();
         if (const result<void> ready = open(); !ready) return ready.error();
         in_use_ = true;
         unless_finished thrown([&] { close(); });
