@@ -15,7 +15,8 @@
 #include <vector>
 
 #include <keepsake/detail/save/files/keeper.hpp>
-#include <keepsake/detail/save/store/autosave_ring.hpp>
+#include <keepsake/detail/save/store/autosave_files.hpp>
+#include <keepsake/detail/save/store/slot_files.hpp>
 #include <keepsake/detail/save/store/slot_names.hpp>
 
 namespace keepsake::detail {
@@ -56,7 +57,7 @@ public:
         };
         return changing([&]() -> result<void> {
             if (!slot.is_autosave()) return write(nullptr);
-            const auto ring = autosaves(version, depth::header);
+            const auto ring = autosaves_.read_ring(version, depth::header);
             if (!ring) return ring.error();
             for (const autosave_slot& at : ring->all()) {
                 if (at.state != slot_state::too_new || how.force) continue;
@@ -67,7 +68,8 @@ public:
             name = ring->least_needed().slot;
             const std::uint64_t sequence = header.sequence = ring->next_sequence();
             std::uint64_t fingerprint = 0;
-            if (options().plain) extras.then = [&] { return write_order(ring->order_with(name, fingerprint, true)); };
+            if (options().plain)
+                extras.then = [&] { return autosaves_.write_order(ring->order_with(name, fingerprint, true)); };
             result<void> saved = write(options().plain ? &fingerprint : nullptr);
             if (saved && !options().plain) last_autosave_ = sequence;
             return saved;
@@ -111,7 +113,7 @@ public:
             auto slot = names_.slot_of(file);
             // A slot of which only the backup is left is shown, so that it can be restored.
             if (!slot && file.ends_with(backup_suffix)) slot = names_.slot_of(file.substr(0, file.rfind('.')));
-            if (slot) found.emplace(!number_of(*slot), number_of(*slot).value_or(0), *slot);
+            if (slot) found.emplace(!slot_number(*slot), slot_number(*slot).value_or(0), *slot);
             if (slot || !is_renamed_save(file)) continue;
             rows.warn({.code = errc::invalid_name,
                        .detail = "this save's name is no slot's; to load it, give it one such as " +
@@ -142,7 +144,12 @@ public:
 
     [[nodiscard]] result<void> restore(const slot_id& slot) const {
         if (result<void> valid = check_slot(slot); !valid) return valid;
-        return changing([&] { return slot.is_autosave() ? step_back() : saves_.restore(file_of(slot.name())); });
+        return changing([&]() -> result<void> {
+            if (!slot.is_autosave()) return saves_.restore(file_of(slot.name()));
+            result<void> stepped = autosaves_.step_back();
+            if (stepped) last_autosave_ = 0;
+            return stepped;
+        });
     }
 
     /// The source goes only once the target is safe, so an interruption leaves both and never neither.
@@ -188,7 +195,7 @@ private:
     [[nodiscard]] result<void> keep_doubted() const {
         result<void> notes;
         for (const std::string& file : saves_.files().list().value_or({})) {
-            const std::string owner = owner_of(file);
+            const std::string owner = owning_save(file);
             if (!names_.slot_of(owner) || aside_name::parse(file)) continue;
             const std::uint64_t fingerprint = saves_.inspect(file, {}, depth::header).fingerprint;
             if (saves_.history().find(fingerprint)->is_in_doubt())
@@ -197,31 +204,18 @@ private:
         return {};
     }
 
-    /// The save that `file` is the backup of, or was set aside beside. Any other file is its own.
-    static std::string owner_of(std::string_view file) {
-        if (const auto aside = aside_name::parse(file)) return std::string(aside->owner);
-        return std::string(file.substr(0, file.size() - (file.ends_with(backup_suffix) ? backup_suffix.size() : 0)));
-    }
-
     static std::string pattern_of(const store_options& options) {
         if (!options.pattern.empty()) return options.pattern;
         return options.plain ? "{}.json" : "{}.sav";
     }
 
-    static std::optional<int> number_of(const std::string& slot) {
-        const auto number = integer_of<int>(slot);
-        return number && *number >= 0 && std::to_string(*number) == slot ? number : std::nullopt;
-    }
-
     /// Only for a name that has passed `check_slot`.
     [[nodiscard]] std::string file_of(const std::string& slot) const { return *names_.file_of(slot); }
-
-    [[nodiscard]] std::string order_file() const { return file_of("autosave") + ".order"; }
 
     /// Only a slot that is written must be below `limit`: a build with more of them may have left saves beyond.
     [[nodiscard]] result<void> check_slot(const slot_id& slot, int limit = 0) const {
         const int count = limit > 0 ? limit : (std::numeric_limits<int>::max)();
-        if (slot.is_number() && number_of(slot.name()).value_or(count) >= count) {
+        if (slot.is_number() && slot_number(slot.name()).value_or(count) >= count) {
             return error{.code = errc::invalid_name,
                          .expected = "a slot from 0 to " + std::to_string(count - 1),
                          .found = slot.name()};
@@ -229,7 +223,7 @@ private:
         if (slot.is_autosave() && options().autosaves < 1) {
             return error{.code = errc::invalid_name, .detail = "store_options.autosaves allows no autosave"};
         }
-        return names_.file_of(slot.is_autosave() ? autosave_name(autosave_count()) : slot.name()).status();
+        return names_.file_of(slot.is_autosave() ? autosave_name(autosaves_.count()) : slot.name()).status();
     }
 
     [[nodiscard]] result<void> check_one(const slot_id& slot, int limit = 0) const {
@@ -248,16 +242,6 @@ private:
         return error{.code = errc::already_exists, .detail = "another file's name differs only in case", .file = name};
     }
 
-    static slot_info row_of(const std::string& slot, examination found) {
-        slot_info row{std::move(found.line.header), slot, number_of(slot)};
-        if (found.is(errc::not_found)) return row;
-        row.state = found.fault ? slot_state::good : slot_state::damaged;
-        if (found.is(errc::edited)) row.state = slot_state::edited;
-        if (found.is(errc::too_new)) row.state = slot_state::too_new;
-        if (!found.fault) row.problem = found.fault.error();
-        return row;
-    }
-
     /// Only a backup that is about to be offered is worth reading whole.
     [[nodiscard]] result<slot_info> describe(const std::string& slot, std::span<const std::string> fallbacks,
                                              const data_version& known) const {
@@ -266,7 +250,7 @@ private:
             saves_.inspect(file_of(slot), known, suspects_.contains(slot) ? depth::checksum : depth::header);
         if (found.is(errc::out_of_memory)) return found.fault.error();
         if (found.fault) suspects_.erase(slot);
-        slot_info row = row_of(slot, std::move(found));
+        slot_info row = slot_row(slot, std::move(found));
         if (row.state == slot_state::good || row.state == slot_state::too_new) {
             row.backup_available = saves_.has_untried(fallbacks);
             return row;
@@ -284,86 +268,11 @@ private:
                (row.state == slot_state::damaged || row.state == slot_state::empty);
     }
 
-    /// Whether `file` is named much like a save, and is none that the store keeps beside one.
-    [[nodiscard]] bool is_stray(const std::string& file) const {
-        return owner_of(file) == file && !file.ends_with(temporary_suffix) && names_.resembles(file);
-    }
-
     [[nodiscard]] bool is_renamed_save(const std::string& file) const {
-        if (!is_stray(file)) return false;
+        if (!is_stray(names_, file)) return false;
         const auto start = saves_.files().read(file, 0, 64);
         if (!start || has_header(start->bytes)) return static_cast<bool>(start);
         return options().plain && saves_.inspect(file, {}, depth::header).fault;
-    }
-
-    [[nodiscard]] std::size_t autosave_count() const { return static_cast<std::size_t>(options().autosaves); }
-
-    /// With `for_certain`, a file that cannot be read just now is an error, as the order would be a guess.
-    [[nodiscard]] result<autosave_ring> autosaves(const data_version& known, depth how_deep,
-                                                  bool for_certain = false) const {
-        std::vector<autosave_slot> found;
-        for (std::size_t number = 1; number <= autosave_count() || is_retired(number); ++number) {
-            const std::string slot = autosave_name(number);
-            const std::string file = file_of(slot);
-            saves_.history().note_version(file, known);
-            examination save = saves_.inspect(file, known, how_deep);
-            if (for_certain ? is_passing(save.fault) : lacks_memory(save.fault)) return save.fault.error();
-            const std::uint64_t fingerprint = save.fingerprint;
-            autosave_slot at{row_of(slot, std::move(save)), file, fingerprint, saves_.exists(backup_of(file))};
-            at.place = number;
-            if (at.has_backup && !options().plain) {
-                const examination backup = saves_.inspect(backup_of(file), {}, depth::header);
-                at.backup_sequence = backup.line.header.sequence;
-                at.backup_fingerprint = backup.fingerprint;
-            }
-            found.push_back(std::move(at));
-        }
-        auto order = options().plain ? saves_.read(order_file()) : file_part();
-        if (for_certain ? is_passing(order) : lacks_memory(order)) return order.error();
-        return autosave_ring(std::move(found), autosave_count(), options().plain, std::move(order).value_or({}).bytes);
-    }
-
-    /// Whether a build with more autosaves has left one with this number, or with one of the next: a restore or a
-    /// player may have left a gap.
-    [[nodiscard]] bool is_retired(std::size_t number) const {
-        for (std::size_t next = number; next < number + 3; ++next) {
-            const auto file = names_.file_of(autosave_name(next));
-            if (file && saves_.files().read(*file, 0, 0)) return true;
-        }
-        return false;
-    }
-
-    [[nodiscard]] result<void> write_order(const std::string& order) const {
-        return saves_.changes().replace(order_file(), std::array<std::string_view, 1>{order}, "");
-    }
-
-    static std::vector<std::string> fallbacks_in(const autosave_ring& ring) {
-        std::vector<std::string> files;
-        for (const autosave_slot& at : ring.all().subspan(1)) files.push_back(at.file);
-        for (const autosave_slot& at : ring.all()) files.push_back(backup_of(at.file));
-        return files;
-    }
-
-    /// A warning for each file that may be a later autosave, under the longer name that a sync gives to one of two
-    /// in conflict.
-    [[nodiscard]] result<void> rivals_of(const autosave_ring& ring) const {
-        const auto files = saves_.files().list();
-        if (!files) return files.error();
-        std::string stem = file_of(autosave_name(1));
-        stem.resize(stem.find(autosave_name(1)) + autosave_name(1).size() - 1);
-        result<void> rivals;
-        for (const std::string& file : *files) {
-            if (!file.starts_with(stem) || !is_digit(file[stem.size()]) || !is_stray(file)) continue;
-            if (std::ranges::count(ring.all(), file, &autosave_slot::file) != 0) continue;
-            const examination found = saves_.inspect(file, {}, depth::header);
-            if (is_passing(found.fault)) return found.fault;
-            if (found.fingerprint == 0 || !ring.is_rivalled_by(found.line.header, found.fingerprint)) continue;
-            rivals.warn({.code = errc::invalid_name,
-                         .detail = "this autosave has another name, as after a conflict in a sync, so the one that was "
-                                   "read may not be the newest",
-                         .file = file});
-        }
-        return rivals;
     }
 
     /// An autosave's place in the order is only as good as its checksum.
@@ -372,12 +281,12 @@ private:
         if (const result<void> valid = check_slot(slot); !valid) return valid.error();
         if (!slot.is_autosave()) return read_source{slot.name(), {backup_of(file_of(slot.name()))}};
 
-        const auto ring = autosaves(known, how_deep);
+        const auto ring = autosaves_.read_ring(known, how_deep);
         if (!ring) return ring.error();
-        result<read_source> from = read_source{ring->newest().slot, fallbacks_in(*ring)};
+        result<read_source> from = read_source{ring->newest().slot, autosave_files::fallbacks_in(*ring)};
         from.warn(ring->doubts());
         if (how_deep == depth::checksum) {
-            const result<void> rivals = rivals_of(*ring);
+            const result<void> rivals = autosaves_.rivals_of(*ring);
             if (lacks_memory(rivals)) return rivals.error();
             if (!rivals) from.warn(with_remark(rivals.error(), "a later autosave may have been missed"));
             from.warn(rivals.warnings());
@@ -387,47 +296,6 @@ private:
                        .detail = "the last autosave that this store made is gone, so this one may not be the newest"});
         }
         return from;
-    }
-
-    /// Sets the newest autosave aside, and each after it that this build cannot use. Every step leaves one file fewer
-    /// in the ring, so restoring again and again goes through them all, and ends. A failure puts the ring back.
-    [[nodiscard]] result<void> step_back() const {
-        const data_version* const game = saves_.history().version_of(file_of(autosave_name(1)));
-        const data_version known = game != nullptr ? *game : data_version();
-        auto ring = autosaves(known, depth::header, true);
-        if (!ring) return ring.error();
-        const std::uint64_t unwanted = ring->newest().fingerprint;
-        result<void> notes;
-        rollback whole(saves_.files(), options().retry_time);
-        for (std::size_t steps = 2 * ring->all().size(); steps > 0; --steps) {
-            const std::vector<std::string> fallbacks = fallbacks_in(*ring);
-            const auto good = saves_.first_usable(fallbacks, known, unwanted);
-            if (!good) return good.error();
-            if (*good == nullptr) break;
-
-            const auto holds_a_file = [](const autosave_slot& at) { return !at.is_empty() || at.has_backup; };
-            const auto going = std::ranges::find_if(ring->all(), holds_a_file);
-            if (going == ring->all().end()) break;
-            result<void> done = options().plain ? whole.cover(order_file()) : result<void>();
-            if (done) done = whole.cover(going->file);
-            if (done) done = whole.cover(backup_of(going->file));
-            if (done) done = saves_.withdraw(going->file, known, notes);
-            if (done && options().plain) {
-                const examination left = saves_.inspect(going->file, {}, depth::header);
-                done = is_passing(left.fault) ? left.fault
-                                              : write_order(ring->order_with(going->slot, left.fingerprint, false));
-            }
-            if (!done) return done;
-            ring = autosaves(known, depth::header, true);
-            if (!ring) return ring.error();
-            const file_verdict arrived = saves_.judge(ring->newest().file, known);
-            if (is_passing(arrived.fault)) return arrived.fault;
-            if (!arrived.fault || arrived.fingerprint == unwanted) continue;
-            whole.commit();
-            last_autosave_ = 0;
-            return notes;
-        }
-        return file_keeper::no_backup(ring->newest().file);
     }
 
     [[nodiscard]] result<void> copy_file(const std::string& source, const std::string& target, bool blocked,
@@ -440,7 +308,9 @@ private:
             if (result<void> own = check_is_own_file(name); !own) return own;
         }
         // What is written through a link to one of the source's files would go with them.
-        const auto is_of_source = [&](const std::string& name) { return equal_ignoring_case(owner_of(name), source); };
+        const auto is_of_source = [&](const std::string& name) {
+            return equal_ignoring_case(owning_save(name), source);
+        };
         if (moving && std::ranges::any_of(saves_.files().links_from(target), is_of_source)) {
             if (result<void> unlinked = saves_.changes().remove(target); !unlinked) return unlinked;
         }
@@ -449,6 +319,7 @@ private:
 
     file_keeper saves_;
     slot_names names_;
+    autosave_files autosaves_{saves_, names_};
     /// The sequence of the last autosave that this store made, unless it has dropped one since.
     mutable std::uint64_t last_autosave_ = 0;
     /// Slots whose damage a load has found, and their header may not show. Background saves do not touch it.
