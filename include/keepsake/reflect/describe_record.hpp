@@ -84,6 +84,7 @@ template <auto Member, class Via> inline constexpr bool is_field_description<fie
 struct record_marks {
     bool identity{};
     bool versioned{};
+    bool partial{};
 };
 
 template <bool FullList, class Make, class Hook, class... Fields> struct record_description {
@@ -113,7 +114,13 @@ template <bool FullList, class Make, class Hook, class... Fields> struct record_
 
     /// Shared, weak and raw pointers to this type and its subclasses keep their sharing.
     [[nodiscard]] constexpr record_description identity() const {
-        return {fields, make, hook, {true, marks.versioned}};
+        return {fields, make, hook, {true, marks.versioned, marks.partial}};
+    }
+
+    /// For `members`: those that are not listed are left out on purpose.
+    [[nodiscard]] constexpr record_description partial() const {
+        static_assert(FullList, "keepsake: .partial() is for members(...); record(...) leaves one out with .skip()");
+        return {fields, make, hook, {marks.identity, marks.versioned, true}};
     }
 
     /// Each object holds the type's version under `key`, and is migrated wherever it is nested. One without the key is
@@ -126,7 +133,7 @@ template <bool FullList, class Make, class Hook, class... Fields> struct record_
                 keepsake_a_version_key_takes_no_quote_backslash_or_control_character();
         }
         const version_mark mark{.names = {key}, .unmarked = unmarked};
-        return {std::tuple_cat(std::tuple(mark), fields), make, hook, {marks.identity, true}};
+        return {std::tuple_cat(std::tuple(mark), fields), make, hook, {marks.identity, true, marks.partial}};
     }
 };
 
@@ -136,6 +143,10 @@ concept described_record = described<T> && requires { description_of<T>::full_li
 /// Its own description is `.versioned()`, whatever its bases' are.
 template <class T>
 concept has_own_mark = described_record<T> && describe<T>::value.marks.versioned;
+
+/// It is described with `members(...)`, and the list is not `.partial()`.
+template <class T>
+concept fully_listed = described_record<T> && description_of<T>::full_list && !describe<T>::value.marks.partial;
 
 template <class T>
 concept has_maker = described_record<T> && !std::same_as<typename description_of<T>::make_type, nothing>;

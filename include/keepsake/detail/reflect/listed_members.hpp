@@ -119,12 +119,9 @@ template <class T, auto... Pointers> constexpr bool covers() {
     }
 }
 
-template <class T, auto... Pointers> constexpr auto list_members() {
-    static_assert(
-        ((!std::is_aggregate_v<T> || covers<T, Pointers...>()) && ... && covers<owner_of<Pointers>, Pointers...>()),
-        "keepsake: members(...) leaves out a member of this struct or its base; list it, with .skip() if it "
-        "is not saved (a bit-field needs an adapter)");
-    return listed_members<T, Pointers...>{};
+/// Whether the list has every member of `T` and its bases, as far as they are aggregates.
+template <class T, auto... Pointers> constexpr bool list_covers() {
+    return ((!std::is_aggregate_v<T> || covers<T, Pointers...>()) && ... && covers<owner_of<Pointers>, Pointers...>());
 }
 
 }  // namespace keepsake::detail

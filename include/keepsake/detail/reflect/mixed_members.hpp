@@ -59,6 +59,8 @@ template <class T> constexpr const auto& listed_fields() {
 template <class Field>
 concept names_member = std::is_member_object_pointer_v<decltype(Field::pointer)>;
 template <class Field>
+concept is_property = requires { Field::pointer.get; };
+template <class Field>
 concept is_inherited = requires { typename Field::base; };
 
 template <class T, class... Fields> struct mixed_members {
@@ -125,15 +127,21 @@ template <class T, class... Plain> constexpr bool mixed_list_covers(type_list<Pl
            !has_such_base<T, unlisted>(std::make_index_sequence<count_bases<T>()>{});
 }
 
-template <class T, class... Fields> constexpr auto mix_members(const std::tuple<Fields...>& /*fields*/) {
-    // A property may stand for any member.
-    if constexpr (std::is_aggregate_v<T> &&
-                  ((names_member<Fields> || is_inherited<Fields> || std::is_same_v<Fields, version_mark>) && ...)) {
-        static_assert(mixed_list_covers<T>((type_list<>{} + ... + typename plain_in<Fields>::type{})),
-                      "keepsake: members(...) leaves out a member of this struct or its base; list it, with .skip() if "
-                      "it is not saved");
+template <class T, class... Fields>
+constexpr mixed_members<T, Fields...> mix_members(const std::tuple<Fields...>& /*fields*/) {
+    return {};
+}
+
+/// Whether the list has every member of `T`, as far as counting an aggregate's initializers can tell.
+template <class T, class... Fields> constexpr bool counts_agree(const std::tuple<Fields...>* /*fields*/) {
+    if constexpr ((names_member<Fields> && ...)) {
+        return list_covers<T, Fields::pointer...>();
+    } else if constexpr (std::is_aggregate_v<T> && !(is_property<Fields> || ...)) {
+        return mixed_list_covers<T>((type_list<>{} + ... + typename plain_in<Fields>::type{}));
+    } else {
+        // A property may stand for any member.
+        return true;
     }
-    return mixed_members<T, Fields...>{};
 }
 
 }  // namespace keepsake::detail

@@ -25,6 +25,14 @@ template <class T, class Base> constexpr bool belongs_to(const base_description<
     return !std::is_same_v<T, Base> && std::is_convertible_v<T*, Base*>;
 }
 
+template <class T, class Fields> constexpr auto check_list() {
+    if constexpr (fully_listed<T>) {
+        static_assert(counts_agree<T>(static_cast<const Fields*>(nullptr)),
+                      "keepsake: members(...) leaves out a member of this struct or its base; list it, with .skip() if "
+                      "it is not saved, or end the list with .partial()");
+    }
+}
+
 template <class T, bool FullList, class... Fields>
 constexpr auto choose_members(const std::tuple<Fields...>* /*fields*/) {
     if constexpr (!(belongs_to<T>(static_cast<const Fields*>(nullptr)) && ...)) {
@@ -35,9 +43,11 @@ constexpr auto choose_members(const std::tuple<Fields...>* /*fields*/) {
     } else if constexpr (!(names_member<Fields> && ...)) {
         static_assert(FullList,
                       "keepsake: base<...> and property<...> need members(...), with every other member listed");
+        check_list<T, std::tuple<Fields...>>();
         return mix_members<T>(listed_fields<T>());
     } else if constexpr (FullList) {
-        return with_indexed_arrays<Fields...>(list_members<T, Fields::pointer...>());
+        check_list<T, std::tuple<Fields...>>();
+        return with_indexed_arrays<Fields...>(listed_members<T, Fields::pointer...>{});
     } else {
         return with_indexed_arrays<Fields...>(reflect_members<T>());
     }
