@@ -59,7 +59,7 @@ template <class T> constexpr const auto& listed_fields() {
 template <class Field>
 concept names_member = std::is_member_object_pointer_v<decltype(Field::pointer)>;
 template <class Field>
-concept is_property = requires { Field::pointer.get; };
+concept names_accessors = requires { Field::pointer.get; };
 template <class Field>
 concept is_inherited = requires { typename Field::base; };
 
@@ -136,7 +136,7 @@ constexpr mixed_members<T, Fields...> mix_members(const std::tuple<Fields...>& /
 template <class T, class... Fields> constexpr bool counts_agree(const std::tuple<Fields...>* /*fields*/) {
     if constexpr ((names_member<Fields> && ...)) {
         return list_covers<T, Fields::pointer...>();
-    } else if constexpr (std::is_aggregate_v<T> && !(is_property<Fields> || ...)) {
+    } else if constexpr (std::is_aggregate_v<T> && !(names_accessors<Fields> || ...)) {
         return mixed_list_covers<T>((type_list<>{} + ... + typename plain_in<Fields>::type{}));
     } else {
         // A property may stand for any member.
