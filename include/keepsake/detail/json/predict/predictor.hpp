@@ -75,11 +75,12 @@ template <class Model> const char* predict_erased(predictor& c, const char* p, v
 }
 
 /// `key` is a fused key. `p` is at the object's brace, `start`, or just past a value.
-const char* predict_spaced_key(const predictor& c, const char* p, const char* start, const char* key, std::size_t size);
+const char* predict_spaced_key(const predictor& c, const char* p, const char* start, const key_byte* key,
+                               std::size_t size);
 
 /// The start of the value of a fused key, or null if another key, or none, is next. The key is a constant once this is
 /// inlined, but no template argument, so that an unoptimized build has one function for all.
-KEEPSAKE_INLINE const char* predict_key(const predictor& c, const char* p, const char* start, const char* key,
+KEEPSAKE_INLINE const char* predict_key(const predictor& c, const char* p, const char* start, const key_byte* key,
                                         std::size_t size) {
     if (static_cast<std::size_t>(c.end - p) > size && std::memcmp(p, key, size) == 0 &&
         static_cast<unsigned char>(p[size]) > ' ') [[likely]] {
@@ -116,7 +117,8 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predictor::past(const char* p, char 
 }
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_spaced_key(const predictor& c, const char* p, const char* start,
-                                                               const char* key, std::size_t size) {
+                                                               const key_byte* key, std::size_t size) {
+    const char* const name = reinterpret_cast<const char*>(key + 1);
     if (p != start) {
         p = c.past_space(p);
         if (!c.next_is(p, ',')) return nullptr;
@@ -126,11 +128,11 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_spaced_key(const predictor& 
     if (static_cast<std::size_t>(c.end - p) > size + 3 * block::size && p[1] == '\n') {
         const char* const at =
             p + 2 + bytes_before(block(p + 2).other_than(' '), block(p + 2 + block::size).other_than(' '));
-        if (same_bytes(at, key + 1, size - 1) && at[size - 1] == ' ' && static_cast<unsigned char>(at[size]) > ' ')
+        if (same_bytes(at, name, size - 1) && at[size - 1] == ' ' && static_cast<unsigned char>(at[size]) > ' ')
             return at + size;
     }
     p = skip_space(p + 1, c.end);
-    if (static_cast<std::size_t>(c.end - p) <= quoted || !same_bytes(p, key + 1, quoted)) return nullptr;
+    if (static_cast<std::size_t>(c.end - p) <= quoted || !same_bytes(p, name, quoted)) return nullptr;
     p += quoted;
     if (*p != ':') return c.past(p, ':');
     ++p;

@@ -39,8 +39,9 @@ const char* finish_record(predictor& c, const char* p, const record_progress& re
 
 /// If the field is not next, it leaves `p` where it is and sets `bit` in `absent`.
 template <class Model>
-KEEPSAKE_INLINE bool predict_field(predictor& c, const char*& p, const char* start, const char* key, std::size_t size,
-                                   std::uint64_t& absent, std::uint64_t bit, const typename Model::type& out) {
+KEEPSAKE_INLINE bool predict_field(predictor& c, const char*& p, const char* start, const key_byte* key,
+                                   std::size_t size, std::uint64_t& absent, std::uint64_t bit,
+                                   const typename Model::type& out) {
     const char* const value = predict_key(c, p, start, key, size);
     if (value == nullptr) return absent |= bit, true;
     p = predict_value<Model>(c, value, const_cast<typename Model::type&>(out));

@@ -8,15 +8,19 @@
 
 namespace keepsake::detail {
 
+/// Not `char`: GCC 12 takes a place in a constant array of those for a string of one character, and warns of any longer
+/// comparison with it.
+using key_byte = unsigned char;
+
 /// A key with its punctuation, as in `,"level":`, padded to whole words so that it is stored or compared in a few.
 template <std::size_t Size> struct fused_key {
     static constexpr std::size_t size = Size;
-    std::array<char, (Size + 7) / 8 * 8> text{};
+    std::array<key_byte, (Size + 7) / 8 * 8> text{};
 
-    constexpr fused_key(char opener, std::string_view name) {
+    constexpr fused_key(key_byte opener, std::string_view name) {
         text[0] = opener;
         text[1] = '"';
-        for (std::size_t i = 0; i < name.size(); ++i) text[2 + i] = name[i];
+        for (std::size_t i = 0; i < name.size(); ++i) text[2 + i] = static_cast<key_byte>(name[i]);
         text[Size - 2] = '"';
         text[Size - 1] = ':';
     }
@@ -30,7 +34,7 @@ inline constexpr fused_key<layout_names<Layout>.name(I).size() + 4> fused_key_of
 /// All the keys of a record, side by side in one constant, which compiles far faster than one for each. Whole words can
 /// be loaded from any of them.
 template <std::size_t Count, std::size_t Size> struct fused_keys {
-    char text[Size + 8]{};
+    key_byte text[Size + 8]{};
     std::size_t starts[Count + 1]{};
 
     constexpr explicit fused_keys(const name_table& names) {
@@ -38,7 +42,7 @@ template <std::size_t Count, std::size_t Size> struct fused_keys {
             const std::string_view name = names.name(i);
             text[at++] = i == 0 ? '{' : ',';
             text[at++] = '"';
-            for (const char c : name) text[at++] = c;
+            for (const char c : name) text[at++] = static_cast<key_byte>(c);
             text[at++] = '"';
             text[at++] = ':';
         }

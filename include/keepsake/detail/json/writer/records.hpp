@@ -24,7 +24,8 @@
 namespace keepsake::detail {
 
 /// Stores a fused key, and leaves room for its value. Once inlined, all but `w` and `p` are constants.
-KEEPSAKE_INLINE char* write_key(writer& w, char* p, const char* key, std::size_t size, bool check_room, char opener) {
+KEEPSAKE_INLINE char* write_key(writer& w, char* p, const key_byte* key, std::size_t size, bool check_room,
+                                char opener) {
     const std::size_t words = (size + 7) / 8 * 8;
     if (words + writer::value_room > writer::slack) {
         p = w.room(p, words);
@@ -76,7 +77,7 @@ KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::siz
                                    std::string_view tag_key,
                                    indexed_models<std::index_sequence<I...>, Models...> /*fields*/) {
     using fields = fields_of<T>;
-    [[maybe_unused]] constexpr const char* keys = fused_keys_of<T>.text;
+    [[maybe_unused]] constexpr const key_byte* keys = fused_keys_of<T>.text;
     static constexpr key_plan<sizeof...(I)> plan(fused_keys_of<T>.starts, {Models::kind...});
     // Nothing is changed. The reader ties a `T`, and a `const T` would be compiled anew.
     [[maybe_unused]] const auto members = fields::tie(const_cast<T&>(object));
