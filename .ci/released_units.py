@@ -11,9 +11,7 @@ release, include = (Path(argument).resolve() for argument in sys.argv[1:])
 
 units = {}
 for folder in sorted({path.parent for path in release.glob("examples/*/*.cpp")}):
-    # The release's savetool was written against `detail`, which carries no promise.
-    if folder.name != "savetool":
-        units[f"example_{folder.name}"] = "".join(f'#include "{path}"\n' for path in sorted(folder.glob("*.cpp")))
+    units[f"example_{folder.name}"] = "".join(f'#include "{path}"\n' for path in sorted(folder.glob("*.cpp")))
 for page in [release / "README.md", *sorted(release.glob("docs/*.md"))]:
     text = page.read_text("utf-8")
     for block in re.finditer(r"^ *```cpp.*?\n(.*?)^ *```", text, re.M | re.S):
