@@ -213,6 +213,24 @@ TEST_CASE("the default folders") {
     CHECK(says(ks::unity_persistent_data_path("Ash", "Exire"), "HOME is not set"));
 }
 
+TEST_CASE("saves in a folder whose name has been lower-cased are found") {
+    const scratch_folder home;
+    const variable data("XDG_DATA_HOME", home.path.c_str());
+    const fs::path named = home.path / "Ash Studio" / "Embers";
+    const fs::path lowered = home.path / "ash studio" / "embers";
+    fs::create_directories(lowered);
+    CHECK(*ks::save_folder("Ash Studio", "Embers") == named);
+
+    fs::create_directories(named);
+    REQUIRE(ks::text_store(lowered).save_text(1, gold(1)));
+    const auto only = ks::save_folder("Ash Studio", "Embers");
+    CHECK((*only == lowered && only.warnings().empty()));
+
+    REQUIRE(ks::text_store(named).save_text(1, gold(2)));
+    const auto both = ks::save_folder("Ash Studio", "Embers");
+    CHECK((*both == named && warns(both, errc::already_exists)));
+}
+
 TEST_CASE("a Unity player on macOS takes the editor's folder, then its bundle's, then the one of its names") {
     const scratch_folder folder;
     const variable home("HOME", folder.path.c_str());

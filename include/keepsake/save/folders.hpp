@@ -14,6 +14,7 @@ namespace keepsake {
 
 /// Where this system keeps a game's saves: `company/product` under `%APPDATA%` on Windows,
 /// `~/Library/Application Support` on macOS, and `$XDG_DATA_HOME` or `~/.local/share` elsewhere. It creates nothing.
+/// If that folder has no files, and one whose names differ only in letter case has, it is that one.
 ///
 /// In a browser it is a folder that is kept in IndexedDB. The first call starts to read it: see `folder_status`.
 result<std::filesystem::path> save_folder(std::string_view company, std::string_view product);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/save/storage/folder_case.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/detail/save/storage/posix.hpp>
 #include <keepsake/detail/save/storage/web_folder.hpp>
@@ -62,7 +63,7 @@ inline result<std::filesystem::path> user_folder(const char* variable, std::stri
                          .detail = concat({"the user's folder is unknown: ", home, " is not set"})};
         }
         folder = folder / between / path_from_utf8(folder_name(company)) / path_from_utf8(folder_name(product));
-        return folder.make_preferred();
+        return folder_in_use(folder.make_preferred(), company.empty() ? 1 : 2);
     });
 }
 
