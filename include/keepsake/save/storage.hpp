@@ -70,6 +70,10 @@ public:
     /// background saves to others.
     [[nodiscard]] virtual bool concurrent() const { return false; }
 
+    /// Whether `list` is certain to give each name in the letter case that it was written in. If not, a store finds
+    /// out for itself, so a storage that lower-cases names needs to do nothing.
+    [[nodiscard]] virtual bool keeps_case() const { return false; }
+
 private:
     detail::mutex turn_;
 };

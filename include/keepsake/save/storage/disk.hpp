@@ -48,10 +48,12 @@ private:
 };
 
 namespace detail {
-/// A class that a game derives from `disk_storage` may count on one call at a time, so only this one is concurrent.
+/// A class that a game derives from `disk_storage` may count on one call at a time, or change names, so only this one
+/// promises more.
 struct own_disk final : disk_storage {
     using disk_storage::disk_storage;
     [[nodiscard]] bool concurrent() const override { return true; }
+    [[nodiscard]] bool keeps_case() const override { return true; }
 };
 }  // namespace detail
 

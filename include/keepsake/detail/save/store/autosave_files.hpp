@@ -12,6 +12,7 @@
 #include <keepsake/detail/save/files/keeper.hpp>
 #include <keepsake/detail/save/store/autosave_ring.hpp>
 #include <keepsake/detail/save/store/slot_files.hpp>
+#include <keepsake/detail/save/store/slot_listing.hpp>
 #include <keepsake/detail/save/store/slot_names.hpp>
 
 namespace keepsake::detail {
@@ -64,7 +65,7 @@ public:
     /// A warning for each file that may be a later autosave, under the longer name that a sync gives to one of two
     /// in conflict.
     [[nodiscard]] result<void> rivals_of(const autosave_ring& ring) const {
-        const auto files = saves_.files().list();
+        const auto files = slot_listing(saves_, names_).list();
         if (!files) return files.error();
         std::string stem = file_of(autosave_name(1));
         stem.resize(stem.find(autosave_name(1)) + autosave_name(1).size() - 1);

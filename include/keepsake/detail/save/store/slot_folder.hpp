@@ -17,6 +17,7 @@
 #include <keepsake/detail/save/files/keeper.hpp>
 #include <keepsake/detail/save/store/autosave_files.hpp>
 #include <keepsake/detail/save/store/slot_files.hpp>
+#include <keepsake/detail/save/store/slot_listing.hpp>
 #include <keepsake/detail/save/store/slot_names.hpp>
 
 namespace keepsake::detail {
@@ -52,7 +53,7 @@ public:
         replace_extras extras{.notes = json.status()};
         const auto write = [&](std::uint64_t* fingerprint) {
             const std::string file = file_of(name);
-            if (result<void> own = check_is_own_file(file); !own) return own;
+            if (result<void> own = listing_.claim(file); !own) return own;
             return saves_.save(file, *json, std::move(header), version, how.force, std::move(extras), fingerprint);
         };
         return changing([&]() -> result<void> {
@@ -104,7 +105,7 @@ public:
 
     [[nodiscard]] result<std::vector<slot_info>> list(const data_version& known) const {
         if (!names_.status()) return names_.status().error();
-        const auto files = saves_.files().list();
+        const auto files = listing_.list();
         if (!files) return files.error();
         result<std::vector<slot_info>> rows = std::vector<slot_info>();
         std::set<std::tuple<bool, int, std::string>> found;
@@ -136,9 +137,9 @@ public:
         if (result<void> valid = check_one(slot); !valid) return valid;
         const std::string name = file_of(slot.name());
         return changing([&] {
-            const result<void> own = check_is_own_file(name);
+            const result<void> own = listing_.check_is_own(name);
             last_autosave_ = slot.name().starts_with("autosave-") ? 0 : last_autosave_;
-            return own ? saves_.remove(name) : own;
+            return own ? remove_file(name) : own;
         });
     }
 
@@ -166,7 +167,7 @@ public:
             if (!moving || source == target) return done;
             if (origin->slot.starts_with("autosave-")) last_autosave_ = 0;
             result<void> moved = saves_.move_companions(source, target, done);
-            if (moved) moved = saves_.remove(source);
+            if (moved) moved = remove_file(source);
             return moved ? std::move(done) : std::move(moved);
         });
     }
@@ -231,15 +232,10 @@ private:
         return error{.code = errc::invalid_name, .detail = "autosave is several slots: name one, such as autosave-1"};
     }
 
-    /// Plain files keep their slots' letters, so on some systems two names would be one file.
-    [[nodiscard]] result<void> check_is_own_file(const std::string& name) const {
-        if (!options().plain) return {};
-        const auto files = saves_.files().list();
-        if (!files) return files.error();
-        if (std::find(files->begin(), files->end(), name) != files->end()) return {};
-        const auto is_alike = [&](const std::string& other) { return equal_ignoring_case(other, name); };
-        if (std::none_of(files->begin(), files->end(), is_alike) && !saves_.files().read(name, 0, 0)) return {};
-        return error{.code = errc::already_exists, .detail = "another file's name differs only in case", .file = name};
+    [[nodiscard]] result<void> remove_file(const std::string& name) const {
+        result<void> removed = saves_.remove(name);
+        if (removed) listing_.release(name);
+        return removed;
     }
 
     /// Only a backup that is about to be offered is worth reading whole.
@@ -305,7 +301,7 @@ private:
         if (source == target) return {};
         if (blocked) return error{.code = errc::already_exists, .detail = "the slot holds a save", .file = target};
         for (const std::string& name : {source, target}) {
-            if (result<void> own = check_is_own_file(name); !own) return own;
+            if (result<void> own = listing_.claim(name); !own) return own;
         }
         // What is written through a link to one of the source's files would go with them.
         const auto is_of_source = [&](const std::string& name) {
@@ -319,6 +315,7 @@ private:
 
     file_keeper saves_;
     slot_names names_;
+    slot_listing listing_{saves_, names_};
     autosave_files autosaves_{saves_, names_};
     /// The sequence of the last autosave that this store made, unless it has dropped one since.
     mutable std::uint64_t last_autosave_ = 0;

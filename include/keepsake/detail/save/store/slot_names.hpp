@@ -18,6 +18,8 @@ constexpr bool is_forbidden_in_file_name(char c) {
            std::string_view(R"(<>:"/\|?*)").find(c) != std::string_view::npos;
 }
 
+constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
 /// Whether Windows takes `name` for a device, as it does whatever the extension.
 constexpr bool is_device_name(std::string_view name) {
     name = name.substr(0, name.find('.'));
@@ -93,6 +95,18 @@ public:
             return std::search(file.begin(), file.end(), part.begin(), part.end(), alike) != file.end();
         };
         return has(prefix_) && has(suffix_);
+    }
+
+    /// `file` with the pattern's own letters, if it may be a slot's file whose case a storage has changed. Outside
+    /// ASCII any letter may be the other case of any other, so only the storage can confirm it.
+    [[nodiscard]] std::string in_case_of_pattern(std::string_view file) const {
+        const auto alike = [](char a, char b) {
+            return ascii_lower(a) == ascii_lower(b) || (!is_ascii(a) && !is_ascii(b));
+        };
+        const std::size_t fixed = prefix_.size() + suffix_.size();
+        const bool fits = file.size() > fixed && std::equal(prefix_.begin(), prefix_.end(), file.begin(), alike) &&
+                          std::equal(suffix_.rbegin(), suffix_.rend(), file.rbegin(), alike);
+        return fits ? concat({prefix_, file.substr(prefix_.size(), file.size() - fixed), suffix_}) : std::string(file);
     }
 
 private:
