@@ -3,12 +3,37 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <string>
 #include <utility>
 
 steam_cloud& the_steam_cloud() {
     static steam_cloud cloud;
     return cloud;
 }
+
+namespace {
+
+constexpr std::size_t most_per_write = std::size_t{100} << 20U;
+
+std::string lowered(std::string name) {
+    for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return name;
+}
+
+/// Empty if there is no such file.
+const std::string& bytes_of(const steam_cloud& cloud, const char* name) {
+    static const std::string none;
+    const auto file = cloud.files.find(lowered(name));
+    return file != cloud.files.end() ? file->second : none;
+}
+
+std::size_t room_in(const steam_cloud& cloud) {
+    std::size_t used = 0;
+    for (const auto& file : cloud.files) used += file.second.size();
+    return used < cloud.quota ? cloud.quota - used : 0;
+}
+
+}  // namespace
 
 #define REMOTE_STORAGE(call) SteamAPI_ISteamRemoteStorage_##call
 
@@ -24,8 +49,9 @@ bool REMOTE_STORAGE(BeginFileWriteBatch)(steam_cloud* cloud) {
 }
 bool REMOTE_STORAGE(EndFileWriteBatch)(steam_cloud* cloud) { return std::exchange(cloud->in_batch, false); }
 
-bool REMOTE_STORAGE(GetQuota)(steam_cloud* /*cloud*/, std::uint64_t* total, std::uint64_t* left) {
-    *total = *left = 1'000'000;
+bool REMOTE_STORAGE(GetQuota)(steam_cloud* cloud, std::uint64_t* total, std::uint64_t* left) {
+    *total = cloud->quota;
+    *left = room_in(*cloud);
     return true;
 }
 
@@ -34,24 +60,30 @@ const char* REMOTE_STORAGE(GetFileNameAndSize)(steam_cloud* cloud, int index, st
     return std::next(cloud->files.begin(), index)->first.c_str();
 }
 
-bool REMOTE_STORAGE(FileExists)(steam_cloud* cloud, const char* name) { return cloud->files.contains(name); }
+bool REMOTE_STORAGE(FileExists)(steam_cloud* cloud, const char* name) {
+    return cloud->files.contains(lowered(name)) && lowered(name) != cloud->out_of_reach;
+}
 std::int64_t REMOTE_STORAGE(GetFileTimestamp)(steam_cloud* /*cloud*/, const char* /*name*/) { return 0; }
 std::int32_t REMOTE_STORAGE(GetFileSize)(steam_cloud* cloud, const char* name) {
-    return static_cast<std::int32_t>(cloud->files[name].size());
+    return static_cast<std::int32_t>(bytes_of(*cloud, name).size());
 }
 
 std::int32_t REMOTE_STORAGE(FileRead)(steam_cloud* cloud, const char* name, char* out, std::int32_t size) {
-    return static_cast<std::int32_t>(cloud->files[name].copy(out, static_cast<std::size_t>(size)));
+    return static_cast<std::int32_t>(bytes_of(*cloud, name).copy(out, static_cast<std::size_t>(size)));
 }
 
 bool REMOTE_STORAGE(FileWrite)(steam_cloud* cloud, const char* name, const char* bytes, std::int32_t size) {
     if (!cloud->in_batch) ++cloud->changes_outside_batch;
-    cloud->files[name].assign(bytes, static_cast<std::size_t>(size));
+    const auto count = static_cast<std::size_t>(size);
+    if (bytes == nullptr || count > most_per_write || count > room_in(*cloud) + bytes_of(*cloud, name).size())
+        return false;
+    if (!cloud->files.contains(lowered(name)) && cloud->files.size() >= cloud->most_files) return false;
+    cloud->files[lowered(name)].assign(bytes, count);
     return true;
 }
 
 bool REMOTE_STORAGE(FileDelete)(steam_cloud* cloud, const char* name) {
     if (!cloud->in_batch) ++cloud->changes_outside_batch;
-    return cloud->files.erase(name) != 0;
+    return cloud->files.erase(lowered(name)) != 0;
 }
 }

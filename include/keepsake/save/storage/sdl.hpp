@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,7 +21,9 @@
 #include <keepsake/save/storage/memory.hpp>
 
 #if !defined(KEEPSAKE_NO_OS)
+#include <keepsake/detail/save/storage/folder_case.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
+#include <keepsake/save/folders.hpp>
 #include <keepsake/save/storage/disk.hpp>
 #endif
 
@@ -39,7 +42,8 @@ struct sdl_storage_options {
 /// Thread-safe. Changes shut out only those who use this object, so give the same one to every store.
 class sdl_storage : public storage {
 public:
-    /// `open` gives a new container, or null. One is opened for each read or change, and closed after it.
+    /// `open` gives a new container, or null. One is opened for each read or change, and closed after it. While it
+    /// gives a plain folder in place of the cloud that it first gave, or the reverse, calls fail with `errc::io`.
     explicit sdl_storage(std::function<SDL_Storage*()> open, const sdl_storage_options& options = {})
         : container_(std::move(open), options.ready_time), files_(container_, options.max_file_size) {}
 
@@ -117,28 +121,50 @@ private:
     std::map<std::string, file_part> begun_;
 };
 
-/// The player's save area for this game: a folder, Steam Cloud or a console's, as `SDL_OpenUserStorage` chooses.
-/// Start Steam's API before this call.
+#if !defined(KEEPSAKE_NO_OS)
+namespace detail {
+
+/// Where the saves go if `ready` is SDL's backend for a plain folder, whose root is the preferences folder.
+inline std::optional<std::filesystem::path> sdl_plain_folder(SDL_Storage* ready, const std::string& company,
+                                                             const std::string& product) {
+    SDL_PathInfo root;
+    if (!has_no_quota(ready) || !SDL_GetStoragePathInfo(ready, "", &root) || root.type != SDL_PATHTYPE_DIRECTORY)
+        return {};
+    const std::unique_ptr<char, decltype(&SDL_free)> path(SDL_GetPrefPath(company.c_str(), product.c_str()), SDL_free);
+    SDL_PathInfo found;
+    if (!path || !SDL_GetPathInfo(path.get(), &found) || found.modify_time != root.modify_time) return {};
+    const std::filesystem::path folder = path_from_utf8(path.get()).parent_path();
+#if defined(__EMSCRIPTEN__)
+    // Unless SDL was built to mount a file system there, its folder goes with the page.
+    if (failed_with(folder_status(folder), errc::not_stored)) return save_folder(company, product).value_or(folder);
+#endif
+    return folder_in_use(folder, company.empty() ? 1 : 2).value_or(folder);
+}
+
+}  // namespace detail
+#endif
+
+/// The player's save area for this game: a folder, Steam Cloud or a console's, as `SDL_OpenUserStorage` chooses now.
+/// It never moves to another. Start Steam's API before this call.
 ///
 /// Where that is SDL's plain folder, this gives a `disk_storage` of the same folder, as SDL neither syncs nor locks.
+/// In a browser, where that folder would not last, it is `save_folder(company, product)`.
 inline std::shared_ptr<storage> sdl_user_storage(const std::string& company, const std::string& product,
                                                  const sdl_storage_options& options = {}) {
     const auto open = [company, product] { return SDL_OpenUserStorage(company.c_str(), product.c_str(), 0); };
+    std::unique_ptr<SDL_Storage, decltype(&SDL_CloseStorage)> probe(open(), SDL_CloseStorage);
+    const bool is_ready = probe && SDL_StorageReady(probe.get());
 #if !defined(KEEPSAKE_NO_OS)
-    // SDL does not name its backend. The generic one has no quota, and the preferences folder as its root.
-    const std::unique_ptr<SDL_Storage, decltype(&SDL_CloseStorage)> probe(open(), SDL_CloseStorage);
-    SDL_PathInfo root;
-    if (probe && SDL_StorageReady(probe.get()) && SDL_GetStorageSpaceRemaining(probe.get()) == SDL_MAX_UINT64 &&
-        SDL_GetStoragePathInfo(probe.get(), "", &root) && root.type == SDL_PATHTYPE_DIRECTORY) {
-        const std::unique_ptr<char, decltype(&SDL_free)> path(SDL_GetPrefPath(company.c_str(), product.c_str()),
-                                                              SDL_free);
-        SDL_PathInfo folder;
-        if (path && SDL_GetPathInfo(path.get(), &folder) && folder.modify_time == root.modify_time) {
-            return std::make_shared<detail::own_disk>(detail::path_from_utf8(path.get()));
-        }
+    if (auto folder = is_ready ? detail::sdl_plain_folder(probe.get(), company, product) : std::nullopt) {
+        return std::make_shared<detail::own_disk>(*std::move(folder));
     }
 #endif
-    return std::make_shared<sdl_storage>(open, options);
+    // A backend may allow only one container at a time.
+    probe.reset();
+    auto files = std::make_shared<sdl_storage>(open, options);
+    // The first use settles the backend.
+    if (is_ready) static_cast<void>(files->list());
+    return files;
 }
 
 }  // namespace keepsake

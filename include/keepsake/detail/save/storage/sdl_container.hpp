@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -33,6 +34,9 @@ inline void clean_up_sdl_at_thread_exit() {
     thread_local const cleaner at_exit;
 #endif
 }
+
+/// SDL does not name its backend, but only the one for a plain folder reports endless room.
+inline bool has_no_quota(SDL_Storage* ready) { return SDL_GetStorageSpaceRemaining(ready) == SDL_MAX_UINT64; }
 
 /// An `SDL_Storage` that is open only while it is used, and whose calls say what really happened.
 class sdl_container {
@@ -75,7 +79,7 @@ public:
         // SDL fails alike for a file that is missing and one that is out of reach, which a save would then replace.
         const error why = failed("find", name);
         if (const result<void> listed = learn_names(); !listed) return listed.error();
-        if (std::ranges::count(*names_, name) != 0) return why;
+        if (std::ranges::any_of(*names_, [&](const std::string& listed) { return may_be(listed, name); })) return why;
         return error{.code = errc::not_found, .detail = "no such file", .file = name};
     }
 
@@ -94,7 +98,8 @@ public:
     /// Writes in place, and reads it back: SDL's generic backend misses an error at close, as of a full disk.
     result<void> write(const std::string& name, std::string_view bytes) {
         note_change();
-        if (!SDL_WriteStorageFile(handle_, name.c_str(), bytes.data(), bytes.size())) return failed("write", name);
+        if (!SDL_WriteStorageFile(handle_, name.c_str(), bytes.data(), bytes.size()))
+            return refused(name, bytes.size());
         const auto stored = read(name, bytes.size());
         if (is_passing(stored)) return stored.error();
         if (stored && stored->bytes == bytes) return {};
@@ -121,6 +126,48 @@ private:
         return {.code = errc::io, .detail = concat({"cannot ", action, ": ", SDL_GetError()}), .file = name};
     }
 
+    /// Says why a write has just failed, as far as the backend's quota and Steam's rules show it.
+    KEEPSAKE_COLD error refused(const std::string& name, std::size_t size) {
+        constexpr std::size_t most_for_steam = std::size_t{100} << 20U;
+        const error why = failed("write", name);
+        const bool is_steam = why.detail.find("SteamRemoteStorage()->FileWrite") != std::string::npos;
+        if (is_steam && size > most_for_steam) {
+            return {.code = errc::too_large, .detail = "Steam Cloud takes no file over 100 MiB", .file = name};
+        }
+        SDL_ClearError();
+        const std::uint64_t room = SDL_GetStorageSpaceRemaining(handle_);
+        // A backend that cannot tell gives 0 too, with an error.
+        const bool is_full = room < size && *SDL_GetError() == '\0';
+        if (!is_full && !is_steam) return why;
+        // Steam gives no reason and has no call for its limit on files. These are the other causes that it documents.
+        const std::string cause = is_full
+                                      ? concat({"the quota has room for ", std::to_string(room), " more bytes, and ",
+                                                std::to_string(size), " are needed"})
+                                      : "Steam Cloud's quota of files is used up, or Steam cannot write to its disk";
+        return {.code = errc::io, .detail = "cannot write: " + cause, .file = name, .os_code = ENOSPC};
+    }
+
+    /// Whether the file that is listed so may be `name`, which was not found. Steam lists names in lower case.
+    bool may_be(const std::string& listed, const std::string& name) {
+        if (listed == name || !equal_ignoring_case(listed, name)) return listed == name;
+        // They are two files only if one can be found while the other cannot.
+        SDL_PathInfo info;
+        return !SDL_GetStoragePathInfo(handle_, listed.c_str(), &info) ||
+               SDL_GetStoragePathInfo(handle_, name.c_str(), &info);
+    }
+
+    /// SDL chooses a backend at each open, and takes a local folder while the cloud is switched off. That has other
+    /// files, and saves made there would be gone once the cloud is back.
+    result<void> check_same_backend() {
+        const bool is_folder = has_no_quota(handle_);
+        if (!was_folder_) was_folder_ = is_folder;
+        if (*was_folder_ == is_folder) return {};
+        close();
+        return error{.code = errc::io,
+                     .detail = concat({"cannot reach the saves: cloud storage has been switched ",
+                                       is_folder ? "off" : "on", " since they were opened"})};
+    }
+
     /// One that is not ready in time stays open, so that later calls fail at once, until it is.
     result<void> open() {
         while (true) {
@@ -129,7 +176,7 @@ private:
                 if (handle_ == nullptr) return failed("open the storage");
                 opened_at_ = SDL_GetTicks();
             }
-            if (SDL_StorageReady(handle_)) return {};
+            if (SDL_StorageReady(handle_)) return check_same_backend();
             if (std::cmp_greater_equal(SDL_GetTicks() - opened_at_, patience_.count())) {
                 return error{.code = errc::io, .detail = "the storage is not ready"};
             }
@@ -173,6 +220,8 @@ private:
     recursive_mutex mutex_;
     SDL_Storage* handle_ = nullptr;
     std::uint64_t opened_at_ = 0;
+    /// Of the first container that was ready.
+    std::optional<bool> was_folder_;
     bool in_use_ = false;
     bool changed_ = false;
     /// Good until the next change, or the close.
