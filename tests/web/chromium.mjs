@@ -72,6 +72,11 @@ export class Chromium {
         return {call, evaluate, close: () => this.call('Target.closeTarget', {targetId})};
     }
 
+    async close() {
+        await this.call('Browser.close').catch(() => {});
+        await this.#exited;
+    }
+
     // As a crash would: every process of this browser, with no chance to write anything.
     async kill() {
         if (this.#process.exitCode === null && !this.#process.signalCode) process.kill(-this.#process.pid, 'SIGKILL');

@@ -22,6 +22,7 @@ struct Player {
 std::string name_of(const ks::diagnostic& note) {
     if (note.code == ks::errc::not_stored) return "not_stored";
     if (note.code == ks::errc::not_found) return "not_found";
+    if (note.code == ks::errc::damaged) return "damaged";
     if (note.code == ks::errc::too_deep) return "too_deep";
     const std::map<int, std::string> names{{EAGAIN, "loading"}, {EBUSY, "other_tab"}, {ENOSPC, "quota"}};
     return note.code == ks::errc::io && names.contains(note.os_code) ? names.at(note.os_code) : note.message();
@@ -86,7 +87,7 @@ std::string play(std::string_view verb, const std::string& slot, int number) {
         return words(nested ? ks::to_json(*nested).status() : nested.status());
     }
     if (verb == "load") {
-        const auto player = store.load<Player>(slot);
+        const auto player = store.load<Player>(slot, {.recover = number != 0});
         return player ? std::to_string(player->gold) : words(player.status());
     }
     if (verb == "get" || verb == "set" || verb == "unset") {

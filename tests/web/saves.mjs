@@ -1,6 +1,6 @@
 // Plays game.cpp in a browser: saves.mjs CHROMIUM GAME.js no_threads|no_pool|pool
 import assert from 'node:assert/strict';
-import {mkdtempSync, rmSync} from 'node:fs';
+import {mkdtempSync, readdirSync, rmSync, statSync} from 'node:fs';
 import {createRequire} from 'node:module';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
@@ -61,6 +61,17 @@ class Game {
     }
 }
 
+// Makes the page's next reads of one file's record fail, `times` times.
+const failReads = (name, times) => `{
+    let left = ${times};
+    const get = IDBObjectStore.prototype.get;
+    IDBObjectStore.prototype.get = function (key) {
+        const request = get.call(this, key);
+        if (key == '/${name}' && left-- > 0) this.transaction.abort();
+        return request;
+    };
+}`;
+
 const written = 'ok but not_stored';
 let game;
 
@@ -102,6 +113,55 @@ const tests = {
         game = await Game.open();
         await game.becomes('stored');
         await game.expect(['load b', '4'], ['load c', '5']);
+    },
+
+    async 'a pool is used where its workers are not marked as loaded, as from Emscripten 6'() {
+        if (build !== 'pool') return;
+        await game.reload();
+        await game.tab.evaluate('PThread.unusedWorkers.forEach((worker) => delete worker.loaded)');
+        await game.expect(['background b 4'], ['load b', '4'], ['thread', 'worker']);
+        await game.reports('b ok;');
+    },
+
+    async 'a file that the browser has lost is damaged, and the rest load'() {
+        await game.expect(['save f 1', written], ['large f 2']);
+        await game.reports('f ok;');
+        await game.becomes('stored');
+        await browser.close();
+        const large = readdirSync(profile, {recursive: true}).map((name) => join(profile, name))
+            .filter((path) => path.includes('IndexedDB') && statSync(path).size > 900_000);
+        assert.equal(large.length, 1);
+        assert.match(large[0], /blob/);
+        rmSync(large[0]);
+
+        browser = new Chromium(program, profile);
+        game = await Game.open();
+        for (const amount of [6, 7]) {
+            await game.becomes('stored');
+            await game.expect(['load f', 'error damaged'], ['load f 1', '1'], ['load b', '4'], ['list', 'ok'],
+                              [`save e ${amount}`, written]);
+            await game.becomes('stored');
+            await game.reload();
+        }
+        assert.match((await game.frame('save f 3'))[0], /^ok/);
+        await game.becomes('stored');
+        await game.reload();
+        await game.expect(['load f', '3'], ['load e', '7']);
+    },
+
+    async 'a read that fails is tried again, and a file that stays unread is not stored over'() {
+        await game.start('Page.reload');
+        await game.tab.evaluate(failReads('f.sav', 1));
+        await game.becomes('stored');
+        await game.expect(['load f', '3']);
+
+        await game.start('Page.reload');
+        await game.tab.evaluate(failReads('f.sav', Infinity));
+        await game.becomes('stored');
+        await game.expect(['load f', 'error damaged'], ['save e 8', written]);
+        await game.becomes('stored');
+        await game.reload();
+        await game.expect(['load f', '3'], ['load e', '8']);
     },
 
     async 'events keep their order when only the first have been stored'() {

@@ -88,18 +88,40 @@ inline void start_reading(const char* root) {
             };
         });
 
+        const ask = (makeRequest) => new Promise((resolve, reject) => {
+            const request = makeRequest(database.transaction("files").objectStore("files"));
+            request.onsuccess = () => resolve(request.result);
+            request.onerror = () => reject(request.error);
+        });
+
+        // A browser keeps a large value in a file of its own, and may lose that one. It is then given a text that no
+        // load takes, so a store finds it damaged. Its record stays until the game replaces or removes the file.
+        const readFile = async (name) => {
+            for (let tries = 1;; ++tries) {
+                try {
+                    const file = await ask((files) => files.get(name));
+                    if (ArrayBuffer.isView(file?.[0])) return file;
+                    throw new DOMException("the record is not a file", "NotReadableError");
+                } catch (thrown) {
+                    if (!database) throw thrown;
+                    // Any other error may pass, as when memory is short.
+                    if (thrown?.name == "NotReadableError" || tries == 4) {
+                        return [new TextEncoder().encode("The browser has lost this file. " + thrown), 0];
+                    }
+                }
+                await new Promise((resolve) => setTimeout(resolve, 500 * tries));
+            }
+        };
+
         const read = async () => {
             await connect();
-            const transaction = database.transaction("files");
-            const names = transaction.objectStore("files").getAllKeys();
-            const files = transaction.objectStore("files").getAll();
-            await ended(transaction);
-            files.result.forEach(([bytes, time], i) => {
-                const path = root + names.result[i];
+            const names = await ask((files) => files.getAllKeys());
+            (await Promise.all(names.map(readFile))).forEach(([bytes, time], i) => {
+                const path = root + names[i];
                 FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
                 FS.writeFile(path, bytes, {canOwn: true});
                 FS.utime(path, time, time);
-                stamps.set(names.result[i], stampOf(FS.stat(path)));
+                stamps.set(names[i], stampOf(FS.stat(path)));
             });
             folder.isRead = true;
         };
@@ -199,9 +221,14 @@ inline report report_on(const char* folder, bool changed = false) noexcept {
 }
 
 /// A page makes a new worker only once its main thread returns to the browser, so waiting for one there would hang.
+/// An idle worker has been loaded, unless the game has Emscripten load its pool late, which sets `pthreadPoolReady`.
 inline bool can_start_thread() {
     return EM_ASM_INT({
-        return typeof PThread != "undefined" && (ENVIRONMENT_IS_PTHREAD || !!PThread.unusedWorkers.at(-1)?.loaded);
+        if (typeof PThread == "undefined") return false;
+        if (ENVIRONMENT_IS_PTHREAD) return true;
+        const late = Module["pthreadPoolReady"];
+        late?.then(() => late.keepsakeSawIt = true);
+        return PThread.unusedWorkers.length > 0 && (!late || !!late.keepsakeSawIt);
     }) != 0;
 }
 
