@@ -34,12 +34,14 @@ result<void> binary_codec<T>::read(std::optional<T>& out, std::string_view bytes
 }
 
 template <class T>
-result<void> binary_codec<T>::read_into(T& target, std::string_view bytes, const read_options& options) {
+result<void> binary_codec<T>::read_into(T& target, std::string_view bytes, const read_options& options,
+                                        absent_fields absent) {
     return detail::or_out_of_memory([&] {
         // On the heap: a game may read into a target because it is too large for the stack.
         const auto scratch = std::make_unique<std::optional<T>>();
         return detail::bin::unpack_document(detail::bin::root_of<T>, scratch.get(), bytes, options,
-                                            {detail::table_of<T, detail::assign_operations>, std::addressof(target)});
+                                            {detail::table_of<T, detail::assign_operations>, std::addressof(target),
+                                             absent == absent_fields::get_initialisers});
     });
 }
 

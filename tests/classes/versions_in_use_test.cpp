@@ -157,7 +157,7 @@ TEST_CASE("a store and a settings file migrate old objects, and keep a file in w
     REQUIRE(store.save("old", *ks::from_json<ks::value>(R"({"gems":[{"label":"a"}]})")));
     Vault live{.gold = 5};
     REQUIRE(store.load_into("old", live));
-    CHECK((live.gems.contains("a") && live.gold == 5));
+    CHECK((live.gems.contains("a") && live.gold == Vault().gold));
 
     REQUIRE(store.save("new", *ks::from_json<ks::value>(R"({"gems":[{"$version":3}]})")));
     const auto newer = store.load<Vault>("new", {.salvage = true});

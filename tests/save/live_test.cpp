@@ -160,12 +160,12 @@ TEST_CASE("a struct of 400 KB that cannot be moved is read in its place, on a st
 #endif
 }
 
-TEST_CASE_FIXTURE(with_store, "load_into migrates, keeps what the save lacks, and changes nothing if it fails") {
+TEST_CASE_FIXTURE(with_store, "load_into migrates, and changes nothing if it fails") {
     Hero hero{.gold = 1, .name = "Bo"};
     CHECK(fails(store.load_into(1, hero), errc::not_found));
     REQUIRE(store.save(1, HeroV1{7, 42}));
     REQUIRE(store.load_into(1, hero));
-    CHECK((hero.gold == 7 && hero.worldSeed == 42 && hero.name == "Bo"));
+    CHECK((hero.gold == 7 && hero.worldSeed == 42 && hero.name == "Ana"));
 
     REQUIRE(store.save_text(1, R"({"gold":9,"speed":"fast"})", {3}));
     const ks::load_result<void> failed = store.load_into(1, hero);

@@ -17,7 +17,8 @@ namespace keepsake {
 template <class T> struct binary_codec {
     static result<void> write(std::string& out, const T& value, const write_options& options);
     static result<void> read(std::optional<T>& out, std::string_view bytes, const read_options& options);
-    static result<void> read_into(T& target, std::string_view bytes, const read_options& options);
+    static result<void> read_into(T& target, std::string_view bytes, const read_options& options,
+                                  absent_fields absent = absent_fields::stay);
     /// For the store, which migrates the text that `use` is given.
     static result<void> open_for_migration(std::string_view bytes, const read_options& options,
                                            detail::text_reader use);

@@ -4,6 +4,7 @@
 /// For all other types include <keepsake/json.hpp>.
 
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,12 +24,16 @@ concept writable = std::is_object_v<T> && !std::is_volatile_v<T>;
 template <class T>
 concept readable = writable<T> && !std::is_const_v<T> && !std::is_array_v<T> && std::destructible<T>;
 
+/// What a read into a live object does with a field that the input lacks.
+enum class absent_fields : std::uint8_t { stay, get_initialisers };
+
 /// A type's whole reader and writer. To compile them once, put `extern template struct keepsake::json_codec<T>;` beside
 /// the type, and the same without `extern` in one source file that includes <keepsake/json.hpp>.
 template <class T> struct json_codec {
     static result<void> write(std::string& out, const T& value, const write_options& options);
     static result<void> read(std::optional<T>& out, std::string_view text, const read_options& options);
-    static result<void> read_into(T& target, std::string_view text, const read_options& options);
+    static result<void> read_into(T& target, std::string_view text, const read_options& options,
+                                  absent_fields absent = absent_fields::stay);
     /// How many new versions the `.versioned()` types in a `T` have had, for a save's header.
     static int revision();
 };

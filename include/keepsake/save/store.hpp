@@ -47,8 +47,8 @@ public:
         return {std::in_place, fill, std::move(found)};
     }
 
-    /// As `load`, into an object that is in use. As with `from_json_into`, members that are not saved and fields that
-    /// the save lacks stay as they are, and a failure or an exception changes nothing.
+    /// As `load`, into an object that is in use. A field that the save lacks gets its initialiser, and members that are
+    /// not saved stay as they are. A failure or an exception changes nothing.
     template <readable T, class Codec = detail::body_codec_of<T>>
     load_result<void> load_into(const slot_id& slot, T& target, const load_options& how = {}) const {
         return read_slot_live(slot, detail::root_type_of<T>, detail::live_reader_of<T, Codec>(target), Codec::opener,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -74,6 +75,15 @@ public:
         return moves;
     }
 
+    /// A pointer that the input lacks has its initialiser, which may lead to another part of what was read.
+    void relocate_initialisers(std::span<const relocation> moves) const {
+        const auto relocate = [moves](const assign_operations& can, void* /*to*/, void* from, const given_fields*) {
+            if (can.relocate != nullptr) can.relocate(from, moves);
+            return true;
+        };
+        walk(type_, to_, from_, given_, relocate, nullptr);
+    }
+
     /// False if some part cannot be moved. Nothing has changed then, nor if it throws. With `may_fail_later` it keeps
     /// what it takes to undo the moves, as it does by itself if one of them runs the game's code.
     bool make(const read_options& options, bool may_fail_later) {
@@ -138,6 +148,24 @@ KEEPSAKE_ONCE bool assign_given(const assign_table& type, void* to, void* from, 
                                 const read_options& options) {
     assignment moves(type, to, from, given);
     return moves.make(options, false) && (moves.keep(), true);
+}
+
+/// Moves every field, and goes inside whatever cannot be moved whole. It is not undone if it throws.
+inline void assign_piecemeal(const assign_table& type, void* to, void* from, const read_options& options) {
+    const assign_operations& can = type.operations;
+    if (type.kind == shape::record) {
+        each_field_pair(type, to, from, [&](std::size_t field, void* target, void* source) {
+            if (field == type.part_count) return can.unknown_keys->move(target, source), true;
+            return assign_piecemeal(type.part(field), target, source, options), true;
+        });
+    } else if (can.engage != nullptr) {
+        void* const fresh = can.part(from, 0);
+        can.engage(to, fresh != nullptr);
+        if (fresh != nullptr) assign_piecemeal(type.part(0), can.part(to, 0), fresh, options);
+    } else if (!assign_given(type, to, from, nullptr, options) && type.kind == shape::optional && can.part != nullptr) {
+        // Both sides hold an object, or the holder itself would have moved.
+        assign_piecemeal(type.part(0), can.part(to, 0), can.part(from, 0), options);
+    }
 }
 
 KEEPSAKE_ONCE bool assign_fields(const assign_table& type, void* to, void* from, const read_options& options) {

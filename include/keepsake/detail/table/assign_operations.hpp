@@ -2,7 +2,9 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -39,6 +41,31 @@ struct relocation {
     void* to;
     std::size_t size;
 };
+
+[[nodiscard]] inline void* relocated(void* address, std::span<const relocation> moves) {
+    for (const relocation& move : moves) {
+        const auto offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(move.from);
+        if (offset < move.size) return static_cast<char*>(move.to) + offset;
+    }
+    return address;
+}
+
+template <class Model>
+concept raw_pointer = Model::kind == shape::reference && std::is_pointer_v<typename Model::type>;
+
+template <class Model>
+concept list_of_raw_pointers = Model::kind == shape::sequence && raw_pointer<typename Model::element> &&
+                               requires(typename Model::type& list) { *std::begin(list) = nullptr; };
+
+template <class Model> void relocate_pointers(void* object, std::span<const relocation> moves) {
+    using T = typename Model::type;
+    T& held = *static_cast<T*>(object);
+    if constexpr (raw_pointer<Model>) {
+        held = static_cast<T>(relocated(const_cast<pointee_of<T>*>(held), moves));
+    } else {
+        for (auto& pointer : held) relocate_pointers<typename Model::element>(static_cast<void*>(&pointer), moves);
+    }
+}
 
 struct assign_operations;
 using assign_table = type_table<assign_operations>;
@@ -214,12 +241,16 @@ struct assign_operations {
     const assign_operations* unknown_keys{};
     /// What an optional holds and shares with nobody, or null. An element of an array.
     void* (*part)(void* object, std::size_t index){};
+    /// Of an optional that cannot be moved: empties it, or gives it a blank object if it has none.
+    void (*engage)(void* object, bool has_value){};
     /// Null for a type that cannot be moved, and for a record that has members which must stay.
     void (*move)(void* to, void* from){};
     /// Does ahead of a move whatever might fail, and may put another move in its place.
     bool (*prepare)(pending_move& step, const given_fields* given, const read_options& options){};
     /// For a move that can be undone.
     void (*swap)(void* to, void* from){};
+    /// Of a raw pointer, or a list of them: makes those that lead into `moves` lead to the new places.
+    void (*relocate)(void* object, std::span<const relocation> moves){};
     /// Whether `prepare` leaves what it moves from as it is.
     bool prepares_a_copy{};
     /// Whether `move` loses no member that is not saved.
@@ -235,6 +266,7 @@ struct assign_operations {
             can.has_objects = features_of<Model>.objects;
             can.has_raw_pointers = features_of<Model>.raw_pointers;
         }
+        if constexpr (raw_pointer<Model> || list_of_raw_pointers<Model>) can.relocate = &relocate_pointers<Model>;
         if constexpr (Model::kind == shape::record) {
             can.bind = binder_of<T>(field_indices<T>{});
             if constexpr (fields_of<T>::keeps_unknown_keys) {
@@ -251,6 +283,12 @@ struct assign_operations {
                 T& holder = *static_cast<T*>(object);
                 return holder ? static_cast<void*>(std::addressof(*holder)) : nullptr;
             };
+            if constexpr (!can_move<T>) {
+                can.engage = [](void* object, bool has_value) {
+                    T& holder = *static_cast<T*>(object);
+                    has_value ? static_cast<void>(optional_traits<T>::fill(holder)) : holder.reset();
+                };
+            }
         } else if constexpr (Model::kind == shape::sequence && fixed_list<T>) {
             can.part = [](void* object, std::size_t index) -> void* {
                 return std::data(*static_cast<T*>(object)) + index;

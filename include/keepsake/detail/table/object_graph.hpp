@@ -135,14 +135,6 @@ public:
         return true;
     }
 
-    [[nodiscard]] static void* relocated(void* address, std::span<const relocation> moves) {
-        for (const relocation& move : moves) {
-            const auto offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(move.from);
-            if (offset < move.size) return static_cast<char*>(move.to) + offset;
-        }
-        return address;
-    }
-
 private:
     struct waiting_part {
         std::unique_ptr<pending_part> part;

@@ -38,9 +38,10 @@ template <class T, class Codec = json_codec<T>> auto reader_of(std::optional<T>&
     };
 }
 
+/// Gives every field of `target` what a new object would have. Members that are not saved stay.
 template <class T, class Codec = json_codec<T>> auto live_reader_of(T& target) {
     return [&target](std::string_view text, const read_options& options) {
-        return Codec::read_into(target, text, options);
+        return Codec::read_into(target, text, options, absent_fields::get_initialisers);
     };
 }
 

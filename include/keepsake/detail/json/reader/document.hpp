@@ -179,6 +179,8 @@ public:
         if (goal_.type != nullptr &&
             !moves.emplace(*goal_.type, goal_.target, object, given()).make(options_, root_.hooks != nullptr)) {
             // A part that cannot be moved, such as an optional of a struct with a mutex, has to be read where it is.
+            // That read leaves the fields that the text lacks, so they get their initialisers first.
+            if (goal_.every_field) assign_piecemeal(*goal_.type, goal_.target, object, options_);
             const root_reader in_place{[](void* target) { return target; },
                                        [](void*) {},
                                        nullptr,
@@ -207,9 +209,12 @@ private:
         if (!r.read(*root_.table, object) || !r.at_end()) return false;
         if (r.must_start_over() && !r.migrated->is_searching) return true;
         if (given() != nullptr) give_stale_pointers(*goal_.type, fields_);
-        const std::vector<relocation> moves = goal_.type != nullptr
-                                                  ? assignment(*goal_.type, goal_.target, object, given()).relocations()
-                                                  : std::vector<relocation>();
+        std::vector<relocation> moves;
+        if (goal_.type != nullptr) {
+            const assignment planned(*goal_.type, goal_.target, object, given());
+            moves = planned.relocations();
+            planned.relocate_initialisers(moves);
+        }
         return links.connect(moves, goal_.checks_only ? nullptr : &hooks_);
     }
 

@@ -108,7 +108,7 @@ public:
             if (const object_graph::object* const live = graph_.find(graph_.ids.number_of(id));
                 live != nullptr && live->stays) {
                 link->target = live->operations->identify(live->address);
-                link->target.address = object_graph::relocated(const_cast<void*>(link->target.address), moves);
+                link->target.address = relocated(const_cast<void*>(link->target.address), moves);
                 link->owner = live->owner;
                 link->is_shared = live->owner != nullptr;
             } else if (kept != kept_objects_.end() && kept->second != link && !link->has_content) {

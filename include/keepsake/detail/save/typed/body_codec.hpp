@@ -57,9 +57,9 @@ template <class T, class Binary> struct body_codec {
         return needs_binary_codec(body, options) ? Binary::read(out, body, options)
                                                  : json_codec<T>::read(out, body, options);
     }
-    static result<void> read_into(T& target, std::string_view body, const read_options& options) {
-        return needs_binary_codec(body, options) ? Binary::read_into(target, body, options)
-                                                 : json_codec<T>::read_into(target, body, options);
+    static result<void> read_into(T& target, std::string_view body, const read_options& options, absent_fields absent) {
+        return needs_binary_codec(body, options) ? Binary::read_into(target, body, options, absent)
+                                                 : json_codec<T>::read_into(target, body, options, absent);
     }
 };
 
