@@ -93,7 +93,7 @@ template <> struct keepsake::describe<game_test::Stranger> {
     static constexpr auto value = members(base<game_test::Actor>, field<&game_test::Stranger::kept>);
 };
 template <> struct keepsake::describe<game_test::Level> {
-    static constexpr auto value = record().identity();
+    static constexpr auto value = record().identity().versioned(2);
     static constexpr int version = 2;
     static constexpr auto migrations = migration_chain(from_version<1>(game_test::deepen));
 };
@@ -154,7 +154,9 @@ TEST_CASE("they come back from a store, also through a migration") {
     fill(level);
     ks::save_store store(std::make_shared<ks::memory_storage>());
     REQUIRE(store.save("new", level));
-    REQUIRE(store.save("old", *ks::to_value(level)));
+    ks::value old = *ks::to_value(level);
+    old.erase("$version");
+    REQUIRE(store.save("old", old));
     for (const std::string slot : {"new", "old"}) {
         check_read(store.load<Level>(slot));
         check_read(store.load<Level>(slot, {.recover = true}));

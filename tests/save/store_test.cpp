@@ -112,7 +112,7 @@ TEST_CASE_FIXTURE(with_store, "an error gives its line in the file, and salvage 
     CHECK(warns(salvaged, errc::dropped_value));
 
     const ks::read_options few{.salvage = true, .limits = {.max_warnings = 1}};
-    CHECK(warns(ks::from_json<Hero>(R"({"a":1,"b":2,"gold":[]})", few), errc::dropped_value));
+    CHECK(warns(ks::from_json<HeroV1>(R"({"a":1,"b":2,"coins":[]})", few), errc::dropped_value));
 }
 
 TEST_CASE_FIXTURE(with_store, "an old build keeps a key that it does not know, or warns of it") {

@@ -254,7 +254,8 @@ struct build {
 template <class T>
 constexpr build build_of{&ks::accept_save_format<T>, &ks::check_save_format<T>,
                          [](ks::save_store& store, std::string_view json) {
-                             const auto filled = ks::from_json<T>(json, {.unknown_keys = ks::key_policy::reject});
+                             const auto filled = ks::from_save<T>({{.version = ks::version_of<T>}, std::string(json)},
+                                                                  {.unknown_keys = ks::key_policy::reject});
                              return filled && store.save(1, *filled);
                          },
                          [](ks::save_store& store) -> ks::result<std::string> {
@@ -802,15 +803,22 @@ TEST_CASE("a plain save's own field decides its version once a version is declar
         const std::string result = std::string(R"({"version":2,"revision":2,"gold":)") + gold + "}";
         return hold_to_truth({old}, now, R"({"gold":5})", result, options).right;
     };
+    // A save that the game wrote before it had this library, or with a release that added no "$version":1.
+    constexpr build unmarked{
+        build_of<own_version>.accept, build_of<own_version>.check,
+        [](ks::save_store& store, std::string_view json) {
+            return static_cast<bool>(store.save_text(1, *ks::to_json(*ks::from_json<own_version>(json))));
+        },
+        build_of<own_version>.load};
     const build& by_version = build_of<declared<2, false>>;
     const build& by_revision = build_of<declared<2, true>>;
-    CHECK(right(build_of<own_version>, by_version, by_name, "500"));
-    CHECK(!right(build_of<own_version>, by_version, plain, "500"));
-    CHECK(right(build_of<own_version>, by_revision, plain, "500"));
+    CHECK(right(unmarked, by_version, by_name, "500"));
+    CHECK(!right(unmarked, by_version, plain, "500"));
+    CHECK(right(unmarked, by_revision, plain, "500"));
     CHECK(!right(build_of<own_revision>, by_revision, plain, "500"));
     CHECK(right(build_of<own_revision>, by_version, plain, "500"));
-    CHECK(right(build_of<own_version>, build_of<declared<3, false>>, plain, "500"));
-    CHECK(!right(build_of<own_version>, build_of<declared<1, false>>, plain, "5"));
+    CHECK(right(unmarked, build_of<declared<3, false>>, plain, "500"));
+    CHECK(!right(unmarked, build_of<declared<1, false>>, plain, "5"));
 }
 
 }  // namespace truth_test

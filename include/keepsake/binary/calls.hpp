@@ -36,12 +36,14 @@ template <writable T> result<std::string> to_binary(const T& value, const write_
 
 /// Gives what `from_json` gives for the JSON of the value that was written, whatever type that had.
 template <readable T> result<T> from_binary(std::string_view bytes, const read_options& options = {}) {
+    detail::check_has_own_version<T>();
     return {std::in_place, [&](std::optional<T>& out) { return binary_codec<T>::read(out, bytes, options); }};
 }
 
 /// As `from_json_into`: fields that the bytes lack stay as they are, and a failure changes nothing.
 template <readable T>
 result<void> from_binary_into(T& target, std::string_view bytes, const read_options& options = {}) {
+    detail::check_has_own_version<T>();
     return binary_codec<T>::read_into(target, bytes, options);
 }
 

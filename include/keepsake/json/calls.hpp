@@ -13,6 +13,7 @@
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/built_alike.hpp>
+#include <keepsake/detail/reflect/version_checks.hpp>
 #include <keepsake/json/options.hpp>
 
 namespace keepsake {
@@ -50,12 +51,14 @@ template <writable T> result<std::string> to_json(const T& value, const write_op
 
 /// Fields that the text lacks keep their initialisers.
 template <readable T> result<T> from_json(std::string_view text, const read_options& options = {}) {
+    detail::check_has_own_version<T>();
     return {std::in_place, [&](std::optional<T>& out) { return json_codec<T>::read(out, text, options); }};
 }
 
 /// Fields that the text lacks stay as they are, and a failure or an exception changes nothing: the text is read into a
 /// scratch `T`, whose fields are then moved. `text` must not be part of `target`.
 template <readable T> result<void> from_json_into(T& target, std::string_view text, const read_options& options = {}) {
+    detail::check_has_own_version<T>();
     return json_codec<T>::read_into(target, text, options);
 }
 

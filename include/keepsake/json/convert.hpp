@@ -35,6 +35,7 @@ template <writable T> result<value> to_value(const T& object, const write_option
 
 /// Reads a `T` from a `value`, as `from_json` would from its text. Errors have a path but no line.
 template <readable T> result<T> from_value(const value& json, const read_options& options = {}) {
+    detail::check_has_own_version<T>();
     return detail::read_converted<T>(to_json(json, {.limits = options.limits}), options);
 }
 

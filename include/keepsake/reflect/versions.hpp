@@ -8,10 +8,13 @@
 ///     };
 ///
 /// It may also give `oldest_version`, once early steps are dropped, and `version_key`, if plain files keep their
-/// version under another key than "version". They apply where the type is a save's root and, if its description
-/// is `.versioned()`, wherever it is nested.
+/// version under another key than "version". A type with migrations that stands anywhere but at the root of a save
+/// compiles only if its description is `.versioned()`.
 
+#include <concepts>
+#include <string_view>
 #include <tuple>
+#include <type_traits>
 
 #include <keepsake/reflect/describe.hpp>
 
@@ -25,8 +28,30 @@ template <int From, class Change> struct migration_step {
     Change change;
 };
 
+template <class Chain> inline constexpr bool is_chain = false;
+template <int... From, class... Change>
+inline constexpr bool is_chain<std::tuple<migration_step<From, Change>...>> = true;
+
 template <class T>
-concept versioned = requires { describe<T>::version; };
+concept whole_number = (std::integral<T> || std::is_enum_v<T>) && !std::same_as<T, bool> && !std::same_as<T, char>;
+
+// Each of these holds only of a member that is public, static and of the right type.
+template <class T>
+concept versioned = requires {
+    typename std::integral_constant<int, describe<T>::version>;
+    requires whole_number<std::remove_const_t<decltype(describe<T>::version)>>;
+};
+template <class T>
+concept declares_oldest_version = requires {
+    typename std::integral_constant<int, describe<T>::oldest_version>;
+    requires whole_number<std::remove_const_t<decltype(describe<T>::oldest_version)>>;
+};
+template <class T>
+concept declares_migrations = is_chain<std::remove_const_t<decltype(describe<T>::migrations)>> &&
+                              std::is_pointer_v<decltype(&describe<T>::migrations)>;
+template <class T>
+concept declares_version_key = std::constructible_from<std::string_view, decltype((describe<T>::version_key))> &&
+                               std::is_pointer_v<decltype(&describe<T>::version_key)>;
 
 template <class T> constexpr int declared_version() {
     if constexpr (versioned<T>) return describe<T>::version;
@@ -34,12 +59,12 @@ template <class T> constexpr int declared_version() {
 }
 
 template <class T> constexpr int oldest_version() {
-    if constexpr (requires { describe<T>::oldest_version; }) return describe<T>::oldest_version;
+    if constexpr (declares_oldest_version<T>) return describe<T>::oldest_version;
     return 1;
 }
 
 template <class T> constexpr auto migrations_of() {
-    if constexpr (requires { describe<T>::migrations; }) {
+    if constexpr (declares_migrations<T>) {
         return describe<T>::migrations;
     } else {
         return std::tuple<>();

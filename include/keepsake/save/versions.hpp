@@ -12,7 +12,7 @@ namespace keepsake {
 /// For the calls that take no type. A type that declares no version has no version key, so a member of that name is
 /// the game's own business.
 template <class T> data_version data_version_of() {
-    if constexpr (requires { describe<T>::version_key; }) {
+    if constexpr (detail::declares_version_key<T>) {
         return {version_of<T>, std::string(describe<T>::version_key), detail::oldest_version<T>()};
     } else {
         return {version_of<T>, detail::versioned<T> ? "version" : "", detail::oldest_version<T>()};

@@ -34,16 +34,19 @@ struct data_type {
 };
 
 template <class T>
-inline constexpr data_type data_type_of{type_id_of<T>(),
-                                        sizeof(T),
-                                        alignof(T),
-                                        [](void* place) { ::new (place) T(blank<T>()); },
-                                        [](void* object) { std::destroy_at(static_cast<T*>(object)); },
-                                        &predict_erased<model_of<T>>,
-                                        table_of<T, read_operations>,
-                                        &write_erased<model_of<T>>,
-                                        has_pointers<model_of<T>>,
-                                        has_pointers<model_of<T>> || features_of<model_of<T>>.versions};
+inline constexpr data_type data_type_of = [] {
+    check_has_own_version<T>();
+    return data_type{type_id_of<T>(),
+                     sizeof(T),
+                     alignof(T),
+                     [](void* place) { ::new (place) T(blank<T>()); },
+                     [](void* object) { std::destroy_at(static_cast<T*>(object)); },
+                     &predict_erased<model_of<T>>,
+                     table_of<T, read_operations>,
+                     &write_erased<model_of<T>>,
+                     has_pointers<model_of<T>>,
+                     has_pointers<model_of<T>> || features_of<model_of<T>>.versions};
+}();
 
 /// One component's share of a save.
 struct parsed_data {

@@ -5,6 +5,7 @@
 
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/parts.hpp>
+#include <keepsake/detail/reflect/version_checks.hpp>
 
 // What a type uses, at any depth, so that one which uses none of it gets none of its code.
 
@@ -65,11 +66,23 @@ template <class... Classes> constexpr int revision_in(type_list<Classes...> /*li
     return ((has_own_mark<Classes> ? version_of<Classes> - 1 : 0) + ...);
 }
 
+/// A property, or a field with an adapter of its own, stores something other than its type.
+template <class Model> inline constexpr bool follows_description = Model::kind != shape::adapted;
+template <class T, class Saved, class Stored>
+inline constexpr bool follows_description<adapted_model<T, whole_type_via<T>, Saved, Stored>> = true;
+
+/// The search checks each nested type, as every read and write takes it through all the parts.
+template <class Part> constexpr void check_part() {
+    if constexpr (has_description<typename Part::type> && follows_description<Part> && Part::kind != shape::invalid)
+        check_has_own_version<typename Part::type>();
+}
+
 template <class Model> constexpr void search_features(feature_search& search, bool in_adapter);
 
 template <class... Parts>
 constexpr void search_parts([[maybe_unused]] feature_search& search, [[maybe_unused]] bool in_adapter,
                             type_list<Parts...> /*parts*/) {
+    [[maybe_unused]] constexpr void (*checks[])(){nullptr, &check_part<Parts>...};
     [[maybe_unused]] const bool searched[]{
         true, (Parts::kind >= shape::optional && (search_features<Parts>(search, in_adapter), true))...};
 }
@@ -82,6 +95,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
         if (!search.is_new(&model_mark<Model>, in_adapter)) return;
     }
     if constexpr (kind == shape::record) {
+        if constexpr (check_declarations<T>() && described_record<T>) check_versions_of_bases<T>();
         search.found.links |= has_identity<T> || (has_hook<T> && in_adapter);
         search.found.objects |= has_identity<T>;
         search.found.hooks |= has_hook<T>;

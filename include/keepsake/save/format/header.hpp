@@ -53,6 +53,9 @@ struct data_version {
     bool is_in_body = false;
     /// As in the header. A file of this version and a higher revision is too new to save over, until it has loaded.
     std::optional<int> revision{};
+    /// The type declares no version yet. A plain file then says that it is of version 1, if the patch that declares one
+    /// would take its own "version" member for another.
+    bool is_undeclared = false;
 };
 
 }  // namespace keepsake

@@ -39,12 +39,22 @@ inline plain_version find_plain_version(std::string_view json, std::string_view 
     return found;
 }
 
+/// Whether a build that looks under the default key would take `json` for a later version than 1.
+inline bool seems_later(std::string_view json) {
+    if (json.find("\"version\"") == std::string_view::npos || json_cursor(json).peek() != '{') return false;
+    for (json_items member(json); member.next();) {
+        if (member.key == "version") return integer_of<int>(member.value).value_or(1) > 1;
+    }
+    return false;
+}
+
 /// Makes `json` load as `version`, so that a migration never runs on data that has been through it.
 inline result<void> set_plain_version(std::string& json, const data_version& version) {
     const plain_version found = find_plain_version(json, version.key);
     const std::string number = std::to_string(version.number);
     // A load takes the first added key out, so one that is the game's own needs another in front of it.
-    if (found.number == version.number && (!found.added || version.is_in_body)) return {};
+    const bool misleads = found.added ? !version.is_in_body : version.is_undeclared && seems_later(json);
+    if (found.number == version.number && !misleads) return {};
     if (found.size != 0 && !found.added) {
         json.replace(found.offset, found.size, number);
         return {};

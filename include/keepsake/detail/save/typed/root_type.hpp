@@ -11,9 +11,10 @@ namespace keepsake::detail {
 
 /// `Data` is what is saved, where `T` only declares its version.
 template <class T, class Data = T> data_version checked_version() {
-    check_chain<T>();
+    static_cast<void>(check_declarations<T>());
     data_version known = data_version_of<T>();
     if constexpr (has_own_mark<T>) known.is_in_body = type_version_of<T>.key == "$version";
+    known.is_undeclared = known.key.empty() && !versioned<T> && !is_free_form<T>;
     known.revision = json_codec<Data>::revision();
     return known;
 }
