@@ -59,9 +59,29 @@ private:
     bool owned_ = false;
 };
 
+/// A `T` is about to be moved or copied out of a result. The reader's headers add a better overload, which stops the
+/// build if that would leave the value's own pointers behind.
+template <class T, bool Copies> struct departure;
+inline void check_departure(const void* /*probe*/) noexcept {}
+
+/// Makes that check part of moving and copying a result.
+template <class T> struct departure_check {
+    static void before_move() noexcept { check_departure(static_cast<departure<T, false>*>(nullptr)); }
+    static void before_copy() noexcept { check_departure(static_cast<departure<T, true>*>(nullptr)); }
+
+    departure_check() = default;
+    departure_check(const departure_check& /*other*/) noexcept { before_copy(); }
+    departure_check(departure_check&& /*other*/) noexcept { before_move(); }
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment,cert-oop54-cpp): it has no state.
+    departure_check& operator=(const departure_check& /*other*/) noexcept { return before_copy(), *this; }
+    departure_check& operator=(departure_check&& /*other*/) noexcept { return before_move(), *this; }
+    ~departure_check() = default;
+};
+
 }  // namespace detail
 
 /// A value or an error, and any warnings. It never throws: taking the side that is not there prints why and aborts.
+/// A temporary gives each of these by value, so that a reference to one, or a loop over it, does not dangle.
 template <class T> class result;
 
 template <> class [[nodiscard]] result<void> {
@@ -75,12 +95,17 @@ public:
     /// True on success.
     explicit operator bool() const noexcept { return failure_.get() == nullptr; }
 
-    [[nodiscard]] const keepsake::error& error() const {
+    [[nodiscard]] const keepsake::error& error() const& {
         if (*this) detail::abort_with("error() was called on a result that succeeded");
         return *failure_.get();
     }
+    [[nodiscard]] keepsake::error error() && {
+        if (keepsake::error* const own = failure_.editable()) return std::move(*own);
+        return error();
+    }
 
-    [[nodiscard]] const std::vector<warning>& warnings() const noexcept { return warnings_; }
+    [[nodiscard]] const std::vector<warning>& warnings() const& noexcept { return warnings_; }
+    [[nodiscard]] std::vector<warning> warnings() && noexcept { return std::move(warnings_); }
 
     KEEPSAKE_COLD void warn(warning note) { warnings_.push_back(std::move(note)); }
     KEEPSAKE_COLD void warn(const std::vector<warning>& notes) {
@@ -98,7 +123,7 @@ private:
     std::vector<warning> warnings_;
 };
 
-template <class T> class [[nodiscard]] result : private result<void> {
+template <class T> class [[nodiscard]] result : private result<void>, private detail::departure_check<T> {
 public:
     using value_type = T;
 
@@ -127,17 +152,27 @@ public:
     using result<void>::annotate;
 
     /// The error and the warnings without the value.
-    [[nodiscard]] const result<void>& status() const noexcept { return *this; }
+    [[nodiscard]] const result<void>& status() const& noexcept { return *this; }
+    [[nodiscard]] result<void> status() && noexcept { return static_cast<result<void>&&>(*this); }
 
     T& operator*() & { return checked(*this); }
     const T& operator*() const& { return checked(*this); }
-    /// By value, so that `for (auto& x : *from_json<list>(text))` does not dangle.
-    T operator*() && { return std::move(checked(*this)); }
+    /// Like `value_or`, and a move or a copy of the result, it does not compile for a type that can point into itself.
+    T operator*() && {
+        this->before_move();
+        return std::move(checked(*this));
+    }
     T* operator->() { return std::addressof(checked(*this)); }
     const T* operator->() const { return std::addressof(checked(*this)); }
 
-    [[nodiscard]] T value_or(T fallback) const& { return value_.value_or(std::move(fallback)); }
-    [[nodiscard]] T value_or(T fallback) && { return value_ ? std::move(*value_) : std::move(fallback); }
+    [[nodiscard]] T value_or(T fallback) const& {
+        this->before_copy();
+        return value_.value_or(std::move(fallback));
+    }
+    [[nodiscard]] T value_or(T fallback) && {
+        this->before_move();
+        return value_ ? std::move(*value_) : std::move(fallback);
+    }
 
 private:
     template <class Self> static auto& checked(Self& self) {

@@ -89,8 +89,10 @@ public:
     /// Whether the value came from the backup.
     [[nodiscard]] bool recovered() const noexcept { return info_.recovered; }
     /// The loaded file's, with the version that it had before any migration.
-    [[nodiscard]] const save_header& header() const noexcept { return info_.header; }
-    [[nodiscard]] const load_info& info() const noexcept { return info_; }
+    [[nodiscard]] const save_header& header() const& noexcept { return info_.header; }
+    [[nodiscard]] save_header header() && { return std::move(info_.header); }
+    [[nodiscard]] const load_info& info() const& noexcept { return info_; }
+    [[nodiscard]] load_info info() && { return std::move(info_); }
 
 private:
     load_info info_;

@@ -15,6 +15,7 @@
 #include <keepsake/detail/json/migration/edits.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
+#include <keepsake/detail/table/self_pointers.hpp>
 #include <keepsake/json/value.hpp>
 
 namespace keepsake::detail {
@@ -97,6 +98,10 @@ result<void> write_changed(const Change& change, Old& old, std::string& out, con
 template <template <class> class Codec, class T, std::size_t I>
 result<void> convert_with(std::string& json, const read_options& options, json_style style) {
     using old_type = std::remove_cvref_t<typename signature_of<change_of<T, I>>::parameter>;
+    if constexpr (!std::is_reference_v<typename signature_of<change_of<T, I>>::parameter>) {
+        static_assert(!points_into_itself<old_type>(),
+                      "keepsake: the old struct's pointers can lead into it, so the step must take it by reference");
+    }
     const auto old = std::make_unique<std::optional<old_type>>();
     const auto write = [&](std::string& out, const write_options& how) {
         return write_changed<Codec>(std::get<I>(describe<T>::migrations).change, **old, out, how);

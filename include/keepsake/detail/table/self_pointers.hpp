@@ -1,0 +1,142 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include <keepsake/core/result.hpp>
+#include <keepsake/detail/table/features.hpp>
+
+// A load sets raw pointers to where their objects are at that moment. A move or a copy of the root would leave them
+// behind, and nothing tells the library where the root went, so a `result` refuses both for a type that this can hit.
+
+namespace keepsake::detail {
+
+/// What becomes of a part when the root leaves its place.
+enum class fate : std::uint8_t { stays, moved, copied };
+
+/// A class with a destructor of its own has no move constructor, and is copied instead.
+template <class Model>
+inline constexpr bool copies_when_moved =
+    !std::is_nothrow_move_constructible_v<typename Model::type> && []<class... Parts>(type_list<Parts...>) {
+        return (std::is_nothrow_move_constructible_v<std::remove_all_extents_t<typename Parts::type>> && ...);
+    }(parts_of<Model>());
+
+template <class T>
+concept has_elements_apart = container<T> && requires { typename T::allocator_type; };
+
+template <class Model> constexpr fate fate_of_parts(fate whole) {
+    using T = typename Model::type;
+    if constexpr (Model::kind == shape::record) {
+        return whole == fate::moved && copies_when_moved<Model> ? fate::copied : whole;
+    } else if constexpr (Model::kind == shape::adapted || owning_pointer<T>) {
+        return fate::stays;
+    } else {
+        return has_elements_apart<T> && whole == fate::moved ? fate::stays : whole;
+    }
+}
+
+/// Collects the classes of the objects that change their address, and those that raw pointers lead to.
+struct self_pointer_search {
+    feature_search visited;
+    feature_search leaving;
+    feature_search targets;
+    /// An object that `.otherwise` keeps may point to anything.
+    bool any_target = false;
+
+    template <class Model, fate Fate> constexpr void add() {
+        using T = typename Model::type;
+        if (!visited.is_new(&model_mark<std::pair<Model, std::integral_constant<fate, Fate>>>, false)) return;
+        if constexpr (Model::kind == shape::record && has_identity<T> && Fate != fate::stays) {
+            [this]<class... Classes>(type_list<Classes...>) {
+                (leaving.is_new(&model_mark<Classes>, false), ...);
+            }(lineage<T>{});
+        } else if constexpr (Model::kind == shape::reference && std::is_pointer_v<T>) {
+            targets.is_new(&model_mark<pointee_of<T>>, false);
+        }
+        any_target = any_target || keeps_unknown_tags<Model>;
+        add_parts<fate_of_parts<Model>(Fate)>(parts_of<Model>());
+    }
+
+    template <fate Fate, class... Parts> constexpr void add_parts(type_list<Parts...> /*parts*/) {
+        (add<Parts, Fate>(), ...);
+    }
+
+    constexpr bool found() {
+        for (const auto* object = leaving.last; object != nullptr; object = object->before) {
+            if (any_target || !targets.is_new(object->model, false)) return true;
+        }
+        return false;
+    }
+};
+
+template <class T, fate Fate>
+inline constexpr bool leaves_pointers_behind = [] {
+    self_pointer_search search;
+    search.add<model_of<T>, Fate>();
+    return search.found();
+}();
+
+/// Whether an object with identity may lie in a `T`, or with `InContainers` in its containers. A result can hold a type
+/// that has no model, so this asks for none unless the type is described. `Depth` ends the search in a recursive type.
+template <class T, bool InContainers, int Depth> constexpr bool may_hold_objects();
+
+template <bool InContainers, int Depth> struct to_all_but_objects {
+    template <class U>
+        requires(!may_hold_objects<U, InContainers, Depth>())
+    operator U() const&& {
+        only_for_unevaluated_use();
+    }
+
+private:
+    // Were it deleted, Clang would try the members of such a struct in its place.
+    template <class U>
+        requires(may_hold_objects<U, InContainers, Depth>())
+    operator U() const&& {
+        only_for_unevaluated_use();
+    }
+};
+
+template <class T, bool InContainers, int Depth> constexpr bool may_hold_objects() {
+    if constexpr (Depth == 0 || !std::is_class_v<T> || !requires { sizeof(T); }) {
+        return false;
+    } else if constexpr (described_record<T>) {
+        return features_of<model_of<T>>.objects;
+    } else if constexpr (is_std_array<T> || is_instance<T, std::optional> || container<T>) {
+        if constexpr (InContainers || !has_elements_apart<T>)
+            return may_hold_objects<typename T::value_type, InContainers, Depth - 1>();
+        return false;
+    } else if constexpr (tuple_like<T> || is_instance<T, std::variant>) {
+        return []<template <class...> class List, class... Parts>(const List<Parts...>*) {
+            return (may_hold_objects<std::remove_const_t<Parts>, InContainers, Depth - 1>() || ...);
+        }(static_cast<const T*>(nullptr));
+    } else if constexpr (std::is_aggregate_v<T> && !described<T>) {
+        if constexpr (initializer_count<T> != uncountable)
+            return !takes_count<T, initializer_count<T>, to_all_but_objects<InContainers, Depth - 1>>;
+        return false;
+    } else {
+        return false;
+    }
+}
+
+/// Whether moving a loaded `T`, or with `Copies` copying it, could leave one of its own pointers behind.
+template <class T, bool Copies = false> constexpr bool points_into_itself() {
+    constexpr int depth = 16;
+    constexpr bool in_containers = Copies || !std::is_nothrow_move_constructible_v<T>;
+    if constexpr (may_hold_objects<T, in_containers, depth>()) {
+        return leaves_pointers_behind<T, (Copies ? fate::copied : fate::moved)>;
+    } else {
+        return false;
+    }
+}
+
+template <class T, bool Copies> void check_departure(departure<T, Copies>* /*probe*/) noexcept {
+    static_assert(!points_into_itself<T, Copies>(),
+                  "keepsake: this type's pointers can lead into it, and would dangle if it left its result; read it "
+                  "with load_into or from_json_into, or keep the result in a variable and use the value there");
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,16 @@
+// expect: would dangle if it left its result
+#include <keepsake/json.hpp>
+
+struct Unit {
+    Unit* target = nullptr;
+};
+
+template <> struct keepsake::describe<Unit> {
+    static constexpr auto value = record().identity();
+};
+
+struct World {
+    Unit player;
+};
+
+void replace(keepsake::result<World>& world) { world = keepsake::from_json<World>("{}"); }

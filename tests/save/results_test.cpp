@@ -1,0 +1,106 @@
+#include <array>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <save/types.hpp>
+
+// What a result hands out does not dangle. The files result_*.cpp in compile_fail have what it refuses to hand out.
+namespace results_test {
+
+using namespace saves;
+
+struct Unit {
+    int hp = 1;
+    Unit* target = nullptr;
+};
+struct Town {
+    int people = 0;
+};
+template <class Held> struct Holding {
+    int turn = 0;
+    Held held{};
+};
+/// Nothing points to a `Town`.
+struct Realm {
+    Town capital;
+    std::vector<Unit> units;
+};
+struct WithDestructor {
+    ~WithDestructor() {}  // NOLINT(modernize-use-equals-default): it is to have no move constructor.
+    std::vector<Unit> units;
+};
+/// No save could hold it, but a result can.
+struct Handle {
+    void* window = nullptr;
+    unsigned flags : 3 = 0;
+    std::vector<Handle> children;
+};
+
+}  // namespace results_test
+
+template <> struct keepsake::describe<results_test::Unit> {
+    static constexpr auto value = record().identity();
+};
+template <> struct keepsake::describe<results_test::Town> {
+    static constexpr auto value = record().identity();
+};
+
+namespace results_test {
+
+template <class... T> constexpr bool cannot_move = (ks::detail::points_into_itself<T>() && ...);
+template <class... T> constexpr bool can_move = (!ks::detail::points_into_itself<T>() && ...);
+template <class T> constexpr bool can_copy = !ks::detail::points_into_itself<T, true>();
+
+static_assert(cannot_move<Unit, Holding<Unit>, Holding<Holding<std::optional<Unit>>>, std::array<Unit, 2>,
+                          Holding<std::tuple<int, Unit>>, std::pair<Town, Town*>, WithDestructor>);
+static_assert(can_move<Realm, Town, std::vector<Unit>, Holding<std::deque<Unit>>, Holding<std::map<int, Unit>>,
+                       std::unique_ptr<Unit>, Handle>);
+static_assert(!can_copy<Realm> && !can_copy<Holding<std::map<int, Unit>>>);
+static_assert(can_copy<Holding<std::shared_ptr<Unit>>> && can_copy<std::vector<Town>> && can_copy<Handle>);
+
+TEST_CASE_FIXTURE(with_store, "a root whose objects are in containers leaves its result with its pointers") {
+    Realm realm{{}, {{1}, {2}}};
+    realm.units[0].target = &realm.units[1];
+    REQUIRE(store.save(1, realm));
+    const auto is_sound = [](const Realm& one) { return one.units.at(0).target == &one.units.at(1); };
+    CHECK(is_sound(*store.load<Realm>(1)));
+    CHECK(is_sound(store.load<Realm>(1).value_or({})));
+    auto first = store.load<Realm>(1);
+    const auto second = std::move(first);
+    CHECK(is_sound(*second));
+}
+
+TEST_CASE_FIXTURE(with_store, "a root that points into itself is sound in its result, and after load_into") {
+    Holding<Unit> world;
+    world.held.target = &world.held;
+    REQUIRE(store.save(1, world));
+    const auto loaded = store.load<Holding<Unit>>(1);
+    CHECK(loaded->held.target == &loaded->held);
+    Holding<Unit> live;
+    REQUIRE(store.load_into(1, live));
+    CHECK(live.held.target == &live.held);
+}
+
+TEST_CASE_FIXTURE(with_store, "what a temporary result gives outlives it") {
+    REQUIRE(store.save_text(1, R"({"people":2,"mayor":1})", {1}, {.metadata = {{"chapter", "2"}}}));
+    const auto load = [&](int slot) { return store.load<Town>(slot); };
+    static_assert(!std::is_reference_v<decltype(load(1).warnings())> &&
+                  !std::is_reference_v<decltype(load(1).error())> && !std::is_reference_v<decltype(load(1).status())> &&
+                  !std::is_reference_v<decltype(load(1).header())> && !std::is_reference_v<decltype(load(1).info())>);
+    const auto& warnings = load(1).status().warnings();
+    const auto& failure = load(2).error();
+    const auto& metadata = load(1).header().metadata;
+    const auto& info = load(1).info();
+    CHECK(warnings.at(0).path == "/mayor");
+    CHECK(failure.code == errc::not_found);
+    CHECK(metadata.at("chapter") == "2");
+    CHECK(info.file == "1.sav");
+}
+
+}  // namespace results_test
