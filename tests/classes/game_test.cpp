@@ -82,7 +82,9 @@ template <> struct keepsake::describe<game_test::Named> {
 template <> struct keepsake::describe<game_test::Actor> {
     using Actor = game_test::Actor;
     static constexpr auto value =
-        members(field<&Actor::turn>, field<&Actor::level>, field<&Actor::pet>).identity().after_load(&Actor::wake);
+        members(field<&Actor::turn>, field<&Actor::level>, field<&Actor::pet>, field<&Actor::woken>.skip())
+            .identity()
+            .after_load(&Actor::wake);
     static constexpr auto subclasses =
         tagged(tag<Actor>("actor"), tag<game_test::Boss>("boss")).otherwise<game_test::Stranger>().told_by(&Actor::tag);
 };

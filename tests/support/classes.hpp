@@ -113,12 +113,13 @@ template <> struct keepsake::describe<classes::Unit> {
     using Unit = classes::Unit;
     static constexpr auto value =
         members(field<&Unit::name>, field<&Unit::ally>, field<&Unit::enemy>, field<&Unit::target>, field<&Unit::held>,
-                property<&Unit::leader, &Unit::follow>("leader"))
+                property<&Unit::leader, &Unit::follow>("leader"), field<&Unit::counted>.skip())
             .identity();
 };
 template <> struct keepsake::describe<classes::World> {
     using World = classes::World;
     static constexpr auto value = members(field<&World::selected>, field<&World::awake>, field<&World::shared>,
                                           field<&World::crowd>, field<&World::named>, field<&World::hero>)
+                                      .partial()
                                       .after_load(&World::rebuild);
 };

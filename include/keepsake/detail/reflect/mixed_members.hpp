@@ -133,7 +133,7 @@ constexpr mixed_members<T, Fields...> mix_members(const std::tuple<Fields...>& /
 }
 
 /// Whether the list has every member of `T`, as far as counting an aggregate's initializers can tell.
-template <class T, class... Fields> constexpr bool counts_agree(const std::tuple<Fields...>* /*fields*/) {
+template <class T, class... Fields> constexpr bool counts_agree() {
     if constexpr ((names_member<Fields> && ...)) {
         return list_covers<T, Fields::pointer...>();
     } else if constexpr (std::is_aggregate_v<T> && !(names_accessors<Fields> || ...)) {

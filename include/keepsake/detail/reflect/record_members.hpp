@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include <keepsake/detail/reflect/forgotten_members.hpp>
 #include <keepsake/detail/reflect/indexed_members.hpp>
 #include <keepsake/detail/reflect/listed_members.hpp>
 #include <keepsake/detail/reflect/mixed_members.hpp>
@@ -25,12 +26,25 @@ template <class T, class Base> constexpr bool belongs_to(const base_description<
     return !std::is_same_v<T, Base> && std::is_convertible_v<T*, Base*>;
 }
 
-template <class T, class Fields> constexpr auto check_list() {
-    if constexpr (fully_listed<T>) {
-        static_assert(counts_agree<T>(static_cast<const Fields*>(nullptr)),
-                      "keepsake: members(...) leaves out a member of this struct or its base; list it, with .skip() if "
-                      "it is not saved, or end the list with .partial()");
+template <class T, class... Fields> constexpr bool forgets_member() {
+    if constexpr (!fully_listed<T>) {
+        return false;
+    } else if constexpr (!counts_agree<T, Fields...>()) {
+        return true;
+    } else if constexpr (std::is_aggregate_v<T> && !(names_accessors<Fields> || ...)) {
+        // Counting is exact, except for a base that is no aggregate.
+        if constexpr (has_base<T>() && initializer_count<T> != uncountable) return layout_shows_forgotten<T>();
+        return false;
+    } else {
+        return layout_shows_forgotten<T>();
     }
+}
+
+/// Its type is deduced, so that it is compiled at once and gives the first error.
+template <class T, class... Fields> constexpr auto check_list() {
+    static_assert(!forgets_member<T, Fields...>(),
+                  "keepsake: members(...) leaves out a member of this class or its base; list it, with .skip() if it "
+                  "is not saved, or write members(...).partial()");
 }
 
 template <class T, bool FullList, class... Fields>
@@ -43,10 +57,10 @@ constexpr auto choose_members(const std::tuple<Fields...>* /*fields*/) {
     } else if constexpr (!(names_member<Fields> && ...)) {
         static_assert(FullList,
                       "keepsake: base<...> and property<...> need members(...), with every other member listed");
-        check_list<T, std::tuple<Fields...>>();
+        check_list<T, Fields...>();
         return mix_members<T>(listed_fields<T>());
     } else if constexpr (FullList) {
-        check_list<T, std::tuple<Fields...>>();
+        check_list<T, Fields...>();
         return with_indexed_arrays<Fields...>(listed_members<T, Fields::pointer...>{});
     } else {
         return with_indexed_arrays<Fields...>(reflect_members<T>());
