@@ -10,6 +10,7 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/reflect/aggregate.hpp>
+#include <keepsake/detail/reflect/seen_alike.hpp>
 #include <keepsake/detail/reflect/standard_types.hpp>
 #include <keepsake/reflect/adapter.hpp>
 #include <keepsake/reflect/describe_enum.hpp>
@@ -293,6 +294,8 @@ template <class T> constexpr auto resolve_plain() {
 }
 
 template <class T, class Via> constexpr auto resolve() {
+    if constexpr (std::is_void_v<Via> && (std::is_class_v<T> || std::is_enum_v<T>) && !string_like<T>)
+        static_cast<void>(note_description<T>());
     if constexpr (!std::is_void_v<Via>) {
         return resolve_via<T, Via>();
     } else if constexpr (!described<T>) {
