@@ -165,10 +165,11 @@ TEST_CASE("binary: a patch does not bring a save up against the size limit") {
 }
 
 TEST_CASE("binary: the writer warns and refuses as the JSON writer does") {
-    const saved odd = save(Odd{
-        {"a", "b\xFF"}, {'f', 'u', 'l', 'l'}, {{"x/y", {Far::Near, Far{500}}}}, std::optional<int>(), {{}, {}}, {}});
-    for (const char* path : {"/names/1:", "/label:", "/far/x~1y/1:", "/twice:"}) CHECK(has(odd.report, path));
+    const saved odd =
+        save(Odd{{"a", "b\xFF"}, {'f', 'u', 'l', 'l'}, {{"x/y", {Far::Near, Far{500}}}}, 1, {{}, {}}, {}});
+    for (const char* path : {"/names/1:", "/label:", "/far/x~1y/1:"}) CHECK(has(odd.report, path));
     load_every_way<Odd>(odd);
+    CHECK(has(save(Odd{.twice = std::make_optional<std::optional<int>>()}).report, "/twice:"));
 
     everything::All value;
     value.potions["a"].name = "a";

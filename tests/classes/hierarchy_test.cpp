@@ -5,6 +5,8 @@
 
 #include <doctest/doctest.h>
 
+#include <keepsake/adapters/shared_ptr.hpp>
+
 #include "support/classes.hpp"
 #include "support/json.hpp"
 

@@ -177,8 +177,7 @@ TEST_CASE("a struct can keep the keys that it does not know") {
     CHECK(modded.warnings().empty());
     CHECK(*ks::to_json(*modded) == R"({"hp":4,"pet":"owl","mod":{"x":1.50}})");
     modded->rest["hp"] = 9;
-    CHECK(ks::from_json<Modded>(*ks::to_json(*modded))->hp == 4);
-    CHECK(ks::to_json(*modded).warnings().size() == 1);
+    CHECK(ks::to_json(*modded).error().code == errc::duplicate_key);
     CHECK(ks::from_json_into(*modded, R"({"hp":5})"));
     CHECK(modded->rest.empty());
 }

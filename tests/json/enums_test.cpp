@@ -6,6 +6,8 @@
 
 #include <doctest/doctest.h>
 
+#include <keepsake/binary.hpp>
+
 #include "support/everything.hpp"
 #include "support/json.hpp"
 
@@ -23,7 +25,7 @@ using support::warnings_of;
 enum class OldWeapon : std::uint8_t { Sword, Bow };
 enum class Weapon : std::uint8_t { Sword, Axe, Bow, Wand = 200 };
 enum class Thing : std::uint8_t { Junk, Rope, Lantern, Key };
-enum class Sfx { Quiet, Boom = 5000, Missed = 6000 };
+enum class Sfx { Quiet, Boom = 5432, Missed = 6543 };
 enum class Layer : std::int32_t { Ground = 1, Sky = 1 << 20, Last = INT32_MIN };
 enum class Id : std::uint64_t {};
 enum Plain { First, Second };
@@ -35,8 +37,23 @@ enum Plain { First, Second };
 #define HUNDRED(p) \
     TEN(p##0), TEN(p##1), TEN(p##2), TEN(p##3), TEN(p##4), TEN(p##5), TEN(p##6), TEN(p##7), TEN(p##8), TEN(p##9)
 enum class Big { HUNDRED(I0), HUNDRED(I1), HUNDRED(I2), HUNDRED(I3), HUNDRED(I4), HUNDRED(I5) };
+enum class Long { HUNDRED(A), HUNDRED(B), HUNDRED(C), Crown };
+enum class Longer { HUNDRED(A), HUNDRED(B), Mud, HUNDRED(C), Crown };
+enum class Deep : std::int16_t { Lowest = -210, HUNDRED(A), HUNDRED(B) };
 #undef HUNDRED
 #undef TEN
+
+enum class Grouped : std::uint16_t { Junk, Sword = 1000, Spear, Mace = 1050, Helm = 2001, Ring = 0x200, None = 0xFFFF };
+enum class Bits : std::uint64_t { Low = 1, Middle = 1 << 9, High = std::uint64_t{1} << 63 };
+enum class Handle : std::uint32_t { None, Invalid = UINT32_MAX };
+enum class Modded { Junk, Rope };
+
+struct OldRadio {
+    Sfx sound = Sfx::Quiet;
+};
+struct Radio {
+    Sfx playing = Sfx::Quiet;
+};
 
 struct Axe {};
 using NewItem = std::variant<Axe, everything::Potion, everything::Sword>;
@@ -50,6 +67,15 @@ template <> struct keepsake::describe<enums_test::Thing> {
 };
 template <> struct keepsake::describe<enums_test::Sfx> {
     static constexpr auto value = enumeration(enumerator<enums_test::Sfx::Boom>);
+};
+template <> struct keepsake::describe<enums_test::Modded> {
+    static constexpr auto value = enumeration().open();
+};
+template <> struct keepsake::describe<enums_test::Radio> {
+    static constexpr int version = 2;
+    static constexpr auto migrations =
+        migration_chain(from_version<1>([](const enums_test::OldRadio& old) { return enums_test::Radio{old.sound}; }));
+    static constexpr auto value = record().versioned(1);
 };
 template <> struct keepsake::describe<enums_test::Layer> {
     static constexpr auto value = enumeration().flags().range(0, 1);
@@ -74,6 +100,7 @@ template <class E> void check_spelling(E enumerator, const std::string& json) {
     CHECK(text.warnings().empty());
     CHECK((*ks::from_json<E>(json) == enumerator));
     CHECK((*support::read_unpredicted<E>(json) == enumerator));
+    CHECK(*ks::binary_to_json(*ks::to_binary(enumerator)) == json);
 }
 
 TEST_CASE("a new enumerator or alternative in the middle changes nothing") {
@@ -110,7 +137,7 @@ TEST_CASE("a removed enumerator loads through an alias or the fallback, and the 
     const auto replaced = ks::from_json<Hero>(R"({"bag":["Rope","OldTorch",77,3]})");
     CHECK(replaced->bag == std::vector{Thing::Rope, Thing::Junk, Thing::Junk, Thing::Key});
     CHECK(warnings_of(replaced) == place(errc::unknown_name, "/bag/1") + place(errc::unknown_name, "/bag/2"));
-    CHECK(warnings_of(ks::to_json(Thing{77})) == place(errc::lossy_value, ""));
+    CHECK(support::failure_of(ks::to_json(Thing{77})) == place(errc::lossy_value, ""));
 }
 
 TEST_CASE("a value with no name reads back") {
@@ -129,13 +156,47 @@ TEST_CASE("flags read back, with zero and unknown bits") {
     CHECK(ks::from_json<Element>(R"("Ice|Mud")").error().code == errc::unknown_name);
 }
 
-TEST_CASE("far enumerators have names once declared, and a missed one is never silent") {
+TEST_CASE("a long enum has all of its names, with no description") {
+    check_spelling(Long::Crown, R"("Crown")");
+    check_spelling(Deep::Lowest, R"("Lowest")");
+    CHECK(*ks::from_json<Longer>(*ks::to_json(Long::Crown)) == Longer::Crown);
+    CHECK(*ks::from_binary<Longer>(*ks::to_binary(Long::Crown)) == Longer::Crown);
+    CHECK(*ks::from_json<Long>("300") == Long::Crown);
+}
+
+TEST_CASE("names are found in groups at round numbers, at single bits and at all ones") {
+    check_spelling(Grouped::Spear, R"("Spear")");
+    check_spelling(Grouped::Mace, R"("Mace")");
+    check_spelling(Grouped::Helm, R"("Helm")");
+    check_spelling(Grouped::Ring, R"("Ring")");
+    check_spelling(Grouped::None, R"("None")");
+    check_spelling(Bits::High, R"("High")");
+    check_spelling(Bits{513}, "513");
+}
+
+TEST_CASE("an id or an open enum keeps any number") {
+    check_spelling(Modded{70'000}, "70000");
+    check_spelling(Modded::Rope, R"("Rope")");
+    CHECK(*ks::from_json<Handle>(*ks::to_json(Handle{70'000})) == Handle{70'000});
+    CHECK(*ks::from_binary<Handle>(*ks::to_binary(Handle{70'000})) == Handle{70'000});
+}
+
+TEST_CASE("a migration passes on a number that an old save has for a missed name") {
+    CHECK(ks::from_json<std::vector<Radio>>(R"([{"sound":6543}])")->at(0).playing == Sfx::Missed);
+    const auto bytes = ks::json_to_binary(R"([{"sound":6543}])");
+    CHECK(ks::from_binary<std::vector<Radio>>(*bytes)->at(0).playing == Sfx::Missed);
+}
+
+TEST_CASE("far enumerators have names once declared, and a missed one fails the write") {
     check_spelling(Weapon::Wand, R"("Wand")");
     check_spelling(Sfx::Boom, R"("Boom")");
     check_spelling(Big::I599_Completed, R"("I599_Completed")");
-    const auto missed = ks::to_json(Sfx::Missed);
-    CHECK(*missed == "6000");
-    CHECK(warnings_of(missed) == place(errc::unnamed_value, ""));
+    const std::vector sounds{Sfx::Boom, Sfx::Missed, Sfx::Missed};
+    CHECK(support::failure_of(ks::to_json(sounds)) == place(errc::unnamed_value, "/1"));
+    std::string bytes;
+    CHECK(support::failure_of(ks::to_binary_into(bytes, sounds)) == place(errc::unnamed_value, "/1"));
+    CHECK(bytes.empty());
+    CHECK(*ks::to_json(sounds, {.dialect = ks::dialect::unity}) == "[5432,6543,6543]");
     CHECK(mentions(ks::from_json<Sfx>(R"("Missed")").error(), "outside -128 to 127 must be declared"));
 }
 

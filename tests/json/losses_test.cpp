@@ -1,13 +1,15 @@
-// What is written either reads back equal or comes with a warning.
+// What is written reads back equal, and what would not is refused.
 #include <array>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <memory_resource>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
@@ -16,12 +18,16 @@
 
 #include <doctest/doctest.h>
 
+#include <keepsake/adapters/shared_ptr.hpp>
+#include <keepsake/binary.hpp>
+
 #include "support/json.hpp"
 
 namespace losses_test {
 
 namespace ks = keepsake;
 using ks::errc;
+using support::failure_of;
 using support::mentions;
 using support::place;
 using support::warnings_of;
@@ -131,6 +137,23 @@ struct SmallVector : RichHolder<Pointers> {
     SmallVector() = default;
     [[nodiscard]] std::size_t capacity() const;
 };
+struct DenseSet : RichHolder<std::vector<int>> {
+    DenseSet() = default;
+    using allocator_type = std::allocator<int>;
+    [[nodiscard]] allocator_type get_allocator() const;
+};
+class Belt {
+    std::array<int, 3> slots_{};
+
+public:
+    std::size_t used = 0;
+    static constexpr std::size_t max_size() { return 3; }
+    LIST_OVER(slots_)
+};
+struct RichBelt : Belt {
+    int gold = 9;
+    RichBelt() = default;
+};
 #undef LIST_OVER
 
 struct Flags : std::map<std::string, int> {
@@ -168,6 +191,25 @@ struct Actor {
     int hp = 1;
 };
 struct Mage : Actor {};
+
+struct Gear {
+    std::string_view kind = "gear";
+    [[nodiscard]] std::string_view tag() const { return kind; }
+};
+struct Blade : Gear {
+    Blade() { kind = "blade"; }
+};
+struct Torch : Gear {
+    Torch() { kind = "torch"; }
+};
+struct FireBlade : Blade {
+    int flames = 3;
+};
+
+struct Renamed {
+    int hp = 1;
+    ks::value::object rest;
+};
 
 }  // namespace losses_test
 
@@ -214,6 +256,25 @@ template <> struct keepsake::describe<losses_test::Open> {
 template <> struct keepsake::describe<losses_test::Thing> {
     static constexpr auto value = tagged(tag<losses_test::Open>("open")).key("$type");
 };
+template <> struct keepsake::describe<losses_test::Gear> {
+    static constexpr auto value = members(field<&losses_test::Gear::kind>.skip());
+    static constexpr auto subclasses =
+        tagged(tag<losses_test::Blade>("blade"), tag<losses_test::Torch>("torch"), tag<losses_test::FireBlade>("fire"))
+            .told_by(&losses_test::Gear::tag);
+};
+template <> struct keepsake::describe<losses_test::Blade> {
+    static constexpr auto value = members(base<losses_test::Gear>);
+};
+template <> struct keepsake::describe<losses_test::Torch> {
+    static constexpr auto value = members(base<losses_test::Gear>);
+};
+template <> struct keepsake::describe<losses_test::FireBlade> {
+    static constexpr auto value = members(base<losses_test::Blade>, field<&losses_test::FireBlade::flames>);
+};
+template <> struct keepsake::describe<losses_test::Renamed> {
+    static constexpr auto value =
+        record(field<&losses_test::Renamed::hp>.alias("life"), field<&losses_test::Renamed::rest>.unknown_keys());
+};
 template <> struct keepsake::describe<losses_test::Actor> {
     static constexpr auto value = members(field<&losses_test::Actor::hp>);
 };
@@ -225,14 +286,20 @@ void check_clean(const ks::result<std::string>& text, const std::string& json) {
     CHECK(warnings_of(text).empty());
 }
 
-void check_lossy(const ks::result<std::string>& text, const char* fix, const char* path = "") {
-    REQUIRE(warnings_of(text) == place(errc::lossy_value, path));
-    CHECK(mentions(text.warnings()[0], fix));
+void check_lossy(const ks::result<std::string>& written, const char* fix, const char* path = "") {
+    REQUIRE(failure_of(written) == place(errc::lossy_value, path));
+    CHECK(mentions(written.error(), fix));
+}
+
+template <class T> void check_refused(const T& value, const char* fix, const char* path = "") {
+    for (const ks::dialect spelling : {ks::dialect::native, ks::dialect::unity, ks::dialect::newtonsoft})
+        check_lossy(ks::to_json(value, {.dialect = spelling}), fix, path);
+    check_lossy(ks::to_binary(value), fix, path);
 }
 
 TEST_CASE("bytes after a char array's NUL") {
     check_clean(ks::to_json(Text{{"ab", ""}}), R"({"rows":["ab",""]})");
-    check_lossy(ks::to_json(Text{{"ab", {0, 0, 0, 1}}}), "as_bytes", "/rows/1");
+    CHECK(warnings_of(ks::to_json(Text{{"ab", {0, 0, 0, 1}}})) == place(errc::lossy_value, "/rows/1"));
     CHECK(ks::from_json<Fog>(*ks::to_json(Fog{{"ab", {0, 0, 0, 1}}}))->rows[1][3] == 1);
 }
 
@@ -248,15 +315,17 @@ TEST_CASE("a container with other members") {
     check_clean(ks::to_json(Flags{}), "{}");
     check_clean(ks::to_json(Cached{}), "[]");
     check_clean(ks::to_json(DescribedBag{}), R"({"items":[1],"gold":9})");
-    CHECK(*ks::to_json(Bag{}) == "[1]");
-    check_lossy(ks::to_json(Bag{}), "record()");
-    check_lossy(ks::to_json(AroundBag{}), "record()");
-    check_lossy(ks::to_json(SmallBag{}), "record()");
-    check_lossy(ks::to_json(Queue{}), "members(...)");
-    check_lossy(ks::to_json(DatedFlags{}), "members(...)");
-    check_lossy(ks::to_json(Derived<std::pmr::vector<int>>()), "members(...)");
 
     using ks::detail::has_more_than_elements;
+    CHECK(has_more_than_elements<Bag>());
+    CHECK(has_more_than_elements<AroundBag>());
+    CHECK(has_more_than_elements<SmallBag>());
+    CHECK(has_more_than_elements<Queue>());
+    CHECK(has_more_than_elements<DatedFlags>());
+    CHECK(has_more_than_elements<Derived<std::pmr::vector<int>>>());
+    CHECK(has_more_than_elements<RichBelt>());
+    CHECK_FALSE(has_more_than_elements<Belt>());
+    CHECK_FALSE(has_more_than_elements<DenseSet>());
     using hashed = std::unordered_set<int, OwnHash>;
     CHECK(has_more_than_elements<Derived<std::unordered_map<int, int, OwnHash>>>());
     CHECK(has_more_than_elements<Derived<std::pmr::deque<int>>>());
@@ -276,12 +345,12 @@ TEST_CASE("a container with other members") {
 
 TEST_CASE("an enum that has outgrown its range") {
     check_clean(ks::to_json(Outgrown::Second), R"("Second")");
-    CHECK(warnings_of(ks::to_json(Outgrown::Third)) == place(errc::unnamed_value, ""));
+    CHECK(failure_of(ks::to_json(Outgrown::Third)) == place(errc::unnamed_value, ""));
 }
 
 TEST_CASE("names that read as something else") {
     check_clean(ks::to_json(std::map<Die, int>{{Die::Six, 1}, {Die{7}, 2}}), R"({"6":1,"7":2})");
-    CHECK(mentions(ks::to_json(std::map<Die, int>{{Die{6}, 1}}).warnings().at(0), "rename"));
+    CHECK(mentions(ks::to_json(std::map<Die, int>{{Die{6}, 1}}).error(), "rename"));
     check_clean(ks::to_json(Odd::Both), R"("a|b")");
     check_lossy(ks::to_json(Odd{3}), "no |");
     check_lossy(ks::to_json(Odd{10}), "rename");
@@ -290,23 +359,44 @@ TEST_CASE("names that read as something else") {
 TEST_CASE("keys that are written alike") {
     check_clean(ks::to_json(std::set<Rounded>{{10}, {20}}), "[1,2]");
     check_clean(ks::to_json(std::multiset<Rounded>{{10}, {11}}), "[1,1]");
-    check_lossy(ks::to_json(std::set<Rounded>{{10}, {11}, {20}}), "both written as 1");
-    check_lossy(ks::to_json(std::map<Rounded, int>{{{10}, 1}, {{11}, 2}}), "both written as 1");
-    check_lossy(ks::to_json(std::set<std::tuple<Cell>>{{{1, 1}}, {{1, 2}}}), R"([{"x":1}])");
+    check_refused(std::set<Rounded>{{10}, {11}, {20}}, "both written as 1");
+    check_refused(std::map<Rounded, int>{{{10}, 1}, {{11}, 2}}, "both written as 1");
+    check_refused(std::set<std::tuple<Cell>>{{{1, 1}}, {{1, 2}}}, R"([{"x":1}])");
 }
 
 TEST_CASE("a kept key never hides a tag or a field") {
-    const auto text = ks::to_json(Thing(Open{2, {{"$type", 1}, {"$TYPE", 2}, {"HP", 3}}}));
-    CHECK(text.warnings().size() == 1);
+    const auto text = ks::to_json(Thing(Open{2, {{"$type", "old"}, {"$TYPE", 2}, {"HP", 3}}}));
     const Open loaded = std::get<Open>(*ks::from_json<Thing>(*text));
     CHECK(loaded.hp == 2);
     CHECK((loaded.rest == ks::value::object{{"$TYPE", 2}, {"HP", 3}}));
+    for (const Thing& clashing : {Thing(Open{2, {{"$type", 1}}}), Thing(Open{2, {{"hp", 3}}})}) {
+        CHECK(ks::to_json(clashing).error().code == errc::duplicate_key);
+        CHECK(ks::to_binary(clashing).error().code == errc::duplicate_key);
+    }
+}
+
+TEST_CASE("an alias that stood beside its field is kept") {
+    const std::string text = R"({"hp":2,"life":3})";
+    check_clean(ks::to_json(*ks::from_json<Renamed>(text)), text);
+    check_clean(ks::to_json(*ks::from_binary<Renamed>(*ks::to_binary(*ks::from_json<Renamed>(text)))), text);
+}
+
+TEST_CASE("an optional that holds null") {
+    check_refused(std::vector<std::optional<std::optional<int>>>{1, std::make_optional<std::optional<int>>()},
+                  "empty it", "/1");
+    check_refused(std::optional<ks::value>(std::in_place), "empty it");
+}
+
+TEST_CASE("a subclass that gives the tag of its base") {
+    using Held = std::shared_ptr<Gear>;
+    check_refused(Held(std::make_shared<FireBlade>()), "told_by");
+    check_clean(ks::to_json(Held(std::make_shared<Torch>())), R"({"torch":{}})");
 }
 
 #if defined(__cpp_rtti)
 TEST_CASE("a derived object that is saved as its base") {
     check_clean(ks::to_json(Actor{}), R"({"hp":1})");
-    check_lossy(ks::to_json<Actor>(Mage{}), "its own type");
+    check_refused<Actor>(Mage{}, "its own type");
 }
 #endif
 

@@ -160,7 +160,7 @@ TEST_CASE("optionals and pointers are null when empty") {
     const std::string text = R"({"first":null,"swords":[{"damage":2},null]})";
     CHECK(*ks::to_json(*ks::from_json<Holder>(text)) == text);
     CHECK(ks::from_json<Holder>("{}")->first == 1);
-    CHECK(warnings_of(ks::to_json(std::optional<std::optional<int>>(std::in_place))) == place(errc::lossy_value, ""));
+    CHECK(failure_of(ks::to_json(std::optional<std::optional<int>>(std::in_place))) == place(errc::lossy_value, ""));
 }
 
 TEST_CASE("a variant has stable tags") {

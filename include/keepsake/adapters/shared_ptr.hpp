@@ -11,7 +11,7 @@
 namespace keepsake::detail {
 
 template <class T>
-    requires(!std::is_array_v<T> && !has_identity<T> && !in_hierarchy<T>)
+    requires(!std::is_array_v<T> && !has_identity<T>)
 struct optional_traits<std::shared_ptr<T>> : shared_traits<T> {};
 
 }  // namespace keepsake::detail

@@ -23,6 +23,7 @@ struct enum_settings {
     bool flags{};
     bool as_numbers{};
     bool closed{};
+    bool open{};
     bool has_fallback{};
     std::uint64_t fallback{};
     bool has_range{};
@@ -46,6 +47,9 @@ template <auto... Values> struct enum_description {
 
     /// A number that no enumerator has is unknown, like a wrong name. By default it is kept.
     [[nodiscard]] constexpr enum_description closed() const { return with(&enum_settings::closed); }
+
+    /// A value with no name is written as its number, also where no name was looked for. It suits ids from mods.
+    [[nodiscard]] constexpr enum_description open() const { return with(&enum_settings::open); }
 
     /// Values are sets of bits, written as `"Fire|Ice"`.
     [[nodiscard]] constexpr enum_description flags() const { return with(&enum_settings::flags); }

@@ -30,7 +30,7 @@ struct extent {
     bool raw = false;
     /// Some bytes are no value, so a read has to look.
     bool checked = false;
-    /// It has an enum that may earn a warning, so a write has to look.
+    /// It has an enum that may not be writable, so a write has to look.
     bool watched = false;
 };
 
@@ -72,7 +72,7 @@ template <class Model> constexpr extent measure() {
                 0,
                 little_endian,
                 is.closed || table.max == 1,
-                is.closed || !(is.flags || is.as_numbers || all_scanned)};
+                is.closed || !(is.flags || is.as_numbers || is.open || all_scanned)};
     } else if constexpr (array_model<Model>) {
         return join({extent_of<typename Model::element>}, fixed_size_of<T>, sizeof(T));
     } else if constexpr (kind == shape::record || kind == shape::tuple) {

@@ -85,7 +85,8 @@ public:
 
     /// Each is about the value at `p`, inside `depth` lists and objects.
     bool absorb(const char* p, std::size_t depth, const result<void>& status);
-    void warn(const char* p, std::size_t depth, std::string_view loss);
+    /// The write may go on after this, and a failure shows when it has finished.
+    void note(const char* p, std::size_t depth, const result<void>& status);
     char* fail(const char* p, std::size_t depth, errc code, std::string_view detail);
     /// The value that nests too deep is the one at `p` or, if it has a fixed size, the one before.
     char* too_deep(const char* p);
@@ -117,7 +118,7 @@ private:
 
 char* pack_repaired(packer& w, char* p, std::string_view text, std::size_t depth);
 char* pack_char_buffer(packer& w, char* p, std::string_view buffer, std::size_t depth);
-void warn_of_enum(packer& w, const char* p, const enum_table& table, std::uint64_t bits, std::size_t depth);
+void check_enum(packer& w, const char* p, const enum_table& table, std::uint64_t bits, std::size_t depth);
 
 /// `out` is empty after a failure and after an exception.
 result<void> pack_document(std::string& out, const void* value, const root_packer& root, const write_options& options);
@@ -140,27 +141,27 @@ KEEPSAKE_COLD KEEPSAKE_ONCE packer::trouble& packer::note_place(const char* p, s
     return *trouble_;
 }
 
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool packer::absorb(const char* p, std::size_t depth, const result<void>& status) {
-    for (const warning& note : status.warnings()) {
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE void packer::note(const char* p, std::size_t depth, const result<void>& status) {
+    if (trouble_ && trouble_->notes.failure) return;
+    for (const warning& one : status.warnings()) {
         auto& [notes, places] = note_place(p, depth);
         if (notes.admit_warning()) {
-            notes.add_admitted(places.size() - 1, note);
+            notes.add_admitted(places.size() - 1, one);
         } else {
             places.pop_back();
         }
     }
-    if (status) return true;
+    if (status) return;
     auto& [notes, places] = note_place(p, depth);
     notes.failure = finding{places.size() - 1, status.error()};
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool packer::absorb(const char* p, std::size_t depth, const result<void>& status) {
+    note(p, depth, status);
+    if (status) return true;
     // What follows is left from an earlier write, and must not be taken for data.
     out_.resize(offset(p));
     return false;
-}
-
-KEEPSAKE_COLD KEEPSAKE_ONCE void packer::warn(const char* p, std::size_t depth, std::string_view loss) {
-    result<void> status;
-    status.warn(make_diagnostic(errc::lossy_value, loss));
-    absorb(p, depth, status);
 }
 
 KEEPSAKE_COLD KEEPSAKE_ONCE char* packer::fail(const char* p, std::size_t depth, errc code, std::string_view detail) {
@@ -212,7 +213,7 @@ KEEPSAKE_ONCE result<void> packer::finish(const char* p) {
             return std::move(what);
         };
     });
-    if (p == nullptr) out_.clear();
+    if (!outcome) out_.clear();
     return outcome;
 }
 
@@ -235,13 +236,13 @@ KEEPSAKE_ONCE char* pack_char_buffer(packer& w, char* p, std::string_view buffer
     });
 }
 
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE void warn_of_enum(packer& w, const char* p, const enum_table& table, std::uint64_t bits,
-                                                  std::size_t depth) {
-    if (table.knows(bits)) return;
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE void check_enum(packer& w, const char* p, const enum_table& table, std::uint64_t bits,
+                                                std::size_t depth) {
+    if (table.knows(bits) || (!table.settings.closed && table.seems_made_of_flags(bits))) return;
     std::string text;
-    write_options unlimited;
+    const write_options unlimited{.context = w.options.context};
     writer json(text, unlimited);
-    w.absorb(p, depth, json.finish(write_enum_by_table(json, json.start(), table, bits)));
+    w.note(p, depth, json.finish(write_enum_by_table(json, json.start(), table, bits)));
 }
 
 KEEPSAKE_ONCE result<void> pack_document(std::string& out, const void* value, const root_packer& root,

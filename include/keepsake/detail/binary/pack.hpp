@@ -46,7 +46,7 @@ KEEPSAKE_INLINE char* store([[maybe_unused]] packer& w, char* p, [[maybe_unused]
             constexpr const enum_table& table = enum_table_of<typename Model::type>;
             const auto bits = static_cast<std::uint64_t>(+load_enum(value));
             if (table.settings.closed ? !table.knows(bits) : table.may_have_missed(bits)) [[unlikely]]
-                warn_of_enum(w, p, table, bits, depth);
+                check_enum(w, p, table, bits, depth);
         }
     }
     return p + known.least;
@@ -82,13 +82,13 @@ template <class Model> char* store_all(packer& w, char* p, const typename Model:
     return p;
 }
 
-/// Calls `pack_one(p, item)` for the items of a container, in the order and with the warning that JSON has.
+/// Calls `pack_one(p, item)` for the items of a container, in the order that JSON has, and refuses the same keys.
 template <class Key, class T, class PackOne>
 KEEPSAKE_INLINE char* pack_items(packer& w, char* p, const T& items, [[maybe_unused]] std::size_t depth,
                                  PackOne pack_one) {
     if constexpr ((unique_set<T> || unique_keys<T>) && !keeps_values_apart<Key>()) {
         const auto compare = [](writer& json, char* at, const void* all, std::size_t inside) {
-            return warn_of_equal_keys<Key>(json, at, *static_cast<const T*>(all), inside), at;
+            return refuse_equal_keys<Key>(json, at, *static_cast<const T*>(all), inside), at;
         };
         if (!w.as_json(p, depth, compare, std::addressof(items))) return nullptr;
     }
@@ -216,6 +216,9 @@ char* pack_variant(packer& w, char* p, const Variant& held, std::size_t depth, s
         return owning_pointer<Variant> ? w.fail(p, depth, errc::unknown_name, complaint::no_tag)
                                        : w.fail(p, depth, errc::invalid_value, complaint::no_value);
     }
+    if constexpr (owning_pointer<Variant>) {
+        if (tags_of<Variant>::is_ambiguous(index)) return w.fail(p, depth, errc::lossy_value, complaint::inherited_tag);
+    }
     p = w.count(p, index);
     return p != nullptr ? alternatives[index](w, p, held, depth) : nullptr;
 }
@@ -230,11 +233,8 @@ template <class Model> char* pack_optional(packer& w, char* p, const typename Mo
                   inner == shape::optional || inner == shape::free_form) {
         // JSON has one null, and the two formats must load alike.
         const std::string_view null = inner == shape::optional ? std::string_view("\0", 1) : "\4null";
-        if (p != nullptr && std::string_view(w.at(start), p) == null) {
-            p = w.at(start);
-            p[-1] = 0;
-            w.warn(p - 1, depth, complaint::holds_null);
-        }
+        if (p != nullptr && std::string_view(w.at(start), p) == null)
+            return w.fail(w.at(start - 1), depth, errc::lossy_value, complaint::holds_null);
     }
     return p;
 }
@@ -249,26 +249,24 @@ template <class Model> char* pack_adapted(packer& w, char* p, const typename Mod
     }
 }
 
-template <class Model>
-KEEPSAKE_INLINE void warn_of_unsaved_members([[maybe_unused]] packer& w, [[maybe_unused]] const char* p,
-                                             [[maybe_unused]] const typename Model::type& value,
-                                             [[maybe_unused]] std::size_t depth) {
-    using T = typename Model::type;
-    if constexpr (Model::kind == shape::sequence || Model::kind == shape::map || Model::kind == shape::bytes) {
-        if constexpr (has_more_than_elements<T>()) w.warn(p, depth, complaint::only_elements);
-    }
+/// Whether the object is of a class that derives from the model's.
+template <class Model> KEEPSAKE_INLINE bool would_slice([[maybe_unused]] const typename Model::type& value) {
 #if defined(KEEPSAKE_RTTI)
-    if constexpr (Model::kind == shape::record && std::is_polymorphic_v<T> && !std::is_final_v<T>) {
-        if (typeid(value) != typeid(T)) w.warn(p, depth, complaint::only_base);
-    }
+    using T = typename Model::type;
+    if constexpr (Model::kind == shape::record && std::is_polymorphic_v<T> && !std::is_final_v<T>)
+        return typeid(value) != typeid(T);
 #endif
+    return false;
 }
 
 template <class Model>
 KEEPSAKE_INLINE char* pack(packer& w, char* p, [[maybe_unused]] const typename Model::type& value, std::size_t depth) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
-    if constexpr (kind >= shape::bytes) warn_of_unsaved_members<Model>(w, p, value, depth);
+    if constexpr (kind == shape::sequence || kind == shape::map || kind == shape::bytes) check_only_elements<T>();
+    if constexpr (std::is_polymorphic_v<T>) {
+        if (would_slice<Model>(value)) return w.fail(p, depth, errc::lossy_value, complaint::only_base);
+    }
     if constexpr (extent_of<Model>.fixed) {
         p = w.room(p, extent_of<Model>.least);
         if (p == nullptr) return nullptr;
@@ -329,7 +327,7 @@ template <class Model>
 char* pack_beside_ids(packer& w, char* p, [[maybe_unused]] const typename Model::type& value, std::string_view json,
                       [[maybe_unused]] std::size_t depth) {
     if constexpr (splits<Model>) {
-        warn_of_unsaved_members<Model>(w, p, value, depth);
+        if (would_slice<Model>(value)) return w.fail(p, depth, errc::lossy_value, complaint::only_base);
         json_items fields(json);
         each_part<Model>(value, [&]<class Part>(Part, const auto& part) {
             if constexpr (may_hold_ids<Part>) {

@@ -53,11 +53,14 @@ template <class Iterator> inline constexpr std::size_t size_of_named_container =
 template <template <class, class> class Iterator, class Pointer, standard_container Inner>
 inline constexpr std::size_t size_of_named_container<Iterator<Pointer, Inner>> = sizeof(Inner);
 
+template <class T> constexpr std::size_t size_of_standard_base() {
+    return size_of_bases<T, std::vector, std::deque, std::list, std::set, std::multiset, std::map, std::multimap,
+                         std::unordered_set, std::unordered_multiset, std::unordered_map, std::unordered_multimap>();
+}
+
 /// The size of the standard container in `T`, where its very type shows, or 0.
 template <class T> constexpr std::size_t size_of_known_container() {
-    constexpr std::size_t base =
-        size_of_bases<T, std::vector, std::deque, std::list, std::set, std::multiset, std::map, std::multimap,
-                      std::unordered_set, std::unordered_multiset, std::unordered_map, std::unordered_multimap>();
+    constexpr std::size_t base = size_of_standard_base<T>();
     return base != 0 ? base : size_of_named_container<iterator_of<T>>;
 }
 
@@ -139,6 +142,24 @@ template <class T> constexpr std::size_t size_of_machinery() {
     return (size + alignof(T) - 1) / alignof(T) * alignof(T);
 }
 
+/// A general-purpose container of another library, whose other members serve its elements, as a hash table's buckets
+/// do.
+template <class T>
+concept manages_its_memory = size_of_standard_base<T>() == 0 && !std::is_aggregate_v<T> && requires(const T& items) {
+    { items.get_allocator() } -> std::convertible_to<typename T::allocator_type>;
+};
+
+/// A list that has room for a fixed number of elements within itself.
+template <class T>
+concept inline_list = std::contiguous_iterator<iterator_of<T>> && !std::is_aggregate_v<T> &&
+                      requires { requires T::max_size() <= sizeof(T) / sizeof(typename T::value_type); };
+
+/// The most that such a list needs: its elements and their count.
+template <class T> constexpr std::size_t size_of_inline_list() {
+    const auto padded = [](std::size_t size) { return (size + alignof(T) - 1) / alignof(T) * alignof(T); };
+    return padded(T::max_size() * sizeof(typename T::value_type)) + padded(sizeof(std::size_t));
+}
+
 struct to_container {
     template <container U> operator U() const&& { only_for_unevaluated_use(); }
 };
@@ -147,6 +168,10 @@ struct to_container {
 template <class T> constexpr bool has_more_than_elements() {
     if constexpr (!container<T> || standard_container<T> || described_by_elements<T>) {
         return false;
+    } else if constexpr (manages_its_memory<T>) {
+        return false;
+    } else if constexpr (inline_list<T>) {
+        return sizeof(T) > size_of_inline_list<T>() + size_of_machinery<T>();
     } else if constexpr (size_of_inner_container<T>() != 0) {
         return sizeof(T) > size_of_inner_container<T>() + size_of_machinery<T>();
     } else if constexpr (std::is_aggregate_v<T>) {
@@ -156,6 +181,13 @@ template <class T> constexpr bool has_more_than_elements() {
     } else {
         return false;
     }
+}
+
+/// Only a write asks, so that a migration can still read what older builds saved of such a type.
+template <class T> constexpr auto check_only_elements() {
+    static_assert(!has_more_than_elements<T>(),
+                  "keepsake: this type has a container's functions, so its other members would be lost; give "
+                  "describe<T> record() or members(...) to save them, or elements_only if they need no saving");
 }
 
 }  // namespace keepsake::detail

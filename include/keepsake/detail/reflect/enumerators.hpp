@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -11,17 +9,10 @@
 #include <type_traits>
 #include <utility>
 
-// clang-format off
-#include <keepsake/detail/core/hide_macros.hpp>
-#include <magic_enum/magic_enum.hpp>
-#include <keepsake/detail/core/restore_macros.hpp>
-// clang-format on
-
 #include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/reflect/enum_scan.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/reflect/describe_enum.hpp>
-
-// The only header that uses magic_enum::detail. The public way to set a range is a specialization, which is the user's.
 
 namespace keepsake::detail {
 
@@ -29,7 +20,7 @@ namespace keepsake::detail {
 struct enum_table {
     name_table names;
     std::span<const std::uint64_t> values;  ///< In the order of the names, which is ascending as unsigned.
-    enum_settings settings;                 ///< `low` and `high` are the range that was scanned.
+    enum_settings settings;                 ///< `low` and `high` are the main range that was scanned.
     bool complete;                          ///< Every value was tried, or the description states the range.
     std::int64_t min;                       ///< Of the underlying type.
     std::uint64_t max;
@@ -64,6 +55,24 @@ struct enum_table {
         const auto number = static_cast<std::int64_t>(bits);
         return number < settings.low || number > settings.high;
     }
+
+    /// An enum that names only "none", as 0 or as all ones, is a type for ids.
+    [[nodiscard]] constexpr bool seems_an_id() const {
+        std::size_t others = 0;
+        for (const std::uint64_t value : values) others += value != 0 && value != max && value != ~std::uint64_t{};
+        return others == 0;
+    }
+
+    /// Whether most names are of single bits, and this value is some of those together.
+    [[nodiscard]] constexpr bool seems_made_of_flags(std::uint64_t bits) const {
+        std::size_t singles = 0;
+        for (const std::uint64_t value : values) {
+            if ((value & (value - 1)) != 0 && value != static_cast<std::uint64_t>(min)) continue;
+            ++singles;
+            bits &= ~value;
+        }
+        return bits == 0 && 2 * singles > values.size();
+    }
 };
 
 template <class E> constexpr auto enum_description_of() {
@@ -76,43 +85,56 @@ template <class E> constexpr auto enum_description_of() {
 
 template <class E> class enumerators_of {
     using underlying = std::underlying_type_t<E>;
-    using subtype = magic_enum::detail::enum_subtype;
     static constexpr auto description = enum_description_of<E>();
     static constexpr auto min = static_cast<std::int64_t>(+(std::numeric_limits<underlying>::min)());
     static constexpr auto max = static_cast<std::uint64_t>((std::numeric_limits<underlying>::max)());
 
+    static constexpr value_range main_range = [] {
+        if constexpr (description.settings.has_range) {
+            constexpr value_range declared = range_within<E>(description.settings.low, description.settings.high);
+            constexpr bool fits = declared.size() > 0 && declared.size() <= longest_scan;
+            static_assert(fits, "keepsake: an enum's range spans 1 to 4096 values; list far ones with enumerator<...>");
+            return fits ? declared : value_range{};
+        } else {
+            return range_around_zero<E>();
+        }
+    }();
+
     static constexpr enum_settings settings = [] {
         enum_settings out = description.settings;
-        if (!out.has_range) {
-            out.low = sizeof(E) == 1 ? -128 : magic_enum::detail::range_min<E>::value;
-            out.high = sizeof(E) == 1 ? 255 : magic_enum::detail::range_max<E>::value;
-        }
-        if (out.low < min) out.low = static_cast<int>(min);
-        if (std::cmp_greater(out.high, max)) out.high = static_cast<int>(max);
+        out.low = main_range.low;
+        out.high = main_range.high;
         return out;
     }();
 
-    static constexpr auto scan_range() {
-        constexpr std::int64_t size = std::int64_t{settings.high} - settings.low + 1;
-        constexpr bool fits = size > 0 && size <= 4096;
-        static_assert(fits, "keepsake: an enum's range spans 1 to 4096 values; list far ones with enumerator<...>");
-        return magic_enum::detail::values<E, subtype::common, fits ? static_cast<std::size_t>(size) : 1,
-                                          settings.low>();
-    }
+    static constexpr bool is_complete = settings.has_range || sizeof(E) == 1;
 
-    static constexpr auto scan_bits() {
-        if constexpr (settings.flags) {
-            return magic_enum::detail::values<E, subtype::flags, sizeof(E) * 8, 0>();
+    /// Each array of enumerators that the search has found. They may overlap.
+    template <const auto&... Found> struct finds {
+        static constexpr std::size_t size = (Found.size() + ...);
+    };
+
+    template <class Same = E>
+    static constexpr auto groups = find_groups<Same, main_range.low, main_range.high>(group_starts{});
+
+    static constexpr auto search() {
+        constexpr int low = main_range.low;
+        constexpr int high = main_range.high;
+        if constexpr (is_complete && !settings.flags) {
+            return finds<enumerators_in<E, low, high>>{};
+        } else if constexpr (is_complete || main_range.size() >= longest_scan) {
+            return finds<enumerators_in<E, low, high>, single_bit_enumerators<E>>{};
         } else {
-            return std::array<E, 0>{};
+            return []<std::size_t... I>(std::index_sequence<I...>) {
+                return finds<enumerators_in<E, low, high>,
+                             enumerators_in<E, groups<>.first[I].low, groups<>.first[I].high>...,
+                             single_bit_enumerators<E>, marker_enumerators<E>>{};
+            }(std::make_index_sequence<groups<>.second>{});
         }
     }
 
-    static constexpr auto in_range = scan_range();
-    static constexpr auto single_bits = scan_bits();
-
     struct sorted_list {
-        static constexpr std::size_t capacity = in_range.size() + single_bits.size() + description.listed.size();
+        static constexpr std::size_t capacity = decltype(search())::size + description.listed.size();
         std::array<std::uint64_t, capacity> values{};
         std::array<std::string_view, capacity> names{};
         std::size_t size{};
@@ -131,18 +153,27 @@ template <class E> class enumerators_of {
     };
 
     template <const auto& Found, std::size_t... I>
-    static constexpr void add_found([[maybe_unused]] sorted_list& list, std::index_sequence<I...> /*indices*/) {
-        const std::array<std::string_view, sizeof...(I)> names{magic_enum::enum_name<Found[I]>()...};
-        for (std::size_t i = 0; i < names.size(); ++i) list.add(enum_bits(Found[i]), names[i]);
+    static constexpr void add_found([[maybe_unused]] sorted_list& list, bool negative,
+                                    std::index_sequence<I...> /*indices*/) {
+        const std::array<std::string_view, sizeof...(I)> names{enumerator_name<Found[I]>()...};
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            const std::uint64_t bits = enum_bits(Found[i]);
+            if ((static_cast<std::int64_t>(bits) < 0) == negative) list.add(bits, names[i]);
+        }
+    }
+
+    /// Negative values sort last, so they are added last, and the list seldom has to make room.
+    template <const auto&... Found> static constexpr void add_all(sorted_list& list, finds<Found...> /*finds*/) {
+        for (const bool negative : {false, true})
+            (add_found<Found>(list, negative, std::make_index_sequence<Found.size()>{}), ...);
     }
 
     template <auto... Listed> static constexpr sorted_list collect(const enum_description<Listed...>& /*listed*/) {
         static_assert((std::is_same_v<decltype(Listed), E> && ...),
                       "keepsake: an enumerator<...> in this describe<T> belongs to another enum");
         sorted_list list;
-        add_found<in_range>(list, std::make_index_sequence<in_range.size()>{});
-        add_found<single_bits>(list, std::make_index_sequence<single_bits.size()>{});
-        (list.add(enum_bits(Listed), magic_enum::enum_name<Listed>()), ...);
+        add_all(list, search());
+        (list.add(enum_bits(Listed), enumerator_name<Listed>()), ...);
         return list;
     }
 
@@ -167,7 +198,7 @@ public:
         return {names_of<enumerators_of>::table,
                 std::span<const std::uint64_t>(found.values).first(found.size),
                 settings,
-                settings.has_range || sizeof(E) == 1,
+                is_complete,
                 min,
                 max};
     }
@@ -177,14 +208,9 @@ template <class E> inline constexpr enum_table enum_table_of = enumerators_of<E>
 
 /// Whether an enumerator that the enum's table lacks has a value from `Low` to `High`.
 template <class E, std::int64_t Low, std::int64_t High> constexpr bool has_missed_name() {
-    constexpr const enum_table& table = enum_table_of<E>;
-    constexpr auto low = (std::max<std::int64_t>)({Low, table.min, INT_MIN});
-    constexpr auto high = (std::min)(High, static_cast<std::int64_t>((std::min<std::uint64_t>)(table.max, INT_MAX)));
-    if constexpr (low <= high) {
-        constexpr auto common = magic_enum::detail::enum_subtype::common;
-        for (const E found : magic_enum::detail::values<E, common, std::size_t{high - low + 1}, int{low}>()) {
-            if (!table.knows(enum_bits(found))) return true;
-        }
+    constexpr value_range range = range_within<E>(Low, High);
+    for (const E found : enumerators_in<E, range.low, range.high>) {
+        if (!enum_table_of<E>.knows(enum_bits(found))) return true;
     }
     return false;
 }

@@ -123,7 +123,7 @@ template <class T> struct shared_traits {
 
 /// For other types it is opt-in, as their sharing is lost.
 template <class T>
-    requires has_identity<T> || in_hierarchy<T>
+    requires has_identity<T>
 struct optional_traits<std::shared_ptr<T>> : shared_traits<T> {};
 
 template <class Pointer> using pointee_of = std::remove_const_t<typename std::pointer_traits<Pointer>::element_type>;

@@ -138,6 +138,33 @@ class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
 #endif
     }
 
+    static constexpr bool uses_teller = is_told && !(has_rtti && std::is_polymorphic_v<Class>);
+
+    static std::size_t index_by_tag(const Class& object) {
+        const auto& tag = call_on(hierarchy::description.teller, static_cast<const typename hierarchy::root&>(object));
+        return std::string_view(tag).empty() ? other : names_of<tags_of<Pointer>>::table.find_written(tag);
+    }
+
+    /// Whether `T` derives from `Base`, and a new one gives the tag of `Base`.
+    template <class T, class Base> static bool inherits_tag() {
+        if constexpr (std::is_base_of_v<Base, T> && !std::is_same_v<Base, T> &&
+                      (has_maker<T> || std::is_default_constructible_v<T>)) {
+            return index_by_tag(*blank_holder<T>()) == index_among<Base, Alternatives...>();
+        } else {
+            return false;
+        }
+    }
+
+    /// One object of each subclass is made to find out, the first time.
+    template <class Base> static bool is_tag_inherited() {
+        if constexpr ((0 + ... + int{std::is_base_of_v<Base, Alternatives>}) > 1) {
+            static const bool is_inherited = (inherits_tag<Alternatives, Base>() || ...);
+            return is_inherited;
+        } else {
+            return false;
+        }
+    }
+
 public:
     static constexpr bool valid = validate();
     static constexpr std::size_t count = sizeof...(Alternatives);
@@ -152,12 +179,19 @@ public:
 
     /// `no_index` for an object of a class that is not listed.
     static std::size_t index(const Pointer& pointer) {
-        if constexpr (is_told && !(has_rtti && std::is_polymorphic_v<Class>)) {
-            const auto& tag =
-                call_on(hierarchy::description.teller, static_cast<const typename hierarchy::root&>(*pointer));
-            return std::string_view(tag).empty() ? other : names_of<tags_of<Pointer>>::table.find_written(tag);
+        if constexpr (uses_teller) {
+            return index_by_tag(*pointer);
         } else {
             return index_by_type(*pointer);
+        }
+    }
+
+    /// Whether an object with this index may be of a subclass.
+    static bool is_ambiguous([[maybe_unused]] std::size_t told) {
+        if constexpr (uses_teller) {
+            return ((told == index_among<Alternatives, Alternatives...>() && is_tag_inherited<Alternatives>()) || ...);
+        } else {
+            return false;
         }
     }
 

@@ -203,12 +203,14 @@ private:
             return w.finish(member_type.write(w, w.start(), member, 0));
         };
         const result<void> written = write_to(text, first);
-        if (!written || !write_to(again, second) || text != again) return;
-        if (member_type.has_links && !without_ids(text)) return;
         outline_part& part = nodes[at].parts[field];
-        for (const warning& note : written.warnings()) {
+        const auto note_missed_name = [&](const diagnostic& note) {
             if (note.code == errc::unnamed_value && note.path.empty()) nodes[part.node].seems_to_miss_names = true;
-        }
+        };
+        if (!written) return note_missed_name(written.error());
+        if (!write_to(again, second) || text != again) return;
+        if (member_type.has_links && !without_ids(text)) return;
+        for (const warning& note : written.warnings()) note_missed_name(note);
         if (text != own_initial(nodes[part.node])) part.initial = std::move(text);
     }
 

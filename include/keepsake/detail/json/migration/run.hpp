@@ -12,6 +12,7 @@
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/migration/callback.hpp>
 #include <keepsake/detail/json/migration/holes.hpp>
+#include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/json/text.hpp>
 
 namespace keepsake::detail {
@@ -76,10 +77,11 @@ KEEPSAKE_ONCE result<void> rewrite(std::string& json, text_reader read, text_wri
                                    json_style style) {
     result<void> old = read_padded(read, json, options);
     if (!old) return old;
-    return followed_by(
-        old,
-        write(json,
-              {.dialect = style.dialect, .enums = style.enums, .context = options.context, .limits = options.limits}));
+    const between_versions step;
+    write_options how{
+        .dialect = style.dialect, .enums = style.enums, .context = options.context, .limits = options.limits};
+    how.context.add(step);
+    return followed_by(old, write(json, how));
 }
 
 /// Says which step `outcome` is of. Places in migrated text are not places in the file, so only the path is kept.

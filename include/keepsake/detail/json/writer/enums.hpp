@@ -16,7 +16,7 @@ namespace keepsake::detail {
 char* write_enum_by_table(writer& w, char* p, const enum_table& table, std::uint64_t bits);
 
 /// The number from `position` to `p` will stand in quotes, where a name outranks it.
-void warn_if_name(writer& w, std::size_t position, const char* p, const enum_table& table);
+void refuse_if_name(writer& w, std::size_t position, const char* p, const enum_table& table);
 
 template <class E> KEEPSAKE_INLINE char* write_enum(writer& w, char* p, const E& value) {
     constexpr const enum_table& table = enum_table_of<E>;
@@ -30,17 +30,18 @@ inline char* write_enum_number(char* p, const enum_table& table, std::uint64_t b
     return table.min < 0 ? write_integer(p, static_cast<std::int64_t>(bits)) : write_integer(p, bits);
 }
 
-KEEPSAKE_ONCE void warn_if_name(writer& w, std::size_t position, const char* p, const enum_table& table) {
+KEEPSAKE_ONCE void refuse_if_name(writer& w, std::size_t position, const char* p, const enum_table& table) {
     if (w.failed() || table.names.find({w.at(position), w.offset(p) - position}) == name_table::none) return;
-    w.warn(position, errc::lossy_value,
-           "this number is also an enumerator's name or alias, and will read back as that; rename the enumerator");
+    w.fail(w.at(position), errc::lossy_value,
+           "this number is also an enumerator's name or alias, and would read back as that; rename the enumerator");
 }
 
 inline char* write_flag_name(writer& w, std::size_t position, char* p, std::string_view name) {
-    if (name.find_first_of("|,") != std::string_view::npos || name.starts_with(' ') || name.ends_with(' ')) {
-        w.warn(position, errc::lossy_value,
+    if (!w.failed() &&
+        (name.find_first_of("|,") != std::string_view::npos || name.starts_with(' ') || name.ends_with(' '))) {
+        w.fail(w.at(position), errc::lossy_value,
                concat({"the flag ", in_quotes(name),
-                       " will not read back beside others; give it a name with no |, comma or outer space"}));
+                       " would not read back beside others; give it a name with no |, comma or outer space"}));
     }
     return w.append(p, name);
 }
@@ -62,7 +63,7 @@ inline char* write_flags(writer& w, char* p, const enum_table& table, std::uint6
         p = w.append(p, "|");
         const std::size_t number = w.offset(p);
         p = write_enum_number(p, table, rest);
-        warn_if_name(w, number, p, table);
+        refuse_if_name(w, number, p, table);
     }
     return put(p, "\"");
 }
@@ -87,6 +88,20 @@ inline char* write_dotnet_flags(writer& w, char* p, const enum_table& table, std
     return put(p, "\"");
 }
 
+/// A value that may have a name which was not found. As a number it would load as another once the enumerators move.
+KEEPSAKE_COLD inline void judge_far_value(writer& w, const char* p, const enum_table& table, std::uint64_t bits) {
+    if (table.settings.open || table.seems_made_of_flags(bits)) return;
+    const std::string detail =
+        concat({"no name was found for this enum value, which is outside ", std::to_string(table.settings.low), " to ",
+                std::to_string(table.settings.high),
+                "; give its enumeration(...) an enumerator<...> or a wider .range(), or .open() if it has no name"});
+    if (table.seems_an_id() || w.options.context.find<between_versions>() != nullptr) {
+        w.warn(w.offset(p), errc::unnamed_value, detail);
+    } else {
+        w.fail(p, errc::unnamed_value, detail);
+    }
+}
+
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_enum_by_table(writer& w, char* p, const enum_table& table,
                                                           std::uint64_t bits) {
     const bool by_name = w.enum_names && !table.settings.as_numbers;
@@ -95,13 +110,9 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_enum_by_table(writer& w, char* p, co
         return by_name ? write_string(w, p, table.names.name(index)) : write_enum_number(p, table, bits);
     }
     if (table.settings.closed && !table.knows(bits)) {
-        w.warn(w.offset(p), errc::lossy_value,
-               "no enumerator has this value, so the closed enum will not read it back");
+        w.fail(p, errc::lossy_value, "no enumerator has this value, so the closed enum would not read it back");
     } else if (by_name && !table.settings.flags && table.may_have_missed(bits)) {
-        w.warn(w.offset(p), errc::unnamed_value,
-               concat({"the enum value was saved as a number, as names are only looked for from ",
-                       std::to_string(table.settings.low), " to ", std::to_string(table.settings.high),
-                       "; give its enumeration(...) an enumerator<...>, a wider .range() or .as_numbers()"}));
+        judge_far_value(w, p, table, bits);
     }
     if (!by_name || !table.settings.flags) return write_enum_number(p, table, bits);
     return (w.options.dialect == dialect::newtonsoft ? write_dotnet_flags : write_flags)(w, p, table, bits);

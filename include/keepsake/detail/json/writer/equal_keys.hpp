@@ -13,7 +13,8 @@
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
 
-// Keys that differ in a set or a map can be written alike, through an adapter or a skipped member. They load as one.
+// Keys that differ in a set or a map can be written alike, through an adapter or a skipped member. They would load as
+// one.
 
 namespace keepsake::detail {
 
@@ -41,12 +42,12 @@ template <class Model, int Levels = 3> constexpr bool keeps_values_apart() {
 }
 
 /// `text` holds the keys side by side, and `ends` where each one ends.
-void warn_of_equal_texts(writer& w, const char* p, std::string_view text, const std::vector<std::size_t>& ends);
+void refuse_equal_texts(writer& w, const char* p, std::string_view text, const std::vector<std::size_t>& ends);
 
 /// For a set or a map with unique keys, which is about to be written at `p`.
 template <class Key, class Container>
-KEEPSAKE_INLINE void warn_of_equal_keys([[maybe_unused]] writer& w, [[maybe_unused]] const char* p,
-                                        [[maybe_unused]] const Container& items, [[maybe_unused]] std::size_t depth) {
+KEEPSAKE_INLINE void refuse_equal_keys([[maybe_unused]] writer& w, [[maybe_unused]] const char* p,
+                                       [[maybe_unused]] const Container& items, [[maybe_unused]] std::size_t depth) {
     if constexpr (!keeps_values_apart<Key>()) {
         if (items.size() < 2 || w.is_trial || w.failed()) return;
         std::string text;
@@ -64,14 +65,14 @@ KEEPSAKE_INLINE void warn_of_equal_keys([[maybe_unused]] writer& w, [[maybe_unus
             ends.push_back(trial.offset(at));
         }
         // Any error comes up again when the key is written in earnest.
-        if (!trial.failed()) warn_of_equal_texts(w, p, text, ends);
+        if (!trial.failed()) refuse_equal_texts(w, p, text, ends);
     }
 }
 
 #if defined(KEEPSAKE_BODIES)
 
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE void warn_of_equal_texts(writer& w, const char* p, std::string_view text,
-                                                         const std::vector<std::size_t>& ends) {
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE void refuse_equal_texts(writer& w, const char* p, std::string_view text,
+                                                        const std::vector<std::size_t>& ends) {
     std::vector<std::string_view> keys;
     keys.reserve(ends.size());
     std::size_t start = 0;
@@ -82,9 +83,9 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE void warn_of_equal_texts(writer& w, const char* 
     std::sort(keys.begin(), keys.end());
     const auto twice = std::adjacent_find(keys.begin(), keys.end());
     if (twice == keys.end()) return;
-    w.warn(w.offset(p), errc::lossy_value,
+    w.fail(p, errc::lossy_value,
            concat({"two keys are both written as ", excerpt(*twice),
-                   ", so only one will read back; make the key's adapter or description keep them apart"}));
+                   ", so only one would read back; make the key's adapter or description keep them apart"}));
 }
 
 #endif

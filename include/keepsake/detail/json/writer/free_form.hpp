@@ -79,11 +79,14 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_kept_keys(writer& w, char* p, const 
                                                       std::size_t depth) {
     for (const value::member& member : kept) {
         const bool is_tag = !tag_key.empty() && member.key == tag_key;
-        if (is_tag || fields.find(member.key) != name_table::none) {
-            w.warn(w.offset(p), errc::duplicate_key,
-                   concat({"the kept key ", in_quotes(member.key), " was left out, as ",
-                           is_tag ? "the variant's tag" : "a field", " has that name"}));
-            continue;
+        // The object was read outside its variant, and the tag that it has now takes the place of the old one.
+        if (is_tag && member.value.as_string() != nullptr) continue;
+        // An alias yields to its field's own key, and so is kept again by the next load.
+        const std::size_t field = fields.find(member.key);
+        if (is_tag || (field != name_table::none && fields.name(field) == member.key)) {
+            w.fail(p, errc::duplicate_key,
+                   concat({"the kept key ", in_quotes(member.key), " cannot be saved, as ",
+                           is_tag ? "the variant's tag" : "a field", " has that name; erase or rename it"}));
         }
         p = w.room(p);
         *p++ = std::exchange(opener, ',');

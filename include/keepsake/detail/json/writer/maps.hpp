@@ -51,7 +51,8 @@ template <class Model> char* write_as_object(writer& w, char* p, const typename 
         at = write_value<typename Model::key>(w, at, entry.first, depth + 1);
         using key = unadapted<typename Model::key>;
         if constexpr (key::kind == shape::enumeration) {
-            if (!w.failed() && *w.at(position) != '"') warn_if_name(w, position, at, enum_table_of<typename key::type>);
+            if (!w.failed() && *w.at(position) != '"')
+                refuse_if_name(w, position, at, enum_table_of<typename key::type>);
         } else if constexpr (key::kind == shape::boolean) {
             // As keys, .NET has `True` and `1` for `true` and `1.0`.
             if (!w.failed()) *w.at(position) = *w.at(position) == 't' ? 'T' : 'F';
@@ -105,7 +106,7 @@ template <class Model> char* write_as_keyed(writer& w, char* p, const typename M
 
 template <class Model> char* write_map(writer& w, char* p, const typename Model::type& map, std::size_t depth) {
     constexpr map_form form = Model::layout::form;
-    if constexpr (unique_keys<typename Model::type>) warn_of_equal_keys<typename Model::key>(w, p, map, depth);
+    if constexpr (unique_keys<typename Model::type>) refuse_equal_keys<typename Model::key>(w, p, map, depth);
     if constexpr (form == map_form::keyed) {
         return write_as_keyed<Model>(w, p, map, depth);
     } else if constexpr (form == map_form::parallel) {

@@ -114,9 +114,7 @@ char* write_object(writer& w, char* p, const T& object, std::size_t depth, std::
 template <class T> char* write_record(writer& w, char* p, const T& object, std::size_t depth) {
 #if defined(KEEPSAKE_RTTI)
     if constexpr (std::is_polymorphic_v<T> && !std::is_final_v<T>) {
-        if (typeid(object) != typeid(T)) {
-            w.warn(w.offset(p), errc::lossy_value, complaint::only_base);
-        }
+        if (typeid(object) != typeid(T)) w.fail(p, errc::lossy_value, complaint::only_base);
     }
 #endif
     if constexpr (has_identity<T>) {

@@ -26,7 +26,7 @@ namespace keepsake::detail {
 template <class Model>
 KEEPSAKE_NOINLINE char* write_sequence(writer& w, char* p, const typename Model::type& items, std::size_t depth) {
     using element = typename Model::element;
-    if constexpr (unique_set<typename Model::type>) warn_of_equal_keys<element>(w, p, items, depth);
+    if constexpr (unique_set<typename Model::type>) refuse_equal_keys<element>(w, p, items, depth);
     return write_items<element>(w, p, items, depth, '[', [&](char* at, const typename element::type& item) {
         return write_value<element>(w, at, item, depth + 1);
     });
@@ -61,7 +61,9 @@ template <class Model> char* write_optional(writer& w, char* p, const typename M
     }
     if ((inner == shape::optional || inner == shape::reference || inner == shape::free_form) && !w.failed() &&
         *w.at(position) == 'n') {
-        w.warn(position, errc::lossy_value, complaint::holds_null);
+        // A weak pointer may expire at any time, and either way there is no object.
+        if constexpr (is_instance<typename element::type, std::weak_ptr>) return p;
+        w.fail(w.at(position), errc::lossy_value, complaint::holds_null);
     }
     return p;
 }
@@ -106,11 +108,7 @@ KEEPSAKE_INLINE char* write_value([[maybe_unused]] writer& w, char* p,
                                   [[maybe_unused]] std::size_t depth) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
-    if constexpr (kind == shape::sequence || kind == shape::map || kind == shape::bytes) {
-        if constexpr (has_more_than_elements<T>()) {
-            w.warn(w.offset(p), errc::lossy_value, complaint::only_elements);
-        }
-    }
+    if constexpr (kind == shape::sequence || kind == shape::map || kind == shape::bytes) check_only_elements<T>();
     if constexpr (kind == shape::boolean) {
         return write_boolean(p, value);
     } else if constexpr (kind == shape::integer) {

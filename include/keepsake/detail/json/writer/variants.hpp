@@ -123,6 +123,9 @@ char* write_variant(writer& w, char* p, const Variant& variant, std::size_t dept
     if (!w.may_open(p, depth)) return p;
     static constexpr std::array writers{&write_alternative<Variant, I>...};
     const std::size_t index = tags_of<Variant>::index(variant);
+    if constexpr (owning_pointer<Variant>) {
+        if (tags_of<Variant>::is_ambiguous(index)) return w.fail(p, errc::lossy_value, complaint::inherited_tag), p;
+    }
     if (index < writers.size()) return writers[index](w, p, variant, depth);
     w.fail(p, owning_pointer<Variant> ? errc::unknown_name : errc::invalid_value,
            owning_pointer<Variant> ? complaint::no_tag : complaint::no_value);

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+// clang-format off
+#include <keepsake/detail/core/hide_macros.hpp>
+#include <magic_enum/magic_enum.hpp>
+#include <keepsake/detail/core/restore_macros.hpp>
+// clang-format on
+
+// C++20 cannot list an enum's names, so values are tried one by one, and each try costs the compiler time. The search
+// starts around zero and at round numbers, and goes on for as long as it finds names.
+//
+// The only header that uses magic_enum::detail. The public way to set a range is a specialization, which is the user's.
+
+namespace keepsake::detail {
+
+/// The values from `low` to `high`. There are none by default.
+struct value_range {
+    int low = 0;
+    int high = -1;
+
+    [[nodiscard]] constexpr std::int64_t size() const { return std::int64_t{high} - low + 1; }
+    [[nodiscard]] constexpr bool has(int value) const { return low <= value && value <= high; }
+};
+
+/// The most values in one range.
+inline constexpr int longest_scan = 4096;
+
+/// The values from `low` to `high` that fit both `E` and an `int`.
+template <class E> constexpr value_range range_within(std::int64_t low, std::int64_t high) {
+    using limits = std::numeric_limits<std::underlying_type_t<E>>;
+    const auto most = static_cast<std::int64_t>((std::min<std::uint64_t>)(+(limits::max)(), INT_MAX));
+    low = (std::max<std::int64_t>)({low, static_cast<std::int64_t>(+(limits::min)()), INT_MIN});
+    high = (std::min)(high, most);
+    return low <= high ? value_range{static_cast<int>(low), static_cast<int>(high)} : value_range{};
+}
+
+/// The enumerators in a range, ascending.
+template <class E, int Low, int High> constexpr auto scan() {
+    if constexpr (Low <= High) {
+        return magic_enum::detail::values<E, magic_enum::detail::enum_subtype::common,
+                                          static_cast<std::size_t>(High - Low) + 1, Low>();
+    } else {
+        return std::array<E, 0>{};
+    }
+}
+template <class E, int Low, int High> inline constexpr auto enumerators_in = scan<E, Low, High>();
+
+template <class E>
+inline constexpr auto single_bit_enumerators =
+    magic_enum::detail::values<E, magic_enum::detail::enum_subtype::flags, sizeof(E) * 8, 0>();
+
+template <auto Enumerator> constexpr std::string_view enumerator_name() { return magic_enum::enum_name<Enumerator>(); }
+
+template <class E, auto Value> constexpr bool has_name_at() {
+    using number = std::underlying_type_t<E>;
+    if constexpr (std::cmp_less(Value, +(std::numeric_limits<number>::min)()) ||
+                  std::cmp_greater(Value, +(std::numeric_limits<number>::max)())) {
+        return false;
+    } else {
+        return magic_enum::detail::is_valid<E, static_cast<number>(Value)>();
+    }
+}
+
+/// A search ends after this many values with no name.
+inline constexpr int scan_step = 64;
+
+/// How far a search gets from `Edge`, upwards if `Direction` is 1 and downwards if it is -1, within `Room` values.
+template <class E, int Edge, int Direction, int Room> constexpr int search_from() {
+    constexpr std::int64_t edge = Edge;
+    constexpr value_range next =
+        Direction > 0 ? range_within<E>(edge + 1, edge + scan_step) : range_within<E>(edge - scan_step, edge - 1);
+    constexpr int reached = Direction > 0 ? next.high : next.low;
+    if constexpr (next.size() == 0 || Room < scan_step) {
+        return Edge;
+    } else if constexpr (enumerators_in<E, next.low, next.high>.empty()) {
+        return reached;
+    } else {
+        return search_from<E, reached, Direction, Room - scan_step>();
+    }
+}
+
+/// Where an enum with no `.range()` is searched first. Most end far from either edge, and cost no more than that.
+template <class E> constexpr value_range range_around_zero() {
+    constexpr value_range start = sizeof(E) == 1 ? range_within<E>(-128, 255)
+                                                 : range_within<E>(magic_enum::detail::range_min<E>::value,
+                                                                   magic_enum::detail::range_max<E>::value);
+    constexpr const auto& found = enumerators_in<E, start.low, start.high>;
+    constexpr int room = longest_scan - static_cast<int>(start.size());
+    value_range all = start;
+    if constexpr (sizeof(E) != 1 && !found.empty()) {
+        constexpr auto first = static_cast<int>(found.front());
+        constexpr auto last = static_cast<int>(found.back());
+        if constexpr (first < 0 && first - start.low < scan_step) all.low = search_from<E, start.low, -1, room>();
+        if constexpr (start.high - last < scan_step) all.high = search_from<E, start.high, 1, room>();
+    }
+    return all;
+}
+
+/// Where people start a group of enumerators. Each is tried, and so is the value after it.
+using group_starts = std::integer_sequence<int, -1000, -500, -300, -200, 150, 200, 250, 0x100, 300, 400, 500, 0x200,
+                                           600, 700, 800, 900, 1000, 0x400, 2000, 3000, 4000, 0x1000, 5000, 6000, 7000,
+                                           8000, 9000, 10000, 20000, 0x10000, 100000>;
+
+template <class E, int Start, int Low, int High> constexpr value_range group_at() {
+    if constexpr (value_range{Low, High}.has(Start)) {
+        return {};
+    } else if constexpr (!has_name_at<E, Start>() && !has_name_at<E, Start + 1>()) {
+        return {};
+    } else if constexpr (Start > 0 && (Start & (Start - 1)) == 0 && !has_name_at<E, Start + 1>()) {
+        // One flag of many, which is found with the other single bits.
+        return {};
+    } else {
+        return {search_from<E, Start, -1, 1024>(), search_from<E, Start, 1, 1024>()};
+    }
+}
+
+/// The groups beyond the range from `Low` to `High`: ascending and apart, and how many there are.
+template <class E, int Low, int High, int... Starts>
+constexpr auto find_groups(std::integer_sequence<int, Starts...> /*starts*/) {
+    std::array<value_range, sizeof...(Starts)> groups{};
+    std::size_t count = 0;
+    for (value_range next : {group_at<E, Starts, Low, High>()...}) {
+        if (next.size() == 0) continue;
+        if (next.high > High) next.low = (std::max)(next.low, High + 1);
+        if (next.low < Low) next.high = (std::min)(next.high, Low - 1);
+        if (count != 0 && groups[count - 1].has(next.low)) {
+            groups[count - 1].high = (std::max)(groups[count - 1].high, next.high);
+        } else {
+            groups[count++] = next;
+        }
+    }
+    return std::pair(groups, count);
+}
+
+/// The enumerators among these values.
+template <class E, auto... Values> constexpr auto enumerators_among() {
+    using number = std::underlying_type_t<E>;
+    std::array<E, (std::size_t{} + ... + std::size_t{has_name_at<E, Values>()})> found{};
+    std::size_t count = 0;
+    ((has_name_at<E, Values>() ? void(found[count++] = static_cast<E>(static_cast<number>(Values))) : void()), ...);
+    return found;
+}
+
+/// Those at the values that people give to "none" or "unknown".
+template <class E>
+inline constexpr auto marker_enumerators =
+    enumerators_among<E, 0xFF, 999, 9999, 0xFFFF, -999, +(std::numeric_limits<std::underlying_type_t<E>>::max)()>();
+
+}  // namespace keepsake::detail
