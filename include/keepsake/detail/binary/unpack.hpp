@@ -103,8 +103,8 @@ template <class T> const char* unpack_bytes(unpacker& c, const char* p, T& out) 
     std::string_view bytes;
     p = take_run(p, c.end, bytes);
     if (p == nullptr || (fixed_list<T> && bytes.size() != std::size(out))) return nullptr;
-    bytes.copy(static_cast<char*>(room_for_bytes(out, bytes.size(), c.options)), bytes.size());
-    return p;
+    const auto room = room_for_bytes(out, bytes.size(), c.options);
+    return room ? (bytes.copy(static_cast<char*>(*room), bytes.size()), p) : nullptr;
 }
 
 /// Checks and copies a long list in pieces that stay in the cache.
@@ -137,9 +137,7 @@ KEEPSAKE_NOINLINE const char* unpack_list(unpacker& c, const char* p, typename M
     p = c.length(p, each.least, count);
     if (p == nullptr) return nullptr;
     make_empty(out, c.options);
-    if constexpr (requires { out.max_size(); }) {
-        if (count > out.max_size()) return nullptr;
-    }
+    if (count > most_elements(out)) return nullptr;
     if constexpr (has_capacity<T>) out.reserve(count);
     constexpr bool resizes = plainly_constructed<typename element::type> && requires { out.resize(count); };
     if constexpr (resizes && raw_list<Model>) {
@@ -152,8 +150,13 @@ KEEPSAKE_NOINLINE const char* unpack_list(unpacker& c, const char* p, typename M
                 detail::append(out, {});
                 p = unpack<element>(c, p, out.back(), depth + 1);
             } else {
-                add_element(out, {},
-                            [&](auto& item) { return (p = unpack<element>(c, p, item, depth + 1)) != nullptr; });
+                add_element(out, {}, [&](auto& item) {
+                    p = unpack<element>(c, p, item, depth + 1);
+                    if constexpr (confused_by_nan<T, element>) {
+                        if (p != nullptr && holds_nan<element>(item, c.options.context)) p = nullptr;
+                    }
+                    return p != nullptr;
+                });
             }
         }
         return p;
@@ -291,8 +294,6 @@ KEEPSAKE_INLINE const char* unpack([[maybe_unused]] unpacker& c, [[maybe_unused]
 template <class Model> const char* unpack_erased(unpacker& c, const char* p, void* out, std::size_t depth) {
     return unpack<Model>(c, p, *static_cast<typename Model::type*>(out), depth);
 }
-
-template <class T> void reserve_erased(void* list, std::size_t count) { static_cast<T*>(list)->reserve(count); }
 
 /// What the general path needs of a type, beside the JSON reader's table.
 struct unpack_operations {

@@ -7,6 +7,7 @@
 #include <iterator>
 #include <memory>
 #include <memory_resource>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -14,6 +15,7 @@
 #include <keepsake/core/options.hpp>
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/reflect/blank.hpp>
+#include <keepsake/detail/reflect/container_members.hpp>
 #include <keepsake/detail/reflect/standard_types.hpp>
 #include <keepsake/reflect/adapter.hpp>
 
@@ -38,6 +40,30 @@ template <class T> KEEPSAKE_NOINLINE void clear(T& container) { container.clear(
 template <class T> KEEPSAKE_INLINE void make_empty(T& container, const read_options& options) {
     move_to_arena(container, options);
     if (!container.empty()) detail::clear(container);
+}
+
+template <class T>
+concept grows_with_memory =
+    standard_container<T> && (is_instance<typename T::allocator_type, std::allocator> || uses_arena<T>);
+
+/// A container that can be full before memory is.
+template <class T>
+concept bounded = !grows_with_memory<T> && (requires(T& items) { items.max_size(); } || requires { T::capacity(); });
+
+/// How many elements a container can hold.
+template <class T> KEEPSAKE_INLINE std::size_t most_elements([[maybe_unused]] T& items) {
+    if constexpr (!bounded<T>) {
+        return ~std::size_t{};
+    } else if constexpr (requires { items.max_size(); }) {
+        return static_cast<std::size_t>(items.max_size());
+    } else {
+        return static_cast<std::size_t>(T::capacity());
+    }
+}
+
+template <class T> KEEPSAKE_INLINE bool is_full([[maybe_unused]] T& items) {
+    if constexpr (bounded<T>) return static_cast<std::size_t>(items.size()) >= most_elements(items);
+    return false;
 }
 
 /// What every standard library keeps inside the string itself.
@@ -66,18 +92,21 @@ template <class T> KEEPSAKE_INLINE bool fill_string(T& out, std::string_view tex
     return true;
 }
 
-/// The place for `size` bytes. An array must be of that size.
+/// The place for `size` bytes, or nothing if a list cannot hold so many. An array must be of that size.
 template <class T>
-void* room_for_bytes(T& out, [[maybe_unused]] std::size_t size, [[maybe_unused]] const read_options& options) {
+std::optional<void*> room_for_bytes(T& out, [[maybe_unused]] std::size_t size,
+                                    [[maybe_unused]] const read_options& options) {
     if constexpr (!fixed_list<T>) {
+        if (size > most_elements(out)) return std::nullopt;
         make_empty(out, options);
         out.resize(size);
     }
     return std::data(out);
 }
 
-/// False if the key was there already. Its value is then replaced.
+/// False if the map is full, or if the key was there already. Its value is then replaced.
 template <class Map> bool add_entry(Map& map, typename Map::key_type&& key, typename Map::mapped_type&& mapped) {
+    if (is_full(map)) return false;
     const std::size_t before = map.size();
     if constexpr (!unique_keys<Map>) {
         map.emplace_hint(map.end(), std::move(key), std::move(mapped));

@@ -33,9 +33,16 @@ struct list_progress {
 /// The capacity for a full vector to grow to.
 std::size_t next_capacity(std::size_t size, std::size_t each, list_progress text);
 
+template <class T> void reserve_up_to(T& items, std::size_t count) {
+    items.reserve((std::min)(count, most_elements(items)));
+}
+
+/// For a list whose type is not known to the caller.
+template <class T> void reserve_erased(void* list, std::size_t count) { reserve_up_to(*static_cast<T*>(list), count); }
+
 template <class T> KEEPSAKE_NOINLINE void grow(T& items, list_progress text) {
     // An arena never gets a wrong guess back.
-    items.reserve(next_capacity(items.size(), element_size<T>, uses_arena<T> ? list_progress{} : text));
+    reserve_up_to(items, next_capacity(items.size(), element_size<T>, uses_arena<T> ? list_progress{} : text));
 }
 
 template <class T, class... From>
@@ -53,7 +60,7 @@ template <class T> KEEPSAKE_NOINLINE void append_blank(T& items, list_progress t
 
 template <class T> KEEPSAKE_COLD void remove_last(T& items) { items.pop_back(); }
 
-/// Adds one element, which `read(element&)` fills. If that fails, nothing is added.
+/// Adds one element, which `read(element&)` fills, to a container that is not full. If that fails, nothing is added.
 template <class T, class Read>
 KEEPSAKE_INLINE bool add_element(T& items, [[maybe_unused]] list_progress text, Read read) {
     using element = typename T::value_type;
@@ -79,7 +86,7 @@ template <class T> KEEPSAKE_COLD void shrink(T& items) { items.shrink_to_fit(); 
 
 /// Gives back the room of a forecast that was too high.
 template <class T> KEEPSAKE_INLINE void trim_forecast([[maybe_unused]] T& items) {
-    if constexpr (has_capacity<T> && !uses_arena<T>) {
+    if constexpr (has_capacity<T> && !uses_arena<T> && requires { items.shrink_to_fit(); }) {
         if (items.size() > long_list_bytes / element_size<T> && items.capacity() / 2 > items.size()) shrink(items);
     }
 }

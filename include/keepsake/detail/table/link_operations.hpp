@@ -2,18 +2,31 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <type_traits>
 #include <utility>
 
+#include <keepsake/detail/core/findings.hpp>
 #include <keepsake/detail/table/after_load.hpp>
+#include <keepsake/detail/table/complaints.hpp>
 #include <keepsake/detail/table/features.hpp>
 #include <keepsake/detail/table/growth.hpp>
+#include <keepsake/detail/table/nan_keys.hpp>
 #include <keepsake/detail/table/part_source.hpp>
 
 // What a reader does to objects with identity, to pointers, and to whatever holds either. Pointers are set once the
 // whole input has been read, so until then nothing that has one, or that one may name, can move.
 
 namespace keepsake::detail {
+
+template <class T> KEEPSAKE_INLINE bool has_room(T& items, part_source& from) {
+    return !is_full(items) || (from.full_at = most_elements(items), false);
+}
+
+KEEPSAKE_COLD inline diagnostic too_many_elements(std::size_t most) {
+    return make_diagnostic(errc::wrong_length,
+                           concat({"the container is full, as it holds at most ", std::to_string(most)}));
+}
 
 /// A part that gets its place once the pointers are set: what an adapter stores, or an element of a set or a map.
 class pending_part {
@@ -107,14 +120,19 @@ public:
 
     bool key_in_value = false;
 
-    result<void> finish(const read_options& /*options*/, hook_run* /*hooks*/) override {
+    result<void> finish([[maybe_unused]] const read_options& options, hook_run* /*hooks*/) override {
         if constexpr (requires { Model::layout::key_member; }) {
             if (key_in_value) key() = mapped().*Model::layout::key_member;
         }
         if constexpr (unique_keys<container> || unique_set<container>) {
-            if (out_.find(key()) != out_.end())
+            if (const auto twin = out_.find(key()); twin != out_.end()) {
+                if (is_nan_key<container, Key>(key(), options.context) ||
+                    is_nan_key<container, Key>(key_in<container>(*twin), options.context))
+                    return make_diagnostic(errc::invalid_value, complaint::nan_key);
                 return error{.code = errc::duplicate_key, .detail = "the key is given twice"};
+            }
         }
+        if (is_full(out_)) return too_many_elements(most_elements(out_));
         if constexpr (in_node) {
             out_.insert(out_.end(), std::move(held_));
         } else if constexpr (is_map) {
@@ -146,6 +164,7 @@ template <class Model> bool put_linked(void* object, part_source& from) {
         auto part = std::make_unique<pending_element<Model, typename Model::element>>(out);
         return fill_part(from, part->key()) && (*from.waiting = std::move(part), true);
     } else {
+        if (!has_room(out, from)) return false;
         append_blank(out, {});
         return fill_part(from, out.back()) || (remove_last(out), false);
     }

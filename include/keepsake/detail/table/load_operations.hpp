@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -11,6 +12,7 @@
 #include <keepsake/detail/table/fill.hpp>
 #include <keepsake/detail/table/growth.hpp>
 #include <keepsake/detail/table/link_operations.hpp>
+#include <keepsake/detail/table/nan_keys.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 
 // All that a reader of any format does to objects.
@@ -58,6 +60,20 @@ template <class T, std::size_t... I> bool put_alternative(T& variant, part_sourc
     return put();
 }
 
+/// Whether a key may go into a set or a map. Of two keys that NaN makes equal, the one with the NaN gives way.
+template <class Key, class T>
+bool make_way([[maybe_unused]] T& items, [[maybe_unused]] const typename Key::type& key,
+              [[maybe_unused]] part_source& from) {
+    if constexpr (confused_by_nan<T, Key>) {
+        const auto twin = items.find(key);
+        if (twin == items.end()) return true;
+        if (holds_nan<Key>(key, from.options.context)) return from.met_nan = true, false;
+        from.met_nan = holds_nan<Key>(key_in<T>(*twin), from.options.context);
+        if (from.met_nan) items.erase(twin);
+    }
+    return true;
+}
+
 template <class Model> bool put_entry(typename Model::type& map, part_source& from) {
     auto key = blank<typename Model::key::type>();
     blank_holder<typename Model::mapped::type> mapped;
@@ -65,9 +81,10 @@ template <class Model> bool put_entry(typename Model::type& map, part_source& fr
     if constexpr (Model::layout::form == map_form::keyed) {
         if (from.key_in_value) key = (*mapped).*Model::layout::key_member;
     }
+    if (!make_way<typename Model::key>(map, key, from)) return false;
     from.repeated = (unique_keys<typename Model::type> && from.fell_back && map.find(key) != map.end()) ||
                     !add_entry(map, std::move(key), std::move(*mapped));
-    return true;
+    return !from.met_nan;
 }
 
 template <class Model> bool put_adapted(typename Model::type& out, part_source& from) {
@@ -90,13 +107,18 @@ template <class Model> bool put_part(void* object, part_source& from) {
     } else if constexpr (Model::kind == shape::variant) {
         return put_alternative(out, from, alternative_indices<T>{});
     } else if constexpr (Model::kind == shape::map) {
-        return put_entry<Model>(out, from);
+        return has_room(out, from) && put_entry<Model>(out, from);
     } else if constexpr (Model::kind == shape::adapted) {
         return put_adapted<Model>(out, from);
     } else if constexpr (fixed_list<T>) {
         return put_anew(out[from.index], from);
+    } else if constexpr (confused_by_nan<T, typename Model::element>) {
+        const auto read = [&](auto& key) {
+            return fill_part(from, key) && make_way<typename Model::element>(out, key, from);
+        };
+        return has_room(out, from) && add_element(out, {}, read) && !from.met_nan;
     } else {
-        return add_element(out, {}, [&](auto& element) { return fill_part(from, element); });
+        return has_room(out, from) && add_element(out, {}, [&](auto& element) { return fill_part(from, element); });
     }
 }
 
@@ -112,7 +134,7 @@ template <class T> bool set_text(void* object, std::string_view text, const read
     return fill_string(*static_cast<T*>(object), text, options);
 }
 
-template <class T> void* size_bytes(void* object, std::size_t size, const read_options& options) {
+template <class T> std::optional<void*> size_bytes(void* object, std::size_t size, const read_options& options) {
     return room_for_bytes(*static_cast<T*>(object), size, options);
 }
 
@@ -130,8 +152,8 @@ struct load_operations {
     void (*clear)(void* object, const read_options& options){};
     /// False if the text does not fit a `char[N]`.
     bool (*text)(void* object, std::string_view text, const read_options& options){};
-    /// The place for so many bytes, which for an array must be its length.
-    void* (*bytes)(void* object, std::size_t size, const read_options& options){};
+    /// The place for so many bytes, which for an array must be its length. Nothing if a list cannot hold them.
+    std::optional<void*> (*bytes)(void* object, std::size_t size, const read_options& options){};
     /// For a record with identity, and a reference.
     const link_operations* links{};
     /// For a list that would otherwise move elements with links.
@@ -147,9 +169,7 @@ struct load_operations {
         } else if constexpr (kind == shape::adapted && is_put_off<Model>) {
             return {.put = &put_linked<Model>};
         } else if constexpr (is_put_off<Model> && has_capacity<T> && list_like<T>) {
-            return {.put = &put_linked<Model>, .clear = &empty_out<T>, .reserve = [](void* list, std::size_t count) {
-                        static_cast<T*>(list)->reserve(count);
-                    }};
+            return {.put = &put_linked<Model>, .clear = &empty_out<T>, .reserve = &reserve_erased<T>};
         } else if constexpr (is_put_off<Model>) {
             return {.put = &put_linked<Model>, .clear = &empty_out<T>};
         } else if constexpr (kind == shape::record) {

@@ -153,7 +153,7 @@ private:
     /// An element that holds objects cannot be left out any more, as pointers may name them.
     static bool finish(load_policy& policy, waiting_part& one, hook_run* hooks) {
         const result<void> said = one.part->finish(policy.options, hooks);
-        if (!said && one.is_entry && !one.holds_objects) {
+        if (!said && said.error().code == errc::duplicate_key && one.is_entry && !one.holds_objects) {
             if (policy.options.duplicate_keys == key_policy::reject) return policy.repeated_key(one.where);
             policy.warn(one.where, errc::duplicate_key, "the key is given twice; the first one wins");
             return true;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include <keepsake/core/options.hpp>
 #include <keepsake/core/result.hpp>
@@ -23,6 +24,10 @@ struct part_source {
     bool fell_back = false;
     /// Set by `put`: the map had the key. The new value wins, unless the key is a fallback.
     bool repeated = false;
+    /// Set by a `put` that fails for a reason of its own: the container holds no more than so many elements, or it took
+    /// a NaN key for another.
+    std::optional<std::size_t> full_at{};
+    bool met_nan = false;
     /// Where `put` leaves an adapter's error and warnings.
     result<void>* said = nullptr;
     /// Where `put` leaves a part with links, which has to wait.

@@ -56,8 +56,8 @@ template <class T> const char* predict_bytes(predictor& c, const char* p, T& out
     p = predict_text(c, p, text);
     const auto bytes = base64_text::parse(text);
     if (p == nullptr || !bytes || (fixed_list<T> && bytes->size() != std::size(out))) return nullptr;
-    bytes->decode(room_for_bytes(out, bytes->size(), c.options));
-    return p;
+    const auto room = room_for_bytes(out, bytes->size(), c.options);
+    return room ? (bytes->decode(*room), p) : nullptr;
 }
 
 const char* predict_enum_name(predictor& c, const char* start, const enum_table& table, std::uint64_t& bits);

@@ -13,6 +13,7 @@
 #include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/detail/table/fill.hpp>
 #include <keepsake/detail/table/growth.hpp>
+#include <keepsake/detail/table/nan_keys.hpp>
 
 namespace keepsake::detail {
 
@@ -20,10 +21,14 @@ template <class Model>
 KEEPSAKE_NOINLINE const char* predict_growing(predictor& c, const char* list, typename Model::type& out) {
     make_empty(out, c.options);
     const bool lacked_field = c.lacked_field;
-    const char* const next = predict_items(c, list, '[', [&](const char* p) {
+    const char* const next = predict_items(c, list, '[', [&](const char* p) -> const char* {
+        if (is_full(out)) return nullptr;
         const list_progress text{static_cast<std::size_t>(p - list), static_cast<std::size_t>(c.end - p)};
         add_element(out, text, [&](auto& element) {
             p = predict_value<typename Model::element>(c, p, element);
+            if constexpr (confused_by_nan<typename Model::type, typename Model::element>) {
+                if (p != nullptr && holds_nan<typename Model::element>(element, c.options.context)) p = nullptr;
+            }
             return p != nullptr;
         });
         return p;

@@ -232,8 +232,15 @@ public:
     /// Adds a part to a list, a set or a map, or runs an adapter.
     KEEPSAKE_INLINE bool put(const read_table& type, void* out, part_source& from, token where) {
         if (links != nullptr) [[unlikely]]
-            return links->put(type, out, from, where);
-        return type.operations.put(out, from);
+            return links->put(type, out, from, where) || explain_refusal(from, where);
+        return type.operations.put(out, from) || explain_refusal(from, where);
+    }
+
+    /// After a `put` has failed: gives the error, if it was the container that refused the part. Always false.
+    KEEPSAKE_COLD bool explain_refusal(part_source& from, token where) {
+        if (const auto most = std::exchange(from.full_at, std::nullopt)) return fail(*where, too_many_elements(*most));
+        return std::exchange(from.met_nan, false) &&
+               fail(*where, make_diagnostic(errc::invalid_value, complaint::nan_key));
     }
 
     /// When lenient, `null` is an empty list, map or string, as other programs write one that was never set.

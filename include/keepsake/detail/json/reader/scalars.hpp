@@ -126,17 +126,22 @@ template <> KEEPSAKE_ONCE bool read_as<shape::string>(reader& r, const read_tabl
 
 template <> KEEPSAKE_ONCE bool read_as<shape::bytes>(reader& r, const read_table& type, void* out) {
     const token start = r.at;
+    const auto no_room = [&] {
+        return r.fail(*start, make_diagnostic(errc::wrong_length, "the list cannot hold so many bytes"));
+    };
     const auto store = [&](const std::string& bytes) {
         if (type.length != no_index && !r.check_length(*start, type, bytes.size(), " bytes")) return false;
         const std::size_t size = (std::min)(bytes.size(), type.length);
-        return bytes.copy(static_cast<char*>(type.operations.bytes(out, size, r.options)), size), true;
+        const auto room = type.operations.bytes(out, size, r.options);
+        return room ? (bytes.copy(static_cast<char*>(*room), size), true) : no_room();
     };
     std::string_view text;
     if (r.take_string(text)) {
         const auto digits = base64_text::parse(text);
         if (!digits) return r.reject(*start, errc::invalid_value, "base64");
         if (type.length == no_index || type.length == digits->size()) {
-            return digits->decode(type.operations.bytes(out, digits->size(), r.options)), true;
+            const auto room = type.operations.bytes(out, digits->size(), r.options);
+            return room ? (digits->decode(*room), true) : no_room();
         }
         std::string bytes(digits->size(), '\0');
         digits->decode(bytes.data());
