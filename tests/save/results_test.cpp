@@ -35,6 +35,13 @@ struct WithDestructor {
     ~WithDestructor() {}  // NOLINT(modernize-use-equals-default): it is to have no move constructor.
     std::vector<Unit> units;
 };
+/// Its `after_load` points a skipped member at the `Town`.
+template <class Towns, class Cache> struct Indexed {
+    Towns towns{};
+    Cache cache{};
+
+    void index() {}
+};
 /// No save could hold it, but a result can.
 struct Handle {
     void* window = nullptr;
@@ -50,6 +57,10 @@ template <> struct keepsake::describe<results_test::Unit> {
 template <> struct keepsake::describe<results_test::Town> {
     static constexpr auto value = record().identity();
 };
+template <class Towns, class Cache> struct keepsake::describe<results_test::Indexed<Towns, Cache>> {
+    using T = results_test::Indexed<Towns, Cache>;
+    static constexpr auto value = record(field<&T::cache>.skip()).after_load(&T::index);
+};
 
 namespace results_test {
 
@@ -61,6 +72,8 @@ static_assert(cannot_move<Unit, Holding<Unit>, Holding<Holding<std::optional<Uni
                           Holding<std::tuple<int, Unit>>, std::pair<Town, Town*>, WithDestructor>);
 static_assert(can_move<Realm, Town, std::vector<Unit>, Holding<std::deque<Unit>>, Holding<std::map<int, Unit>>,
                        std::unique_ptr<Unit>, Handle>);
+static_assert(cannot_move<Indexed<Town, const Town*>, Holding<Indexed<std::array<Town, 2>, std::map<int, Town*>>>>);
+static_assert(can_move<Indexed<std::vector<Town>, Town*>, Indexed<Town, Handle*>, Indexed<Town, int>>);
 static_assert(!can_copy<Realm> && !can_copy<Holding<std::map<int, Unit>>>);
 static_assert(can_copy<Holding<std::shared_ptr<Unit>>> && can_copy<std::vector<Town>> && can_copy<Handle>);
 

@@ -10,8 +10,9 @@
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/table/features.hpp>
 
-// A load sets raw pointers to where their objects are at that moment. A move or a copy of the root would leave them
-// behind, and nothing tells the library where the root went, so a `result` refuses both for a type that this can hit.
+// A load sets raw pointers to where their objects are at that moment, and so may an `after_load`. A move or a copy of
+// the root would leave them behind, and nothing tells the library where the root went. So a `result` refuses both for
+// a type that this can happen to.
 
 namespace keepsake::detail {
 
@@ -39,49 +40,99 @@ template <class Model> constexpr fate fate_of_parts(fate whole) {
     }
 }
 
-/// Collects the classes of the objects that change their address, and those that raw pointers lead to.
-struct self_pointer_search {
-    feature_search visited;
+/// The class that a raw pointer leads to, or those in a container do. Otherwise void.
+template <class T> constexpr auto raw_target_of() {
+    if constexpr (std::is_pointer_v<T>) {
+        return std::type_identity<std::remove_cv_t<std::remove_pointer_t<T>>>{};
+    } else if constexpr (requires { requires std::is_pointer_v<typename T::mapped_type>; }) {
+        return raw_target_of<typename T::mapped_type>();
+    } else if constexpr (requires { requires std::is_pointer_v<typename T::value_type>; }) {
+        return raw_target_of<typename T::value_type>();
+    } else {
+        return std::type_identity<void>{};
+    }
+}
+
+/// It has an `after_load`, and no move constructor of its own that might set the same pointers again.
+template <class T>
+concept may_link_itself = has_hook<T> && (std::is_aggregate_v<T> || std::is_trivially_move_constructible_v<T>);
+
+/// The classes of the objects that change their address, and those that some pointers lead to.
+struct pointer_census {
     feature_search leaving;
     feature_search targets;
+
+    template <class... Classes> constexpr void add_leaving(type_list<Classes...> /*lineage*/) {
+        (leaving.is_new(&model_mark<Classes>, false), ...);
+    }
+
+    template <class Holder> constexpr void add_target() {
+        targets.is_new(&model_mark<typename decltype(raw_target_of<Holder>())::type>, false);
+    }
+
+    constexpr bool overlaps() {
+        for (const auto* object = leaving.last; object != nullptr; object = object->before) {
+            if (!targets.is_new(object->model, false)) return true;
+        }
+        return false;
+    }
+};
+
+struct self_pointer_search {
+    feature_search visited;
+    pointer_census saved;
+    /// Pointers that are listed, though perhaps skipped, and the objects that an `after_load` can point them to.
+    pointer_census rebuilt;
     /// An object that `.otherwise` keeps may point to anything.
     bool any_target = false;
 
-    template <class Model, fate Fate> constexpr void add() {
+    template <class Model, fate Fate, bool InHook> constexpr void add() {
         using T = typename Model::type;
-        if (!visited.is_new(&model_mark<std::pair<Model, std::integral_constant<fate, Fate>>>, false)) return;
-        if constexpr (Model::kind == shape::record && has_identity<T> && Fate != fate::stays) {
-            [this]<class... Classes>(type_list<Classes...>) {
-                (leaving.is_new(&model_mark<Classes>, false), ...);
-            }(lineage<T>{});
-        } else if constexpr (Model::kind == shape::reference && std::is_pointer_v<T>) {
-            targets.is_new(&model_mark<pointee_of<T>>, false);
+        if (!visited.is_new(&model_mark<std::pair<Model, std::integral_constant<fate, Fate>>>, InHook)) return;
+        constexpr bool in_hook = InHook || (Model::kind == shape::record && may_link_itself<T>);
+        if constexpr (Model::kind == shape::record) {
+            if constexpr (has_identity<T> && Fate != fate::stays) saved.add_leaving(lineage<T>{});
+            if constexpr (in_hook && Fate != fate::stays) rebuilt.add_leaving(lineage<T>{});
+            if constexpr (in_hook && described_record<T>) add_lists(lineage<T>{});
+        } else if constexpr (Model::kind == shape::reference) {
+            saved.add_target<T>();
         }
         any_target = any_target || keeps_unknown_tags<Model>;
-        add_parts<fate_of_parts<Model>(Fate)>(parts_of<Model>());
+        add_parts<fate_of_parts<Model>(Fate), in_hook>(parts_of<Model>());
     }
 
-    template <fate Fate, class... Parts> constexpr void add_parts(type_list<Parts...> /*parts*/) {
-        (add<Parts, Fate>(), ...);
+    template <fate Fate, bool InHook, class... Parts> constexpr void add_parts(type_list<Parts...> /*parts*/) {
+        (add<Parts, Fate, InHook>(), ...);
+    }
+
+    template <class... Classes> constexpr void add_lists(type_list<Classes...> /*lineage*/) {
+        (add_list<Classes>(), ...);
+    }
+
+    template <class T> constexpr void add_list() {
+        if constexpr (described_record<T>)
+            std::apply([this](const auto&... entries) { (this->add_entry(entries), ...); }, describe<T>::value.fields);
+    }
+
+    template <class Entry> constexpr void add_entry(const Entry& /*entry*/) {
+        if constexpr (names_member<Entry>) rebuilt.add_target<std::remove_cv_t<member_type_of<Entry::pointer>>>();
     }
 
     constexpr bool found() {
-        for (const auto* object = leaving.last; object != nullptr; object = object->before) {
-            if (any_target || !targets.is_new(object->model, false)) return true;
-        }
-        return false;
+        return (any_target && saved.leaving.last != nullptr) || saved.overlaps() || rebuilt.overlaps();
     }
 };
 
 template <class T, fate Fate>
 inline constexpr bool leaves_pointers_behind = [] {
     self_pointer_search search;
-    search.add<model_of<T>, Fate>();
+    search.add<model_of<T>, Fate, false>();
     return search.found();
 }();
 
-/// Whether an object with identity may lie in a `T`, or with `InContainers` in its containers. A result can hold a type
-/// that has no model, so this asks for none unless the type is described. `Depth` ends the search in a recursive type.
+/// Whether an object with identity or an `after_load` may lie in a `T`, or with `InContainers` in its containers. A
+/// result can hold a type that has no model, so this asks for none unless the type is described. `Depth` ends the
+/// search in a recursive type.
 template <class T, bool InContainers, int Depth> constexpr bool may_hold_objects();
 
 template <bool InContainers, int Depth> struct to_all_but_objects {
@@ -104,7 +155,7 @@ template <class T, bool InContainers, int Depth> constexpr bool may_hold_objects
     if constexpr (Depth == 0 || !std::is_class_v<T> || !requires { sizeof(T); }) {
         return false;
     } else if constexpr (described_record<T>) {
-        return features_of<model_of<T>>.objects;
+        return features_of<model_of<T>>.objects || features_of<model_of<T>>.hooks;
     } else if constexpr (is_std_array<T> || is_instance<T, std::optional> || container<T>) {
         if constexpr (InContainers || !has_elements_apart<T>)
             return may_hold_objects<typename T::value_type, InContainers, Depth - 1>();
