@@ -20,10 +20,9 @@ std::string name_of_row(std::size_t row) { return row == 0 ? "Autosave" : "Slot 
 
 Game::Game(std::shared_ptr<ks::storage> files, Photographer photograph)
     : store_(std::move(files), {.body = ks::body_format::binary}), photograph_(std::move(photograph)) {
-    auto loaded = store_.load<World>(ks::autosave, {.recover = true});
+    const auto loaded = store_.load_into(ks::autosave, world, {.recover = true});
     for (const ks::warning& note : loaded.warnings()) std::cerr << note.message() << '\n';
     if (loaded) {
-        world = std::move(*loaded);
         tell(loaded.warnings().empty() ? "Welcome back" : "Welcome back. This may not be your last autosave");
         return;
     }

@@ -136,11 +136,10 @@ private:
     }
 
     void load(const ks::slot_id& slot, const std::string& label) {
-        auto loaded = store_.load<PlayerData>(slot);
+        const auto loaded = store_.load_into(slot, story_.state);
         if (!loaded && loaded.error().code == ks::errc::not_found) {
             std::cout << "That file is empty.\n";
         } else if (report(loaded)) {
-            story_.state = std::move(*loaded);
             // A save that came from another computer brings its endings along, and an old one takes none away.
             endings_->unlockedIds.insert(story_.state.unlockedEndings.begin(), story_.state.unlockedEndings.end());
             report(endings_.save());
