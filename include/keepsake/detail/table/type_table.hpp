@@ -150,6 +150,12 @@ constinit const type_table<Operations> table_holder<Model, Operations>::table =
 template <class T, class Operations>
 inline constexpr const type_table<Operations>* table_of = &table_holder<model_of<T>, Operations>::table;
 
+/// For a walk that touches no object.
+struct no_operations {
+    template <class Model> static constexpr no_operations of() { return {}; }
+};
+using facts_table = type_table<no_operations>;
+
 /// Stores the address of each field of a record, and then that of the member, if any, that keeps unknown keys.
 using bind_function = void (*)(void* record, void** fields);
 
