@@ -145,7 +145,7 @@ TEST_CASE("a scene's components have their own pointers, which lead into the liv
         CHECK(worlds[0].loads == loads + 1);
     }
     worlds[0].shared = worlds[1].shared = {std::make_shared<classes::Unit>()};
-    CHECK(warnings_of(scene.capture()) == place(errc::lossy_value, "/saveables/b/World/data/shared/0"));
+    CHECK(failure_of(scene.capture()) == place(errc::lossy_value, "/saveables/b/World/data/shared/0"));
 }
 
 }  // namespace live_test

@@ -64,7 +64,7 @@ TEST_CASE("EnTT: entities come back under new numbers, wherever they are named, 
     }
 }
 
-TEST_CASE("EnTT: an entity that was not saved becomes null, even if its index was used again") {
+TEST_CASE("EnTT: an entity that was destroyed becomes null, even if its index was used again") {
     fixture f;
     const entt::entity dead = f.with_hp(1);
     f.registry.destroy(dead);
@@ -72,6 +72,21 @@ TEST_CASE("EnTT: an entity that was not saved becomes null, even if its index wa
     CHECK(warned(f.world.restore(*f.world.capture()), ks::errc::broken_reference) ==
           strings{"/saveables/ecs/Entities/data/Links/0/data/parent"});
     CHECK((f.registry.get<links>(f.registry.view<links>().front()).parent == entt::null));
+}
+
+TEST_CASE("EnTT: a save fails while a component names a live entity that is not in it") {
+    fixture f;
+    const entt::entity camera = f.registry.create();
+    f.registry.emplace<links>(f.with_hp(2), links{camera, {}, {}});
+    const auto refused = f.world.capture();
+    REQUIRE_FALSE(refused);
+    CHECK(refused.error().code == ks::errc::broken_reference);
+    CHECK(refused.error().path == "/saveables/ecs/Entities/data/Links/0/data/parent");
+    CHECK_FALSE(f.handle.unload());
+
+    f.registry.emplace<boss>(camera);
+    CHECK(complaints(f.world.restore(*f.world.capture())).empty());
+    CHECK((f.registry.get<links>(f.registry.view<links>().front()).parent == f.registry.view<boss>().front()));
 }
 
 TEST_CASE("EnTT: bad data leaves the registry as it was") {

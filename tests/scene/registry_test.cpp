@@ -202,10 +202,13 @@ TEST_CASE("unclaimed data does not bring back a spawned object that is gone") {
     CHECK(*g.world.capture() == R"({"saveables":{}})");
 }
 
-TEST_CASE("unloading an object that never claimed its kept data warns") {
+TEST_CASE("unloading an object that never claimed its kept data fails, and that data stays") {
     game g;
     CHECK(complaints(g.place("chest", 5).handle.unload()).empty());
-    CHECK(warned(g.place("chest", 20).handle.unload(), ks::errc::unclaimed_data) == strings{"/saveables/chest/Health"});
+    CHECK(g.place("chest", 20).handle.unload().error().code == ks::errc::invalid_state);
+    CHECK(g.world.unclaimed().at(0).json == R"({"hp":5})");
+    g.world.forget("chest");
+    CHECK(complaints(g.chests.at("chest").handle.unload()).empty());
 }
 
 TEST_CASE("a new object never takes the id that a broken reference names") {

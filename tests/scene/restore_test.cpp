@@ -337,6 +337,16 @@ TEST_CASE("an aborted load blocks saves only if it had begun to change the scene
     CHECK(static_cast<bool>(g.world.capture()) == !stepped);
 }
 
+TEST_CASE("a load that fails once the game has registered objects for it blocks saves") {
+    game g;
+    REQUIRE(g.world.begin_restore(body_with(R"({"hp":[]})")));
+    g.place("a");
+    SUBCASE("on their data") { CHECK_FALSE(g.world.step()); }
+    SUBCASE("by an abort") { g.world.abort_load({.code = ks::errc::not_found}); }
+    CHECK_FALSE(*g.world.last_load());
+    CHECK(g.world.capture().error().code == ks::errc::invalid_state);
+}
+
 TEST_CASE("a level that is left and entered again during play") {
     game g;
     g.place("a", 3);
@@ -352,11 +362,10 @@ TEST_CASE("a level that is left and entered again during play") {
     g.wolves.clear();
     CHECK(*g.world.capture() == body);
 
-    g.place("a");
     g.place("broken");
-    const auto careless = g.world.capture();
-    CHECK(warned(careless, ks::errc::unclaimed_data).size() == 1);
-    CHECK(warned(careless, ks::errc::dropped_value).size() == 1);
+    CHECK(g.world.capture().error().detail.starts_with(R"("broken" is registered, but is marked as destroyed)"));
+    g.place("a");
+    CHECK(g.world.capture().error().detail.starts_with(R"("a" is registered, but has not been given its kept data)"));
 
     g.spawn("companion");
     const auto claimed = g.world.claim();

@@ -157,7 +157,8 @@ struct game {
         entities.emplace<coins>(entities.create(), 9);
         handles["music"] = *world->add("music", {{"Track", capture, restore, {.phase = ks::restore_phase::effects}}});
         handles["ecs"] = *world->add("ecs", {ks::entt_component<ks::entt_pool<coins, "Coins">>("Entities", entities)});
-        for (const char* id : {"a chest with a long name", "door", "gone", "away"}) REQUIRE(make(id, ""));
+        for (const char* id : {"a chest with a long name", "gone", "away"}) REQUIRE(make(id, ""));
+        REQUIRE(make("door", "", "Hinge"));
         for (const char* id : {"wolf.0", "wolf.1", "wolf.3"}) REQUIRE(make(id, "wolf"));
         handles.at("gone").destroy();
         for (const char* id : {"away", "wolf.3", "door"}) REQUIRE(handles.at(id).unload());

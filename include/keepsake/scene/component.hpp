@@ -30,7 +30,7 @@ public:
     /// fields alone.
     template <readable T>
     component(std::string name, T& state, component_options options = {})
-        : component(std::move(name), detail::data_type_of<T>, {std::addressof(state), &detail::direct_access<T>},
+        : component(std::move(name), type_of<T>(), {std::addressof(state), &detail::direct_access<T>},
                     std::move(options)) {}
 
     /// `capture()` returns the data to save. `restore(data)` returns nothing, or a `result<void>` whose warnings join
@@ -38,7 +38,7 @@ public:
     template <std::invocable Capture, std::move_constructible Restore>
         requires(!std::same_as<Restore, component_options>)
     component(std::string name, Capture capture, Restore restore, component_options options = {})
-        : component(std::move(name), detail::data_type_of<typename detail::function_pair<Capture, Restore>::type>,
+        : component(std::move(name), type_of<typename detail::function_pair<Capture, Restore>::type>(),
                     own(detail::function_pair<Capture, Restore>{std::move(capture), std::move(restore)}),
                     std::move(options)) {}
 
@@ -54,6 +54,13 @@ protected:
 
 private:
     friend detail::scene_registry;
+
+    template <class T> static const detail::data_type& type_of() {
+        static_assert(!detail::features_of<detail::model_of<T>>.entities,
+                      "keepsake: a load renumbers entities, and only in an entt_component; save this data in one of "
+                      "its pools, or mark the entity with a tag component");
+        return detail::data_type_of<T>;
+    }
 
     std::string name_;
     component_options options_;

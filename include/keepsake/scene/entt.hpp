@@ -21,8 +21,8 @@ template <readable Component, detail::fixed_string Name> struct entt_pool {
 /// A component that saves every entity that has one of the `Pools`, each an `entt_pool`.
 ///
 /// A restore destroys those entities and creates the saved ones anew. Every `entt::entity` in their components then
-/// names the new entity, or is null, with a warning, if the one it named was not saved. A registry takes one such
-/// component.
+/// names the new entity, or is null if the one it named had been destroyed. A save fails if one names a live entity
+/// that is not saved. A registry takes one such component.
 template <class... Pools>
     requires(sizeof...(Pools) > 0 && (std::convertible_to<decltype(Pools::name), std::string_view> && ...))
 component entt_component(std::string name, entt::registry& registry, component_options options = {}) {

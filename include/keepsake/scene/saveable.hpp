@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string_view>
 #include <type_traits>
@@ -19,7 +21,7 @@ class scene;
 class [[nodiscard]] saveable {
 public:
     saveable() = default;
-    saveable(saveable&& other) noexcept { take(other); }
+    saveable(saveable&& other) noexcept { take(other, false); }
     saveable& operator=(saveable&& other) noexcept;
     ~saveable() { unregister(); }
 
@@ -44,7 +46,8 @@ public:
     result<void> unload(const write_options& options = {});
 
     /// Follows an owner that has moved, with the components that are members of it. Until then, an object whose handle
-    /// has moved out of its owner makes saves and loads fail.
+    /// has moved out of its owner makes saves and loads fail. They go on failing if a capture function refers to the
+    /// old owner.
     template <class Owner>
         requires std::is_class_v<Owner>
     void rebind(Owner& owner) {
@@ -57,7 +60,9 @@ private:
     explicit saveable(std::shared_ptr<detail::scene_object> object) : object_(std::move(object)) {}
 
     void follow(const detail::owner_address& owner);
-    void take(saveable& other) noexcept;
+    void take(saveable& other, bool is_assignment) noexcept;
+    /// Notes that this is where `add` returns the handle.
+    void mark_as_new() noexcept;
 
     std::shared_ptr<detail::scene_object> object_;
 };
@@ -72,7 +77,7 @@ namespace keepsake {
 KEEPSAKE_ONCE saveable& saveable::operator=(saveable&& other) noexcept {
     if (this == &other) return *this;
     const std::shared_ptr<detail::scene_object> replaced = std::move(object_);
-    take(other);
+    take(other, true);
     detail::leave_scene(replaced);
     return *this;
 }
@@ -119,6 +124,12 @@ KEEPSAKE_ONCE void saveable::follow(const detail::owner_address& owner) {
     if (!*this) return;
     detail::owner_address& before = object_->options.owner;
     if (before.type != owner.type) detail::abort_with("rebind() needs the type of object_options.owner");
+    const auto is_left_behind = [&](const detail::live_component& part) {
+        return part.target.functions && part.place() - reinterpret_cast<std::uintptr_t>(before.address) < before.size;
+    };
+    if (before.address != owner.address && std::ranges::any_of(object_->components, is_left_behind)) {
+        return object_->registry->set_moved(*object_, true);
+    }
     for (detail::live_component& part : object_->components) {
         void*& address = part.target.address;
         if (part.target.functions || !before.contains(address)) continue;
@@ -128,11 +139,18 @@ KEEPSAKE_ONCE void saveable::follow(const detail::owner_address& owner) {
     object_->registry->set_moved(*object_, false);
 }
 
-KEEPSAKE_ONCE void saveable::take(saveable& other) noexcept {
+KEEPSAKE_ONCE void saveable::mark_as_new() noexcept { object_->made_at = reinterpret_cast<std::uintptr_t>(this); }
+
+KEEPSAKE_ONCE void saveable::take(saveable& other, bool is_assignment) noexcept {
     object_ = std::move(other.object_);
     if (!*this) return;
     const detail::owner_address& owner = object_->options.owner;
-    if (owner.contains(this) || owner.contains(&other)) object_->registry->set_moved(*object_, !owner.contains(this));
+    if (owner.address == nullptr) {
+        object_->registry->note_move({object_.get(), reinterpret_cast<std::uintptr_t>(&other),
+                                      reinterpret_cast<std::uintptr_t>(this), is_assignment});
+    } else if (owner.contains(this) || owner.contains(&other)) {
+        object_->registry->set_moved(*object_, !owner.contains(this));
+    }
 }
 
 }  // namespace keepsake

@@ -126,7 +126,8 @@ public:
         use_versions(detail::root_type_of<Versions, value>);
     }
 
-    /// The body of a save. Like every save, it is `errc::invalid_state` during a restore or after half of one.
+    /// The body of a save. Like every save, it is `errc::invalid_state` during a restore, after half of one, and while
+    /// a live object waits for `claim`.
     result<std::string> capture(const write_options& options = {}) const;
 
     result<void> save_all(text_store& store, const slot_id& slot, save_options how = {});
@@ -212,6 +213,7 @@ private:
 
 #if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/scene/core.hpp>
+#include <keepsake/detail/scene/leave.hpp>
 
 namespace keepsake {
 
@@ -225,11 +227,13 @@ KEEPSAKE_ONCE scene::~scene() {
 
 KEEPSAKE_ONCE result<saveable> scene::add(std::string id, const std::vector<component>& components,
                                           object_options options) {
-    return detail::or_out_of_memory([&]() -> result<saveable> {
+    result<saveable> added = detail::or_out_of_memory([&]() -> result<saveable> {
         auto object = registry().add(std::move(id), components, std::move(options));
         if (!object) return object.error();
         return saveable(std::move(*object));
     });
+    if (added) added->mark_as_new();
+    return added;
 }
 
 KEEPSAKE_ONCE void scene::unregister_all() { registry().unregister_all(); }
@@ -271,6 +275,7 @@ KEEPSAKE_ONCE result<restore_report> scene::claim(const read_options& options) {
         const auto core = this->core();
         const auto kept = core->capture({.limits = options.limits}, false);
         if (!kept) return kept.error();
+        if (const auto apart = detail::check_unloaded_shares(*core->registry, options); !apart) return apart.error();
         result<restore_report> claimed = core->run(core->begin_text(*kept, options, true));
         claimed.annotate([](diagnostic& note) { note.line = note.column = 0; });
         return claimed;

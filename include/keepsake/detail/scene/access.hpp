@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <utility>
 
 #include <keepsake/detail/core/type_id.hpp>
+#include <keepsake/detail/table/self_pointers.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/write.hpp>
 
@@ -61,6 +63,8 @@ struct component_access {
     void (*restore)(void* live, const parsed_data& data, result<void>& status);
     /// A restore rebuilds the whole of what is at the address, so no second such component may have it.
     bool exclusive = false;
+    /// For a pair of functions: the address that the capture function refers to, or 0.
+    std::uintptr_t (*captured)(const void* functions) = nullptr;
 };
 
 /// Pointers must lead to where the data ends up, so data that has some was only checked, and is now read again.
@@ -118,11 +122,14 @@ template <class Capture, class Restore> struct function_pair {
     Restore restore;
 
     static char* write(writer& w, char* p, const void* self, std::size_t depth) {
-        const type& captured = static_cast<const function_pair*>(self)->capture();
-        return write_erased<model_of<type>>(w, p, std::addressof(captured), depth);
+        const type& data = static_cast<const function_pair*>(self)->capture();
+        return write_erased<model_of<type>>(w, p, std::addressof(data), depth);
     }
 
     static void apply(void* self, const parsed_data& data, result<void>& status) {
+        static_assert(!points_into_itself<type>(),
+                      "keepsake: this type's pointers lead into it, and would dangle once a restore function had moved "
+                      "it; make the object itself the component");
         if constexpr (std::invocable<Restore&, type>) {
             auto* loaded = static_cast<type*>(data.object);
             std::unique_ptr<std::optional<type>> again;
@@ -142,7 +149,16 @@ template <class Capture, class Restore> struct function_pair {
         }
     }
 
-    static constexpr component_access access{&write, &apply};
+    /// It is known only of a function that holds nothing else, such as a lambda that captures `this`.
+    static std::uintptr_t captured([[maybe_unused]] const void* self) {
+        std::uintptr_t address = 0;
+        if constexpr (std::is_trivially_copyable_v<Capture> && sizeof(Capture) == sizeof address) {
+            std::memcpy(&address, std::addressof(static_cast<const function_pair*>(self)->capture), sizeof address);
+        }
+        return address;
+    }
+
+    static constexpr component_access access{&write, &apply, false, &captured};
 };
 
 /// The game's side of a component.

@@ -203,6 +203,7 @@ public:
                 {.code = errc::invalid_state, .detail = std::string(cannot_remove), .path = saveable_path(object.id)});
         }
         registry->kept.clear();
+        registry->unloaded.clear();
         registry->destroyed.clear();
         half_restored_ = false;
         return outcome;
@@ -246,8 +247,8 @@ private:
         registry->restoring.reset();
         registry->kept_is_pending = false;
         registry->destroyed_meanwhile.clear();
-        // Objects that the game has registered for this save, and that an interruption leaves without their data.
-        const bool stranded = !status && registry->changes != changes_at_start_;
+        // The game has added or dropped objects for this save, and a failure leaves them without their data.
+        const bool stranded = registry->changes != changes_at_start_;
         scene_load_result record(result<restore_report>(no_memory_t{}), {});
         result<restore_report> outcome = or_out_of_memory([&] {
             if (status) {

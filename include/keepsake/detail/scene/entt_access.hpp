@@ -25,9 +25,25 @@ struct entity_map {
     std::unordered_map<entt::id_type, entt::entity> created;
 };
 
+/// In the context while the pools of a registry are written.
+struct saved_entities {
+    const entt::registry& registry;
+    bool (*is_listed)(const entt::registry&, entt::entity);
+};
+
+template <> inline constexpr bool is_entity<entt::entity> = true;
+
 struct entity_adapter {
-    static std::optional<entt::id_type> save(const entt::entity& entity) {
-        return entity == entt::null ? std::nullopt : std::optional(entt::to_integral(entity));
+    static result<std::optional<entt::id_type>> save(const entt::entity& entity, const context& with) {
+        if (entity == entt::null) return std::optional<entt::id_type>();
+        const auto* const saved = with.find<saved_entities>();
+        if (saved != nullptr && saved->registry.valid(entity) && !saved->is_listed(saved->registry, entity)) {
+            return error{.code = errc::broken_reference,
+                         .detail =
+                             "this entity has none of the listed components, so it is not in the save; give it "
+                             "one, such as an empty tag, or skip the field"};
+        }
+        return std::optional(entt::to_integral(entity));
     }
 
     static result<entt::entity> load(std::optional<entt::id_type> number, const context& with) {
@@ -55,7 +71,7 @@ template <class... Pools> struct entt_data : entt_rows<Pools>... {};
 
 }  // namespace detail
 
-/// Saved as its number, or as `null`. Only inside an `entt_component` is it remapped.
+/// Saved as its number, or as `null`. An `entt_component` remaps it, and no other component may hold one.
 template <> struct describe<entt::entity> {
     static constexpr detail::entity_adapter value{};
 };
@@ -103,7 +119,22 @@ template <class... Pools> struct entt_access {
         return put(w.room(close_items(w, p, !entities.empty(), ']')), ",");
     }
 
+    static bool is_listed(const entt::registry& registry, entt::entity entity) {
+        return registry.any_of<typename Pools::type...>(entity);
+    }
+
+    /// A writer's options are fixed, so the pools get a writer of their own, whose context knows the saved entities.
     static char* write(writer& w, char* p, const void* registry, std::size_t depth) {
+        const saved_entities saved{*static_cast<const entt::registry*>(registry), &is_listed};
+        write_options options = w.options;
+        options.context.add(saved);
+        std::string json;
+        writer inner(json, options);
+        inner.sharing = w.sharing;
+        return w.absorb(p, inner.finish(write_linked(inner, inner.start(), registry, depth))) ? w.append(p, json) : p;
+    }
+
+    static char* write_linked(writer& w, char* p, const void* registry, std::size_t depth) {
         if constexpr (has_pointers<model_of<data>>) {
             return write_with_links(w, p, registry, &write_pools, depth, false);
         } else {

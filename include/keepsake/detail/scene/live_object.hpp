@@ -29,6 +29,12 @@ struct live_component {
     /// How many of its kind come before it on its object.
     std::uint32_t ordinal;
     component_target target;
+
+    /// Where in the game the data is. 0 for functions that do not show it.
+    [[nodiscard]] std::uintptr_t place() const {
+        return target.functions ? target.access->captured(target.address)
+                                : reinterpret_cast<std::uintptr_t>(target.address);
+    }
 };
 
 struct scene_object {
@@ -36,9 +42,13 @@ struct scene_object {
     scene_registry* registry;
     std::string id;
     std::vector<live_component> components;
-    /// Its owner was moved from, so its components' addresses are stale.
+    /// What holds its components was moved from, so their addresses are stale.
     bool moved;
     object_options options;
+    /// Where `add` returned its handle, until the handle has come to its first lasting place.
+    std::uintptr_t made_at = 0;
+    /// With no owner: where its handle lay together with its components, if that is known.
+    std::uintptr_t home = 0;
     /// Links the objects that a sweep is about to release.
     std::shared_ptr<scene_object> next_dead{};
 
@@ -53,6 +63,8 @@ inline constexpr std::array<std::string_view, 4> allowance_names{"", "unchecked"
 struct kept_object {
     std::string prefab;
     std::vector<kept_component> components;
+    /// Keeps the object's entries in `scene_registry::unloaded` in force.
+    std::shared_ptr<const std::string> shares{};
 
     [[nodiscard]] bool has(std::string_view key) const {
         return std::ranges::count(components, key, &kept_component::key) != 0;

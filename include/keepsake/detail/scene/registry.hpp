@@ -20,14 +20,20 @@
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/scene/live_object.hpp>
+#include <keepsake/detail/scene/moves.hpp>
+#include <keepsake/detail/scene/sharing.hpp>
 
 namespace keepsake::detail {
 
 using id_set = std::set<std::string, std::less<>>;
 
-inline constexpr std::string_view never_claimed =
-    " was saved as it is now, in place of kept data that it never got; call claim() after a level registers its "
-    "objects";
+/// For a live object that the scene also remembers otherwise, so that a save would have to drop one of the two.
+KEEPSAKE_COLD inline error never_claimed(std::string_view id, std::string_view how) {
+    return {.code = errc::invalid_state,
+            .detail = concat({in_quotes(id), " is registered, but ", how,
+                              "; call claim() once a level has registered its objects, or forget() to start it anew"})};
+}
+inline constexpr std::string_view has_kept_data = "has not been given its kept data";
 
 /// A name that a file gives back exactly.
 inline result<void> check_scene_name(std::string_view what, std::string_view name) {
@@ -53,6 +59,7 @@ public:
     std::vector<std::shared_ptr<scene_object>> order;
     std::map<std::string, kept_object, std::less<>> kept;
     id_set destroyed;
+    unloaded_shares unloaded;
     /// Ids that loaded references name, and no object has. A new object must not inherit those references.
     id_set dangling;
     /// Goes up whenever objects, their components or the kinds change.
@@ -173,6 +180,7 @@ public:
         live_.erase(object.id);
         components_ -= object.components.size();
         set_moved(object, false);
+        moves_.forget(object);
         object.registry = nullptr;
         ++changes;
         if (calls != 0) return;
@@ -186,6 +194,7 @@ public:
             object->moved = false;
         }
         live_.clear();
+        moves_ = {};
         moved_ = components_ = 0;
         ++changes;
         sweep();
@@ -211,6 +220,12 @@ public:
         object.moved = moved;
     }
 
+    /// For the handle of an object that has no owner.
+    void note_move(const handle_move& move) noexcept {
+        if (scene_object* const neighbour = moves_.add(move)) set_moved(*neighbour, true);
+        if (move.object->home != 0) set_moved(*move.object, move.to != move.object->home);
+    }
+
     /// An error if any component's address is stale.
     [[nodiscard]] result<void> check_addresses() const {
         if (moved_ == 0) return {};
@@ -219,9 +234,12 @@ public:
     }
 
     KEEPSAKE_COLD static error moved_error(const scene_object& object) {
-        return {.code = errc::invalid_state,
-                .detail = concat({"the owner of ", in_quotes(object.id),
-                                  " has moved; call rebind() on its handle, or keep it at one address"})};
+        const std::string_view fix = object.options.owner.address != nullptr
+                                         ? "call rebind() on its handle, or add it anew if a function captured it"
+                                         : "give add() an .owner, and call rebind() after a move";
+        return {
+            .code = errc::invalid_state,
+            .detail = concat({"the object ", in_quotes(object.id), " has moved; keep it at one address, or ", fix})};
     }
 
 private:
@@ -262,6 +280,7 @@ private:
 
     std::unordered_map<std::string_view, scene_object*> live_;
     std::map<std::string, component_kind, std::less<>> kinds_;
+    move_evidence moves_;
     std::size_t components_ = 0;
     std::size_t sorted_ = 0;
     std::size_t moved_ = 0;

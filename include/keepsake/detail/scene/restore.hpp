@@ -113,6 +113,7 @@ private:
         switch (what) {
             case job::commit:
                 registry_.kept.clear();
+                registry_.unloaded.clear();
                 registry_.kept_is_pending = !is_claim_;
                 registry_.destroyed = std::exchange(save.destroyed, {});
                 return 0;

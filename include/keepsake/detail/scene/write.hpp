@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -28,12 +27,12 @@ template <> inline constexpr bool is_free_form<scene_view> = true;
 class body_writer {
 public:
     body_writer(writer& w, const scene_view& view, std::size_t depth)
-        : w_(w), view_(view), registry_(*view.registry), depth_(depth) {
-        w_.shared_so_far = &shared_;
+        : w_(w), view_(view), registry_(*view.registry), depth_(depth), sharing_(registry_.unloaded) {
+        w_.sharing = &sharing_;
     }
     body_writer(const body_writer&) = delete;
     body_writer& operator=(const body_writer&) = delete;
-    ~body_writer() { w_.shared_so_far = nullptr; }
+    ~body_writer() { w_.sharing = nullptr; }
 
     char* write(char* p) {
         if (!w_.may_open(p, depth_ + 1)) return p;
@@ -58,13 +57,8 @@ public:
 private:
     bool is_marked(const char* p, const scene_object& object) {
         if (registry_.destroyed.empty() || object.spawned() || !registry_.destroyed.contains(object.id)) return false;
-        warn_about(p, errc::dropped_value, object.id,
-                   " is registered, but was saved as destroyed; call forget() if it is back for good");
+        w_.fail(p, never_claimed(object.id, "is marked as destroyed"));
         return true;
-    }
-
-    KEEPSAKE_COLD void warn_about(const char* p, errc code, std::string_view id, std::string_view what) {
-        w_.warn(w_.offset(p), code, concat({in_quotes(id), what}));
     }
 
     char* open_object(char* p, std::string_view id, std::string_view prefab) {
@@ -98,6 +92,7 @@ private:
             const live_component& part = object.components[i];
             p = part.ordinal == 0 ? w_.append(p, part.kind->opening)
                                   : open_component(p, component_key(*part.kind, part.ordinal), part.kind->module);
+            sharing_.begin_component(object, part);
             p = put(w_.room(part.target.access->write(w_, p, part.target.address, depth_ + data_depth)), "},");
             if (object.registry == nullptr) [[unlikely]]
                 return take_back(p, start, object);
@@ -117,18 +112,16 @@ private:
     char* write_kept_beside(char* p, const scene_object& object) {
         const auto kept = registry_.kept.find(object.id);
         if (kept == registry_.kept.end()) return p;
-        bool replaced = false;
         for (const kept_component& part : kept->second.components) {
             std::uint32_t ordinal = 0;
             const component_kind* const kind = registry_.kind_of(part.key, ordinal);
             const auto same = [&](const live_component& live) { return live.kind == kind && live.ordinal == ordinal; };
             if (std::any_of(object.components.begin(), object.components.end(), same)) {
-                replaced = true;
+                w_.fail(p, never_claimed(object.id, has_kept_data));
             } else {
                 p = write_component(p, part);
             }
         }
-        if (replaced) warn_about(p, errc::unclaimed_data, object.id, never_claimed);
         return p;
     }
 
@@ -169,7 +162,7 @@ private:
     scene_view view_;
     scene_registry& registry_;
     std::size_t depth_;
-    std::unordered_set<const void*> shared_;
+    sharing_table sharing_;
     /// Copies, as a capture function may drop kept data that has been written.
     std::vector<std::pair<std::string, std::string>> spawned_;
 };

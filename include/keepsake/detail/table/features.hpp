@@ -23,9 +23,13 @@ struct features {
     /// JSON that is kept as it is: a free-form value, or unknown keys.
     bool free_form = false;
     bool versions = false;
+    bool entities = false;
     /// Rises with each of those versions.
     int revision = 0;
 };
+
+/// A number that names something in a registry, and that only the restore of that registry can keep true.
+template <class T> inline constexpr bool is_entity = false;
 
 template <class T> struct declares_hook : std::bool_constant < requires {
     requires description_of<T>::has_hook;
@@ -102,6 +106,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
         search.found.versions |= has_versions<Model>;
         if constexpr (has_versions<Model>) search.found.revision += revision_in(lineage<T>{});
     }
+    search.found.entities |= is_entity<T>;
     search.found.links |= kind == shape::reference;
     search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;
     search.found.free_form |= kind == shape::free_form || keeps_unknown_keys<Model>;

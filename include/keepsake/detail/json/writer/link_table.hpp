@@ -37,11 +37,6 @@ public:
     char* reference(char* p, identity object, pointer_kind kind, bool as_row, std::size_t depth) {
         entry& known = entry_of(object);
         if (kind == pointer_kind::shared && !known.is_written) {
-            if (w_.shared_so_far != nullptr && w_.adapters == 0 && !w_.shared_so_far->insert(object.address).second) {
-                w_.warn(
-                    w_.offset(p), errc::lossy_value,
-                    "another component shares this object, and each will load its own; refer to it with an object_ref");
-            }
             known.is_shared = true;
             return nullptr;
         }
@@ -174,6 +169,7 @@ private:
     std::uint64_t define(const char* p, identity object) {
         entry& known = entry_of(object);
         if (known.is_written && w_.adapters != 0 && !known.is_shared) return next_id_++;
+        if (w_.sharing != nullptr && w_.adapters == 0 && !known.is_shared) w_.sharing->note(w_, p, object.address, {});
         if (std::exchange(known.is_written, true)) {
             w_.fail(p, errc::duplicate_id,
                     "the object is owned here and elsewhere too; make one of the two a weak or raw pointer");

@@ -17,6 +17,16 @@ struct ids_of_part {
     std::uint64_t first;
 };
 
+/// Where several values with ids of their own are written, it hears of the objects with identity in each.
+class sharing_check {
+public:
+    /// `owner` is null for an object that no `shared_ptr` of the value owns.
+    virtual void note(writer& w, const char* p, const void* address, const std::shared_ptr<const void>& owner) = 0;
+
+protected:
+    ~sharing_check() = default;
+};
+
 using write_function = char* (*)(writer&, char*, const void*, std::size_t depth);
 
 /// Writes a value that has pointers, with a table of ids of its own. In the unity dialect, pointers into a hierarchy

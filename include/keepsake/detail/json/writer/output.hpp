@@ -6,7 +6,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <utility>
 
 #include <keepsake/core/result.hpp>
@@ -20,6 +19,7 @@
 namespace keepsake::detail {
 
 class kept_writer;
+class sharing_check;
 
 /// In the context of a write that hands an old save on to the next version. It must pass on whatever that save held.
 struct between_versions {};
@@ -48,8 +48,8 @@ public:
     bool is_trial = false;
     /// The ids of a value that has pointers.
     kept_writer* links = nullptr;
-    /// Where several such values are written, the shared objects of those so far.
-    std::unordered_set<const void*>* shared_so_far = nullptr;
+    /// Set where several such values are written.
+    sharing_check* sharing = nullptr;
     /// For those: how many adapters are open, and whether one was opened since the last pointer.
     unsigned adapters = 0;
     bool in_adapter = false;

@@ -83,6 +83,7 @@ template <class Model> char* write_pointer(writer& w, char* p, const typename Mo
     if constexpr (is_instance<T, std::shared_ptr>) {
         if (char* const next = write_reference(w, p, object, pointer_kind::shared, as_row, depth)) return next;
         if (w.adapters != 0) hold_until_written(w, pointer);
+        if (w.sharing != nullptr) w.sharing->note(w, p, object.address, pointer);
         return write_optional<typename Model::owned>(w, p, pointer, depth);
     } else {
         return write_reference(w, p, object, std::is_pointer_v<T> ? pointer_kind::raw : pointer_kind::weak, as_row,
