@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include <keepsake/detail/core/findings.hpp>
 #include <keepsake/json/options.hpp>
 #include <keepsake/save/codec.hpp>
 #include <keepsake/save/format.hpp>
@@ -118,10 +120,12 @@ KEEPSAKE_ONCE write_options write_options_of(const store_options& store, const s
 }
 
 KEEPSAKE_ONCE read_options read_options_of(const store_options& store, const load_options& load) {
+    context with = load.context.value_or(store.context);
+    with.add(options_are_fixed);
     return {.lenient = store.plain,
             .unknown_keys = store.unknown_keys,
             .salvage = load.salvage,
-            .context = load.context.value_or(store.context),
+            .context = std::move(with),
             .limits = store.limits};
 }
 #endif

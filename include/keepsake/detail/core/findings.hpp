@@ -8,10 +8,20 @@
 #include <utility>
 
 #include <keepsake/core/error.hpp>
+#include <keepsake/core/options.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/compiler.hpp>
 
 namespace keepsake::detail {
+
+/// In the context of a read whose options the game cannot set, such as a store's.
+struct fixed_options {};
+inline constexpr fixed_options options_are_fixed;
+
+/// The remark that a lenient read would take the text. Empty where the game cannot ask for one.
+KEEPSAKE_COLD inline std::string lenient_advice(const read_options& options, std::string_view purpose = "accept it") {
+    return options.context.find<fixed_options>() != nullptr ? "" : concat({"set read_options.lenient to ", purpose});
+}
 
 /// A diagnostic at a byte offset. Its own `path`, if any, continues from the value there.
 struct finding {

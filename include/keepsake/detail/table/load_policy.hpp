@@ -152,7 +152,7 @@ public:
         }
         std::string hint;
         if (is_number(text) && !numbers) {
-            hint = "set read_options.lenient to accept a number in quotes";
+            hint = lenient_advice(options, "accept a number in quotes");
         } else if (!table.complete) {
             hint = concat({"an enumerator outside ", std::to_string(table.settings.low), " to ",
                            std::to_string(table.settings.high), " must be declared in describe<T>"});

@@ -247,7 +247,7 @@ public:
     KEEPSAKE_COLD bool null_or_mismatch(std::string_view expected) {
         if (options.lenient && take_null()) return true;
         return reject(*at, errc::type_mismatch, expected,
-                      peek() == 'n' ? "set read_options.lenient to take it for an empty one" : "");
+                      peek() == 'n' ? lenient_advice(options, "take it for an empty one") : "");
     }
 
     /// Calls `item()` for each item of the list or object that opens here.

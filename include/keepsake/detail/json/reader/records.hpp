@@ -79,8 +79,9 @@ private:
         if (field != name_table::none) return true;
         if (is_metadata(name) || start_ == r_.keeper.object) return r_.skip_value();
         if (sink_ == nullptr && is_reference(key, name)) {
+            const std::string advice = lenient_advice(r_.options, "load a copy of its object");
             return r_.reject(*start_, errc::type_mismatch, "an object with its fields",
-                             "it is a reference; set read_options.lenient to load a copy of its object");
+                             advice.empty() ? "it is a reference" : "it is a reference; " + advice);
         }
         return sink_ != nullptr ? sink_->add(sink_->state, key, name) : r_.unknown_key(*key) && r_.skip_value();
     }

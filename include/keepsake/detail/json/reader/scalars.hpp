@@ -20,7 +20,7 @@ KEEPSAKE_NOINLINE inline bool take_number(reader& r, std::string_view expected, 
     if (!r.take_string(text)) return r.take_bare_number(text) || r.mismatch(expected);
     if (is_non_finite(text) || (is_number(text) && r.quoted_numbers)) return true;
     return r.reject(*start, errc::type_mismatch, expected,
-                    is_number(text) ? "set read_options.lenient to accept a number in quotes" : "");
+                    is_number(text) ? lenient_advice(r.options, "accept a number in quotes") : "");
 }
 
 KEEPSAKE_NOINLINE inline bool take_any_integer(reader& r, integer_range range, std::uint64_t& bits) {

@@ -36,7 +36,6 @@ public:
     }
 
 private:
-    static constexpr std::string_view lenient_hint = "set read_options.lenient to accept it";
     static constexpr std::string_view utf8_hint = "the text is not UTF-8; save the file as UTF-8";
 
     [[nodiscard]] const char* end() const { return json_.data() + json_.size(); }
@@ -65,7 +64,8 @@ private:
         if (lexeme.empty()) return cut_short(expected);
         if (!decode_utf8(lexeme.data(), end()).valid) return not_utf8(lexeme);
         if (lexeme.starts_with("//") || lexeme.starts_with("/*")) {
-            return misspelt(lexeme, expected, "a comment", options_.lenient ? "it is never closed" : lenient_hint);
+            return misspelt(lexeme, expected, "a comment",
+                            options_.lenient ? "it is never closed" : lenient_advice(options_));
         }
         return misspelt(lexeme, expected, lexeme[0] == '"' ? "a string" : concat({"'", excerpt(lexeme), "'"}));
     }
@@ -112,7 +112,7 @@ private:
         if (closers_.empty()) return true;
         const std::string_view comma = cursor_.next();
         if (!comma.starts_with(',')) return unexpected(comma, closers_.back() == ']' ? "',' or ']'" : "',' or '}'");
-        return cursor_.peek() != closers_.back() || misspelt(comma, {}, "a trailing comma", lenient_hint);
+        return cursor_.peek() != closers_.back() || misspelt(comma, {}, "a trailing comma", lenient_advice(options_));
     }
 
     bool check_key() {
@@ -125,13 +125,15 @@ private:
         constexpr std::string_view expected = "a key in double quotes";
         if (options_.lenient && from(lexeme.data()) == "-") return cut_short(expected);
         if (!is_bare_key(lexeme)) return unexpected(lexeme, expected);
-        return options_.lenient || misspelt(lexeme, expected, concat({"the bare key ", excerpt(lexeme)}), lenient_hint);
+        return options_.lenient ||
+               misspelt(lexeme, expected, concat({"the bare key ", excerpt(lexeme)}), lenient_advice(options_));
     }
 
     bool check_bare_value(std::string_view lexeme) {
         if (is_number(lexeme) || lexeme == "true" || lexeme == "false" || lexeme == "null") return true;
         if (is_non_finite(lexeme)) {
-            return options_.lenient || misspelt(lexeme, "a value", concat({"a bare ", lexeme}), lenient_hint);
+            return options_.lenient ||
+                   misspelt(lexeme, "a value", concat({"a bare ", lexeme}), lenient_advice(options_));
         }
         const bool is_last = lexeme.size() == from(lexeme.data()).size();
         for (const std::string_view word : {"true", "false", "null"}) {
