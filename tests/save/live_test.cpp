@@ -72,7 +72,7 @@ template <> struct keepsake::describe<live_test::World> {
 
 template <bool MoveThrows> struct keepsake::describe<live_test::Options<MoveThrows>> {
     using T = live_test::Options<MoveThrows>;
-    static constexpr auto value = members(field<&T::volume>, field<&T::name>).after_load(&T::loaded);
+    static constexpr auto value = members(field<&T::volume>, field<&T::name>).partial().after_load(&T::loaded);
 };
 
 namespace live_test {
@@ -87,8 +87,8 @@ template <bool MoveThrows> void check_reload(with_store& at) {
     put(at.files, "options.json", R"({"volume":2,})");
     CHECK(options.load());
     CHECK((&held == &*options && held.volume == 2 && held.name == "Ana"));
-    CHECK(held.loads == 1);
-    if (!MoveThrows) CHECK(held.loaded_at == &held);
+    CHECK(held.loads == (MoveThrows ? 2 : 1));
+    CHECK(held.loaded_at == &held);
 }
 
 TEST_CASE_FIXTURE(with_store, "a persistent value is read anew at the same address, or left as it was") {

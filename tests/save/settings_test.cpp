@@ -43,7 +43,7 @@ TEST_CASE_FIXTURE(with_store, "prefs take a player's typing, and keep an edit ma
     prefs.set("Volume", 0.25F);
     edit(files, "prefs.json", "90", "110");
     CHECK(prefs.save());
-    CHECK(get(files, "prefs.json") == "{\n  \"volume\": 0.25,\n  \"fov\": 110\n}");
+    CHECK(get(files, "prefs.json") == "// mine\n{\n  \"volume\": 0.25, /* loud */\n  \"fov\": 110\n}");
     CHECK(prefs.get("fov", 70) == 110);
 }
 

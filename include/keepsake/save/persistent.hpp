@@ -8,6 +8,8 @@
 #include <utility>
 
 #include <keepsake/detail/save/settings/lone_file.hpp>
+#include <keepsake/detail/save/settings/three_way.hpp>
+#include <keepsake/detail/save/settings/value_place.hpp>
 #include <keepsake/save/store.hpp>
 
 #if !defined(KEEPSAKE_NO_OS)
@@ -31,9 +33,9 @@ concept mergeable =
 
 /// One struct in a file of its own, which no slot's load or removal touches: options, or unlocked endings.
 ///
-/// If `T` is a set, or a struct with a member function `merge(T&)`, a load adds the file's content to the value instead
-/// of replacing it, and so does a save. Then nothing that was ever saved is lost, even to a second copy of the game.
-/// Merging the same content twice must add nothing, so one that an exception stops is finished by the next.
+/// A save applies this copy's changes to the file as it is then, so it undoes none that a player or another copy made.
+/// If `T` is a set, a load keeps this copy's unsaved changes too. If it is a struct with a member function `merge(T&)`,
+/// every load and save gives that the file's content instead. Merging the same content twice must add nothing.
 template <readable T> class persistent {
 public:
     /// Loads the file. If it is missing or blank the value is `T{}`, and also if it is broken, which `status` tells.
@@ -52,21 +54,27 @@ public:
     }
 #endif
 
-    T& operator*() noexcept { return *place_of(*this); }
-    const T& operator*() const noexcept { return *place_of(*this); }
+    T& operator*() & noexcept { return *place_.get(); }
+    const T& operator*() const& noexcept { return *place_.get(); }
+    /// By value, so that a loop over that of a temporary does not dangle.
+    T operator*() &&
+        requires std::move_constructible<T>
+    {
+        static_assert(!detail::points_into_itself<T>(),
+                      "keepsake: this type's pointers lead into it, and would dangle if it left its persistent; keep "
+                      "the persistent in a variable, and use the value there");
+        return std::move(*place_.get());
+    }
     T* operator->() noexcept { return std::addressof(**this); }
     const T* operator->() const noexcept { return std::addressof(**this); }
 
     /// How the last load went.
-    [[nodiscard]] const load_result<void>& status() const noexcept { return status_; }
+    [[nodiscard]] const load_result<void>& status() const& noexcept { return status_; }
+    [[nodiscard]] load_result<void> status() && noexcept { return std::move(status_); }
 
-    /// Reads the file again, into a new value: what the file lacks gets its initialiser. A failure leaves the value as
-    /// it is. References to the value stay good, unless `T` cannot be moved.
-    load_result<void> load(const load_options& how = {}) {
-        load_result<void> outcome = detail::or_out_of_memory([&] { return reload(how); });
-        if (detail::lacks_memory(outcome)) status_ = load_result<void>(detail::no_memory_t{});
-        return outcome;
-    }
+    /// Reads the file again: what it lacks gets its initialiser. A failure leaves the value as it is. The value stays
+    /// at its address.
+    load_result<void> load(const load_options& how = {}) { return load_as(how, false); }
 
     /// Whether the value differs from what was last loaded or saved.
     [[nodiscard]] bool changed() const {
@@ -86,7 +94,8 @@ public:
         });
     }
 
-    /// Writes the file in any case. One that does not load is kept beside it.
+    /// Writes the file in any case. One that does not load is kept beside it. Only a set or a type with `merge` still
+    /// takes in what others have changed.
     result<void> overwrite() {
         return detail::or_out_of_memory([&] { return write(true); });
     }
@@ -96,39 +105,40 @@ public:
         result<void> restored = file_.restore();
         if (!restored) return restored;
         return detail::or_out_of_memory([&] {
-            result<void> loaded = load();
+            result<void> loaded = load_as({}, true);
             loaded.warn(restored.warnings());
             return loaded;
         });
     }
 
 private:
-    static constexpr bool merges = detail::mergeable<T>;
+    /// On the heap, as a `T` may be large.
+    using scratch = std::unique_ptr<std::optional<T>>;
+
+    static constexpr detail::features uses = detail::features_of<detail::model_of<T>>;
+    static constexpr bool is_set = detail::mergeable<T> && detail::container<T> && !uses.objects;
+    static constexpr bool has_merge = detail::mergeable<T> && !detail::container<T>;
+    static constexpr bool merges = is_set || has_merge;
 
     /// The old value can step aside and come back, so a load builds the new one in its final place.
     static constexpr bool reads_in_place = !merges && std::is_nothrow_move_constructible_v<T>;
-    /// The value cannot move at all, so a load builds the new one on the heap, where it stays.
-    static constexpr bool is_on_heap = !merges && !reads_in_place && !std::is_move_assignable_v<T>;
+    /// It cannot, and a new one cannot be moved in, or may know its own address. So a load sets its fields.
+    static constexpr bool reads_into =
+        !merges && !reads_in_place && (!std::is_move_assignable_v<T> || uses.links || uses.hooks);
 
-    static auto first_value() {
-        if constexpr (is_on_heap) {
-            return std::make_unique<std::optional<T>>(std::in_place);
-        } else {
-            return std::optional<T>(std::in_place);
-        }
+    load_result<void> load_as(const load_options& how, bool is_backup) {
+        load_result<void> outcome = detail::or_out_of_memory([&] { return reload(how, is_backup); });
+        if (detail::lacks_memory(outcome)) status_ = load_result<void>(detail::no_memory_t{});
+        return outcome;
     }
 
-    template <class Self> static auto& place_of(Self& self) noexcept {
-        if constexpr (is_on_heap) {
-            return *self.value_;
-        } else {
-            return self.value_;
-        }
-    }
-
-    load_result<void> reload(const load_options& how) {
-        auto spare = std::make_unique<std::optional<T>>();
-        std::optional<T>& content = reads_in_place ? place_of(*this) : *spare;
+    load_result<void> reload(const load_options& how, bool is_backup) {
+        static_assert(
+            !has_merge || !detail::points_into_itself<T, true>(),
+            "keepsake: merge() would take in pointers that lead into a temporary; refer by index or shared_ptr, "
+            "or remove merge()");
+        const scratch spare = std::make_unique<std::optional<T>>();
+        std::optional<T>& content = reads_in_place || reads_into ? place_.get() : *spare;
         detail::unless_finished put_back([&] {
             if constexpr (reads_in_place) {
                 if (*spare) content.emplace(std::move(**spare));
@@ -138,54 +148,138 @@ private:
             if constexpr (reads_in_place) {
                 if (!*spare) spare->emplace(std::move(*content));
             }
-            return detail::reader_of(content)(body, options);
+            if constexpr (reads_into) {
+                return json_codec<T>::read_into(*content, body, options, absent_fields::get_initialisers);
+            } else {
+                return detail::reader_of(content)(body, options);
+            }
         };
-        load_result<void> outcome = file_.load(detail::root_type_of<T>, read, how);
+        std::optional<save_file> found;
+        load_result<void> outcome = file_.load(detail::root_type_of<T>, read, how, &found);
         if (detail::lacks_memory(outcome)) return outcome;
-        const bool found = outcome && *spare && content;
         auto json = found ? to_json(*content, file_.writing()) : to_json(*std::make_unique<T>(), file_.writing());
         if (detail::lacks_memory(json)) return load_result<void>(detail::no_memory_t{});
         load_result<void> status = outcome;
+        std::string text = std::move(json).value_or({});
         if (found) {
+            if constexpr (is_set) {
+                const result<void> erased = carry_erasures(*content, is_backup || outcome.recovered());
+                if (!erased) return {erased, outcome.info()};
+            }
             put_back.finished();
             if constexpr (merges) {
-                value_->merge(*content);
-            } else if constexpr (is_on_heap) {
-                value_.swap(spare);
-            } else if constexpr (!reads_in_place) {
-                *value_ = std::move(*content);
+                (*this)->merge(*content);
+            } else if constexpr (!reads_in_place && !reads_into) {
+                **this = std::move(*content);
             }
+            origin_ = std::move(found);
+        } else if (outcome || !origin_) {
+            origin_ = file_of(text);
         }
-        saved_ = std::move(json).value_or({});
+        saved_ = std::move(text);
         seen_ = static_cast<bool>(status);
         status_ = std::move(status);
         return outcome;
     }
 
+    /// Erases from each of two sets what has been erased from the other. A backup lacks elements only by its age.
+    result<void> carry_erasures(T& theirs, bool is_backup) {
+        if (!origin_) return {};
+        std::optional<T> base;
+        if (result<void> read = read_aside(*origin_, base); !read) return read;
+        T& ours = **this;
+        for (const auto& element : *base) {
+            if (ours.find(element) == ours.end()) {
+                theirs.erase(element);
+            } else if (!is_backup && theirs.find(element) == theirs.end()) {
+                ours.erase(element);
+            }
+        }
+        return {};
+    }
+
     result<void> write(bool force) {
-        const auto old = std::make_unique<std::optional<T>>();
+        const scratch theirs = std::make_unique<std::optional<T>>();
+        std::optional<save_file> found;
         std::string text;
-        result<void> saved = file_.update(force, detail::root_type_of<T>, detail::reader_of(*old), [&] {
-            if constexpr (merges) {
-                if (*old) (*this)->merge(**old);
+        std::optional<save_file> written;
+        const auto make_body = [&]() -> result<std::string> {
+            const scratch merged = std::make_unique<std::optional<T>>();
+            if (found && (merges || !force)) {
+                if (result<void> both = combine(*found, **theirs, *merged, force); !both) return both.error();
+            }
+            auto body = *merged ? body_of(**merged) : result<std::string>(std::string());
+            if constexpr (is_set && !uses.hooks) {
+                if (*merged) (*this)->merge(**merged);
             }
             auto json = to_json(**this, file_.writing());
-            if (json) text = *json;
-            if (!json || file_.format() == body_format::json) return json;
-            result<void> written = writers_.write(file_.format(), *json, std::addressof(**this), file_.writing());
-            return result<std::string>(std::move(written), std::move(*json));
-        });
+            if (!json) return json;
+            written = file_of(text = *json);
+            if (*merged) return body;
+            return file_.format() == body_format::json ? std::move(json) : body_of(**this);
+        };
+        result<void> saved =
+            file_.update(force, detail::root_type_of<T>, detail::reader_of(*theirs), make_body, &found);
         if (!saved) return saved;
         saved_ = std::move(text);
+        origin_ = std::move(written);
         seen_ = true;
         return saved;
     }
 
+    /// Fills `merged` if the file is to hold more than the value does. `theirs` has had no `after_load`, so no part of
+    /// it joins a value that has one.
+    result<void> combine(const save_file& file, T& theirs, std::optional<T>& merged, bool force) {
+        std::string base;
+        std::string other;
+        if (!origin_ || file.header.version != origin_->header.version || file.body != origin_->body) {
+            const scratch before = std::make_unique<std::optional<T>>();
+            result<void> done = origin_ ? read_aside(*origin_, *before) : (before->emplace(), result<void>());
+            if (done) done = to_json_into(base, **before, file_.writing());
+            if (done) done = to_json_into(other, theirs, file_.writing());
+            if (!done) return done;
+        }
+        if (base == other && (!has_merge || force)) return {};
+        if constexpr (has_merge && !uses.hooks) {
+            (*this)->merge(theirs);
+            return {};
+        } else {
+            auto text = to_json(**this, file_.writing());
+            if (text && !has_merge) text = detail::about(file_.name(), merge_texts({base, *text, other}));
+            result<void> done = text ? read_aside(file_of(std::move(*text)), merged, false) : text.status();
+            if constexpr (has_merge) {
+                if (done) merged->merge(theirs);
+            }
+            return done;
+        }
+    }
+
+    [[nodiscard]] result<std::string> merge_texts(const detail::three_texts& texts) const {
+        const bool has_ids = uses.objects || (uses.subclasses && file_.writing().dialect == dialect::unity);
+        return detail::merge_changes(texts, has_ids ? nullptr : detail::table_of<T, detail::no_operations>);
+    }
+
+    result<void> read_aside(const save_file& file, std::optional<T>& out, bool salvage = true) const {
+        return file_.read_aside(file, detail::root_type_of<T>, detail::reader_of(out), salvage);
+    }
+
+    [[nodiscard]] static save_file file_of(std::string json) {
+        return {.header = {.version = detail::root_type_of<T>.version().number}, .body = std::move(json)};
+    }
+
+    [[nodiscard]] result<std::string> body_of(const T& object) const {
+        std::string body;
+        result<void> written = writers_.write(file_.format(), body, std::addressof(object), file_.writing());
+        return {std::move(written), std::move(body)};
+    }
+
     detail::lone_file file_;
     detail::body_writers writers_;
-    /// Empty only during a load.
-    std::conditional_t<is_on_heap, std::unique_ptr<std::optional<T>>, std::optional<T>> value_ = first_value();
+    detail::value_place<T> place_;
+    /// The value's text after the last load or save.
     std::string saved_;
+    /// The file that the value was then equal to. What differs from it in the file is someone else's change.
+    std::optional<save_file> origin_;
     /// Whether the value comes from the file, or has taken its place.
     bool seen_ = false;
     load_result<void> status_{{}, {}};

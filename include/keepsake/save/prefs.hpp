@@ -18,6 +18,21 @@
 namespace keepsake {
 namespace detail {
 struct prefs_lists;
+
+/// The result for a `bool`. A test of one in a variable asks whether it succeeded, as of any result. A test of a
+/// temporary is surely meant for the setting, and does not compile.
+template <class Bool> class [[nodiscard]] bool_setting : public result<Bool> {
+public:
+    explicit bool_setting(result<Bool> got) noexcept : result<Bool>(std::move(got)) {}
+
+    explicit operator bool() const& noexcept { return static_cast<bool>(this->status()); }
+    explicit operator bool() const&& noexcept {
+        static_assert(never<Bool>,
+                      "keepsake: this tests whether the setting could be read, not whether it is true; write "
+                      "prefs.get(key, false)");
+        return false;
+    }
+};
 }  // namespace detail
 
 /// Settings by key, in a JSON file that players may edit. Keys match in any ASCII letter case if none matches exactly.
@@ -31,25 +46,23 @@ public:
 #endif
 
     /// How the last load went.
-    [[nodiscard]] const load_result<void>& status() const noexcept { return status_; }
+    [[nodiscard]] const load_result<void>& status() const& noexcept { return status_; }
+    [[nodiscard]] load_result<void> status() && noexcept { return std::move(status_); }
 
     [[nodiscard]] bool has(std::string_view key) const { return find(key) != nullptr; }
 
     /// `errc::not_found` if there is no such key, and the reader's error if its value is not a `T`.
-    template <readable T> result<T> get(std::string_view key) const {
-        return detail::or_out_of_memory([&] {
-            const value* const found = find(key);
-            result<T> got = found != nullptr ? from_value<T>(*found, file_.reading())
-                                             : result<T>(error{.code = errc::not_found, .detail = "no such key"});
-            got.annotate([&](diagnostic& note) { locate(note, key); });
-            return got;
-        });
+    template <readable T> result<T> get(std::string_view key) const { return read<T>(key); }
+    template <readable T>
+        requires std::same_as<T, bool>
+    detail::bool_setting<T> get(std::string_view key) const {
+        return detail::bool_setting<T>(read<T>(key));
     }
 
     /// `fallback` if there is no such key, or its value is not a `T`.
     template <readable T> [[nodiscard]] T get(std::string_view key, T fallback) const {
         if (!has(key)) return fallback;
-        result<T> got = get<T>(key);
+        result<T> got = read<T>(key);
         detail::throw_if_lacks_memory(got.status());
         return std::move(got).value_or(std::move(fallback));
     }
@@ -74,7 +87,7 @@ public:
     /// Reads the file again, and keeps the changes that are not yet saved. A failure leaves the settings as they are.
     load_result<void> load(const load_options& how = {});
 
-    /// Applies any changes to the file as it is now, so that a player's edit to another key survives.
+    /// Applies any changes to the file as it is now, so that a player's comments and other edits survive.
     /// A file that does not load is not replaced: that is its error again.
     result<void> save();
 
@@ -85,6 +98,16 @@ public:
     result<void> restore_backup();
 
 private:
+    template <class T> result<T> read(std::string_view key) const {
+        return detail::or_out_of_memory([&] {
+            const value* const found = find(key);
+            result<T> got = found != nullptr ? from_value<T>(*found, file_.reading())
+                                             : result<T>(error{.code = errc::not_found, .detail = "no such key"});
+            got.annotate([&](diagnostic& note) { locate(note, key); });
+            return got;
+        });
+    }
+
     [[nodiscard]] const value* find(std::string_view key) const;
     void locate(diagnostic& note, std::string_view key) const;
     void note_warnings(std::string_view key, const std::vector<warning>& notes);

@@ -66,9 +66,12 @@ inline result<void> set_plain_version(std::string& json, const data_version& ver
         return error{.code = errc::type_mismatch, .detail = "in a plain file, only an object can hold a version"};
     }
     const std::string_view members = after_space(root.substr(1));
-    const std::string_view indent = root.substr(1, root.size() - 1 - members.size());
-    json.insert(json.size() - members.size(), concat({"\"", added_version_key, indent.empty() ? "\":" : "\": ", number,
-                                                      members.starts_with('}') ? "" : ",", indent}));
+    // It goes ahead of any comments, which belong to the first member, and is indented as that is.
+    const std::string_view gap = root.substr(1, root.size() - 1 - members.size());
+    const std::size_t line = gap.find_last_not_of(" \t");
+    const std::string_view indent = copy.empty() || line == std::string_view::npos ? gap : gap.substr(line);
+    json.insert(json.size() - root.size() + 1, concat({indent, "\"", added_version_key, indent.empty() ? "\":" : "\": ",
+                                                       number, members.starts_with('}') ? "" : ","}));
     return {};
 }
 

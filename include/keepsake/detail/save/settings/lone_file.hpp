@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -13,6 +14,7 @@
 
 #if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/save/files/keeper.hpp>
+#include <keepsake/detail/save/settings/comments.hpp>
 #endif
 
 #if !defined(KEEPSAKE_NO_OS)
@@ -41,17 +43,28 @@ public:
     [[nodiscard]] write_options writing() const;
 
     /// No file is a fresh install, or a player's way to start again: that is a success that does not call `read`.
-    [[nodiscard]] load_result<void> load(const root_type& type, text_reader read, const load_options& how = {}) const;
+    /// After any other success, `found` holds what was read.
+    [[nodiscard]] load_result<void> load(const root_type& type, text_reader read, const load_options& how = {},
+                                         std::optional<save_file>* found = nullptr) const;
 
-    /// Under the lock, loads the file with `read_old`, and writes what `make_body` then returns.
+    /// Under the lock, loads the file with `read_old`, and writes what `make_body` then returns, with the file's
+    /// comments. That load runs no `after_load`.
     [[nodiscard]] result<void> update(bool force, const root_type& type, text_reader read_old,
-                                      callback<result<std::string>()> make_body) const;
+                                      callback<result<std::string>()> make_body,
+                                      std::optional<save_file>* found = nullptr) const;
+
+    /// Reads a file that is in memory as `update` does.
+    [[nodiscard]] result<void> read_aside(const save_file& file, const root_type& type, text_reader read,
+                                          bool salvage) const;
 
     [[nodiscard]] result<void> restore() const;
     [[nodiscard]] result<void> refusal(const error& why) const;
 
 private:
     lone_file(const located_file& at, const persistent_options& options);
+
+    [[nodiscard]] load_options unseen_by_game(bool salvage = false) const;
+    [[nodiscard]] result<void> add_comments(std::string& json) const;
 
     opaque<file_keeper> saves_;
     std::string name_;
@@ -85,23 +98,56 @@ KEEPSAKE_ONCE read_options lone_file::reading(const load_options& how) const {
 }
 KEEPSAKE_ONCE write_options lone_file::writing() const { return write_options_of(saves_->options()); }
 
-KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, text_reader read,
-                                                const load_options& how) const {
+KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, text_reader read, const load_options& how,
+                                                std::optional<save_file>* found) const {
     const read_options options = reading(how);
-    const auto use = [&](const save_file& file) { return read_save(file, type, read, options); };
+    std::optional<save_file> copy;
+    const auto use = [&](const save_file& file) {
+        if (found != nullptr) copy = file;
+        return read_save(file, type, read, options);
+    };
     load_result<void> loaded = saves_->load("", name_, std::array{backup_of(name_)}, type.version(), how, {use});
+    if (loaded && found != nullptr) *found = std::move(copy);
     const bool is_missing = failed_with(loaded, errc::not_found) && failed_with(saves_->read(name_), errc::not_found);
     return is_missing ? load_result<void>({}, loaded.info()) : loaded;
 }
 
 KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, text_reader read_old,
-                                             callback<result<std::string>()> make_body) const {
+                                             callback<result<std::string>()> make_body,
+                                             std::optional<save_file>* found) const {
     return saves_->files().exclusively([&]() -> result<void> {
-        if (const auto old = load(type, read_old); !old && (!force || lacks_memory(old))) return refusal(old.error());
+        const load_result<void> old = load(type, read_old, unseen_by_game(), found);
+        if (!old && (!force || lacks_memory(old))) return refusal(old.error());
         auto json = make_body();
         if (!json) return json.error();
+        // A file that does not load is set aside whole.
+        if (result<void> added = old ? add_comments(*json) : result<void>(); !added) return added;
         return saves_->save(name_, *json, {.time = time_now()}, type.version(), force, {.notes = json.status()});
     });
+}
+
+KEEPSAKE_ONCE result<void> lone_file::read_aside(const save_file& file, const root_type& type, text_reader read,
+                                                 bool salvage) const {
+    read_options options = reading(unseen_by_game(salvage));
+    options.lenient = true;
+    return read_save(file, type, read, options);
+}
+
+KEEPSAKE_ONCE load_options lone_file::unseen_by_game(bool salvage) const {
+    static constexpr without_hooks no_calls;
+    load_options how{.salvage = salvage, .context = saves_->options().context};
+    how.context->add(no_calls);
+    return how;
+}
+
+/// The storage is asked, as a file of nothing but comments counts as missing everywhere else.
+KEEPSAKE_ONCE result<void> lone_file::add_comments(std::string& json) const {
+    if (!saves_->options().plain) return {};
+    const auto file = saves_->files().read(name_, 0, saves_->options().limits.max_size);
+    if (!file) return failed_with(file, errc::not_found) ? result<void>() : file.error();
+    const std::string_view text = before_padding(after_bom(file->bytes));
+    if (!has_header(text) && text.find('/') != std::string_view::npos) json = comment_carrier::carry(text, json);
+    return {};
 }
 
 KEEPSAKE_ONCE result<void> lone_file::restore() const {
