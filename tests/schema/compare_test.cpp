@@ -219,7 +219,7 @@ TEST_CASE("a snapshot that makes no sense is refused") {
         CHECK(code(root) == ks::errc::damaged);
     }
     CHECK(guard::read_snapshot("{}").error().code == ks::errc::foreign_file);
-    CHECK(guard::read_snapshot(R"({"keepsake_snapshot":3})").error().code == ks::errc::too_new);
+    CHECK(guard::read_snapshot(R"({"keepsake_snapshot":4})").error().code == ks::errc::too_new);
     CHECK(guard::read_snapshot(R"({"keepsake_snapshot":1,"shapes":[]})").error().code == ks::errc::damaged);
 }
 

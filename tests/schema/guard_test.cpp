@@ -21,7 +21,7 @@ namespace ks = keepsake;
 enum class item : std::uint8_t { rope, lamp };
 enum class fewer_items : std::uint8_t { rope };
 enum class shuffled_items : std::uint8_t { key, rope, lamp };
-enum class sound { boom = 5000 };
+enum class sound { boom = 5432 };
 enum class weather { sun, rain };
 enum class full_range : std::uint16_t { first, second, third };
 enum class past_range : std::uint16_t { first, second, third, fourth = 9 };
@@ -265,7 +265,7 @@ TEST_CASE_FIXTURE(project, "an enum that has outgrown its range is a problem, an
 }
 
 TEST_CASE_FIXTURE(project, "a snapshot of a later format is left alone") {
-    const std::string later = R"({"keepsake_snapshot":3,"shapes":[]})";
+    const std::string later = R"({"keepsake_snapshot":4,"shapes":[]})";
     REQUIRE(ks::replace_file(snapshot, later));
     const auto report = ks::accept_save_format<released>(snapshot, {}, ks::accepting::breaking_changes);
     REQUIRE(report.problems.size() == 1);

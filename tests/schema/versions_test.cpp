@@ -22,9 +22,6 @@ struct plain {
 struct marked {
     int kilos = 0;
 };
-struct idle {
-    int kilos = 0;
-};
 /// Version 2, by a migration that each test sets.
 struct edited {
     int grams = 0;
@@ -85,10 +82,6 @@ bool copies = true;
 
 template <> struct keepsake::describe<guarded_versions_test::marked> {
     static constexpr auto value = record().versioned();
-};
-template <> struct keepsake::describe<guarded_versions_test::idle> {
-    static constexpr int version = 2;
-    static constexpr auto migrations = migration_chain(from_version<1>());
 };
 template <> struct keepsake::describe<guarded_versions_test::edited> {
     static constexpr auto value = record().versioned();
@@ -178,16 +171,6 @@ TEST_CASE("a schema gives a mark as a constant, which is required if its absence
     CHECK(*ks::to_json(schema["properties"]["$version"]) == R"({"const":2})");
     CHECK(*ks::to_json(schema["required"]) == R"(["$version"])");
     CHECK(!ks::json_schema<marked>().contains("required"));
-}
-
-TEST_CASE_FIXTURE(project, "migrations that never run are a warning, even if strict") {
-    release<bag<plain>>();
-    const auto report = ks::check_save_format<bag<idle>>(snapshot, {.strict = true});
-    CHECK(report);
-    REQUIRE(report.warnings.size() == 1);
-    CHECK(report.warnings[0].path == "/items/*");
-    edit("\"kilos\":{", "\"stones\":{");
-    fails(check<bag<idle>>(), "/items/*/stones", "make the type at /items/* .versioned()");
 }
 
 TEST_CASE_FIXTURE(project, "a nested type's migrations are followed from every version that was released") {

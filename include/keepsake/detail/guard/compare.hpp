@@ -28,7 +28,6 @@ struct breaking_change {
     bool lacks_key{};
     /// The path of the innermost type around it that has versions, unless that is the root.
     std::string owner{};
-    bool owner_is_marked{};
 };
 
 struct comparison {
@@ -176,11 +175,9 @@ private:
                 return found_.migrated.push_back({rooted_at(before_, from), rooted_at(after_, to), from, path});
             }
             named_parts(old, now, path);
-            if (now.marks.empty() && !now.has_idle_version) return;
+            if (now.marks.empty()) return;
             for (breaking_change& change : std::span(found_.breaks).subspan(earlier)) {
-                if (!change.owner.empty() || to == 0) continue;
-                change.owner = path;
-                change.owner_is_marked = !now.marks.empty();
+                if (change.owner.empty() && to != 0) change.owner = path;
             }
         }
     }

@@ -101,8 +101,7 @@ public:
 private:
     [[nodiscard]] std::string migration_for(const breaking_change& change, int version) const {
         const std::string owner = concat({"the type at ", type_.object_path.value_or(""), change.owner});
-        if (change.owner_is_marked) return concat({"raise the version of ", owner, " and add a migration to it"});
-        if (!change.owner.empty()) return concat({"make ", owner, " .versioned(), so that its migrations run there"});
+        if (!change.owner.empty()) return concat({"raise the version of ", owner, " and add a migration to it"});
         return version < type_.version.number || type_.object_path ? "handle it in the migration"
                                                                    : "raise the version and add a migration";
     }
@@ -181,18 +180,6 @@ inline std::vector<std::string> first_paths(const type_outline& types) {
         }
     }
     return paths;
-}
-
-inline void check_idle_versions(guard_report& report, const type_outline& types) {
-    const std::vector<std::string> paths = first_paths(types);
-    for (std::size_t at = 1; at < types.size(); ++at) {
-        if (!types[at].has_idle_version) continue;
-        report.warnings.push_back(
-            {.code = errc::migration_failed,
-             .detail = "this type, or a base of it, has a version, but its migrations do not run where it is nested; "
-                       "give its description .versioned(n), where n is the version that released saves hold here",
-             .path = paths[at]});
-    }
 }
 
 /// An enumerator whose name was missed is saved as a number, which the guard cannot watch.

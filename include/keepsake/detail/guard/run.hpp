@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/detail/guard/growth.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/guard/snapshot.hpp>
 #include <keepsake/detail/guard/step_check.hpp>
@@ -43,8 +44,6 @@ public:
             append(report_.warnings, std::move(doubts_), {});
         }
         if (!accept && options_.strict) append(report_.problems, std::exchange(report_.warnings, {}), {});
-        // `strict` passes these, as the type may have its version only for the files of which it is the root.
-        check_idle_versions(report_, type_.outline);
         if (accept && (report_ || forced)) {
             const result<void> written = replace_file(path_, write_snapshot(next), keep_backup::never);
             if (!written) report_.problems.push_back(written.error());
@@ -53,9 +52,10 @@ public:
     }
 
 private:
-    /// A snapshot that gives no tick for a time of the system clock is not out of date.
+    /// A snapshot is not out of date for the sizes of its classes, or if it gives no tick for the system clock.
     static std::string essence(snapshot editions) {
         for (edition& one : editions) {
+            one.platform.clear();
             for (outline_node& node : one.types) node.tick = (std::max)(node.tick, finest_tick);
         }
         return write_snapshot(editions);
@@ -92,6 +92,10 @@ private:
             if (&old == &saved.back()) mark_added(trial.found.added);
             take(std::move(trial.found), "saves of version " + std::to_string(old.version), forced);
         }
+        if (!saved.empty() && saved.back().platform == this_platform()) {
+            append(forced ? report_.warnings : report_.problems,
+                   growth_check(saved.back().types, type_.outline).problems, path_to_utf8(path_));
+        }
         const std::string version_key = options_.store.plain ? type_.version.key : "";
         int version = type_.version.oldest;
         const auto add = [&](const type_outline& types) {
@@ -119,6 +123,8 @@ private:
         }
         version = type_.version.number;
         add(type_.outline);
+        for (edition& one : next) one.platform.clear();
+        next.back().platform = this_platform();
         return next;
     }
 

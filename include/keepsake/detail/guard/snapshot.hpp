@@ -25,10 +25,13 @@ struct edition {
     type_outline types{};
     /// Where a plain file gives its version. Empty if the file has a header.
     std::string version_key{};
+    /// Where the sizes of its classes were taken. If it is empty, the file does not get them.
+    std::string platform{};
 };
 using snapshot = std::vector<edition>;
 
-inline constexpr int latest_snapshot_format = 2;
+inline constexpr int format_with_sizes = 3;
+inline constexpr int latest_snapshot_format = 3;
 inline constexpr limits snapshot_limits{.max_depth = 1024};
 
 /// In the order of `shape`. Numbers are named by their size instead.
@@ -84,7 +87,9 @@ constexpr std::string_view parts_key(shape kind) {
 class outline_writer {
 public:
     /// The first pass finds the paths, as a pointer may name a struct that comes after it.
-    explicit outline_writer(const type_outline& types) : types_(types) { write(0, ""); }
+    outline_writer(const type_outline& types, bool with_sizes) : types_(types), with_sizes_(with_sizes) {
+        write(0, "");
+    }
 
     /// A shared type is spelt out where it is first met, and named by that path elsewhere.
     value write(std::size_t index, const std::string& path) {
@@ -104,6 +109,8 @@ public:
         }
         for (const outline_mark& mark : node.marks)
             out["versions"][mark.key] = value::object{{"current", mark.current}, {"unmarked", mark.unmarked}};
+        if (const auto& bytes = node.bytes; bytes && with_sizes_)
+            out["bytes"] = value::object{{"used", bytes->used}, {"listed", bytes->listed}, {"entries", bytes->entries}};
         value::array targets;
         for (const std::size_t target : node.targets) {
             if (paths_.contains(target)) targets.emplace_back(paths_[target]);
@@ -133,6 +140,7 @@ private:
     }
 
     const type_outline& types_;
+    bool with_sizes_;
     std::map<std::size_t, std::string> paths_;
 };
 
@@ -167,7 +175,14 @@ inline std::string write_snapshot(const snapshot& editions) {
         for (const outline_node& node : one.types) format = (std::max)(format, snapshot_format_for(node));
         value& entry = list.emplace_back(value::object{{"version", one.version}});
         if (!one.version_key.empty()) entry["version_key"] = one.version_key;
-        entry["root"] = outline_writer(one.types).write(0, "");
+        const bool has_sizes = !one.platform.empty() && std::ranges::any_of(one.types, [](const outline_node& node) {
+            return node.bytes.has_value();
+        });
+        if (has_sizes) {
+            entry["platform"] = one.platform;
+            format = (std::max)(format, format_with_sizes);
+        }
+        entry["root"] = outline_writer(one.types, has_sizes).write(0, "");
     }
     std::string text;
     lay_out_snapshot(text, value::object{{"keepsake_snapshot", format}, {"shapes", std::move(list)}}, {}, "");
@@ -255,6 +270,14 @@ private:
         if (node.kind == shape::map) node.form = static_cast<map_form>(index_in(form_names, text("layout"), path));
         for (const auto& [key, member] : node_texts) node.*member = text(key);
         for (const auto& [key, member] : node_switches) node.*member = json[key] == value(true);
+        if (const value* const bytes = json.find("bytes")) {
+            const auto count = [&](std::string_view key) {
+                const auto number = (*bytes)[key].get<std::uint32_t>();
+                require(number.has_value(), path);
+                return number.value_or(0);
+            };
+            node.bytes = {.used = count("used"), .listed = count("listed"), .entries = count("entries")};
+        }
         if (const value::object* const marks = json["versions"].as_object()) {
             for (const auto& [key, mark] : *marks) {
                 node.marks.push_back(
@@ -305,7 +328,8 @@ inline result<snapshot> read_snapshot(std::string_view text) {
                          .detail = "the snapshot makes no sense here; take it from version control again",
                          .path = reader.fault.value_or("")};
         }
-        editions.push_back({*version, std::move(reader.types), entry["version_key"].get<std::string>().value_or("")});
+        editions.push_back({*version, std::move(reader.types), entry["version_key"].get<std::string>().value_or(""),
+                            entry["platform"].get<std::string>().value_or("")});
     }
     return editions;
 }

@@ -12,6 +12,7 @@
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/reflect/dotnet_name.hpp>
 #include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/detail/schema/class_size.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/value.hpp>
 
@@ -75,9 +76,10 @@ struct outline_node {
 
     /// A struct's own, and then its bases'. They are not among its parts.
     std::vector<outline_mark> marks{};
-    /// A snapshot has neither of these.
-    bool has_idle_version{};
+    /// A snapshot does not have this.
     const outline_operations* operations{};
+    /// Of a class in memory, which differs between platforms.
+    std::optional<class_size> bytes{};
 
     bool has_identity{};
     bool is_weak{};

@@ -72,7 +72,7 @@ private:
         if (!add_shared(type, at)) return at;
         nodes[at].keeps_unknown_keys = type.keeps_unknown_keys;
         nodes[at].operations = &type.operations;
-        nodes[at].has_idle_version = type.operations.has_idle_version;
+        nodes[at].bytes = type.operations.bytes;
         add_named_parts(at, type);
         for (std::size_t i = 0; i < type.part_count; ++i) {
             if (const type_version* const known = type.part(i).version) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <keepsake/detail/json/migration/steps.hpp>
+#include <keepsake/detail/schema/class_size.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>
@@ -69,8 +70,7 @@ struct outline_operations {
     std::vector<guarded_step> (*steps)(){};
     /// Of a record that has such a field.
     type_check read{};
-    /// A record, or a base of it, has a version above 1 and is not `.versioned()`.
-    bool has_idle_version{};
+    std::optional<class_size> bytes{};
 
     template <class Model> static constexpr outline_operations of() {
         using T = typename Model::type;
@@ -85,7 +85,7 @@ struct outline_operations {
         if constexpr (is_version<Model>) {
             has.steps = &guarded_steps_of<T>;
         } else if constexpr (Model::kind == shape::record) {
-            has.has_idle_version = any_idle(lineage<T>{});
+            has.bytes = class_size_of<T>();
             has.bind = binder_of<T>(field_indices<T>{});
             if constexpr (has_identity<T>) has.is_a = [](type_id base) { return is_among(base, lineage<T>{}); };
             if constexpr (has_maker<T> || std::is_default_constructible_v<T>) {
@@ -108,10 +108,6 @@ struct outline_operations {
     }
 
 private:
-    template <class... Classes> static constexpr bool any_idle(type_list<Classes...> /*classes*/) {
-        return ((version_of<Classes> != 1 && !has_own_mark<Classes>) || ...);
-    }
-
     template <class... Classes> static bool is_among(type_id wanted, type_list<Classes...> /*classes*/) {
         return ((type_id_of<Classes>() == wanted) || ...);
     }
