@@ -36,7 +36,8 @@ TEST_CASE("a binary save with a cut or a changed byte is damaged, and padding is
     CHECK(ks::decode_save(whole + std::string(100, '\0')));
     CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":1"), {.accept_edited = true}),
                 errc::damaged));
-    CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":3")), errc::too_new));
+    CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":3")), errc::damaged));
+    CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":3,\"new\":0")), errc::too_new));
     CHECK(says(ks::decode_save(replaced(whole, "keepsake", "keepsakf")), "the header is damaged"));
 }
 

@@ -193,11 +193,26 @@ KEEPSAKE_COLD inline result<void> explain_mismatch(const header_line& line, std:
     return error{.code = errc::damaged, .detail = "the save is damaged: its checksum does not match"};
 }
 
+/// Whether a file that seems to be of a later format is a whole one of ours, but for the digit that says so.
+KEEPSAKE_COLD inline bool has_damaged_format(std::string_view bytes) {
+    std::string start(bytes.substr(0, 2 * save_header::max_size));
+    const std::size_t digit = start.find_first_of("0123456789");
+    for (int format = 1; format <= save_header::binary_format; ++format) {
+        start[digit] = static_cast<char>('0' + format);
+        const auto line = header_line::parse(start);
+        if (line && line->vouches_for(bytes.substr(line->body_offset))) return true;
+    }
+    return false;
+}
+
 /// It follows nesting well past `max_depth`, which is a matter for the load, but not so far that it costs memory.
 inline examination examine(std::string_view bytes, std::string_view version_key, std::size_t max_depth) {
     max_depth = (std::max)(max_depth, std::size_t{4096});
     if (!has_header(bytes)) return examine_plain(bytes, version_key, max_depth);
     auto line = header_line::parse(bytes);
+    if (!line && line.error().code == errc::too_new && has_damaged_format(bytes)) {
+        return unreadable({.code = errc::damaged, .detail = "the header is damaged: its format number has changed"});
+    }
     if (!line) return unreadable(line.error());
     examination found{.line = *std::move(line), .version = {}, .fault = {}};
     if (const std::string_view body = bytes.substr(found.line.body_offset); !found.line.vouches_for(body)) {
