@@ -118,28 +118,30 @@ TEST_CASE_FIXTURE(with_store, "so is one that is too old for the migrations, or 
     CHECK(get(files, "2.sav.kept").ends_with(R"({"gold":[]})"));
 }
 
-TEST_CASE("the copy of a save that failed to load outlasts a write over that save") {
-    const scratch_folder folder;
-    ks::disk_storage files(folder.path);
-    {
-        ks::save_store store(folder.path);
-        REQUIRE(store.save(1, HeroV1{.coins = -1}));
-        CHECK(fails(store.load<Hero>(1), errc::migration_failed));
+TEST_CASE_FIXTURE(with_store, "a save whose migration failed is kept, until a patch has mended the migration") {
+    struct Lenient {
+        int coins = 0;
+        std::uint64_t seed = 0;
+    };
+    for (const int slot : {1, 2}) {
+        REQUIRE(store.save(slot, HeroV1{.coins = -slot}));
+        CHECK(fails(store.load<Hero>(slot), errc::migration_failed));
     }
-    const std::string saved = get(files, "1.sav");
-    std::ofstream(folder.path / "1.sav") << "another file";
-    CHECK(get(files, "1.sav") == "another file");
-    CHECK(get(files, "1.sav.kept") == saved);
+    ks::save_store next_run(shared);
+    CHECK(next_run.load<Lenient>(2));
+    for (int i = 0; i < 3; ++i) CHECK((next_run.save(1, Hero{}) && next_run.save(2, Lenient{})));
+    CHECK(files_in(files) == names{"1.sav", "1.sav.bak", "1.sav.kept", "2.sav", "2.sav.bak"});
 }
 
 TEST_CASE_FIXTURE(with_store, "the file is version 5 and the build knows 3") {
     REQUIRE(store.save_text(ks::autosave, R"({"gold":5,"mana":1})", {5}));
     CHECK(fails(store.load<Hero>(ks::autosave), errc::too_new));
     CHECK(fails(store.save(ks::autosave, Hero{}), errc::too_new));
-    CHECK(fails(store.save("autosave-1", Hero{}), errc::too_new));
+    REQUIRE(store.copy(ks::autosave, 1));
+    CHECK(fails(store.save(1, Hero{}), errc::too_new));
     CHECK(store.load<Hero>(ks::autosave, {.force = true})->gold == 5);
-    CHECK(store.save("autosave-1", Hero{}, {.force = true}));
-    CHECK(fails(ks::decode_save_as<Hero>(get(files, "autosave-1.sav.newer")), errc::too_new));
+    CHECK(store.save(1, Hero{}, {.force = true}));
+    CHECK(fails(ks::decode_save_as<Hero>(get(files, "1.sav.newer")), errc::too_new));
 }
 
 TEST_CASE_FIXTURE(with_store, "a plain file's own version field decides, and a migration never runs twice") {

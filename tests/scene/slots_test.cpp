@@ -182,8 +182,11 @@ TEST_CASE("a save that the scene could not load outlasts later saves, wherever t
         } else {
             CHECK(static_cast<bool>(world.load_all(store, 1)) == (how == way::loads));
         }
-        for (const char* later : {"1", "2"}) REQUIRE(store.save_text(1, later));
-        CHECK(static_cast<bool>(files->read("1.sav.kept", 0, 0)) == (how != way::loads));
+        // A load that has ended is in the folder, whatever becomes of its store.
+        ks::text_store next_run(files);
+        for (const char* later : {"1", "2"}) REQUIRE((how == way::under_way ? store : next_run).save_text(1, later));
+        const char* const aside = how == way::under_way ? "1.sav.spare" : "1.sav.kept";
+        CHECK(static_cast<bool>(files->read(aside, 0, 0)) == (how != way::loads));
     }
 }
 

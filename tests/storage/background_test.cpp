@@ -120,7 +120,7 @@ TEST_CASE("a call waits for the saves that it could see, and for all where a sto
         {1, [](ks::text_store& store) { CHECK(store.exists("1")); }},
         {"hero", [](ks::text_store& store) { CHECK_FALSE(store.exists("Hero")); }},
         {ks::autosave, [](ks::text_store& store) { CHECK(store.exists("autosave-1")); }},
-        {"autosave-2", [](ks::text_store& store) { CHECK(store.info(ks::autosave)->slot == "autosave-2"); }},
+        {ks::autosave, [](ks::text_store& store) { CHECK(store.info(ks::autosave)->slot == "autosave-1"); }},
         {1, [](ks::text_store& store) { CHECK(store.list()->size() == 1); }},
         {1, [](ks::text_store& store) { CHECK(store.remove(2)); }},
         {1, [](ks::text_store& store) { CHECK_FALSE(store.exists(2)); }, false},

@@ -29,6 +29,8 @@ struct build {
 
 using folder = std::map<std::string, std::string>;
 
+constexpr std::string_view unread_list = "keepsake.unread";
+
 class simulation {
 public:
     simulation(unsigned seed, bool plain) : random_(seed), plain_(plain) {
@@ -78,7 +80,13 @@ private:
         return all;
     }
 
+    /// Half of the runs end in a crash, so that nothing which the old store does from now on reaches the folder.
     void start() {
+        if (pick(2) == 0) {
+            const folder left = contents();
+            files_ = std::make_shared<flaky_storage>();
+            for (const auto& [name, bytes] : left) put(*files_, name, bytes);
+        }
         game_ = &builds_[pick(builds_.size())];
         store_.emplace(files_, game_->options);
         failed_.clear();
@@ -88,6 +96,7 @@ private:
         const folder now = contents();
         if (now.empty()) return;
         auto [name, bytes] = std::pair<std::string, std::string>(any_of(now));
+        if (name == unread_list) return;
         const std::size_t kind = pick(4);
         if (kind == 0) bytes.resize(bytes.size() / 2);
         if (kind == 1 && !bytes.empty()) bytes[pick(bytes.size())] ^= 1;
@@ -144,7 +153,11 @@ private:
             if (body.ends_with(game_->chokes_on)) return ks::error{.code = errc::migration_failed};
             return {};
         };
-        if (fails(store_->load_with(slot, read, game_->version), errc::migration_failed)) failed_.insert(body);
+        const auto loaded = store_->load_with(slot, read, game_->version);
+        if (fails(loaded, errc::migration_failed)) failed_.insert(body);
+        if (!fails(loaded, errc::migration_failed) && !fails(loaded, errc::io)) return;
+        files_->unreadable.clear();
+        if (const std::string bytes = get(*files_, loaded.info().file); is_whole(bytes)) wanted_.insert(bytes);
     }
 
     [[nodiscard]] bool is_usable(const std::string& bytes) const {
@@ -167,8 +180,12 @@ private:
         }
         for (const auto& [name, bytes] : before) {
             if (left.contains(bytes) || name.starts_with(removed) || name.ends_with(".order")) continue;
+            if (name == unread_list) continue;
             CAPTURE(name);
             CAPTURE(bytes);
+            // In whichever run the game asked for it.
+            REQUIRE_FALSE(wanted_.contains(bytes));
+            if (name.ends_with(".spare.1") && (is_usable(bytes) || !is_whole(bytes))) continue;
             // Only a backup is ever dropped.
             REQUIRE(name.ends_with(".bak"));
             if (!is_whole(bytes)) continue;
@@ -178,6 +195,9 @@ private:
             const bool moved_on = save != before.end() && is_usable(save->second) && left.contains(save->second);
             REQUIRE((owners.contains(slot) || moved_on));
         }
+        std::erase_if(wanted_, [&](const std::string& bytes) { return !left.contains(bytes) || removed != "none"; });
+        REQUIRE(std::ranges::none_of(files_in(*files_),
+                                     [](const std::string& name) { return name.ends_with(".spare.2"); }));
         const auto loaded = store_->load_text(ks::autosave, game_->version);
         if (loaded && loaded.warnings().empty()) REQUIRE(loaded->body.ends_with(newest_));
         // That load has told the store its version, and a new one must do without.
@@ -191,6 +211,8 @@ private:
     std::shared_ptr<flaky_storage> files_ = std::make_shared<flaky_storage>();
     std::optional<ks::text_store> store_;
     std::set<std::string> failed_;
+    /// The files that a load has failed to take in, or to read.
+    std::set<std::string> wanted_;
     folder synced_;
     std::string newest_;
     int saves_ = 0;

@@ -50,6 +50,13 @@ inline names files_in(ks::storage& files) {
     return found;
 }
 
+/// The folder that the next run finds if this one ends now, with no destructor run.
+inline std::shared_ptr<ks::memory_storage> after_crash(ks::storage& files) {
+    auto left = std::make_shared<ks::memory_storage>();
+    for (const std::string& name : files_in(files)) put(*left, name, get(files, name));
+    return left;
+}
+
 inline std::string replaced(std::string text, std::string_view from, std::string_view to) {
     REQUIRE(text.find(from) != std::string::npos);
     for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -124,13 +131,15 @@ public:
     static constexpr int os_code = 28;
 
     std::function<fault(std::string_view step)> decide = [](std::string_view) { return fault::none; };
+    /// Whether another program has a file open, so that it cannot be read.
+    std::function<bool(std::string_view name)> is_held;
     std::shared_ptr<ks::memory_storage> disk = std::make_shared<ks::memory_storage>();
     /// What a power cut would leave if every change since the last `sync` were lost.
     std::shared_ptr<ks::memory_storage> synced = std::make_shared<ks::memory_storage>();
     std::size_t bytes_read = 0;
 
     ks::result<ks::file_part> read(std::string_view name, std::uint64_t offset, std::size_t size) override {
-        if (fails_as(decide("read"))) return failure();
+        if (fails_as(decide("read")) || (is_held && is_held(name))) return failure();
         auto part = disk->read(name, offset, size);
         if (part) bytes_read += part->bytes.size();
         return part;

@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(in_memory, "a backup is offered once, and a text that the game
     CHECK_FALSE(store.load_text(1).backup_available());
     CHECK(store.save_text(1, gold(3)));
     CHECK(store.load_text(1).backup_available());
-    CHECK(get(files, "1.sav.kept").ends_with(gold(2)));
+    CHECK(get(files, "1.sav.spare").ends_with(gold(2)));
 }
 
 TEST_CASE_FIXTURE(in_memory, "what is saved can be loaded, at the limits too") {
@@ -141,28 +141,128 @@ ks::result<void> refuse(const ks::save_file& /*file*/) { return ks::error{.code 
 ks::result<void> take(const ks::save_file& /*file*/) { return {}; }
 
 TEST_CASE("a save that failed to load is kept with its untried backups, whatever comes between") {
-    enum class then { nothing, peek, next_run };
+    enum class then { nothing, peek, next_run, crash, peek_after_crash };
     for (const ks::slot_id& slot : {ks::slot_id(1), ks::slot_id(ks::autosave)}) {
-        for (const then between : {then::nothing, then::peek, then::next_run}) {
+        for (const then between : {then::nothing, then::peek, then::next_run, then::crash, then::peek_after_crash}) {
             in_memory at;
             for (const int amount : {1, 2}) REQUIRE(at.store.save_text(slot, gold(amount)));
-            const names before = files_in(at.files);
             CHECK_FALSE(at.store.load_with(slot, refuse));
-            CHECK(files_in(at.files) == before);
-            if (between == then::peek) CHECK(at.store.load_with(slot, take));
-            if (between == then::next_run) at.store = ks::text_store(at.shared);
+            const auto files = between >= then::crash ? after_crash(at.files) : at.shared;
+            if (between >= then::next_run) at.store = ks::text_store(files);
+            if (between == then::peek || between == then::peek_after_crash) CHECK(at.store.load_with(slot, take));
             for (int i = 0; i < 9; ++i) CHECK(at.store.save_text(slot, gold(9)));
-            for (const int amount : {1, 2}) CHECK(holders(at.files, gold(amount)) == 1);
+            for (const int amount : {1, 2}) CHECK(holders(*files, gold(amount)) == 1);
+            CHECK_FALSE(files->read("keepsake.unread", 0, 0));
         }
     }
+}
+
+TEST_CASE("a save that could not be read for a moment outlasts the new game that follows") {
+    for (const ks::slot_id& slot : {ks::slot_id(1), ks::slot_id(ks::autosave)}) {
+        for (const char* held : {"every file", "the newest", "the backup of a damaged one"}) {
+            for (const bool crashes : {false, true}) {
+                INFO(std::string(held), " of ", slot.name(), crashes ? ", and a crash" : "");
+                const auto busy = std::make_shared<faulty_storage>();
+                ks::text_store store(busy);
+                for (const int amount : {1, 2}) REQUIRE(store.save_text(slot, gold(amount)));
+                const std::string newest = slot.is_autosave() ? "autosave-2.sav" : "1.sav";
+                const bool is_damaged = held == std::string_view("the backup of a damaged one");
+                if (is_damaged) cut(*busy->disk, newest);
+                busy->is_held = [&](std::string_view name) {
+                    return held == std::string_view("every file") || (name == newest) != is_damaged;
+                };
+                const auto loaded = store.load_text(slot, {}, {.recover = true});
+                CHECK((!loaded || loaded->body != gold(2)));
+                busy->is_held = nullptr;
+                const auto files = crashes ? after_crash(*busy->disk) : busy->disk;
+                if (crashes) store = ks::text_store(files);
+                for (int i = 0; i < 9; ++i) CHECK(store.save_text(slot, gold(9)));
+                CHECK(holders(*files, gold(is_damaged ? 1 : 2)) == 1);
+            }
+        }
+    }
+}
+
+TEST_CASE_FIXTURE(in_memory, "the last good file behind a damaged save outlasts the new game that follows") {
+    for (const int amount : {1, 2}) REQUIRE(store.save_text(1, gold(amount)));
+    cut(files, "1.sav");
+    CHECK(fails(store.load_text(1), errc::damaged));
+    for (int i = 0; i < 3; ++i) CHECK(store.save_text(1, gold(9)));
+    CHECK(get(files, "1.sav.kept").ends_with(gold(1)));
+}
+
+TEST_CASE_FIXTURE(in_memory, "a list of unread files that a player has edited is still followed, and names no path") {
+    for (const int amount : {1, 2}) REQUIRE(store.save_text(1, gold(amount)));
+    CHECK_FALSE(store.load_with(1, refuse));
+    const std::string list = replaced(get(files, "keepsake.unread"), "\n", "\r\n");
+    put(files, "keepsake.unread", "\xEF\xBB\xBF" + list + "rubbish\nw/0/x/../1.sav\n");
+    store = ks::text_store(shared);
+    for (int i = 0; i < 3; ++i) CHECK(store.save_text(1, gold(9)));
+    CHECK(files_in(files) == names{"1.sav", "1.sav.bak", "1.sav.kept", "1.sav.spare"});
+}
+
+TEST_CASE_FIXTURE(in_memory, "runs that copy or step back leave two spares of each slot at most") {
+    for (int run = 0, amount = 0; run < 30; ++run) {
+        store = ks::text_store(shared);
+        CHECK((run == 0 || store.copy(1, "run-start", {.overwrite = true})));
+        CHECK(store.save_text(1, gold(++amount)));
+        for (int i = 0; i < 3; ++i) CHECK(store.save_text(ks::autosave, gold(++amount)));
+        CHECK(store.restore_backup(ks::autosave));
+        CHECK(holders(files, gold(amount)) == 1);
+    }
+    CHECK(files_in(files).size() <= 2 + 4 + 3 * 4);
+    CHECK(store.rename("run-start", 1, {.overwrite = true}));
+    CHECK(store.remove(1));
+    CHECK(std::ranges::all_of(files_in(files), [](const std::string& name) { return name.starts_with("autosave"); }));
+}
+
+TEST_CASE("a removal lists no folder, and takes along all that was set aside") {
+    for (const bool plain : {false, true}) {
+        const auto files = std::make_shared<faulty_storage>();
+        put(*files, "hero.sav.kept.40", "past a gap");
+        ks::text_store store(files, {.plain = plain, .pattern = "{}.sav"});
+        for (const int amount : {1, 2}) REQUIRE(store.save_text("hero", gold(amount)));
+        for (const char* name : {"hero.sav.damaged", "hero.sav.newer.2", "hero.sav.spare.1"}) put(*files, name, name);
+        files->decide = [](std::string_view step) { return step == "list" ? fault::refused : fault::none; };
+        CHECK(store.remove("hero"));
+        CHECK(files_in(*files->disk).empty());
+    }
+}
+
+TEST_CASE_FIXTURE(in_memory, "no name that a player types is an autosave's") {
+    REQUIRE(store.save_text(1, gold(1)));
+    CHECK(says(store.save_text("autosave-1", gold(2)), "reserved"));
+    CHECK(says(store.copy(1, "autosave-2"), "reserved"));
+    CHECK(says(store.rename(1, "autosave-9", {.overwrite = true}), "reserved"));
+    store.save_text_in_background("autosave-3", gold(2));
+    CHECK(says(store.flush().at(0).status, "reserved"));
+    CHECK(says(ks::text_store(shared, {.plain = true}).save_text("AutoSave-1", gold(2)), "reserved"));
+    CHECK(files_in(files) == names{"1.sav"});
+
+    for (const char* name : {"autosave", "Autosave-1", "autosave-01", "autosave-1 "})
+        CHECK(store.save_text(name, gold(3)));
+    for (int i = 0; i < 7; ++i) CHECK(store.save_text(ks::autosave, gold(4)));
+    CHECK(holders(files, gold(3)) == 4);
+    CHECK(store.copy(1, "autosave-2", {.overwrite = true}));
+    CHECK(ks::text_store(shared, {.autosaves = 0}).save_text("autosave-1", gold(5)));
+}
+
+TEST_CASE_FIXTURE(in_memory, "a changed digit of the format is damage, and a later format is left alone") {
+    for (const int amount : {1, 2}) REQUIRE(store.save_text(ks::autosave, gold(amount)));
+    edit(files, "autosave-2.sav", R"("$keepsake":1)", R"("$keepsake":5)");
+    CHECK(text_in(store, ks::autosave, {.recover = true}) == gold(1));
+    CHECK(store.save_text(ks::autosave, gold(3)));
+    edit(files, "autosave-2.sav", R"("checksum":")", R"("checksum":"0)");
+    CHECK(fails(store.save_text(ks::autosave, gold(4)), errc::too_new));
 }
 
 TEST_CASE_FIXTURE(in_memory, "once an earlier autosave loads, the rest are no longer in doubt") {
     for (const int amount : {1, 2, 3}) REQUIRE(store.save_text(ks::autosave, gold(amount)));
     CHECK_FALSE(store.load_with(ks::autosave, refuse));
     CHECK((store.restore_backup(ks::autosave) && store.load_with(ks::autosave, take)));
-    store = ks::text_store(shared);
-    CHECK(files_in(files) == names{"autosave-1.sav", "autosave-2.sav", "autosave-3.sav.kept"});
+    for (int i = 0; i < 6; ++i) CHECK(store.save_text(ks::autosave, gold(9)));
+    CHECK(files_in(files).size() == 7);
+    CHECK(get(files, "autosave-3.sav.kept").ends_with(gold(3)));
 }
 
 TEST_CASE_FIXTURE(in_memory, "a salvage whose warnings were only counted may have dropped a value") {

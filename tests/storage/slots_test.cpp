@@ -315,7 +315,7 @@ TEST_CASE_FIXTURE(in_memory, "no autosave is passed over or lost without a word"
     SUBCASE("when the backup is restored twice") {
         for (int i = 0; i < 2; ++i) CHECK(store.restore_backup(ks::autosave));
         CHECK(text_in(store, ks::autosave) == gold(2));
-        CHECK(get(files, "autosave-1.sav.kept").ends_with(gold(4)));
+        CHECK(get(files, "autosave-1.sav.spare").ends_with(gold(4)));
     }
     SUBCASE("when damage makes one seem newer") {
         edit(files, "autosave-2.sav", R"("version":1)", R"("version":9)");
@@ -336,7 +336,8 @@ TEST_CASE_FIXTURE(in_memory, "plain mode works on another program's files in pla
     CHECK(rows[4].state == slot_state::damaged);
     CHECK(rows[10].slot == "Quick Save");
 
-    CHECK(warns(plain.save_text(3, gold(4), {1}, {.metadata = {{"a", "b"}}}), errc::lossy_value));
+    CHECK(says(plain.save_text(3, gold(4), {1}, {.metadata = {{"a", "b"}}}), "no place for metadata"));
+    CHECK(plain.save_text(3, gold(4)));
     CHECK(get(files, "playerData_file3.json") == gold(4));
     CHECK(get(files, "playerData_file3.json.bak") == gold(3));
     CHECK(fails(plain.rename("Quick Save", "quick save", {.overwrite = true}), errc::already_exists));

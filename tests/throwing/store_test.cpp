@@ -148,7 +148,7 @@ TEST_CASE("a read changes nothing, and no memory is never taken for a fault in t
             REQUIRE(store.load<Purse>(1).backup_available());
         });
     }
-    CHECK(files_in(*files).size() == 4);
+    CHECK(files_in(*files) == names{"1.sav", "1.sav.bak", "2.sav", "2.sav.bak", "keepsake.unread"});
 }
 
 TEST_CASE("a copy, a rename, a restore or a removal that is stopped loses nothing") {

@@ -17,6 +17,19 @@
 #include <keepsake/json/options.hpp>
 
 namespace keepsake {
+namespace detail {
+template <class Operations> struct type_table;
+struct no_operations;
+
+/// What a store needs to know of a type.
+struct type_summary {
+    const type_table<no_operations>* table;
+    /// How many new versions its `.versioned()` types have had.
+    int revision;
+    /// Whether the binary format stores any of it as JSON.
+    bool has_json_in_binary;
+};
+}  // namespace detail
 
 /// Whether a type's members can be stored is checked deeper down, where a `static_assert` can name the fix.
 template <class T>
@@ -35,8 +48,7 @@ template <class T> struct json_codec {
     static result<void> read(std::optional<T>& out, std::string_view text, const read_options& options);
     static result<void> read_into(T& target, std::string_view text, const read_options& options,
                                   absent_fields absent = absent_fields::stay);
-    /// How many new versions the `.versioned()` types in a `T` have had, for a save's header.
-    static int revision();
+    static detail::type_summary summary();
 };
 
 /// Replaces `out`, reusing its capacity. After a failure it is empty. `out` must not be part of `value`.

@@ -9,6 +9,7 @@
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/json/writer/values.hpp>
+#include <keepsake/detail/table/type_table.hpp>
 #include <keepsake/json/calls.hpp>
 
 #if defined(KEEPSAKE_BODIES)
@@ -68,7 +69,10 @@ KEEPSAKE_ONCE result<void> write_document(std::string& out, const void* value, w
 
 }  // namespace detail
 
-template <class T> int json_codec<T>::revision() { return detail::features_of<detail::model_of<T>>.revision; }
+template <class T> detail::type_summary json_codec<T>::summary() {
+    constexpr detail::features uses = detail::features_of<detail::model_of<T>>;
+    return {detail::table_of<T, detail::no_operations>, uses.revision, uses.links || uses.subclasses || uses.free_form};
+}
 
 template <class T> result<void> json_codec<T>::write(std::string& out, const T& value, const write_options& options) {
     return detail::write_document(out, std::addressof(value), &detail::write_erased<detail::model_of<T>>, options);

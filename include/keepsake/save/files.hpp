@@ -66,7 +66,9 @@ KEEPSAKE_ONCE result<void> replace_file(const std::filesystem::path& path, std::
             detail::presumed_build game{codecs};
             game.add(at, at.name);
             game.add(detail::examine(bytes, game.version.key, game.options.limits.max_depth));
-            return detail::file_keeper(at.folder, game.options).replace(at.name, {&bytes, 1}, game.version, true);
+            const detail::file_keeper saves(at.folder, game.options);
+            saves.update_unread();
+            return saves.replace(at.name, {&bytes, 1}, game.version, true);
         });
     });
 }

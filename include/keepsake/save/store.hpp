@@ -36,7 +36,7 @@ public:
         queue_slot(slot, &detail::checked_version<T>, Codec::writers(), std::addressof(state), how);
     }
 
-    /// Migrates an older save in memory. A load never changes a file. An empty slot is `errc::not_found`.
+    /// Migrates an older save in memory. A load never changes a save. An empty slot is `errc::not_found`.
     template <readable T, class Codec = detail::body_codec_of<T>>
     load_result<T> load(const slot_id& slot, const load_options& how = {}) const {
         load_info found;

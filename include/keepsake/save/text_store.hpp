@@ -21,6 +21,7 @@
 #endif
 
 #if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/store/at_exit.hpp>
 #include <keepsake/detail/save/store/save_queue.hpp>
 #include <keepsake/detail/save/store/slot_folder.hpp>
 #endif
@@ -51,7 +52,7 @@ public:
     text_store(text_store&& other) noexcept;
     text_store& operator=(text_store&& other) noexcept;
 
-    /// Sets aside a copy of each save that has failed to load, as the next store will not know of that.
+    /// Waits for the background saves, as `std::exit` does for a store that it does not destroy.
     ~text_store();
 
     [[nodiscard]] const store_options& options() const noexcept;
@@ -80,7 +81,7 @@ public:
     /// How many background saves have not ended.
     [[nodiscard]] std::size_t pending() const;
 
-    /// A binary save is given as JSON. A load never changes a file. An empty slot is `errc::not_found`.
+    /// A binary save is given as JSON. A load never changes a save. An empty slot is `errc::not_found`.
     load_result<save_file> load_text(const slot_id& slot, const data_version& known = {},
                                      const load_options& how = {}) const;
 
@@ -157,9 +158,21 @@ struct text_store::parts {
         return folder;
     }
 
+    load_result<void> load(const slot_id& slot, const data_version& known, const load_options& how,
+                           const detail::file_use& use) {
+        const detail::unless_finished afterwards([&] { (*end_load)(); });
+        if (use.receipt) use.receipt->tell_store = end_load;
+        return settled_for(slot).load(slot, known, how, use);
+    }
+
     bool storage_allows;
     detail::slot_folder folder;
-    detail::save_queue queue;  // Last, so that it drains while the folder is still there.
+    detail::save_queue queue;  // After the folder, so that it drains while that is still there.
+    detail::exit_work at_exit;
+    /// A load that falls short says so in the folder at once, as the run may end in a crash.
+    std::shared_ptr<const std::function<void()>> end_load = std::make_shared<std::function<void()>>([this] {
+        if (folder.has_unread_news()) settled().write_unread();
+    });
 };
 
 #if !defined(KEEPSAKE_NO_OS)
@@ -221,6 +234,10 @@ KEEPSAKE_ONCE void text_store::queue_body(slot_id& slot, result<std::string>& js
             return saved;
         };
     });
+    bool is_covered = false;
+    detail::without_throwing(
+        [&] { is_covered = parts_->at_exit.set([&queue = parts_->queue] { queue.wait_at_exit(); }); });
+    if (!is_covered) parts_->queue.wait();
 }
 
 KEEPSAKE_ONCE std::vector<save_event> text_store::poll() { return parts_->queue.collect(); }
@@ -238,7 +255,7 @@ KEEPSAKE_ONCE load_result<save_file> text_store::load_text(const slot_id& slot, 
             if (made) text = std::move(file);
             return made;
         };
-        const load_result<void> loaded = parts_->settled_for(slot).load(slot, known, how, {take, false});
+        const load_result<void> loaded = parts_->load(slot, known, how, {take, false});
         return load_result<save_file>({loaded, std::move(text)}, loaded.info());
     });
 }
@@ -257,8 +274,7 @@ KEEPSAKE_ONCE load_result<void> text_store::begin_load(const slot_id& slot,
                                                        const std::function<result<void>(save_file&)>& read,
                                                        const data_version& known, const load_options& how,
                                                        const detail::load_receipt& receipt) const {
-    return detail::or_out_of_memory(
-        [&] { return parts_->settled_for(slot).load(slot, known, how, {read, true, receipt}); });
+    return detail::or_out_of_memory([&] { return parts_->load(slot, known, how, {read, true, receipt}); });
 }
 
 KEEPSAKE_ONCE bool text_store::exists(const slot_id& slot) const {

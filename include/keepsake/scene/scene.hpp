@@ -298,7 +298,10 @@ KEEPSAKE_ONCE void scene::save_all_in_background(text_store& store, slot_id slot
     const auto core = this->core();
     auto json = core->capture_for(store, how);
     how.check_text = false;
-    store.save_text_in_background(std::move(slot), std::move(json), core->version, std::move(how));
+    data_version version;
+    if (!detail::without_throwing([&] { version = core->version_for_store(); }))
+        json = result<std::string>(detail::no_memory_t{});
+    store.save_text_in_background(std::move(slot), std::move(json), std::move(version), std::move(how));
 }
 
 KEEPSAKE_ONCE std::vector<save_event> scene::poll(text_store& store) { return core()->poll(store); }

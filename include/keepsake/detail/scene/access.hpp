@@ -29,6 +29,7 @@ struct data_type {
     void (*destroy)(void*);
     predict_function predict;
     const read_table* table;
+    const facts_table* facts;
     write_function write;
     bool has_pointers;
     /// Its text is read apart from the body, as its ids are its own, or a migration may rewrite it.
@@ -45,6 +46,7 @@ inline constexpr data_type data_type_of = [] {
                      [](void* object) { std::destroy_at(static_cast<T*>(object)); },
                      &predict_erased<model_of<T>>,
                      table_of<T, read_operations>,
+                     table_of<T, no_operations>,
                      &write_erased<model_of<T>>,
                      has_pointers<model_of<T>>,
                      has_pointers<model_of<T>> || features_of<model_of<T>>.versions};

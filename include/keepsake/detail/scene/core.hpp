@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -13,6 +12,7 @@
 #include <vector>
 
 #include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/scene/probe.hpp>
 #include <keepsake/detail/scene/restore.hpp>
 #include <keepsake/detail/scene/write.hpp>
 #include <keepsake/save/migrate.hpp>
@@ -47,6 +47,8 @@ public:
     data_version version = data_version_of<scene_body>();
     root_type root = root_type_of<scene_body>;
     std::unique_ptr<scene_restore> active;
+
+    [[nodiscard]] data_version version_for_store() { return probe_.added_to(version, *registry); }
 
     /// Whether a save, a load or a new game may start.
     [[nodiscard]] result<void> check_idle() const {
@@ -92,7 +94,7 @@ public:
             auto json = capture_for(store, how);
             how.check_text = false;
             result<void> status =
-                json ? store.save_text(slot, std::move(*json), version, std::move(how)) : json.error();
+                json ? store.save_text(slot, std::move(*json), version_for_store(), std::move(how)) : json.error();
             status.warn(json.warnings());
             record.status = result<void>(status);
             return status;
@@ -162,8 +164,8 @@ public:
                     // The warnings stay with the scene, which counts them.
                     return save.status ? result<void>() : save.status.error();
                 };
-                receipt_ = std::make_shared<std::atomic<load_state>>(load_state::under_way);
-                const load_result<void> file = store.begin_load(slot, read, version, how, receipt_);
+                receipt_ = std::make_shared<load_report>();
+                const load_result<void> file = store.begin_load(slot, read, version_for_store(), how, receipt_);
                 info_ = file.info();
                 if (!file) save.fail(file.error());
                 save.status.warn(file.warnings());
@@ -183,6 +185,7 @@ public:
     /// Inside a callback, the step that made the call ends the restore.
     void abort(error why) {
         if (!active) return;
+        abandon_receipt();
         active->save.fail(std::move(why));
         if (registry->calls == 0) static_cast<void>(advance([] {}));
     }
@@ -211,6 +214,7 @@ public:
 
     /// For the scene's destructor. Callbacks may hold references that keep the registry alive, so they go now.
     void close() {
+        abandon_receipt();
         if (active) active->save.fail_with(stopped_because("the scene was destroyed"));
         saved = {};
         loaded = {};
@@ -224,6 +228,11 @@ public:
 
 private:
     static constexpr std::string_view by_exception = "an exception ended it";
+
+    /// The game has stopped the load, which says nothing against the file.
+    void abandon_receipt() noexcept {
+        if (const load_receipt receipt = std::move(receipt_)) receipt->end(load_state::abandoned);
+    }
 
     /// Does a part of a load, and gives the outcome if that was the last. An exception ends the load too, as there is
     /// no telling how much of the interrupted work was done.
@@ -262,9 +271,10 @@ private:
             if (!is_claim_) record = scene_load_result(whole, info_);
             return whole;
         });
-        if (const load_receipt receipt = std::move(receipt_)) {
-            const bool fell_short = shortfall_of(outcome.status(), restore && restore->save.options.salvage) != nullptr;
-            *receipt = fell_short && !lacks_memory(outcome) ? load_state::refused : load_state::taken;
+        if (const load_receipt receipt = std::move(receipt_); restore || receipt) {
+            const load_state state = restore ? probe_.note_outcome(outcome.status(), restore->save.options, *registry)
+                                             : load_state::unreadable;
+            if (receipt) receipt->end(state);
         }
         if (stranded || (restore && restore->has_changed_scene())) half_restored_ = !outcome;
         if (!is_claim_) last_load = std::move(record);
@@ -277,6 +287,7 @@ private:
     bool polling_ = false;
     load_info info_;
     load_receipt receipt_;
+    scene_probe probe_;
     bool is_claim_ = false;
     std::uint64_t changes_at_start_ = 0;
     bool half_restored_ = false;

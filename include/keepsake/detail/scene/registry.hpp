@@ -75,6 +75,7 @@ public:
     [[nodiscard]] std::size_t size() const { return live_.size(); }
     [[nodiscard]] std::size_t component_count() const { return components_; }
     [[nodiscard]] std::size_t kind_count() const { return kinds_.size(); }
+    [[nodiscard]] const std::map<std::string, component_kind, std::less<>>& kinds() const { return kinds_; }
 
     [[nodiscard]] scene_object* find(std::string_view id) const {
         const auto at = live_.find(id);

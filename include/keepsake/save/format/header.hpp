@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <keepsake/detail/save/type_probe.hpp>
 #include <keepsake/save/time.hpp>
 
 namespace keepsake {
@@ -56,6 +57,8 @@ struct data_version {
     /// The type declares no version yet. A plain file then says that it is of version 1, if the patch that declares one
     /// would take its own "version" member for another.
     bool is_undeclared = false;
+    /// Set by a call that has a type.
+    detail::type_probe probe{};
 };
 
 }  // namespace keepsake

@@ -7,45 +7,44 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include <keepsake/core/error.hpp>
+#include <keepsake/detail/save/format/checksum.hpp>
 #include <keepsake/detail/save/load_receipt.hpp>
 #include <keepsake/detail/save/storage/mutex.hpp>
 #include <keepsake/save/format/header.hpp>
 
 namespace keepsake::detail {
 
+/// A load that gave the game less than the whole file, or has not ended.
+struct short_load {
+    std::string name;
+    /// One name for a slot and its backup, or for all the autosaves.
+    std::string group;
+    /// 0 if the file was not read.
+    std::uint64_t fingerprint = 0;
+    const void* type = nullptr;
+    /// The files that could have stood in for it, best first.
+    std::vector<std::string> fallbacks{};
+    load_receipt report{};
+};
+
 /// What one store has learnt that no file says. Files go by their fingerprint, so it follows them to any name.
 /// A read of one slot and a background save to another may use it at once.
 class file_history {
 public:
     struct record {
-        /// Its text was given to the game, which did not say how that went.
-        bool handed_out = false;
         /// A restore has gone to it or away from it.
         bool restored = false;
-        /// The game read it and then restored the file before it, so it had something against it.
+        /// The game read its text and then restored the file before it, so it had something against it.
         bool turned_down = false;
         /// Its last load failed.
         bool failed = false;
+        /// Why some load did, unless that was an exception. A later success may have read only a part, so this stays.
         std::optional<error> why{};
-        /// An earlier one did. A later success does not undo that, as it may have read only a part.
-        bool failed_before = false;
-        /// Of its last load, if that went on after the call.
-        load_receipt receipt{};
-        /// The files that could have stood in for it in that load.
-        std::vector<std::string> stand_ins{};
-        /// A file that it stood in for, and that failed: the same value is likely to be in both.
-        std::uint64_t like = 0;
-
-        [[nodiscard]] bool is(load_state state) const noexcept { return receipt && *receipt == state; }
-        [[nodiscard]] bool ever_failed() const noexcept { return failed || failed_before || is(load_state::refused); }
-        /// It may hold what this build cannot load, so it is never dropped.
-        [[nodiscard]] bool is_in_doubt() const noexcept {
-            return ever_failed() || like != 0 || is(load_state::under_way);
-        }
     };
 
     /// A record, with the history locked for as long as this lasts.
@@ -61,16 +60,6 @@ public:
         record& found = records_[file];
         return {std::move(lock), &found};
     }
-    void forget(std::uint64_t file) noexcept {
-        const recursive_lock lock(mutex_);
-        records_.erase(file);
-    }
-
-    /// Once the file has been saved over, going back to it is a new attempt.
-    void end_restore(std::uint64_t file) noexcept {
-        const recursive_lock lock(mutex_);
-        if (const auto at = records_.find(file); at != records_.end()) at->second.restored = false;
-    }
 
     [[nodiscard]] held<const record> find(std::uint64_t file) const noexcept {
         recursive_lock lock(mutex_);
@@ -79,66 +68,120 @@ public:
         return {std::move(lock), at != records_.end() ? &at->second : &none};
     }
 
+    /// Clears a flag, and with the last of them the record.
+    void clear(std::uint64_t file, bool record::* flag) noexcept {
+        const recursive_lock lock(mutex_);
+        const auto at = records_.find(file);
+        if (at == records_.end()) return;
+        record& past = at->second;
+        past.*flag = false;
+        if (!past.restored && !past.turned_down && !past.failed && !past.why) records_.erase(at);
+    }
+
     [[nodiscard]] bool rules_out_any() const noexcept {
         const recursive_lock lock(mutex_);
         return std::ranges::any_of(records_, [](const auto& at) { return at.second.failed || at.second.restored; });
     }
 
-    [[nodiscard]] bool doubts_any() const noexcept {
+    /// What is known of a file only to save time or room, so that old entries can be dropped.
+    enum class fact : std::uint8_t {
+        /// The body decodes within the store's limits.
+        opens,
+        /// Its text went to the game, which did not say how that went.
+        handed_out,
+        /// The type loaded the whole of it.
+        taken,
+        /// The type wrote it.
+        written,
+    };
+
+    /// `type` is that of a `type_probe`. `detail` is the hash of the group for `taken`, and the edition for `written`.
+    void add(fact what, std::uint64_t file, const void* type = nullptr, std::uint64_t detail = 0) noexcept {
         const recursive_lock lock(mutex_);
-        return std::ranges::any_of(records_, [](const auto& at) { return at.second.is_in_doubt(); });
+        if (!knows(what, file, type, detail)) facts_[next_++ % facts_.size()] = {file, type, detail, what};
+    }
+    [[nodiscard]] bool knows(fact what, std::uint64_t file, const void* type = nullptr,
+                             std::uint64_t detail = 0) const noexcept {
+        const recursive_lock lock(mutex_);
+        return file != 0 && std::ranges::any_of(facts_, [&](const known_fact& at) {
+                   return at.file == file && at.what == what && at.type == type && at.detail == detail;
+               });
     }
 
-    /// Puts the stand-ins of each failed load in doubt. They go by name, so this comes before any file changes.
-    template <class FingerprintOf> void spread_doubts(FingerprintOf fingerprint_of_file) {
+    /// The game has the whole of the file.
+    void add_taken(const short_load& load) noexcept {
+        add(fact::taken, load.fingerprint, load.type, fingerprint_of(load.group));
+    }
+
+    /// What this type has loaded from the slot before is no longer what the game has.
+    void add_short(short_load load) {
         const recursive_lock lock(mutex_);
-        for (auto& [file, past] : records_) {
-            if (past.is(load_state::under_way)) continue;
-            for (; past.ever_failed() && !past.stand_ins.empty(); past.stand_ins.pop_back()) {
-                if (const std::uint64_t other = fingerprint_of_file(past.stand_ins.back())) of(other)->like = file;
-            }
+        std::erase_if(short_loads_, [&](const short_load& other) {
+            const load_state state = other.report->state;
+            if (state == load_state::taken) add_taken(other);
+            return state == load_state::taken || (state == load.report->state && state != load_state::under_way &&
+                                                  other.name == load.name && other.fingerprint == load.fingerprint);
+        });
+        const std::uint64_t group = fingerprint_of(load.group);
+        for (known_fact& at : facts_) {
+            if (at.what == fact::taken && at.type == load.type && at.detail == group) at = {};
         }
+        short_loads_.push_back(std::move(load));
     }
 
-    /// `file` has loaded, so the failure that it was suspected of is not common to all that stood in with it.
-    void lift_doubts(std::uint64_t file) noexcept {
-        const recursive_lock lock(mutex_);
-        const std::uint64_t failed = find(file)->like;
-        for (auto& [other, past] : records_) past.like = past.like == failed ? 0 : past.like;
+    /// Those that `unread_files` has not yet taken over.
+    [[nodiscard]] held<std::vector<short_load>> short_loads() noexcept {
+        return {recursive_lock(mutex_), &short_loads_};
     }
 
-    /// Whether the body is known to decode within the store's limits. It only saves time, so old entries are dropped.
-    [[nodiscard]] bool opens(std::uint64_t file) const noexcept {
-        const recursive_lock lock(mutex_);
-        return file != 0 && std::ranges::find(opened_, file) != opened_.end();
-    }
-    void add_opened(std::uint64_t file) noexcept {
-        const recursive_lock lock(mutex_);
-        if (!opens(file)) opened_[next_++ % opened_.size()] = file;
-    }
+    /// What the game has used a file with, for the calls that take no type.
+    struct usage {
+        /// Each slot may hold another type, and a menu may read one with a lesser type than the game does. So this has
+        /// the widest range of versions, and the probe of the last call that proved its type, or else of the last.
+        data_version version;
+        /// The game has saved the file with that type, or loaded the whole of it.
+        bool is_proven = false;
+    };
 
-    /// The versions that the game has used the file `name` with, for the calls that take none. Null if it has not.
-    /// Each slot may hold another type, and a menu may read one with a lesser type than the game does.
-    [[nodiscard]] const data_version* version_of(const std::string& name) const {
+    /// Nothing if the game has not said.
+    [[nodiscard]] std::optional<usage> usage_of(const std::string& name) const {
         const recursive_lock lock(mutex_);
-        const auto at = versions_.find(name);
-        return at != versions_.end() ? &at->second : nullptr;
+        const auto at = usages_.find(name);
+        return at != usages_.end() ? std::optional(at->second) : std::nullopt;
     }
-    void note_version(const std::string& name, const data_version& known) {
+    /// Whichever says more: the target's own, or that of the file which is copied onto it.
+    [[nodiscard]] std::optional<usage> usage_of_copy(const std::string& source, const std::string& target) const {
+        const auto says = [](const std::optional<usage>& one) {
+            return std::tuple(one && one->is_proven, one && one->version.probe.type != nullptr, one.has_value());
+        };
+        return usage_of(says(usage_of(source)) > says(usage_of(target)) ? source : target);
+    }
+    void note_usage(const std::string& name, const data_version& known, bool proves_type = false) {
         const recursive_lock lock(mutex_);
         if (known.number == data_version().number) return;
-        data_version& noted = versions_.try_emplace(name, known).first->second;
-        if (known.number >= noted.number) noted.key = known.key;
-        noted.number = (std::max)(noted.number, known.number);
-        noted.oldest = (std::min)(noted.oldest, known.oldest);
+        const auto at = usages_.find(name);
+        usage& noted = at != usages_.end() ? at->second : usages_.emplace(name, usage{known}).first->second;
+        if (known.number >= noted.version.number) noted.version.key = known.key;
+        noted.version.number = (std::max)(noted.version.number, known.number);
+        noted.version.oldest = (std::min)(noted.version.oldest, known.oldest);
+        if (proves_type || (!noted.is_proven && known.probe.type != nullptr)) noted.version.probe = known.probe;
+        noted.is_proven = noted.is_proven || proves_type;
     }
 
 private:
+    struct known_fact {
+        std::uint64_t file = 0;
+        const void* type = nullptr;
+        std::uint64_t detail = 0;
+        fact what{};
+    };
+
     mutable recursive_mutex mutex_;
     std::map<std::uint64_t, record> records_;
-    std::array<std::uint64_t, 128> opened_{};
+    std::array<known_fact, 256> facts_{};
     std::size_t next_ = 0;
-    std::map<std::string, data_version> versions_;
+    std::vector<short_load> short_loads_;
+    std::map<std::string, usage> usages_;
 };
 
 }  // namespace keepsake::detail

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -27,20 +26,13 @@ struct file_verdict {
     std::uint64_t fingerprint = 0;
     /// It is as it was saved, and of a version and codecs that this build has. It may still not load.
     bool whole = false;
+    /// Of a whole file's data.
+    int version = 0;
 
     /// Whether the file is missing, or holds nothing that any build could load.
     [[nodiscard]] bool is_worthless() const {
         return !whole && (failed_with(fault, errc::not_found) || failed_with(fault, errc::damaged));
     }
-};
-
-/// What the game does with a file's text.
-struct file_use {
-    std::function<result<void>(save_file&)> read;
-    /// Whether a success of `read` means that the game can use the file.
-    bool is_final = true;
-    /// Set if the load goes on once `read` has succeeded.
-    load_receipt receipt{};
 };
 
 /// Reads save files by name, and says what each is worth to this build. It changes none.
@@ -84,7 +76,7 @@ public:
         if (passes(name, how_deep, found.line)) {
             found.fingerprint = found.line.fingerprint();
         } else if (const auto file = read(name)) {
-            const bool seen = !has_header(file->bytes) && history_.opens(fingerprint_of(file->bytes));
+            const bool seen = !has_header(file->bytes) && opens(fingerprint_of(file->bytes));
             found = seen ? describe_plain(file->bytes, known.key)
                          : examine(file->bytes, known.key, options_.limits.max_depth);
             if (found.line.header.format == 0) found.line.header.time = file->modified;
@@ -102,19 +94,19 @@ public:
                                      depth how_deep = depth::checksum) const {
         examination found = inspect(name, known, how_deep);
         if (found.fault) found.fault = about(name, check_codecs(found.line.header, options_.codecs));
-        if (found.fault && !history_.opens(found.fingerprint)) {
+        if (found.fault && !opens(found.fingerprint)) {
             found.fault = about(name, check_revision(found.line.header, known));
         }
         if (!found.fault) return {std::move(found.fault), found.fingerprint};
-        if (how_deep == depth::header && !history_.opens(found.fingerprint)) return judge(name, known);
+        if (how_deep == depth::header && !opens(found.fingerprint)) return judge(name, known);
 
         result<void> fault = check_oldest(found.line.header, known.oldest);
         if (const auto past = history_.find(found.fingerprint); past->failed) {
             fault = past->why.value_or(error{.code = errc::invalid_value, .detail = "the game did not take this save"});
         }
-        if (fault && !history_.opens(found.fingerprint)) fault = try_body(name, found.line.header);
-        if (fault) history_.add_opened(found.fingerprint);
-        return {about(name, std::move(fault)), found.fingerprint, true};
+        if (fault && !opens(found.fingerprint)) fault = try_body(name, found.line.header);
+        if (fault) history_.add(file_history::fact::opens, found.fingerprint);
+        return {about(name, std::move(fault)), found.fingerprint, true, found.line.header.version};
     }
 
     /// The first of `names` that this build can use and whose fingerprint is not `except`, or null.
@@ -140,82 +132,7 @@ public:
         });
     }
 
-    /// Gives `use` the text of `name`. `fallbacks` are the files that can stand in for it, best first.
-    [[nodiscard]] load_result<void> load(std::string slot, const std::string& name,
-                                         std::span<const std::string> fallbacks, const data_version& known,
-                                         const load_options& how, const file_use& use) const {
-        history_.note_version(name, known);
-        load_info info{.slot = std::move(slot), .file = name};
-        std::uint64_t fingerprint = 0;
-        result<save_file> file = decode(name, known, how, fingerprint);
-        if (!file && how.recover && is_recoverable(file.error().code)) {
-            const auto good = first_usable(fallbacks, known, 0, true);
-            if (!good) return {good.error(), std::move(info)};
-            if (*good != nullptr) {
-                const std::string why = file.error().message();
-                info.file = **good;
-                file = decode(info.file, known, how, fingerprint);
-                info.recovered = static_cast<bool>(file);
-                if (file)
-                    file.warn({.code = errc::recovered, .detail = "loaded in place of " + why, .file = info.file});
-            }
-        }
-        result<void> outcome = file.status();
-        if (file) {
-            info.header = file->header;
-            if (use.is_final) history_.of(fingerprint)->stand_ins.assign(fallbacks.begin(), fallbacks.end());
-            outcome = about(info.file, hand_over(*file, fingerprint, use, how.salvage));
-            outcome.warn(file.warnings());
-        }
-        if (outcome) {
-            info.backup_available = info.recovered || has_untried(fallbacks);
-        } else if (!lacks_memory(outcome)) {
-            const auto good = first_usable(fallbacks, known);
-            if (!good) return {good.error(), std::move(info)};
-            info.backup_available = *good != nullptr;
-        }
-        return {std::move(outcome), std::move(info)};
-    }
-
-private:
-    static bool is_recoverable(errc code) {
-        return code == errc::damaged || code == errc::edited || code == errc::not_found;
-    }
-
-    /// Under a slot's name, a file of another kind is one more way to be damaged.
-    template <class Result> static Result as_slot_fault(Result outcome) {
-        outcome.annotate([](diagnostic& note) {
-            if (note.code == errc::foreign_file) note.code = errc::damaged;
-        });
-        return outcome;
-    }
-
-    /// Remembers a failure, or an exception, so that the file is set aside and not dropped. So it is if a part of it
-    /// was left out.
-    [[nodiscard]] result<void> hand_over(save_file& file, std::uint64_t fingerprint, const file_use& use,
-                                         bool salvaging) const {
-        history_.of(fingerprint)->handed_out = true;
-        unless_finished thrown([&] { without_throwing([&] { history_.of(fingerprint)->failed = true; }); });
-        result<void> outcome = or_out_of_memory([&] { return use.read(file); });
-        thrown.finished();
-        if (lacks_memory(outcome) || !use.is_final) return outcome;
-
-        const diagnostic* const shortfall = shortfall_of(outcome, salvaging);
-        const bool is_clean = outcome && outcome.warnings().empty();
-        const auto past = history_.of(fingerprint);
-        // An exception may not have been the file's doing, so a clean load makes up for one.
-        past->failed_before =
-            past->failed_before || past->why || past->is(load_state::refused) || (past->failed && !is_clean);
-        past->handed_out = false;
-        past->failed = shortfall != nullptr;
-        if (use.receipt) past->receipt = use.receipt;
-        if (past->failed) past->why = *shortfall;
-        if (!past->failed) history_.add_opened(fingerprint);
-        if (is_clean) history_.lift_doubts(fingerprint);
-        if (!past->is_in_doubt() && !past->restored) history_.forget(fingerprint);
-        return outcome;
-    }
-
+    /// `fingerprint` is set if the file could be read.
     [[nodiscard]] result<save_file> decode(const std::string& name, const data_version& known, const load_options& how,
                                            std::uint64_t& fingerprint) const {
         auto file = read(name);
@@ -236,6 +153,17 @@ private:
             }
         }
         return about(name, std::move(decoded));
+    }
+
+private:
+    [[nodiscard]] bool opens(std::uint64_t file) const { return history_.knows(file_history::fact::opens, file); }
+
+    /// Under a slot's name, a file of another kind is one more way to be damaged.
+    template <class Result> static Result as_slot_fault(Result outcome) {
+        outcome.annotate([](diagnostic& note) {
+            if (note.code == errc::foreign_file) note.code = errc::damaged;
+        });
+        return outcome;
     }
 
     /// Whether the body is under this build's key, and within its limits. A codec that cannot decode is taken on trust.

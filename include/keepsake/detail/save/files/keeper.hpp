@@ -3,23 +3,28 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
-#include <keepsake/detail/save/files/judge.hpp>
+#include <keepsake/detail/save/files/worth.hpp>
 
 namespace keepsake::detail {
 
 /// Changes save files, inside `storage::exclusively`, by one rule. A file that this build can use becomes the backup,
-/// and a backup that it can use, or that is damaged, is dropped when another takes its place. Every other file that is
-/// in the way is set aside, where only `remove` drops it.
+/// and any other that is in the way is set aside. So is the old backup, unless it is worth nothing.
 class file_keeper : public file_judge {
 public:
     using file_judge::file_judge;
 
     [[nodiscard]] replacer changes() const { return {files(), options().retry_time}; }
+
+    /// Learns what the loads of every run have left unread, and so comes first in a change. `saving` is the version of
+    /// the save that the change makes, if it makes one.
+    void update_unread(const data_version* saving = nullptr) const { unread_.update(*this, saving); }
 
     /// Encodes `body` and replaces `name` with it. The caller keeps the string's memory.
     [[nodiscard]] result<void> save(const std::string& name, std::string& body, save_header header,
@@ -38,16 +43,19 @@ public:
             about(name, encode_parts(std::move(header), body, options().codecs, version, options().limits.max_size));
         if (!file) return file.error();
         extras.notes.warn(file.warnings());
-        history().note_version(name, version);
-        if (!options().plain) history().add_opened(fingerprint_of_line(file->line));
-        if (fingerprint != nullptr) *fingerprint = fingerprint_of(body);
+        history().note_usage(name, version, true);
+        const std::uint64_t print = options().plain ? fingerprint_of(body) : fingerprint_of_line(file->line);
+        if (!options().plain) history().add(file_history::fact::opens, print);
+        history().add(file_history::fact::written, print, version.probe.type, version.probe.edition);
+        if (fingerprint != nullptr) *fingerprint = print;
         return replace(name, std::array<std::string_view, 2>{file->line, file->stored(body)}, version, force,
-                       std::move(extras));
+                       std::move(extras), body);
     }
 
     /// Puts `parts` in place of `name`. Unless forced, it refuses where a newer build has been at work.
     [[nodiscard]] result<void> replace(const std::string& name, std::span<const std::string_view> parts,
-                                       const data_version& known, bool force, replace_extras extras = {}) const {
+                                       const data_version& known, bool force, replace_extras extras = {},
+                                       std::string_view body = {}) const {
         const file_verdict old = judge(name, known);
         if (lacks_memory(old.fault)) return old.fault;
         if (!force && !old.fault) {
@@ -59,7 +67,7 @@ public:
             if (backup.is(errc::too_new)) return refusal(backup.fault.error());
         }
         if (old.fault) {
-            result<void> cleared = clear_backup(name, name, &known, extras.notes);
+            result<void> cleared = clear_backup(name, name, appraiser(usage{known, true}, body), extras.notes);
             if (lacks_memory(cleared)) return cleared;
             if (!cleared) {
                 // A backup that another program holds on to must not stop the game from saving.
@@ -73,7 +81,7 @@ public:
     /// Puts a copy of `source` in place of `target`.
     [[nodiscard]] result<void> copy_over(const std::string& source, const std::string& target) const {
         if (changes().same_bytes(source, target)) return {};
-        const data_version* const game = version_for_copy(source, target);
+        const std::optional<usage> game = history().usage_of_copy(source, target);
         const data_version known = version_beside(source, game);
         const file_verdict old = judge(target, known);
         if (lacks_memory(old.fault)) return old.fault;
@@ -81,8 +89,7 @@ public:
         if (!file) return file.error();
         replace_extras extras{.model = exists(target) ? target : source};
         if (old.fault) {
-            // If the game has not said what its version is, any backup may be too new for it.
-            result<void> cleared = clear_backup(target, target, game != nullptr ? &known : nullptr, extras.notes);
+            result<void> cleared = clear_backup(target, target, appraiser_at(known, game), extras.notes);
             if (!cleared) return cleared;
         }
         return displace(target, std::array<std::string_view, 1>{file->bytes}, old, std::move(extras));
@@ -94,7 +101,7 @@ public:
         const examination incoming = inspect(backup, {}, depth::checksum);
         if (incoming.is(errc::out_of_memory)) return incoming.fault;
         if (!incoming.fault) return no_backup(name);
-        const file_verdict old = judge(name, version_beside(backup, history().version_of(name)));
+        const file_verdict old = judge(name, version_beside(backup, history().usage_of(name)));
         if (lacks_memory(old.fault)) return old.fault;
 
         const bool is_undo = history().find(incoming.fingerprint)->restored;
@@ -111,20 +118,9 @@ public:
         result<void> done = old.fault ? swap_with_backup(name, parts) : displace(name, parts, old, std::move(extras));
         if (!done) return done;
         going->restored = coming->restored = !is_undo;
-        going->turned_down = going->handed_out && !is_undo;
+        going->turned_down = history().knows(file_history::fact::handed_out, old.fingerprint) && !is_undo;
         coming->turned_down = false;
         return done;
-    }
-
-    /// Sets a copy of `name` aside, beside `owner`. If `name` is to stay, a player may write over it in place, so the
-    /// two then share their data only if no copy can be written, as on a full disk.
-    [[nodiscard]] result<void> copy_aside(const std::string& name, const std::string& owner, const file_verdict& why,
-                                          result<void>& notes, bool is_to_stay = false) const {
-        const std::string copy = temporary_of(name);
-        unless_finished tidy([&] { without_throwing([&] { return files().remove(copy); }); });
-        const bool is_written = is_to_stay && or_out_of_memory([&] { return files().storage::copy(name, copy); });
-        const result<void> copied = is_written ? result<void>() : files().copy(name, copy);
-        return copied ? set_aside(copy, owner, why, notes) : copied;
     }
 
     /// Sets `name` aside, and leaves its backup, if it has one, in its place. Links and permissions stay.
@@ -132,7 +128,13 @@ public:
         const file_verdict old = judge(name, known);
         if (is_passing(old.fault)) return old.fault;
         if (!failed_with(old.fault, errc::not_found)) {
-            if (result<void> kept = copy_aside(name, name, old, notes); !kept) return kept;
+            const file_appraiser game = appraiser(history().usage_of(name));
+            const bool is_spare = old.fault && game.of(name, name, old) != worth::keep;
+            const std::string copy = temporary_of(name);
+            unless_finished tidy([&] { without_throwing([&] { return files().remove(copy); }); });
+            result<void> kept = files().copy(name, copy);
+            if (kept) kept = set_aside(copy, name, old, is_spare ? worth::spare : worth::keep, game, notes);
+            if (!kept) return kept;
         }
         const std::string backup = backup_of(name);
         const auto file = read(backup);
@@ -147,33 +149,41 @@ public:
         return done ? files().sync() : done;
     }
 
-    /// Once `source` has been copied to `target`, moves the files beside it there too.
-    [[nodiscard]] result<void> move_companions(const std::string& source, const std::string& target,
-                                               result<void>& notes) const {
-        const auto kept = changes().set_aside_beside(source);
+    /// Once `source` has been copied to `target`, moves the files beside it there too, and removes it.
+    [[nodiscard]] result<void> finish_move(const std::string& source, const std::string& target,
+                                           result<void>& notes) const {
+        const std::optional<usage> game = history().usage_of_copy(source, target);
+        const data_version known = version_beside(target, game);
+        const auto kept = companions_.beside(files(), source);
         if (!kept) return kept.error();
         for (const std::string& name : *kept) {
-            const auto moved = changes().set_aside(name, target, aside_name::parse(name)->suffix);
+            const auto moved = put_beside(name, target, aside_name::parse(name)->suffix, appraiser_at(known, game));
             if (!moved) return moved.error();
         }
-        if (!exists(backup_of(source))) return {};
-        if (!exists(backup_of(target))) return changes().rename(backup_of(source), backup_of(target));
-        const data_version* const game = version_for_copy(source, target);
-        const data_version known = version_beside(target, game);
-        const file_verdict save = judge(target, known);
-        if (lacks_memory(save.fault)) return save.fault;
-        return clear_backup(source, target, save.fault && game != nullptr ? &known : nullptr, notes);
+        result<void> done;
+        if (exists(backup_of(source)) && exists(backup_of(target))) {
+            const file_verdict save = judge(target, known);
+            if (lacks_memory(save.fault)) return save.fault;
+            // Behind a save that this build cannot use, it may be the last good one.
+            done = clear_backup(source, target, appraiser_at(known, save.fault ? game : std::nullopt), notes);
+        } else if (exists(backup_of(source))) {
+            done = changes().rename(backup_of(source), backup_of(target));
+        }
+        return done ? remove_files(source) : done;
     }
 
-    /// The save goes last, so that an interruption cannot leave a backup to bring a removed slot back.
     [[nodiscard]] result<void> remove(const std::string& name) const {
-        const auto kept = changes().set_aside_beside(name);
-        result<void> removed = kept ? changes().remove(backup_of(name)) : kept.error();
-        for (std::size_t i = 0; removed && i < kept->size(); ++i) removed = changes().remove((*kept)[i]);
-        if (removed) removed = files().sync();
-        if (removed) removed = changes().remove(name);
-        return removed ? files().sync() : removed;
+        std::vector<std::uint64_t> going;
+        for (const std::string& file : {name, backup_of(name)}) {
+            if (unread_.has_any_from(name)) going.push_back(inspect(file, {}, depth::header).fingerprint);
+        }
+        result<void> removed = remove_files(name);
+        for (std::size_t i = 0; removed && i < going.size(); ++i) unread_.strike(*this, going[i]);
+        return removed;
     }
+
+    /// Tells it of the files that the folder held when the store was opened.
+    void note_files(std::vector<std::string> names) { companions_ = companion_finder(std::move(names)); }
 
     [[nodiscard]] KEEPSAKE_COLD error refusal(error why) const {
         return with_remark(std::move(why), role() == file_role::slot ? "it is not replaced unless the save is forced"
@@ -185,6 +195,8 @@ public:
     }
 
 private:
+    using usage = file_history::usage;
+
     [[nodiscard]] std::string_view suffix_for(const file_verdict& file) const {
         if (file.fault || (file.whole && role() == file_role::slot)) return kept_suffix;
         const errc code = file.fault.error().code;
@@ -192,60 +204,100 @@ private:
         return code == errc::edited ? edited_suffix : damaged_suffix;
     }
 
-    [[nodiscard]] const data_version* version_for_copy(const std::string& source, const std::string& target) const {
-        const data_version* const own = history().version_of(target);
-        return own != nullptr ? own : history().version_of(source);
+    /// For a call that is given no version: a save of a later one than `incoming`, or than the game's, is too new,
+    /// unless it is that of the very type that the slot is used with.
+    [[nodiscard]] data_version version_beside(const std::string& incoming, const std::optional<usage>& game) const {
+        data_version known = game ? game->version : data_version{.key = "version"};
+        known.number = (std::min)(known.number, inspect(incoming, known, depth::header).line.header.version);
+        known.number = (std::max)(known.number, known.probe.version);
+        return known;
     }
 
-    /// For a call that is given no version: a save of a later one than `incoming`, or than the game's, is too new.
-    [[nodiscard]] data_version version_beside(const std::string& incoming, const data_version* game) const {
-        data_version known = game != nullptr ? *game : data_version{.key = "version"};
-        known.number = (std::min)(known.number, inspect(incoming, known, depth::header).line.header.version);
-        return known;
+    [[nodiscard]] file_appraiser appraiser(std::optional<usage> game, std::string_view new_body = {}) const {
+        return {*this, unread_, std::move(game), new_body};
+    }
+
+    /// As `appraiser`, for which no version past `known` is the game's.
+    [[nodiscard]] file_appraiser appraiser_at(const data_version& known, const std::optional<usage>& game) const {
+        return appraiser(usage{game ? known : data_version{known.number, known.key}, game && game->is_proven});
     }
 
     [[nodiscard]] result<void> displace(const std::string& name, std::span<const std::string_view> parts,
                                         const file_verdict& old, replace_extras extras) const {
         if (old.fault) {
-            history().end_restore(old.fingerprint);
+            // Once the file has been saved over, going back to it is a new attempt.
+            history().clear(old.fingerprint, &file_history::record::restored);
             return changes().replace(name, parts, backup_suffix, std::move(extras));
         }
         if (failed_with(old.fault, errc::not_found) && !old.whole) {
             return changes().replace(name, parts, "", std::move(extras));
         }
         extras.why_kept = old.fault.error();
-        return changes().replace(name, parts, suffix_for(old), std::move(extras));
+        result<void> done = changes().replace(name, parts, suffix_for(old), std::move(extras));
+        if (done) unread_.strike(*this, old.fingerprint);
+        return done;
     }
 
-    /// Sets the backup of `name` aside, beside `owner`, unless it may be dropped. With no `known`, no whole one may.
+    /// Sets the backup of `name` aside, beside `owner`, unless it may be dropped.
     [[nodiscard]] result<void> clear_backup(const std::string& name, const std::string& owner,
-                                            const data_version* known, result<void>& notes) const {
+                                            const file_appraiser& game, result<void>& notes) const {
         const std::string backup = backup_of(name);
-        const file_verdict old = judge(backup, known != nullptr ? *known : data_version(), depth::header);
+        const file_verdict old = judge(backup, game.version(), depth::header);
         if (lacks_memory(old.fault)) return old.fault;
-        const bool may_drop = old.fault && known != nullptr && !history().find(old.fingerprint)->turned_down &&
-                              !history().find(old.fingerprint)->is_in_doubt();
-        if (may_drop || old.is_worthless()) return {};
-        result<void> kept = set_aside(backup, owner, old, notes);
+        const worth value = game.of(backup, owner, old);
+        if (value == worth::nothing) {
+            unread_.strike(*this, old.fingerprint);
+            return {};
+        }
+        result<void> kept = set_aside(backup, owner, old, value, game, notes);
         return failed_with(kept, errc::not_found) && !exists(backup) ? result<void>() : kept;
     }
 
     [[nodiscard]] result<void> set_aside(const std::string& file, const std::string& owner, const file_verdict& why,
-                                         result<void>& notes) const {
-        const auto kept = changes().set_aside(file, owner, suffix_for(why));
-        if (kept && !why.fault) notes.warn(with_remark(why.fault.error(), "it is kept as " + *kept));
-        if (kept && why.fault && history().find(why.fingerprint)->is_in_doubt()) {
-            notes.warn({.code = errc::invalid_value,
-                        .detail = "this save, or a later one in its slot, has failed to load; it is kept as " + *kept,
+                                         worth value, const file_appraiser& game, result<void>& notes) const {
+        const auto kept = put_beside(file, owner, value == worth::spare ? spare_suffix : suffix_for(why), game);
+        if (!kept) return kept.error();
+        if (!why.fault) notes.warn(with_remark(why.fault.error(), "it is kept as " + *kept));
+        if (why.fault && value == worth::keep) {
+            notes.warn({.code = errc::unknown_key,
+                        .detail = "an earlier save holds data that this build did not load; it is kept as " + *kept,
                         .file = owner});
         }
-        return kept.status();
+        unread_.strike(*this, why.fingerprint);
+        return {};
+    }
+
+    /// A save has two spares at most. The earlier one is asked about once more before it goes, as the store may have
+    /// learnt the game's type since.
+    [[nodiscard]] result<std::string> put_beside(const std::string& file, const std::string& owner,
+                                                 std::string_view suffix, const file_appraiser& game) const {
+        const aside_name spares{owner, spare_suffix};
+        if (const std::string earlier = spares.numbered(1); suffix == spare_suffix && exists(spares.numbered(0))) {
+            const file_verdict old = judge(earlier, game.version());
+            if (is_passing(old.fault)) return old.fault.error();
+            const result<void> gone = game.of(earlier, owner, old) == worth::keep
+                                          ? changes().set_aside(earlier, owner, suffix_for(old)).status()
+                                          : changes().remove(earlier);
+            if (!gone) return gone.error();
+        }
+        return changes().set_aside(file, owner, suffix);
+    }
+
+    /// The save goes last, so that an interruption cannot leave a backup to bring a removed slot back. The files that
+    /// were set aside go from the highest number down, so that it leaves no gap.
+    [[nodiscard]] result<void> remove_files(const std::string& name) const {
+        const auto kept = companions_.beside(files(), name);
+        result<void> removed = kept ? changes().remove(backup_of(name)) : kept.error();
+        for (std::size_t i = removed ? kept->size() : 0; removed && i-- > 0;) removed = changes().remove((*kept)[i]);
+        if (removed) removed = files().sync();
+        if (removed) removed = changes().remove(name);
+        return removed ? files().sync() : removed;
     }
 
     /// The save is set aside first, so that at no step is it only in a temporary file.
     [[nodiscard]] result<void> swap_with_backup(const std::string& name,
                                                 std::span<const std::string_view> parts) const {
-        const auto before = changes().set_aside_beside(name);
+        const auto before = set_aside_beside(files(), name);
         if (!before) return before.error();
         const auto is_twin = [&](const std::string& kept) { return changes().same_bytes(name, kept); };
         if (std::ranges::any_of(*before, is_twin)) return changes().replace(name, parts, backup_suffix);
@@ -257,6 +309,9 @@ private:
         if (done) without_throwing([&] { return changes().rename(kept, backup) && files().sync(); });
         return done;
     }
+
+    mutable unread_files unread_;
+    companion_finder companions_;
 };
 
 }  // namespace keepsake::detail

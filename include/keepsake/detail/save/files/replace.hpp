@@ -14,26 +14,12 @@
 #include <vector>
 
 #include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/files/aside.hpp>
 #include <keepsake/detail/save/storage/clock.hpp>
 #include <keepsake/detail/save/storage/suffixes.hpp>
 #include <keepsake/save/storage.hpp>
 
 namespace keepsake::detail {
-
-/// The name of a file that was set aside, in its parts.
-struct aside_name {
-    std::string_view owner;
-    std::string_view suffix;
-
-    static std::optional<aside_name> parse(std::string_view file) {
-        const std::size_t dot = file.find_last_not_of("0123456789");
-        if (dot != std::string_view::npos && dot + 1 < file.size() && file[dot] == '.') file = file.substr(0, dot);
-        for (const std::string_view kind : {damaged_suffix, edited_suffix, newer_suffix, kept_suffix}) {
-            if (file.ends_with(kind)) return aside_name{file.substr(0, file.size() - kind.size()), kind};
-        }
-        return std::nullopt;
-    }
-};
 
 /// The less common parts of a replacement.
 struct replace_extras {
@@ -88,7 +74,7 @@ public:
         unless_finished undo([&] {
             without_throwing([&] {
                 if (is_first) return files_.remove(name);
-                return old_bytes != nullptr && files_.copy(*old_bytes, fresh) ? rename(fresh, name) : result<void>();
+                return old_bytes != nullptr && copy_apart(*old_bytes, fresh) ? rename(fresh, name) : result<void>();
             });
         });
         if (keep_as == backup_suffix) {
@@ -108,37 +94,34 @@ public:
     /// Moves `file` to a name beside `owner`, and gives that name. No file that was set aside is ever replaced, and
     /// none is kept twice.
     result<std::string> set_aside(const std::string& file, const std::string& owner, std::string_view suffix) {
-        const auto others = set_aside_beside(owner);
+        const auto others = set_aside_beside(files_, owner);
         if (!others) return others.error();
         const auto is_taken = [&](const std::string& name) { return std::ranges::count(*others, name) != 0; };
-        const auto twin = std::ranges::find_if(*others, [&](const std::string& at) { return same_bytes(file, at); });
+        const auto is_twin = [&](const std::string& name) { return name != file && same_bytes(file, name); };
+        const auto twin = std::ranges::find_if(*others, is_twin);
+        // A spare is dropped in time, so it cannot stand for a file that is to be kept.
+        const bool has_twin =
+            twin != others->end() && (suffix == spare_suffix || aside_name::parse(*twin)->suffix != spare_suffix);
 
-        std::string name = twin != others->end() ? *twin : concat({owner, suffix});
+        const aside_name kind{owner, suffix};
+        std::string name = has_twin ? *twin : kind.numbered(0);
         result<void> moved;
-        // A list may hide a file that is there, by its letter case.
-        if (twin == others->end() && (is_taken(name) || exists(name))) {
-            std::string earlier;
-            for (std::size_t n = 1; earlier.empty() || is_taken(earlier); ++n) earlier = name + '.' + std::to_string(n);
-            moved = rename(name, earlier);
+        if (!has_twin && is_taken(name)) {
+            std::size_t number = 1;
+            while (is_taken(kind.numbered(number))) ++number;
+            moved = rename(name, kind.numbered(number));
             if (failed_with(moved, errc::not_found)) moved = {};
         }
-        if (moved) moved = twin != others->end() ? remove(file) : rename(file, name);
+        if (moved) moved = has_twin ? remove(file) : rename(file, name);
         if (moved) moved = files_.sync();
+        if (moved && !has_twin && twin != others->end()) static_cast<void>(files_.remove(*twin));
         return {std::move(moved), std::move(name)};
     }
 
-    /// Earlier ones first.
-    result<std::vector<std::string>> set_aside_beside(const std::string& owner) {
-        auto names = files_.list();
-        if (!names) return names;
-        std::erase_if(*names, [&](const std::string& name) {
-            const auto parts = aside_name::parse(name);
-            return !parts || parts->owner != owner;
-        });
-        const auto age = [](const std::string& name) { return std::pair(!is_digit(name.back()), name.size()); };
-        std::ranges::sort(*names,
-                          [&](const auto& a, const auto& b) { return age(a) != age(b) ? age(a) < age(b) : a < b; });
-        return names;
+    /// A copy that a player's edit of the original, made in place, does not reach. The two share their data only if no
+    /// copy can be written, as on a full disk.
+    result<void> copy_apart(std::string_view from, std::string_view to) {
+        return or_exception([&] { return files_.storage::copy(from, to); }) ? result<void>() : files_.copy(from, to);
     }
 
     /// True also if the storage cannot tell.
@@ -227,17 +210,23 @@ private:
     bool committed_ = false;
 };
 
-/// Removes what killed saves left behind. It is only housekeeping, so a failure is left for a later attempt.
-inline void remove_temporary_files(storage& files) {
+/// Removes what killed saves left behind, and gives the names of the other files. It is only housekeeping, so a failure
+/// is left for a later attempt.
+inline std::vector<std::string> remove_temporary_files(storage& files) {
+    std::vector<std::string> names;
     static_cast<void>(or_out_of_memory([&] {
-        std::vector<std::string> names = files.list().value_or({});
-        std::erase_if(names, [](const std::string& name) { return !name.ends_with(temporary_suffix); });
-        if (names.empty()) return result<void>();
+        names = files.list().value_or({});
+        const auto stays = [](const std::string& name) { return !name.ends_with(temporary_suffix); };
+        const auto first = std::partition(names.begin(), names.end(), stays);
+        const std::vector<std::string> temporary(first, names.end());
+        names.erase(first, names.end());
+        if (temporary.empty()) return result<void>();
         return files.exclusively([&] {
-            for (const std::string& name : names) static_cast<void>(files.remove(name));
+            for (const std::string& name : temporary) static_cast<void>(files.remove(name));
             return result<void>();
         });
     }));
+    return names;
 }
 
 }  // namespace keepsake::detail

@@ -40,6 +40,8 @@ private:
 };
 
 /// Tells one file's content from another's.
-inline std::uint64_t fingerprint_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+inline std::uint64_t fingerprint_of(std::string_view bytes, std::uint64_t seed = 0) {
+    return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
 
 }  // namespace keepsake::detail

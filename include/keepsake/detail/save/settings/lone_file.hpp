@@ -14,6 +14,7 @@
 
 #if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/save/files/keeper.hpp>
+#include <keepsake/detail/save/files/loader.hpp>
 #include <keepsake/detail/save/settings/comments.hpp>
 #endif
 
@@ -106,7 +107,8 @@ KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, text_read
         if (found != nullptr) copy = file;
         return read_save(file, type, read, options);
     };
-    load_result<void> loaded = saves_->load("", name_, std::array{backup_of(name_)}, type.version(), how, {use});
+    load_result<void> loaded =
+        file_load(*saves_, name_, std::array{backup_of(name_)}, type.version(), how).run("", {use});
     if (loaded && found != nullptr) *found = std::move(copy);
     const bool is_missing = failed_with(loaded, errc::not_found) && failed_with(saves_->read(name_), errc::not_found);
     return is_missing ? load_result<void>({}, loaded.info()) : loaded;

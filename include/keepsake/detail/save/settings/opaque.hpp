@@ -24,6 +24,7 @@ public:
     }
     ~opaque() { destroy_(object_); }
 
+    const T& operator*() const noexcept { return *object_; }
     T* operator->() noexcept { return object_; }
     const T* operator->() const noexcept { return object_; }
 

@@ -61,7 +61,8 @@ inline std::filesystem::path last_trace_of(const std::filesystem::path& path) {
     namespace fs = std::filesystem;
     std::error_code ignored;
     if (os::exists(path)) return path;
-    for (const std::string_view suffix : {backup_suffix, kept_suffix, edited_suffix, newer_suffix, damaged_suffix}) {
+    for (const std::string_view suffix :
+         {backup_suffix, spare_suffix, kept_suffix, edited_suffix, newer_suffix, damaged_suffix}) {
         fs::path trace = fs::path(path) += suffix;
         const fs::file_status found = fs::status(os::extended(trace), ignored);
         // It may have been set aside for the very reason that it could not be read.

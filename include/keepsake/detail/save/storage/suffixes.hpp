@@ -17,8 +17,16 @@ inline constexpr std::string_view damaged_suffix = ".damaged";
 inline constexpr std::string_view edited_suffix = ".edited";
 inline constexpr std::string_view newer_suffix = ".newer";
 inline constexpr std::string_view kept_suffix = ".kept";
+inline constexpr std::string_view spare_suffix = ".spare";
 
 inline std::string temporary_of(std::string_view name) { return concat({name, temporary_suffix}); }
 inline std::string backup_of(std::string_view name) { return concat({name, backup_suffix}); }
+
+/// A name as a storage that keeps no capitals would list it.
+inline std::string lowered(std::string_view name) {
+    std::string out(name);
+    for (char& c : out) c = ascii_lower(c);
+    return out;
+}
 
 }  // namespace keepsake::detail

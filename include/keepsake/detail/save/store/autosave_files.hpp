@@ -33,7 +33,7 @@ public:
         for (std::size_t number = 1; number <= count() || is_retired(number); ++number) {
             const std::string slot = autosave_name(number);
             const std::string file = file_of(slot);
-            saves_.history().note_version(file, known);
+            saves_.history().note_usage(file, known);
             examination save = saves_.inspect(file, known, how_deep);
             if (for_certain ? is_passing(save.fault) : lacks_memory(save.fault)) return save.fault.error();
             const std::uint64_t fingerprint = save.fingerprint;
@@ -87,8 +87,8 @@ public:
     /// Sets the newest autosave aside, and each after it that this build cannot use. Every step leaves one file fewer
     /// in the ring, so restoring again and again goes through them all, and ends. A failure puts the ring back.
     [[nodiscard]] result<void> step_back() const {
-        const data_version* const game = saves_.history().version_of(file_of(autosave_name(1)));
-        const data_version known = game != nullptr ? *game : data_version();
+        const auto game = saves_.history().usage_of(file_of(autosave_name(1)));
+        const data_version known = game ? game->version : data_version();
         auto ring = read_ring(known, depth::header, true);
         if (!ring) return ring.error();
         const std::uint64_t unwanted = ring->newest().fingerprint;

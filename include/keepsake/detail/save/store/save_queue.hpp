@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 #if !defined(KEEPSAKE_NO_THREADS)
+#include <chrono>
 #include <condition_variable>
 #include <thread>
 #endif
@@ -81,6 +82,20 @@ public:
     /// Returns once every save has ended.
     void wait() {
         wait_until([&] { return tasks_.empty(); });
+    }
+
+    /// As `wait`, but any thread may call it, and it gives up where the saves cannot end: when one of them has itself
+    /// called `exit`, or Windows has already killed the thread of a DLL.
+    void wait_at_exit() {
+        mutex_lock lock(mutex_);
+#if !defined(KEEPSAKE_NO_THREADS)
+        while (worker_.joinable() && !tasks_.empty()) {
+            if (worker_.get_id() == std::this_thread::get_id()) return;
+            const auto has_moved_on = [&, before = ended_] { return ended_ != before; };
+            if (!changed_.wait_for(lock, std::chrono::minutes(2), has_moved_on)) return;
+        }
+#endif
+        while (!tasks_.empty() && begun_ == ended_) run_first(lock);
     }
 
     /// Returns once every save that may change what a read of `slot` finds has ended.
@@ -178,6 +193,7 @@ private:
     /// Its place stays in the queue until it is done, so that an empty queue means an idle worker.
     void run_first(mutex_lock& lock) {
         task& first = tasks_.front();
+        ++begun_;
         lock.unlock();
         result<void> status = or_exception([&] { return first.run(first.slot); });
         first.run = nullptr;
@@ -186,6 +202,7 @@ private:
         add_event({std::move(first.slot), std::move(status)}, receipt);
         bytes_ -= first.bytes;
         tasks_.pop_front();
+        ++ended_;
     }
 
 #if defined(KEEPSAKE_NO_THREADS)
@@ -217,6 +234,8 @@ private:
 #endif
     mutex mutex_;
     std::list<task> tasks_;
+    std::size_t begun_ = 0;
+    std::size_t ended_ = 0;
     std::size_t bytes_ = 0;
     std::string spare_;
     std::vector<save_event> events_;

@@ -30,6 +30,11 @@ inline std::optional<int> slot_number(const std::string& slot) {
     return number && *number >= 0 && std::to_string(*number) == slot ? number : std::nullopt;
 }
 
+inline bool is_autosave_name(const std::string& slot) {
+    constexpr std::string_view start = "autosave-";
+    return slot.starts_with(start) && slot_number(slot.substr(start.size())) > 0;
+}
+
 /// What a list shows of a slot whose file was found so.
 inline slot_info slot_row(const std::string& slot, examination found) {
     slot_info row{std::move(found.line.header), slot, slot_number(slot)};

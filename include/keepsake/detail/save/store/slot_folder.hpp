@@ -15,6 +15,7 @@
 #include <vector>
 
 #include <keepsake/detail/save/files/keeper.hpp>
+#include <keepsake/detail/save/files/loader.hpp>
 #include <keepsake/detail/save/store/autosave_files.hpp>
 #include <keepsake/detail/save/store/slot_files.hpp>
 #include <keepsake/detail/save/store/slot_listing.hpp>
@@ -27,13 +28,19 @@ class slot_folder {
 public:
     slot_folder(std::shared_ptr<storage> files, const store_options& options)
         : saves_(std::move(files), options), names_(pattern_of(options), options.plain) {
-        remove_temporary_files(saves_.files());
+        saves_.note_files(remove_temporary_files(saves_.files()));
     }
 
     slot_folder(const slot_folder&) = delete;
     slot_folder& operator=(const slot_folder&) = delete;
     ~slot_folder() {
-        if (saves_.history().doubts_any()) without_throwing([&] { return changing([&] { return keep_doubted(); }); });
+        if (has_unread_news()) write_unread();
+    }
+
+    /// Whether a load has fallen short, and the folder does not say so yet.
+    [[nodiscard]] bool has_unread_news() const noexcept { return unread_files::has_news(saves_); }
+    void write_unread() const noexcept {
+        without_throwing([&] { return changing([] { return result<void>(); }); });
     }
 
     [[nodiscard]] const store_options& options() const noexcept { return saves_.options(); }
@@ -43,6 +50,11 @@ public:
                                     const data_version& version, save_options how) const {
         if (!json) return json.status();
         if (result<void> valid = check_slot(slot, slot_count(options())); !valid) return valid;
+        if (result<void> free = check_not_reserved(slot); !free) return free;
+        if (options().plain && !(how.metadata.empty() && how.thumbnail.empty())) {
+            return error{.code = errc::invalid_state,
+                         .detail = "a plain file has no place for metadata or a thumbnail"};
+        }
         if (json->size() > options().limits.max_size) return size_error(options().limits.max_size);
         if (how.check_text) {
             if (result<void> valid = check_syntax(*json, options().limits.max_depth); !valid) return valid;
@@ -56,7 +68,7 @@ public:
             if (result<void> own = listing_.claim(file); !own) return own;
             return saves_.save(file, *json, std::move(header), version, how.force, std::move(extras), fingerprint);
         };
-        return changing([&]() -> result<void> {
+        const auto work = [&]() -> result<void> {
             if (!slot.is_autosave()) return write(nullptr);
             const auto ring = autosaves_.read_ring(version, depth::header);
             if (!ring) return ring.error();
@@ -74,14 +86,25 @@ public:
             result<void> saved = write(options().plain ? &fingerprint : nullptr);
             if (saved && !options().plain) last_autosave_ = sequence;
             return saved;
-        });
+        };
+        return changing(std::cref(work), &version);
     }
 
     [[nodiscard]] load_result<void> load(const slot_id& slot, const data_version& known, const load_options& how,
                                          const file_use& use) const {
+        const auto note_unreadable = [&](const std::string& name) {
+            file_load(saves_, name, {}, known, how).note_unreadable();
+        };
+        unless_finished ring_unread([&] {
+            for (std::size_t number = 1; slot.is_autosave() && number <= autosaves_.count(); ++number) {
+                without_throwing([&] { note_unreadable(file_of(autosave_name(number))); });
+            }
+        });
         const auto from = source_of(slot, known);
+        if (!is_passing(from)) ring_unread.finished();
         if (!from) return {from.error(), {.slot = slot.name()}};
-        auto loaded = saves_.load(from->slot, file_of(from->slot), from->fallbacks, known, how, use);
+        std::ranges::for_each(from->unreadable, note_unreadable);
+        auto loaded = file_load(saves_, file_of(from->slot), from->fallbacks, known, how).run(from->slot, use);
         if (loaded.recovered() || failed_with(loaded, errc::damaged) || failed_with(loaded, errc::edited)) {
             without_throwing([&] { suspects_.insert(from->slot); });
         }
@@ -139,7 +162,9 @@ public:
         return changing([&] {
             const result<void> own = listing_.check_is_own(name);
             last_autosave_ = slot.name().starts_with("autosave-") ? 0 : last_autosave_;
-            return own ? remove_file(name) : own;
+            result<void> removed = own ? saves_.remove(name) : own;
+            if (removed) listing_.release(name);
+            return removed;
         });
     }
 
@@ -156,6 +181,7 @@ public:
     /// The source goes only once the target is safe, so an interruption leaves both and never neither.
     [[nodiscard]] result<void> transfer(const slot_id& from, const slot_id& to, copy_options how, bool moving) const {
         if (result<void> valid = check_one(to, slot_count(options())); !valid) return valid;
+        if (result<void> free = check_not_reserved(to); !free && (moving || !how.overwrite)) return free;
         return changing([&]() -> result<void> {
             const auto origin = source_of(from, {});
             if (!origin) return origin.error();
@@ -166,8 +192,8 @@ public:
             done.warn(origin.warnings());
             if (!moving || source == target) return done;
             if (origin->slot.starts_with("autosave-")) last_autosave_ = 0;
-            result<void> moved = saves_.move_companions(source, target, done);
-            if (moved) moved = remove_file(source);
+            result<void> moved = saves_.finish_move(source, target, done);
+            if (moved) listing_.release(source);
             return moved ? std::move(done) : std::move(moved);
         });
     }
@@ -179,30 +205,17 @@ private:
     struct read_source {
         std::string slot;
         std::vector<std::string> fallbacks;
+        /// Autosaves that cannot be read just now, any of which may be the newest.
+        std::vector<std::string> unreadable{};
     };
 
-    [[nodiscard]] result<void> changing(const std::function<result<void>()>& work) const {
+    /// `saving` is the version of the save that `work` makes, if it makes one.
+    [[nodiscard]] result<void> changing(const std::function<result<void>()>& work,
+                                        const data_version* saving = nullptr) const {
         return saves_.files().exclusively([&] {
-            saves_.history().spread_doubts([&](const std::string& name) {
-                const examination found = saves_.inspect(name, {}, depth::header);
-                throw_if_lacks_memory(found.fault);
-                return found.fingerprint;
-            });
+            saves_.update_unread(saving);
             return work();
         });
-    }
-
-    /// The game's next run will not know which loads failed, so a copy of each such file is set aside now.
-    [[nodiscard]] result<void> keep_doubted() const {
-        result<void> notes;
-        for (const std::string& file : saves_.files().list().value_or({})) {
-            const std::string owner = owning_save(file);
-            if (!names_.slot_of(owner) || aside_name::parse(file)) continue;
-            const std::uint64_t fingerprint = saves_.inspect(file, {}, depth::header).fingerprint;
-            if (saves_.history().find(fingerprint)->is_in_doubt())
-                static_cast<void>(saves_.copy_aside(file, owner, {}, notes, /*is_to_stay=*/true));
-        }
-        return {};
     }
 
     static std::string pattern_of(const store_options& options) {
@@ -232,16 +245,18 @@ private:
         return error{.code = errc::invalid_name, .detail = "autosave is several slots: name one, such as autosave-1"};
     }
 
-    [[nodiscard]] result<void> remove_file(const std::string& name) const {
-        result<void> removed = saves_.remove(name);
-        if (removed) listing_.release(name);
-        return removed;
+    /// A player's own save under such a name would be replaced by the autosaves.
+    [[nodiscard]] result<void> check_not_reserved(const slot_id& slot) const {
+        if (options().autosaves < 1 || !is_autosave_name(options().plain ? lowered(slot.name()) : slot.name()))
+            return {};
+        return error{.code = errc::invalid_name,
+                     .detail = concat({"the name ", in_quotes(slot.name()), " is reserved for the autosaves"})};
     }
 
     /// Only a backup that is about to be offered is worth reading whole.
     [[nodiscard]] result<slot_info> describe(const std::string& slot, std::span<const std::string> fallbacks,
                                              const data_version& known) const {
-        saves_.history().note_version(file_of(slot), known);
+        saves_.history().note_usage(file_of(slot), known);
         examination found =
             saves_.inspect(file_of(slot), known, suspects_.contains(slot) ? depth::checksum : depth::header);
         if (found.is(errc::out_of_memory)) return found.fault.error();
@@ -280,6 +295,9 @@ private:
         const auto ring = autosaves_.read_ring(known, how_deep);
         if (!ring) return ring.error();
         result<read_source> from = read_source{ring->newest().slot, autosave_files::fallbacks_in(*ring)};
+        for (const autosave_slot& at : ring->all()) {
+            if (at.problem && at.problem->code == errc::io) from->unreadable.push_back(at.file);
+        }
         from.warn(ring->doubts());
         if (how_deep == depth::checksum) {
             const result<void> rivals = autosaves_.rivals_of(*ring);

@@ -66,19 +66,12 @@ private:
         spellings known;
     };
 
-    static std::string lowered(std::string_view name) {
-        std::string out(name);
-        for (char& c : out) c = ascii_lower(c);
-        return out;
-    }
-
     /// Whether another slot's name may differ from that of this file's slot only in case. Only the store names
     /// autosaves, and always in lower case.
     [[nodiscard]] bool has_spellings(const std::string& file) const {
         if (!saves_.options().plain) return false;
         const std::string slot = names_.slot_of(file).value_or("");
-        constexpr std::string_view autosave = "autosave-";
-        if (slot.starts_with(autosave) && slot_number(slot.substr(autosave.size()))) return false;
+        if (is_autosave_name(slot)) return false;
         return std::ranges::any_of(lowered(slot), [](char c) { return !is_ascii(c) || (c >= 'a' && c <= 'z'); });
     }
 

@@ -4,6 +4,7 @@
 
 #include <keepsake/detail/json/migration/steps.hpp>
 #include <keepsake/detail/save/typed/read_save.hpp>
+#include <keepsake/detail/save/typed/surplus.hpp>
 #include <keepsake/json.hpp>
 #include <keepsake/save/versions.hpp>
 
@@ -15,7 +16,9 @@ template <class T, class Data = T> data_version checked_version() {
     data_version known = data_version_of<T>();
     if constexpr (has_own_mark<T>) known.is_in_body = type_version_of<T>.key == "$version";
     known.is_undeclared = known.key.empty() && !versioned<T> && !is_free_form<T>;
-    known.revision = json_codec<Data>::revision();
+    const type_summary type = json_codec<Data>::summary();
+    known.revision = type.revision;
+    known.probe = probe_of(*type.table, known.number, type.has_json_in_binary);
     return known;
 }
 

@@ -1,0 +1,305 @@
+#pragma once
+
+// Finds what a JSON text holds that a type has no place for, by the type's table alone. It makes no object, so it
+// cannot tell what an adapter or a migration would say. Where a form is in doubt, it finds nothing.
+
+#include <cstdint>
+#include <string_view>
+
+#include <keepsake/detail/save/type_probe.hpp>
+#include <keepsake/detail/table/type_table.hpp>
+#include <keepsake/json/text.hpp>
+
+namespace keepsake::detail {
+
+/// `json` has passed a lenient check. Its values are told from equal ones in another text by `place`.
+void add_surplus(surplus& found, std::string_view json, const facts_table& type, std::uint64_t place = 0);
+
+type_probe probe_of(const facts_table& type, int version, bool has_json_in_binary);
+
+/// The text of an object's member, or an empty one.
+inline std::string_view member_of(std::string_view object, std::string_view key) {
+    for (json_items member(object); member.next();) {
+        if (member.key == key) return member.value;
+    }
+    return {};
+}
+
+}  // namespace keepsake::detail
+
+#if defined(KEEPSAKE_BODIES)
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/reflect/dotnet_name.hpp>
+#include <keepsake/detail/reflect/version_mark.hpp>
+#include <keepsake/detail/save/format/checksum.hpp>
+
+namespace keepsake::detail {
+
+class surplus_finder {
+public:
+    surplus_finder(surplus& found, std::string_view json, std::uint64_t place)
+        : found_(found), json_(json_cursor(json).skip_comments().rest()), at_(json_), place_(place) {}
+
+    void run(const facts_table& root) {
+        value(root);
+        if (!wanted_rows_.empty()) follow_rows();
+    }
+
+private:
+    void value(const facts_table& type) {
+        const char first = at_.skip_comments().peek();
+        if (first == 'n' || at_.at_end()) return skip();
+        if (type.kind == shape::adapted || type.kind == shape::optional || type.kind == shape::reference) {
+            return type.part_count != 0 ? value(type.part(0)) : skip();
+        }
+        if (type.kind == shape::free_form || type.kind == shape::bytes) return skip();
+        if (first != '{' && first != '[') {
+            const std::string_view token = at_.next();
+            if (!takes_scalar(type, token)) add(token);
+        } else if (first == '{' && is_reference(type)) {
+            skip();
+        } else if (type.kind == shape::sequence || type.kind == shape::tuple) {
+            first == '[' ? elements(type) : wrapped_list(type);
+        } else if (type.kind == shape::map) {
+            first == '[' ? each_element([&] { entry(type); }) : map_members(type);
+        } else if (type.kind == shape::record && first == '{') {
+            fields(type, {});
+        } else if (type.kind == shape::variant && first == '{') {
+            alternative(type);
+        } else {
+            add_value();
+        }
+    }
+
+    bool takes_scalar(const facts_table& type, std::string_view token) {
+        const bool is_quoted = token.starts_with('"');
+        std::uint64_t bits = 0;
+        switch (type.kind) {
+            case shape::boolean: return token == "true" || token == "false";
+            case shape::integer:
+                token = text_of(token);
+                return is_number(token) && to_integer(token, type.range, bits) == integer_fit::fits;
+            case shape::string: return is_quoted;
+            case shape::enumeration: return knows(*type.enumerators, text_of(token));
+            default: return type.kind < shape::optional;
+        }
+    }
+
+    static bool knows(const enum_table& table, std::string_view text) {
+        while (!text.empty()) {
+            const std::size_t end = table.settings.flags ? text.find_first_of("|, ") : std::string_view::npos;
+            const std::string_view name = text.substr(0, end);
+            text.remove_prefix((std::min)(name.size() + 1, text.size()));
+            if (name.empty() || index_of(table.names, name) != name_table::none) continue;
+            std::uint64_t bits = 0;
+            if (!is_number(name) || to_integer(name, {table.min, table.max}, bits) != integer_fit::fits) return false;
+            if (table.settings.closed && !table.knows(bits)) return false;
+        }
+        return true;
+    }
+
+    void elements(const facts_table& type) {
+        std::size_t index = 0;
+        each_element([&] {
+            index >= type.length ? add_value() : value(type.part(type.kind == shape::tuple ? index : 0));
+            ++index;
+        });
+    }
+
+    /// Newtonsoft's `{"$id":"1","$values":[...]}`.
+    void wrapped_list(const facts_table& type) {
+        each_member([&](std::string_view key) {
+            key == "$values" ? value(type) : key.starts_with('$') ? skip() : add_value(key);
+        });
+    }
+
+    void entry(const facts_table& map) {
+        if (map.form == map_form::keyed) return value(map.part(1));
+        if (at_.peek() != '{') return skip();
+        const name_table& names = map.form == map_form::entries ? *map.names : layout_names<default_entries>;
+        each_member([&](std::string_view key) {
+            const std::size_t side = index_of(names, key);
+            side != name_table::none ? value(map.part(side)) : key.starts_with('$') ? skip() : add_value(key);
+        });
+    }
+
+    void map_members(const facts_table& map) {
+        const facts_table& keys = map.part(0).unadapted();
+        each_member([&](std::string_view key) {
+            const std::size_t side = map.form == map_form::parallel ? index_of(*map.names, key) : name_table::none;
+            if (side != name_table::none && at_.peek() == '[') return each_element([&] { value(map.part(side)); });
+            if (key == "$id" || key == "$type" || key == "$values") return skip();
+            keys.kind != shape::enumeration || knows(*keys.enumerators, key) ? value(map.part(1)) : add_value(key);
+        });
+    }
+
+    void fields(const facts_table& type, std::string_view tag_key) {
+        const surplus before = found_;
+        // How many of its versions, which are its own and its bases', the object has yet to show to be the present one.
+        std::size_t old = 0;
+        for (std::size_t i = 0; i < type.part_count; ++i) {
+            const type_version* const known = type.flags[i].is_version ? type.part(i).version : nullptr;
+            if (known != nullptr && known->unmarked != known->current) ++old;
+        }
+        const json_cursor start = at_;
+        const bool is_root = start.rest().data() == json_.data();
+        bool is_newer = false;
+        each_member([&](std::string_view key) {
+            const std::size_t field = index_of(*type.names, key);
+            if (field == name_table::none) {
+                const bool is_layout = key == tag_key || key == "$id" || key == "$type" ||
+                                       (is_root && (key == rows_key || key == "$version"));
+                return is_layout || type.keeps_unknown_keys ? skip() : add_value(key);
+            }
+            if (!type.flags[field].is_version) return value(type.part(field));
+            const type_version& known = *type.part(field).version;
+            const int version = integer_of<int>(at_.next_value()).value_or(known.current);
+            is_newer = is_newer || version > known.current;
+            if (version < known.current) ++old;
+            if (known.unmarked != known.current && old != 0) --old;
+        });
+        // Any of a newer object's values may mean something else.
+        if (is_newer) return add(start.rest().substr(0, start.rest().size() - at_.rest().size()));
+        if (old == 0) return;
+        found_ = before;
+        found_.is_complete = false;
+    }
+
+    void alternative(const facts_table& type) {
+        if (type.tag_key.empty()) {
+            return each_member([&](std::string_view tag) { content(type, index_of(*type.names, tag), tag); });
+        }
+        for (json_items member(at_.rest()); member.next();) {
+            if (!equal_ignoring_case(member.key, type.tag_key)) continue;
+            return content(type, index_of(*type.names, text_of(member.value)), {});
+        }
+        content(type, type.own, {});
+    }
+
+    void content(const facts_table& variant, std::size_t index, std::string_view tag) {
+        if (index == name_table::none || index == variant.other) {
+            return variant.other != no_index ? skip() : add_value(tag);
+        }
+        const facts_table& type = variant.part(index).unadapted();
+        type.kind == shape::record&& at_.peek() == '{' ? fields(type, variant.tag_key) : value(type);
+    }
+
+    /// Whether the object here is `{"$ref":...}` or Unity's `{"rid":...}`, whose row is then noted.
+    bool is_reference(const facts_table& type) {
+        json_cursor ahead = at_;
+        ahead.next();
+        const std::string_view key = ahead.next();
+        const bool is_row = key == R"("rid")" && type.kind == shape::variant;
+        if (!is_row && key != R"("$ref")") return false;
+        ahead.next();
+        if (const std::string_view id = ahead.next(); is_row) wanted_rows_.emplace_back(id, &type);
+        return ahead.peek() == '}';
+    }
+
+    /// A row is read as the first pointer to it has it. Rows lead to more of them, so this is a loop.
+    void follow_rows() {
+        std::map<std::string_view, std::string_view> rows;
+        for (json_items row(member_of(member_of(json_, rows_key), "RefIds")); row.next();) {
+            rows.emplace(member_of(row.value, "rid"), row.value);
+        }
+        while (!wanted_rows_.empty()) {
+            const auto [id, variant] = wanted_rows_.back();
+            wanted_rows_.pop_back();
+            const auto row = rows.extract(id);
+            if (row.empty() || id.starts_with('-')) continue;
+            const std::string name(text_of(member_of(member_of(row.mapped(), "type"), "class")));
+            at_ = json_cursor(member_of(row.mapped(), "data"));
+            if (!at_.at_end()) content(*variant, class_named(*variant->names, name, row.mapped()), name);
+        }
+    }
+
+    /// Of several tags with the class's name, the one with the row's namespace.
+    std::size_t class_named(const name_table& tags, std::string_view name, std::string_view row) {
+        const std::string_view space = text_of(member_of(member_of(row, "type"), "ns"));
+        std::size_t found = name_table::none;
+        for (const name_entry& tag : tags.entries) {
+            const dotnet_name parts(tag.text);
+            if (parts.name == name && (found == name_table::none || parts.space == space)) found = tag.index;
+        }
+        return found;
+    }
+
+    static std::size_t index_of(const name_table& names, std::string_view text) {
+        const std::size_t index = names.find(text);
+        return index != name_table::none ? index : names.find_ignoring_case(text);
+    }
+
+    /// The text of a string or a bare word. It lasts until the next is asked for.
+    std::string_view text_of(std::string_view token) {
+        if (token.size() < 2 || token[0] != '"') return token;
+        if (token.find('\\') == std::string_view::npos) return token.substr(1, token.size() - 2);
+        return unescaped_ = unquote_json(token).value_or("");
+    }
+
+    template <class Visit> void each_element(Visit visit) {
+        at_.next();
+        while (!at_.skip_comments().at_end() && at_.peek() != ']' && at_.peek() != '}') {
+            const std::size_t left = at_.rest().size();
+            visit();
+            // `save_text` can be told to store text unchecked.
+            if (at_.rest().size() == left) at_.next();
+            if (at_.skip_comments().peek() == ',') at_.next();
+        }
+        at_.next();
+    }
+
+    template <class Visit> void each_member(Visit visit) {
+        each_element([&] {
+            const std::string_view key = text_of(at_.next());
+            at_.skip_comments().next();
+            at_.skip_comments();
+            visit(key);
+        });
+    }
+
+    void skip() { at_.next_value(); }
+    void add_value(std::string_view key = {}) { add(at_.next_value(), key); }
+
+    /// By its tokens, so that white space and comments make no difference.
+    void add(std::string_view text, std::string_view key = {}) {
+        ++found_.count;
+        found_.hash = fingerprint_of(key, found_.hash + place_);
+        for (json_cursor tokens(text); !tokens.skip_comments().at_end();) {
+            const std::string_view token = tokens.next();
+            if (token != ",") found_.hash = fingerprint_of(token, found_.hash);
+        }
+    }
+
+    static constexpr std::string_view rows_key = "references";
+
+    surplus& found_;
+    std::string_view json_;
+    json_cursor at_;
+    std::uint64_t place_;
+    std::string unescaped_;
+    std::vector<std::pair<std::string_view, const facts_table*>> wanted_rows_;
+};
+
+KEEPSAKE_ONCE void add_surplus(surplus& found, std::string_view json, const facts_table& type, std::uint64_t place) {
+    surplus_finder(found, json, place).run(type);
+}
+
+KEEPSAKE_ONCE type_probe probe_of(const facts_table& type, int version, bool has_json_in_binary) {
+    const auto surplus_in = [&type](std::string_view json) {
+        surplus found;
+        add_surplus(found, json, type);
+        return found;
+    };
+    return {&type, version, surplus_in, has_json_in_binary};
+}
+
+}  // namespace keepsake::detail
+
+#endif
