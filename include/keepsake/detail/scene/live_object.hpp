@@ -45,8 +45,9 @@ struct scene_object {
     /// What holds its components was moved from, so their addresses are stale.
     bool moved;
     object_options options;
-    /// Where `add` returned its handle, until the handle has come to its first lasting place.
+    /// Where `add` returned its handle, and whether the handle has since come to a place that is not a temporary.
     std::uintptr_t made_at = 0;
+    bool is_settled = false;
     /// With no owner: where its handle lay together with its components, if that is known.
     std::uintptr_t home = 0;
     /// Links the objects that a sweep is about to release.

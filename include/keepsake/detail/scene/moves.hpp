@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include <keepsake/detail/scene/live_object.hpp>
 
@@ -27,9 +28,11 @@ public:
     /// before this one if it is among them.
     scene_object* add(const handle_move& move) noexcept {
         scene_object& object = *move.object;
-        if (object.made_at != 0) find_first_place(move);
-        const handle_move before = last_;
-        last_ = move;
+        const handle_move before = std::exchange(last_, object.is_settled ? move : handle_move());
+        if (!object.is_settled) {
+            if (object.made_at != 0) find_first_place(move);
+            return nullptr;
+        }
         if (!are_one_array(before, move)) return nullptr;
         if (object.home == 0) object.home = move.from;
         if (before.object->home == 0) before.object->home = before.from;
@@ -43,7 +46,8 @@ public:
 
 private:
     static constexpr std::size_t handle_size = sizeof(std::shared_ptr<scene_object>);
-    static constexpr std::size_t stack_size = std::size_t{8} << 20U;
+    /// What is this close to the result of `add` is taken to be on the stack with it.
+    static constexpr std::size_t stack_reach = std::size_t{256} << 10U;
 
     static std::uintptr_t distance(std::uintptr_t a, std::uintptr_t b) { return a < b ? b - a : a - b; }
 
@@ -52,7 +56,7 @@ private:
     /// element comes from a temporary, not straight from the result of `add`.
     static void find_first_place(const handle_move& move) {
         scene_object& object = *move.object;
-        if (!move.is_assignment && distance(move.to, object.made_at) < stack_size) return;
+        if (!move.is_assignment && distance(move.to, object.made_at) < stack_reach) return;
         const auto touches = [&](const live_component& part) {
             const std::size_t size = part.target.functions || part.target.access->exclusive ? 0 : part.kind->type->size;
             const std::uintptr_t start = part.place();
@@ -60,10 +64,10 @@ private:
         };
         const bool is_member = move.is_assignment || move.from == object.made_at;
         if (is_member && std::ranges::any_of(object.components, touches)) object.home = move.to;
-        object.made_at = 0;
+        object.is_settled = true;
     }
 
-    /// The second layout: two handles move in turn by the same distance, and a component lay between them.
+    /// The second layout: two settled handles move in turn by the same distance, and a component lay between them.
     static bool are_one_array(const handle_move& a, const handle_move& b) {
         if (a.object == nullptr || a.object == b.object || a.to - a.from != b.to - b.from) return false;
         const auto is_between = [&](const live_component& part) {
