@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <climits>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -61,13 +63,16 @@ inline constexpr auto single_bit_enumerators =
 
 template <auto Enumerator> constexpr std::string_view enumerator_name() { return magic_enum::enum_name<Enumerator>(); }
 
+template <class E> constexpr bool fits_enum(std::integral auto value) {
+    using limits = std::numeric_limits<std::underlying_type_t<E>>;
+    return std::cmp_greater_equal(value, +(limits::min)()) && std::cmp_less_equal(value, +(limits::max)());
+}
+
 template <class E, auto Value> constexpr bool has_name_at() {
-    using number = std::underlying_type_t<E>;
-    if constexpr (std::cmp_less(Value, +(std::numeric_limits<number>::min)()) ||
-                  std::cmp_greater(Value, +(std::numeric_limits<number>::max)())) {
-        return false;
+    if constexpr (fits_enum<E>(Value)) {
+        return magic_enum::detail::is_valid<E, static_cast<std::underlying_type_t<E>>(Value)>();
     } else {
-        return magic_enum::detail::is_valid<E, static_cast<number>(Value)>();
+        return false;
     }
 }
 
@@ -133,7 +138,8 @@ constexpr auto find_groups(std::integer_sequence<int, Starts...> /*starts*/) {
         if (next.size() == 0) continue;
         if (next.high > High) next.low = (std::max)(next.low, High + 1);
         if (next.low < Low) next.high = (std::min)(next.high, Low - 1);
-        if (count != 0 && groups[count - 1].has(next.low)) {
+        if (count != 0 && next.low <= groups[count - 1].high) {
+            groups[count - 1].low = (std::min)(groups[count - 1].low, next.low);
             groups[count - 1].high = (std::max)(groups[count - 1].high, next.high);
         } else {
             groups[count++] = next;
@@ -142,18 +148,52 @@ constexpr auto find_groups(std::integer_sequence<int, Starts...> /*starts*/) {
     return std::pair(groups, count);
 }
 
-/// The enumerators among these values.
+/// The values that people give to "none" or "unknown", beside the largest.
+using marker_values = std::integer_sequence<int, 0xFF, 999, 9999, 0xFFFF, -999>;
+
+template <class E> inline constexpr auto largest_value = +(std::numeric_limits<std::underlying_type_t<E>>::max)();
+
 template <class E, auto... Values> constexpr auto enumerators_among() {
     using number = std::underlying_type_t<E>;
     std::array<E, (std::size_t{} + ... + std::size_t{has_name_at<E, Values>()})> found{};
     std::size_t count = 0;
-    ((has_name_at<E, Values>() ? void(found[count++] = static_cast<E>(static_cast<number>(Values))) : void()), ...);
+    ((has_name_at<E, Values>() ? void(found[count++] = std::bit_cast<E>(static_cast<number>(Values))) : void()), ...);
     return found;
 }
 
-/// Those at the values that people give to "none" or "unknown".
-template <class E>
-inline constexpr auto marker_enumerators =
-    enumerators_among<E, 0xFF, 999, 9999, 0xFFFF, -999, +(std::numeric_limits<std::underlying_type_t<E>>::max)()>();
+template <class E, int... Markers> constexpr auto find_markers(std::integer_sequence<int, Markers...> /*markers*/) {
+    return enumerators_among<E, Markers..., largest_value<E>>();
+}
+template <class E> inline constexpr auto marker_enumerators = find_markers<E>(marker_values{});
+
+/// Whether the compiler prints each of these as a cast of a number, as GCC and Clang do where there is no name.
+template <auto... Values> constexpr bool print_as_numbers() {
+    std::size_t casts = 0;
+#if defined(__GNUC__) || defined(__clang__)
+    for (const char* at = __PRETTY_FUNCTION__; *at != '\0'; ++at) {
+        if (*at == ')' && (at[1] == '-' || (at[1] >= '0' && at[1] <= '9'))) ++casts;
+    }
+#endif
+    return casts == sizeof...(Values);
+}
+
+/// True if no group, marker or bit past 127 has a name. Asking for them all at once is far quicker than the search.
+template <class E, int... Starts, int... Markers, std::size_t... Bits>
+constexpr bool has_no_far_names(std::integer_sequence<int, Starts...> /*starts*/,
+                                std::integer_sequence<int, Markers...> /*markers*/,
+                                std::index_sequence<Bits...> /*bits*/) {
+    using number = std::underlying_type_t<E>;
+    // Only an enum with a fixed type can be given any value.
+    if constexpr (requires { E{number{}}; }) {
+        constexpr auto at = [](int value) { return static_cast<E>(fits_enum<E>(value) ? value : 128); };
+        return print_as_numbers<at(Starts)..., at(Starts + 1)..., at(Markers)..., static_cast<E>(largest_value<E>),
+                                static_cast<E>(static_cast<number>(std::uint64_t{128} << Bits))...>();
+    } else {
+        return false;
+    }
+}
+template <class E> constexpr bool has_no_far_names() {
+    return has_no_far_names<E>(group_starts{}, marker_values{}, std::make_index_sequence<sizeof(E) * 8 - 7>{});
+}
 
 }  // namespace keepsake::detail

@@ -124,6 +124,8 @@ template <class E> class enumerators_of {
             return finds<enumerators_in<E, low, high>>{};
         } else if constexpr (is_complete || main_range.size() >= longest_scan) {
             return finds<enumerators_in<E, low, high>, single_bit_enumerators<E>>{};
+        } else if constexpr (!settings.flags && has_no_far_names<E>()) {
+            return finds<enumerators_in<E, low, high>>{};
         } else {
             return []<std::size_t... I>(std::index_sequence<I...>) {
                 return finds<enumerators_in<E, low, high>,
