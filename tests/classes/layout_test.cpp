@@ -1,0 +1,154 @@
+// A whole list compiles whatever else takes room in a class, and one that forgets a member is seen to.
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include "support/json.hpp"
+
+namespace layout_test {
+
+namespace ks = keepsake;
+
+struct Empty {};
+struct Drawn {
+    virtual ~Drawn() = default;
+};
+struct Ticked {
+    virtual ~Ticked() = default;
+};
+struct alignas(16) Wide {
+    virtual ~Wide() = default;
+};
+struct Left : virtual Drawn {};
+struct Right : virtual Drawn, virtual Ticked {};
+struct Shared : std::enable_shared_from_this<Shared> {};
+
+/// Its list has `extra` only if it is `Whole`.
+template <bool Whole, class Extra, class... Bases> class Thing : public Bases... {
+public:
+    Empty nothing;
+    char letter = 'a';
+    Extra extra{};
+    double weight = 1;
+
+    [[nodiscard]] std::string_view name() const { return name_; }
+    void set_name(const std::string& name) { name_ = name; }
+
+private:
+    std::string name_;
+};
+
+struct Aligned {
+    Aligned() : flag(true) {}
+    bool flag;
+    alignas(64) std::int16_t line = 1;
+    alignas(8) char last = 'z';
+};
+
+/// A subclass puts its member in the padding at the end of this.
+struct Padded {
+    Padded() : big(1) {}
+    double big;
+    char little = 'a';
+};
+struct InPadding : Padded {
+    char tucked = 'b';
+};
+
+struct Root {
+    virtual ~Root() = default;
+    alignas(16) int id = 1;
+};
+struct Branch : virtual Root {
+    char leaf = 'a';
+};
+
+struct Borrower {
+    explicit Borrower(std::string& text) : log(text) {}
+    std::string& log;
+    int hp = 1;
+};
+
+struct Cache {
+    Cache() : hp(1) {}
+    int hp;
+    std::vector<int> path;
+};
+struct OverCache : Cache {
+    int mana = 2;
+};
+
+}  // namespace layout_test
+
+template <class Extra, class... Bases> struct keepsake::describe<layout_test::Thing<true, Extra, Bases...>> {
+    using T = layout_test::Thing<true, Extra, Bases...>;
+    static constexpr auto value = members(field<&T::weight>, field<&T::nothing>.skip(), field<&T::letter>,
+                                          field<&T::extra>.skip(), property<&T::name, &T::set_name>("name"));
+};
+template <class Extra, class... Bases> struct keepsake::describe<layout_test::Thing<false, Extra, Bases...>> {
+    using T = layout_test::Thing<false, Extra, Bases...>;
+    static constexpr auto value = members(field<&T::weight>, field<&T::nothing>.skip(), field<&T::letter>,
+                                          property<&T::name, &T::set_name>("name"));
+};
+template <> struct keepsake::describe<layout_test::Aligned> {
+    using T = layout_test::Aligned;
+    static constexpr auto value = members(field<&T::flag>, field<&T::line>, field<&T::last>);
+};
+template <> struct keepsake::describe<layout_test::Padded> {
+    static constexpr auto value = members(field<&layout_test::Padded::big>, field<&layout_test::Padded::little>);
+};
+template <> struct keepsake::describe<layout_test::InPadding> {
+    static constexpr auto value = members(base<layout_test::Padded>, field<&layout_test::InPadding::tucked>);
+};
+template <> struct keepsake::describe<layout_test::Root> {
+    static constexpr auto value = members(field<&layout_test::Root::id>);
+};
+template <> struct keepsake::describe<layout_test::Branch> {
+    static constexpr auto value = members(base<layout_test::Root>, field<&layout_test::Branch::leaf>);
+};
+template <> struct keepsake::describe<layout_test::Borrower> {
+    static constexpr auto value = members(field<&layout_test::Borrower::hp>);
+};
+template <> struct keepsake::describe<layout_test::Cache> {
+    static constexpr auto value = members(field<&layout_test::Cache::hp>).partial();
+};
+template <> struct keepsake::describe<layout_test::OverCache> {
+    static constexpr auto value = members(base<layout_test::Cache>, field<&layout_test::OverCache::mana>);
+};
+
+namespace layout_test {
+
+template <class Extra, class... Bases> void check_thing() {
+    CHECK(*ks::to_json(Thing<true, Extra, Bases...>()) == R"({"weight":1,"letter":"a","name":""})");
+#if defined(KEEPSAKE_SEES_LAYOUT)
+    CHECK(ks::detail::layout_shows_forgotten<Thing<false, Extra, Bases...>>());
+#endif
+}
+
+TEST_CASE("a forgotten member shows beside bases, vtables and a property") {
+    using Large = std::int64_t[8];
+    check_thing<std::int64_t[2]>();
+    check_thing<std::vector<int>, Drawn>();
+    check_thing<std::vector<int>, Drawn, Ticked>();
+    check_thing<std::vector<int>, Shared>();
+    check_thing<Large, Drawn, Wide>();
+    check_thing<Large, Left, Right>();
+}
+
+TEST_CASE("alignment, shared padding, a virtual base and a reference are no forgotten members") {
+    std::string log;
+    CHECK(*ks::to_json(Aligned()) == R"({"flag":true,"line":1,"last":"z"})");
+    CHECK(*ks::to_json(InPadding()) == R"({"big":1,"little":"a","tucked":"b"})");
+    CHECK(*ks::to_json(Branch()) == R"({"id":1,"leaf":"a"})");
+    CHECK(*ks::to_json(Borrower(log)) == R"({"hp":1})");
+}
+
+TEST_CASE("a partial list excuses its own class in a subclass too") {
+    CHECK(*ks::to_json(OverCache()) == R"({"hp":1,"mana":2})");
+}
+
+}  // namespace layout_test
