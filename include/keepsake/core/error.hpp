@@ -31,8 +31,8 @@ enum class errc : std::uint8_t {
     unknown_key,
     duplicate_key,
     case_mismatch,    ///< A key or name was matched by ignoring letter case.
-    unnamed_value,    ///< An enum value was written as a number, and may have a name that was not seen.
-    lossy_value,      ///< What was written will not read back equal.
+    unnamed_value,    ///< An enum value may have a name that was not seen.
+    lossy_value,      ///< A value would not read back equal.
     dropped_value,    ///< A field or list element was left out of a load.
     missing_context,  ///< An adapter needs an object that the options' context lacks.
     missing_asset,    ///< The database has no entry for an asset or an enumerator.

@@ -45,7 +45,7 @@ template <class Array, class Enum, std::size_t... I> constexpr auto index_member
     } else {
         static_assert(never<Array>,
                       "keepsake: indexed_by would lose an element that no enumerator names; shorten the array, add an "
-                      "enumerator for each gap or, past 127, give the enumeration(...) a .range()");
+                      "enumerator for each gap or, if one was missed, give the enumeration(...) a .range()");
         return no_members{};
     }
 }
