@@ -34,15 +34,16 @@ template <> struct describe<std::chrono::day> {
 
 /// Sunday is 0.
 template <> struct describe<std::chrono::weekday> {
-    static constexpr adapter value{[](std::chrono::weekday day) { return static_cast<std::uint8_t>(day.c_encoding()); },
-                                   [](std::uint8_t number) { return std::chrono::weekday(number); }};
+    [[maybe_unused]] static constexpr adapter value{
+        [](std::chrono::weekday day) { return static_cast<std::uint8_t>(day.c_encoding()); },
+        [](std::uint8_t number) { return std::chrono::weekday(number); }};
 };
 
 /// A date that was never set, which is all zeros, is `"0000-00-00"`. Any other must exist.
 template <> struct describe<std::chrono::year_month_day> {
     using date = std::chrono::year_month_day;
     using as_time = detail::time_point_adapter<std::chrono::sys_days>;
-    static constexpr adapter value{
+    [[maybe_unused]] static constexpr adapter value{
         [](const date& day) -> result<std::string> {
             if (day == date{}) return std::string("0000-00-00");
             if (!day.ok()) return error{errc::invalid_value, "the calendar has no such date"};

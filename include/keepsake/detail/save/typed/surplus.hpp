@@ -61,8 +61,8 @@ private:
         }
         if (type.kind == shape::free_form || type.kind == shape::bytes) return skip();
         if (first != '{' && first != '[') {
-            const std::string_view token = at_.next();
-            if (!takes_scalar(type, token)) add(token);
+            const std::string_view lexeme = at_.next();
+            if (!takes_scalar(type, lexeme)) add(lexeme);
         } else if (first == '{' && is_reference(type)) {
             skip();
         } else if (type.kind == shape::sequence || type.kind == shape::tuple) {
@@ -78,16 +78,16 @@ private:
         }
     }
 
-    bool takes_scalar(const facts_table& type, std::string_view token) {
-        const bool is_quoted = token.starts_with('"');
+    bool takes_scalar(const facts_table& type, std::string_view lexeme) {
+        const bool is_quoted = lexeme.starts_with('"');
         std::uint64_t bits = 0;
         switch (type.kind) {
-            case shape::boolean: return token == "true" || token == "false";
+            case shape::boolean: return lexeme == "true" || lexeme == "false";
             case shape::integer:
-                token = text_of(token);
-                return is_number(token) && to_integer(token, type.range, bits) == integer_fit::fits;
+                lexeme = text_of(lexeme);
+                return is_number(lexeme) && to_integer(lexeme, type.range, bits) == integer_fit::fits;
             case shape::string: return is_quoted;
-            case shape::enumeration: return knows(*type.enumerators, text_of(token));
+            case shape::enumeration: return knows(*type.enumerators, text_of(lexeme));
             default: return type.kind < shape::optional;
         }
     }
@@ -237,10 +237,10 @@ private:
     }
 
     /// The text of a string or a bare word. It lasts until the next is asked for.
-    std::string_view text_of(std::string_view token) {
-        if (token.size() < 2 || token[0] != '"') return token;
-        if (token.find('\\') == std::string_view::npos) return token.substr(1, token.size() - 2);
-        return unescaped_ = unquote_json(token).value_or("");
+    std::string_view text_of(std::string_view lexeme) {
+        if (lexeme.size() < 2 || lexeme[0] != '"') return lexeme;
+        if (lexeme.find('\\') == std::string_view::npos) return lexeme.substr(1, lexeme.size() - 2);
+        return unescaped_ = unquote_json(lexeme).value_or("");
     }
 
     template <class Visit> void each_element(Visit visit) {
@@ -272,8 +272,8 @@ private:
         ++found_.count;
         found_.hash = fingerprint_of(key, found_.hash + place_);
         for (json_cursor tokens(text); !tokens.skip_comments().at_end();) {
-            const std::string_view token = tokens.next();
-            if (token != ",") found_.hash = fingerprint_of(token, found_.hash);
+            const std::string_view lexeme = tokens.next();
+            if (lexeme != ",") found_.hash = fingerprint_of(lexeme, found_.hash);
         }
     }
 
