@@ -62,6 +62,20 @@ TEST_CASE("a store works alike where names are lower-cased, whatever its pattern
     }
 }
 
+TEST_CASE("where names are lower-cased, files that are set aside are all kept, and go with their slot") {
+    const auto files = std::make_shared<lower_case_storage>();
+    ks::text_store store(files, {.pattern = "Save{}.DAT"});
+    for (int i = 0; i < 3; ++i) {
+        put(*files, "Save1.DAT", "broken " + std::to_string(i));
+        REQUIRE(store.save_text(1, gold(i), {1}, {.force = true}));
+    }
+    REQUIRE(store.rename(1, 2));
+    for (int i = 0; i < 3; ++i) CHECK(holders(*files, "broken " + std::to_string(i)) == 1);
+    CHECK(slots_in(store) == names{"2"});
+    REQUIRE(store.remove(2));
+    CHECK(files_in(*files).empty());
+}
+
 TEST_CASE("two plain slots that differ only in case never share a file") {
     const std::shared_ptr<ks::storage> storages[] = {std::make_shared<lower_case_storage>(),
                                                      std::make_shared<ks::memory_storage>()};
