@@ -6,6 +6,7 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include <save/types.hpp>
@@ -26,6 +27,7 @@ template <class Held> struct Holding {
     int turn = 0;
     Held held{};
 };
+using Occupant = std::variant<int, Unit>;
 /// Nothing points to a `Town`.
 struct Realm {
     Town capital;
@@ -47,6 +49,7 @@ struct Handle {
     void* window = nullptr;
     unsigned flags : 3 = 0;
     std::vector<Handle> children;
+    std::variant<int, float> size;
 };
 
 }  // namespace results_test
@@ -56,6 +59,9 @@ template <> struct keepsake::describe<results_test::Unit> {
 };
 template <> struct keepsake::describe<results_test::Town> {
     static constexpr auto value = record().identity();
+};
+template <> struct keepsake::describe<results_test::Occupant> {
+    static constexpr auto value = tagged(tag<int>("number"), tag<results_test::Unit>("unit"));
 };
 template <class Towns, class Cache> struct keepsake::describe<results_test::Indexed<Towns, Cache>> {
     using T = results_test::Indexed<Towns, Cache>;
@@ -70,6 +76,7 @@ template <class T> constexpr bool can_copy = !ks::detail::points_into_itself<T, 
 
 static_assert(cannot_move<Unit, Holding<Unit>, Holding<Holding<std::optional<Unit>>>, std::array<Unit, 2>,
                           Holding<std::tuple<int, Unit>>, std::pair<Town, Town*>, WithDestructor>);
+static_assert(cannot_move<Holding<Occupant>, Holding<std::optional<Occupant>>, Holding<std::tuple<Occupant>>>);
 static_assert(can_move<Realm, Town, std::vector<Unit>, Holding<std::deque<Unit>>, Holding<std::map<int, Unit>>,
                        std::unique_ptr<Unit>, Handle>);
 static_assert(cannot_move<Indexed<Town, const Town*>, Holding<Indexed<std::array<Town, 2>, std::map<int, Town*>>>>);

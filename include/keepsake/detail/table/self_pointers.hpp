@@ -143,10 +143,11 @@ template <bool InContainers, int Depth> struct to_all_but_objects {
     }
 
 private:
-    // Were it deleted, Clang would try the members of such a struct in its place.
+    // Were it deleted, Clang would try the members of such a struct in its place. Were it const, a variant's
+    // constructor would win over it, and take another alternative.
     template <class U>
         requires(may_hold_objects<U, InContainers, Depth>())
-    operator U() const&& {
+    operator U() && {
         only_for_unevaluated_use();
     }
 };
