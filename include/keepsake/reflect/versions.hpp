@@ -38,11 +38,13 @@ concept whole_number = (std::integral<T> || std::is_enum_v<T>) && !std::same_as<
 // Each of these holds only of a member that is public, static and of the right type.
 template <class T>
 concept versioned = requires {
+    requires !requires { requires std::is_member_pointer_v<decltype(&describe<T>::version)>; };
     typename std::integral_constant<int, describe<T>::version>;
     requires whole_number<std::remove_const_t<decltype(describe<T>::version)>>;
 };
 template <class T>
 concept declares_oldest_version = requires {
+    requires !requires { requires std::is_member_pointer_v<decltype(&describe<T>::oldest_version)>; };
     typename std::integral_constant<int, describe<T>::oldest_version>;
     requires whole_number<std::remove_const_t<decltype(describe<T>::oldest_version)>>;
 };

@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/reflect/versions.hpp>
 
@@ -90,8 +91,7 @@ template <class T> constexpr bool check_members_of_description() {
 template <class T> constexpr bool check_declarations() {
     if constexpr (requires { requires is_chain<std::remove_const_t<decltype(T::migrations)>>; } &&
                   !declares_migrations<T>) {
-        static_assert(declares_migrations<T>,
-                      "keepsake: `version` and `migrations` belong in describe<T>, not in the struct itself");
+        static_assert(never<T>, "keepsake: `version` and `migrations` belong in describe<T>, not in the struct itself");
         return false;
     } else if constexpr (described<T> || declares_subclasses<T>::value || requires { describe<T>::version; }) {
         return check_members_of_description<T>();
