@@ -73,8 +73,14 @@ template <class T> struct departure_check {
     departure_check(const departure_check& /*other*/) noexcept { before_copy(); }
     departure_check(departure_check&& /*other*/) noexcept { before_move(); }
     // NOLINTNEXTLINE(bugprone-unhandled-self-assignment,cert-oop54-cpp): it has no state.
-    departure_check& operator=(const departure_check& /*other*/) noexcept { return before_copy(), *this; }
-    departure_check& operator=(departure_check&& /*other*/) noexcept { return before_move(), *this; }
+    departure_check& operator=(const departure_check& /*other*/) noexcept {
+        before_copy();
+        return *this;
+    }
+    departure_check& operator=(departure_check&& /*other*/) noexcept {
+        before_move();
+        return *this;
+    }
     ~departure_check() = default;
 };
 

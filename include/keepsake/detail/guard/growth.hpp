@@ -64,12 +64,13 @@ private:
             has_all = has_all && part != nullptr;
         }
         if (!has_all || !old.bytes || !now.bytes || !outgrew_its_list(*old.bytes, *now.bytes)) return;
-        problems.push_back({.code = errc::lossy_value,
-                            .detail = concat({"the class has grown from ", std::to_string(old.bytes->used), " to ",
-                                              std::to_string(now.bytes->used),
-                                              " bytes, by more than its members(...) has, so a new member would not be "
-                                              "saved; list it, with .skip() if it is not to be saved"}),
-                            .path = path});
+        problems.push_back(
+            {.code = errc::lossy_value,
+             .detail = concat({"the class has grown from ", std::to_string(old.bytes->used), " to ",
+                               std::to_string(now.bytes->used),
+                               " bytes, by more than its members(...) has, so a new member would not be ",
+                               "saved; list it, with .skip() if it is not to be saved"}),
+             .path = path});
     }
 
     const type_outline& before_;

@@ -135,6 +135,9 @@ inline constexpr bool leaves_pointers_behind = [] {
 /// search in a recursive type.
 template <class T, bool InContainers, int Depth> constexpr bool may_hold_objects();
 
+template <class T>
+concept complete_class = std::is_class_v<T> && requires { sizeof(T); };
+
 template <bool InContainers, int Depth> struct to_all_but_objects {
     template <class U>
         requires(!may_hold_objects<U, InContainers, Depth>())
@@ -153,7 +156,7 @@ private:
 };
 
 template <class T, bool InContainers, int Depth> constexpr bool may_hold_objects() {
-    if constexpr (Depth == 0 || !std::is_class_v<T> || !requires { sizeof(T); }) {
+    if constexpr (Depth == 0 || !complete_class<T>) {
         return false;
     } else if constexpr (described_record<T>) {
         return features_of<model_of<T>>.objects || features_of<model_of<T>>.hooks;
