@@ -183,13 +183,86 @@ TEST_CASE("what an older build skipped is kept once, and the save that sets it a
     for (int round = 0; round < 3; ++round) {
         for (const int gold : {1, 2}) REQUIRE(ks::save_store(files).save(1, WithKey{gold + round, {{4, "dragon"}}}));
         ks::save_store older(files);
-        CHECK(older.save(1, *older.load<Old>(1)).warnings().empty());
-        const auto saved = older.save(1, Old{});
+        const auto saved = older.save(1, *older.load<Old>(1));
+        CHECK(older.save(1, Old{}).warnings().empty());
         CHECK(saved.warnings().size() == (round == 0 ? 1 : 0));
         for (const ks::warning& note : saved.warnings()) CHECK(note.detail.ends_with("1.sav.kept"));
     }
     CHECK(files_in(*files) == names{"1.sav", "1.sav.bak", "1.sav.kept"});
     CHECK(get(*files, "1.sav.kept").ends_with(R"({"gold":2,"packs":[{"slots":4,"mark":"dragon"}]})"));
+}
+
+TEST_CASE("the same value in another place is other data") {
+    const auto files = std::make_shared<ks::memory_storage>();
+    for (const char* packs : {R"([{"ring":true},{}])", R"([{},{"ring":true}])"}) {
+        REQUIRE(ks::text_store(files).save_text(1, std::string(R"({"packs":)") + packs + "}"));
+        for (int i = 0; i < 2; ++i) CHECK(ks::save_store(files).save(1, Old{}));
+    }
+    CHECK(files_in(*files) == names{"1.sav", "1.sav.bak", "1.sav.kept", "1.sav.kept.1"});
+}
+
+TEST_CASE("skipped keys outlast a patch, and a save of text with no type") {
+    for (const ks::slot_id& slot : {ks::slot_id(1), ks::slot_id(ks::autosave)}) {
+        for (const bool is_typed : {true, false}) {
+            const auto files = std::make_shared<ks::memory_storage>();
+            REQUIRE(ks::save_store(files).save(slot, WithKey{1, {{4, "<key>"}}}));
+            ks::save_store store(files);
+            CHECK(warns(store.load<Old>(slot), errc::unknown_key));
+            if (is_typed) CHECK(store.save(slot, Old{}));
+            ks::text_store patched(files);
+            for (int i = 0; i < 7; ++i)
+                CHECK((is_typed ? patched.save_text(slot, "{}", {2}) : store.save_text(slot, "{}")));
+            CHECK(marks_in(*files).contains("<key"));
+        }
+    }
+}
+
+TEST_CASE("a file of an older version that was never loaded is a spare") {
+    const auto files = std::make_shared<ks::memory_storage>();
+    ks::save_store store(files);
+    REQUIRE(store.save(1, Atlas{"<atlas>"}));
+    for (int i = 0; i < 5; ++i) CHECK(store.save(1, Pet<2>{}));
+    CHECK(files_in(*files) == names{"1.sav", "1.sav.bak", "1.sav.spare"});
+}
+
+TEST_CASE("a slot that holds each of two types in turn stays bounded, unless one is read as the other") {
+    const auto files = std::make_shared<ks::memory_storage>();
+    for (int run = 0; run < 10; ++run) {
+        ks::save_store store(files);
+        CHECK((run == 0 || store.load<Atlas>(1)));
+        CHECK((store.save(1, Old{run}) && store.save(1, Atlas{std::to_string(run)})));
+    }
+    CHECK(files_in(*files).size() <= 6);
+    ks::save_store store(files);
+    CHECK((store.save(2, Atlas{"<atlas>"}) && store.load<Old>(2) && store.save(2, Old{})));
+    CHECK(get(*files, "2.sav.kept").find("<atlas>") != std::string::npos);
+}
+
+TEST_CASE("a settings file's unknown keys are kept too") {
+    const auto files = std::make_shared<ks::memory_storage>();
+    put(*files, "unlocks.json", R"({"gold":1,"endings":"<key>"})");
+    ks::persistent<Summary> unlocks(files, "unlocks.json");
+    for (int i = 0; i < 3; ++i) CHECK((++unlocks->gold, unlocks.save()));
+    CHECK(marks_in(*files).contains("<key"));
+}
+
+TEST_CASE("a field that a patch removed is kept once, though a scene meets it level by level") {
+    const auto files = std::make_shared<ks::memory_storage>();
+    std::vector<WithKey> before(6);
+    ks::scene old_scene;
+    std::vector<ks::saveable> handles;
+    for (WithKey& one : before) handles.push_back(*old_scene.add(std::to_string(handles.size()), {{"Hero", one}}));
+    ks::save_store store(files);
+    REQUIRE(old_scene.save_all(store, 1));
+    for (std::size_t level = 0; level < before.size(); ++level) {
+        store = ks::save_store(files);
+        ks::scene scene;
+        Old hero;
+        REQUIRE(scene.load_all(store, 1));
+        const auto handle = scene.add(std::to_string(level), {{"Hero", hero}});
+        CHECK((warns(scene.claim(), errc::unknown_key) && scene.save_all(store, 1)));
+    }
+    CHECK(files_in(*files) == names{"1.sav", "1.sav.bak", "1.sav.kept"});
 }
 
 TEST_CASE("a key that a load skipped in an object that it migrated is kept too") {

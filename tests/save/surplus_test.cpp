@@ -15,7 +15,7 @@ namespace surplus_test {
 using namespace saves;
 
 template <class T> std::size_t surplus_in(std::string_view json) {
-    return ks::detail::checked_version<T>().probe.surplus_in(json).count;
+    return ks::detail::checked_version<T>().probe.surplus_in(json).values.size();
 }
 
 /// Adds a member to each object in turn. The type has no place for it exactly if the reader says so.
@@ -78,7 +78,8 @@ struct Home {
 TEST_CASE("a name, a number, an element or a kind of value that does not fit is surplus") {
     CHECK(surplus_in<Home>(R"({"PET":"dog", /* a comment */ "rooms":127,"cell":[1,2,],"fed":{"Cat":1}})") == 0);
     for (const char* json : {R"({"pet":"Dragon"})", R"({"rooms":128})", R"({"rooms":"many"})", R"({"cell":[1,2,3]})",
-                             R"({"fed":{"Dragon":1}})", R"({"cell":{"x":1}})", "[1]", "7"}) {
+                             R"({"fed":{"Dragon":1}})", R"({"cell":{"x":1}})", R"({"rooms":1,"ROOMS":2})",
+                             R"({"references":[]})", "[1]", "7"}) {
         CHECK(surplus_in<Home>(json) == 1);
     }
 }

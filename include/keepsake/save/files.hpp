@@ -68,7 +68,7 @@ KEEPSAKE_ONCE result<void> replace_file(const std::filesystem::path& path, std::
             game.add(detail::examine(bytes, game.version.key, game.options.limits.max_depth));
             const detail::file_keeper saves(at.folder, game.options);
             saves.update_unread();
-            return saves.replace(at.name, {&bytes, 1}, game.version, true);
+            return saves.replace(at.name, {&bytes, 1}, game.version);
         });
     });
 }

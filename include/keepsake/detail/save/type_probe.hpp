@@ -1,21 +1,20 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <vector>
 
 namespace keepsake::detail {
 
 /// What a body holds that a type has no place for: unknown keys and names, newer objects, values of another kind.
 struct surplus {
-    std::size_t count = 0;
-    /// Of those values, in order.
-    std::uint64_t hash = 0;
+    /// A hash of each such value and its place.
+    std::vector<std::uint64_t> values;
+    /// A hash of each name of a scene's component that the game has not declared, and may yet.
+    std::vector<std::uint64_t> undeclared;
     /// False if a part was passed over, because only its migration can tell what becomes of it.
     bool is_complete = true;
-
-    [[nodiscard]] bool is_same_as(const surplus& other) const { return count == other.count && hash == other.hash; }
 };
 
 /// Lets the store, which knows no type, ask whether the game's type would take in the whole of a body. It runs none of

@@ -74,15 +74,18 @@ private:
         return path.substr(0, end);
     }
 
-    /// A name that is not declared may be one of another level's, and a load would keep its data.
     static surplus surplus_in(std::string_view json, const kind_tables& kinds) {
         surplus found;
         add_surplus(found, json, root());
         for (json_items object(member_of(json, "saveables")); object.next();) {
             for (json_items part(object.value); part.next();) {
                 const auto kind = kinds.find(std::string_view(part.key).substr(0, part.key.find('#')));
-                if (kind == kinds.end()) continue;
-                add_surplus(found, member_of(part.value, "data"), *kind->second, fingerprint_of(object.key));
+                if (kind == kinds.end()) {
+                    found.undeclared.push_back(fingerprint_of(part.key));
+                } else {
+                    const std::uint64_t place = fingerprint_of(part.key, fingerprint_of(object.key));
+                    add_surplus(found, member_of(part.value, "data"), *kind->second, place);
+                }
             }
         }
         return found;

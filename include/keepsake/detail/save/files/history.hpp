@@ -91,11 +91,11 @@ public:
         handed_out,
         /// The type loaded the whole of it.
         taken,
-        /// The type wrote it.
-        written,
+        /// The type has a place for all that it holds, or what it lacks one for has been set aside.
+        whole,
     };
 
-    /// `type` is that of a `type_probe`. `detail` is the hash of the group for `taken`, and the edition for `written`.
+    /// `type` is that of a `type_probe`. `detail` is the hash of the group for `taken`, and the edition for `whole`.
     void add(fact what, std::uint64_t file, const void* type = nullptr, std::uint64_t detail = 0) noexcept {
         const recursive_lock lock(mutex_);
         if (!knows(what, file, type, detail)) facts_[next_++ % facts_.size()] = {file, type, detail, what};
@@ -106,6 +106,18 @@ public:
         return file != 0 && std::ranges::any_of(facts_, [&](const known_fact& at) {
                    return at.file == file && at.what == what && at.type == type && at.detail == detail;
                });
+    }
+
+    /// Whether a type of this build's other than `type` has a place for all of the file, and no load has fallen short
+    /// of it since.
+    [[nodiscard]] bool fits_another_type(std::uint64_t file, const void* type) const noexcept {
+        const recursive_lock lock(mutex_);
+        return std::ranges::any_of(
+            facts_, [&](const known_fact& at) { return at.file == file && at.what == fact::whole && at.type != type; });
+    }
+    void forget(fact what, std::uint64_t file) noexcept {
+        const recursive_lock lock(mutex_);
+        for (known_fact& at : facts_) at = at.file == file && at.what == what ? known_fact() : at;
     }
 
     /// The game has the whole of the file.
@@ -138,7 +150,7 @@ public:
     struct usage {
         /// Each slot may hold another type, and a menu may read one with a lesser type than the game does. So this has
         /// the widest range of versions, and the probe of the last call that proved its type, or else of the last.
-        data_version version;
+        data_version version{};
         /// The game has saved the file with that type, or loaded the whole of it.
         bool is_proven = false;
     };
@@ -164,7 +176,10 @@ public:
         if (known.number >= noted.version.number) noted.version.key = known.key;
         noted.version.number = (std::max)(noted.version.number, known.number);
         noted.version.oldest = (std::min)(noted.version.oldest, known.oldest);
-        if (proves_type || (!noted.is_proven && known.probe.type != nullptr)) noted.version.probe = known.probe;
+        // Text that is saved with no type says nothing of the type that the file was loaded with.
+        if (known.probe.type == nullptr && noted.version.probe.type != nullptr) return;
+        if (known.probe.type != nullptr && noted.version.probe.type == nullptr) noted.is_proven = false;
+        if (proves_type || !noted.is_proven) noted.version.probe = known.probe;
         noted.is_proven = noted.is_proven || proves_type;
     }
 

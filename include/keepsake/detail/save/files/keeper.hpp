@@ -26,10 +26,11 @@ public:
     /// the save that the change makes, if it makes one.
     void update_unread(const data_version* saving = nullptr) const { unread_.update(*this, saving); }
 
-    /// Encodes `body` and replaces `name` with it. The caller keeps the string's memory.
+    /// Encodes `body` and replaces `name` with it. The caller keeps the string's memory. `latest` is the file of the
+    /// game's last save, if that is another than `name`, as among the autosaves.
     [[nodiscard]] result<void> save(const std::string& name, std::string& body, save_header header,
                                     const data_version& version, bool force, replace_extras extras = {},
-                                    std::uint64_t* fingerprint = nullptr) const {
+                                    std::uint64_t* fingerprint = nullptr, const std::string* latest = nullptr) const {
         const bool is_binary = options().body == body_format::binary;
         if (options().plain && is_binary) {
             return error{
@@ -46,36 +47,22 @@ public:
         history().note_usage(name, version, true);
         const std::uint64_t print = options().plain ? fingerprint_of(body) : fingerprint_of_line(file->line);
         if (!options().plain) history().add(file_history::fact::opens, print);
-        history().add(file_history::fact::written, print, version.probe.type, version.probe.edition);
         if (fingerprint != nullptr) *fingerprint = print;
-        return replace(name, std::array<std::string_view, 2>{file->line, file->stored(body)}, version, force,
-                       std::move(extras), body);
+        usage game{version, true};
+        if (const auto loaded = version.probe.type == nullptr ? history().usage_of(name) : std::nullopt) {
+            game.version.probe = loaded->version.probe;
+            game.is_proven = loaded->is_proven;
+        }
+        const file_appraiser next = appraiser(std::move(game), body);
+        if (version.probe.type != nullptr) next.note_whole(print);
+        return replace(name, std::array<std::string_view, 2>{file->line, file->stored(body)}, next, force,
+                       std::move(extras), latest != nullptr ? *latest : name);
     }
 
-    /// Puts `parts` in place of `name`. Unless forced, it refuses where a newer build has been at work.
+    /// Puts `parts` in place of `name`, whatever is there, for a tool.
     [[nodiscard]] result<void> replace(const std::string& name, std::span<const std::string_view> parts,
-                                       const data_version& known, bool force, replace_extras extras = {},
-                                       std::string_view body = {}) const {
-        const file_verdict old = judge(name, known);
-        if (lacks_memory(old.fault)) return old.fault;
-        if (!force && !old.fault) {
-            const bool replaceable = old.is_worthless() || failed_with(old.fault, errc::edited) ||
-                                     (old.whole && !failed_with(old.fault, errc::io));
-            if (!replaceable) return refusal(old.fault.error());
-            // The backup is now the only good copy.
-            const examination backup = inspect(backup_of(name), known, depth::header);
-            if (backup.is(errc::too_new)) return refusal(backup.fault.error());
-        }
-        if (old.fault) {
-            result<void> cleared = clear_backup(name, name, appraiser(usage{known, true}, body), extras.notes);
-            if (lacks_memory(cleared)) return cleared;
-            if (!cleared) {
-                // A backup that another program holds on to must not stop the game from saving.
-                extras.notes.warn(with_remark(cleared.error(), "saved, but the backup is an older one"));
-                return changes().replace(name, parts, "", std::move(extras));
-            }
-        }
-        return displace(name, parts, old, std::move(extras));
+                                       const data_version& known) const {
+        return replace(name, parts, appraiser(usage{known, true}), true, {}, name);
     }
 
     /// Puts a copy of `source` in place of `target`.
@@ -128,12 +115,9 @@ public:
         const file_verdict old = judge(name, known);
         if (is_passing(old.fault)) return old.fault;
         if (!failed_with(old.fault, errc::not_found)) {
-            const file_appraiser game = appraiser(history().usage_of(name));
+            const file_appraiser game = appraiser(history().usage_of(name).value_or(usage()));
             const bool is_spare = old.fault && game.of(name, name, old) != worth::keep;
-            const std::string copy = temporary_of(name);
-            unless_finished tidy([&] { without_throwing([&] { return files().remove(copy); }); });
-            result<void> kept = files().copy(name, copy);
-            if (kept) kept = set_aside(copy, name, old, is_spare ? worth::spare : worth::keep, game, notes);
+            result<void> kept = copy_aside(name, old, is_spare ? worth::spare : worth::keep, game, notes);
             if (!kept) return kept;
         }
         const std::string backup = backup_of(name);
@@ -213,13 +197,63 @@ private:
         return known;
     }
 
-    [[nodiscard]] file_appraiser appraiser(std::optional<usage> game, std::string_view new_body = {}) const {
+    [[nodiscard]] file_appraiser appraiser(usage game, std::string_view new_body = {}) const {
         return {*this, unread_, std::move(game), new_body};
     }
 
     /// As `appraiser`, for which no version past `known` is the game's.
     [[nodiscard]] file_appraiser appraiser_at(const data_version& known, const std::optional<usage>& game) const {
         return appraiser(usage{game ? known : data_version{known.number, known.key}, game && game->is_proven});
+    }
+
+    /// Unless forced, it refuses where a newer build has been at work.
+    [[nodiscard]] result<void> replace(const std::string& name, std::span<const std::string_view> parts,
+                                       const file_appraiser& game, bool force, replace_extras extras,
+                                       const std::string& latest) const {
+        const data_version& known = game.version();
+        const file_verdict old = judge(name, known);
+        if (lacks_memory(old.fault)) return old.fault;
+        if (!force && !old.fault) {
+            const bool replaceable = old.is_worthless() || failed_with(old.fault, errc::edited) ||
+                                     (old.whole && !failed_with(old.fault, errc::io));
+            if (!replaceable) return refusal(old.fault.error());
+            // The backup is now the only good copy.
+            const examination backup = inspect(backup_of(name), known, depth::header);
+            if (backup.is(errc::too_new)) return refusal(backup.fault.error());
+        }
+        if (known.probe.type != nullptr) {
+            const file_verdict last = latest == name ? old : judge(latest, known, depth::header);
+            if (result<void> kept = keep_early(latest, last, game, extras.notes); lacks_memory(kept)) return kept;
+        }
+        if (old.fault) {
+            result<void> cleared = clear_backup(name, name, game, extras.notes);
+            if (lacks_memory(cleared)) return cleared;
+            if (!cleared) {
+                // A backup that another program holds on to must not stop the game from saving.
+                extras.notes.warn(with_remark(cleared.error(), "saved, but the backup is an older one"));
+                return changes().replace(name, parts, "", std::move(extras));
+            }
+        }
+        return displace(name, parts, old, std::move(extras));
+    }
+
+    /// The save that the game goes on from is asked about at once. By the time that it is dropped, a patch or another
+    /// level may have left the store unable to tell. If no copy can be made, it is asked about again then.
+    [[nodiscard]] result<void> keep_early(const std::string& name, const file_verdict& file, const file_appraiser& game,
+                                          result<void>& notes) const {
+        if (!file.fault) return {};
+        const worth value = game.of(name, name, file);
+        result<void> done = value == worth::keep ? copy_aside(name, file, value, game, notes) : result<void>();
+        if (done && value != worth::spare) game.note_whole(file.fingerprint);
+        return done;
+    }
+
+    [[nodiscard]] result<void> copy_aside(const std::string& name, const file_verdict& why, worth value,
+                                          const file_appraiser& game, result<void>& notes) const {
+        const std::string copy = temporary_of(name);
+        unless_finished tidy([&] { without_throwing([&] { return files().remove(copy); }); });
+        const result<void> copied = changes().copy_apart(name, copy);
+        return copied ? set_aside(copy, name, why, value, game, notes) : copied;
     }
 
     [[nodiscard]] result<void> displace(const std::string& name, std::span<const std::string_view> parts,

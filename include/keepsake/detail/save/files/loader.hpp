@@ -114,8 +114,11 @@ private:
         const bool is_silent = saves_.options().unknown_keys == key_policy::ignore;
         if (state == load_state::taken && is_silent && file.header.version < known_.probe.version)
             state = load_state::skipped_keys;
-        if (state == load_state::taken && !is_silent && !use.receipt && known_.probe.type != nullptr)
+        if (state == load_state::taken && !is_silent && !use.receipt && known_.probe.type != nullptr) {
             history.note_usage(name_, known_, true);
+            history.add(fact::whole, fingerprint_, known_.probe.type);
+        }
+        if (state != load_state::taken) history.forget(fact::whole, fingerprint_);
         if (state == load_state::skipped_keys && type_can_tell) return outcome;
         note(state, outcome ? use.receipt : nullptr);
         return outcome;

@@ -63,13 +63,14 @@ public:
                            .metadata = std::move(how.metadata),
                            .thumbnail = std::move(how.thumbnail)};
         replace_extras extras{.notes = json.status()};
-        const auto write = [&](std::uint64_t* fingerprint) {
+        const auto write = [&](std::uint64_t* fingerprint, const std::string* latest) {
             const std::string file = file_of(name);
             if (result<void> own = listing_.claim(file); !own) return own;
-            return saves_.save(file, *json, std::move(header), version, how.force, std::move(extras), fingerprint);
+            return saves_.save(file, *json, std::move(header), version, how.force, std::move(extras), fingerprint,
+                               latest);
         };
         const auto work = [&]() -> result<void> {
-            if (!slot.is_autosave()) return write(nullptr);
+            if (!slot.is_autosave()) return write(nullptr, nullptr);
             const auto ring = autosaves_.read_ring(version, depth::header);
             if (!ring) return ring.error();
             for (const autosave_slot& at : ring->all()) {
@@ -83,7 +84,7 @@ public:
             std::uint64_t fingerprint = 0;
             if (options().plain)
                 extras.then = [&] { return autosaves_.write_order(ring->order_with(name, fingerprint, true)); };
-            result<void> saved = write(options().plain ? &fingerprint : nullptr);
+            result<void> saved = write(options().plain ? &fingerprint : nullptr, &ring->newest().file);
             if (saved && !options().plain) last_autosave_ = sequence;
             return saved;
         };

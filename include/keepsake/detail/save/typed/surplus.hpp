@@ -80,16 +80,18 @@ private:
 
     bool takes_scalar(const facts_table& type, std::string_view lexeme) {
         const bool is_quoted = lexeme.starts_with('"');
-        std::uint64_t bits = 0;
         switch (type.kind) {
             case shape::boolean: return lexeme == "true" || lexeme == "false";
-            case shape::integer:
-                lexeme = text_of(lexeme);
-                return is_number(lexeme) && to_integer(lexeme, type.range, bits) == integer_fit::fits;
+            case shape::integer: return is_integer(type, text_of(lexeme));
             case shape::string: return is_quoted;
             case shape::enumeration: return knows(*type.enumerators, text_of(lexeme));
             default: return type.kind < shape::optional;
         }
+    }
+
+    static bool is_integer(const facts_table& type, std::string_view text) {
+        std::uint64_t bits = 0;
+        return is_number(text) && to_integer(text, type.range, bits) == integer_fit::fits;
     }
 
     static bool knows(const enum_table& table, std::string_view text) {
@@ -116,7 +118,7 @@ private:
     /// Newtonsoft's `{"$id":"1","$values":[...]}`.
     void wrapped_list(const facts_table& type) {
         each_member([&](std::string_view key) {
-            key == "$values" ? value(type) : key.starts_with('$') ? skip() : add_value(key);
+            key == "$values" ? value(type) : key.starts_with('$') ? skip() : add_value();
         });
     }
 
@@ -126,7 +128,7 @@ private:
         const name_table& names = map.form == map_form::entries ? *map.names : layout_names<default_entries>;
         each_member([&](std::string_view key) {
             const std::size_t side = index_of(names, key);
-            side != name_table::none ? value(map.part(side)) : key.starts_with('$') ? skip() : add_value(key);
+            side != name_table::none ? value(map.part(side)) : key.starts_with('$') ? skip() : add_value();
         });
     }
 
@@ -136,12 +138,14 @@ private:
             const std::size_t side = map.form == map_form::parallel ? index_of(*map.names, key) : name_table::none;
             if (side != name_table::none && at_.peek() == '[') return each_element([&] { value(map.part(side)); });
             if (key == "$id" || key == "$type" || key == "$values") return skip();
-            keys.kind != shape::enumeration || knows(*keys.enumerators, key) ? value(map.part(1)) : add_value(key);
+            const bool fits = keys.kind == shape::enumeration ? knows(*keys.enumerators, key)
+                                                              : keys.kind != shape::integer || is_integer(keys, key);
+            fits ? value(map.part(1)) : add_value();
         });
     }
 
     void fields(const facts_table& type, std::string_view tag_key) {
-        const surplus before = found_;
+        const std::size_t before = found_.values.size();
         // How many of its versions, which are its own and its bases', the object has yet to show to be the present one.
         std::size_t old = 0;
         for (std::size_t i = 0; i < type.part_count; ++i) {
@@ -153,10 +157,13 @@ private:
         bool is_newer = false;
         each_member([&](std::string_view key) {
             const std::size_t field = index_of(*type.names, key);
-            if (field == name_table::none) {
-                const bool is_layout = key == tag_key || key == "$id" || key == "$type" ||
-                                       (is_root && (key == rows_key || key == "$version"));
-                return is_layout || type.keeps_unknown_keys ? skip() : add_value(key);
+            // An alias or another letter case yields to the field's own name.
+            const std::string_view own = field != name_table::none ? type.names->name(field) : key;
+            if (field == name_table::none || (key != own && !member_of(start.rest(), own).empty())) {
+                const bool is_rows = key == rows_key && !member_of(at_.rest(), "RefIds").empty();
+                const bool is_layout =
+                    key == tag_key || key == "$id" || key == "$type" || (is_root && (is_rows || key == "$version"));
+                return is_layout || type.keeps_unknown_keys ? skip() : add_value();
             }
             if (!type.flags[field].is_version) return value(type.part(field));
             const type_version& known = *type.part(field).version;
@@ -168,27 +175,28 @@ private:
         // Any of a newer object's values may mean something else.
         if (is_newer) return add(start.rest().substr(0, start.rest().size() - at_.rest().size()));
         if (old == 0) return;
-        found_ = before;
+        found_.values.resize(before);
         found_.is_complete = false;
     }
 
     void alternative(const facts_table& type) {
         if (type.tag_key.empty()) {
-            return each_member([&](std::string_view tag) { content(type, index_of(*type.names, tag), tag); });
+            return each_member([&](std::string_view tag) { content(type, index_of(*type.names, tag)); });
         }
         for (json_items member(at_.rest()); member.next();) {
             if (!equal_ignoring_case(member.key, type.tag_key)) continue;
-            return content(type, index_of(*type.names, text_of(member.value)), {});
+            return content(type, index_of(*type.names, text_of(member.value)));
         }
-        content(type, type.own, {});
+        content(type, type.own);
     }
 
-    void content(const facts_table& variant, std::size_t index, std::string_view tag) {
+    void content(const facts_table& variant, std::size_t index) {
         if (index == name_table::none || index == variant.other) {
-            return variant.other != no_index ? skip() : add_value(tag);
+            return variant.other != no_index ? skip() : add_value();
         }
         const facts_table& type = variant.part(index).unadapted();
-        type.kind == shape::record&& at_.peek() == '{' ? fields(type, variant.tag_key) : value(type);
+        if (type.kind != shape::record || at_.peek() != '{') return value(type);
+        fields(type, variant.tag_key);
     }
 
     /// Whether the object here is `{"$ref":...}` or Unity's `{"rid":...}`, whose row is then noted.
@@ -205,6 +213,7 @@ private:
 
     /// A row is read as the first pointer to it has it. Rows lead to more of them, so this is a loop.
     void follow_rows() {
+        const std::uint64_t root_place = place_;
         std::map<std::string_view, std::string_view> rows;
         for (json_items row(member_of(member_of(json_, rows_key), "RefIds")); row.next();) {
             rows.emplace(member_of(row.value, "rid"), row.value);
@@ -216,7 +225,8 @@ private:
             if (row.empty() || id.starts_with('-')) continue;
             const std::string name(text_of(member_of(member_of(row.mapped(), "type"), "class")));
             at_ = json_cursor(member_of(row.mapped(), "data"));
-            if (!at_.at_end()) content(*variant, class_named(*variant->names, name, row.mapped()), name);
+            place_ = fingerprint_of(id, root_place);
+            if (!at_.at_end()) content(*variant, class_named(*variant->names, name, row.mapped()));
         }
     }
 
@@ -243,21 +253,27 @@ private:
         return unescaped_ = unquote_json(lexeme).value_or("");
     }
 
+    /// `place_` follows the path to each item, by its position here and by its key in `each_member`.
     template <class Visit> void each_element(Visit visit) {
         at_.next();
-        while (!at_.skip_comments().at_end() && at_.peek() != ']' && at_.peek() != '}') {
+        const std::uint64_t outer = place_;
+        for (std::uint64_t index = 1; !at_.skip_comments().at_end() && at_.peek() != ']' && at_.peek() != '}';
+             ++index) {
             const std::size_t left = at_.rest().size();
+            place_ = (outer + index) * 0x9E3779B97F4A7C15U;
             visit();
             // `save_text` can be told to store text unchecked.
             if (at_.rest().size() == left) at_.next();
             if (at_.skip_comments().peek() == ',') at_.next();
         }
+        place_ = outer;
         at_.next();
     }
 
     template <class Visit> void each_member(Visit visit) {
-        each_element([&] {
+        each_element([&, outer = place_] {
             const std::string_view key = text_of(at_.next());
+            place_ = fingerprint_of(key, outer);
             at_.skip_comments().next();
             at_.skip_comments();
             visit(key);
@@ -265,16 +281,16 @@ private:
     }
 
     void skip() { at_.next_value(); }
-    void add_value(std::string_view key = {}) { add(at_.next_value(), key); }
+    void add_value() { add(at_.next_value()); }
 
     /// By its tokens, so that white space and comments make no difference.
-    void add(std::string_view text, std::string_view key = {}) {
-        ++found_.count;
-        found_.hash = fingerprint_of(key, found_.hash + place_);
-        for (json_cursor tokens(text); !tokens.skip_comments().at_end();) {
-            const std::string_view lexeme = tokens.next();
-            if (lexeme != ",") found_.hash = fingerprint_of(lexeme, found_.hash);
+    void add(std::string_view text) {
+        std::uint64_t hash = place_;
+        for (json_cursor lexemes(text); !lexemes.skip_comments().at_end();) {
+            const std::string_view lexeme = lexemes.next();
+            if (lexeme != ",") hash = fingerprint_of(lexeme, hash);
         }
+        found_.values.push_back(hash);
     }
 
     static constexpr std::string_view rows_key = "references";
