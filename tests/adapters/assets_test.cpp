@@ -16,7 +16,7 @@ using ks::errc;
 
 enum class Music : std::uint8_t { None, Title, Boss, Credits, Count };
 enum class Sfx : std::int64_t { Hiss = -70000, Click = 0, Boom = 5000, Far = std::int64_t{1} << 40 };
-enum class Wide { A, B, Unseen = 5000 };
+enum class Wide { A, B, Unseen = 5432 };
 
 struct Clip {
     std::string file;
@@ -159,7 +159,7 @@ TEST_CASE("an enum that may have an unseen enumerator never passes as complete")
     ks::asset_database<Wide, int> numbers{{Wide::A, 1}, {Wide::B, 2}};
     CHECK(mentions(numbers.validate(), ".range(low, high)"));
     CHECK_FALSE(numbers.add(Wide::Unseen, 3));
-    CHECK(mentions(numbers.validate(), "5000 is no known enumerator"));
+    CHECK(mentions(numbers.validate(), "5432 is no known enumerator"));
 }
 
 TEST_CASE("a mistake in filling a database or a catalog changes nothing, and check reports it") {
