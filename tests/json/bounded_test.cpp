@@ -40,7 +40,7 @@ public:
 
     void reserve(std::size_t count) { CHECK(count <= max_size()); }
     void resize(std::size_t count) { reserve(used_ = count); }
-    void emplace_back(T item = {}) { slots_.at(used_++) = item; }
+    void emplace_back(const T& item = {}) { slots_.at(used_++) = item; }
     void pop_back() { --used_; }
     void clear() { used_ = 0; }
 

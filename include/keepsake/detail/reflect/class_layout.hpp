@@ -34,7 +34,8 @@ template <class T> constexpr std::size_t offset_in(const volatile void* part) {
     for (std::size_t high = sizeof(T); high - low > 1;) {
         const std::size_t middle = (low + high) / 2;
         const volatile void* const byte = &fake_object<object_over_bytes<T>>().bytes[middle];
-        // NOLINTNEXTLINE(bugprone-branch-clone): this form has Clang fold a comparison that it would else refuse.
+        // This form has Clang fold a comparison that it would else refuse.
+        // NOLINTNEXTLINE(bugprone-branch-clone,misc-redundant-expression)
         const bool is_before = __builtin_constant_p(part < byte) ? part < byte : part < byte;
         (is_before ? high : low) = middle;
     }

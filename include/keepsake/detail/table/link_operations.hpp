@@ -127,7 +127,7 @@ public:
         if constexpr (unique_keys<container> || unique_set<container>) {
             if (const auto twin = out_.find(key()); twin != out_.end()) {
                 if (is_nan_key<container, Key>(key(), options.context) ||
-                    is_nan_key<container, Key>(key_in<container>(*twin), options.context))
+                    is_nan_key<container, Key>(key_at<container>(twin), options.context))
                     return make_diagnostic(errc::invalid_value, complaint::nan_key);
                 return error{.code = errc::duplicate_key, .detail = "the key is given twice"};
             }

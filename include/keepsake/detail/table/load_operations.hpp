@@ -68,7 +68,7 @@ bool make_way([[maybe_unused]] T& items, [[maybe_unused]] const typename Key::ty
         const auto twin = items.find(key);
         if (twin == items.end()) return true;
         if (holds_nan<Key>(key, from.options.context)) return from.met_nan = true, false;
-        from.met_nan = holds_nan<Key>(key_in<T>(*twin), from.options.context);
+        from.met_nan = holds_nan<Key>(key_at<T>(twin), from.options.context);
         if (from.met_nan) items.erase(twin);
     }
     return true;

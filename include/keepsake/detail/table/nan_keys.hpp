@@ -83,11 +83,11 @@ bool is_nan_key([[maybe_unused]] const typename Key::type& key, [[maybe_unused]]
     return false;
 }
 
-template <class T> const typename T::key_type& key_in(const typename T::value_type& item) {
+template <class T, class Iterator> const typename T::key_type& key_at(Iterator place) {
     if constexpr (map_like<T>) {
-        return item.first;
+        return place->first;
     } else {
-        return item;
+        return *place;
     }
 }
 
