@@ -1,11 +1,11 @@
 // A settings file that a player, or another copy of the game, changes too.
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <map>
 #include <mutex>
 #include <random>
 #include <set>
-#include <variant>
 
 #include <keepsake/binary.hpp>
 #include <save/types.hpp>
@@ -141,7 +141,7 @@ TEST_CASE_FIXTURE(with_store, "two copies that change different things undo noth
     std::mt19937 random(19);
     for (int n = 1000; n < 1100; ++n) {
         ks::persistent<Options>& copy = random() % 2 == 0 ? first : second;
-        const auto both = [&](auto edit) { edit(*copy), edit(expected); };
+        const auto both = [&](const auto& apply) { apply(*copy), apply(expected); };
         const std::size_t pick = random() % (changes.size() + 5);
         if (pick < changes.size()) both([&](Options& to) { changes.at(pick)(to, n); });
         if (pick == 9) both([&](Options& to) { to.scores.push_back(n); });
@@ -165,6 +165,34 @@ TEST_CASE_FIXTURE(with_store, "changes to a list that do not add up are refused,
     CHECK(get(files, "options") == R"({"scores":[9,3,2]})");
     CHECK(options.overwrite());
     CHECK(ks::persistent<Options>(shared, "options")->scores == std::vector{8, 3, 2});
+}
+
+TEST_CASE_FIXTURE(with_store, "keys that this build has no field for stay in the file, with their comments") {
+    put(files, "options", R"({"volume":2})");
+    ks::persistent<Options> options(shared, "options");
+    put(files, "options",
+        "// mine\n{\"video\":{\"FOV\":90,\"hdr\":[1, /* peak */ 2,]},\"screens\":{\"3\":{\"hz\":60}},\"vr\":true}");
+    for (const int width : {1, 2, 3}) {
+        options->video.width = width;
+        REQUIRE(options.save());
+    }
+    const std::string text = *ks::reformat_json(get(files, "options"));
+    CHECK(text ==
+          R"({"volume":1,"video":{"width":3,"fov":90,"hdr":[1,2]},"mods":[],)"
+          R"("screens":{"3":{"width":800,"fov":70,"hz":60}},"scores":[],"keys":[0,0],"headset":null,"vr":true})");
+    CHECK(get(files, "options").find("peak") != std::string::npos);
+    CHECK(files_in(files) == names{"options", "options.bak"});
+}
+
+TEST_CASE_FIXTURE(with_store, "unknown keys that cannot stay in the file are set aside with it, once") {
+    put(files, "videos", R"([{"hdr":true}])");
+    for (const int width : {1, 2, 3, 4}) {
+        ks::persistent<std::vector<Video>> videos(shared, "videos");
+        videos->at(0).width = width;
+        REQUIRE(videos.save());
+    }
+    CHECK(files_in(files) == names{"videos", "videos.bak", "videos.kept"});
+    CHECK(get(files, "videos.kept") == R"([{"hdr":true}])");
 }
 
 TEST_CASE_FIXTURE(with_store, "merge decides every save, and overwrite only if the file has news") {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
@@ -87,6 +88,23 @@ TEST_CASE("EnTT: a save fails while a component names a live entity that is not 
     f.registry.emplace<boss>(camera);
     CHECK(complaints(f.world.restore(*f.world.capture())).empty());
     CHECK((f.registry.get<links>(f.registry.view<links>().front()).parent == f.registry.view<boss>().front()));
+}
+
+TEST_CASE("EnTT: a save with a pool that this build does not list stays in the folder") {
+    const auto files = std::make_shared<ks::memory_storage>();
+    REQUIRE(ks::save_store(files).save_text(
+        1, R"({"saveables":{"ecs":{"Entities":{"module":"core","data":{"Pets":[{"entity":4,"data":"Rex"}]}}}}})"));
+    for (int run = 0; run < 3; ++run) {
+        ks::save_store store(files);
+        fixture f;
+        REQUIRE(f.world.load_all(store, 1));
+        f.with_hp(run);
+        REQUIRE(f.world.save_all(store, 1));
+    }
+    const auto has_pet = [&](const std::string& name) {
+        return files->read(name, 0, 4096)->bytes.find("Rex") != std::string::npos;
+    };
+    CHECK(std::ranges::any_of(*files->list(), has_pet));
 }
 
 TEST_CASE("EnTT: bad data leaves the registry as it was") {

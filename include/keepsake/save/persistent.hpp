@@ -9,6 +9,7 @@
 
 #include <keepsake/detail/save/settings/lone_file.hpp>
 #include <keepsake/detail/save/settings/three_way.hpp>
+#include <keepsake/detail/save/settings/unknown_keys.hpp>
 #include <keepsake/detail/save/settings/value_place.hpp>
 #include <keepsake/save/store.hpp>
 
@@ -215,8 +216,13 @@ private:
             auto json = to_json(**this, file_.writing());
             if (!json) return json;
             written = file_of(text = *json);
-            if (*merged) return body;
-            return file_.format() == body_format::json ? std::move(json) : body_of(**this);
+            if (!*merged) body = file_.format() == body_format::json ? std::move(json) : body_of(**this);
+            const detail::facts_table* const type = separable_type();
+            if (body && found && !force && type != nullptr && found->header.version == written->header.version) {
+                const result<void> carried = detail::carry_unknown_keys(*body, found->body, *type, file_.writing());
+                if (!carried) return carried.error();
+            }
+            return body;
         };
         result<void> saved =
             file_.update(force, detail::root_type_of<T>, detail::reader_of(*theirs), make_body, &found);
@@ -245,7 +251,8 @@ private:
             return {};
         } else {
             auto text = to_json(**this, file_.writing());
-            if (text && !has_merge) text = detail::about(file_.name(), merge_texts({base, *text, other}));
+            if (text && !has_merge)
+                text = detail::about(file_.name(), detail::merge_changes({base, *text, other}, separable_type()));
             result<void> done = text ? read_aside(file_of(std::move(*text)), merged, false) : text.status();
             if constexpr (has_merge) {
                 if (done) merged->merge(theirs);
@@ -254,9 +261,10 @@ private:
         }
     }
 
-    [[nodiscard]] result<std::string> merge_texts(const detail::three_texts& texts) const {
+    /// Null if the parts of the text refer to each other by number, and so cannot be taken apart.
+    [[nodiscard]] const detail::facts_table* separable_type() const {
         const bool has_ids = uses.objects || (uses.subclasses && file_.writing().dialect == dialect::unity);
-        return detail::merge_changes(texts, has_ids ? nullptr : detail::table_of<T, detail::no_operations>);
+        return has_ids ? nullptr : detail::table_of<T, detail::no_operations>;
     }
 
     result<void> read_aside(const save_file& file, std::optional<T>& out, bool salvage = true) const {
@@ -264,7 +272,9 @@ private:
     }
 
     [[nodiscard]] static save_file file_of(std::string json) {
-        return {.header = {.version = detail::root_type_of<T>.version().number}, .body = std::move(json)};
+        save_file file{.body = std::move(json)};
+        file.header.version = detail::root_type_of<T>.version().number;
+        return file;
     }
 
     [[nodiscard]] result<std::string> body_of(const T& object) const {
