@@ -107,7 +107,7 @@ TEST_CASE("a save is reported as it truly went, and the next is a true one") {
         at_every_point([&](const attempt& run) {
             const auto files = std::make_shared<throwing_storage>();
             for (const int amount : {1, 2})
-                REQUIRE(ks::text_store(files, options).save_text(id.is_autosave() ? id : 1, gold(amount)));
+                REQUIRE(ks::text_store(files, options).save_text(id.is_autosave() ? id : 1, gold(amount), {2}));
             ks::save_store store(files, options);
             const int before = gold_in(store, id);
             const Purse purse{3};

@@ -91,8 +91,9 @@ private:
             has_it_all(surplus_of_file(concat({owner, kept_suffix})))) {
             return least;
         }
-        // What a struct writes itself cannot be surplus, so the probe is no guide to such a type.
-        const bool is_misled = !new_body_.empty() && next && !next->values.empty() && probe().edition == 0;
+        // A scene and a settings file write unknown data back. What any other type writes cannot be surplus.
+        const bool writes_back = probe().edition != 0 || saves_.role() == file_role::settings;
+        const bool is_misled = !writes_back && !new_body_.empty() && next && !next->values.empty();
         return is_misled ? worth::spare : worth::keep;
     }
 
