@@ -38,6 +38,7 @@ inline std::string_view member_of(std::string_view object, std::string_view key)
 
 #include <keepsake/detail/reflect/dotnet_name.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
+#include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/format/checksum.hpp>
 
 namespace keepsake::detail {
@@ -183,11 +184,16 @@ private:
         if (type.tag_key.empty()) {
             return each_member([&](std::string_view tag) { content(type, index_of(*type.names, tag)); });
         }
+        const std::string_view quoted = member_here(type.tag_key);
+        content(type, quoted.empty() ? type.own : index_of(*type.names, text_of(quoted)));
+    }
+
+    /// The text of a member of the object here, or nothing if it has no such member.
+    [[nodiscard]] std::string_view member_here(std::string_view key) const {
         for (json_items member(at_.rest()); member.next();) {
-            if (!equal_ignoring_case(member.key, type.tag_key)) continue;
-            return content(type, index_of(*type.names, text_of(member.value)));
+            if (equal_ignoring_case(member.key, key)) return member.value;
         }
-        content(type, type.own);
+        return {};
     }
 
     void content(const facts_table& variant, std::size_t index) {
