@@ -129,7 +129,7 @@ private:
     /// Says why a write has just failed, as far as the backend's quota and Steam's rules show it.
     KEEPSAKE_COLD error refused(const std::string& name, std::size_t size) {
         constexpr std::size_t most_for_steam = std::size_t{100} << 20U;
-        const error why = failed("write", name);
+        error why = failed("write", name);
         const bool is_steam = why.detail.find("SteamRemoteStorage()->FileWrite") != std::string::npos;
         if (is_steam && size > most_for_steam) {
             return {.code = errc::too_large, .detail = "Steam Cloud takes no file over 100 MiB", .file = name};
