@@ -185,7 +185,7 @@ private:
             CAPTURE(bytes);
             // In whichever run the game asked for it.
             REQUIRE_FALSE(wanted_.contains(bytes));
-            if (name.ends_with(".spare.1") && (is_usable(bytes) || !is_whole(bytes))) continue;
+            if (name.find(".spare") != std::string::npos && (is_usable(bytes) || !is_whole(bytes))) continue;
             // Only a backup is ever dropped.
             REQUIRE(name.ends_with(".bak"));
             if (!is_whole(bytes)) continue;

@@ -31,7 +31,7 @@ public:
     /// Plain files keep their slots' letters, so on some systems two names would be one file. This fails if `name` is
     /// another slot's file, and otherwise reserves it for this one. To be used inside `storage::exclusively`.
     [[nodiscard]] result<void> claim(const std::string& name) const {
-        return saves_.options().plain ? check(name, true) : result<void>();
+        return saves_.options().plain ? check_spelling(name, true) : result<void>();
     }
 
     /// As `claim`, for a file that is to be removed. It lists the folder only if another name may lead to that file.
@@ -39,7 +39,8 @@ public:
         if (!has_spellings(name)) return {};
         std::string other = name;
         for (char& c : other) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : ascii_lower(c);
-        return failed_with(saves_.files().read(other, 0, 0), errc::not_found) ? result<void>() : check(name, false);
+        return failed_with(saves_.files().read(other, 0, 0), errc::not_found) ? result<void>()
+                                                                              : check_spelling(name, false);
     }
 
     /// For a slot that has been removed. A spelling that stays does no harm, and goes when the next is added.
@@ -106,7 +107,7 @@ private:
         return found;
     }
 
-    [[nodiscard]] result<void> check(const std::string& name, bool is_to_be_written) const {
+    [[nodiscard]] result<void> check_spelling(const std::string& name, bool is_to_be_written) const {
         auto found = look();
         if (!found) return found.error();
         const auto is_alike = [&](const std::string& other) { return equal_ignoring_case(other, name); };
