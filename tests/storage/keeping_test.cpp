@@ -183,6 +183,18 @@ TEST_CASE("a save that could not be read for a moment outlasts the new game that
     }
 }
 
+TEST_CASE("a read that fails and then succeeds leaves nothing behind") {
+    const auto busy = std::make_shared<faulty_storage>();
+    ks::text_store store(busy);
+    for (const int amount : {1, 2}) REQUIRE(store.save_text(1, gold(amount)));
+    busy->is_held = [](std::string_view name) { return name == "1.sav"; };
+    CHECK(fails(store.load_text(1), errc::io));
+    busy->is_held = nullptr;
+    CHECK(text_in(store, 1) == gold(2));
+    for (const int amount : {3, 4}) CHECK(store.save_text(1, gold(amount)));
+    CHECK(files_in(*busy) == names{"1.sav", "1.sav.bak"});
+}
+
 TEST_CASE_FIXTURE(in_memory, "the last good file behind a damaged save outlasts the new game that follows") {
     for (const int amount : {1, 2}) REQUIRE(store.save_text(1, gold(amount)));
     cut(files, "1.sav");

@@ -22,6 +22,8 @@ enum class unread_as : char {
     behind = 'b',
     /// A load skipped some of its keys.
     skipped = 's',
+    /// The game asked for it, and it could not be read.
+    unreadable = 'u',
     /// The game asked for it, and did not get all that it holds.
     wanted = 'w',
 };
@@ -128,7 +130,8 @@ private:
             case load_state::broken: return add_last_good(saves, load, *saving);
             case load_state::refused:
             case load_state::unreadable:
-                note(unread_as::wanted, load.fingerprint, load.name);
+                note(state == load_state::refused ? unread_as::wanted : unread_as::unreadable, load.fingerprint,
+                     load.name);
                 for (const std::string& name : load.fallbacks) note(unread_as::behind, 0, name);
         }
     }
@@ -174,7 +177,7 @@ private:
             const std::string_view group = take_until(line, "/");
             // The name goes to the storage, so it must be one in this folder.
             const bool is_name = !line.empty() && line.find_first_of("/\\:") == std::string_view::npos;
-            if ((why != "b" && why != "s" && why != "w") || !fingerprint || !is_name) continue;
+            if ((why != "b" && why != "s" && why != "u" && why != "w") || !fingerprint || !is_name) continue;
             list.push_back({static_cast<unread_as>(why[0]), *fingerprint, std::string(group), std::string(line)});
         }
         return list;

@@ -36,7 +36,7 @@ public:
     [[nodiscard]] worth of(const std::string& name, const std::string& owner, const file_verdict& file) const {
         if (file.is_worthless()) return worth::nothing;
         const unread_as listed = unread_.find(name, file.fingerprint);
-        if (!file.fault || listed == unread_as::wanted) return worth::keep;
+        if (!file.fault || listed >= unread_as::unreadable) return worth::keep;
         if (!game_.is_proven && probe().type == nullptr) return worth::spare;
 
         const worth by_loads = listed == unread_as::skipped ? worth::keep : worth::nothing;
