@@ -11,6 +11,7 @@
 #include <keepsake/binary/calls.hpp>
 #include <keepsake/detail/binary/pack.hpp>
 #include <keepsake/detail/binary/unpack.hpp>
+#include <keepsake/detail/table/self_pointers.hpp>
 #include <keepsake/json.hpp>
 
 #if defined(KEEPSAKE_BODIES)
@@ -30,6 +31,7 @@ template <class T> result<void> binary_codec<T>::write(std::string& out, const T
 
 template <class T>
 result<void> binary_codec<T>::read(std::optional<T>& out, std::string_view bytes, const read_options& options) {
+    detail::note_self_pointers<T>();
     return detail::bin::unpack_document(detail::bin::root_of<T>, &out, bytes, options, {});
 }
 

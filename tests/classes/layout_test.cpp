@@ -73,6 +73,34 @@ struct Borrower {
     int hp = 1;
 };
 
+template <bool Whole> class Pack {
+public:
+    std::int64_t gold = 0;
+
+    [[nodiscard]] std::vector<int> items() const { return items_; }
+    void set_items(const std::vector<int>& items) { items_ = items; }
+
+private:
+    std::vector<int> items_;
+};
+
+template <bool Whole> struct Numbered {
+    Numbered() : id(1) {}
+    const std::int64_t id;
+    std::int64_t gold = 0;
+};
+
+/// What is behind its property is larger than the getter's value.
+class Boxed {
+public:
+    [[nodiscard]] int hp() const { return *hp_; }
+    void set_hp(int hp) { *hp_ = hp; }
+
+private:
+    friend keepsake::describe<Boxed>;
+    std::shared_ptr<int> hp_ = std::make_shared<int>(3);
+};
+
 struct Cache {
     Cache() : hp(1) {}
     int hp;
@@ -113,6 +141,25 @@ template <> struct keepsake::describe<layout_test::Branch> {
 template <> struct keepsake::describe<layout_test::Borrower> {
     static constexpr auto value = members(field<&layout_test::Borrower::hp>);
 };
+template <> struct keepsake::describe<layout_test::Pack<true>> {
+    using T = layout_test::Pack<true>;
+    static constexpr auto value = members(field<&T::gold>, property<&T::items, &T::set_items>("items"));
+};
+template <> struct keepsake::describe<layout_test::Pack<false>> {
+    using T = layout_test::Pack<false>;
+    static constexpr auto value = members(property<&T::items, &T::set_items>("items"));
+};
+template <> struct keepsake::describe<layout_test::Numbered<true>> {
+    using T = layout_test::Numbered<true>;
+    static constexpr auto value = members(field<&T::id>.skip(), field<&T::gold>);
+};
+template <> struct keepsake::describe<layout_test::Numbered<false>> {
+    static constexpr auto value = members(field<&layout_test::Numbered<false>::id>.skip());
+};
+template <> struct keepsake::describe<layout_test::Boxed> {
+    using T = layout_test::Boxed;
+    static constexpr auto value = members(property<&T::hp, &T::set_hp>("hp"), field<&T::hp_>.skip());
+};
 template <> struct keepsake::describe<layout_test::Cache> {
     static constexpr auto value = members(field<&layout_test::Cache::hp>).partial();
 };
@@ -138,6 +185,17 @@ TEST_CASE("a forgotten member shows beside bases, vtables and a property") {
     check_thing<Large, Drawn, Wide>();
     check_thing<Large, Left, Right>();
 }
+
+TEST_CASE("neither a getter that copies a list nor a const member hides a forgotten one") {
+    CHECK(*ks::to_json(Pack<true>()) == R"({"gold":0,"items":[]})");
+    CHECK(*ks::to_json(Numbered<true>()) == R"({"gold":0})");
+#if defined(KEEPSAKE_SEES_LAYOUT)
+    CHECK(ks::detail::layout_shows_forgotten<Pack<false>>());
+    CHECK(ks::detail::layout_shows_forgotten<Numbered<false>>());
+#endif
+}
+
+TEST_CASE("a large member behind a property is listed as skipped") { CHECK(*ks::to_json(Boxed()) == R"({"hp":3})"); }
 
 TEST_CASE("alignment, shared padding, a virtual base and a reference are no forgotten members") {
     std::string log;

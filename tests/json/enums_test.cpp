@@ -47,6 +47,9 @@ enum class Grouped : std::uint16_t { Junk, Sword = 1000, Spear, Mace = 1050, Hel
 enum class Bits : std::uint64_t { Low = 1, Middle = 1 << 9, High = std::uint64_t{1} << 63 };
 enum class Handle : std::uint32_t { None, Invalid = UINT32_MAX };
 enum class Modded { Junk, Rope };
+enum class Entity : std::uint32_t { None, Player, Invalid = UINT32_MAX };
+enum class Ranged : std::int32_t { Nobody = -2, Player };
+enum Lines { Lines720 = 720, Lines1440 = 1440 };
 
 struct OldRadio {
     Sfx sound = Sfx::Quiet;
@@ -67,6 +70,9 @@ template <> struct keepsake::describe<enums_test::Thing> {
 };
 template <> struct keepsake::describe<enums_test::Sfx> {
     static constexpr auto value = enumeration(enumerator<enums_test::Sfx::Boom>);
+};
+template <> struct keepsake::describe<enums_test::Ranged> {
+    static constexpr auto value = enumeration().range(-2, -1);
 };
 template <> struct keepsake::describe<enums_test::Modded> {
     static constexpr auto value = enumeration().open();
@@ -179,6 +185,19 @@ TEST_CASE("an id or an open enum keeps any number") {
     check_spelling(Modded::Rope, R"("Rope")");
     CHECK(*ks::from_json<Handle>(*ks::to_json(Handle{70'000})) == Handle{70'000});
     CHECK(*ks::from_binary<Handle>(*ks::to_binary(Handle{70'000})) == Handle{70'000});
+}
+
+TEST_CASE("an enum whose names are all near keeps a far number") {
+    const auto text = ks::to_json(std::vector{Entity::Player, Entity{127}, Entity{128}});
+    CHECK(*text == R"(["Player",127,128])");
+    CHECK(text.warnings().at(0).code == errc::unnamed_value);
+    CHECK(*ks::from_binary<Entity>(*ks::to_binary(Entity{500})) == Entity{500});
+    CHECK(*ks::to_json(Ranged{500}) == "500");
+}
+
+TEST_CASE("a far number fails the write if the enum has far names, or must have") {
+    CHECK(support::failure_of(ks::to_json(Grouped{7777})) == place(errc::unnamed_value, ""));
+    CHECK(support::failure_of(ks::to_json(Lines1440)) == place(errc::unnamed_value, ""));
 }
 
 TEST_CASE("a migration passes on a number that an old save has for a missed name") {

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -44,6 +45,25 @@ template <class Towns, class Cache> struct Indexed {
 
     void index() {}
 };
+/// Its `after_load` points a skipped member at the object itself.
+template <bool Vouches> class Level {
+public:
+    Level() = default;
+    Level(Level&& other) noexcept : towns(std::move(other.towns)) { link(); }
+
+    std::vector<Town> towns;
+    Level* self = nullptr;
+
+    void link() { self = this; }
+};
+/// Its pointer leads into the vector, though its type would let it lead to `capital`.
+struct Atlas {
+    Town capital;
+    std::vector<Town> towns;
+    Town* first = nullptr;
+
+    void link() { first = towns.data(); }
+};
 /// No save could hold it, but a result can.
 struct Handle {
     void* window = nullptr;
@@ -67,6 +87,19 @@ template <class Towns, class Cache> struct keepsake::describe<results_test::Inde
     using T = results_test::Indexed<Towns, Cache>;
     static constexpr auto value = record(field<&T::cache>.skip()).after_load(&T::index);
 };
+template <> struct keepsake::describe<results_test::Level<false>> {
+    using T = results_test::Level<false>;
+    static constexpr auto value = members(field<&T::towns>, field<&T::self>.skip()).after_load(&T::link);
+};
+template <> struct keepsake::describe<results_test::Level<true>> {
+    using T = results_test::Level<true>;
+    static constexpr auto value = members(field<&T::towns>, field<&T::self>.skip()).after_load(&T::link).safe_to_move();
+};
+template <> struct keepsake::describe<results_test::Atlas> {
+    using T = results_test::Atlas;
+    static void migrate(T& atlas) { atlas.link(); }
+    static constexpr auto value = record(field<&T::first>.skip()).safe_to_move().after_load(&migrate);
+};
 
 namespace results_test {
 
@@ -81,6 +114,12 @@ static_assert(can_move<Realm, Town, std::vector<Unit>, Holding<std::deque<Unit>>
                        std::unique_ptr<Unit>, Handle>);
 static_assert(cannot_move<Indexed<Town, const Town*>, Holding<Indexed<std::array<Town, 2>, std::map<int, Town*>>>>);
 static_assert(can_move<Indexed<std::vector<Town>, Town*>, Indexed<Town, Handle*>, Indexed<Town, int>>);
+static_assert(
+    cannot_move<Level<false>, Holding<Level<false>>, Indexed<int, int*>, Indexed<Holding<float>, const float*>,
+                Indexed<std::string, std::string*>, std::pair<Atlas, Town*>>);
+static_assert(can_move<Level<true>, Holding<Level<true>>, Atlas, std::vector<Level<false>>,
+                       Indexed<std::vector<int>, int*>, Indexed<std::string, const char*>, Indexed<int, void*>>);
+static_assert(!can_copy<Atlas>);
 static_assert(!can_copy<Realm> && !can_copy<Holding<std::map<int, Unit>>>);
 static_assert(can_copy<Holding<std::shared_ptr<Unit>>> && can_copy<std::vector<Town>> && can_copy<Handle>);
 
@@ -105,6 +144,13 @@ TEST_CASE_FIXTURE(with_store, "a root that points into itself is sound in its re
     Holding<Unit> live;
     REQUIRE(store.load_into(1, live));
     CHECK(live.held.target == &live.held);
+}
+
+TEST_CASE("a type that is safe to move leaves its result with its pointers") {
+    const auto level = *ks::from_json<Level<true>>("{}");
+    CHECK(level.self == &level);
+    const Atlas atlas = *ks::from_json<Atlas>(R"({"towns":[{}]})");
+    CHECK(atlas.first == &atlas.towns.at(0));
 }
 
 TEST_CASE_FIXTURE(with_store, "what a temporary result gives outlives it") {

@@ -1,10 +1,10 @@
 // A game in which one source file misses a description, and which therefore stops before `main`.
 #pragma once
 
-#include <csignal>
-#include <cstdlib>
 #include <string>
 #include <vector>
+
+#include "on_abort.hpp"
 
 struct Purse {
     int gold = 0;
@@ -14,6 +14,3 @@ struct Hero {
 };
 
 std::string save_elsewhere(const Hero& hero);
-
-/// CTest takes a signal for a failure, whatever was printed. Either file sets this before the other starts.
-inline const auto on_abort = std::signal(SIGABRT, [](int /*signal*/) { std::_Exit(1); });

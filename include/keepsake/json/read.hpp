@@ -8,6 +8,7 @@
 
 #include <keepsake/detail/json/predict/values.hpp>
 #include <keepsake/detail/json/reader/table.hpp>
+#include <keepsake/detail/table/self_pointers.hpp>
 #include <keepsake/json/calls.hpp>
 
 #if defined(KEEPSAKE_BODIES)
@@ -37,6 +38,7 @@ inline constexpr root_reader root_reader_of{&renew_root<T>,
 template <class T>
 result<void> json_codec<T>::read(std::optional<T>& out, std::string_view text, const read_options& options) {
     if constexpr (detail::has_pointers<detail::model_of<T>> || detail::features_of<detail::model_of<T>>.hooks) {
+        detail::note_self_pointers<T>();
         return detail::read_fully(detail::root_reader_of<T>, &out, text, options, {});
     } else {
         return detail::read_document(detail::root_reader_of<T>, &out, text, options);

@@ -85,6 +85,13 @@ struct record_marks {
     bool identity{};
     bool versioned{};
     bool partial{};
+    bool safe_to_move{};
+
+    [[nodiscard]] constexpr record_marks with(bool record_marks::* mark) const {
+        record_marks copy = *this;
+        copy.*mark = true;
+        return copy;
+    }
 };
 
 template <bool FullList, class Make, class Hook, class... Fields> struct record_description {
@@ -114,13 +121,20 @@ template <bool FullList, class Make, class Hook, class... Fields> struct record_
 
     /// Shared, weak and raw pointers to this type and its subclasses keep their sharing.
     [[nodiscard]] constexpr record_description identity() const {
-        return {fields, make, hook, {true, marks.versioned, marks.partial}};
+        return {fields, make, hook, marks.with(&record_marks::identity)};
     }
 
     /// For `members`: those that are not listed are left out on purpose.
     [[nodiscard]] constexpr record_description partial() const {
         static_assert(FullList, "keepsake: .partial() is for members(...); record(...) leaves one out with .skip()");
-        return {fields, make, hook, {marks.identity, marks.versioned, true}};
+        return {fields, make, hook, marks.with(&record_marks::partial)};
+    }
+
+    /// A promise that the raw pointers in this type stay valid when it is moved, so that it may leave a `result`: its
+    /// constructors and assignments set them again, or they lead only to what keeps its address. Unless the type is an
+    /// aggregate, the promise covers copies too.
+    [[nodiscard]] constexpr record_description safe_to_move() const {
+        return {fields, make, hook, marks.with(&record_marks::safe_to_move)};
     }
 
     /// Each object holds the type's version under `key`, and is migrated wherever it is nested. One without the key is
@@ -133,7 +147,7 @@ template <bool FullList, class Make, class Hook, class... Fields> struct record_
                 keepsake_a_version_key_takes_no_quote_backslash_or_control_character();
         }
         const version_mark mark{.names = {key}, .unmarked = unmarked};
-        return {std::tuple_cat(std::tuple(mark), fields), make, hook, {marks.identity, true, marks.partial}};
+        return {std::tuple_cat(std::tuple(mark), fields), make, hook, marks.with(&record_marks::versioned)};
     }
 };
 

@@ -24,7 +24,7 @@ inline enum_table enum_table_for(const node& type) {
                                  .low = INT_MIN,
                                  .high = INT_MAX};
     const auto min = static_cast<std::int64_t>(is_signed(type.base()) ? ~std::uint64_t{} << (8 * type.size - 1) : 0);
-    return {{type.count(), type.names, no_buckets}, type.numbers, settings, true, min, 0};
+    return {{type.count(), type.names, no_buckets}, type.numbers, settings, true, false, min, 0};
 }
 
 /// `bytes` are the whole of a value that has been checked.

@@ -34,13 +34,12 @@ struct version_names {
         P::version_number; P::verison; P::verion; P::vesion; P::verson; P::versoin; P::vresion; };
 };
 struct migrations_names {
-    enum : char { migrations, Migrations, MIGRATIONS, migration, Migration, migrations_, _migrations, kMigrations,
-                  k_migrations, s_migrations, m_migrations, migrate, migration_steps, upgrades, migratons, migraitons,
-                  migartions, migrtions };
+    enum : char { migrations, Migrations, MIGRATIONS, migrations_, _migrations, kMigrations, k_migrations, s_migrations,
+                  m_migrations, migration_steps, migratons, migraitons, migartions, migrtions };
     template <class P> static constexpr bool all_found = requires {
-        P::migrations; P::Migrations; P::MIGRATIONS; P::migration; P::Migration; P::migrations_; P::_migrations;
-        P::kMigrations; P::k_migrations; P::s_migrations; P::m_migrations; P::migrate; P::migration_steps;
-        P::upgrades; P::migratons; P::migraitons; P::migartions; P::migrtions; };
+        P::migrations; P::Migrations; P::MIGRATIONS; P::migrations_; P::_migrations; P::kMigrations; P::k_migrations;
+        P::s_migrations; P::m_migrations; P::migration_steps; P::migratons; P::migraitons; P::migartions;
+        P::migrtions; };
 };
 struct version_key_names {
     enum : char { version_key, Version_key, Version_Key, VERSION_KEY, versionKey, VersionKey, versionkey, version_keys };
@@ -53,6 +52,19 @@ struct value_names {
     template <class P> static constexpr bool all_found = requires {
         P::value; P::Value; P::values; P::Values; };
 };
+
+template <class Member>
+concept chain_type = is_chain<std::remove_const_t<Member>>;
+
+/// These names may as well be those of a helper, so they count only if the member is a chain.
+template <class D>
+concept has_chain_by_another_name =
+    chain_type<decltype(D::migration)> || chain_type<decltype(D::Migration)> || chain_type<decltype(D::migrate)> ||
+    chain_type<decltype(D::migrators)> || chain_type<decltype(D::steps)> || chain_type<decltype(D::Steps)> ||
+    chain_type<decltype(D::kSteps)> || chain_type<decltype(D::chain)> || chain_type<decltype(D::upgrade)> ||
+    chain_type<decltype(D::upgrades)> || chain_type<decltype(D::Upgrades)> || chain_type<decltype(D::updates)> ||
+    chain_type<decltype(D::changes)> || chain_type<decltype(D::conversions)> || chain_type<decltype(D::converters)> ||
+    chain_type<decltype(D::history)> || chain_type<decltype(D::revisions)> || chain_type<decltype(D::patches)>;
 // clang-format on
 
 template <class Description, class Names> struct beside : Description, Names {};
@@ -66,7 +78,8 @@ concept has_description = !requires { typename describe<T>::unspecialized; };
 
 template <class T> constexpr bool check_members_of_description() {
     constexpr bool version = versioned<T> || !uses_one_of<T, version_names>;
-    constexpr bool migrations = declares_migrations<T> || !uses_one_of<T, migrations_names>;
+    constexpr bool migrations =
+        declares_migrations<T> || !(uses_one_of<T, migrations_names> || has_chain_by_another_name<describe<T>>);
     constexpr bool key = declares_version_key<T> || !uses_one_of<T, version_key_names>;
     constexpr bool value = described<T> || !uses_one_of<T, value_names>;
     // Only the first fault is told, as the others may follow from it.

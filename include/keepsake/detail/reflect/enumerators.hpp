@@ -22,6 +22,7 @@ struct enum_table {
     std::span<const std::uint64_t> values;  ///< In the order of the names, which is ascending as unsigned.
     enum_settings settings;                 ///< `low` and `high` are the main range that was scanned.
     bool complete;                          ///< Every value was tried, or the description states the range.
+    bool has_far_names;                     ///< Something shows that the search may have missed a name.
     std::int64_t min;                       ///< Of the underlying type.
     std::uint64_t max;
 
@@ -54,13 +55,6 @@ struct enum_table {
     [[nodiscard]] constexpr bool may_have_missed(std::uint64_t bits) const {
         const auto number = static_cast<std::int64_t>(bits);
         return number < settings.low || number > settings.high;
-    }
-
-    /// An enum that names only "none", as 0 or as all ones, is a type for ids.
-    [[nodiscard]] constexpr bool seems_an_id() const {
-        std::size_t others = 0;
-        for (const std::uint64_t value : values) others += value != 0 && value != max && value != ~std::uint64_t{};
-        return others == 0;
     }
 
     /// Whether most names are of single bits, and this value is some of those together.
@@ -193,41 +187,59 @@ template <class E> class enumerators_of {
         return out;
     }
 
+    /// Whether an enumerator that was not found has a value from `Low` to `High`.
+    template <std::int64_t Low, std::int64_t High> static constexpr bool has_missed_name() {
+        constexpr value_range range = range_within<E>(Low, High);
+        for (const E one : enumerators_in<E, range.low, range.high>) {
+            const std::uint64_t bits = enum_bits(one);
+            std::uint64_t covered = 0;
+            bool is_found = false;
+            for (std::size_t i = 0; i != found.size; ++i) {
+                is_found = is_found || found.values[i] == bits;
+                if ((found.values[i] & bits) == found.values[i]) covered |= found.values[i];
+            }
+            if (settings.flags ? covered != bits : !is_found) return true;
+        }
+        return false;
+    }
+
+    /// An enum that shows no such sign may be a type for ids, whose numbers come from the player's game. So a name for
+    /// all ones, which means "none", is no sign. Nor is having no name at all, if the enum's type is fixed.
+    static constexpr bool has_far_names() {
+        for (std::size_t i = 0; i != found.size; ++i) {
+            const std::uint64_t bits = found.values[i];
+            const bool is_near = bits < 128 || (min < 0 && bits >= std::uint64_t{} - 128);
+            if (!is_near && bits != max) return true;
+        }
+        return (found.size == 0 && !requires { E{underlying{}}; }) || outgrows_range();
+    }
+
 public:
     static constexpr auto names() { return rename(description); }
+
+    /// A `.range()` is a promise that nothing keeps, so look a little way past each end of it.
+    static constexpr bool outgrows_range() {
+        constexpr std::int64_t margin = 128;
+        if constexpr (settings.has_range) {
+            return has_missed_name<settings.low - margin, std::int64_t{settings.low} - 1>() ||
+                   has_missed_name<std::int64_t{settings.high} + 1, settings.high + margin>();
+        } else {
+            return false;
+        }
+    }
 
     static constexpr enum_table table() {
         return {names_of<enumerators_of>::table,
                 std::span<const std::uint64_t>(found.values).first(found.size),
                 settings,
                 is_complete,
+                has_far_names(),
                 min,
                 max};
     }
 };
 
 template <class E> inline constexpr enum_table enum_table_of = enumerators_of<E>::table();
-
-/// Whether an enumerator that the enum's table lacks has a value from `Low` to `High`.
-template <class E, std::int64_t Low, std::int64_t High> constexpr bool has_missed_name() {
-    constexpr value_range range = range_within<E>(Low, High);
-    for (const E found : enumerators_in<E, range.low, range.high>) {
-        if (!enum_table_of<E>.knows(enum_bits(found))) return true;
-    }
-    return false;
-}
-
-/// A `.range()` is a promise that nothing keeps, so look a little way past each end of it.
-template <class E> constexpr bool outgrows_range() {
-    constexpr enum_settings declared = enum_table_of<E>.settings;
-    constexpr std::int64_t margin = 128;
-    if constexpr (declared.has_range) {
-        return has_missed_name<E, declared.low - margin, std::int64_t{declared.low} - 1>() ||
-               has_missed_name<E, std::int64_t{declared.high} + 1, declared.high + margin>();
-    } else {
-        return false;
-    }
-}
 
 // An enum with no fixed underlying type may hold bits that it would be undefined to load as the enum, so both
 // directions go through memory.

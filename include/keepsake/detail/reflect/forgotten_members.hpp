@@ -12,7 +12,6 @@
 #include <keepsake/detail/reflect/class_layout.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/mixed_members.hpp>
-#include <keepsake/detail/reflect/standard_types.hpp>
 
 // A member that `members(...)` forgets leaves a gap between those that it lists. A gap proves one only if nothing else
 // can explain it: padding, an `alignas` on the next member, a vtable pointer, a reference, or what is behind a
@@ -39,23 +38,34 @@ constexpr std::size_t words_shown(std::size_t end, std::size_t next, std::size_t
     return last > first ? last - first + 1 : 1;
 }
 
-/// A number may be kept in a wider one, a view in a string, and a container that is built for the caller in another.
+/// A number may be kept in a wider one, and a view in a string.
 template <class Given> constexpr std::size_t words_behind_getter() {
     using T = std::remove_cvref_t<Given>;
     if constexpr (std::is_same_v<T, std::string_view>) {
         return words_for(sizeof(std::string), alignof(std::string));
     } else if constexpr (!std::is_reference_v<Given> && std::is_scalar_v<T>) {
         return words_for(sizeof(double), alignof(double));
-    } else if constexpr (!std::is_reference_v<Given> && container<T>) {
-        return (std::max)(words_for(sizeof(T), alignof(T)), std::size_t{10});
     } else {
         return words_for(sizeof(T), alignof(T));
     }
 }
 
-/// No member pointer can name a reference. A class that has one cannot be assigned, and is taken to have up to two.
-template <class T> constexpr std::size_t words_for_references() {
+/// Whether the entry names a member that is const, or has such a part.
+template <class Entry> constexpr bool prevents_assignment() {
+    if constexpr (names_member<Entry>) {
+        using member = std::remove_all_extents_t<member_type_of<Entry::pointer>>;
+        return std::is_const_v<member> || (std::is_move_constructible_v<member> && !std::is_move_assignable_v<member>);
+    } else {
+        return false;
+    }
+}
+
+/// No member pointer can name a reference. A class that has one cannot be assigned, so it is taken to have up to two,
+/// unless a listed member is reason enough for that.
+template <class T, class... Entries> constexpr std::size_t words_for_references() {
     if constexpr (std::is_move_assignable_v<T>) {
+        return 0;
+    } else if constexpr ((prevents_assignment<Entries>() || ...)) {
         return 0;
     } else {
         return std::is_move_constructible_v<T> || !std::is_default_constructible_v<T> ? 2 : 0;
@@ -146,7 +156,7 @@ template <class T, class... Entries> constexpr gap_survey survey(type_list<Entri
     // The last part stands for the end of the object.
     const std::array parts{explain<T>(static_cast<const Entries*>(nullptr))..., explained_part{sizeof(T), 1}};
     gap_survey all = survey_gaps(parts, alignof(T), has_vtable<T>());
-    all.words_explained += words_for_references<T>();
+    all.words_explained += words_for_references<T, Entries...>();
     if constexpr (requires(T& object) { object.weak_from_this(); })
         all.words_explained += words_for(sizeof(std::weak_ptr<T>), word_size);
     return all;

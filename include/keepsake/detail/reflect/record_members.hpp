@@ -44,7 +44,7 @@ template <class T, class... Fields> constexpr bool forgets_member() {
 template <class T, class... Fields> constexpr auto check_list() {
     static_assert(!forgets_member<T, Fields...>(),
                   "keepsake: members(...) leaves out a member of this class or its base; list it, with .skip() if it "
-                  "is not saved, or write members(...).partial()");
+                  "is not saved or a property saves it, or write members(...).partial(), as for a reference");
 }
 
 template <class T, bool FullList, class... Fields>

@@ -22,14 +22,19 @@ struct description_sightings {
 
 template <class T> inline constinit description_sightings sightings_of{};
 
-/// `seen` is null for a file that has no description.
-KEEPSAKE_COLD inline bool note_sighting(description_sightings& all, const char* seen) noexcept {
+/// `seen` is null for a file that has no description. Returns the type's name once two files differ, and else "".
+KEEPSAKE_COLD inline std::string_view add_sighting(description_sightings& all, const char* seen) noexcept {
     if (seen != nullptr) all.seen = seen;
     all.missed = all.missed || seen == nullptr;
-    if (all.seen == nullptr || !all.missed) return true;
-    std::string_view name = all.seen;
-    if (const auto start = name.find("T = "); start != std::string_view::npos)
-        name = name.substr(start + 4, name.size() - start - 5);
+    if (all.seen == nullptr || !all.missed) return {};
+    const std::string_view name = all.seen;
+    const auto start = name.find("T = ");
+    return start == std::string_view::npos ? name : name.substr(start + 4, name.size() - start - 5);
+}
+
+KEEPSAKE_COLD inline bool note_sighting(description_sightings& all, const char* seen) noexcept {
+    const std::string_view name = add_sighting(all, seen);
+    if (name.empty()) return true;
     abort_with(concat({"one source file sees describe<", name,
                        "> and another does not, so they would save it differently; put the description in the header "
                        "that defines the type"}));

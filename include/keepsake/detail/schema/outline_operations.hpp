@@ -100,7 +100,7 @@ struct outline_operations {
             has.target = type_id_of<pointee_of<T>>();
             has.is_weak = is_instance<T, std::weak_ptr>;
         } else if constexpr (Model::kind == shape::enumeration) {
-            has.outgrows_its_range = outgrows_range<T>();
+            has.outgrows_its_range = enumerators_of<T>::outgrows_range();
         } else if constexpr (Model::kind == shape::adapted && described<T>) {
             if constexpr (std::same_as<Model, model_of<T>>) has.template find_measure<T>();
         }

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include <keepsake/core/result.hpp>
+#include <keepsake/detail/reflect/seen_alike.hpp>
 #include <keepsake/detail/table/features.hpp>
 
 // A load sets raw pointers to where their objects are at that moment, and so may an `after_load`. A move or a copy of
@@ -40,7 +41,7 @@ template <class Model> constexpr fate fate_of_parts(fate whole) {
     }
 }
 
-/// The class that a raw pointer leads to, or those in a container do. Otherwise void.
+/// The type that a raw pointer leads to, or those in a container do. Otherwise void.
 template <class T> constexpr auto raw_target_of() {
     if constexpr (std::is_pointer_v<T>) {
         return std::type_identity<std::remove_cv_t<std::remove_pointer_t<T>>>{};
@@ -53,11 +54,12 @@ template <class T> constexpr auto raw_target_of() {
     }
 }
 
-/// It has an `after_load`, and no move constructor of its own that might set the same pointers again.
-template <class T>
-concept may_link_itself = has_hook<T> && (std::is_aggregate_v<T> || std::is_trivially_move_constructible_v<T>);
+/// Whether its description vouches for its pointers. An aggregate has no constructor that could mend those of a copy.
+template <class T, fate Fate>
+concept keeps_pointers_valid =
+    described_record<T> && describe<T>::value.marks.safe_to_move && (Fate != fate::copied || !std::is_aggregate_v<T>);
 
-/// The classes of the objects that change their address, and those that some pointers lead to.
+/// The types of the objects that change their address, and those that some pointers lead to.
 struct pointer_census {
     feature_search leaving;
     feature_search targets;
@@ -86,36 +88,49 @@ struct self_pointer_search {
     /// An object that `.otherwise` keeps may point to anything.
     bool any_target = false;
 
-    template <class Model, fate Fate, bool InHook> constexpr void add() {
-        using T = typename Model::type;
-        if (!visited.is_new(&model_mark<std::pair<Model, std::integral_constant<fate, Fate>>>, InHook)) return;
-        constexpr bool in_hook = InHook || (Model::kind == shape::record && may_link_itself<T>);
-        if constexpr (Model::kind == shape::record) {
+    /// `InHook` holds inside a type with an `after_load`, and `Vouched` inside one that is `.safe_to_move()`.
+    template <class Model, fate Fate, bool InHook, bool Vouched> constexpr void add() {
+        using T = std::remove_cv_t<typename Model::type>;
+        using key = std::tuple<Model, std::integral_constant<fate, Fate>, std::bool_constant<Vouched>>;
+        if (!visited.is_new(&model_mark<key>, InHook)) return;
+        constexpr bool is_record = Model::kind == shape::record;
+        constexpr bool in_hook = InHook || (is_record && has_hook<T>);
+        constexpr bool vouched = Vouched || (is_record && keeps_pointers_valid<T, Fate>);
+        if constexpr (is_record) {
             if constexpr (has_identity<T> && Fate != fate::stays) saved.add_leaving(lineage<T>{});
             if constexpr (in_hook && Fate != fate::stays) rebuilt.add_leaving(lineage<T>{});
-            if constexpr (in_hook && described_record<T>) add_lists(lineage<T>{});
-        } else if constexpr (Model::kind == shape::reference) {
-            saved.add_target<T>();
+            if constexpr (in_hook && !vouched) add_lists<Fate>(lineage<T>{});
+        } else {
+            if constexpr (in_hook && Fate != fate::stays) rebuilt.add_leaving(type_list<T>{});
+            if constexpr (Model::kind == shape::reference && !vouched) saved.add_target<T>();
         }
-        any_target = any_target || keeps_unknown_tags<Model>;
-        add_parts<fate_of_parts<Model>(Fate), in_hook>(parts_of<Model>());
+        any_target = any_target || (keeps_unknown_tags<Model> && !vouched);
+        add_parts<fate_of_parts<Model>(Fate), in_hook, vouched>(parts_of<Model>());
     }
 
-    template <fate Fate, bool InHook, class... Parts> constexpr void add_parts(type_list<Parts...> /*parts*/) {
-        (add<Parts, Fate, InHook>(), ...);
+    template <fate Fate, bool InHook, bool Vouched, class... Parts>
+    constexpr void add_parts(type_list<Parts...> /*parts*/) {
+        (add<Parts, Fate, InHook, Vouched>(), ...);
     }
 
-    template <class... Classes> constexpr void add_lists(type_list<Classes...> /*lineage*/) {
-        (add_list<Classes>(), ...);
+    template <fate Fate, class... Classes> constexpr void add_lists(type_list<Classes...> /*lineage*/) {
+        (add_list<Classes, Fate>(), ...);
     }
 
-    template <class T> constexpr void add_list() {
-        if constexpr (described_record<T>)
-            std::apply([this](const auto&... entries) { (this->add_entry(entries), ...); }, describe<T>::value.fields);
+    template <class T, fate Fate> constexpr void add_list() {
+        if constexpr (described_record<T> && !keeps_pointers_valid<T, Fate>) {
+            std::apply([this](const auto&... entries) { (this->add_entry<Fate>(entries), ...); },
+                       describe<T>::value.fields);
+        }
     }
 
-    template <class Entry> constexpr void add_entry(const Entry& /*entry*/) {
-        if constexpr (names_member<Entry>) rebuilt.add_target<std::remove_cv_t<member_type_of<Entry::pointer>>>();
+    /// A skipped member has no model, but it may hold a pointer or be pointed to.
+    template <fate Fate, class Entry> constexpr void add_entry(const Entry& /*entry*/) {
+        if constexpr (names_member<Entry>) {
+            using member = std::remove_cv_t<std::remove_all_extents_t<member_type_of<Entry::pointer>>>;
+            rebuilt.add_target<member>();
+            if constexpr (Fate != fate::stays) rebuilt.add_leaving(type_list<member>{});
+        }
     }
 
     constexpr bool found() {
@@ -126,7 +141,7 @@ struct self_pointer_search {
 template <class T, fate Fate>
 inline constexpr bool leaves_pointers_behind = [] {
     self_pointer_search search;
-    search.add<model_of<T>, Fate, false>();
+    search.add<model_of<T>, Fate, false, false>();
     return search.found();
 }();
 
@@ -188,10 +203,36 @@ template <class T, bool Copies = false> constexpr bool points_into_itself() {
     }
 }
 
+// A source file that misses a description cannot see these pointers. So it notes that a type leaves its result, the
+// file that reads the type notes that it must not, and a program that has both stops before `main`.
+
+KEEPSAKE_COLD inline bool note_departure(description_sightings& all, const char* must_stay) noexcept {
+    const std::string_view name = add_sighting(all, must_stay);
+    if (name.empty()) return true;
+    abort_with(concat({"the pointers of ", name,
+                       " can lead into it, but a source file that misses a describe<T> takes it out of its result; put "
+                       "each description in the header that defines its type"}));
+}
+
+template <class T, bool Copies>
+inline const bool leaves_its_result = note_departure(sightings_of<departure<T, Copies>>, nullptr);
+template <class T, bool Copies>
+inline const bool stays_in_its_result = note_departure(sightings_of<departure<T, Copies>>, spelling::of<T>());
+
+/// For the reader of a root. Compiling this is enough.
+template <class T> void note_self_pointers() noexcept {
+    if constexpr (features_of<model_of<T>>.objects || features_of<model_of<T>>.hooks) {
+        if constexpr (points_into_itself<T, false>()) static_cast<void>(&stays_in_its_result<T, false>);
+        if constexpr (points_into_itself<T, true>()) static_cast<void>(&stays_in_its_result<T, true>);
+    }
+}
+
 template <class T, bool Copies> void check_departure(departure<T, Copies>* /*probe*/) noexcept {
     static_assert(!points_into_itself<T, Copies>(),
-                  "keepsake: this type's pointers can lead into it, and would dangle if it left its result; read it "
-                  "with load_into or from_json_into, or keep the result in a variable and use the value there");
+                  "keepsake: this type's pointers can lead into it, and would dangle if it left its result, also by "
+                  "std::move; read it into its final place with load_into or from_json_into, or describe it as "
+                  ".safe_to_move() if its pointers do survive a move");
+    if constexpr (std::is_class_v<T> && !string_like<T>) static_cast<void>(&leaves_its_result<T, Copies>);
 }
 
 }  // namespace keepsake::detail
