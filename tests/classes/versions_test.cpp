@@ -67,8 +67,27 @@ void light(ks::value& lamp) {
     lamp.as_object()->erase("oil");
 }
 
+struct Gem {
+    int carats = 0;
+};
+struct Crown {
+    std::vector<std::shared_ptr<Gem>> gems;
+};
+/// It overlooks that an element may be a reference.
+void recut(ks::value& crown) {
+    for (ks::value& gem : *crown["gems"].as_array()) gem["carats"] = 5;
+}
+
 }  // namespace versions_test
 
+template <> struct keepsake::describe<versions_test::Gem> {
+    static constexpr auto value = record().identity();
+};
+template <> struct keepsake::describe<versions_test::Crown> {
+    static constexpr auto value = record().versioned();
+    static constexpr int version = 2;
+    static constexpr auto migrations = migration_chain(from_version<1>(versions_test::recut));
+};
 template <> struct keepsake::describe<versions_test::Coin> {
     static constexpr auto value = record(field<&versions_test::Coin::pence>.name("p")).versioned();
     static constexpr int version = 3;
@@ -143,6 +162,12 @@ TEST_CASE("a base's migration reaches every subclass, at any depth, and pointers
         *ks::to_json(*read) ==
         R"([{"$id":"1","$type":"box","$version":2,"grams":2000,"near":{"$ref":"2"},"inside":[)"
         R"({"$id":"2","$type":"lamp","$lamp":2,"$version":2,"grams":1000,"near":{"$ref":"1"},"lit":true}]},{"$ref":"2"}])");
+}
+
+TEST_CASE("a step that edits a reference as if it were the object fails the load") {
+    CHECK(ks::from_json<Crown>(R"({"gems":[{"$id":"1"}]})")->gems.at(0)->carats == 5);
+    CHECK(failure_of(ks::from_json<Crown>(R"({"gems":[{"$id":"1"},{"$ref":"1"}]})")) ==
+          place(errc::type_mismatch, "/gems/1"));
 }
 
 TEST_CASE("a versioned root is migrated once, and one without a mark has its header's version") {

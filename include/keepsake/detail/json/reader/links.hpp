@@ -71,6 +71,9 @@ public:
                        ? (r.at += 5, true)
                        : r.skip_value();
         }
+        // A migration that takes a reference for its object adds keys to it. Reading those would make a second object.
+        if (!has_id && r.peek(object) == '{' && r.member_of(object, "$ref") != nullptr)
+            return r.mismatch(R"(a reference with no other key, as in {"$ref":"1"})");
         return can.share != nullptr ? read_owned(type, out) : r.mismatch(R"(null or a reference, as in {"$ref":"1"})");
     }
 
