@@ -105,8 +105,10 @@ template <class T, class Owner> constexpr const void* mark_if_virtual() {
 
 template <class T, class Entry> constexpr explained_part explain(const Entry* /*entry*/) {
     if constexpr (names_member<Entry>) {
-        return {offset_in<T>(__builtin_addressof(fake_object<object_over_bytes<T>>().object.*Entry::pointer)),
-                sizeof(member_type_of<Entry::pointer>), 0, mark_if_virtual<T, owner_of<Entry::pointer>>()};
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the member may well be a pointer.
+        constexpr std::size_t size = sizeof(member_type_of<Entry::pointer>);
+        return {offset_in<T>(__builtin_addressof(fake_object<object_over_bytes<T>>().object.*Entry::pointer)), size, 0,
+                mark_if_virtual<T, owner_of<Entry::pointer>>()};
     } else if constexpr (requires(const T& owner) { call_on(Entry::pointer.get, owner); }) {
         return {.words = words_behind_getter<decltype(call_on(Entry::pointer.get, std::declval<const T&>()))>()};
     } else {
