@@ -19,6 +19,12 @@ static bool with_local(const ks::context& others) {
     ks::context with = others;
     with.add(one);
     with.add(many);
+    // It has no assignment, so Clang shows that it is local only with RTTI.
+    struct fixed {
+        const int number = 0;
+    };
+    const fixed other;
+    if (ks::detail::has_rtti) with.add(other);
     REQUIRE(with.find<local>() == &one);
     return mod::finds_local(with);
 }

@@ -8,7 +8,10 @@ struct secret {};
 
 static bool with_local(const keepsake::context& with) {
     struct local {};
-    return with.find<local>() != nullptr || with.find<std::vector<local>>() != nullptr;
+    struct fixed {
+        const int number = 0;
+    };
+    return with.find<fixed>() != nullptr || with.find<local>() != nullptr || with.find<std::vector<local>>() != nullptr;
 }
 
 namespace mod {

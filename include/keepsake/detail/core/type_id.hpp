@@ -4,11 +4,13 @@
 #include <initializer_list>
 #include <string_view>
 #include <type_traits>
+#include <typeinfo>
 
 #include <keepsake/detail/core/compiler.hpp>
 
-// A type's identity, without RTTI. Within one binary it is the address of a variable, which the linker makes unique. A
-// DLL or a library with hidden visibility has its own copy of that variable, so between binaries it is the type's name.
+// A type's identity, which needs no RTTI. Within one binary it is the address of a variable, which the linker makes
+// unique. A DLL or a library with hidden visibility has its own copy of that variable, so between binaries it is the
+// type's name.
 
 namespace keepsake::detail {
 
@@ -56,14 +58,23 @@ inline constexpr bool is_local_class<Template<Arguments...>> = (is_local_class<A
 #endif
 inline char this_binary{};
 
+/// With RTTI, the mangled name shows the function of any local type, which Clang's spelling leaves out.
+#if defined(__clang__) && defined(KEEPSAKE_RTTI) && !defined(_MSC_VER)
+template <class T> inline constexpr const std::type_info* pointer_type = &typeid(T*);
+#else
+template <class T> inline constexpr const std::type_info* pointer_type = nullptr;
+#endif
+
 struct type_record {
     const char* binary;
     const char* signature;
     bool is_local;
+    const std::type_info* pointer;
 };
 
 /// Not const, so that a linker cannot fold two of them.
-template <class T> inline constinit type_record type_key{&this_binary, spelling::of<T>(), is_local_class<T>};
+template <class T>
+inline constinit type_record type_key{&this_binary, spelling::of<T>(), is_local_class<T>, pointer_type<T>};
 
 /// Equal for one type, also when two binaries made them. The type may be incomplete.
 class type_id {
@@ -84,6 +95,10 @@ private:
             const std::size_t start = text.find("T = ");
             return start == std::string_view::npos ? text : text.substr(start);
         };
+        if (a.pointer != nullptr && b.pointer != nullptr) {
+            const std::string_view mangled = a.pointer->name();
+            if (mangled.starts_with("PZ") || mangled != b.pointer->name()) return false;
+        }
         const std::string_view name = name_in(a.signature);
         return !a.is_local && !b.is_local && name == name_in(b.signature) && !is_private_spelling(name);
     }
