@@ -73,6 +73,30 @@ TEST_CASE("objects that capture functions make are not taken for one, though the
     CHECK(complaints(world.capture()).empty());
 }
 
+TEST_CASE_FIXTURE(party, "each fix that is named for an object taken from an unloaded one works") {
+    second = {};
+    b = *world.add("b", {{"Member", second}});
+    const auto hand_over_late = [&] {
+        REQUIRE(a.unload());
+        second = std::exchange(first, {});
+        CHECK(complaints(world.capture()).find("before unload(), or give this component a copy, or forget()") !=
+              std::string::npos);
+    };
+    SUBCASE("before unload") {
+        second = std::exchange(first, {});
+        REQUIRE(a.unload());
+    }
+    SUBCASE("a copy") {
+        hand_over_late();
+        second = {std::make_shared<purse>(*money), nullptr};
+    }
+    SUBCASE("forget") {
+        hand_over_late();
+        world.forget("a");
+    }
+    CHECK(complaints(world.capture()).empty());
+}
+
 TEST_CASE_FIXTURE(party, "an object that an unloaded component shares is not split either") {
     b = *world.add("b", {{"Member", second}});
     REQUIRE(a.unload());

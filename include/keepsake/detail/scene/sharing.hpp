@@ -40,11 +40,15 @@ public:
         entry& known = met_.try_emplace(address, met).first->second;
         if (known.is_shared && known.owner.expired()) known = met;
         if (known.holder != current_ && (known.is_shared || met.is_shared))
-            return refuse(w, p, known.holder.object->id);
+            return refuse(w, p, "a component of ", known.holder.object->id,
+                          "save it in one component, and refer to it from the others with an object_ref");
 
         const auto kept = unloaded_.find(address);
         if (kept == unloaded_.end() || !kept->second.still_counts()) return;
-        if (const auto id = kept->second.holder.lock(); *id != current_.object->id) refuse(w, p, *id);
+        if (const auto id = kept->second.holder.lock(); *id != current_.object->id) {
+            refuse(w, p, "the kept data of ", *id,
+                   "take it from that object before unload(), or give this component a copy, or forget() that id");
+        }
     }
 
     /// Adds the shared objects that were met to `out`, for as long as what this returns lives.
@@ -73,12 +77,11 @@ private:
         bool is_shared;
     };
 
-    KEEPSAKE_COLD void refuse(writer& w, const char* p, std::string_view other) {
+    KEEPSAKE_COLD void refuse(writer& w, const char* p, std::string_view part, std::string_view other,
+                              std::string_view fix) {
         has_refused_ = true;
         w.fail(p, errc::lossy_value,
-               concat({"a component of ", in_quotes(other),
-                       " holds this object too, and each would load its own; save it in one component, and refer to "
-                       "it from the others with an object_ref"}));
+               concat({part, in_quotes(other), " holds this object too, and each would load its own; ", fix}));
     }
 
     const unloaded_shares& unloaded_;
