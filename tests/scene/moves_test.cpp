@@ -1,7 +1,9 @@
-// Components that move with their handle are noticed, and handles that move alone are left in peace.
+// A handle that may have moved with its components stops saves, and one that is known to move alone does not.
 #include <algorithm>
 #include <array>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,6 +32,11 @@ struct far_apart {
     ks::saveable handle;
 };
 
+struct optional_handle {
+    health life;
+    std::optional<ks::saveable> handle;
+};
+
 struct self_registering {
     self_registering(ks::scene& world, const std::string& id) : handle(*world.add(id, {{"Health", life}})) {}
     health life;
@@ -45,28 +52,32 @@ bool refuses(ks::scene& world) {
     return !saved && saved.error().detail.find("has moved") != std::string::npos && !world.restore(body_with("{}"));
 }
 
-TEST_CASE_TEMPLATE("with no owner, a vector that moves its objects is noticed", T, state_first, handle_first,
-                   far_apart) {
+TEST_CASE_TEMPLATE("with no owner, every move of an object is noticed", T, state_first, handle_first, far_apart,
+                   optional_handle) {
     ks::scene world;
-    std::vector<T> all(3);
-    for (int i = 0; T & one : all) enter(world, one, i++);
+    std::vector<T> all(2);
+    std::vector<T> others;
+    enter(world, all[1], 1);
     REQUIRE(world.capture());
-    SUBCASE("when it grows") { all.reserve(100); }
-    SUBCASE("when it closes a gap") { all.erase(all.begin()); }
+    SUBCASE("a vector grows") { all.reserve(100); }
+    SUBCASE("a vector closes a gap") { all.erase(all.begin()); }
+    SUBCASE("it is pushed") { others.push_back(std::move(all[1])); }
+    SUBCASE("it is swapped") { std::swap(all[0], all[1]); }
     CHECK(refuses(world));
     all.clear();
+    others.clear();
     CHECK(world.capture());
 }
 
-TEST_CASE_TEMPLATE("with no owner, the move of one object is noticed", T, state_first, handle_first) {
+TEST_CASE("a result that is still in scope hides no move") {
     ks::scene world;
-    T first;
-    enter(world, first, 1);
-    T second = std::move(first);
+    optional_handle first;
+    auto added = world.add("a", {{"Health", first.life}});
+    first.handle = std::move(*added);
+    REQUIRE(world.capture());
+    optional_handle second = std::move(first);
     CHECK(refuses(world));
-    CHECK_FALSE(second.handle.unload());
-    first = std::move(second);
-    CHECK(world.capture());
+    CHECK_FALSE(second.handle->unload());
 }
 
 TEST_CASE("with no owner, an object that registers in its constructor, or by functions, is noticed too") {
@@ -75,9 +86,11 @@ TEST_CASE("with no owner, an object that registers in its constructor, or by fun
     std::vector<state_first> captured(3);
     SUBCASE("constructor") {
         made.reserve(3);
-        for (const char* id : {"a", "b", "c"}) made.emplace_back(world, id);
+        made.emplace_back(world, "a");
+        REQUIRE(world.capture());
         made.reserve(100);
     }
+    SUBCASE("constructor of a temporary") { made.push_back({world, "a"}); }
     SUBCASE("functions") {
         for (state_first& one : captured) {
             one.handle = *world.add(world.generate_id(),
@@ -98,30 +111,63 @@ TEST_CASE("a rebind does not pass for having moved what a function captured") {
     CHECK(refuses(world));
 }
 
-TEST_CASE("handles that are kept apart from their components move freely") {
+TEST_CASE("a vector of handles moves them freely, however they came into it") {
+    ks::scene world;
+    std::array<state_first, 40> things{};
+    std::vector<ks::saveable> handles(1);
+    for (state_first& one : things) {
+        const auto add = [&] { return world.add(world.generate_id(), {{"Health", one.life}}); };
+        handles.push_back(*add());
+        auto named = add();
+        handles.insert(handles.begin(), std::move(*named));
+        handles.emplace_back() = *add();
+        one.handle = *add();
+        handles.push_back(std::move(one.handle));
+    }
+    std::ranges::reverse(handles);
+    std::ranges::make_heap(handles, {}, &ks::saveable::id);
+    std::ranges::sort(handles, {}, &ks::saveable::id);
+    CHECK(std::erase_if(handles, [](const ks::saveable& handle) { return !handle; }) == 1);
+    handles.erase(handles.begin());
+    std::vector<ks::saveable> taken = std::move(handles);
+    taken.shrink_to_fit();
+    CHECK(world.size() == 159);
+    CHECK(complaints(world.capture()).empty());
+
+    state_first member;
+    member.handle = std::move(taken.back());
+    REQUIRE(world.capture());
+    const state_first moved = std::move(member);
+    CHECK(refuses(world));
+}
+
+TEST_CASE("the way from add to a handle's first place is no move") {
+    ks::scene world;
+    health life;
+    const auto add = [&] { return world.add(world.generate_id(), {{"Health", life}}); };
+    std::map<int, ks::saveable> handles;
+    handles[0] = *add();
+    handles.emplace(1, *add());
+    handles.insert({2, *add()});
+    handles[3] = add().value_or({});
+    auto first = add();
+    auto passed_on = std::move(first);
+    handles[4] = std::move(*passed_on);
+    const auto left_in_result = add();
+    CHECK(world.size() == 6);
+    CHECK(complaints(world.capture()).empty());
+}
+
+TEST_CASE("an owner that stays where it is lets the handle move") {
     struct boxed {
-        std::unique_ptr<health> life;
+        std::unique_ptr<health> life = std::make_unique<health>();
         ks::saveable handle;
     };
     ks::scene world;
-    std::array<health, 200> on_stack{};
-    std::vector<ks::saveable> handles;
-    std::vector<boxed> boxes;
-    for (health& life : on_stack) {
-        health beside;
-        ks::saveable local = *world.add(world.generate_id(), {{"Health", beside}});
-        const ks::saveable moved = std::move(local);
-        handles.push_back(*world.add(world.generate_id(), {{"Health", life}}));
-        boxed& box = boxes.emplace_back();
-        box.life = std::make_unique<health>();
-        box.handle = *world.add(world.generate_id(), {{"Health", *box.life}});
-        REQUIRE(world.capture());
-    }
-    std::ranges::reverse(handles);
-    std::ranges::reverse(boxes);
-    handles.erase(handles.begin());
-    boxes.erase(boxes.begin());
-    CHECK(world.capture());
+    std::vector<boxed> boxes(1);
+    boxes[0].handle = *world.add("a", {{"Health", *boxes[0].life}}, {.owner = boxes[0].life.get()});
+    boxes.reserve(100);
+    CHECK(complaints(world.capture()).empty());
 }
 
 }  // namespace moves_test

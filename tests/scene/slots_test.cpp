@@ -121,6 +121,50 @@ TEST_CASE("a scene's body is migrated, and a newer one is neither loaded nor ove
     }
 }
 
+TEST_CASE("captured text has its version, and a restore migrates it or fails") {
+    ks::scene old_game;
+    health life{4};
+    const auto handle = *old_game.add("a", {{"Life", life}});
+    const std::string first = *old_game.capture();
+    game g;
+    g.world.set_version<second_edition>();
+    const int& hp = g.place("a", 7).wear.hp;
+
+    SUBCASE("text of this version") {
+        CHECK(*g.world.capture() == R"({"$version":2,)" + body_with(R"({"hp":7})").substr(1));
+        g.world.set_version<second_edition>(1);
+        CHECK(complaints(g.world.restore(*g.world.capture({.pretty = true}))).empty());
+        CHECK(old_game.restore(*g.world.capture()).error().code == ks::errc::too_new);
+    }
+    SUBCASE("text of an older one") {
+        CHECK(complaints(g.world.restore("\xEF\xBB\xBF{\r\n \"$version\" : 1 ," + first.substr(1))).empty());
+        CHECK(hp == 4);
+    }
+    SUBCASE("text with none, which a step would change") {
+        CHECK(complaints(g.world.restore(first)).find("set_version<T>(n)") != std::string::npos);
+        CHECK(hp == 7);
+        g.world.set_version<second_edition>(1);
+        CHECK(complaints(g.world.restore(first)).empty());
+        CHECK(hp == 4);
+    }
+    SUBCASE("text with none, which no step would change") {
+        CHECK(complaints(g.world.restore(body_with(R"({"hp": 5})"))).empty());
+        CHECK(hp == 5);
+    }
+    SUBCASE("text that is cut short") {
+        const std::string whole = *g.world.capture();
+        for (std::size_t size = 1; size < whole.size(); ++size)
+            CHECK(g.world.restore(whole.substr(0, size)).error().code != ks::errc::migration_failed);
+    }
+    SUBCASE("text that the game puts in a slot") {
+        for (const bool plain : {false, true}) {
+            ks::save_store store(std::make_shared<ks::memory_storage>(), {.plain = plain});
+            REQUIRE(store.save_text(1, *g.world.capture(), {2}));
+            CHECK(complaints(g.world.load_all(store, 1)).empty());
+        }
+    }
+}
+
 TEST_CASE("the context reaches adapters, also in a component that is parsed late") {
     const catalog weapons{{"axe", 7}};
     ks::save_store store(std::make_shared<ks::memory_storage>(), {.context = {weapons}});

@@ -144,6 +144,8 @@ struct game {
     ks::saveable added;
     std::size_t announced = 0;
     std::string before;
+    /// As a slot holds it, where the version is in the header.
+    std::string body_before;
 
     game() {
         const auto capture = [this] {
@@ -177,6 +179,7 @@ struct game {
         world->set_version<second_edition>();
         REQUIRE(store.save_text(1, other_game));
         before = *world->capture();
+        body_before = "{" + before.substr(before.find(',') + 1);
     }
 
     status make(const std::string& id, const char* prefab, const char* name = "Coins") {
@@ -298,9 +301,9 @@ TEST_CASE("scene: a save that is interrupted leaves the old one or the new one, 
         [](game& g, const ending& end) {
             const std::string stored = g.store.load_text(1)->body;
             const bool recorded = static_cast<bool>(g.world->last_save().value().status);
-            REQUIRE((stored == g.before || (stored == other_game && !end.succeeded() && !recorded)));
+            REQUIRE((stored == g.body_before || (stored == other_game && !end.succeeded() && !recorded)));
             REQUIRE(g.world->save_all(g.store, 1));
-            REQUIRE(g.store.load_text(1)->body == g.before);
+            REQUIRE(g.store.load_text(1)->body == g.body_before);
         });
 }
 
@@ -316,7 +319,7 @@ TEST_CASE("scene: a background save that is interrupted is a true one or is repo
             bool claimed = end.succeeded();
             for (const ks::save_event& event : g.world->poll(g.store)) claimed = claimed || event.status;
             const std::string stored = g.store.load_text(1)->body;
-            REQUIRE((stored == g.before || (stored == other_game && !claimed)));
+            REQUIRE((stored == g.body_before || (stored == other_game && !claimed)));
         });
 }
 

@@ -59,6 +59,11 @@ private:
     bool owned_ = false;
 };
 
+/// A value that needs to know when it is about to leave a result has a friend `on_unwrap(T&, unwrapping)`.
+struct unwrapping {
+    bool is_temporary;
+};
+
 /// A `T` is about to be moved or copied out of a result. The reader's headers add a better overload, which stops the
 /// build if that would leave the value's own pointers behind.
 template <class T, bool Copies> struct departure;
@@ -161,12 +166,12 @@ public:
     [[nodiscard]] const result<void>& status() const& noexcept { return *this; }
     [[nodiscard]] result<void> status() && noexcept { return static_cast<result<void>&&>(*this); }
 
-    T& operator*() & { return checked(*this); }
+    T& operator*() & { return unwrapped(false); }
     const T& operator*() const& { return checked(*this); }
     /// Like `value_or`, and a move or a copy of the result, it does not compile for a type that can point into itself.
     T operator*() && {
         this->before_move();
-        return std::move(checked(*this));
+        return std::move(unwrapped(true));
     }
     T* operator->() { return std::addressof(checked(*this)); }
     const T* operator->() const { return std::addressof(checked(*this)); }
@@ -177,13 +182,20 @@ public:
     }
     [[nodiscard]] T value_or(T fallback) && {
         this->before_move();
-        return value_ ? std::move(*value_) : std::move(fallback);
+        return value_ ? std::move(unwrapped(true)) : std::move(fallback);
     }
 
 private:
     template <class Self> static auto& checked(Self& self) {
         if (!self.value_) detail::abort_with("the value of a failed result was used: " + self.error().message());
         return *self.value_;
+    }
+
+    T& unwrapped([[maybe_unused]] bool is_temporary) {
+        if constexpr (requires(T& value) { on_unwrap(value, detail::unwrapping{}); }) {
+            on_unwrap(checked(*this), detail::unwrapping{is_temporary});
+        }
+        return checked(*this);
     }
 
     std::optional<T> value_;

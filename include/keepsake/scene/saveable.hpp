@@ -7,7 +7,9 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
+#include <keepsake/detail/scene/handle_allocator.hpp>
 #include <keepsake/scene/component.hpp>
 
 namespace keepsake {
@@ -18,12 +20,18 @@ struct scene_object;
 class scene;
 
 /// Keeps an object in a scene's saves for as long as it lives. It may outlive the scene.
+/// With no `object_options.owner`, it stays where the `add` statement put it, or goes to a `std::vector<saveable>`.
+/// After any other move, saves and loads fail, as its components may have moved with it.
 class [[nodiscard]] saveable {
 public:
     saveable() = default;
     saveable(saveable&& other) noexcept { take(other, false); }
     saveable& operator=(saveable&& other) noexcept;
-    ~saveable() { unregister(); }
+    ~saveable();
+
+    /// For `std::vector<saveable>`.
+    explicit saveable(detail::as_element /*tag*/) noexcept : place_(place::element) {}
+    saveable(detail::as_element tag, saveable&& other) noexcept : saveable(tag) { take(other, false); }
 
     /// True while the object is registered.
     explicit operator bool() const noexcept;
@@ -57,22 +65,48 @@ public:
 private:
     friend scene;
 
-    explicit saveable(std::shared_ptr<detail::scene_object> object) : object_(std::move(object)) {}
+    /// What is known of where this handle lies. A move does not pass it on.
+    enum class place : std::uint8_t { unknown, element, named_result, temporary_result };
+
+    explicit saveable(std::shared_ptr<detail::scene_object> object)
+        : object_(std::move(object)), place_(place::named_result) {}
+
+    friend void on_unwrap(saveable& handle, detail::unwrapping how) noexcept {
+        handle.place_ = how.is_temporary ? place::temporary_result : place::named_result;
+    }
 
     void follow(const detail::owner_address& owner);
     void take(saveable& other, bool is_assignment) noexcept;
-    /// Notes that this is where `add` returns the handle.
-    void mark_as_new() noexcept;
+    void note_move_without_owner(saveable& from, bool is_assignment) noexcept;
 
     std::shared_ptr<detail::scene_object> object_;
+    /// In a temporary result, the object that was taken from it. The result ends with its statement.
+    std::weak_ptr<detail::scene_object> given_;
+    place place_ = place::unknown;
 };
 
 }  // namespace keepsake
+
+/// A vector of handles and a vector of objects that hold handles make the same moves. Only the allocator can tell a
+/// handle which of the two it is in.
+template <>
+class std::vector<keepsake::saveable>  // NOLINT(cert-dcl58-cpp): it is for a type of this library.
+    : public std::vector<keepsake::saveable, keepsake::detail::handle_allocator<keepsake::saveable>> {
+public:
+    using std::vector<keepsake::saveable, keepsake::detail::handle_allocator<keepsake::saveable>>::vector;
+};
 
 #if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/scene/leave.hpp>
 
 namespace keepsake {
+
+KEEPSAKE_ONCE saveable::~saveable() {
+    unregister();
+    const auto given = given_.lock();
+    if (given && given->freedom == detail::handle_freedom::until_statement_ends)
+        given->freedom = detail::handle_freedom::none;
+}
 
 KEEPSAKE_ONCE saveable& saveable::operator=(saveable&& other) noexcept {
     if (this == &other) return *this;
@@ -139,15 +173,32 @@ KEEPSAKE_ONCE void saveable::follow(const detail::owner_address& owner) {
     object_->registry->set_moved(*object_, false);
 }
 
-KEEPSAKE_ONCE void saveable::mark_as_new() noexcept { object_->made_at = reinterpret_cast<std::uintptr_t>(this); }
+KEEPSAKE_ONCE void saveable::note_move_without_owner(saveable& from, bool is_assignment) noexcept {
+    using detail::handle_freedom;
+    detail::scene_object& object = *object_;
+    if (from.place_ == place::named_result || from.place_ == place::temporary_result) {
+        // Any earlier move was that of the result.
+        object.registry->set_moved(object, false);
+    } else if (object.freedom == handle_freedom::none && place_ != place::element && !object.components.empty()) {
+        object.registry->set_moved(object, true);
+    }
+
+    if (place_ == place::element) {
+        object.freedom = handle_freedom::until_assigned;
+    } else if (is_assignment) {
+        object.freedom = handle_freedom::none;
+    } else if (from.place_ == place::temporary_result) {
+        object.freedom = handle_freedom::until_statement_ends;
+        from.given_ = object_;
+    }
+}
 
 KEEPSAKE_ONCE void saveable::take(saveable& other, bool is_assignment) noexcept {
     object_ = std::move(other.object_);
     if (!*this) return;
     const detail::owner_address& owner = object_->options.owner;
     if (owner.address == nullptr) {
-        object_->registry->note_move({object_.get(), reinterpret_cast<std::uintptr_t>(&other),
-                                      reinterpret_cast<std::uintptr_t>(this), is_assignment});
+        note_move_without_owner(other, is_assignment);
     } else if (owner.contains(this) || owner.contains(&other)) {
         object_->registry->set_moved(*object_, !owner.contains(this));
     }

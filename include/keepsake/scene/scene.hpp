@@ -119,15 +119,16 @@ public:
 
     // Saving and loading
 
-    /// Gives the slots of this scene the `version` and the `migrations` of `describe<Versions>`.
-    template <class Versions> void set_version() {
+    /// Gives the slots and captures of this scene the `version` and the `migrations` of `describe<Versions>`.
+    /// `unmarked` is the version of captured text that has none. Without it, such text fails if a step would change it.
+    template <class Versions> void set_version(std::optional<int> unmarked = {}) {
         static_assert(detail::versioned<Versions>,
                       "keepsake: give describe<Versions> a `static constexpr int version`");
-        use_versions(detail::root_type_of<Versions, value>);
+        use_versions(detail::root_type_of<Versions, value>, unmarked);
     }
 
-    /// The body of a save. Like every save, it is `errc::invalid_state` during a restore, after half of one, and while
-    /// a live object waits for `claim`.
+    /// The body of a save, with its version if that is past 1. Like every save, it is `errc::invalid_state` during a
+    /// restore, after half of one, and while a live object waits for `claim`.
     result<std::string> capture(const write_options& options = {}) const;
 
     result<void> save_all(text_store& store, const slot_id& slot, save_options how = {});
@@ -194,7 +195,7 @@ private:
     void put_factory(const std::string* prefab, spawn_callback factory);
     result<void> declare_kind(const std::string& name, const detail::data_type& type, const component_options& options);
     void drop_picked(const std::vector<bool>& picked);
-    void use_versions(const detail::root_type& type);
+    void use_versions(const detail::root_type& type, std::optional<int> unmarked);
     static void* owner_of(const detail::scene_registry& objects, std::string_view id, detail::type_id type);
     /// Where a reference that is being read will look for `id`. Null if the context has no scene.
     static std::shared_ptr<const detail::scene_registry> resolver_for(std::string_view id, const context& with);
@@ -227,13 +228,11 @@ KEEPSAKE_ONCE scene::~scene() {
 
 KEEPSAKE_ONCE result<saveable> scene::add(std::string id, const std::vector<component>& components,
                                           object_options options) {
-    result<saveable> added = detail::or_out_of_memory([&]() -> result<saveable> {
+    return detail::or_out_of_memory([&]() -> result<saveable> {
         auto object = registry().add(std::move(id), components, std::move(options));
         if (!object) return object.error();
         return saveable(std::move(*object));
     });
-    if (added) added->mark_as_new();
-    return added;
 }
 
 KEEPSAKE_ONCE void scene::unregister_all() { registry().unregister_all(); }
@@ -287,7 +286,7 @@ KEEPSAKE_ONCE result<void> scene::new_game() {
 }
 
 KEEPSAKE_ONCE result<std::string> scene::capture(const write_options& options) const {
-    return core()->capture(options);
+    return core()->capture_with_version(options);
 }
 
 KEEPSAKE_ONCE result<void> scene::save_all(text_store& store, const slot_id& slot, save_options how) {
@@ -385,7 +384,8 @@ KEEPSAKE_ONCE void scene::drop_picked(const std::vector<bool>& picked) {
     }
 }
 
-KEEPSAKE_ONCE void scene::use_versions(const detail::root_type& type) {
+KEEPSAKE_ONCE void scene::use_versions(const detail::root_type& type, std::optional<int> unmarked) {
+    core()->unmarked = unmarked;
     core()->version = type.version();
     core()->root = type;
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/scene/captured_text.hpp>
 #include <keepsake/detail/scene/probe.hpp>
 #include <keepsake/detail/scene/restore.hpp>
 #include <keepsake/detail/scene/write.hpp>
@@ -46,6 +47,8 @@ public:
     std::optional<scene_load_result> last_load;
     data_version version = data_version_of<scene_body>();
     root_type root = root_type_of<scene_body>;
+    /// The version of captured text that has none.
+    std::optional<int> unmarked;
     std::unique_ptr<scene_restore> active;
 
     [[nodiscard]] data_version version_for_store() { return probe_.added_to(version, *registry); }
@@ -75,6 +78,14 @@ public:
             result<void> written = to_json_into(json, scene_view{registry.get(), live, granted}, options);
             if (live) last_size_ = json.size();
             return {std::move(written), std::move(json)};
+        });
+    }
+
+    result<std::string> capture_with_version(const write_options& options) const {
+        return or_out_of_memory([&] {
+            result<std::string> json = capture(options);
+            if (json && version.number > 1) add_leading_version(*json, version.number);
+            return json;
         });
     }
 
@@ -150,7 +161,13 @@ public:
     std::optional<scene_load_result> begin_text(std::string_view json, const read_options& options, bool is_claim) {
         return begin(
             is_claim, [&] { return options; },
-            [&](loaded_scene& save) { save.take(read_body<scene_body>(json, save.options)); });
+            [&](loaded_scene& save) {
+                save.take({std::in_place, [&](std::optional<scene_body>& body) {
+                               // Kept data has been through the migrations.
+                               return is_claim ? read_body(reader_of(body), json, save.options)
+                                               : read_captured(json, root, unmarked, reader_of(body), save.options);
+                           }});
+            });
     }
 
     std::optional<scene_load_result> begin_slot(const text_store& store, const slot_id& slot, const load_options& how) {
@@ -159,7 +176,10 @@ public:
             [&](loaded_scene& save) {
                 const auto read = [&](const save_file& file) {
                     save.take({std::in_place, [&](std::optional<scene_body>& body) {
-                                   return read_save(file, root, reader_of(body), save.options);
+                                   // The game may have put captured text in the slot.
+                                   return leading_version(file.body)
+                                              ? read_marked(file, root, reader_of(body), save.options)
+                                              : read_save(file, root, reader_of(body), save.options);
                                }});
                     // The warnings stay with the scene, which counts them.
                     return save.status ? result<void>() : save.status.error();

@@ -37,19 +37,18 @@ struct live_component {
     }
 };
 
+/// Why a handle can move without its components: it is on its way from `add`, or comes from a vector of handles.
+enum class handle_freedom : std::uint8_t { none, until_statement_ends, until_assigned };
+
 struct scene_object {
     /// Null once it is unregistered.
     scene_registry* registry;
     std::string id;
     std::vector<live_component> components;
-    /// What holds its components was moved from, so their addresses are stale.
+    /// What holds its components was moved from, or may have been, so their addresses are stale.
     bool moved;
     object_options options;
-    /// Where `add` returned its handle, and whether the handle has since come to a place that is not a temporary.
-    std::uintptr_t made_at = 0;
-    bool is_settled = false;
-    /// With no owner: where its handle lay together with its components, if that is known.
-    std::uintptr_t home = 0;
+    handle_freedom freedom = handle_freedom::none;
     /// Links the objects that a sweep is about to release.
     std::shared_ptr<scene_object> next_dead{};
 

@@ -20,7 +20,6 @@
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/scene/live_object.hpp>
-#include <keepsake/detail/scene/moves.hpp>
 #include <keepsake/detail/scene/sharing.hpp>
 
 namespace keepsake::detail {
@@ -181,7 +180,6 @@ public:
         live_.erase(object.id);
         components_ -= object.components.size();
         set_moved(object, false);
-        moves_.forget(object);
         object.registry = nullptr;
         ++changes;
         if (calls != 0) return;
@@ -195,7 +193,6 @@ public:
             object->moved = false;
         }
         live_.clear();
-        moves_ = {};
         moved_ = components_ = 0;
         ++changes;
         sweep();
@@ -221,12 +218,6 @@ public:
         object.moved = moved;
     }
 
-    /// For the handle of an object that has no owner.
-    void note_move(const handle_move& move) noexcept {
-        if (scene_object* const neighbour = moves_.add(move)) set_moved(*neighbour, true);
-        if (move.object->home != 0) set_moved(*move.object, move.to != move.object->home);
-    }
-
     /// An error if any component's address is stale.
     [[nodiscard]] result<void> check_addresses() const {
         if (moved_ == 0) return {};
@@ -235,12 +226,13 @@ public:
     }
 
     KEEPSAKE_COLD static error moved_error(const scene_object& object) {
-        const std::string_view fix = object.options.owner.address != nullptr
-                                         ? "call rebind() on its handle, or add it anew if a function captured it"
-                                         : "give add() an .owner, and call rebind() after a move";
-        return {
-            .code = errc::invalid_state,
-            .detail = concat({"the object ", in_quotes(object.id), " has moved; keep it at one address, or ", fix})};
+        const std::string_view what =
+            object.options.owner.address != nullptr
+                ? " has moved; keep it at one address, or call rebind() on its handle, or add it anew if a function "
+                  "captured it"
+                : " has moved, or its handle has; give add() the .owner that holds its components, and call rebind() "
+                  "if that moves";
+        return {.code = errc::invalid_state, .detail = concat({"the object ", in_quotes(object.id), what})};
     }
 
 private:
@@ -281,7 +273,6 @@ private:
 
     std::unordered_map<std::string_view, scene_object*> live_;
     std::map<std::string, component_kind, std::less<>> kinds_;
-    move_evidence moves_;
     std::size_t components_ = 0;
     std::size_t sorted_ = 0;
     std::size_t moved_ = 0;
