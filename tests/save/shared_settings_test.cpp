@@ -154,17 +154,16 @@ TEST_CASE_FIXTURE(with_store, "two copies that change different things undo noth
     }
 }
 
-TEST_CASE_FIXTURE(with_store, "changes to a list that do not add up are refused, until one side is chosen") {
+TEST_CASE_FIXTURE(with_store, "where changes to a list do not add up, ours are saved and the old file is kept") {
     put(files, "options", R"({"scores":[3,2,1]})");
     ks::persistent<Options> options(shared, "options");
-    put(files, "options", R"({"scores":[9,3,2]})");
+    put(files, "options", R"({"scores":[9,3,2],"volume":4})");
     options->scores = {8, 3, 2};
-    const auto refused = options.save();
-    REQUIRE(fails(refused, errc::invalid_state));
-    CHECK(says(refused, "options: /scores"));
-    CHECK(get(files, "options") == R"({"scores":[9,3,2]})");
-    CHECK(options.overwrite());
-    CHECK(ks::persistent<Options>(shared, "options")->scores == std::vector{8, 3, 2});
+    const auto saved = options.save();
+    REQUIRE((saved && saved.warnings().size() == 1));
+    CHECK(saved.warnings()[0].message().find("options: /scores") != std::string::npos);
+    CHECK(get(files, "options.kept") == R"({"scores":[9,3,2],"volume":4})");
+    CHECK(*ks::persistent<Options>(shared, "options") == Options{.volume = 4, .scores = {8, 3, 2}});
 }
 
 TEST_CASE_FIXTURE(with_store, "keys that this build has no field for stay in the file, with their comments") {

@@ -1,15 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <keepsake/detail/save/settings/lone_file.hpp>
 #include <keepsake/detail/save/settings/three_way.hpp>
-#include <keepsake/detail/save/settings/unknown_keys.hpp>
 #include <keepsake/detail/save/settings/value_place.hpp>
 #include <keepsake/save/store.hpp>
 
@@ -36,7 +37,7 @@ concept mergeable =
 ///
 /// A save applies this copy's changes to the file as it is then, so it undoes none that a player or another copy made.
 /// If `T` is a set, a load keeps this copy's unsaved changes too. If it is a struct with a member function `merge(T&)`,
-/// every load and save gives that the file's content instead. Merging the same content twice must add nothing.
+/// that decides the fields that it deals with. Merging the same content twice must add nothing.
 template <readable T> class persistent {
 public:
     /// Loads the file. If it is missing or blank the value is `T{}`, and also if it is broken, which `status` tells.
@@ -44,14 +45,14 @@ public:
     template <class Codec = detail::body_codec_of<T>>
     persistent(std::shared_ptr<storage> files, std::string name, const persistent_options& options = {})
         : file_(std::move(files), std::move(name), options), writers_(Codec::writers()) {
-        static_cast<void>(load());
+        static_cast<void>(load_as({}, occasion::first));
     }
 
 #if !defined(KEEPSAKE_NO_OS)
     template <class Codec = detail::body_codec_of<T>>
     explicit persistent(const std::filesystem::path& path, const persistent_options& options = {})
         : file_(path, options), writers_(Codec::writers()) {
-        static_cast<void>(load());
+        static_cast<void>(load_as({}, occasion::first));
     }
 #endif
 
@@ -75,9 +76,9 @@ public:
 
     /// Reads the file again: what it lacks gets its initialiser. A failure leaves the value as it is. The value stays
     /// at its address.
-    load_result<void> load(const load_options& how = {}) { return load_as(how, false); }
+    load_result<void> load(const load_options& how = {}) { return load_as(how, occasion::again); }
 
-    /// Whether the value differs from what was last loaded or saved.
+    /// Whether the value differs from what was last read or saved. What `after_load` did to it counts.
     [[nodiscard]] bool changed() const {
         const auto json = to_json(**this, file_.writing());
         detail::throw_if_lacks_memory(json.status());
@@ -106,7 +107,7 @@ public:
         result<void> restored = file_.restore();
         if (!restored) return restored;
         return detail::or_out_of_memory([&] {
-            result<void> loaded = load_as({}, true);
+            result<void> loaded = load_as({}, occasion::restored);
             loaded.warn(restored.warnings());
             return loaded;
         });
@@ -115,6 +116,8 @@ public:
 private:
     /// On the heap, as a `T` may be large.
     using scratch = std::unique_ptr<std::optional<T>>;
+
+    enum class occasion : unsigned char { first, again, restored };
 
     static constexpr detail::features uses = detail::features_of<detail::model_of<T>>;
     static constexpr bool is_set = detail::mergeable<T> && detail::container<T> && !uses.objects;
@@ -127,18 +130,18 @@ private:
     static constexpr bool reads_into =
         !merges && !reads_in_place && (!std::is_move_assignable_v<T> || uses.links || uses.hooks);
 
-    load_result<void> load_as(const load_options& how, bool is_backup) {
-        load_result<void> outcome = detail::or_out_of_memory([&] { return reload(how, is_backup); });
+    load_result<void> load_as(const load_options& how, occasion when) {
+        load_result<void> outcome = detail::or_out_of_memory([&] { return reload(how, when); });
         if (detail::lacks_memory(outcome)) status_ = load_result<void>(detail::no_memory_t{});
         return outcome;
     }
 
-    load_result<void> reload(const load_options& how, bool is_backup) {
+    load_result<void> reload(const load_options& how, occasion when) {
         static_assert(
             !has_merge || !detail::points_into_itself<T, true>(),
             "keepsake: merge() would take in pointers that lead into a temporary; refer by index or shared_ptr, "
             "or remove merge()");
-        const scratch spare = std::make_unique<std::optional<T>>();
+        scratch spare = std::make_unique<std::optional<T>>();
         std::optional<T>& content = reads_in_place || reads_into ? place_.get() : *spare;
         detail::unless_finished put_back([&] {
             if constexpr (reads_in_place) {
@@ -158,17 +161,25 @@ private:
         std::optional<save_file> found;
         load_result<void> outcome = file_.load(detail::root_type_of<T>, read, how, &found);
         if (detail::lacks_memory(outcome)) return outcome;
-        auto json = found ? to_json(*content, file_.writing()) : to_json(*std::make_unique<T>(), file_.writing());
+        // What the file holds, before any `after_load`.
+        const scratch stored = std::make_unique<std::optional<T>>();
+        if (found && (uses.hooks || (has_merge && when == occasion::first))) {
+            if (detail::lacks_memory(read_aside(*found, *stored, how))) return load_result<void>(detail::no_memory_t{});
+        }
+        if (!found) stored->emplace();
+        auto json = to_json(*stored ? **stored : *content, file_.writing());
         if (detail::lacks_memory(json)) return load_result<void>(detail::no_memory_t{});
         load_result<void> status = outcome;
         std::string text = std::move(json).value_or({});
         if (found) {
             if constexpr (is_set) {
-                const result<void> erased = carry_erasures(*content, is_backup || outcome.recovered());
+                const result<void> erased = carry_erasures(*content, when == occasion::restored || outcome.recovered());
                 if (!erased) return {erased, outcome.info()};
             }
             put_back.finished();
-            if constexpr (merges) {
+            if constexpr (has_merge) {
+                when == occasion::first ? start_from(spare, *stored, text) : void((*this)->merge(*content));
+            } else if constexpr (is_set) {
                 (*this)->merge(*content);
             } else if constexpr (!reads_in_place && !reads_into) {
                 **this = std::move(*content);
@@ -183,12 +194,24 @@ private:
         return outcome;
     }
 
+    /// The file's content becomes the value, so that it has the fields that `merge` leaves alone. It also gets what
+    /// `merge` keeps of the initialisers, such as an unlock that a patch gives to everyone.
+    void start_from(scratch& content, std::optional<T>& twin, std::string text) {
+        if (twin) {
+            (*this)->merge(*twin);
+            (*content)->merge(**this);
+        }
+        place_.swap(content);
+        merge_base_ = std::move(text);
+    }
+
     /// Erases from each of two sets what has been erased from the other. A backup lacks elements only by its age.
     result<void> carry_erasures(T& theirs, bool is_backup) {
         if (!origin_) return {};
         std::optional<T> base;
         if (result<void> read = read_aside(*origin_, base); !read) return read;
         T& ours = **this;
+        erased_.clear();
         for (const auto& element : *base) {
             if (ours.find(element) == ours.end()) {
                 theirs.erase(element);
@@ -199,35 +222,51 @@ private:
         return {};
     }
 
+    /// Makes a set equal to what the file is to hold, so that inserting what another copy erased is a change again.
+    void take_over(T& merged) {
+        T& ours = **this;
+        for (auto at = ours.begin(); at != ours.end();) {
+            if (merged.find(*at) != merged.end()) {
+                ++at;
+            } else if constexpr (requires { ours.extract(at); }) {
+                const auto node = std::make_shared<decltype(ours.extract(at))>();
+                erased_.push_back(node);
+                *node = ours.extract(at++);
+            } else {
+                at = ours.erase(at);
+            }
+        }
+        ours.merge(merged);
+    }
+
     result<void> write(bool force) {
         const scratch theirs = std::make_unique<std::optional<T>>();
         std::optional<save_file> found;
         std::string text;
+        std::string next_base;
         std::optional<save_file> written;
-        const auto make_body = [&]() -> result<std::string> {
+        const auto make_body = [&](detail::displaced_part& displaced) -> result<std::string> {
             const scratch merged = std::make_unique<std::optional<T>>();
             if (found && (merges || !force)) {
-                if (result<void> both = combine(*found, **theirs, *merged, force); !both) return both.error();
+                const result<void> both = combine(*found, **theirs, *merged, force, displaced);
+                if (!both) return both.error();
             }
             auto body = *merged ? body_of(**merged) : result<std::string>(std::string());
             if constexpr (is_set && !uses.hooks) {
-                if (*merged) (*this)->merge(**merged);
+                if (*merged) take_over(**merged);
             }
             auto json = to_json(**this, file_.writing());
             if (!json) return json;
             written = file_of(text = *json);
-            if (!*merged) body = file_.format() == body_format::json ? std::move(json) : body_of(**this);
-            const detail::facts_table* const type = separable_type();
-            if (body && found && !force && type != nullptr && found->header.version == written->header.version) {
-                const result<void> carried = detail::carry_unknown_keys(*body, found->body, *type, file_.writing());
-                if (!carried) return carried.error();
-            }
-            return body;
+            if (has_merge) next_base = text;
+            if (*merged) return body;
+            return file_.format() == body_format::json ? std::move(json) : body_of(**this);
         };
-        result<void> saved =
-            file_.update(force, detail::root_type_of<T>, detail::reader_of(*theirs), make_body, &found);
+        result<void> saved = file_.update(force, detail::root_type_of<T>, detail::reader_of(*theirs), make_body, &found,
+                                          separable_type());
         if (!saved) return saved;
         saved_ = std::move(text);
+        merge_base_ = std::move(next_base);
         origin_ = std::move(written);
         seen_ = true;
         return saved;
@@ -235,7 +274,8 @@ private:
 
     /// Fills `merged` if the file is to hold more than the value does. `theirs` has had no `after_load`, so no part of
     /// it joins a value that has one.
-    result<void> combine(const save_file& file, T& theirs, std::optional<T>& merged, bool force) {
+    result<void> combine(const save_file& file, T& theirs, std::optional<T>& merged, bool force,
+                         detail::displaced_part& displaced) {
         std::string base;
         std::string other;
         if (!origin_ || file.header.version != origin_->header.version || file.body != origin_->body) {
@@ -246,19 +286,48 @@ private:
             if (!done) return done;
         }
         if (base == other && (!has_merge || force)) return {};
-        if constexpr (has_merge && !uses.hooks) {
-            (*this)->merge(theirs);
-            return {};
+        if constexpr (has_merge) {
+            return combine_by_merge(theirs, merged);
         } else {
-            auto text = to_json(**this, file_.writing());
-            if (text && !has_merge)
-                text = detail::about(file_.name(), detail::merge_changes({base, *text, other}, separable_type()));
-            result<void> done = text ? read_aside(file_of(std::move(*text)), merged, false) : text.status();
-            if constexpr (has_merge) {
-                if (done) merged->merge(theirs);
+            const auto ours = to_json(**this, file_.writing());
+            if (!ours) return ours.status();
+            const result<void> read =
+                read_text(detail::merge_changes({base, *ours, other}, separable_type(), displaced), merged);
+            if (detail::lacks_memory(read)) return read.error();
+            // An adapter or a set may refuse two changes together that it takes one by one.
+            if (!read || std::ranges::count(read.warnings(), errc::duplicate_key, &warning::code) != 0) {
+                merged.reset();
+                displaced.emplace();
             }
-            return done;
+            return {};
         }
+    }
+
+    /// Nothing says which fields `merge` deals with. So the file keeps each that is unchanged here after a `merge`, and
+    /// a second one puts back whatever the file may not lose.
+    result<void> combine_by_merge(T& theirs, std::optional<T>& merged) {
+        std::string other;
+        std::string ours;
+        result<void> done = to_json_into(other, theirs, file_.writing());
+        if (done && merge_base_.empty()) done = to_json_into(merge_base_, *std::make_unique<T>(), file_.writing());
+        if (done && uses.hooks) done = to_json_into(ours, **this, file_.writing());
+        if (done && uses.hooks) done = read_text(std::exchange(ours, {}), merged);
+        if (!done) return done;
+        T& joined = merged ? *merged : **this;
+        joined.merge(theirs);
+        if (other == merge_base_ || separable_type() == nullptr) return {};
+
+        detail::displaced_part none;
+        const scratch twin = std::make_unique<std::optional<T>>();
+        done = to_json_into(ours, joined, file_.writing());
+        if (done) done = read_text(ours, *twin);
+        if (!done) return done;
+        done = read_text(
+            detail::merge_changes({merge_base_, ours, other}, separable_type(), none, detail::merge_reach::fields),
+            merged);
+        if (!done) return detail::lacks_memory(done) ? done : read_text(ours, merged);
+        merged->merge(**twin);
+        return {};
     }
 
     /// Null if the parts of the text refer to each other by number, and so cannot be taken apart.
@@ -267,8 +336,13 @@ private:
         return has_ids ? nullptr : detail::table_of<T, detail::no_operations>;
     }
 
-    result<void> read_aside(const save_file& file, std::optional<T>& out, bool salvage = true) const {
-        return file_.read_aside(file, detail::root_type_of<T>, detail::reader_of(out), salvage);
+    result<void> read_aside(const save_file& file, std::optional<T>& out,
+                            const load_options& how = {.salvage = true}) const {
+        return file_.read_aside(file, detail::root_type_of<T>, detail::reader_of(out), how);
+    }
+
+    result<void> read_text(std::string json, std::optional<T>& out) const {
+        return read_aside(file_of(std::move(json)), out, {});
     }
 
     [[nodiscard]] static save_file file_of(std::string json) {
@@ -290,6 +364,10 @@ private:
     std::string saved_;
     /// The file that the value was then equal to. What differs from it in the file is someone else's change.
     std::optional<save_file> origin_;
+    /// Of a value with `merge`: its text after the first load or the last save, as later loads set only some fields.
+    std::string merge_base_;
+    /// Of a set: the elements that a save has taken out, so that references to them last until the next load.
+    std::vector<std::shared_ptr<void>> erased_;
     /// Whether the value comes from the file, or has taken its place.
     bool seen_ = false;
     load_result<void> status_{{}, {}};

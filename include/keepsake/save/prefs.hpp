@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -19,20 +20,30 @@ namespace keepsake {
 namespace detail {
 struct prefs_lists;
 
-/// The result for a `bool`. A test of one in a variable asks whether it succeeded, as of any result. A test of a
-/// temporary is surely meant for the setting, and does not compile.
-template <class Bool> class [[nodiscard]] bool_setting : public result<Bool> {
+/// The result for a `bool` or a number. A test of one in a variable asks whether it succeeded, as of any result. A test
+/// of a temporary is surely meant for the setting, and does not compile.
+template <class T> class [[nodiscard]] number_setting : public result<T> {
 public:
-    explicit bool_setting(result<Bool> got) noexcept : result<Bool>(std::move(got)) {}
+    explicit number_setting(result<T> got) noexcept : result<T>(std::move(got)) {}
 
     explicit operator bool() const& noexcept { return static_cast<bool>(this->status()); }
     explicit operator bool() const&& noexcept {
-        static_assert(never<Bool>,
-                      "keepsake: this tests whether the setting could be read, not whether it is true; write "
-                      "prefs.get(key, false)");
+        static_assert(never<T>,
+                      "keepsake: this tests whether the setting could be read, not whether it is true or nonzero; "
+                      "write prefs.get(key, false) or prefs.get(key, 0), or name the result");
         return false;
     }
 };
+
+using blank_text = result<std::string> (*)();
+
+template <class T> constexpr blank_text blank_text_of() {
+    if constexpr (model_of<T>::kind == shape::record && std::is_default_constructible_v<T>) {
+        return [] { return to_json(*std::make_unique<T>()); };
+    } else {
+        return nullptr;
+    }
+}
 }  // namespace detail
 
 /// Settings by key, in a JSON file that players may edit. Keys match in any ASCII letter case if none matches exactly.
@@ -54,9 +65,9 @@ public:
     /// `errc::not_found` if there is no such key, and the reader's error if its value is not a `T`.
     template <readable T> result<T> get(std::string_view key) const { return read<T>(key); }
     template <readable T>
-        requires std::same_as<T, bool>
-    detail::bool_setting<T> get(std::string_view key) const {
-        return detail::bool_setting<T>(read<T>(key));
+        requires std::is_arithmetic_v<T>
+    detail::number_setting<T> get(std::string_view key) const {
+        return detail::number_setting<T>(read<T>(key));
     }
 
     /// `fallback` if there is no such key, or its value is not a `T`.
@@ -70,6 +81,7 @@ public:
 
     /// Takes effect at once, and reaches the file with `save`. If `setting` cannot be written, or there
     /// is no memory for it, nothing changes and `save` says so. `save` also gives the warnings of writing it.
+    /// Of a struct or a container, only the parts that differ from the key's present value count as changes.
     template <writable T>
         requires(!std::convertible_to<const T&, const char*>)
     void set(std::string_view key, const T& setting) {
@@ -77,7 +89,9 @@ public:
             auto json = to_value(setting);
             if (!json) return json.status();
             note_warnings(key, json.warnings());
-            return change(key, *std::move(json));
+            const bool has_ids = detail::features_of<detail::model_of<T>>.objects;
+            return change(key, *std::move(json), has_ids ? nullptr : detail::table_of<T, detail::no_operations>,
+                          detail::blank_text_of<T>());
         });
     }
     void set(std::string_view key, const char* text);
@@ -112,7 +126,8 @@ private:
     void locate(diagnostic& note, std::string_view key) const;
     void note_warnings(std::string_view key, const std::vector<warning>& notes);
     void edit(detail::callback<result<void>()> work);
-    result<void> change(std::string_view key, const std::optional<value>& setting);
+    result<void> change(std::string_view key, std::optional<value> setting, const detail::facts_table* type = nullptr,
+                        detail::blank_text blank = nullptr);
     result<void> write(bool force);
 
     detail::lone_file file_;
@@ -154,7 +169,13 @@ KEEPSAKE_ONCE load_result<void> prefs::load(const load_options& how) {
         std::optional<value::object> stored;
         load_result<void> loaded = file_.load(detail::root_type_of<value::object>, detail::reader_of(stored), how);
         load_result<void> status = loaded;
-        if (loaded && stored) lists_->values = lists_->with_changes(std::move(*stored));
+        if (loaded && stored) {
+            detail::displaced_part displaced;
+            result<detail::prefs_lists> next = lists_->on_top_of(*stored, displaced);
+            if (!next) return load_result<void>(next.status(), loaded.info());
+            lists_->values = std::move(next->values);
+            lists_->changes = std::move(next->changes);
+        }
         status_ = std::move(status);
         return loaded;
     });
@@ -192,29 +213,32 @@ KEEPSAKE_ONCE void prefs::note_warnings(std::string_view key, const std::vector<
     }
 }
 
-KEEPSAKE_ONCE result<void> prefs::change(std::string_view key, const std::optional<value>& setting) {
-    const auto* const old = lists_->values.find(key);
-    if (old != nullptr ? setting == old->setting : !setting) return {};
-    auto noted = detail::prefs_lists::change_list::one(std::string(key), setting);
-    detail::prefs_lists::apply(lists_->values, key, setting);
-    lists_->changes.erase(noted.in_order().begin()->second.key);
-    lists_->changes.take(std::move(noted));
+KEEPSAKE_ONCE result<void> prefs::change(std::string_view key, std::optional<value> setting,
+                                         const detail::facts_table* type, detail::blank_text blank) {
+    lists_->note(key, {.setting = std::move(setting), .type = type, .blank = blank});
     return {};
 }
 
 KEEPSAKE_ONCE result<void> prefs::write(bool force) {
     std::optional<value::object> old;
     detail::prefs_lists::settings merged;
-    result<void> saved = detail::or_out_of_memory([&] {
-        return file_.update(force, detail::root_type_of<value::object>, detail::reader_of(old), [&] {
-            merged = old ? lists_->with_changes(std::move(*old)) : lists_->values;
-            value::object all;
-            for (const auto& [place, one] : merged.in_order()) all[one.key] = one.setting;
-            auto json = to_json(all, file_.writing());
-            json.warn(unreported_.warnings());
-            return json;
-        });
-    });
+    const auto make_body = [&](detail::displaced_part& displaced) -> result<std::string> {
+        if (old) {
+            result<detail::prefs_lists> next = lists_->on_top_of(*old, displaced);
+            if (!next) return next.error();
+            merged = std::move(next->values);
+        } else {
+            merged = lists_->values;
+        }
+        value::object all;
+        for (const auto& [place, one] : merged.in_order()) all[one.key] = one.setting;
+        const bool is_as_stored = old ? all == *old : merged.empty();
+        auto json = is_as_stored && !force ? result<std::string>(std::string()) : to_json(all, file_.writing());
+        json.warn(unreported_.warnings());
+        return json;
+    };
+    result<void> saved = detail::or_out_of_memory(
+        [&] { return file_.update(force, detail::root_type_of<value::object>, detail::reader_of(old), make_body); });
     if (!saved) return saved;
     lists_->values = std::move(merged);
     lists_->changes = {};

@@ -57,6 +57,8 @@ struct type_facts {
     bool keeps_unknown_keys{};
     /// An adapter that names what to load in place of an unknown enumerator.
     bool has_fallback{};
+    /// An adapted type that is a `std::bitset`.
+    bool is_bitset{};
     /// A `value`, as against a `value::object`.
     bool takes_any_json{};
 };
@@ -116,6 +118,7 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
         }
     } else if constexpr (kind == shape::adapted) {
         facts.has_fallback = Model::has_fallback;
+        facts.is_bitset = requires(T& bits) { bits.flip().to_ullong(); };
     } else if constexpr (kind == shape::free_form) {
         facts.takes_any_json = requires { typename T::object; };
     } else if constexpr (kind == shape::tuple) {

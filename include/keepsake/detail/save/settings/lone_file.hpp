@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <utility>
 
 #include <keepsake/detail/save/settings/opaque.hpp>
+#include <keepsake/detail/save/settings/three_way.hpp>
 #include <keepsake/detail/save/typed/root_type.hpp>
 #include <keepsake/save/options.hpp>
 #include <keepsake/save/slots.hpp>
@@ -16,6 +18,7 @@
 #include <keepsake/detail/save/files/keeper.hpp>
 #include <keepsake/detail/save/files/loader.hpp>
 #include <keepsake/detail/save/settings/comments.hpp>
+#include <keepsake/detail/save/settings/unknown_keys.hpp>
 #endif
 
 #if !defined(KEEPSAKE_NO_OS)
@@ -48,15 +51,18 @@ public:
     [[nodiscard]] load_result<void> load(const root_type& type, text_reader read, const load_options& how = {},
                                          std::optional<save_file>* found = nullptr) const;
 
+    /// Gives the new body, or an empty one to leave the file alone.
+    using body_maker = callback<result<std::string>(displaced_part&)>;
+
     /// Under the lock, loads the file with `read_old`, and writes what `make_body` then returns, with the file's
-    /// comments. That load runs no `after_load`.
-    [[nodiscard]] result<void> update(bool force, const root_type& type, text_reader read_old,
-                                      callback<result<std::string>()> make_body,
-                                      std::optional<save_file>* found = nullptr) const;
+    /// comments and the keys that `fields` has no place for. That load runs no `after_load`.
+    [[nodiscard]] result<void> update(bool force, const root_type& type, text_reader read_old, body_maker make_body,
+                                      std::optional<save_file>* found = nullptr,
+                                      const facts_table* fields = nullptr) const;
 
     /// Reads a file that is in memory as `update` does.
     [[nodiscard]] result<void> read_aside(const save_file& file, const root_type& type, text_reader read,
-                                          bool salvage) const;
+                                          load_options how) const;
 
     [[nodiscard]] result<void> restore() const;
     [[nodiscard]] result<void> refusal(const error& why) const;
@@ -64,7 +70,8 @@ public:
 private:
     lone_file(const located_file& at, const persistent_options& options);
 
-    [[nodiscard]] load_options unseen_by_game(bool salvage = false) const;
+    [[nodiscard]] load_options unseen_by_game(load_options how = {}) const;
+    [[nodiscard]] result<void> set_copy_aside(const std::string& displaced) const;
     [[nodiscard]] result<void> add_comments(std::string& json) const;
 
     opaque<file_keeper> saves_;
@@ -114,30 +121,71 @@ KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, text_read
     return is_missing ? load_result<void>({}, loaded.info()) : loaded;
 }
 
+/// The store cannot tell what a file lacks a place for if it has to be migrated, so the load's warnings are counted.
+inline bool migration_drops_keys(const load_result<void>& old, bool is_old_root, std::string_view old_json,
+                                 std::string_view new_body, const type_probe& probe) {
+    const auto unknown = std::ranges::count(old.warnings(), errc::unknown_key, &warning::code);
+    if (unknown == 0 || (!is_old_root && probe.surplus_in(old_json).is_complete)) return false;
+    return is_binary(new_body) || std::ssize(probe.surplus_in(new_body).values) < unknown;
+}
+
 KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, text_reader read_old,
-                                             callback<result<std::string>()> make_body,
-                                             std::optional<save_file>* found) const {
+                                             body_maker make_body, std::optional<save_file>* found,
+                                             const facts_table* fields) const {
     return saves_->files().exclusively([&]() -> result<void> {
-        const load_result<void> old = load(type, read_old, unseen_by_game(), found);
+        std::string migrated;
+        const auto read = [&](std::string_view body, const read_options& options) {
+            if (found != nullptr) migrated = body;
+            return read_old(body, options);
+        };
+        const load_result<void> old = load(type, read, unseen_by_game(), found);
         if (!old && (!force || lacks_memory(old))) return refusal(old.error());
-        auto json = make_body();
-        if (!json) return json.error();
+        displaced_part displaced;
+        auto json = make_body(displaced);
+        if (!json || json->empty()) return json.status();
+
+        const data_version version = type.version();
+        result<void> done;
+        if (found != nullptr && *found) {
+            if (fields != nullptr && !force) done = carry_unknown_keys(*json, migrated, *fields, writing());
+            const bool is_old_root = (*found)->header.version != version.number;
+            if (!displaced && migration_drops_keys(old, is_old_root, migrated, *json, version.probe))
+                displaced.emplace();
+        }
         // A file that does not load is set aside whole.
-        if (result<void> added = old ? add_comments(*json) : result<void>(); !added) return added;
-        return saves_->save(name_, *json, {.time = time_now()}, type.version(), force, {.notes = json.status()});
+        if (done && old) done = add_comments(*json);
+        if (done && displaced) done = set_copy_aside(*displaced);
+        if (!done) return done;
+        done.warn(json.warnings());
+        return saves_->save(name_, *json, {.time = time_now()}, version, force, {.notes = std::move(done)});
     });
 }
 
+/// A success has the warning that says where the copy is.
+KEEPSAKE_ONCE result<void> lone_file::set_copy_aside(const std::string& displaced) const {
+    const std::string copy = temporary_of(name_);
+    const unless_finished tidy([&] { without_throwing([&] { return saves_->files().remove(copy); }); });
+    result<void> done = saves_->changes().copy_apart(name_, copy);
+    if (!done) return done;
+    const result<std::string> kept = saves_->changes().set_aside(copy, name_, kept_suffix);
+    if (!kept) return kept.error();
+    done.warn({.code = errc::lossy_value,
+               .detail = "the file held data here that could not be joined with this save's; it is kept as " + *kept,
+               .path = displaced,
+               .file = name_});
+    return done;
+}
+
 KEEPSAKE_ONCE result<void> lone_file::read_aside(const save_file& file, const root_type& type, text_reader read,
-                                                 bool salvage) const {
-    read_options options = reading(unseen_by_game(salvage));
+                                                 load_options how) const {
+    read_options options = reading(unseen_by_game(std::move(how)));
     options.lenient = true;
     return read_save(file, type, read, options);
 }
 
-KEEPSAKE_ONCE load_options lone_file::unseen_by_game(bool salvage) const {
+KEEPSAKE_ONCE load_options lone_file::unseen_by_game(load_options how) const {
     static constexpr without_hooks no_calls;
-    load_options how{.salvage = salvage, .context = saves_->options().context};
+    if (!how.context) how.context = saves_->options().context;
     how.context->add(no_calls);
     return how;
 }

@@ -9,7 +9,10 @@
 #include <utility>
 
 #include <keepsake/core/text.hpp>
-#include <keepsake/json/value.hpp>
+#include <keepsake/detail/save/settings/three_way.hpp>
+#include <keepsake/detail/save/settings/unknown_keys.hpp>
+#include <keepsake/detail/save/typed/surplus.hpp>
+#include <keepsake/json.hpp>
 
 namespace keepsake::detail {
 
@@ -82,9 +85,52 @@ private:
     std::size_t next_ = 0;
 };
 
+/// A `set` or an `erase` that has yet to reach the file.
+struct setting_change {
+    /// Nothing for a key that was erased.
+    std::optional<value> setting;
+    /// What the file had when it was last read.
+    std::optional<value> base{};
+    /// Null if the setting takes the place of the file's, whatever that is.
+    const facts_table* type = nullptr;
+    /// Gives the text of a new object of a struct's type.
+    result<std::string> (*blank)() = nullptr;
+
+    /// What the file is to hold in place of `stored`.
+    [[nodiscard]] result<value> applied_to(const value& stored, displaced_part& displaced) const {
+        const result<std::string> none = std::string();
+        const auto ours = to_json(*setting);
+        if (ours && !has_parts(*ours, *type)) return *setting;
+        const auto theirs = to_json(stored);
+        const auto was = base ? to_json(*base) : none;
+        const auto fresh = blank != nullptr ? blank() : none;
+        for (const auto* const text : {&ours, &theirs, &was}) {
+            if (!*text) return text->error();
+        }
+        if (lacks_memory(fresh)) return fresh.error();
+
+        const std::string_view initial = fresh ? std::string_view(*fresh) : std::string_view();
+        std::string merged = merge_changes({*was, *ours, *theirs, initial}, type, displaced);
+        if (result<void> carried = carry_unknown_keys(merged, *theirs, *type, {}); !carried) return carried.error();
+        if (!displaced && drops_data(*theirs, merged)) displaced.emplace();
+        return from_json<value>(merged);
+    }
+
+private:
+    /// Only its migration could say what an object of an older version has no place for.
+    [[nodiscard]] bool drops_data(std::string_view old, std::string_view merged) const {
+        if (old == merged || old[0] != merged[0] || (old[0] != '{' && old[0] != '[')) return false;
+        surplus before;
+        surplus after;
+        add_surplus(before, old, *type);
+        add_surplus(after, merged, *type);
+        return !before.is_complete || after.values.size() < before.values.size();
+    }
+};
+
 struct prefs_lists {
     using settings = setting_list<value>;
-    using change_list = setting_list<std::optional<value>>;
+    using change_list = setting_list<setting_change>;
 
     /// An exception changes nothing.
     static void apply(settings& list, std::string_view key, const std::optional<value>& setting) {
@@ -97,15 +143,51 @@ struct prefs_lists {
         }
     }
 
-    [[nodiscard]] settings with_changes(value::object stored) const {
-        settings all;
-        for (value::member& member : stored) all.set(std::move(member.key), std::move(member.value));
-        for (const auto& [place, change] : changes.in_order()) apply(all, change.key, change.setting);
-        return all;
+    /// The settings of a file with these changes, which then count from that file. One that displaces something keeps
+    /// its old base, so that a save finds the same.
+    [[nodiscard]] result<prefs_lists> on_top_of(const value::object& stored, displaced_part& displaced) const {
+        prefs_lists next;
+        for (const value::member& member : stored) next.values.set(member.key, member.value);
+        for (const auto& [place, entry] : changes.in_order()) {
+            setting_change change = entry.setting;
+            const auto* const old = next.values.find(entry.key);
+            std::optional<value> setting = change.setting;
+            displaced_part part;
+            if (old != nullptr && change.type != nullptr) {
+                result<value> merged = change.applied_to(old->setting, part);
+                if (!merged) return merged.error();
+                setting = std::move(*merged);
+            }
+            if (part) {
+                displaced = child_pointer("", entry.key) + *part;
+            } else {
+                change.setting = setting;
+                change.base = old != nullptr ? std::optional(old->setting) : std::nullopt;
+            }
+            apply(next.values, entry.key, setting);
+            next.changes.set(entry.key, std::move(change));
+        }
+        return next;
+    }
+
+    /// It is noted even if the setting is as it was, as the file may have another by now. An exception changes nothing.
+    void note(std::string_view key, setting_change change) {
+        const auto* const old = values.find(key);
+        const std::string spelled(old != nullptr ? std::string_view(old->key) : key);
+        if (const auto* const earlier = changes.find(spelled); earlier != nullptr && earlier->key == spelled) {
+            change.base = earlier->setting.base;
+            if (earlier->setting.type == nullptr) change.type = nullptr;
+        } else if (old != nullptr) {
+            change.base = old->setting;
+        }
+        auto noted = change_list::one(spelled, std::move(change));
+        apply(values, spelled, noted.in_order().begin()->second.setting.setting);
+        changes.erase(spelled);
+        changes.take(std::move(noted));
     }
 
     settings values;
-    change_list changes;  // Nothing for a key that was erased.
+    change_list changes;
 };
 
 }  // namespace keepsake::detail

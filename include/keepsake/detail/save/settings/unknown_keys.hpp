@@ -11,7 +11,7 @@
 
 namespace keepsake::detail {
 
-/// Adds to `json` the members of `old` that `type` has no field for. `old` is of the same version, and has loaded.
+/// Adds to `json` the members of `old` that `type` has no field for. `old` is of the same version.
 /// Lists are not looked into, as their elements may have changed places.
 result<void> carry_unknown_keys(std::string& json, std::string_view old, const facts_table& type,
                                 const write_options& options);
@@ -22,6 +22,7 @@ result<void> carry_unknown_keys(std::string& json, std::string_view old, const f
 
 #include <cstddef>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <keepsake/json/text.hpp>
@@ -37,6 +38,9 @@ inline bool append_with_unknown_keys(std::string& out, std::string_view fresh, s
     const bool has_keys = is_record || (type.kind == shape::map && type.form == map_form::automatic);
     if (!has_keys || !fresh.starts_with('{') || !old.starts_with('{')) return out += fresh, false;
 
+    std::set<std::string> present;
+    for (json_items member(fresh); is_record && member.next();) present.insert(member.key);
+
     // A record's members go by their fields' names, whatever alias or letter case the file has.
     std::map<std::string, std::string_view> before;
     std::string unknown;
@@ -45,6 +49,7 @@ inline bool append_with_unknown_keys(std::string& out, std::string_view fresh, s
         if (is_record && field == name_table::none) field = type.names->find_ignoring_case(member.key);
         before[field != name_table::none ? std::string(type.names->name(field)) : member.key] = member.value;
         if (!is_record || field != name_table::none || type.keeps_unknown_keys || member.key.starts_with('$')) continue;
+        if (present.contains(member.key)) continue;
         unknown.append(member.whole.data(), member.value.data() + member.value.size()).push_back(',');
     }
     const std::size_t start = out.size();

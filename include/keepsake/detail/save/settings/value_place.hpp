@@ -45,6 +45,9 @@ public:
         return *this;
     }
 
+    /// Takes another value where it is, which ends references to this one.
+    void swap(std::unique_ptr<std::optional<T>>& other) noexcept { value_.swap(other); }
+
     std::optional<T>& get() noexcept { return *value_; }
     [[nodiscard]] const std::optional<T>& get() const noexcept { return *value_; }
 
