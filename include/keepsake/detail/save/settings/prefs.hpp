@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <keepsake/core/text.hpp>
+#include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/settings/three_way.hpp>
 #include <keepsake/detail/save/settings/unknown_keys.hpp>
 #include <keepsake/detail/save/typed/surplus.hpp>
