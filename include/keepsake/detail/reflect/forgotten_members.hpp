@@ -107,6 +107,7 @@ template <class T, class Entry> constexpr explained_part explain(const Entry* /*
     if constexpr (names_member<Entry>) {
         // NOLINTNEXTLINE(bugprone-sizeof-expression): the member may well be a pointer.
         constexpr std::size_t size = sizeof(member_type_of<Entry::pointer>);
+        // NOLINTNEXTLINE(bugprone-multi-level-implicit-pointer-conversion): for the same reason.
         return {offset_in<T>(__builtin_addressof(fake_object<object_over_bytes<T>>().object.*Entry::pointer)), size, 0,
                 mark_if_virtual<T, owner_of<Entry::pointer>>()};
     } else if constexpr (requires(const T& owner) { call_on(Entry::pointer.get, owner); }) {
