@@ -274,7 +274,7 @@ TEST_CASE_FIXTURE(with_store, "changes that do not load together give way to our
 }
 
 TEST_CASE_FIXTURE(with_store, "an unknown key outlasts a migration") {
-    const auto save_thrice = [&]<class T>(const char* text, auto edit_one, T /*type*/) {
+    const auto save_thrice = [&]<class T>(const char* text, auto edit_one, const T& /*type*/) {
         put(files, "file", text);
         for (int n = 2; n < 5; ++n) {
             ks::persistent<T> value(shared, "file");
