@@ -72,14 +72,15 @@ std::int32_t REMOTE_STORAGE(FileRead)(steam_cloud* cloud, const char* name, char
     return static_cast<std::int32_t>(bytes_of(*cloud, name).copy(out, static_cast<std::size_t>(size)));
 }
 
-bool REMOTE_STORAGE(FileWrite)(steam_cloud* cloud, const char* name, const char* bytes, std::int32_t size) {
+// Steam returns a `bool`, which SDL reads as 32 bits. What the other bits hold is up to the compiler.
+std::int32_t REMOTE_STORAGE(FileWrite)(steam_cloud* cloud, const char* name, const char* bytes, std::int32_t size) {
     if (!cloud->in_batch) ++cloud->changes_outside_batch;
     const auto count = static_cast<std::size_t>(size);
     if (bytes == nullptr || count > most_per_write || count > room_in(*cloud) + bytes_of(*cloud, name).size())
-        return false;
-    if (!cloud->files.contains(lowered(name)) && cloud->files.size() >= cloud->most_files) return false;
+        return cloud->refusal;
+    if (!cloud->files.contains(lowered(name)) && cloud->files.size() >= cloud->most_files) return cloud->refusal;
     cloud->files[lowered(name)].assign(bytes, count);
-    return true;
+    return 1;
 }
 
 bool REMOTE_STORAGE(FileDelete)(steam_cloud* cloud, const char* name) {

@@ -16,6 +16,8 @@ struct steam_cloud {
     int batches = 0;
     bool in_batch = false;
     int changes_outside_batch = 0;
+    /// What a refused write returns: a false `bool` in the lowest byte.
+    int refusal = 0;
 };
 
 steam_cloud& the_steam_cloud();

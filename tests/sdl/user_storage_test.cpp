@@ -92,6 +92,7 @@ TEST_CASE_FIXTURE(with_steam, "Steam's lower-case names change nothing for a sto
 TEST_CASE_FIXTURE(with_steam, "a full quota says so and keeps every save, and removing a slot makes room") {
     if (sdl_lacks_it()) return;
     SUBCASE("of bytes") { cloud.quota = 2000; }
+    SUBCASE("of bytes, where SDL misses the refusal") { cloud.quota = 2000, cloud.refusal = 0x100; }
     SUBCASE("of files") { cloud.most_files = 6; }
     ks::text_store store(files, {.retry_time = {}});
     int slots = 0;

@@ -87,9 +87,11 @@ int gold_in(const ks::save_store& store, const ks::slot_id& slot) {
     return store.load<Purse>(slot).value_or({-1}).gold;
 }
 
+/// A backup that there was no memory to look into is a spare, which says nothing against it.
 bool nothing_set_aside(ks::storage& files) {
-    return std::ranges::none_of(
-        files_in(files), [](const std::string& name) { return ks::detail::aside_name::parse(name).has_value(); });
+    return std::ranges::none_of(files_in(files), [](const std::string& name) {
+        return ks::detail::aside_name::parse(name) && !name.ends_with(".spare");
+    });
 }
 
 TEST_CASE("a save is reported as it truly went, and the next is a true one") {

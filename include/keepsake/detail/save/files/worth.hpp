@@ -45,8 +45,10 @@ public:
             found = worth::nothing;
         } else if (file.version != probe().version) {
             found = probe().type != nullptr ? unknowable(by_loads) : by_loads;
-        } else if (!without_throwing([&] { found = of_content(name, owner, by_loads); })) {
-            return worth::spare;
+        } else {
+            // A file too large to look into must not stop every save.
+            const auto look = [&]() -> result<worth> { return of_content(name, owner, by_loads); };
+            found = or_out_of_memory(look).value_or((std::max)(by_loads, worth::spare));
         }
         // A menu reads with a lesser type than the game saves, and a slot may hold each of two types in turn.
         const bool may_be_other_type =

@@ -95,16 +95,18 @@ public:
         return file;
     }
 
-    /// Writes in place, and reads it back: SDL's generic backend misses an error at close, as of a full disk.
+    /// Writes in place, and reads it back. SDL's generic backend misses an error at close, as of a full disk. Its Steam
+    /// backend takes Steam's `bool` for a 32-bit number, and so may miss a refusal.
     result<void> write(const std::string& name, std::string_view bytes) {
         note_change();
         if (!SDL_WriteStorageFile(handle_, name.c_str(), bytes.data(), bytes.size()))
-            return refused(name, bytes.size());
+            return refused(failed("write", name), bytes.size());
         const auto stored = read(name, bytes.size());
         if (is_passing(stored)) return stored.error();
         if (stored && stored->bytes == bytes) return {};
-        return error{
-            .code = errc::io, .detail = "cannot write: it did not read back; the storage may be full", .file = name};
+        return refused(
+            {.code = errc::io, .detail = "cannot write: it did not read back; the storage may be full", .file = name},
+            bytes.size());
     }
 
     /// Succeeds if there is no such file, as Steam's backend does not.
@@ -127,9 +129,9 @@ private:
     }
 
     /// Says why a write has just failed, as far as the backend's quota and Steam's rules show it.
-    KEEPSAKE_COLD error refused(const std::string& name, std::size_t size) {
+    KEEPSAKE_COLD error refused(error why, std::size_t size) {
         constexpr std::size_t most_for_steam = std::size_t{100} << 20U;
-        error why = failed("write", name);
+        const std::string& name = why.file;
         const bool is_steam = why.detail.find("SteamRemoteStorage()->FileWrite") != std::string::npos;
         if (is_steam && size > most_for_steam) {
             return {.code = errc::too_large, .detail = "Steam Cloud takes no file over 100 MiB", .file = name};
