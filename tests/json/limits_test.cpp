@@ -80,8 +80,8 @@ TEST_CASE("a long list ends with little spare room, wherever it stands in the te
 
 #if defined(__linux__)
 
-// AddressSanitizer puts a guard zone around every local, which makes frames several times as large.
-constexpr std::size_t small_stack = (support::address_sanitizer ? 4 : 1) * 512 * 1024;
+// A sanitizer makes frames several times as large.
+constexpr std::size_t small_stack = (support::address_sanitizer || support::thread_sanitizer ? 4 : 1) * 512 * 1024;
 
 struct Chunk {
     int id = 0;
