@@ -115,7 +115,8 @@ private:
     std::string call() {
         const ks::slot_id slot = any_slot();
         const std::size_t kind = pick(14);
-        if (kind < 7) {
+        is_saving_ = kind < 7;
+        if (is_saving_) {
             save(slot, kind == 0);
         } else if (kind < 9) {
             load(slot);
@@ -185,7 +186,9 @@ private:
             CAPTURE(bytes);
             // In whichever run the game asked for it.
             REQUIRE_FALSE(wanted_.contains(bytes));
-            if (name.find(".spare") != std::string::npos && (is_usable(bytes) || !is_whole(bytes))) continue;
+            // A third spare pushes one out. Only a save is sure to know whether this build can use it.
+            if (name.find(".spare") != std::string::npos && (!is_saving_ || is_usable(bytes) || !is_whole(bytes)))
+                continue;
             // Only a backup is ever dropped.
             REQUIRE(name.ends_with(".bak"));
             if (!is_whole(bytes)) continue;
@@ -215,6 +218,7 @@ private:
     std::set<std::string> wanted_;
     folder synced_;
     std::string newest_;
+    bool is_saving_ = false;
     int saves_ = 0;
     int accidents_ = 0;
 };
