@@ -102,6 +102,12 @@ struct name_table {
         return found;
     }
 
+    /// As `find`, or else as `find_ignoring_case`.
+    [[nodiscard]] std::size_t find_in_any_case(std::string_view text) const {
+        const std::size_t index = find(text);
+        return index != none ? index : find_ignoring_case(text);
+    }
+
     /// `one of "a", "b"`, for a message.
     [[nodiscard]] KEEPSAKE_COLD std::string choices() const {
         constexpr std::size_t most = 24;

@@ -31,7 +31,7 @@ struct version_member {
 
 /// `json` can be any text.
 inline std::optional<version_member> leading_version(std::string_view json) {
-    if (json.starts_with("\xEF\xBB\xBF")) json.remove_prefix(3);
+    json = after_bom(json);
     const auto take = [&](std::string_view sign) {
         json = after_space(json);
         const bool is_next = json.starts_with(sign);

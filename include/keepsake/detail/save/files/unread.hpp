@@ -188,12 +188,6 @@ private:
         return names && std::ranges::count(*names, unread_list_name) == 0;
     }
 
-    static std::string_view take_until(std::string_view& text, std::string_view ends) {
-        const std::string_view part = text.substr(0, text.find_first_of(ends));
-        text.remove_prefix((std::min)(part.size() + 1, text.size()));
-        return part;
-    }
-
     [[nodiscard]] bool write(const file_judge& saves) const {
         std::string text;
         for (const entry& file : entries_) {

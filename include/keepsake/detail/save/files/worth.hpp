@@ -21,8 +21,8 @@ enum class worth : std::uint8_t {
     keep,
 };
 
-/// Says what a file is worth, at the moment when it would be dropped. Asking then, and asking the type that is being
-/// saved, gives the same answer in any run, whether or not that run has loaded the file.
+/// Says what a file is worth when it is superseded or about to be dropped. Asking the type that is being
+/// saved gives the same answer in any run, whether or not that run has loaded the file.
 class file_appraiser {
 public:
     /// `game` is what the slot is used with. `new_body` is the one that is being saved, if any.

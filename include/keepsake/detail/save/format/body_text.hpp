@@ -1,7 +1,8 @@
 #pragma once
 
-// What only the store asks about JSON text.
+// What only the store asks about text.
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <optional>
@@ -36,6 +37,21 @@ inline bool may_nest_deeper(std::string_view text, std::size_t max_depth) {
         if (c == '}' || c == ']') --depth;
     }
     return false;
+}
+
+/// The text of an object's member, or an empty one.
+inline std::string_view member_of(std::string_view object, std::string_view key) {
+    for (json_items member(object); member.next();) {
+        if (member.key == key) return member.value;
+    }
+    return {};
+}
+
+/// Takes from `text` what comes before the first of `ends`, and that character too.
+inline std::string_view take_until(std::string_view& text, std::string_view ends) {
+    const std::string_view part = text.substr(0, text.find_first_of(ends));
+    text.remove_prefix((std::min)(part.size() + 1, text.size()));
+    return part;
 }
 
 template <class Integer> std::optional<Integer> integer_of(std::string_view lexeme) {

@@ -42,10 +42,7 @@ inline plain_version find_plain_version(std::string_view json, std::string_view 
 /// Whether a build that looks under the default key would take `json` for a later version than 1.
 inline bool seems_later(std::string_view json) {
     if (json.find("\"version\"") == std::string_view::npos || json_cursor(json).peek() != '{') return false;
-    for (json_items member(json); member.next();) {
-        if (member.key == "version") return integer_of<int>(member.value).value_or(1) > 1;
-    }
-    return false;
+    return integer_of<int>(member_of(json, "version")).value_or(1) > 1;
 }
 
 /// Makes `json` load as `version`, so that a migration never runs on data that has been through it.

@@ -12,6 +12,7 @@
 
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/reflect/enumerators.hpp>
+#include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/json/text.hpp>
 
 namespace keepsake::detail {
@@ -37,12 +38,10 @@ inline std::optional<std::uint64_t> bits_of_flags(std::string_view json, const e
     if (const std::size_t whole = table.names.find(text); whole != name_table::none) return table.values[whole];
     std::uint64_t all = 0;
     for (std::string_view rest = text; !rest.empty();) {
-        std::string_view name = rest.substr(0, rest.find_first_of("|,"));
-        rest.remove_prefix((std::min)(name.size() + 1, rest.size()));
+        std::string_view name = take_until(rest, "|,");
         while (name.starts_with(' ')) name.remove_prefix(1);
         while (name.ends_with(' ')) name.remove_suffix(1);
-        std::size_t index = table.names.find(name);
-        if (index == name_table::none) index = table.names.find_ignoring_case(name);
+        const std::size_t index = table.names.find_in_any_case(name);
         std::uint64_t bits = 0;
         if (index != name_table::none) {
             bits = table.values[index];

@@ -187,8 +187,7 @@ private:
             if (member_of(texts.base, key) != member_of(texts.ours, key)) texts.base = {};
         }
         const auto name_of = [&](const json_items& member, std::size_t /*index*/) {
-            std::size_t field = type.names->find(member.key);
-            if (field == name_table::none) field = type.names->find_ignoring_case(member.key);
+            const std::size_t field = type.names->find_in_any_case(member.key);
             return field != name_table::none ? std::string(type.names->name(field)) : member.key;
         };
         merge_parts(texts, name_of, [&](const named_part& each) {

@@ -45,8 +45,7 @@ inline bool append_with_unknown_keys(std::string& out, std::string_view fresh, s
     std::map<std::string, std::string_view> before;
     std::string unknown;
     for (json_items member(old); member.next();) {
-        std::size_t field = is_record ? type.names->find(member.key) : name_table::none;
-        if (is_record && field == name_table::none) field = type.names->find_ignoring_case(member.key);
+        const std::size_t field = is_record ? type.names->find_in_any_case(member.key) : name_table::none;
         before[field != name_table::none ? std::string(type.names->name(field)) : member.key] = member.value;
         if (!is_record || field != name_table::none || type.keeps_unknown_keys || member.key.starts_with('$')) continue;
         if (present.contains(member.key)) continue;

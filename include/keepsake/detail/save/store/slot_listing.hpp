@@ -140,9 +140,8 @@ private:
         if (is_passing(file)) return file.error();
         spellings known;
         for (std::string_view rest = file ? std::string_view(file->bytes) : ""; !rest.empty();) {
-            const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+            const std::string_view line = take_until(rest, "\r\n");
             known.emplace(lowered(line), line);
-            rest.remove_prefix((std::min)(rest.size(), line.size() + 1));
         }
         return known;
     }

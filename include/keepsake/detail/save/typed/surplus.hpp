@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/type_probe.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 #include <keepsake/json/text.hpp>
@@ -16,14 +17,6 @@ namespace keepsake::detail {
 void add_surplus(surplus& found, std::string_view json, const facts_table& type, std::uint64_t place = 0);
 
 type_probe probe_of(const facts_table& type, int version, bool has_json_in_binary);
-
-/// The text of an object's member, or an empty one.
-inline std::string_view member_of(std::string_view object, std::string_view key) {
-    for (json_items member(object); member.next();) {
-        if (member.key == key) return member.value;
-    }
-    return {};
-}
 
 }  // namespace keepsake::detail
 
@@ -38,7 +31,6 @@ inline std::string_view member_of(std::string_view object, std::string_view key)
 
 #include <keepsake/detail/reflect/dotnet_name.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
-#include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/format/checksum.hpp>
 
 namespace keepsake::detail {
@@ -100,7 +92,7 @@ private:
             const std::size_t end = table.settings.flags ? text.find_first_of("|, ") : std::string_view::npos;
             const std::string_view name = text.substr(0, end);
             text.remove_prefix((std::min)(name.size() + 1, text.size()));
-            if (name.empty() || index_of(table.names, name) != name_table::none) continue;
+            if (name.empty() || table.names.find_in_any_case(name) != name_table::none) continue;
             std::uint64_t bits = 0;
             if (!is_number(name) || to_integer(name, {table.min, table.max}, bits) != integer_fit::fits) return false;
             if (table.settings.closed && !table.knows(bits)) return false;
@@ -128,7 +120,7 @@ private:
         if (at_.peek() != '{') return skip();
         const name_table& names = map.form == map_form::entries ? *map.names : layout_names<default_entries>;
         each_member([&](std::string_view key) {
-            const std::size_t side = index_of(names, key);
+            const std::size_t side = names.find_in_any_case(key);
             side != name_table::none ? value(map.part(side)) : key.starts_with('$') ? skip() : add_value();
         });
     }
@@ -136,7 +128,8 @@ private:
     void map_members(const facts_table& map) {
         const facts_table& keys = map.part(0).unadapted();
         each_member([&](std::string_view key) {
-            const std::size_t side = map.form == map_form::parallel ? index_of(*map.names, key) : name_table::none;
+            const std::size_t side =
+                map.form == map_form::parallel ? map.names->find_in_any_case(key) : name_table::none;
             if (side != name_table::none && at_.peek() == '[') return each_element([&] { value(map.part(side)); });
             if (key == "$id" || key == "$type" || key == "$values") return skip();
             const bool fits = keys.kind == shape::enumeration ? knows(*keys.enumerators, key)
@@ -157,7 +150,7 @@ private:
         const bool is_root = start.rest().data() == json_.data();
         bool is_newer = false;
         each_member([&](std::string_view key) {
-            const std::size_t field = index_of(*type.names, key);
+            const std::size_t field = type.names->find_in_any_case(key);
             // An alias or another letter case yields to the field's own name.
             const std::string_view own = field != name_table::none ? type.names->name(field) : key;
             if (field == name_table::none || (key != own && !member_of(start.rest(), own).empty())) {
@@ -182,10 +175,10 @@ private:
 
     void alternative(const facts_table& type) {
         if (type.tag_key.empty()) {
-            return each_member([&](std::string_view tag) { content(type, index_of(*type.names, tag)); });
+            return each_member([&](std::string_view tag) { content(type, type.names->find_in_any_case(tag)); });
         }
         const std::string_view quoted = member_here(type.tag_key);
-        content(type, quoted.empty() ? type.own : index_of(*type.names, text_of(quoted)));
+        content(type, quoted.empty() ? type.own : type.names->find_in_any_case(text_of(quoted)));
     }
 
     /// The text of a member of the object here, or nothing if it has no such member.
@@ -245,11 +238,6 @@ private:
             if (parts.name == name && (found == name_table::none || parts.space == space)) found = tag.index;
         }
         return found;
-    }
-
-    static std::size_t index_of(const name_table& names, std::string_view text) {
-        const std::size_t index = names.find(text);
-        return index != name_table::none ? index : names.find_ignoring_case(text);
     }
 
     /// The text of a string or a bare word. It lasts until the next is asked for.
