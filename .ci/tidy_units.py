@@ -10,7 +10,7 @@ from pathlib import Path
 
 root = Path(__file__).resolve().parent.parent
 build = Path(sys.argv[1]).resolve()
-ours = {path for folder in ("src", "tests", "examples", "benchmarks") for path in (root / folder).rglob("*.cpp")}
+ours = {path for folder in ("src", "tests", "examples", "tools", "benchmarks") for path in (root / folder).rglob("*.cpp")}
 # A header that may be included twice is checked where it is used.
 ours |= {path for path in (root / "include").rglob("*.hpp") if path.stem not in ("hide_macros", "restore_macros")}
 ours -= set((root / "tests" / "compile_fail").glob("*.cpp"))

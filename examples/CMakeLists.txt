@@ -1,11 +1,11 @@
 # Each folder here is a program and a test, both of its name. A folder that needs more than its *.cpp files
 # compiled and run has a CMakeLists.txt that calls:
 #
-# keepsake_add_example([SOURCES <file>...] [ARGS <argument>...] [INPUT <file>] [EXPECT <file>] [INSTALL] [NO_PCH])
+# keepsake_add_example([SOURCES <file>...] [ARGS <argument>...] [INPUT <file>] [EXPECT <file>] [NO_PCH])
 #
 # The test and the demo run it in an empty folder with ARGS and the file INPUT as its input, so give whole paths.
 function(keepsake_add_example)
-    cmake_parse_arguments(PARSE_ARGV 0 arg "INSTALL;NO_PCH" "INPUT;EXPECT" "SOURCES;ARGS")
+    cmake_parse_arguments(PARSE_ARGV 0 arg "NO_PCH" "INPUT;EXPECT" "SOURCES;ARGS")
     if(NOT arg_SOURCES)
         file(GLOB arg_SOURCES CONFIGURE_DEPENDS "${example_dir}/*.cpp")
     endif()
@@ -19,18 +19,6 @@ function(keepsake_add_example)
     if(example STREQUAL KEEPSAKE_DEMO)
         keepsake_run_command(command demo ${example} ARGS ${arg_ARGS} INPUT ${arg_INPUT})
         add_custom_target(demo COMMAND ${command} DEPENDS ${example} USES_TERMINAL VERBATIM)
-    endif()
-    if(arg_INSTALL AND KEEPSAKE_INSTALL)
-        set(origin $ORIGIN)
-        if(APPLE)
-            set(origin @loader_path)
-        endif()
-        file(RELATIVE_PATH bundle "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/keepsake")
-        foreach(name simdjson ${keepsake_codecs})
-            set_property(TARGET ${example} APPEND PROPERTY INSTALL_RPATH "${origin}/${bundle}/${name}/lib")
-        endforeach()
-        set_target_properties(${example} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-        install(TARGETS ${example})
     endif()
 endfunction()
 

@@ -60,7 +60,7 @@ keepsake_dependency(sodium VERSION 1.0.22 MINIMUM 1.0.18 CONDA libsodium
     URL https://download.libsodium.org/libsodium/releases/libsodium-<version>.tar.gz INCLUDE src/libsodium/include
     SHA256 adbdd8f16149e81ac6078a03aca6fc03b592b89ef7b5ed83841c086191be3349)
 
-# Tests and examples.
+# Tests, examples and tools.
 
 keepsake_dependency(doctest VERSION 2.5.2 MINIMUM 2.4.11 CONDA doctest TARGETS doctest::doctest
     HEADER doctest/doctest.h FILES doctest

@@ -1,6 +1,6 @@
 keepsake_add_suite(savetool_bodies rescued_bodies.cpp)
 
-# The rest tests savetool as a program. It is there only in a build that has the examples.
+# The rest tests savetool as a program. It is there only in a build that has the tools.
 if(NOT TARGET savetool OR CMAKE_CROSSCOMPILING)
     return()
 endif()

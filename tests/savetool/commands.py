@@ -116,7 +116,7 @@ class Commands(ToolTest):
         self.refuses(f"\n  {line}\n{' ' * 11}^\n", "show", "-", stdin=masked("{}\n" + line))
 
     def test_only_public_api_is_used(self):
-        sources = list((HERE.parents[1] / "examples" / "savetool").glob("*.?pp"))
+        sources = list((HERE.parents[1] / "tools" / "savetool").glob("*.?pp"))
         self.assertTrue(sources)
         for path in sources:
             self.assertNotRegex(path.read_text("utf-8"), r"detail::|::detail|/detail/", path.name)

@@ -1,0 +1,18 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+keepsake_add_program(savetool ${sources})
+set_target_properties(savetool PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+keepsake_add_run(savetool savetool ARGS show "${CMAKE_CURRENT_SOURCE_DIR}/sample.json")
+
+if(KEEPSAKE_INSTALL)
+    # The installed program finds the shared libraries that are installed with the package.
+    set(origin $ORIGIN)
+    if(APPLE)
+        set(origin @loader_path)
+    endif()
+    file(RELATIVE_PATH bundle "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/keepsake")
+    foreach(name simdjson ${keepsake_codecs})
+        set_property(TARGET savetool APPEND PROPERTY INSTALL_RPATH "${origin}/${bundle}/${name}/lib")
+    endforeach()
+    set_target_properties(savetool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS savetool)
+endif()
