@@ -14,10 +14,6 @@ OPT_IN = ("glm/", "zstd", "sodium", "SDL3/", "entt/")
 # Headers, or folders of them, that must build where simdjson cannot be had.
 WITHOUT_SIMDJSON = ("keepsake/json/write.hpp", "keepsake/save/storage", "keepsake/save/text_store.hpp")
 
-# Old paths of public headers. Each only includes the new one, and no header of the library includes it.
-FORWARDS = {"keepsake/save/guard.hpp": "keepsake/guard/check.hpp",
-            "keepsake/save/guard/report.hpp": "keepsake/guard/report.hpp"}
-
 root = Path(sys.argv[1])
 includes = {path.relative_to(root).as_posix(): re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', path.read_text("utf-8"), re.M)
             for path in sorted(root.rglob("*.hpp"))}
@@ -44,19 +40,12 @@ def reached(header, seen):
 
 
 def faults():
-    for old, new in FORWARDS.items():
-        if includes.get(old) != [("<", new)]:
-            yield f"{old} must include {new}, and nothing else"
     for header, names in includes.items():
-        if header in FORWARDS:
-            continue
         if layer(header) and layer(header) not in LAYERS:
             yield f"{header} is in no known layer"
         for quote, name in names:
             if quote == '"':
                 yield f'{header} includes "{name}": write <keepsake/...>'
-            elif name in FORWARDS:
-                yield f"{header} includes {name}, which has moved to {FORWARDS[name]}"
             elif name.startswith("keepsake/") and rank(name) > rank(header):
                 yield f"{header} includes {name}, of a later layer"
             for start, owner in OWNERS.items():

@@ -1,4 +1,0 @@
-#pragma once
-
-// Moved: this path is kept for code that names it.
-#include <keepsake/guard/check.hpp>
