@@ -31,11 +31,17 @@ def rank(header):
     return max((LAYERS.index(layer(name)) for name in headers if layer(name) in LAYERS), default=0)
 
 
-def reached(header, seen):
+def bodies_of(header):
+    """The file that holds a header's bodies for the compiled mode. It may not exist."""
+    return re.sub(r"^keepsake/(detail/)?(.+)\.hpp$", r"keepsake/detail/\2-inl.hpp", header)
+
+
+def reached(header, seen, back=True):
+    """All that a header includes, directly or not. Without `back`, an -inl file does not lead back to its own header."""
     for _, name in includes.get(header, []):
-        if name not in seen:
+        if name not in seen and (back or bodies_of(name) != header):
             seen.add(name)
-            reached(name, seen)
+            reached(name, seen, back)
     return seen
 
 
@@ -51,6 +57,8 @@ def faults():
             for start, owner in OWNERS.items():
                 if name.startswith(start) and layer(header) != owner:
                     yield f"{header} includes {name}, which only {owner}/ may"
+        if header in reached(header, set(), back=False):
+            yield f"{header} is in a cycle of includes"
         if header.startswith(WITHOUT_SIMDJSON) and "simdjson.h" in reached(header, set()):
             yield f"{header} must not reach simdjson.h"
         if not layer(header):

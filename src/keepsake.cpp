@@ -6,8 +6,8 @@
 #define KEEPSAKE_BODIES
 
 #include <keepsake/binary/rescue.hpp>
-#include <keepsake/detail/adapters/engine_text.hpp>
-#include <keepsake/detail/adapters/time_text.hpp>
+#include <keepsake/detail/adapters/engine_state-inl.hpp>
+#include <keepsake/detail/adapters/times-inl.hpp>
 
 #if defined(KEEPSAKE_WITHOUT_SIMDJSON) && !defined(KEEPSAKE_NO_OS)
 #include <keepsake/json/text.hpp>

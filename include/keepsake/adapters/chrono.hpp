@@ -14,7 +14,7 @@
 #include <keepsake/reflect/describe.hpp>
 
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/adapters/time_text.hpp>
+#include <keepsake/detail/adapters/times-inl.hpp>
 #endif
 
 namespace keepsake {

@@ -16,7 +16,7 @@
 #include <keepsake/reflect/describe.hpp>
 
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/adapters/engine_text.hpp>
+#include <keepsake/detail/adapters/engine_state-inl.hpp>
 #endif
 
 namespace keepsake {

@@ -20,22 +20,5 @@ result<std::string> rescue_binary(std::string_view bytes, std::span<const byte_r
 }  // namespace keepsake
 
 #if defined(KEEPSAKE_BODIES)
-
-#include <keepsake/detail/binary/rescuer.hpp>
-
-namespace keepsake {
-
-KEEPSAKE_ONCE result<std::string> rescue_binary(std::string_view bytes, std::span<const byte_range> lost,
-                                                const rescue_options& options) {
-    return detail::or_out_of_memory([&]() -> result<std::string> {
-        detail::bin::body in(bytes);
-        if (const result<void> opened = in.open(); !opened) return opened.error();
-        if (!lost.empty() && lost.front().begin < in.offset(in.data))
-            return detail::bin::fault_at(lost.front().begin, errc::damaged, "a part of the schema is lost");
-        return detail::bin::rescuer(in, lost, options).run();
-    });
-}
-
-}  // namespace keepsake
-
+#include <keepsake/detail/binary/rescue-inl.hpp>
 #endif

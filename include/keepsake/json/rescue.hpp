@@ -29,23 +29,5 @@ result<std::string> rescue_json(std::string_view text, const rescue_options& opt
 }  // namespace keepsake
 
 #if defined(KEEPSAKE_BODIES)
-
-#include <keepsake/detail/json/rescue/mender.hpp>
-#include <keepsake/detail/json/rescue/references.hpp>
-
-namespace keepsake {
-
-KEEPSAKE_ONCE result<std::string> rescue_json(std::string_view text, const rescue_options& options) {
-    return detail::or_out_of_memory([&]() -> result<std::string> {
-        if (text.size() > options.limits.max_size) return detail::size_error(options.limits.max_size);
-        detail::loss_log log(options.limits.max_warnings);
-        const auto json = detail::json_mender(log, options.limits.max_depth, options.join)
-                              .run(detail::after_bom(text), options.cut_short);
-        if (!json) return json.error();
-        return log.attach_to(detail::without_broken_references(*json, log));
-    });
-}
-
-}  // namespace keepsake
-
+#include <keepsake/detail/json/rescue-inl.hpp>
 #endif

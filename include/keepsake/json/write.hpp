@@ -12,11 +12,6 @@
 #include <keepsake/detail/table/type_table.hpp>
 #include <keepsake/json/calls.hpp>
 
-#if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/json/writer/indent.hpp>
-#include <keepsake/detail/json/writer/link_table.hpp>
-#endif
-
 namespace keepsake {
 namespace detail {
 
@@ -39,34 +34,6 @@ template <class Model> char* write_erased(writer& w, char* p, const void* object
 /// `out` is empty after a failure and after an exception.
 result<void> write_document(std::string& out, const void* value, write_function root, const write_options& options);
 
-#if defined(KEEPSAKE_BODIES)
-
-inline result<void> write_compact(std::string& out, const void* value, write_function root,
-                                  const write_options& options) {
-    writer w(out, options);
-    return w.finish(root(w, w.start(), value, 0));
-}
-
-KEEPSAKE_NOINLINE inline result<void> write_pretty(std::string& out, const void* value, write_function root,
-                                                   const write_options& options) {
-    std::string compact;
-    result<void> outcome = write_compact(compact, value, root, options);
-    result<void> indented = indent(out, compact, options);
-    return indented ? std::move(outcome) : std::move(indented);
-}
-
-KEEPSAKE_ONCE result<void> write_document(std::string& out, const void* value, write_function root,
-                                          const write_options& options) {
-    return or_out_of_memory([&] {
-        unless_finished half_written([&] { out.clear(); });
-        result<void> outcome = (options.pretty ? write_pretty : write_compact)(out, value, root, options);
-        half_written.finished();
-        return outcome;
-    });
-}
-
-#endif
-
 }  // namespace detail
 
 template <class T> detail::type_summary json_codec<T>::summary() {
@@ -79,3 +46,7 @@ template <class T> result<void> json_codec<T>::write(std::string& out, const T& 
 }
 
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/json/write-inl.hpp>
+#endif

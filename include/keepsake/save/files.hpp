@@ -12,10 +12,6 @@
 #include <keepsake/save/slots.hpp>
 #include <keepsake/save/storage/disk.hpp>
 
-#if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/save/files/by_path.hpp>
-#endif
-
 namespace keepsake {
 
 /// Whether the file that is replaced becomes `NAME.bak`.
@@ -39,50 +35,8 @@ result<void> replace_file(const std::filesystem::path& path, std::string_view by
 /// Puts `NAME.bak` in place of a save or JSON file, as `text_store::restore_backup` does in a store with `codecs`.
 result<void> restore_backup(const std::filesystem::path& path, const std::vector<codec>& codecs = {});
 
-#if defined(KEEPSAKE_BODIES)
-KEEPSAKE_ONCE result<std::string> read_file(const std::filesystem::path& path, const limits& bounds) {
-    return detail::or_out_of_memory([&]() -> result<std::string> {
-        const detail::located_file at(path);
-        auto file = detail::file_judge(at.folder, {.limits = bounds}).read(at.name);
-        if (!file) return file.error();
-        return std::move(file->bytes);
-    });
-}
-
-KEEPSAKE_ONCE result<void> replace_file(const std::filesystem::path& path, std::string_view bytes, keep_backup backup,
-                                        const std::vector<codec>& codecs) {
-    return detail::or_out_of_memory([&] {
-        const detail::located_file at(path);
-        return at.folder->exclusively([&] {
-            if (backup != keep_backup::if_good) {
-                detail::replacer changes(*at.folder, detail::default_patience);
-                const bool keeps = backup != keep_backup::never && changes.exists(at.name);
-                if (keeps && backup == keep_backup::aside) {
-                    return changes.replace(at.name, {&bytes, 1}, detail::kept_suffix,
-                                           {.why_kept = warning{.code = errc::already_exists, .file = at.name}});
-                }
-                return changes.replace(at.name, {&bytes, 1}, keeps ? detail::backup_suffix : "");
-            }
-            detail::presumed_build game{codecs};
-            game.add(at, at.name);
-            game.add(detail::examine(bytes, game.version.key, game.options.limits.max_depth));
-            const detail::file_keeper saves(at.folder, game.options);
-            saves.update_unread();
-            return saves.replace(at.name, {&bytes, 1}, game.version);
-        });
-    });
-}
-
-KEEPSAKE_ONCE result<void> restore_backup(const std::filesystem::path& path, const std::vector<codec>& codecs) {
-    return detail::or_out_of_memory([&] {
-        const detail::located_file at(path);
-        return at.folder->exclusively([&] {
-            detail::presumed_build game{codecs};
-            game.add(at, detail::backup_of(at.name));
-            return detail::file_keeper(at.folder, game.options).restore(at.name);
-        });
-    });
-}
-#endif
-
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/files-inl.hpp>
+#endif

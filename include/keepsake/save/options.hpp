@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <keepsake/detail/core/findings.hpp>
@@ -106,29 +105,9 @@ json_style style_of(const store_options& store);
 write_options write_options_of(const store_options& store, const std::optional<context>& instead = {});
 read_options read_options_of(const store_options& store, const load_options& load);
 
-#if defined(KEEPSAKE_BODIES)
-KEEPSAKE_ONCE json_style style_of(const store_options& store) {
-    return {store.dialect.value_or(store.plain ? dialect::unity : dialect::native), store.enums};
-}
-
-KEEPSAKE_ONCE write_options write_options_of(const store_options& store, const std::optional<context>& instead) {
-    return {.pretty = store.pretty,
-            .dialect = style_of(store).dialect,
-            .enums = store.enums,
-            .context = instead.value_or(store.context),
-            .limits = store.limits};
-}
-
-KEEPSAKE_ONCE read_options read_options_of(const store_options& store, const load_options& load) {
-    context with = load.context.value_or(store.context);
-    with.add(options_are_fixed);
-    return {.lenient = store.plain,
-            .unknown_keys = store.unknown_keys,
-            .salvage = load.salvage,
-            .context = std::move(with),
-            .limits = store.limits};
-}
-#endif
-
 }  // namespace detail
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/options-inl.hpp>
+#endif

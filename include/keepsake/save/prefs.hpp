@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <memory>
 #include <optional>
@@ -11,10 +10,6 @@
 #include <vector>
 
 #include <keepsake/save/persistent.hpp>
-
-#if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/save/settings/prefs.hpp>
-#endif
 
 namespace keepsake {
 namespace detail {
@@ -137,126 +132,8 @@ private:
     load_result<void> status_{{}, {}};
 };
 
-#if defined(KEEPSAKE_BODIES)
-#if !defined(KEEPSAKE_NO_OS)
-KEEPSAKE_ONCE prefs::prefs(const std::filesystem::path& path) : file_(path, {}), lists_(std::in_place) {
-    static_cast<void>(load());
-}
-#endif
-
-KEEPSAKE_ONCE prefs::prefs(std::shared_ptr<storage> files, std::string name)
-    : file_(std::move(files), std::move(name), {}), lists_(std::in_place) {
-    static_cast<void>(load());
-}
-
-KEEPSAKE_ONCE std::string prefs::get(std::string_view key, const char* fallback) const {
-    return get<std::string>(key, fallback);
-}
-
-KEEPSAKE_ONCE void prefs::set(std::string_view key, const char* text) {
-    edit([&] {
-        set(key, std::string(text));
-        return result<void>();
-    });
-}
-
-KEEPSAKE_ONCE void prefs::erase(std::string_view key) {
-    edit([&] { return change(key, std::nullopt); });
-}
-
-KEEPSAKE_ONCE load_result<void> prefs::load(const load_options& how) {
-    load_result<void> outcome = detail::or_out_of_memory([&] {
-        std::optional<value::object> stored;
-        load_result<void> loaded = file_.load(detail::root_type_of<value::object>, detail::reader_of(stored), how);
-        load_result<void> status = loaded;
-        if (loaded && stored) {
-            detail::displaced_part displaced;
-            result<detail::prefs_lists> next = lists_->on_top_of(*stored, displaced);
-            if (!next) return load_result<void>(next.status(), loaded.info());
-            lists_->values = std::move(next->values);
-            lists_->changes = std::move(next->changes);
-        }
-        status_ = std::move(status);
-        return loaded;
-    });
-    if (detail::lacks_memory(outcome)) status_ = load_result<void>(detail::no_memory_t{});
-    return outcome;
-}
-
-KEEPSAKE_ONCE result<void> prefs::save() {
-    return lists_->changes.empty() ? std::exchange(unreported_, {}) : write(false);
-}
-
-KEEPSAKE_ONCE result<void> prefs::restore_backup() {
-    result<void> restored = file_.restore();
-    if (!restored) return restored;
-    return detail::or_out_of_memory([&] {
-        result<void> loaded = load();
-        loaded.warn(restored.warnings());
-        return loaded;
-    });
-}
-
-KEEPSAKE_ONCE void prefs::edit(detail::callback<result<void>()> work) {
-    result<void> done = detail::or_out_of_memory(work);
-    if (done) return;
-    detail::without_throwing([&] { done.warn(unreported_.warnings()); });
-    unreported_ = std::move(done);
-}
-
-KEEPSAKE_ONCE void prefs::note_warnings(std::string_view key, const std::vector<warning>& notes) {
-    for (warning note : notes) {
-        locate(note, key);
-        // A game may set a key in every frame.
-        const auto is_same = [&](const warning& old) { return old.code == note.code && old.path == note.path; };
-        if (std::ranges::none_of(unreported_.warnings(), is_same)) unreported_.warn(std::move(note));
-    }
-}
-
-KEEPSAKE_ONCE result<void> prefs::change(std::string_view key, std::optional<value> setting,
-                                         const detail::facts_table* type, detail::blank_text blank) {
-    lists_->note(key, {.setting = std::move(setting), .type = type, .blank = blank});
-    return {};
-}
-
-KEEPSAKE_ONCE result<void> prefs::write(bool force) {
-    std::optional<value::object> old;
-    detail::prefs_lists::settings merged;
-    const auto make_body = [&](detail::displaced_part& displaced) -> result<std::string> {
-        if (old) {
-            result<detail::prefs_lists> next = lists_->on_top_of(*old, displaced);
-            if (!next) return next.error();
-            merged = std::move(next->values);
-        } else {
-            merged = lists_->values;
-        }
-        value::object all;
-        for (const auto& [place, one] : merged.in_order()) all[one.key] = one.setting;
-        const bool is_as_stored = old ? all == *old : merged.empty();
-        auto json = is_as_stored && !force ? result<std::string>(std::string()) : to_json(all, file_.writing());
-        json.warn(unreported_.warnings());
-        return json;
-    };
-    result<void> saved = detail::or_out_of_memory(
-        [&] { return file_.update(force, detail::root_type_of<value::object>, detail::reader_of(old), make_body); });
-    if (!saved) return saved;
-    lists_->values = std::move(merged);
-    lists_->changes = {};
-    result<void> of_edits = std::exchange(unreported_, {});
-    return of_edits ? std::move(saved) : std::move(of_edits);
-}
-
-KEEPSAKE_ONCE const value* prefs::find(std::string_view key) const {
-    const auto* const found = lists_->values.find(key);
-    return found != nullptr ? &found->setting : nullptr;
-}
-
-KEEPSAKE_ONCE void prefs::locate(diagnostic& note, std::string_view key) const {
-    std::string path;
-    detail::append_pointer_key(path, key);
-    note.path.insert(0, path);
-    note.file = file_.name();
-}
-#endif
-
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/save/prefs-inl.hpp>
+#endif

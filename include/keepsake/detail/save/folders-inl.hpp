@@ -1,8 +1,6 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
-#include <string_view>
 
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/save/storage/folder_case.hpp>
@@ -11,6 +9,7 @@
 #include <keepsake/detail/save/storage/web_folder.hpp>
 #include <keepsake/detail/save/storage/windows.hpp>
 #include <keepsake/detail/save/store/slot_names.hpp>
+#include <keepsake/save/folders.hpp>
 
 #if defined(__APPLE__)
 #include <TargetConditionals.h>
@@ -99,3 +98,49 @@ inline result<std::filesystem::path> page_folder(std::string_view company, std::
 #endif
 
 }  // namespace keepsake::detail
+
+namespace keepsake {
+
+KEEPSAKE_ONCE result<std::filesystem::path> save_folder(std::string_view company, std::string_view product) {
+#if defined(_WIN32)
+    return detail::user_folder("APPDATA", "AppData/Roaming", "", company, product);
+#elif defined(__APPLE__)
+    return detail::user_folder(nullptr, "Library/Application Support", "", company, product);
+#else
+#if defined(__EMSCRIPTEN__)
+    if (detail::web::in_browser()) return detail::page_folder(company, product);
+#endif
+    return detail::user_folder("XDG_DATA_HOME", ".local/share", "", company, product);
+#endif
+}
+
+KEEPSAKE_ONCE result<std::filesystem::path> unity_persistent_data_path(std::string_view company,
+                                                                       std::string_view product) {
+    return unity_persistent_data_path(company, product, "");
+}
+
+KEEPSAKE_ONCE result<std::filesystem::path> unity_persistent_data_path(std::string_view company,
+                                                                       std::string_view product,
+                                                                       [[maybe_unused]] std::string_view bundle_id) {
+#if defined(_WIN32)
+    return detail::user_folder(nullptr, "AppData/LocalLow", "", company, product);
+#elif defined(__APPLE__)
+    return detail::unity_folder_on_macos(company, product, bundle_id);
+#else
+    return detail::user_folder("XDG_CONFIG_HOME", ".config", "unity3d", company, product);
+#endif
+}
+
+KEEPSAKE_ONCE result<folder_state> folder_status([[maybe_unused]] const std::filesystem::path& folder) {
+#if defined(__EMSCRIPTEN__)
+    using detail::web::place;
+    const std::string name = detail::web::name_of(folder);
+    const detail::web::report found = detail::web::report_on(name.c_str());
+    if (found.failure != 0 || found.where == place::page_memory) return detail::web::failure_in(name, found);
+    if (found.where == place::unread) return folder_state::loading;
+    if (found.where == place::unknown || found.stored != found.made) return folder_state::not_stored;
+#endif
+    return folder_state::stored;
+}
+
+}  // namespace keepsake

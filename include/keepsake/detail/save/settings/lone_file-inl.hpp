@@ -1,0 +1,149 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include <keepsake/detail/save/files/keeper.hpp>
+#include <keepsake/detail/save/files/loader.hpp>
+#include <keepsake/detail/save/settings/comments.hpp>
+#include <keepsake/detail/save/settings/lone_file.hpp>
+#include <keepsake/detail/save/settings/unknown_keys.hpp>
+
+#if !defined(KEEPSAKE_NO_OS)
+#include <keepsake/save/storage/disk.hpp>
+#endif
+
+namespace keepsake::detail {
+
+#if !defined(KEEPSAKE_NO_OS)
+KEEPSAKE_ONCE lone_file::lone_file(const std::filesystem::path& path, const persistent_options& options)
+    : lone_file(located_file(path), options) {}
+
+KEEPSAKE_ONCE lone_file::lone_file(const located_file& at, const persistent_options& options)
+    : lone_file(at.folder, at.name, options) {}
+#endif
+
+KEEPSAKE_ONCE lone_file::lone_file(std::shared_ptr<storage> files, std::string name, const persistent_options& options)
+    : saves_(std::in_place, std::move(files),
+             store_options{.plain = !options.checksum && options.codecs.empty() && options.body == body_format::json,
+                           .pretty = options.codecs.empty() && options.body == body_format::json,
+                           .dialect = options.dialect,
+                           .codecs = options.codecs,
+                           .context = options.context,
+                           .body = options.body},
+             file_role::settings),
+      name_(std::move(name)) {
+    remove_temporary_files(saves_->files());
+}
+
+KEEPSAKE_ONCE body_format lone_file::format() const noexcept { return saves_->options().body; }
+KEEPSAKE_ONCE read_options lone_file::reading(const load_options& how) const {
+    return read_options_of(saves_->options(), how);
+}
+KEEPSAKE_ONCE write_options lone_file::writing() const { return write_options_of(saves_->options()); }
+
+KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, text_reader read, const load_options& how,
+                                                std::optional<save_file>* found) const {
+    const read_options options = reading(how);
+    std::optional<save_file> copy;
+    const auto use = [&](const save_file& file) {
+        if (found != nullptr) copy = file;
+        return read_save(file, type, read, options);
+    };
+    load_result<void> loaded =
+        file_load(*saves_, name_, std::array{backup_of(name_)}, type.version(), how).run("", {use});
+    if (loaded && found != nullptr) *found = std::move(copy);
+    const bool is_missing = failed_with(loaded, errc::not_found) && failed_with(saves_->read(name_), errc::not_found);
+    return is_missing ? load_result<void>({}, loaded.info()) : loaded;
+}
+
+/// The store cannot tell what a file lacks a place for if it has to be migrated, so the load's warnings are counted.
+inline bool migration_drops_keys(const load_result<void>& old, bool is_old_root, std::string_view old_json,
+                                 std::string_view new_body, const type_probe& probe) {
+    const auto unknown = std::ranges::count(old.warnings(), errc::unknown_key, &warning::code);
+    if (unknown == 0 || (!is_old_root && probe.surplus_in(old_json).is_complete)) return false;
+    return is_binary(new_body) || std::ssize(probe.surplus_in(new_body).values) < unknown;
+}
+
+KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, text_reader read_old,
+                                             body_maker make_body, std::optional<save_file>* found,
+                                             const facts_table* fields) const {
+    return saves_->files().exclusively([&]() -> result<void> {
+        std::string migrated;
+        const auto read = [&](std::string_view body, const read_options& options) {
+            if (found != nullptr) migrated = body;
+            return read_old(body, options);
+        };
+        const load_result<void> old = load(type, read, unseen_by_game(), found);
+        if (!old && (!force || lacks_memory(old))) return refusal(old.error());
+        displaced_part displaced;
+        auto json = make_body(displaced);
+        if (!json || json->empty()) return json.status();
+
+        const data_version version = type.version();
+        result<void> done;
+        if (found != nullptr && *found) {
+            if (fields != nullptr && !force) done = carry_unknown_keys(*json, migrated, *fields, writing());
+            const bool is_old_root = (*found)->header.version != version.number;
+            if (!displaced && migration_drops_keys(old, is_old_root, migrated, *json, version.probe))
+                displaced.emplace();
+        }
+        // A file that does not load is set aside whole.
+        if (done && old) done = add_comments(*json);
+        if (done && displaced) done = set_copy_aside(*displaced);
+        if (!done) return done;
+        done.warn(json.warnings());
+        return saves_->save(name_, *json, {.time = time_now()}, version, force, {.notes = std::move(done)});
+    });
+}
+
+/// A success has the warning that says where the copy is.
+KEEPSAKE_ONCE result<void> lone_file::set_copy_aside(const std::string& displaced) const {
+    const std::string copy = temporary_of(name_);
+    const unless_finished tidy([&] { without_throwing([&] { return saves_->files().remove(copy); }); });
+    result<void> done = saves_->changes().copy_apart(name_, copy);
+    if (!done) return done;
+    const result<std::string> kept = saves_->changes().set_aside(copy, name_, kept_suffix);
+    if (!kept) return kept.error();
+    done.warn({.code = errc::lossy_value,
+               .detail = "the file held data here that could not be joined with this save's; it is kept as " + *kept,
+               .path = displaced,
+               .file = name_});
+    return done;
+}
+
+KEEPSAKE_ONCE result<void> lone_file::read_aside(const save_file& file, const root_type& type, text_reader read,
+                                                 load_options how) const {
+    read_options options = reading(unseen_by_game(std::move(how)));
+    options.lenient = true;
+    return read_save(file, type, read, options);
+}
+
+KEEPSAKE_ONCE load_options lone_file::unseen_by_game(load_options how) const {
+    static constexpr without_hooks no_calls;
+    if (!how.context) how.context = saves_->options().context;
+    how.context->add(no_calls);
+    return how;
+}
+
+/// The storage is asked, as a file of nothing but comments counts as missing everywhere else.
+KEEPSAKE_ONCE result<void> lone_file::add_comments(std::string& json) const {
+    if (!saves_->options().plain) return {};
+    const auto file = saves_->files().read(name_, 0, saves_->options().limits.max_size);
+    if (!file) return failed_with(file, errc::not_found) ? result<void>() : file.error();
+    const std::string_view text = before_padding(after_bom(file->bytes));
+    if (!has_header(text) && text.find('/') != std::string_view::npos) json = comment_carrier::carry(text, json);
+    return {};
+}
+
+KEEPSAKE_ONCE result<void> lone_file::restore() const {
+    return or_out_of_memory([&] { return saves_->files().exclusively([&] { return saves_->restore(name_); }); });
+}
+
+KEEPSAKE_ONCE result<void> lone_file::refusal(const error& why) const {
+    return why.code == errc::out_of_memory ? why : saves_->refusal(why);
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include <keepsake/save/store.hpp>
+
+namespace keepsake {
+
+/// One save is much the size of the last, so its body is given room once instead of growing by copies.
+KEEPSAKE_ONCE result<void> save_store::write_body(std::string& body, detail::body_writers writers, const void* state,
+                                                  save_options& how) {
+    if (body.capacity() < last_size_) body.reserve(last_size_ + last_size_ / 8);
+    result<void> written = writers.write(options().body, body, state, json_write_options(how));
+    last_size_ = body.size();
+    how.check_text = false;
+    return written;
+}
+
+KEEPSAKE_ONCE result<void> save_store::write_slot(const slot_id& slot, data_version (*version)(),
+                                                  detail::body_writers writers, const void* state, save_options& how) {
+    return detail::or_out_of_memory([&] {
+        std::string body;
+        result<void> written = write_body(body, writers, state, how);
+        return save_json(slot, {std::move(written), std::move(body)}, version(), std::move(how));
+    });
+}
+
+KEEPSAKE_ONCE void save_store::queue_slot(slot_id& slot, data_version (*version)(), detail::body_writers writers,
+                                          const void* state, save_options& how) {
+    data_version known;
+    const auto write = [&](std::string& body) {
+        known = version();
+        return write_body(body, writers, state, how);
+    };
+    write_in_background(slot, known, how, std::cref(write));
+}
+
+KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const detail::root_type& type,
+                                                 detail::text_reader read, detail::binary_opener binary,
+                                                 const load_options& how, load_info& found) const {
+    return detail::or_out_of_memory([&]() -> result<void> {
+        const read_options reading = json_read_options(how);
+        const auto use = [&](const save_file& file) { return detail::read_save(file, type, read, reading, binary); };
+        load_result<void> loaded = begin_load(slot, use, type.version(), how, nullptr);
+        found = loaded.info();
+        return loaded;
+    });
+}
+
+/// Once the target has changed the load has succeeded, whatever becomes of the report on it.
+KEEPSAKE_ONCE load_result<void> save_store::read_slot_live(const slot_id& slot, const detail::root_type& type,
+                                                           detail::text_reader read, detail::binary_opener binary,
+                                                           const load_options& how) const {
+    return detail::or_out_of_memory([&]() -> load_result<void> {
+        result<void> unreported;
+        unreported.warn(
+            {.code = errc::invalid_state,
+             .detail = "the save was loaded, but an exception or a lack of memory cut the report on it short"});
+        bool changed = false;
+        const auto noting = [&](std::string_view text, const read_options& options) {
+            result<void> outcome = read(text, options);
+            changed = static_cast<bool>(outcome);
+            return outcome;
+        };
+        load_info found;
+#if defined(KEEPSAKE_EXCEPTIONS)
+        try {
+#endif
+            result<void> loaded = read_slot(slot, type, noting, binary, how, found);
+            if (loaded || !changed) return {std::move(loaded), std::move(found)};
+#if defined(KEEPSAKE_EXCEPTIONS)
+        } catch (...) {
+            if (!changed) throw;
+        }
+#endif
+        return {std::move(unreported), {}};
+    });
+}
+
+}  // namespace keepsake
