@@ -1,6 +1,7 @@
 // The loads that are not of today's save into a fresh object, and the edits that migrations make.
 #include <cstddef>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <string>
 #include <utility>
@@ -94,7 +95,7 @@ void run() {
     });
     time_wide_object("erase from the back", [](ks::value& object, const key_list& /*keys*/) {
         ks::value::object& members = *object.as_object();
-        while (!members.empty()) members.erase((members.end() - 1)->key);
+        while (!members.empty()) members.erase(std::prev(members.end())->key);
     });
     time_wide_object("erase from the front", [](ks::value& object, const key_list& /*keys*/) {
         ks::value::object& members = *object.as_object();
@@ -126,9 +127,11 @@ void run() {
             object[key + '2'] = true;
         }
     });
-    time_wide_object("change each key and find it", [](ks::value& object, const key_list& /*keys*/) {
-        for (ks::value::member& member : *object.as_object())
-            bench::require(object.find(member.key += '2') == &member.value, "each key is found");
+    time_wide_object("erase and find in any order", [](ks::value& object, const key_list& keys) {
+        for (std::size_t i = 1; i < keys.size(); ++i) {
+            bench::require(object.erase(keys[i * 7919 % keys.size()]), "each key is erased");
+            bench::require(object.find(keys[(i + 1) * 7919 % keys.size()]) != nullptr, "the next key is found");
+        }
     });
     time_wide_object("collect the keys and rename", [](ks::value& object, const key_list& /*keys*/) {
         key_list found;
@@ -139,8 +142,8 @@ void run() {
         for (const auto& member : *object.as_object())
             bench::require(member.key[0] < '8' || object.rename(member.key, member.key + '2'), "it is renamed");
     });
-    time_wide_object("miss in a const loop", [](ks::value& object, const key_list& /*keys*/) {
-        for (const auto& member : *std::as_const(object).as_object())
+    time_wide_object("miss in a loop", [](ks::value& object, const key_list& /*keys*/) {
+        for (const auto& member : *object.as_object())
             bench::require(!object.contains(member.key + '2'), "no such key is found");
     });
     time_wide_object("merge and compare", [](ks::value& object, const key_list& /*keys*/) {

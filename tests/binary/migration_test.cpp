@@ -170,8 +170,8 @@ struct both_kinds {
 ks::value& somewhere(ks::value& json, std::mt19937& random) {
     if (json.size() == 0) return json;
     const auto index = static_cast<std::ptrdiff_t>(random() % json.size());
-    ks::value& inner =
-        json.as_array() != nullptr ? json.as_array()->begin()[index] : json.as_object()->begin()[index].value;
+    ks::value& inner = json.as_array() != nullptr ? json.as_array()->begin()[index]
+                                                  : std::next(json.as_object()->begin(), index)->value;
     return random() % 3 == 0 ? somewhere(inner, random) : inner;
 }
 

@@ -2,8 +2,10 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <iterator>
 #include <random>
 #include <string>
+#include <utility>
 
 #include <doctest/doctest.h>
 
@@ -103,10 +105,21 @@ void disturb(generator& make, ks::value& json, std::size_t one_in) {
     ks::value::object* const members = json.as_object();
     if (members == nullptr || members->empty()) return;
     for (ks::value::member& member : *members) disturb(make, member.value, one_in);
-    const auto any = [&] { return members->begin() + static_cast<std::ptrdiff_t>(make.below(members->size())); };
-    if (make.below(one_in) == 0) std::iter_swap(any(), any());
-    if (std::string& key = any()->key; make.below(one_in) == 0 && !key.empty() && key[0] >= 'a' && key[0] <= 'z')
-        key[0] ^= 0x20;
+    const auto any = [&] {
+        return std::next(members->begin(), static_cast<std::ptrdiff_t>(make.below(members->size())));
+    };
+    if (make.below(one_in) == 0) {
+        const auto one = any();
+        const auto other = any();
+        const std::string first = one->key;
+        const std::string second = other->key;
+        std::swap(one->value, other->value);
+        members->rename(first, "swapping");
+        members->rename(second, first);
+        members->rename("swapping", second);
+    }
+    if (std::string key = any()->key; make.below(one_in) == 0 && !key.empty() && key[0] >= 'a' && key[0] <= 'z')
+        members->rename(key, static_cast<char>(key[0] ^ 0x20) + key.substr(1));
     if (make.below(one_in) == 0)
         (*members)["added"] = ks::value::array{1.5, "x", nullptr, ks::value::object{{"a", true}}};
     if (make.below(one_in) == 0) members->erase(any()->key);

@@ -498,9 +498,10 @@ struct upgrade {
             for (ks::value& entry : *entries) role(entry["key"], "keys");
             return;
         }
-        for (ks::value::member& entry : *json.as_object()) {
-            if (does("keys")) entry.key = entry.key == "1" ? "2" : entry.key == "2" ? "1" : entry.key;
-        }
+        if (json.size() == 0 || !does("keys")) return;
+        json.rename("1", "swapping");
+        json.rename("2", "1");
+        json.rename("swapping", "2");
     }
 
     void operator()(ks::value& save) const {

@@ -17,13 +17,11 @@
 #include <keepsake/json/value_object.hpp>
 
 #if defined(KEEPSAKE_BODIES)
-#include <algorithm>
 #include <array>
 #include <new>
 
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/json/spelling/shortest.hpp>
-#include <keepsake/detail/json/value/key_index.hpp>
 #endif
 
 namespace keepsake {
@@ -53,7 +51,7 @@ public:
 
     using array = std::vector<value>;
     using object = detail::value_object;
-    /// What iterating an object gives: `key` and `value`.
+    /// What iterating an object gives: `key`, which only `rename` changes, and `value`.
     using member = detail::value_member;
 
     value() = default;
@@ -73,7 +71,7 @@ public:
     value(value&& other) noexcept;
     ~value();
 
-    /// By value, so that the source may be a part of this value, or a sibling that adding a key would move.
+    /// By value, so that the source may be a part of this value.
     value& operator=(value other) noexcept;
 
     [[nodiscard]] kind type() const noexcept {
@@ -200,7 +198,7 @@ template <> inline constexpr bool is_free_form<value> = true;
 template <> inline constexpr bool is_free_form<value_object> = true;
 
 struct value_member {
-    std::string key;
+    const std::string key;
     keepsake::value value;
 };
 
@@ -263,161 +261,6 @@ KEEPSAKE_ONCE value* unread::try_open() const noexcept {
     return content();
 }
 
-struct value_object::extras {
-    std::shared_ptr<kept_link> link;
-    std::unique_ptr<member_index> index;
-};
-
-KEEPSAKE_ONCE std::ptrdiff_t slot_of(member_index& index, value_member* all, std::ptrdiff_t position,
-                                     std::ptrdiff_t count, key_loan loan, std::size_t era) noexcept {
-    const std::size_t slot = index.slot_at(all, static_cast<std::size_t>(position), static_cast<std::size_t>(count));
-    if (loan != key_loan::none)
-        index.lend(slot, loan == key_loan::all || (loan == key_loan::all_if_new && era == index.era()));
-    return static_cast<std::ptrdiff_t>(slot);
-}
-KEEPSAKE_ONCE std::size_t era_of(const member_index& index) noexcept { return index.era(); }
-
-KEEPSAKE_ONCE value_object::value_object() noexcept = default;
-KEEPSAKE_ONCE value_object::value_object(const value_object& other) : members_(other.begin(), other.end()) {
-    if (other.link() != nullptr) set_link(other.extras_->link);
-    reindex();
-}
-KEEPSAKE_ONCE value_object::value_object(value_object&& other) noexcept = default;
-KEEPSAKE_ONCE value_object::~value_object() = default;
-
-KEEPSAKE_ONCE value_object& value_object::operator=(value_object other) noexcept {
-    members_.swap(other.members_);
-    extras_.swap(other.extras_);
-    return *this;
-}
-
-KEEPSAKE_ONCE value_object::value_object(std::initializer_list<value_member> members) {
-    for (const value_member& member : members) (*this)[member.key] = member.value;
-}
-
-KEEPSAKE_ONCE std::size_t value_object::size() const noexcept {
-    return index() != nullptr ? index()->size() : members_.size();
-}
-KEEPSAKE_ONCE bool value_object::empty() const noexcept { return size() == 0; }
-
-// A pointer that is made from a new iterator must reach every member. `end` leaves the work of that until one is made,
-// so that a loop which erases as it goes moves each member once.
-KEEPSAKE_ONCE value_object::iterator value_object::begin() noexcept {
-    settle();
-    return {members_.begin(), index(), 0, 0};
-}
-KEEPSAKE_ONCE value_object::const_iterator value_object::begin() const noexcept {
-    settle();
-    return {members_.begin(), index(), 0, 0};
-}
-KEEPSAKE_ONCE value_object::iterator value_object::end() noexcept {
-    return {members_.begin(), index(), size(), size()};
-}
-KEEPSAKE_ONCE value_object::const_iterator value_object::end() const noexcept {
-    return {members_.begin(), index(), size(), size()};
-}
-
-KEEPSAKE_ONCE void value_object::clear() noexcept {
-    members_.clear();
-    extras_.reset();
-}
-
-KEEPSAKE_ONCE const kept_link* value_object::link() const noexcept { return extras_ ? extras_->link.get() : nullptr; }
-
-KEEPSAKE_ONCE void value_object::set_link(std::shared_ptr<kept_link> link) {
-    if (!extras_) extras_ = std::make_unique<extras>();
-    extras_->link = std::move(link);
-}
-
-KEEPSAKE_ONCE member_index* value_object::index() const noexcept { return extras_ ? extras_->index.get() : nullptr; }
-
-KEEPSAKE_ONCE std::size_t value_object::settle() const noexcept {
-    return index() != nullptr ? index()->slot_at(members_.data(), 0, size()) : 0;
-}
-
-/// Drops the holes. If memory runs out, the object is whole, and only lacks its index.
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE void value_object::reindex() {
-    if (index() != nullptr) {
-        members_.erase(members_.begin(), members_.begin() + static_cast<std::ptrdiff_t>(settle()));
-        while (members_.size() > size()) members_.pop_back();
-        extras_->index.reset();
-    }
-    constexpr std::size_t widest_without_index = 64;
-    if (members_.size() <= widest_without_index) return;
-    if (!extras_) extras_ = std::make_unique<extras>();
-    extras_->index = std::make_unique<member_index>(members_.data(), members_.size());
-}
-
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::size_t value_object::slot_of_key(std::string_view key,
-                                                                      bool settles) const noexcept {
-    if (index() != nullptr) return (std::min)(index()->find(members_.data(), key, settles), members_.size());
-    std::size_t slot = 0;
-    while (slot < members_.size() && members_[slot].key != key) ++slot;
-    return slot;
-}
-
-KEEPSAKE_ONCE const value* value_object::find(std::string_view key) const noexcept {
-    const std::size_t slot = slot_of_key(key, true);
-    return slot != members_.size() ? &members_[slot].value : nullptr;
-}
-
-KEEPSAKE_ONCE bool value_object::contains(std::string_view key) const noexcept {
-    return slot_of_key(key, false) != members_.size();
-}
-
-KEEPSAKE_ONCE value* value_object::find(std::string_view key) noexcept {
-    return const_cast<value*>(std::as_const(*this).find(key));
-}
-
-KEEPSAKE_ONCE value& value_object::operator[](std::string_view key) {
-    if (value* const found = find(key)) return *found;
-    // First, as `key` may be a view of a member that is about to move.
-    value_member added{std::string(key), {}};
-    if (index() == nullptr || !index()->has_room()) reindex();
-    members_.push_back(std::move(added));
-    if (index() == nullptr) return members_.back().value;
-    return members_[index()->add(members_.data())].value;
-}
-
-KEEPSAKE_ONCE bool value_object::erase(std::string_view key) {
-    const std::size_t slot = slot_of_key(key, false);
-    if (slot == members_.size()) return false;
-    if (index() != nullptr) {
-        index()->erase(slot);
-        members_[slot] = {};
-        while (members_.size() > index()->slot_count()) members_.pop_back();
-    } else {
-        members_.erase(members_.begin() + static_cast<std::ptrdiff_t>(slot));
-    }
-    return true;
-}
-
-KEEPSAKE_ONCE bool value_object::rename(std::string_view from, std::string_view to) {
-    std::size_t slot = slot_of_key(from, false);
-    if (slot == members_.size()) return false;
-    if (from == to) return true;
-    // Copies, as either name may be a view of a key that is about to move.
-    const std::string old_key(from);
-    std::string new_key(to);
-    if (index() != nullptr) index()->end_loans(members_.data(), true);
-    if (erase(new_key)) slot = slot_of_key(old_key, false);
-    members_[slot].key = std::move(new_key);
-    if (index() != nullptr) index()->rekey(members_.data(), slot);
-    return true;
-}
-
-KEEPSAKE_ONCE bool value_object::operator==(const value_object& other) const {
-    if (size() != other.size()) return false;
-    const_iterator theirs = other.begin();
-    for (const value_member& ours : *this) {
-        const value_member& beside = *theirs++;
-        const value* match = &beside.value;
-        if (ours.key != beside.key) match = contains(beside.key) ? other.find(ours.key) : nullptr;
-        if (match == nullptr || !(ours.value == *match)) return false;
-    }
-    return true;
-}
-
 #endif
 
 }  // namespace detail
@@ -469,8 +312,12 @@ KEEPSAKE_ONCE const value& value::operator[](std::string_view key) const noexcep
 }
 
 KEEPSAKE_ONCE value& value::operator[](std::string_view key) {
-    if (!opens_as(*this, kind::object)) data_.emplace<object>();
-    return (*as_object())[key];
+    if (opens_as(*this, kind::object)) return (*as_object())[key];
+    // The old content goes last, as adding may throw, and `key` may be a view of it.
+    object members;
+    value& added = members[key];
+    data_ = std::move(members);
+    return added;
 }
 
 KEEPSAKE_ONCE bool value::operator==(const value& other) const {
@@ -490,3 +337,7 @@ KEEPSAKE_ONCE bool value::operator==(const value& other) const {
 #endif
 
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/json/value-inl.hpp>
+#endif

@@ -155,12 +155,13 @@ inline void lay_out_snapshot(std::string& out, const value& json, std::string_vi
         return;
     }
     out += is_list ? '[' : '{';
+    auto next = is_list ? value::object::const_iterator() : json.as_object()->begin();
     for (std::size_t i = 0; i < json.size(); ++i) {
         out += concat({i == 0 ? "\n  " : ",\n  ", margin});
         if (is_list) {
             lay_out_snapshot(out, (*json.as_array())[i], {}, margin + "  ");
         } else {
-            const value::member& member = json.as_object()->begin()[static_cast<std::ptrdiff_t>(i)];
+            const value::member& member = *next++;
             out += concat({"\"", member.key, "\": "});
             lay_out_snapshot(out, member.value, member.key, margin + "  ");
         }

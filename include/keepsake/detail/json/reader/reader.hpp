@@ -114,8 +114,6 @@ public:
     /// Values that a repeated key replaces, where reading both would mix them: found now, and known from a first try.
     std::vector<token> superseded_found, superseded;
     bool starts_over = false;
-    /// The keys of the free-form objects that are open.
-    std::vector<std::pair<token, std::size_t>> open_keys;
     key_order order;
 
     /// The first byte of a token, or NUL at the end. Nothing moves past a NUL.

@@ -164,11 +164,16 @@ KEEPSAKE_ONCE bool read_keeping_unknown_keys(reader& r, const read_table& type, 
     if (r.peek() != '{') return r.mismatch("an object");
     const per_field<void*> members(type.part_count);
     type.operations.bind(out, members.data());
-    object_builder kept(r, *static_cast<value::object*>(members[type.part_count]));
-    const key_sink sink{&kept, [](void* builder, token key, std::string_view name) {
-                            return static_cast<object_builder*>(builder)->add(key, name);
+    struct kept_keys {
+        reader& r;
+        value::object& out;
+    } kept{r, *static_cast<value::object*>(members[type.part_count])};
+    kept.out.clear();
+    const key_sink sink{&kept, [](void* to, token key, std::string_view name) {
+                            const kept_keys& keys = *static_cast<kept_keys*>(to);
+                            return read_member(keys.r, keys.out, key, name);
                         }};
-    return read_fields(r, type, members.data(), &sink) && kept.finish();
+    return read_fields(r, type, members.data(), &sink);
 }
 
 }  // namespace keepsake::detail

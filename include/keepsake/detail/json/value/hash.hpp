@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ctime>
 #include <string_view>
 
 #include <keepsake/detail/core/compiler.hpp>
@@ -9,10 +10,13 @@
 
 namespace keepsake::detail {
 
-/// Hashes keys that come from a file. The hash depends on an address, so a file cannot be made of keys that collide.
+/// Hashes keys that come from a file. Its multiplier depends on an address and on the time, so a file cannot be made of
+/// keys that collide, even on a platform whose addresses are the same in every run.
 class key_hash {
 public:
-    key_hash() : seed_(mix(reinterpret_cast<std::uintptr_t>(this))) {}
+    key_hash() {
+        seed_ = mix(mix(reinterpret_cast<std::uintptr_t>(this)) ^ static_cast<std::uint64_t>(std::time(nullptr))) | 1U;
+    }
 
     KEEPSAKE_INLINE std::uint64_t operator()(std::string_view key) const {
         const char* const p = key.data();
@@ -31,14 +35,13 @@ public:
     }
 
 private:
-    KEEPSAKE_INLINE static std::uint64_t mix(std::uint64_t bits) {
-        constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
-        bits *= golden_ratio;
-        bits = (bits ^ bits >> 32U) * golden_ratio;
+    [[nodiscard]] KEEPSAKE_INLINE std::uint64_t mix(std::uint64_t bits) const {
+        bits *= seed_;
+        bits = (bits ^ bits >> 32U) * seed_;
         return bits ^ bits >> 32U;
     }
 
-    std::uint64_t seed_;
+    std::uint64_t seed_ = 0x9E3779B97F4A7C15U;
 };
 
 }  // namespace keepsake::detail

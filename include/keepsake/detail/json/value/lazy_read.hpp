@@ -144,14 +144,12 @@ public:
             return elements;
         }
         value::object object;
-        std::vector<value::member>& members = unchecked_members(object);
-        members.reserve(items);
+        reserve_members(object, items);
         while (next_item()) {
-            std::string key(take_string());
+            value& member = object[take_string()];
             p_ = skip_space(skip_space(p_, end_) + 1, end_);
-            members.push_back({std::move(key), take_value()});
+            member = take_value();
         }
-        index_members(object);
         return object;
     }
 

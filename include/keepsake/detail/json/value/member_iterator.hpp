@@ -1,111 +1,75 @@
 #pragma once
 
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
-#include <memory>
 #include <type_traits>
-#include <vector>
 
 namespace keepsake::detail {
 
-struct value_member;
-template <class Member> class key_index;
-using member_index = key_index<value_member>;
+/// A place in the ring of an object's members. The ring's head has no member, and is the object's `end()`.
+struct alignas(std::uint64_t) member_node {
+    /// Erasing leaves this as it is, so that a loop can go on.
+    member_node* next = nullptr;
+    /// Null while the node is not in the ring.
+    member_node* previous = nullptr;
+    /// The next node in the same bucket of the index, or the next spare one. In a block's header, the next block.
+    member_node* chain = nullptr;
+};
 
-/// Which keys the caller may change. From a member's address it can reach the others, but an iterator that was made
-/// before the loans last ended is a loop's, which goes on one member at a time.
-enum class key_loan : std::uint8_t { none, one, all_if_new, all };
+/// A node with room for a member, which is alive while the node is in the ring.
+template <class Member> struct member_slot : member_node {
+    // NOLINTBEGIN(modernize-use-equals-default): the union would make them deleted.
+    member_slot() noexcept {}
+    ~member_slot() {}
+    // NOLINTEND(modernize-use-equals-default)
 
-/// Where the member at `position` is kept, once the first `count` lie side by side. `era` is the index's, from when
-/// the iterator was made.
-std::ptrdiff_t slot_of(member_index& index, value_member* all, std::ptrdiff_t position, std::ptrdiff_t count,
-                       key_loan loan, std::size_t era) noexcept;
-std::size_t era_of(const member_index& index) noexcept;
+    union {
+        Member member;
+    };
+};
 
-/// A position in an object. As with a vector's iterator, it stays good when the object is moved, and after an erasure
-/// it stands at the member that now has its position.
+/// If its member is erased, its next use takes it to the member that followed. So a loop that erases visits each member
+/// once, whether or not it increments after erasing.
 template <class Member> class member_iterator {
-    using list = std::vector<std::remove_const_t<Member>>;
-    using list_iterator =
-        std::conditional_t<std::is_const_v<Member>, typename list::const_iterator, typename list::iterator>;
-
 public:
-    using iterator_concept = std::contiguous_iterator_tag;
-    using iterator_category = std::random_access_iterator_tag;
-    using value_type = value_member;
+    using iterator_category = std::bidirectional_iterator_tag;
+    using value_type = std::remove_const_t<Member>;
     using difference_type = std::ptrdiff_t;
     using pointer = Member*;
     using reference = Member&;
 
     member_iterator() = default;
-    /// `index` is null for a narrow object. The first `reach` members are to lie side by side whenever one is looked
-    /// at.
-    member_iterator(list_iterator all, member_index* index, std::size_t position, std::size_t reach) noexcept
-        : all_(all),
-          index_(index),
-          at_(static_cast<difference_type>(position)),
-          reach_(static_cast<difference_type>(reach)),
-          era_(index != nullptr ? era_of(*index) : 0) {}
+    explicit member_iterator(member_node* at) noexcept : at_(at) {}
     template <class Other>
         requires std::is_same_v<Member, const Other>
-    member_iterator(const member_iterator<Other>& other) noexcept
-        : all_(other.all_), index_(other.index_), at_(other.at_), reach_(other.reach_), era_(other.era_) {}
+    member_iterator(const member_iterator<Other>& other) noexcept : at_(other.at_) {}
 
-    /// The same place as a vector's iterator, from which all the members can be reached.
-    template <class To>
-        requires std::is_same_v<To, list_iterator> || std::is_same_v<To, typename list::const_iterator>
-    operator To() const noexcept {
-        return in_list(PTRDIFF_MAX, key_loan::all);
+    reference operator*() const noexcept { return static_cast<member_slot<value_type>*>(node())->member; }
+    pointer operator->() const noexcept { return &**this; }
+
+    member_iterator& operator++() noexcept { return at_ = at_->next, *this; }
+    member_iterator& operator--() noexcept { return at_ = node()->previous, *this; }
+    member_iterator operator++(int) noexcept {
+        const member_iterator before = *this;
+        return ++*this, before;
+    }
+    member_iterator operator--(int) noexcept {
+        const member_iterator before = *this;
+        return --*this, before;
     }
 
-    reference operator*() const noexcept { return *in_list(needed(), key_loan::all_if_new); }
-    pointer operator->() const noexcept { return std::to_address(in_list(needed(), key_loan::one)); }
-    reference operator[](difference_type n) const noexcept { return *(*this + n); }
-
-    member_iterator& operator+=(difference_type n) noexcept { return at_ += n, *this; }
-    member_iterator& operator-=(difference_type n) noexcept { return *this += -n; }
-    member_iterator& operator++() noexcept { return *this += 1; }
-    member_iterator& operator--() noexcept { return *this -= 1; }
-    member_iterator operator++(int) noexcept { return ++*this - 1; }
-    member_iterator operator--(int) noexcept { return --*this + 1; }
-
-    friend member_iterator operator+(member_iterator it, difference_type n) noexcept { return it += n; }
-    friend member_iterator operator+(difference_type n, member_iterator it) noexcept { return it += n; }
-    friend member_iterator operator-(member_iterator it, difference_type n) noexcept { return it -= n; }
-    friend difference_type operator-(member_iterator a, member_iterator b) noexcept { return a.at_ - b.at_; }
-    friend bool operator==(member_iterator a, member_iterator b) noexcept { return a.at_ == b.at_; }
-    friend std::strong_ordering operator<=>(member_iterator a, member_iterator b) noexcept { return a.at_ <=> b.at_; }
+    friend bool operator==(const member_iterator& a, const member_iterator& b) noexcept { return a.node() == b.node(); }
 
 private:
     template <class> friend class member_iterator;
-    friend struct std::pointer_traits<member_iterator>;
 
-    [[nodiscard]] difference_type needed() const noexcept { return at_ < reach_ ? reach_ : at_ + 1; }
-
-    [[nodiscard]] list_iterator in_list(difference_type count, key_loan loan) const noexcept {
-        if (index_ == nullptr) return all_ + at_;
-        return all_ + slot_of(*index_, const_cast<value_member*>(std::to_address(all_)), at_, count,
-                              std::is_const_v<Member> ? key_loan::none : loan, era_);
+    member_node* node() const noexcept {
+        while (at_ != nullptr && at_->previous == nullptr) at_ = at_->next;
+        return at_;
     }
 
-    list_iterator all_{};
-    member_index* index_ = nullptr;
-    difference_type at_ = 0;
-    difference_type reach_ = 0;
-    std::size_t era_ = 0;
+    mutable member_node* at_ = nullptr;
 };
 
 }  // namespace keepsake::detail
-
-/// A span gets its address here, and goes on from it unseen.
-template <class Member> struct std::pointer_traits<keepsake::detail::member_iterator<Member>> {
-    using pointer = keepsake::detail::member_iterator<Member>;
-    using element_type = Member;
-    using difference_type = std::ptrdiff_t;
-
-    static Member* to_address(pointer at) noexcept {
-        return std::to_address(at.in_list(PTRDIFF_MAX, keepsake::detail::key_loan::all));
-    }
-};
