@@ -95,10 +95,11 @@ template <class T> void assign_component(void* live, const parsed_data& data, re
                   "keepsake: this component cannot be assigned; give it a capture and a restore function");
     if constexpr (linked<model_of<T>>) {
         status = read_again(*std::make_unique<std::optional<T>>(), data, {table_of<T, assign_operations>, live, true});
+    } else if constexpr (features_of<model_of<T>>.hooks || features_of<model_of<T>>.properties) {
+        status = assign_given(*table_of<T, assign_operations>, live, data.object, nullptr, data.options,
+                              hooks_of<model_of<T>>());
     } else if (!assign_fields(*table_of<T, assign_operations>, live, data.object, data.options)) {
-        status = error{.code = errc::invalid_value, .detail = "an adapter refused the value that it had loaded"};
-    } else if constexpr (features_of<model_of<T>>.hooks) {
-        status = after_load_of<T>(live, data.options);
+        status = make_diagnostic(errc::invalid_value, refusal);
     }
 }
 

@@ -1,26 +1,46 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <set>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/table/after_load.hpp>
 #include <keepsake/detail/table/assign_operations.hpp>
 
 namespace keepsake::detail {
 
-/// Calls `visit(field, to, from)` for each field of two records, until it returns false. The member that keeps unknown
-/// keys comes last.
-template <class Visit> bool each_field_pair(const assign_table& type, void* to, void* from, Visit visit) {
-    const per_field<void*> targets(type.part_count);
-    const per_field<void*> sources(type.part_count);
-    type.operations.bind(to, targets.data());
-    type.operations.bind(from, sources.data());
-    for (std::size_t i = 0; i < type.part_count + (type.keeps_unknown_keys ? 1 : 0); ++i) {
-        if (!visit(i, targets[i], sources[i])) return false;
+/// Calls `visit(index, table, to, from)` for each field of two records, of which the member that keeps unknown keys
+/// is the last, or for each part that two holders both have.
+template <class Visit> void each_pair(const assign_table& type, void* to, void* from, Visit visit) {
+    const assign_operations& can = type.operations;
+    if (type.kind == shape::record) {
+        const per_field<void*> targets(type.part_count);
+        const per_field<void*> sources(type.part_count);
+        can.bind(to, targets.data());
+        can.bind(from, sources.data());
+        for (std::size_t i = 0; i < type.part_count + (type.keeps_unknown_keys ? 1 : 0); ++i)
+            visit(i, i < type.part_count ? type.part(i) : *can.unknown_keys, targets[i], sources[i]);
     }
-    return true;
+    const bool is_array = type.kind == shape::sequence;
+    for (std::size_t i = 0; can.part != nullptr && i < (is_array ? type.length : type.part_count); ++i) {
+        void* const target = can.part(to, i);
+        void* const source = can.part(from, i);
+        if (target != nullptr && source != nullptr) visit(i, type.part(is_array ? 0 : i), target, source);
+    }
+}
+
+KEEPSAKE_ONCE void* relocated(void* address, std::span<const relocation> moves) {
+    const auto after = std::ranges::upper_bound(moves, static_cast<const void*>(address), {}, &relocation::from);
+    if (after == moves.begin()) return address;
+    const std::uintptr_t offset = offset_in(after[-1].from, address);
+    return offset < after[-1].size ? static_cast<char*>(after[-1].to) + offset : address;
 }
 
 inline const assign_table& behind_holders(const assign_table& type) {
@@ -46,142 +66,241 @@ inline void give_raw_pointers(const assign_table& holder, given_fields& given) {
         give_raw_pointers(type.part(i), given.fields[i]);
 }
 
-/// A field that the input lacks cannot stay if it may point to an object that the input replaces.
-inline void give_stale_pointers(const assign_table& type, given_fields& given) {
-    given.given = true;
-    if (replaces_objects(type, given)) give_raw_pointers(type, given);
+/// Whether a `type` can hold something with this `mark`, at any depth.
+inline bool can_hold(const assign_table& type, const void* mark, std::set<const void*>& seen) {
+    bool found = type.operations.mark == mark;
+    const bool is_new = seen.insert(&type).second;
+    for (std::size_t i = 0; is_new && !found && i < type.part_count; ++i) found = can_hold(type.part(i), mark, seen);
+    return found;
 }
 
-/// Moves the `given` fields of what was read, or with null all, to a live object. What an optional holds on both sides
-/// stays in its place. Unless `keep` is called, the moves are undone.
+/// Moves what was read to a live object, all or nothing: unless `finish` succeeds, the destructor puts the object back
+/// as it was. Both objects must outlive it. What an optional holds on both sides stays in its place.
 class assignment {
 public:
-    assignment(const assign_table& type, void* to, void* from, const given_fields* given)
-        : type_(type), to_(to), from_(from), given_(given) {}
+    /// Plans the moves of the `given` fields, or with null of all. The live object does not change yet.
+    assignment(const assign_table& type, void* to, void* from, given_fields* given, const read_options& options)
+        : options_(options), relocations_{{from, to, type.size}} {
+        if (given != nullptr) given->given = true;
+        // A field that the input lacks cannot stay if it may point to an object that the input replaces.
+        if (given != nullptr && replaces_objects(type, *given)) give_raw_pointers(type, *given);
+        steps_.reserve(type.part_count + 1);
+        plan({&type, to, from, given, no_index, 0}, true);
+        std::ranges::sort(relocations_, {}, &relocation::from);
+        // A pointer that the input lacks has its initialiser, which may lead to another part of what was read.
+        for (const step& one : steps_) {
+            if (one.moves && one.can().relocate != nullptr) one.can().relocate(one.from, relocations_);
+        }
+    }
     assignment(const assignment&) = delete;
     assignment& operator=(const assignment&) = delete;
 
+    /// Setters come last and in their declared order, as what they accept may depend on the rest of the object.
     ~assignment() {
-        while (made_ != 0) {
-            const pending_move& step = undoing_[--made_];
-            if (step.move != nullptr) ignoring_exceptions([&] { step.move(step.to, step.from); });
+        if (!can_undo_) return;
+        for (const step& one : steps_) {
+            if (one.was_swapped) ignoring_exceptions([&] { one.can().swap(one.to, one.from); });
         }
+        restore_copies(true);
+        for (const step& one : steps_) {
+            // A setter that has run must run again even for an equal value, as it may have looked at other members.
+            if (one.old) ignoring_exceptions([&] { one.moves || one.old->is_due() ? one.old->put(true) : void(); });
+        }
+        settle(&step::old, [](auto put) { ignoring_exceptions(put); });
+        restore_copies(false);
     }
 
-    /// Where the parts of what was read will be.
-    [[nodiscard]] std::vector<relocation> relocations() const {
-        std::vector<relocation> moves{{from_, to_, type_.size}};
-        walk(type_, to_, from_, given_, [](auto&&...) { return true; }, &moves);
-        return moves;
-    }
+    /// Where something in what was read will be.
+    [[nodiscard]] void* relocated(void* address) const { return detail::relocated(address, relocations_); }
 
-    /// A pointer that the input lacks has its initialiser, which may lead to another part of what was read.
-    void relocate_initialisers(std::span<const relocation> moves) const {
-        const auto relocate = [moves](const assign_operations& can, void* /*to*/, void* from, const given_fields*) {
-            if (can.relocate != nullptr) can.relocate(from, moves);
-            return true;
-        };
-        walk(type_, to_, from_, given_, relocate, nullptr);
-    }
-
-    /// False if some part cannot be moved. Nothing has changed then, nor if it throws. With `may_fail_later` it keeps
-    /// what it takes to undo the moves, as it does by itself if one of them runs the game's code.
-    bool make(const read_options& options, bool may_fail_later) {
-        std::vector<pending_move> steps;
-        std::vector<const assign_operations*> kinds;
-        const auto plan = [&](const assign_operations& can, void* to, void* from, const given_fields* given) {
-            pending_move& step = steps.emplace_back(pending_move{can.move, to, from});
-            kinds.push_back(&can);
-            if (can.prepare != nullptr && !can.prepare(step, given, options)) return false;
-            may_fail_later = may_fail_later || step.may_throw;
-            return step.move != nullptr;
-        };
-        if (!walk(type_, to_, from_, given_, plan, nullptr)) return false;
-        for (std::size_t i = 0; may_fail_later && i < steps.size(); ++i) {
-            pending_move& undo = undoing_.emplace_back(pending_move{nullptr, steps[i].to, steps[i].to});
-            if (steps[i].owner == nullptr && kinds[i]->swap != nullptr) {
-                undo = steps[i] = {kinds[i]->swap, steps[i].to, steps[i].from};
-            } else if (kinds[i]->prepares_a_copy) {
-                kinds[i]->prepare(undo, nullptr, options);
+    /// Makes the moves, except those of the adapters and properties that wait for pointers. False if one is refused.
+    bool start(bool may_fail_later) {
+        if (std::exchange(has_started_, true)) return static_cast<bool>(outcome_);
+        // A getter may need what another has to give up, so those come last.
+        for (const bool empties : {false, true}) {
+            for (step& one : steps_) {
+                if (!one.moves || one.can().take_empties != empties) continue;
+                may_fail_later = may_fail_later || one.can().may_fail;
+                if (one.can().waits_as == nullptr && !prepare(one)) return false;
             }
         }
-        for (const pending_move& step : steps) {
-            step.move(step.to, step.from);
-            if (may_fail_later) ++made_;
+        if (may_fail_later) back_up();
+        return make_prepared();
+    }
+
+    /// Notes that the adapter or property with this `model_mark`, which waited, has been given its value.
+    void note_assigned(const void* place, const void* model) { assigned_.emplace(place, model); }
+
+    /// Makes the moves that are left, and calls the `hooks`, if there are any, on the live object.
+    result<void> finish(hooks_function hooks, hook_run& run) {
+        if (!start(hooks != nullptr)) return outcome_;
+        for (step& one : steps_) {
+            const void* const model = one.can().waits_as;
+            if (one.moves && model != nullptr && !assigned_.contains({one.to, model}) && !prepare(one)) return outcome_;
+        }
+        if (!make_prepared()) return outcome_;
+        result<void> said = hooks != nullptr ? run.run(hooks, steps_[0].to) : result<void>();
+        can_undo_ = can_undo_ && !said;
+        return said.warn(outcome_.warnings()), said;
+    }
+
+private:
+    /// One part of the live object, which is part number `index` of the step `parent`.
+    struct step {
+        const assign_table* type;
+        void* to;
+        void* from;
+        given_fields* given;
+        std::size_t parent;
+        std::size_t index;
+        /// False if it stays as it is, or if its own parts move instead.
+        bool moves = false;
+        bool was_swapped = false;
+        /// Of a record: whether one of its properties moves.
+        bool calls_setters = false;
+        /// Once it is prepared and until it is made, one of these is set.
+        move_function move = nullptr;
+        std::unique_ptr<held_value> fresh{};
+        std::unique_ptr<held_value> old{};
+
+        [[nodiscard]] const assign_operations& can() const { return type->operations; }
+    };
+
+    void plan(step whole, bool is_given) {
+        const std::size_t at = steps_.size();
+        const assign_table& type = *whole.type;
+        given_fields* const given = whole.given;
+        const bool is_record = type.kind == shape::record;
+        steps_.push_back(std::move(whole));
+        const auto plan_part = [&](std::size_t index, const assign_table& part, void* to, void* from) {
+            given_fields* inner = type.kind == shape::optional ? given : nullptr;
+            if (is_record && given != nullptr && index < given->fields.size()) inner = &given->fields[index];
+            if (type.is_pointer) relocations_.push_back({from, to, part.size});
+            plan({&part, to, from, inner, at, index}, is_given && (inner == nullptr || inner->given));
+        };
+        if (is_record || is_given) each_pair(type, steps_[at].to, steps_[at].from, plan_part);
+        steps_[at].moves = is_given && !is_record && steps_.size() == at + 1;
+        if (is_given && type.operations.is_property) steps_[steps_[at].parent].calls_setters = true;
+    }
+
+    /// Does ahead of a move whatever might fail.
+    bool prepare(step& one) {
+        const assign_operations& can = one.can();
+        if (can.take != nullptr) one.fresh = can.take(one.to, one.from, one.given, options_, false);
+        if (!one.fresh) one.move = can.prepare != nullptr ? can.prepare(one.to, one.from, options_) : can.move;
+        if (!one.fresh && one.move == nullptr) outcome_ = at_path(one, make_diagnostic(errc::invalid_value, refusal));
+        return static_cast<bool>(outcome_);
+    }
+
+    /// What is not backed up here is swapped, and not moved.
+    void back_up() {
+        can_undo_ = true;
+        relocation copied{};
+        for (step& one : steps_) {
+            const assign_operations& can = one.can();
+            const bool is_copied = offset_in(copied.from, one.to) < copied.size;
+            if (can.is_plain && !is_copied) {
+                copied = {one.to, one.to, one.type->size};
+                copies_.push_back(std::make_unique<copied_bytes>(one.to, copied.size));
+            } else if (can.copy_members != nullptr && !is_copied) {
+                can.copy_members(one.to, copies_);
+            }
+            // The game's code may change a property that the input lacks, too.
+            const bool is_at_risk =
+                one.moves || can.is_compared || (can.is_property && steps_[one.parent].calls_setters);
+            if (can.take != nullptr && !can.take_empties && is_at_risk)
+                one.old = can.take(one.to, one.to, nullptr, options_, one.moves);
+        }
+        for (step& one : steps_) {
+            if (one.moves && one.can().take_empties) one.old = one.can().take(one.to, one.to, nullptr, options_, true);
+        }
+    }
+
+    bool make_prepared() {
+        for (step& one : steps_) {
+            const move_function move = std::exchange(one.move, nullptr);
+            const bool swaps = move != nullptr && can_undo_ && one.can().swap != nullptr;
+            if (one.fresh) one.fresh->put(false);
+            if (move != nullptr) (swaps ? one.can().swap : move)(one.to, one.from);
+            one.was_swapped = one.was_swapped || swaps;
+        }
+        settle(&step::fresh, [](auto put) { put(); });
+        for (step& one : steps_) {
+            const std::unique_ptr<held_value> made = std::move(one.fresh);
+            if (!made || made->said) continue;
+            diagnostic why = at_path(one, made->said.error());
+            if (!options_.salvage) return outcome_ = std::move(why), false;
+            why.code = errc::dropped_value;
+            outcome_.warn(std::move(why));
+            if (one.old && one.can().take_empties) one.old->put(false);
         }
         return true;
     }
 
-    void keep() noexcept { made_ = 0; }
+    static bool put_if_due(held_value& value, bool as_copy) { return value.is_due() && (value.put(as_copy), true); }
 
-private:
-    /// Calls `visit` for each part that is replaced whole.
-    template <class Visit>
-    static bool walk(const assign_table& type, void* to, void* from, const given_fields* given, const Visit& visit,
-                     std::vector<relocation>* moves) {
-        const assign_operations& can = type.operations;
-        if (type.kind == shape::record) {
-            return each_field_pair(type, to, from, [&](std::size_t field, void* target, void* source) {
-                if (field == type.part_count) return visit(*can.unknown_keys, target, source, nullptr);
-                const given_fields* const inner =
-                    given != nullptr && !given->fields.empty() ? &given->fields[field] : nullptr;
-                return (inner != nullptr && !inner->given) ||
-                       walk(type.part(field), target, source, inner, visit, moves);
+    /// A setter may have clamped or refused its value because of a property that was set after it, so this repeats
+    /// those that have not taken effect.
+    template <class Call> void settle(std::unique_ptr<held_value> step::* value, Call call) {
+        constexpr int most_rounds = 8;
+        bool has_put = true;
+        for (int round = 0; round < most_rounds && std::exchange(has_put, false); ++round) {
+            for (const step& one : steps_) {
+                if (one.*value) call([&] { has_put = put_if_due(*(one.*value), false) || has_put; });
+            }
+        }
+    }
+
+    /// A pointer to what the save holds must not be left to lead into the refused load. Any other may own its object,
+    /// and the old one may be gone. Once the setters have run again, the pointers are as they have left them.
+    void restore_copies(bool with_pointers) noexcept {
+        for (const std::unique_ptr<held_value>& copy : copies_) {
+            ignoring_exceptions([&] {
+                std::set<const void*> seen;
+                if (copy->pointee == &model_mark<void> ||
+                    (with_pointers && can_hold(*steps_[0].type, copy->pointee, seen)))
+                    put_if_due(*copy, true);
             });
         }
-        void* const old = type.kind == shape::optional && can.part != nullptr ? can.part(to, 0) : nullptr;
-        void* const fresh = old != nullptr ? can.part(from, 0) : nullptr;
-        if (fresh == nullptr) return visit(can, to, from, given);
-        if (moves != nullptr) moves->push_back({fresh, old, type.part(0).size});
-        return walk(type.part(0), old, fresh, given, visit, moves);
     }
 
-    const assign_table& type_;
-    void* to_;
-    void* from_;
-    const given_fields* given_;
-    std::vector<pending_move> undoing_;
-    std::size_t made_ = 0;
+    [[nodiscard]] KEEPSAKE_COLD diagnostic at_path(const step& part, diagnostic why) const {
+        for (const step* one = &part; one->parent != no_index; one = &steps_[one->parent]) {
+            const assign_table& holder = *steps_[one->parent].type;
+            std::string key;
+            if (holder.kind == shape::record) append_pointer_key(key, holder.names->name(one->index));
+            if (holder.length != no_index) append_pointer_key(key, std::to_string(one->index));
+            why.path.insert(0, key);
+        }
+        return why;
+    }
+
+    const read_options& options_;
+    std::vector<relocation> relocations_;
+    std::vector<step> steps_;
+    held_values copies_;
+    std::set<std::pair<const void*, const void*>> assigned_;
+    result<void> outcome_;
+    bool has_started_ = false;
+    bool can_undo_ = false;
 };
 
-KEEPSAKE_ONCE bool assign_given(const assign_table& type, void* to, void* from, const given_fields* given,
-                                const read_options& options) {
-    assignment moves(type, to, from, given);
-    return moves.make(options, false) && (moves.keep(), true);
-}
-
-/// Moves every field, and goes inside whatever cannot be moved whole. It is not undone if it throws.
-inline void assign_piecemeal(const assign_table& type, void* to, void* from, const read_options& options) {
-    const assign_operations& can = type.operations;
-    if (type.kind == shape::record) {
-        each_field_pair(type, to, from, [&](std::size_t field, void* target, void* source) {
-            if (field == type.part_count) return can.unknown_keys->move(target, source), true;
-            return assign_piecemeal(type.part(field), target, source, options), true;
-        });
-    } else if (can.engage != nullptr) {
-        void* const fresh = can.part(from, 0);
-        can.engage(to, fresh != nullptr);
-        if (fresh != nullptr) assign_piecemeal(type.part(0), can.part(to, 0), fresh, options);
-    } else if (!assign_given(type, to, from, nullptr, options) && type.kind == shape::optional && can.part != nullptr) {
-        // Both sides hold an object, or the holder itself would have moved.
-        assign_piecemeal(type.part(0), can.part(to, 0), can.part(from, 0), options);
-    }
+KEEPSAKE_ONCE result<void> assign_given(const assign_table& type, void* to, void* from, given_fields* given,
+                                        const read_options& options, hooks_function hooks) {
+    hook_run run(options);
+    return assignment(type, to, from, given, options).finish(hooks, run);
 }
 
 KEEPSAKE_ONCE bool assign_fields(const assign_table& type, void* to, void* from, const read_options& options) {
     const assign_operations& can = type.operations;
     if (can.whole && can.move != nullptr) return can.move(to, from), true;
-    if (type.kind == shape::record) {
-        return each_field_pair(type, to, from, [&](std::size_t field, void* target, void* source) {
-            if (field == type.part_count) return can.unknown_keys->move(target, source), true;
-            return assign_fields(type.part(field), target, source, options);
-        });
-    }
-    if (type.kind != shape::sequence || type.length == no_index) return assign_given(type, to, from, nullptr, options);
-    for (std::size_t i = 0; i < type.length; ++i) {
-        if (!assign_fields(type.part(0), can.part(to, i), can.part(from, i), options)) return false;
-    }
-    return true;
+    if (type.kind == shape::adapted) return static_cast<bool>(assign_given(type, to, from, nullptr, options, nullptr));
+    if (can.engage != nullptr) can.engage(to, from);
+    bool done = true;
+    each_pair(type, to, from, [&](std::size_t /*index*/, const assign_table& part, void* target, void* source) {
+        done = done && assign_fields(part, target, source, options);
+    });
+    return done;
 }
 
 }  // namespace keepsake::detail

@@ -3,15 +3,18 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include <keepsake/core/options.hpp>
-#include <keepsake/detail/table/features.hpp>
-#include <keepsake/detail/table/fill.hpp>
+#include <keepsake/detail/table/after_load.hpp>
+#include <keepsake/detail/table/held_value.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 
 // How what was read into a blank object reaches a live one, whose unsaved members must stay.
@@ -24,17 +27,6 @@ struct given_fields {
     std::vector<given_fields> fields{};
 };
 
-/// One step of an assignment. Whatever it needs has been allocated, so that all or none of them are made.
-struct pending_move {
-    void (*move)(void* to, void* from);
-    void* to;
-    void* from;
-    /// Keeps `from`, where that is no part of what was read.
-    std::shared_ptr<void> owner{};
-    /// It runs the game's own code.
-    bool may_throw = false;
-};
-
 /// Bytes of what was read, and where what they hold will be.
 struct relocation {
     const void* from;
@@ -42,13 +34,13 @@ struct relocation {
     std::size_t size;
 };
 
-[[nodiscard]] inline void* relocated(void* address, std::span<const relocation> moves) {
-    for (const relocation& move : moves) {
-        const auto offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(move.from);
-        if (offset < move.size) return static_cast<char*>(move.to) + offset;
-    }
-    return address;
+/// It wraps around for an `address` that lies before `start`.
+[[nodiscard]] inline std::uintptr_t offset_in(const void* start, const void* address) {
+    return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start);
 }
+
+/// The `moves` do not overlap, and are sorted by `from`.
+void* relocated(void* address, std::span<const relocation> moves);
 
 template <class Model>
 concept raw_pointer = Model::kind == shape::reference && std::is_pointer_v<typename Model::type>;
@@ -70,12 +62,15 @@ template <class Model> void relocate_pointers(void* object, std::span<const relo
 struct assign_operations;
 using assign_table = type_table<assign_operations>;
 
-/// Moves the `given` fields, or with null all, and keeps what an optional holds on both sides in its place. If it
-/// throws, nothing has changed; nor if it returns false, as some part cannot be moved.
-bool assign_given(const assign_table& type, void* to, void* from, const given_fields* given,
-                  const read_options& options);
+using move_function = void (*)(void* to, void* from);
 
-/// Moves every field, also inside arrays. Anything else is replaced whole.
+inline constexpr std::string_view refusal = "an adapter refused the value that it had loaded";
+
+/// Makes an `assignment`, and calls the `hooks`. If it fails or throws, nothing has changed.
+result<void> assign_given(const assign_table& type, void* to, void* from, given_fields* given,
+                          const read_options& options, hooks_function hooks);
+
+/// Moves every field, also inside arrays and whatever cannot be moved whole. It is quicker, and is never undone.
 bool assign_fields(const assign_table& type, void* to, void* from, const read_options& options);
 
 template <class T> void move_into(void* to, void* from) {
@@ -91,20 +86,26 @@ template <class T> void move_into(void* to, void* from) {
 }
 
 template <class T>
-concept has_own_allocator = !std::allocator_traits<typename T::allocator_type>::is_always_equal::value;
-template <class T>
 concept has_own_order = !std::is_empty_v<typename T::key_compare> && requires(T& set) { set.merge(set); };
 
 template <class T> void swap_with(void* to, void* from) {
     T& target = *static_cast<T*>(to);
     T& source = *static_cast<T*>(from);
-    if constexpr (has_own_allocator<T>) {
+    if constexpr (std::is_swappable_v<T> && !has_own_allocator<T>) {
+        using std::swap;
+        swap(target, source);
+    } else if constexpr (fixed_list<T>) {
+        for (std::size_t i = 0; i < std::size(target); ++i)
+            swap_with<std::remove_reference_t<decltype(target[0])>>(std::data(target) + i, std::data(source) + i);
+    } else if constexpr (std::is_move_constructible_v<T>) {
         T held(std::move(target));
         rebuild(target, std::move(source));
         rebuild(source, std::move(held));
     } else {
-        using std::swap;
-        swap(target, source);
+        blank_holder<T> held;
+        *held = std::move(target);
+        target = std::move(source);
+        source = std::move(*held);
     }
 }
 
@@ -131,16 +132,16 @@ template <class T> void refill(void* to, void* from) {
 
 /// A container keeps its order, its allocator and, if that is large enough, its buffer. It gives up the last two for an
 /// arena, and where pointers lead to its elements.
-template <class Model>
-bool prepare_container(pending_move& step, const given_fields* /*given*/, const read_options& options) {
+template <class Model> move_function prepare_container(void* target, void* source, const read_options& options) {
     using T = typename Model::type;
-    T& to = *static_cast<T*>(step.to);
-    T& from = *static_cast<T*>(step.from);
+    T& to = *static_cast<T*>(target);
+    T& from = *static_cast<T*>(source);
+    move_function move = &move_into<T>;
     if (linked<Model> || (uses_arena<T> && options.arena != nullptr)) {
-        step.move = [](void* a, void* b) { rebuild(*static_cast<T*>(a), std::move(*static_cast<T*>(b))); };
+        move = [](void* a, void* b) { rebuild(*static_cast<T*>(a), std::move(*static_cast<T*>(b))); };
     } else if constexpr (has_own_allocator<T> || keeps_its_room<Model>) {
         if constexpr (keeps_its_room<Model>) {
-            if (to.capacity() >= from.size()) return step.move = &refill<T>, true;
+            if (to.capacity() >= from.size()) return &refill<T>;
         }
         if constexpr (has_own_allocator<T>) rebuild(from, T(std::move(from), to.get_allocator()));
     }
@@ -149,7 +150,7 @@ bool prepare_container(pending_move& step, const given_fields* /*given*/, const 
         sorted.merge(from);
         rebuild(from, std::move(sorted));
     }
-    return true;
+    return move;
 }
 
 template <class Outcome> auto* value_in(Outcome& outcome) {
@@ -161,44 +162,102 @@ template <class Outcome> auto* value_in(Outcome& outcome) {
 }
 
 template <class Model>
-concept is_property = requires { Model::is_property; };
+concept shown_by_reference =
+    is_property<Model> && !plain_bytes<typename Model::loaded> &&
+    std::same_as<typename Model::loaded, typename Model::saved::type> &&
+    std::is_reference_v<decltype(Model::save(std::declval<const typename Model::type&>(), {}))>;
 
-/// What a getter shows by reference may not be copyable, and is moved out of the scratch object.
+/// What cannot be copied is moved out of its object. A getter may also show what many objects share, which is only
+/// ever copied.
 template <class Model>
-concept takes_from_getter = is_property<Model> && !std::is_trivially_copyable_v<typename Model::loaded> &&
-                            !owned_string<typename Model::loaded> &&
-                            std::is_reference_v<decltype(Model::save(std::declval<const typename Model::type&>(), {}))>;
-
-template <class Model> auto saved_from(const typename Model::type& object, const context& with) {
-    if constexpr (takes_from_getter<Model>) {
-        return std::move(const_cast<typename Model::loaded&>(Model::save(object, with)));
+std::unique_ptr<held_value> take_shown(void* to, void* from, given_fields* /*given*/, const read_options& options,
+                                       [[maybe_unused]] bool is_replaced) {
+    using T = typename Model::type;
+    using loaded = typename Model::loaded;
+    auto& shown = const_cast<loaded&>(Model::save(*static_cast<const T*>(from), options.context));
+    if constexpr (can_copy<typename Model::stored>()) {
+        auto held = std::make_unique<held_setting<Model>>(to, loaded(std::as_const(shown)));
+        if constexpr (std::is_swappable_v<loaded> && !has_own_allocator<loaded>) {
+            if (is_replaced && offset_in(from, std::addressof(shown)) < sizeof(T)) held->trade(shown);
+        }
+        return held;
     } else {
-        return Model::save(object, with);
+        return std::make_unique<held_setting<Model>>(to, std::move(shown));
     }
 }
 
 /// An adapter may load another type than it saves, such as the number of an atomic, and that is what is assigned.
 template <class Model>
-bool prepare_adapted(pending_move& step, [[maybe_unused]] const given_fields* given, const read_options& options) {
+std::unique_ptr<held_value> take_adapted(void* to, void* from, [[maybe_unused]] given_fields* given,
+                                         const read_options& options, bool /*is_replaced*/) {
     using T = typename Model::type;
     using stored = typename Model::stored::type;
-    auto saved = saved_from<Model>(*static_cast<const T*>(step.from), options.context);
-    if (value_in(saved) == nullptr) return false;
+    auto saved = Model::save(*static_cast<const T*>(from), options.context);
+    if (value_in(saved) == nullptr) return nullptr;
     stored fresh(std::move(*value_in(saved)));
     if constexpr (Model::member_for_member) {
-        stored merged = Model::start_from(*static_cast<const T*>(step.to));
-        assign_given(table_holder<typename Model::stored, assign_operations>::table, &merged, &fresh, given, options);
+        stored merged = Model::start_from(*static_cast<const T*>(to));
+        const assign_table& type = table_holder<typename Model::stored, assign_operations>::table;
+        if (!assign_given(type, &merged, &fresh, given, options, nullptr)) return nullptr;
         fresh = std::move(merged);
     }
     auto loaded = Model::load(fresh, options.context);
-    if (value_in(loaded) == nullptr) return false;
-    const auto held = std::make_shared<typename Model::loaded>(std::move(*value_in(loaded)));
-    const auto assign = [](void* to, void* from) {
-        static_cast<void>(Model::assign(*static_cast<T*>(to), std::move(*static_cast<typename Model::loaded*>(from))));
-    };
-    step = {assign, step.to, static_cast<void*>(held.get()), held,
-            is_property<Model> || !std::is_nothrow_assignable_v<T&, typename Model::loaded>};
-    return true;
+    if (value_in(loaded) == nullptr) return nullptr;
+    return std::make_unique<held_setting<Model>>(to, std::move(*value_in(loaded)));
+}
+
+/// The fields of an optional or a variant that cannot be moved, such as one of a struct with a mutex.
+template <class Model> class held_fields final : public held_value {
+public:
+    held_fields(void* to, const read_options& options) : to_(to), options_(options) {}
+
+    static std::unique_ptr<held_value> take(void* to, void* from, given_fields* /*given*/, const read_options& with,
+                                            bool /*is_replaced*/) {
+        auto held = std::make_unique<held_fields>(to, with);
+        return held->move(std::addressof(held->value_), from) ? std::move(held) : nullptr;
+    }
+
+    [[nodiscard]] bool is_due() const override { return !is_spent_; }
+
+    void put(bool as_copy) override {
+        is_spent_ = !as_copy;
+        if (is_spent_ && !move(to_, std::addressof(value_))) said = make_diagnostic(errc::invalid_value, refusal);
+    }
+
+private:
+    bool move(void* to, void* from) const {
+        return assign_fields(table_holder<Model, assign_operations>::table, to, from, options_);
+    }
+
+    void* to_;
+    const read_options& options_;
+    typename Model::type value_ = blank<typename Model::type>();
+    bool is_spent_ = false;
+};
+
+template <class Model> void* part_at(void* object, [[maybe_unused]] std::size_t index) {
+    using T = typename Model::type;
+    T& holder = *static_cast<T*>(object);
+    if constexpr (Model::kind == shape::optional) {
+        return holder ? static_cast<void*>(std::addressof(*holder)) : nullptr;
+    } else if constexpr (Model::kind == shape::sequence) {
+        return std::data(holder) + index;
+    } else {
+        return holder.index() == index ? std::visit([](auto& held) -> void* { return std::addressof(held); }, holder)
+                                       : nullptr;
+    }
+}
+
+template <class T> void engage_like(void* to, void* from) {
+    T& target = *static_cast<T*>(to);
+    const T& source = *static_cast<T*>(from);
+    if constexpr (optional_like<T>) {
+        source ? static_cast<void>(optional_traits<T>::fill(target)) : target.reset();
+    } else if (target.index() != source.index()) {
+        [&]<std::size_t... I>(std::index_sequence<I...>) {
+            ((source.index() == I ? static_cast<void>(tags_of<T>::template fill<I>(target)) : void()), ...);
+        }(alternative_indices<T>{});
+    }
 }
 
 /// Whether no member is left out, down to those that are replaced whole anyway.
@@ -215,44 +274,55 @@ template <class Model> constexpr bool saves_all() {
 
 template <class Model>
 concept loads_as_another =
-    Model::kind == shape::adapted &&
+    Model::kind == shape::adapted && !is_version<Model> &&
     (Model::member_for_member || is_property<Model> || !std::same_as<typename Model::loaded, typename Model::type>) &&
     std::constructible_from<typename Model::stored::type, typename Model::saved::type> &&
     std::is_move_constructible_v<typename Model::loaded>;
 
-template <class T>
-concept can_move = std::is_move_assignable_v<std::remove_all_extents_t<T>> ||
-                   std::is_move_constructible_v<std::remove_all_extents_t<T>>;
-
-/// Whether `assign_fields` is sure to succeed.
+/// Whether every part can be moved whole, or be given a value through its adapter.
 template <class Model> constexpr bool can_assign() {
     if constexpr (Model::kind == shape::record ||
                   (Model::kind == shape::sequence && fixed_list<typename Model::type>)) {
         return []<class... Parts>(type_list<Parts...>) { return (can_assign<Parts>() && ...); }(parts_of<Model>());
     } else {
-        return Model::kind == shape::invalid || (can_move<typename Model::type> && !is_property<Model>) ||
-               loads_as_another<Model>;
+        return Model::kind == shape::invalid || is_version<Model> ||
+               (can_move<typename Model::type> && !is_property<Model>) || loads_as_another<Model>;
     }
 }
 
 struct assign_operations {
+    /// The `model_mark` of the type or, for a pointer that owns, of what it leads to.
+    const void* mark{};
+    /// Of a record.
     bind_function bind{};
-    /// For the member of a record that keeps unknown keys.
-    const assign_operations* unknown_keys{};
-    /// What an optional holds and shares with nobody, or null. An element of an array.
+    const assign_table* unknown_keys{};
+    void (*copy_members)(void* record, held_values& copies){};
+    /// Of a holder whose parts can stay in their places: the part with this index, or null if it has none now.
     void* (*part)(void* object, std::size_t index){};
-    /// Of an optional that cannot be moved: empties it, or gives it a blank object if it has none.
-    void (*engage)(void* object, bool has_value){};
+    /// Of an optional or a variant that cannot be moved: makes `to` hold the same part as `from`, blank if it is new.
+    move_function engage{};
     /// Null for a type that cannot be moved, and for a record that has members which must stay.
-    void (*move)(void* to, void* from){};
-    /// Does ahead of a move whatever might fail, and may put another move in its place.
-    bool (*prepare)(pending_move& step, const given_fields* given, const read_options& options){};
-    /// For a move that can be undone.
-    void (*swap)(void* to, void* from){};
+    move_function move{};
+    /// A move that can be undone. Null where a copy of the bytes serves.
+    move_function swap{};
+    /// Of a container: does ahead of a move whatever might fail, and gives the move.
+    move_function (*prepare)(void* to, void* from, const read_options& options){};
+    /// In place of a move: gives the value of `from`, to be put in `to`. Null if an adapter refuses. With `is_replaced`
+    /// it is the backup of a live value that the load replaces.
+    std::unique_ptr<held_value> (*take)(void* to, void* from, given_fields* given, const read_options& options,
+                                        bool is_replaced){};
+    /// The `model_mark` of an adapter or a property with `take` that is given its value once the pointers are set.
+    const void* waits_as{};
     /// Of a raw pointer, or a list of them: makes those that lead into `moves` lead to the new places.
     void (*relocate)(void* object, std::span<const relocation> moves){};
-    /// Whether `prepare` leaves what it moves from as it is.
-    bool prepares_a_copy{};
+    /// Whether `take` leaves `from` without its value, and whether putting that value may fail or throw.
+    bool take_empties{};
+    bool may_fail{};
+    /// Of a property: whether its getter can tell that it has a value.
+    bool is_compared{};
+    bool is_property{};
+    /// Whether it is backed up by a copy of its bytes. A record is only if its setters may change any of them.
+    bool is_plain{};
     /// Whether `move` loses no member that is not saved.
     bool whole{};
     /// As its `features` have them.
@@ -261,42 +331,54 @@ struct assign_operations {
 
     template <class Model> static constexpr assign_operations of() {
         using T = typename Model::type;
-        assign_operations can{.whole = saves_all<Model>()};
+        constexpr shape kind = Model::kind;
+        assign_operations can{.mark = &model_mark<T>, .whole = saves_all<Model>()};
+        if constexpr (owning_pointer<T>) can.mark = &model_mark<pointee_of<T>>;
         if constexpr (linked<Model>) {
             can.has_objects = features_of<Model>.objects;
             can.has_raw_pointers = features_of<Model>.raw_pointers;
         }
         if constexpr (raw_pointer<Model> || list_of_raw_pointers<Model>) can.relocate = &relocate_pointers<Model>;
-        if constexpr (Model::kind == shape::record) {
+        if constexpr (kind == shape::record) {
             can.bind = binder_of<T>(field_indices<T>{});
             if constexpr (fields_of<T>::keeps_unknown_keys) {
-                can.unknown_keys = &table_holder<model_of<typename fields_of<T>::template unknown_keys_type<>>,
-                                                 assign_operations>::table.operations;
+                using keeper = model_of<typename fields_of<T>::template unknown_keys_type<>>;
+                can.unknown_keys = &table_holder<keeper, assign_operations>::table;
             }
             if constexpr (saves_all<Model>() && std::is_move_assignable_v<T>) can.move = &move_into<T>;
-        } else if constexpr (Model::kind != shape::invalid && !is_property<Model> && can_move<T>) {
-            can.move = &move_into<T>;
-            if constexpr (std::is_swappable_v<T>) can.swap = &swap_with<T>;
-        }
-        if constexpr (Model::kind == shape::optional && !is_instance<T, std::shared_ptr> && !points_into_hierarchy<T>) {
-            can.part = [](void* object, std::size_t /*index*/) -> void* {
-                T& holder = *static_cast<T*>(object);
-                return holder ? static_cast<void*>(std::addressof(*holder)) : nullptr;
-            };
-            if constexpr (!can_move<T>) {
-                can.engage = [](void* object, bool has_value) {
-                    T& holder = *static_cast<T*>(object);
-                    has_value ? static_cast<void>(optional_traits<T>::fill(holder)) : holder.reset();
-                };
+            if constexpr (described_record<T> && !fields_of<T>::lists_every_member) {
+                can.copy_members = &detail::copy_members<Model>;
+                can.is_plain = plain_bytes<T> && features_of<Model>.properties;
             }
-        } else if constexpr (Model::kind == shape::sequence && fixed_list<T>) {
-            can.part = [](void* object, std::size_t index) -> void* {
-                return std::data(*static_cast<T*>(object)) + index;
-            };
+        } else if constexpr (is_version<Model>) {
+            can.move = [](void* /*to*/, void* /*from*/) {};
+        } else if constexpr (kind != shape::invalid && !detail::is_property<Model> && can_move<T>) {
+            can.move = &move_into<T>;
+            can.is_plain = plain_bytes<T>;
+            if constexpr (!plain_bytes<T>) can.swap = &swap_with<T>;
+        }
+        if constexpr ((kind == shape::optional || kind == shape::variant) && !can_move<T>) {
+            can.part = &part_at<Model>;
+            can.engage = &engage_like<T>;
+            can.take = &held_fields<Model>::take;
+            can.take_empties = can.may_fail = true;
+        } else if constexpr ((kind == shape::optional && !is_instance<T, std::shared_ptr> &&
+                              !points_into_hierarchy<T>) ||
+                             (kind == shape::sequence && fixed_list<T> && !saves_all<Model>())) {
+            can.part = &part_at<Model>;
         } else if constexpr (loads_as_another<Model>) {
-            can.prepare = &prepare_adapted<Model>;
-            can.prepares_a_copy = !takes_from_getter<Model>;
-        } else if constexpr (has_own_allocator<T> || has_own_order<T> || keeps_its_room<Model>) {
+            if constexpr (shown_by_reference<Model>) {
+                can.take = &take_shown<Model>;
+                can.take_empties = !can_copy<typename Model::stored>();
+            } else {
+                can.take = &take_adapted<Model>;
+            }
+            can.is_compared = compared_property<Model>;
+            can.is_property = detail::is_property<Model>;
+            can.may_fail = can.is_property || !std::is_nothrow_assignable_v<T&, typename Model::loaded>;
+            if constexpr (linked<Model>) can.waits_as = &model_mark<Model>;
+        } else if constexpr (kind != shape::record &&
+                             (has_own_allocator<T> || has_own_order<T> || keeps_its_room<Model>)) {
             can.prepare = &prepare_container<Model>;
         }
         return can;

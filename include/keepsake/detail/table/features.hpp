@@ -19,6 +19,7 @@ struct features {
     bool objects = false;
     bool raw_pointers = false;
     bool hooks = false;
+    bool properties = false;
     bool subclasses = false;
     /// JSON that is kept as it is: a free-form value, or unknown keys.
     bool free_form = false;
@@ -30,6 +31,10 @@ struct features {
 
 /// A number that names something in a registry, and that only the restore of that registry can keep true.
 template <class T> inline constexpr bool is_entity = false;
+
+/// A version is read as a property is, but there is nothing behind it.
+template <class Model>
+concept is_property = requires { Model::is_property; } && !is_version<Model>;
 
 template <class T> struct declares_hook : std::bool_constant < requires {
     requires description_of<T>::has_hook;
@@ -106,6 +111,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
         search.found.versions |= has_versions<Model>;
         if constexpr (has_versions<Model>) search.found.revision += revision_in(lineage<T>{});
     }
+    search.found.properties |= is_property<Model>;
     search.found.entities |= is_entity<T>;
     search.found.links |= kind == shape::reference;
     search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;

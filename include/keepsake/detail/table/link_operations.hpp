@@ -31,18 +31,25 @@ KEEPSAKE_COLD inline diagnostic too_many_elements(std::size_t most) {
 /// A part that gets its place once the pointers are set: what an adapter stores, or an element of a set or a map.
 class pending_part {
 public:
-    pending_part() = default;
+    pending_part(void* holder, const void* adapted_model) : out(holder), adapter(adapted_model) {}
     pending_part(const pending_part&) = delete;
     pending_part& operator=(const pending_part&) = delete;
     virtual ~pending_part() = default;
 
     /// `errc::duplicate_key` if a container has its key already. With no `hooks`, none is called.
     virtual result<void> finish(const read_options& options, hook_run* hooks) = 0;
+
+    /// The container, or what the adapter assigns to. It may move before the part is finished.
+    void* out;
+    /// The `model_mark` of the adapter or the property. Null for an element.
+    const void* adapter;
 };
 
 template <class Model> class pending_adapted final : public pending_part {
 public:
-    explicit pending_adapted(typename Model::type& out) : stored(Model::start_from(out)), out_(out) {}
+    explicit pending_adapted(typename Model::type& target)
+        : pending_part(static_cast<void*>(std::addressof(target)), &model_mark<Model>),
+          stored(Model::start_from(target)) {}
 
     typename Model::stored::type stored;
 
@@ -55,12 +62,9 @@ public:
             both.warn(said.warnings());
             return static_cast<bool>(said = std::move(both));
         };
-        if (said) fill_adapted<Model>(out_, stored, options, accept);
+        if (said) fill_adapted<Model>(*static_cast<typename Model::type*>(out), stored, options, accept);
         return said;
     }
-
-private:
-    typename Model::type& out_;
 };
 
 /// It is read in a node of its own if it holds an object that pointers may name, and else moved in.
@@ -75,13 +79,13 @@ template <class Model, class Key, class Mapped = void> class pending_element fin
         typename mapped_model::type mapped = blank<typename mapped_model::type>();
     };
 
-    static auto make([[maybe_unused]] container& out) {
+    static auto make([[maybe_unused]] container& items) {
         if constexpr (in_node) {
             static_assert(
                 requires { typename container::node_type; },
                 "keepsake: this container moves its elements, so pointers could not follow them; use a "
                 "standard set or map, or hold them by unique_ptr");
-            container single(out.get_allocator());
+            container single(items.get_allocator());
             if constexpr (!is_map) {
                 return single.extract(single.emplace_hint(single.end(), blank<typename Key::type>()));
             } else if constexpr (plainly_constructed<typename Mapped::type>) {
@@ -98,7 +102,7 @@ template <class Model, class Key, class Mapped = void> class pending_element fin
     }
 
 public:
-    explicit pending_element(container& out) : out_(out), held_(make(out)) {}
+    explicit pending_element(container& items) : pending_part(std::addressof(items), nullptr), held_(make(items)) {}
 
     typename Key::type& key() {
         if constexpr (!in_node) {
@@ -121,30 +125,30 @@ public:
     bool key_in_value = false;
 
     result<void> finish([[maybe_unused]] const read_options& options, hook_run* /*hooks*/) override {
+        container& items = *static_cast<container*>(out);
         if constexpr (requires { Model::layout::key_member; }) {
             if (key_in_value) key() = mapped().*Model::layout::key_member;
         }
         if constexpr (unique_keys<container> || unique_set<container>) {
-            if (const auto twin = out_.find(key()); twin != out_.end()) {
+            if (const auto twin = items.find(key()); twin != items.end()) {
                 if (is_nan_key<container, Key>(key(), options.context) ||
                     is_nan_key<container, Key>(key_at<container>(twin), options.context))
                     return make_diagnostic(errc::invalid_value, complaint::nan_key);
                 return error{.code = errc::duplicate_key, .detail = "the key is given twice"};
             }
         }
-        if (is_full(out_)) return too_many_elements(most_elements(out_));
+        if (is_full(items)) return too_many_elements(most_elements(items));
         if constexpr (in_node) {
-            out_.insert(out_.end(), std::move(held_));
+            items.insert(items.end(), std::move(held_));
         } else if constexpr (is_map) {
-            out_.emplace_hint(out_.end(), std::move(held_.key), std::move(held_.mapped));
+            items.emplace_hint(items.end(), std::move(held_.key), std::move(held_.mapped));
         } else {
-            out_.insert(out_.end(), std::move(held_.key));
+            items.insert(items.end(), std::move(held_.key));
         }
         return {};
     }
 
 private:
-    container& out_;
     decltype(make(std::declval<container&>())) held_;
 };
 
@@ -170,19 +174,21 @@ template <class Model> bool put_linked(void* object, part_source& from) {
     }
 }
 
-/// Empties every part with links, so that the object is in no cycle.
-template <class Model> void unlink([[maybe_unused]] typename Model::type& object) {
+/// Empties every part with links, so that the object is in no cycle or chain. An adapter is given a blank, but only if
+/// the pointers `were_set`, as it has been given nothing before.
+template <class Model> void unlink([[maybe_unused]] typename Model::type& object, [[maybe_unused]] bool were_set) {
     using T = typename Model::type;
     if constexpr (!linked<Model>) {
         return;
     } else if constexpr (Model::kind == shape::record) {
         const auto members = fields_of<T>::tie(object);
         [&]<std::size_t... I, class... Models>(indexed_models<std::index_sequence<I...>, Models...>) {
-            (unlink<Models>(field_access::get<I>(members)), ...);
+            (unlink<Models>(field_access::get<I>(members), were_set), ...);
         }(field_models<T>{});
     } else if constexpr (Model::kind == shape::sequence && fixed_list<T>) {
-        for (auto& element : object) unlink<typename Model::element>(element);
+        for (auto& element : object) unlink<typename Model::element>(element, were_set);
     } else if constexpr (Model::kind == shape::adapted) {
+        if (!were_set) return;
         auto none = blank<typename Model::stored::type>();
         fill_adapted<Model>(object, none, {}, [](const result<void>& status) { return static_cast<bool>(status); });
     } else if constexpr (Model::kind == shape::optional) {
@@ -199,7 +205,7 @@ struct link_operations {
     /// Of the record: the part that is of a type, or null.
     void* (*find_base)(void* object, type_id wanted){};
     identity (*identify)(const void* object){};
-    void (*unlink)(void* object){};
+    void (*unlink)(void* object, bool were_set){};
 
     /// Of the pointer.
     type_id target{};
@@ -213,7 +219,8 @@ struct link_operations {
         if constexpr (Model::kind == shape::record) {
             return {.find_base = &detail::find_base<T>,
                     .identify = [](const void* object) { return identity_of(static_cast<const T*>(object)); },
-                    .unlink = [](void* object) { detail::unlink<Model>(*static_cast<T*>(object)); }};
+                    .unlink = [](void* object,
+                                 bool were_set) { detail::unlink<Model>(*static_cast<T*>(object), were_set); }};
         } else {
             using target = pointee_of<T>;
             link_operations can{.target = type_id_of<target>(), .needs_owner = !std::is_pointer_v<T>};

@@ -4,13 +4,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/table/assign_operations.hpp>
+#include <keepsake/detail/table/assign.hpp>
 #include <keepsake/detail/table/id_numbers.hpp>
 #include <keepsake/detail/table/link_operations.hpp>
 #include <keepsake/detail/table/load_policy.hpp>
@@ -60,15 +59,16 @@ public:
     object_graph(const object_graph&) = delete;
     object_graph& operator=(const object_graph&) = delete;
 
-    /// Unless the load has succeeded, it takes apart any cycles that `connect` made.
+    /// Unless the load has succeeded, it takes the shared objects apart while it still holds them all. A cycle would
+    /// leak, and a long chain would overflow the stack as each object destroyed the next.
     ~object_graph() {
-        for (std::size_t i = 0; connected_ && i < objects.size(); ++i) {
+        for (std::size_t i = 0; !is_kept_ && i < objects.size(); ++i) {
             if (!objects[i].owner) continue;
-            ignoring_exceptions([&] { objects[i].operations->unlink(objects[i].address); });
+            ignoring_exceptions([&] { objects[i].operations->unlink(objects[i].address, connected_); });
         }
     }
 
-    void keep() noexcept { connected_ = false; }
+    void keep() noexcept { is_kept_ = true; }
 
     [[nodiscard]] object* find(std::size_t id) {
         return id < counts_.size() && counts_[id] != 0 ? &objects[counts_[id] - 1] : nullptr;
@@ -98,9 +98,10 @@ public:
     /// The elements whose objects are lost, and why. A game's loops and comparators expect no null there.
     using lost_elements = std::map<place, diagnostic>;
 
-    /// Sets the pointers, and gives the parts that waited their places. What lies in `moves` is about to move. If
-    /// `lost` was empty and is no longer, nothing has been set, and another attempt is to leave those out.
-    bool connect(load_policy& policy, std::span<const relocation> moves, hook_run* hooks, lost_elements& lost) {
+    /// Sets the pointers, and gives the parts that waited their places. Comparators and setters look through the
+    /// pointers, so the `moves` to a live object, if there is one, are started in between. If `lost` was empty and is
+    /// no longer, nothing has been set, and another attempt is to leave those out.
+    bool connect(load_policy& policy, assignment* moves, hook_run* hooks, lost_elements& lost) {
         const bool may_start_over = lost.empty();
         std::vector<std::pair<void*, const object*>> targets;
         targets.reserve(pointers.size());
@@ -110,7 +111,7 @@ public:
                 named != nullptr ? named->operations->find_base(named->address, one.operations->target) : nullptr;
             const std::string_view fault = fault_of(one, named, target);
             if (fault.empty()) {
-                targets.emplace_back(relocated(target, moves), named);
+                targets.emplace_back(moves != nullptr ? moves->relocated(target) : target, named);
                 continue;
             }
             diagnostic why = make_diagnostic(errc::broken_reference,
@@ -129,8 +130,10 @@ public:
             const auto [target, named] = targets[i];
             pointers[i].operations->point(pointers[i].address, target, named != nullptr ? named->owner : nobody);
         }
+        // The assignment keeps its own failure, for its `finish`.
+        if (moves != nullptr && !parts_.empty() && !moves->start(true)) return true;
         for (waiting_part& one : parts_) {
-            if (!finish(policy, one, hooks)) return false;
+            if (!finish(policy, one, moves, hooks)) return false;
         }
         return true;
     }
@@ -151,8 +154,13 @@ private:
     }
 
     /// An element that holds objects cannot be left out any more, as pointers may name them.
-    static bool finish(load_policy& policy, waiting_part& one, hook_run* hooks) {
-        const result<void> said = one.part->finish(policy.options, hooks);
+    static bool finish(load_policy& policy, waiting_part& one, assignment* moves, hook_run* hooks) {
+        pending_part& part = *one.part;
+        const void* const read_at = part.out;
+        if (moves != nullptr) part.out = moves->relocated(part.out);
+        const result<void> said = part.finish(policy.options, hooks);
+        if (said && moves != nullptr && part.out != read_at && !one.is_entry)
+            moves->note_assigned(part.out, part.adapter);
         if (!said && said.error().code == errc::duplicate_key && one.is_entry && !one.holds_objects) {
             if (policy.options.duplicate_keys == key_policy::reject) return policy.repeated_key(one.where);
             policy.warn(one.where, errc::duplicate_key, "the key is given twice; the first one wins");
@@ -168,6 +176,7 @@ private:
     std::vector<std::uint32_t> counts_;
     std::vector<waiting_part> parts_;
     bool connected_ = false;
+    bool is_kept_ = false;
 };
 
 }  // namespace keepsake::detail

@@ -175,47 +175,30 @@ public:
     result<void> finish(std::string_view text) {
         result<void> outcome = run(text);
         if (!outcome || goal_.checks_only) return outcome;
-        std::optional<assignment> moves;
-        if (goal_.type != nullptr &&
-            !moves.emplace(*goal_.type, goal_.target, object, given()).make(options_, root_.hooks != nullptr)) {
-            // A part that cannot be moved, such as an optional of a struct with a mutex, has to be read where it is.
-            // That read leaves the fields that the text lacks, so they get their initialisers first.
-            if (goal_.every_field) assign_piecemeal(*goal_.type, goal_.target, object, options_);
-            const root_reader in_place{[](void* target) { return target; },
-                                       [](void*) {},
-                                       nullptr,
-                                       root_.table,
-                                       root_.hooks,
-                                       root_.has_pointers};
-            return read_fully(in_place, goal_.target, text, options_, {});
-        }
-        if (root_.hooks != nullptr) {
-            result<void> said = hooks_.run(root_.hooks, moves ? goal_.target : object);
+        if (goal_.type != nullptr && !moves_) moves_.emplace(*goal_.type, goal_.target, object, given(), options_);
+        if (moves_ || root_.hooks != nullptr) {
+            result<void> said = moves_ ? moves_->finish(root_.hooks, hooks_) : hooks_.run(root_.hooks, object);
             if (!said) return said.warn(outcome.warnings()), said;
             outcome.warn(said.warnings());
         }
-        if (moves) moves->keep();
         if (graph_) graph_->keep();
         return outcome;
     }
 
 private:
     /// The predicted pass succeeds only if every field is there, and notes none.
-    [[nodiscard]] const given_fields* given() const { return fields_.fields.empty() ? nullptr : &fields_; }
+    [[nodiscard]] given_fields* given() { return fields_.fields.empty() ? nullptr : &fields_; }
 
     bool attempt(reader& r) override {
         if (!root_.has_pointers) return read_plainly(r, *root_.table, object);
         link_reader links(r, r.at, graph_.emplace(r.size()), lost_);
         if (!r.read(*root_.table, object) || !r.at_end()) return false;
         if (r.must_start_over() && !r.migrated->is_searching) return true;
-        if (given() != nullptr) give_stale_pointers(*goal_.type, fields_);
-        std::vector<relocation> moves;
-        if (goal_.type != nullptr) {
-            const assignment planned(*goal_.type, goal_.target, object, given());
-            moves = planned.relocations();
-            planned.relocate_initialisers(moves);
-        }
-        return links.connect(moves, goal_.checks_only ? nullptr : &hooks_);
+        if (goal_.type != nullptr) moves_.emplace(*goal_.type, goal_.target, object, given(), options_);
+        const bool connected = links.connect(moves_ ? &*moves_ : nullptr, goal_.checks_only ? nullptr : &hooks_);
+        // The live object is put back while what was read is still there.
+        if (!connected || r.must_start_over() || !r.migrated->found.empty()) moves_.reset();
+        return connected;
     }
 
     read_goal goal_;
@@ -223,6 +206,8 @@ private:
     hook_run hooks_;
     std::optional<object_graph> graph_;
     object_graph::lost_elements lost_;
+    /// After the graph, so that a failed load is undone before its objects are taken apart.
+    std::optional<assignment> moves_;
 };
 
 KEEPSAKE_ONCE result<void> read_fully(const root_reader& root, void* holder, std::string_view text,

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -98,8 +97,8 @@ public:
         return read_members(r, out) && (out.set_link(link), true);
     }
 
-    /// Once the root has been read. What lies in `moves` is about to move.
-    bool connect(std::span<const relocation> moves, hook_run* hooks) {
+    /// Once the root has been read. `moves` is null unless it is read for a live object.
+    bool connect(assignment* moves, hook_run* hooks) {
         // It grows as they are read.
         for (std::size_t i = 0; i < graph_.pointers.size(); ++i) {
             if (!adopt(object_graph::pointer(graph_.pointers[i]))) return false;
@@ -111,7 +110,7 @@ public:
             if (const object_graph::object* const live = graph_.find(graph_.ids.number_of(id));
                 live != nullptr && live->stays) {
                 link->target = live->operations->identify(live->address);
-                link->target.address = relocated(const_cast<void*>(link->target.address), moves);
+                if (moves != nullptr) link->target.address = moves->relocated(const_cast<void*>(link->target.address));
                 link->owner = live->owner;
                 link->is_shared = live->owner != nullptr;
             } else if (kept != kept_objects_.end() && kept->second != link && !link->has_content) {
