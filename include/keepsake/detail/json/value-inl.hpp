@@ -124,7 +124,7 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE value_object::slot* value_object::slot_of(std::s
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE value& value_object::append(std::string_view key) {
     constexpr std::size_t widest_without_index = 16;
-    if (size_ >= widest_without_index && (!extras_ || 2 * size_ > extras_->buckets.size())) grow_index();
+    if (size_ >= widest_without_index && (!extras_ || size_ >= extras_->buckets.size())) grow_index();
     // A loop may still stand at the slot that was erased last, so that one is passed over.
     const auto next_spare = [this] { return spare_ != nullptr && spare_->next != nullptr ? &spare_->chain : &spare_; };
     // Most objects have up to 3 members, or up to 8.
