@@ -7,11 +7,6 @@
 
 #include <keepsake/reflect/describe.hpp>
 
-// Code that is written for the header-only mode may count on this include.
-#if !defined(KEEPSAKE_COMPILED) && !defined(KEEPSAKE_NO_OS)
-#include <filesystem>
-#endif
-
 namespace keepsake {
 namespace detail {
 

@@ -45,19 +45,7 @@ template <class String> struct unicode_adapter {
         if constexpr (sizeof(unit) == 1) {
             return String(text.begin(), text.end());
         } else {
-            String out;
-            const char* const end = text.data() + text.size();
-            for (const char* p = text.data(); p != end;) {
-                const utf8_character c = decode_utf8(p, end);
-                p += c.size;
-                if (sizeof(unit) == 2 && c.code >= 0x10000) {
-                    out += static_cast<unit>(0xD800 + ((c.code - 0x10000) >> 10U));
-                    out += static_cast<unit>(0xDC00 + (c.code & 0x3FFU));
-                } else {
-                    out += static_cast<unit>(c.code);
-                }
-            }
-            return out;
+            return widen_utf8<String>(text);
         }
     }
 };

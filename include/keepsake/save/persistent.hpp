@@ -26,10 +26,7 @@ namespace detail {
 
 /// The `merge` of a list or a multiset would double it, and that of a map would undo every change and erasure.
 template <class T>
-concept mergeable =
-    requires(T& ours, T& theirs) { ours.merge(theirs); } &&
-    (!container<T> ||
-     (set_like<T> && requires(T& set, typename T::value_type item) { set.insert(std::move(item)).second; }));
+concept mergeable = requires(T& ours, T& theirs) { ours.merge(theirs); } && (!container<T> || unique_set<T>);
 
 }  // namespace detail
 
@@ -104,13 +101,7 @@ public:
 
     /// Puts the backup in place of the file, and loads it.
     result<void> restore_backup() {
-        result<void> restored = file_.restore();
-        if (!restored) return restored;
-        return detail::or_out_of_memory([&] {
-            result<void> loaded = load_as({}, occasion::restored);
-            loaded.warn(restored.warnings());
-            return loaded;
-        });
+        return file_.restore([&]() -> result<void> { return load_as({}, occasion::restored); });
     }
 
 private:

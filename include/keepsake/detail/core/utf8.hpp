@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <string_view>
 
 #include <keepsake/detail/core/compiler.hpp>
@@ -93,6 +91,21 @@ constexpr bool is_high_surrogate(char32_t unit) { return unit >= 0xD800 && unit 
 constexpr bool is_low_surrogate(char32_t unit) { return unit >= 0xDC00 && unit < 0xE000; }
 constexpr char32_t join_surrogates(char32_t high, char32_t low) {
     return 0x10000 + ((high - 0xD800) << 10U) + (low - 0xDC00);
+}
+
+/// Converts to UTF-16 or UTF-32, by the size of the string's units. Invalid bytes become U+FFFD.
+template <class String> String widen_utf8(std::string_view text) {
+    using unit = typename String::value_type;
+    String out;
+    const char* const end = text.data() + text.size();
+    for (const char* p = text.data(); p != end;) {
+        const utf8_character c = decode_utf8(p, end);
+        const bool is_pair = sizeof(unit) == 2 && c.code >= 0x10000;
+        if (is_pair) out += static_cast<unit>(0xD800 + ((c.code - 0x10000) >> 10U));
+        out += static_cast<unit>(is_pair ? 0xDC00 + (c.code & 0x3FFU) : c.code);
+        p += c.size;
+    }
+    return out;
 }
 
 }  // namespace keepsake::detail

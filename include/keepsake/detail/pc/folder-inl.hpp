@@ -2,25 +2,69 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <set>
+#include <string>
+#include <string_view>
 
-#include <keepsake/detail/pc/names.hpp>
+#include <keepsake/core/result.hpp>
+#include <keepsake/core/text.hpp>
+#include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/detail/pc/parts.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/files/replace.hpp>
+#include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/storage/posix.hpp>
 #include <keepsake/detail/save/storage/windows.hpp>
+#include <keepsake/detail/save/store/slot_names.hpp>
 #include <keepsake/pc/folder.hpp>
 
 namespace keepsake::detail::pc_file {
 
-inline error signed_room(std::string_view file) {
-    return {.code = errc::read_only, .detail = "a signed room is read-only", .file = std::string(file)};
+inline constexpr std::string_view extension = ".pc";
+
+constexpr bool has_extension(std::string_view file) {
+    return file.size() >= extension.size() &&
+           equal_ignoring_case(file.substr(file.size() - extension.size()), extension);
 }
 
-inline std::string folded(std::string name) {
-    std::transform(name.begin(), name.end(), name.begin(), ascii_lower);
-    return name;
+/// Takes whatever the game may have called a file on this system, and nothing that leads out of the folder.
+inline result<void> check_file_name(std::string_view file) {
+#if defined(_WIN32)
+    const bool plain = std::none_of(file.begin(), file.end(), is_forbidden_in_file_name) && !is_device_name(file);
+#else
+    const bool plain = std::none_of(file.begin(), file.end(), [](char c) { return c == '/' || c == '\0'; });
+#endif
+    if (plain && has_extension(file)) return {};
+    return error{
+        .code = errc::invalid_name, .expected = "the name of a .pc file, with no folder", .found = in_quotes(file)};
+}
+
+/// Any text as the stem of a file name that every system allows, with room left for a number.
+inline std::string stem_for(std::string_view name) {
+    if (has_extension(name)) name.remove_suffix(extension.size());
+    constexpr std::size_t longest = max_file_name - 32;
+    std::string stem;
+    while (!name.empty() && stem.size() < longest) {
+        const utf8_character next = decode_utf8(name.data(), name.data() + name.size());
+        // A leading dot would hide the file.
+        const bool kept = next.valid && !is_forbidden_in_file_name(name[0]) && (name[0] != '.' || !stem.empty());
+        stem += kept ? name.substr(0, next.size) : "_";
+        name.remove_prefix(next.size);
+    }
+    return stem.empty() || is_device_name(stem) ? "_" + stem : stem;
+}
+
+/// `Study` becomes `Study (1)`, and `Study (7)` becomes `Study (8)`.
+inline std::string next_stem(const std::string& stem) {
+    const std::size_t open = stem.rfind('(');
+    if (open == std::string::npos || !stem.ends_with(')')) return stem + " (1)";
+    const auto number = integer_of<std::uint32_t>(stem.substr(open + 1, stem.size() - open - 2));
+    return number ? concat({stem.substr(0, open + 1), std::to_string(std::uint64_t{*number} + 1), ")"}) : stem + " (1)";
+}
+
+inline error signed_room(std::string_view file) {
+    return {.code = errc::read_only, .detail = "a signed room is read-only", .file = std::string(file)};
 }
 
 inline result<std::string> bytes_of(storage& files, std::string_view file, const limits& bounds) {
@@ -55,10 +99,10 @@ inline result<void> place(storage& files, const disk_storage* disk, const std::s
     if (!names) return names.status();
     // Names that differ by letter case would be one file on another system.
     std::set<std::string> taken;
-    for (const std::string& one : *names) taken.insert(folded(one));
+    for (const std::string& one : *names) taken.insert(lowered(one));
     for (;; stem = next_stem(stem)) {
         file = stem + std::string(extension);
-        if (taken.contains(folded(file))) continue;
+        if (taken.contains(lowered(file))) continue;
         // The game takes no lock. Unlike a rename, a link fails if it has made this file in the meantime.
         if (disk != nullptr && !os::link(path_of(fresh), path_of(file))) return {};
         const result<file_part> there = files.read(file, 0, 0);

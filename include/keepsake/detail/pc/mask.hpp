@@ -8,6 +8,7 @@
 #include <keepsake/core/result.hpp>
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/core/utf8.hpp>
+#include <keepsake/json/text.hpp>
 
 namespace keepsake::detail::pc_file {
 
@@ -53,9 +54,8 @@ inline bool opens_object(std::string_view text) {
 
 /// The text of a file, or of its start.
 inline result<std::string> unmask(std::string_view bytes) {
-    // A text editor adds a mark and final white space. Unmasked, neither could begin or end the JSON.
-    constexpr std::string_view mark = "\xEF\xBB\xBF";
-    const std::size_t skipped = bytes.starts_with(mark) ? mark.size() : 0;
+    // A text editor adds a byte order mark and final white space. Unmasked, neither could begin or end the JSON.
+    const std::size_t skipped = bytes.size() - after_bom(bytes).size();
     bytes.remove_prefix(skipped);
     bytes = bytes.substr(0, bytes.find_last_not_of(" \t\r\n") + 1);
     if (bytes.empty()) return error{.code = errc::empty_input, .detail = "the .pc file is empty"};
@@ -63,7 +63,7 @@ inline result<std::string> unmask(std::string_view bytes) {
     std::string text;
     text.reserve(bytes.size() / 2);
     const std::string_view rest = bytes.substr(append_masked(text, bytes));
-    if (text.starts_with(mark)) text.erase(0, mark.size());
+    text.erase(0, text.size() - after_bom(text).size());
     const bool half_of_a_brace = bytes == "\xC3";
     if (!opens_object(text) && !half_of_a_brace) return foreign(bytes);
     if (rest.empty()) return text;

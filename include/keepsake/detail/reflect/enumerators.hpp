@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -30,17 +31,8 @@ struct enum_table {
         if (bits < values.size() && values[static_cast<std::size_t>(bits)] == bits) {
             return static_cast<std::size_t>(bits);
         }
-        std::size_t low = 0;
-        std::size_t high = values.size();
-        while (low < high) {
-            const std::size_t middle = (low + high) / 2;
-            if (values[middle] < bits) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low < values.size() && values[low] == bits ? low : name_table::none;
+        const auto at = std::lower_bound(values.begin(), values.end(), bits);
+        return at != values.end() && *at == bits ? static_cast<std::size_t>(at - values.begin()) : name_table::none;
     }
 
     /// Whether this is an enumerator or, for flags, made of enumerators.

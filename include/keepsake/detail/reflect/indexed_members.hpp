@@ -74,13 +74,6 @@ private:
     }
 };
 
-template <class Source, auto Pointer> consteval std::size_t place_of() {
-    const auto matches = Source::template matches<Pointer>();
-    std::size_t place = 0;
-    while (place != matches.size() && !matches[place]) ++place;
-    return place;
-}
-
 template <class Source> constexpr Source view_indexed_arrays() { return {}; }
 
 /// `Source`, with each of these fields that is an array `indexed_by` an enum seen as such.
@@ -91,8 +84,8 @@ template <class Source, class Field, class... Rest> constexpr auto view_indexed_
     } else if constexpr (Source::count == 0 || !fixed_list<member_type_of<Field::pointer>>) {
         return view_indexed_arrays<Source, Rest...>();
     } else {
-        using viewed = with_indexed_array<Source, place_of<Source, Field::pointer>(), typename via::index>;
-        return view_indexed_arrays<viewed, Rest...>();
+        constexpr std::size_t place = first_match(Source::template matches<Field::pointer>());
+        return view_indexed_arrays<with_indexed_array<Source, place, typename via::index>, Rest...>();
     }
 }
 

@@ -8,12 +8,22 @@
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/reflect/aggregate.hpp>
 #include <keepsake/detail/reflect/bindings.hpp>
+#include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/member_names.hpp>
 #include <keepsake/detail/reflect/member_pointer.hpp>
 
 // The members that `members(...)` lists, and the check that it forgets none.
 
 namespace keepsake::detail {
+
+inline constexpr std::size_t no_index = ~std::size_t{};
+
+template <std::size_t Count> constexpr std::size_t first_match(const std::array<bool, Count>& matches) {
+    for (std::size_t i = 0; i != Count; ++i) {
+        if (matches[i]) return i;
+    }
+    return no_index;
+}
 
 template <class T, auto... Pointers> struct listed_members {
     static constexpr std::size_t count = sizeof...(Pointers);
@@ -56,10 +66,7 @@ template <class T, std::size_t Bases, std::size_t Listed> constexpr bool takes_m
 /// How many members of `Owner` itself a list has, and how many initializers they take. A repeated one counts once.
 template <class Owner, auto... Pointers> struct listed_in {
     template <auto Pointer> static constexpr std::size_t first_place() {
-        const std::array<bool, sizeof...(Pointers)> same{detail::same_member(Pointer, Pointers)...};
-        std::size_t place = 0;
-        while (!same[place]) ++place;
-        return place;
+        return first_match(std::array<bool, sizeof...(Pointers)>{detail::same_member(Pointer, Pointers)...});
     }
 
     static constexpr std::size_t sum(const std::array<std::size_t, sizeof...(Pointers)>& sizes) {
@@ -94,9 +101,12 @@ template <class Owner, auto... Pointers> constexpr bool lists_all_of() {
 
 template <class T, auto... Pointers> constexpr bool covers();
 
-template <class T, auto... Pointers> struct to_uncovered_base_of {
+/// Converts to any base of `T` that neither the listed `Bases` nor the listed members account for.
+template <class T, class Bases, auto... Pointers> struct to_unlisted_base_of;
+template <class T, class... Bases, auto... Pointers> struct to_unlisted_base_of<T, type_list<Bases...>, Pointers...> {
     template <class U>
-        requires std::is_base_of_v<U, T> && (!std::is_same_v<U, T>) && (!covers<U, Pointers...>())
+        requires std::is_base_of_v<U, T> && (!std::is_same_v<U, T>) && (!(std::is_base_of_v<U, Bases> || ...)) &&
+                 (!covers<U, Pointers...>())
     operator U() const&& {
         only_for_unevaluated_use();
     }
@@ -115,7 +125,8 @@ template <class T, auto... Pointers> constexpr bool covers() {
         return (std::is_base_of_v<owner_of<Pointers>, T> || ...);
     } else {
         constexpr auto places = std::make_index_sequence<count_bases<T>()>{};
-        return lists_all_of<T, Pointers...>() && !has_such_base<T, to_uncovered_base_of<T, Pointers...>>(places);
+        return lists_all_of<T, Pointers...>() &&
+               !has_such_base<T, to_unlisted_base_of<T, type_list<>, Pointers...>>(places);
     }
 }
 

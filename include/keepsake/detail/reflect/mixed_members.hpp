@@ -111,16 +111,6 @@ private:
 template <class Field> struct plain_in : std::type_identity<type_list<>> {};
 template <names_member Field> struct plain_in<Field> : std::type_identity<type_list<Field>> {};
 
-template <class T, class Bases, auto... Pointers> struct to_unlisted_base_of;
-template <class T, class... Bases, auto... Pointers> struct to_unlisted_base_of<T, type_list<Bases...>, Pointers...> {
-    template <class U>
-        requires std::is_base_of_v<U, T> && (!std::is_same_v<U, T>) && (!(std::is_base_of_v<U, Bases> || ...)) &&
-                 (!covers<U, Pointers...>())
-    operator U() const&& {
-        only_for_unevaluated_use();
-    }
-};
-
 template <class T, class... Plain> constexpr bool mixed_list_covers(type_list<Plain...> /*members*/) {
     using unlisted = to_unlisted_base_of<T, decltype(direct_bases<T>()), Plain::pointer...>;
     return lists_all_of<T, Plain::pointer...>() &&

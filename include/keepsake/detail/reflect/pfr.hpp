@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <type_traits>
-#include <utility>
 
 // clang-format off
 #include <keepsake/detail/core/hide_macros.hpp>

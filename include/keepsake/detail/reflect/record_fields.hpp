@@ -14,8 +14,6 @@
 
 namespace keepsake::detail {
 
-inline constexpr std::size_t no_index = ~std::size_t{};
-
 struct field_plan {
     std::size_t member = no_index;
     std::size_t described_at = no_index;
@@ -58,13 +56,6 @@ template <std::size_t Count> struct record_plan {
 };
 
 template <std::size_t Count> inline constexpr record_plan<Count> plain_plan(std::initializer_list<field_plan>{});
-
-template <std::size_t Count> constexpr std::size_t first_match(const std::array<bool, Count>& matches) {
-    for (std::size_t i = 0; i != Count; ++i) {
-        if (matches[i]) return i;
-    }
-    return no_index;
-}
 
 template <class Members, bool FullList, class Field> consteval field_plan plan_field(const Field& one, std::size_t at) {
     field_plan plan{at, at, one.flags, !std::is_same_v<typename Field::via_type, nothing>};

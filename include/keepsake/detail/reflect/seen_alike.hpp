@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string_view>
-#include <type_traits>
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/compiler.hpp>

@@ -11,7 +11,6 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
-#include <variant>
 
 #include <keepsake/detail/reflect/blank.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>

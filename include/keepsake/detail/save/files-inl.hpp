@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include <keepsake/detail/save/files/keeper.hpp>
@@ -48,7 +47,7 @@ KEEPSAKE_ONCE result<void> replace_file(const std::filesystem::path& path, std::
         return at.folder->exclusively([&] {
             if (backup != keep_backup::if_good) {
                 detail::replacer changes(*at.folder, detail::default_patience);
-                const bool keeps = backup != keep_backup::never && changes.exists(at.name);
+                const bool keeps = backup != keep_backup::never && detail::may_exist(*at.folder, at.name);
                 if (keeps && backup == keep_backup::aside) {
                     return changes.replace(at.name, {&bytes, 1}, detail::kept_suffix,
                                            {.why_kept = warning{.code = errc::already_exists, .file = at.name}});

@@ -242,13 +242,7 @@ KEEPSAKE_ONCE result<void> prefs::save() {
 }
 
 KEEPSAKE_ONCE result<void> prefs::restore_backup() {
-    result<void> restored = file_.restore();
-    if (!restored) return restored;
-    return detail::or_out_of_memory([&] {
-        result<void> loaded = load();
-        loaded.warn(restored.warnings());
-        return loaded;
-    });
+    return file_.restore([&]() -> result<void> { return load(); });
 }
 
 KEEPSAKE_ONCE void prefs::edit(detail::callback<result<void>()> work) {

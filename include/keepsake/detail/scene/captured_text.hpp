@@ -3,7 +3,6 @@
 // The text of `scene::capture` has no header, so from version 2 on its first member is its version.
 
 #include <algorithm>
-#include <charconv>
 #include <cstddef>
 #include <iterator>
 #include <optional>
@@ -31,21 +30,13 @@ struct version_member {
 
 /// `json` can be any text.
 inline std::optional<version_member> leading_version(std::string_view json) {
-    json = after_bom(json);
-    const auto take = [&](std::string_view sign) {
-        json = after_space(json);
-        const bool is_next = json.starts_with(sign);
-        if (is_next) json = after_space(json.substr(sign.size()));
-        return is_next;
-    };
-    if (!take("{")) return std::nullopt;
-    const std::string_view from_key = json;
-    if (!take(R"("$version")") || !take(":")) return std::nullopt;
-    int number = 0;
-    const auto [end, problem] = std::from_chars(json.data(), json.data() + json.size(), number);
-    json = after_space(json.substr(static_cast<std::size_t>(end - json.data())));
-    if (problem != std::errc{} || number < 1 || !json.starts_with(',')) return std::nullopt;
-    return version_member{number, from_key.substr(0, from_key.size() - json.size() + 1)};
+    json_cursor cursor(after_bom(json));
+    if (cursor.next() != "{") return std::nullopt;
+    const std::string_view from_key = cursor.rest();
+    if (cursor.next() != R"("$version")" || cursor.next() != ":") return std::nullopt;
+    const int number = integer_of<int>(cursor.next()).value_or(0);
+    if (number < 1 || cursor.peek() != ',') return std::nullopt;
+    return version_member{number, from_key.substr(0, from_key.size() - cursor.rest().size() + 1)};
 }
 
 /// Text with no version can be of any. That does not matter if no step would change it.

@@ -7,8 +7,10 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include <keepsake/detail/json/writer/indent.hpp>
 #include <keepsake/scene/object.hpp>
 
 namespace keepsake::detail {
@@ -58,7 +60,26 @@ struct scene_object {
 /// How many objects a body has around a component's data.
 inline constexpr std::size_t data_depth = 4;
 
+/// What a read must allow for kept data to fit its type. The data is never rewritten to fit, so this is saved with it.
+/// `unchecked` data was read leniently while its type was not known.
+enum class allowance : std::uint8_t { none, unchecked, lenient, salvage };
 inline constexpr std::array<std::string_view, 4> allowance_names{"", "unchecked", "lenient", "salvage"};
+
+/// Data that no live object has taken, as compact JSON.
+struct kept_component {
+    std::string key;
+    std::string module;
+    std::string json;
+    std::size_t nesting;
+    allowance needs = allowance::none;
+};
+
+/// `json` is one valid value. Every token is kept as it is spelled.
+inline kept_component keep_component(std::string key, std::string_view module, std::string_view json) {
+    kept_component kept{std::move(key), std::string(module), {}, 0};
+    kept.nesting = compact_into(kept.json, json);
+    return kept;
+}
 
 struct kept_object {
     std::string prefab;

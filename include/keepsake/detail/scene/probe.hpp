@@ -2,7 +2,6 @@
 
 // What a scene tells a store about the data that it takes in, so that the store drops no other.
 
-#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <functional>

@@ -36,14 +36,7 @@ inline constexpr std::string_view has_kept_data = "has not been given its kept d
 
 /// A name that a file gives back exactly.
 inline result<void> check_scene_name(std::string_view what, std::string_view name) {
-    const char* const end = name.data() + name.size();
-    bool valid = !name.empty();
-    for (const char* p = name.data(); valid && p != end;) {
-        const utf8_character next = decode_utf8(p, end);
-        valid = next.valid;
-        p += next.size;
-    }
-    if (valid) return {};
+    if (!name.empty() && decodes_as_utf8(name)) return {};
     return error{
         .code = errc::invalid_name, .expected = concat({what, " in UTF-8, not empty"}), .found = in_quotes(name)};
 }

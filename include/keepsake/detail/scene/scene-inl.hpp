@@ -30,12 +30,9 @@ KEEPSAKE_ONCE std::size_t scene::size() const noexcept { return core_ ? core_->r
 KEEPSAKE_ONCE bool scene::contains(std::string_view id) const { return registry().find(id) != nullptr; }
 
 KEEPSAKE_ONCE std::string scene::generate_id(std::string_view prefix) {
-    std::string id = detail::concat({prefix, ".0000000000000000"});
+    std::string id;
     do {
-        std::uint64_t number = next_id_++;
-        for (auto digit = id.rbegin(); digit != id.rbegin() + 16; ++digit, number >>= 4U) {
-            *digit = "0123456789abcdef"[number & 15U];
-        }
+        id = detail::concat({prefix, ".", detail::sixteen_hex_digits(next_id_++)});
     } while (contains(id) || registry().kept.contains(id) || is_destroyed(id) || registry().dangling.contains(id) ||
              (core()->active && core()->active->save.has(id)));
     return id;

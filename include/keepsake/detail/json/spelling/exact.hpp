@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/json/spelling/binary.hpp>
 #include <keepsake/detail/json/spelling/decimal.hpp>
 #include <keepsake/detail/json/spelling/powers_of_ten.hpp>
 

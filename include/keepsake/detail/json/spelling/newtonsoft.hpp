@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/json/spelling/binary.hpp>
 #include <keepsake/detail/json/spelling/decimal.hpp>
 #include <keepsake/detail/json/spelling/exact.hpp>
 #include <keepsake/detail/json/spelling/integer.hpp>

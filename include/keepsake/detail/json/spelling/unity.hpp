@@ -4,11 +4,9 @@
 #include <cstdint>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/json/spelling/binary.hpp>
 #include <keepsake/detail/json/spelling/decimal.hpp>
 #include <keepsake/detail/json/spelling/integer.hpp>
 #include <keepsake/detail/json/spelling/powers_of_ten.hpp>
-#include <keepsake/detail/json/spelling/wide.hpp>
 
 // JsonUtility prints by Grisu2 (Loitsch, "Printing Floating-Point Numbers Quickly and Accurately with Integers").
 // Its digits depend on its rounding errors, so the choice of power and each rounding here are part of the format.

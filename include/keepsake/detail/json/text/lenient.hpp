@@ -11,11 +11,7 @@ namespace keepsake::detail {
 
 /// The text with spaces in place of comments and trailing commas, so that every offset still holds. It views `copy`,
 /// which must be empty, only if there were any.
-std::string_view blank_lenient_syntax(std::string_view text, std::string& copy);
-
-#if defined(KEEPSAKE_BODIES)
-
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::string_view blank_lenient_syntax(std::string_view text, std::string& copy) {
+KEEPSAKE_NOINLINE inline std::string_view blank_lenient_syntax(std::string_view text, std::string& copy) {
     const auto blank = [&](std::string_view lexeme) {
         if (copy.empty()) copy = text;
         std::fill_n(copy.begin() + (lexeme.data() - text.data()), lexeme.size(), ' ');
@@ -36,7 +32,5 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::string_view blank_lenient_syntax(std::strin
     }
     return copy.empty() ? text : copy;
 }
-
-#endif
 
 }  // namespace keepsake::detail

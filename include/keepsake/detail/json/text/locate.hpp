@@ -17,11 +17,6 @@
 
 namespace keepsake::detail {
 
-/// Gives each finding its path in `json` and, unless `source` is absent, its line and column there.
-result<void> report_in_text(findings& found, std::string_view json, std::optional<std::string_view> source);
-
-#if defined(KEEPSAKE_BODIES)
-
 /// An integer, which lenient text may have for a key, as Easy Save 3 writes them.
 inline bool is_bare_key(std::string_view lexeme) {
     return is_number(lexeme) && lexeme.find_first_of(".eE") == std::string_view::npos;
@@ -116,8 +111,9 @@ private:
     std::size_t column_ = 1;
 };
 
-KEEPSAKE_COLD KEEPSAKE_ONCE result<void> report_in_text(findings& found, std::string_view json,
-                                                        std::optional<std::string_view> source) {
+/// Gives each finding its path in `json` and, unless `source` is absent, its line and column there.
+KEEPSAKE_COLD inline result<void> report_in_text(findings& found, std::string_view json,
+                                                 std::optional<std::string_view> source) {
     struct placer {
         path_finder paths;
         std::optional<line_counter> lines;
@@ -132,7 +128,5 @@ KEEPSAKE_COLD KEEPSAKE_ONCE result<void> report_in_text(findings& found, std::st
     };
     return found.report([&] { return placer{path_finder(json), std::optional<line_counter>(source)}; });
 }
-
-#endif
 
 }  // namespace keepsake::detail

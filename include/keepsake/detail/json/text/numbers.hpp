@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <type_traits>
 
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/core/compiler.hpp>

@@ -18,29 +18,25 @@ namespace keepsake::detail {
 
 /// Says where and why text is not JSON. A read asks only after it has failed: simdjson gives no place for some faults,
 /// and a stray quote in a comment misleads it about all that follows.
-struct syntax_checker {
-    /// `json` has no byte order mark and, when lenient, no comment or trailing comma.
-    static std::optional<finding> first_fault(std::string_view json, const read_options& options);
-};
-
-#if defined(KEEPSAKE_BODIES)
-
-/// One check of one text. Each step returns false at a fault.
-class syntax_pass {
+class syntax_checker {
 public:
-    syntax_pass(std::string_view json, const read_options& options) : json_(json), cursor_(json), options_(options) {}
-
-    std::optional<finding> run() {
-        check_document();
-        return std::move(fault_);
+    /// `json` must have no byte order mark. For a lenient check, its comments and trailing commas must be blanked.
+    KEEPSAKE_NOINLINE static std::optional<finding> first_fault(std::string_view json, const read_options& options) {
+        syntax_checker check(json, options);
+        check.check_document();
+        return std::move(check.fault_);
     }
 
 private:
+    syntax_checker(std::string_view json, const read_options& options)
+        : json_(json), cursor_(json), options_(options) {}
+
     static constexpr std::string_view utf8_hint = "the text is not UTF-8; save the file as UTF-8";
 
     [[nodiscard]] const char* end() const { return json_.data() + json_.size(); }
     [[nodiscard]] std::string_view from(const char* p) const { return {p, static_cast<std::size_t>(end() - p)}; }
 
+    /// Records the fault and returns false, as each step of the check does at a fault.
     bool fail(std::string_view at, diagnostic what) {
         fault_ = finding{static_cast<std::size_t>(at.data() - json_.data()), std::move(what)};
         return false;
@@ -187,12 +183,5 @@ private:
     std::string closers_;
     std::optional<finding> fault_;
 };
-
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::optional<finding> syntax_checker::first_fault(std::string_view json,
-                                                                                   const read_options& options) {
-    return syntax_pass(json, options).run();
-}
-
-#endif
 
 }  // namespace keepsake::detail

@@ -19,6 +19,11 @@ namespace keepsake::detail {
 
 inline constexpr std::array aside_suffixes{damaged_suffix, edited_suffix, newer_suffix, kept_suffix, spare_suffix};
 
+/// Whether the file is there. It also counts as there if the storage cannot tell.
+inline bool may_exist(storage& files, std::string_view name) {
+    return !failed_with(files.read(name, 0, 0), errc::not_found);
+}
+
 /// The name of a file that was set aside, in its parts.
 struct aside_name {
     std::string_view owner;
@@ -81,7 +86,7 @@ public:
              ++at) {
             std::string file = owner + at->substr(owner.size());
             if (aside_name::parse(file)->owner != owner || std::ranges::count(*names, file) != 0) continue;
-            if (!failed_with(files.read(file, 0, 0), errc::not_found)) names->push_back(std::move(file));
+            if (may_exist(files, file)) names->push_back(std::move(file));
         }
         return names;
     }

@@ -6,7 +6,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include <keepsake/detail/save/files/encoding.hpp>
@@ -48,10 +47,7 @@ public:
     [[nodiscard]] file_role role() const noexcept { return role_; }
     [[nodiscard]] file_history& history() const noexcept { return history_; }
 
-    /// True also if the storage cannot tell.
-    [[nodiscard]] bool exists(const std::string& name) const {
-        return !failed_with(files_->read(name, 0, 0), errc::not_found);
-    }
+    [[nodiscard]] bool exists(const std::string& name) const { return may_exist(*files_, name); }
 
     [[nodiscard]] result<file_part> read(const std::string& name) const {
         const std::size_t body = max_encoded_size(options_.limits.max_size);

@@ -250,10 +250,8 @@ private:
 
     [[nodiscard]] result<void> copy_aside(const std::string& name, const file_verdict& why, worth value,
                                           const file_appraiser& game, result<void>& notes) const {
-        const std::string copy = temporary_of(name);
-        unless_finished tidy([&] { without_throwing([&] { return files().remove(copy); }); });
-        const result<void> copied = changes().copy_apart(name, copy);
-        return copied ? set_aside(copy, name, why, value, game, notes) : copied;
+        return changes().with_copy_of(
+            name, [&](const std::string& copy) { return set_aside(copy, name, why, value, game, notes); });
     }
 
     [[nodiscard]] result<void> displace(const std::string& name, std::span<const std::string_view> parts,

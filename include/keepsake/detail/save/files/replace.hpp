@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -118,14 +117,13 @@ public:
         return {std::move(moved), std::move(name)};
     }
 
-    /// A copy that a player's edit of the original, made in place, does not reach. The two share their data only if no
-    /// copy can be written, as on a full disk.
-    result<void> copy_apart(std::string_view from, std::string_view to) {
-        return or_exception([&] { return files_.storage::copy(from, to); }) ? result<void>() : files_.copy(from, to);
+    /// Calls `place` with the name of a temporary copy of `name`. The copy is removed unless `place` has moved it.
+    template <class Place> result<void> with_copy_of(const std::string& name, Place place) {
+        const std::string copy = temporary_of(name);
+        const unless_finished tidy([&] { without_throwing([&] { return files_.remove(copy); }); });
+        const result<void> copied = copy_apart(name, copy);
+        return copied ? place(copy) : copied;
     }
-
-    /// True also if the storage cannot tell.
-    bool exists(std::string_view name) { return !failed_with(files_.read(name, 0, 0), errc::not_found); }
 
     /// False also if the storage cannot tell.
     bool same_bytes(std::string_view first, std::string_view second) {
@@ -151,6 +149,12 @@ public:
     }
 
 private:
+    /// A copy that a player's edit of the original, made in place, does not reach. The two share their data only if no
+    /// copy can be written, as on a full disk.
+    result<void> copy_apart(std::string_view from, std::string_view to) {
+        return or_exception([&] { return files_.storage::copy(from, to); }) ? result<void>() : files_.copy(from, to);
+    }
+
     /// A virus scanner or an indexer holds a new file for a moment.
     template <class Step> result<void> patiently(Step step) {
         result<void> outcome;

@@ -15,6 +15,13 @@
 
 namespace keepsake::detail {
 
+/// Spells `number` in lower case, with leading zeros.
+inline std::string sixteen_hex_digits(std::uint64_t number) {
+    std::string text(16, '0');
+    for (unsigned i = 0; i < 16; ++i) text[i] = "0123456789abcdef"[(number >> (60 - 4 * i)) & 15U];
+    return text;
+}
+
 /// XXH3's 64-bit hash of the parts that are added, one after another.
 class checksum {
 public:
@@ -25,15 +32,7 @@ public:
         return *this;
     }
 
-    [[nodiscard]] std::uint64_t value() const { return XXH3_64bits_digest(&state_); }
-
-    /// Sixteen lower-case digits.
-    [[nodiscard]] std::string hex() const {
-        const std::uint64_t hash = value();
-        std::string text(16, '0');
-        for (unsigned i = 0; i < 16; ++i) text[i] = "0123456789abcdef"[(hash >> (60 - 4 * i)) & 15U];
-        return text;
-    }
+    [[nodiscard]] std::string hex() const { return sixteen_hex_digits(XXH3_64bits_digest(&state_)); }
 
 private:
     XXH3_state_t state_{};

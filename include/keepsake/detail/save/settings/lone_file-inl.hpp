@@ -99,19 +99,18 @@ KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, 
     });
 }
 
-/// A success has the warning that says where the copy is.
+/// On success, the result has a warning that says where the copy is.
 KEEPSAKE_ONCE result<void> lone_file::set_copy_aside(const std::string& displaced) const {
-    const std::string copy = temporary_of(name_);
-    const unless_finished tidy([&] { without_throwing([&] { return saves_->files().remove(copy); }); });
-    result<void> done = saves_->changes().copy_apart(name_, copy);
-    if (!done) return done;
-    const result<std::string> kept = saves_->changes().set_aside(copy, name_, kept_suffix);
-    if (!kept) return kept.error();
-    done.warn({.code = errc::lossy_value,
-               .detail = "the file held data here that could not be joined with this save's; it is kept as " + *kept,
-               .path = displaced,
-               .file = name_});
-    return done;
+    return saves_->changes().with_copy_of(name_, [&](const std::string& copy) {
+        result<std::string> kept = saves_->changes().set_aside(copy, name_, kept_suffix);
+        if (!kept) return kept.status();
+        kept.warn(
+            {.code = errc::lossy_value,
+             .detail = "the file held data here that could not be joined with this save's; it is kept as " + *kept,
+             .path = displaced,
+             .file = name_});
+        return kept.status();
+    });
 }
 
 KEEPSAKE_ONCE result<void> lone_file::read_aside(const save_file& file, const root_type& type, text_reader read,
@@ -138,8 +137,13 @@ KEEPSAKE_ONCE result<void> lone_file::add_comments(std::string& json) const {
     return {};
 }
 
-KEEPSAKE_ONCE result<void> lone_file::restore() const {
-    return or_out_of_memory([&] { return saves_->files().exclusively([&] { return saves_->restore(name_); }); });
+KEEPSAKE_ONCE result<void> lone_file::restore(callback<result<void>()> reload) const {
+    return or_out_of_memory([&] {
+        const result<void> restored = saves_->files().exclusively([&] { return saves_->restore(name_); });
+        result<void> loaded = restored ? reload() : restored;
+        if (restored) loaded.warn(restored.warnings());
+        return loaded;
+    });
 }
 
 KEEPSAKE_ONCE result<void> lone_file::refusal(const error& why) const {

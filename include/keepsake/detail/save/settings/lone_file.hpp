@@ -51,7 +51,8 @@ public:
     [[nodiscard]] result<void> read_aside(const save_file& file, const root_type& type, text_reader read,
                                           load_options how) const;
 
-    [[nodiscard]] result<void> restore() const;
+    /// Puts the backup in place of the file, and then calls `reload`.
+    [[nodiscard]] result<void> restore(callback<result<void>()> reload) const;
     [[nodiscard]] result<void> refusal(const error& why) const;
 
 private:

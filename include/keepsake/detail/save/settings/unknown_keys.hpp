@@ -2,29 +2,16 @@
 
 // A settings file may hold keys of a newer build, or of a mod. A save that has no field for them passes them on.
 
+#include <cstddef>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <keepsake/core/options.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/table/type_table.hpp>
-
-namespace keepsake::detail {
-
-/// Adds to `json` the members of `old` that `type` has no field for. `old` is of the same version.
-/// Lists are not looked into, as their elements may have changed places.
-result<void> carry_unknown_keys(std::string& json, std::string_view old, const facts_table& type,
-                                const write_options& options);
-
-}  // namespace keepsake::detail
-
-#if defined(KEEPSAKE_BODIES)
-
-#include <cstddef>
-#include <map>
-#include <set>
-#include <utility>
-
 #include <keepsake/json/text.hpp>
 
 namespace keepsake::detail {
@@ -70,8 +57,10 @@ inline bool append_with_unknown_keys(std::string& out, std::string_view fresh, s
     return has_any;
 }
 
-KEEPSAKE_ONCE result<void> carry_unknown_keys(std::string& json, std::string_view old, const facts_table& type,
-                                              const write_options& options) {
+/// Adds to `json` the members of `old` that `type` has no field for. `old` is of the same version.
+/// Lists are not looked into, as their elements may have changed places.
+inline result<void> carry_unknown_keys(std::string& json, std::string_view old, const facts_table& type,
+                                       const write_options& options) {
     std::string joined;
     if (!append_with_unknown_keys(joined, json, json_cursor(after_bom(old)).skip_comments().rest(), type)) return {};
     auto laid_out = reformat_json(joined, options);
@@ -81,5 +70,3 @@ KEEPSAKE_ONCE result<void> carry_unknown_keys(std::string& json, std::string_vie
 }
 
 }  // namespace keepsake::detail
-
-#endif

@@ -13,15 +13,7 @@ namespace keepsake::detail {
 
 inline std::filesystem::path path_from_utf8(std::string_view text) {
 #if defined(_WIN32)
-    std::wstring wide;
-    const char* const end = text.data() + text.size();
-    for (const char* p = text.data(); p != end;) {
-        const utf8_character next = decode_utf8(p, end);
-        if (next.code >= 0x10000) wide += static_cast<wchar_t>(0xD800 + ((next.code - 0x10000) >> 10U));
-        wide += static_cast<wchar_t>(next.code >= 0x10000 ? 0xDC00 + (next.code & 0x3FFU) : next.code);
-        p += next.size;
-    }
-    return wide;
+    return widen_utf8<std::wstring>(text);
 #else
     return text;
 #endif

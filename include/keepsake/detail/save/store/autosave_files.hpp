@@ -11,7 +11,6 @@
 
 #include <keepsake/detail/save/files/keeper.hpp>
 #include <keepsake/detail/save/store/autosave_ring.hpp>
-#include <keepsake/detail/save/store/slot_files.hpp>
 #include <keepsake/detail/save/store/slot_listing.hpp>
 #include <keepsake/detail/save/store/slot_names.hpp>
 

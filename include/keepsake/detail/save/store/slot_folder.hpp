@@ -6,7 +6,6 @@
 #include <functional>
 #include <limits>
 #include <memory>
-#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -17,7 +16,6 @@
 #include <keepsake/detail/save/files/keeper.hpp>
 #include <keepsake/detail/save/files/loader.hpp>
 #include <keepsake/detail/save/store/autosave_files.hpp>
-#include <keepsake/detail/save/store/slot_files.hpp>
 #include <keepsake/detail/save/store/slot_listing.hpp>
 #include <keepsake/detail/save/store/slot_names.hpp>
 
