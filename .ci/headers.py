@@ -24,6 +24,8 @@ def others():
     log = subprocess.run([*compiler, "-E", "-v", "-xc++", "-"], input="", capture_output=True, text=True).stderr
     folders = [Path(line.strip()) for line in log.partition("<...> search starts here:")[2].splitlines()]
     names = {name for path in every for name in re.findall(r"^#include <(\w+|simdjson.h)>", path.read_text("utf-8"), re.M)}
+    # Clang cannot build the others from libstdc++ 12 unless this one, which they share, is a submodule too.
+    names.add("compare")
     return [next(folder / name for folder in folders if (folder / name).is_file()) for name in sorted(names)]
 
 

@@ -55,7 +55,7 @@ public:
 
     T& operator*() & noexcept { return *place_.get(); }
     const T& operator*() const& noexcept { return *place_.get(); }
-    /// By value, so that a loop over that of a temporary does not dangle.
+    /// A temporary gives its value away, so that a loop over it does not dangle.
     T operator*() &&
         requires std::move_constructible<T>
     {
@@ -355,9 +355,10 @@ private:
     std::string saved_;
     /// The file that the value was then equal to. What differs from it in the file is someone else's change.
     std::optional<save_file> origin_;
-    /// Of a value with `merge`: its text after the first load or the last save, as later loads set only some fields.
+    /// If the value has `merge`, this is its text after the first load or the last save. Later loads set only some
+    /// fields.
     std::string merge_base_;
-    /// Of a set: the elements that a save has taken out, so that references to them last until the next load.
+    /// Holds the elements that a save has taken out of a set, so that references to them last until the next load.
     std::vector<std::shared_ptr<void>> erased_;
     /// Whether the value comes from the file, or has taken its place.
     bool seen_ = false;

@@ -108,7 +108,7 @@ public:
     result<void> restore_backup(const slot_id& slot);
 
 protected:
-    /// As `save_text`. `json` may hold an error or warnings, which go into the result.
+    /// Saves as `save_text` does. `json` may hold an error or warnings, which go into the result.
     result<void> save_json(const slot_id& slot, result<std::string> json, const data_version& version,
                            save_options how);
 
@@ -121,7 +121,7 @@ private:
                              const std::function<result<void>(std::string&)>& write);
     void queue_body(slot_id& slot, result<std::string>& json, data_version& version, save_options& how, bool reuse);
 
-    /// As `load_with`, but a binary body stays binary. A load that goes on after the call then sets `receipt`.
+    /// Loads as `load_with` does, but a binary body stays binary. A load that goes on after the call sets `receipt`.
     load_result<void> begin_load(const slot_id& slot, const std::function<result<void>(save_file&)>& read,
                                  const data_version& known, const load_options& how,
                                  const detail::load_receipt& receipt) const;

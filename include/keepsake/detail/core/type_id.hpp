@@ -72,7 +72,7 @@ struct type_record {
     const std::type_info* pointer;
 };
 
-/// Not const, so that a linker cannot fold two of them.
+/// It is not const, so that a linker cannot fold two of them into one.
 template <class T>
 inline constinit type_record type_key{&this_binary, spelling::of<T>(), is_local_class<T>, pointer_type<T>};
 

@@ -10,14 +10,14 @@ inline constexpr char32_t replacement_character = 0xFFFD;
 
 struct utf8_character {
     char32_t code;
-    /// For an invalid one, the length of the longest prefix that could have begun a character, at least 1.
+    /// If the character is invalid, this is the longest prefix that could have begun one, and at least 1.
     unsigned size;
     bool valid;
 };
 
 constexpr bool is_utf8_continuation(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
 
-/// Any character that does not start with an ASCII byte.
+/// Decodes any character that does not start with an ASCII byte.
 constexpr utf8_character decode_any_utf8(const char* p, const char* end) {
     const unsigned lead = static_cast<unsigned char>(*p);
     if (lead < 0xC2 || lead > 0xF4) return {replacement_character, 1, false};

@@ -40,7 +40,7 @@ inline result<void> check_file_name(std::string_view file) {
         .code = errc::invalid_name, .expected = "the name of a .pc file, with no folder", .found = in_quotes(file)};
 }
 
-/// Any text as the stem of a file name that every system allows, with room left for a number.
+/// Turns any text into the stem of a file name that every system allows, with room left for a number.
 inline std::string stem_for(std::string_view name) {
     if (has_extension(name)) name.remove_suffix(extension.size());
     constexpr std::size_t longest = max_file_name - 32;

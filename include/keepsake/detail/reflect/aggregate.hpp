@@ -134,7 +134,7 @@ template <class T> inline constexpr std::size_t initializer_count = count_initia
 template <class T>
 using fill_for = std::conditional_t<initializer_count<T> == uncountable, to_anything_or_reference, to_anything>;
 
-/// The same with reference members.
+/// Counts as `initializer_count` does, but counts reference members too.
 template <class T> inline constexpr std::size_t place_count = count_initializers<T, fill_for<T>>();
 
 /// Whether `Probe` will do as the initializer at `Place`. The later ones are given too, as a member may need one.

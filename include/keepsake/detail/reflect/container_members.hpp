@@ -183,7 +183,7 @@ template <class T> constexpr bool has_more_than_elements() {
     }
 }
 
-/// Only a write asks, so that a migration can still read what older builds saved of such a type.
+/// Only writing calls this, so that a migration can still read what older builds saved of such a type.
 template <class T> constexpr auto check_only_elements() {
     static_assert(!has_more_than_elements<T>(),
                   "keepsake: this type has a container's functions, so its other members would be lost; give "

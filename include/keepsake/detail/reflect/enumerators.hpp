@@ -195,8 +195,9 @@ template <class E> class enumerators_of {
         return false;
     }
 
-    /// An enum that shows no such sign may be a type for ids, whose numbers come from the player's game. So a name for
-    /// all ones, which means "none", is no sign. Nor is having no name at all, if the enum's type is fixed.
+    /// Whether there are signs of a name that the search missed. An enum with none may be a type for ids, whose numbers
+    /// come from the player's game. So a name for all ones, which means "none", is no sign. Nor is having no name at
+    /// all, if the enum's type is fixed.
     static constexpr bool has_far_names() {
         for (std::size_t i = 0; i != found.size; ++i) {
             const std::uint64_t bits = found.values[i];

@@ -197,7 +197,7 @@ template <class T> constexpr bool layout_shows_more() {
     }
 }
 
-/// The same, unless a base has had the error.
+/// Whether `T` has storage that its list forgets. If a base has too, only the base gets the error.
 template <class T> constexpr bool layout_shows_forgotten() {
     return layout_shows_more<T>() &&
            []<class... Bases>(type_list<Bases...>) { return !(layout_shows_more<Bases>() || ...); }(direct_bases<T>());

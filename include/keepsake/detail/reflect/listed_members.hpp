@@ -39,7 +39,7 @@ template <class T, auto... Pointers> struct listed_members {
     }
 };
 
-/// What a type has after a `static_assert`.
+/// A type has these members once a `static_assert` has failed for it, so that no further error follows.
 using no_members = listed_members<void>;
 
 template <class T> inline constexpr std::size_t flat_size = 1;

@@ -83,7 +83,7 @@ template <class T, auto Pointer> consteval printed_name print_pointed() {
     }
 }
 
-/// Copies of names side by side, so that the program does not keep the signatures.
+/// Holds copies of the names side by side, so that the program does not keep the signatures.
 template <std::size_t Count, std::size_t Size> struct name_pool {
     char text[Size + 1]{};
     std::size_t starts[Count + 1]{};

@@ -14,7 +14,8 @@ template <auto Pointer> using owner_of = typename member_pointer_parts<std::remo
 template <auto Pointer>
 using member_type_of = typename member_pointer_parts<std::remove_const_t<decltype(Pointer)>>::member;
 
-/// For two member pointers, or two addresses in one object, where an empty member may share that of another type.
+/// Compares two member pointers, or two addresses in one object. The types count, as an empty member may share its
+/// address with another.
 template <class A, class B> constexpr bool same_member(A /*a*/, B /*b*/) { return false; }
 template <class Pointer> constexpr bool same_member(Pointer a, Pointer b) { return a == b; }
 

@@ -75,7 +75,7 @@ template <class T, class... Fields> struct mixed_members {
     template <auto Pointer> static consteval std::array<bool, count> matches() { return {is<Fields, Pointer>()...}; }
 
 private:
-    /// The others have their names already.
+    /// Only a member needs a printed name. Properties and inherited fields have theirs already.
     template <class Field> static consteval printed_name print() {
         if constexpr (names_member<Field>) {
             return print_pointed<T, Field::pointer>();

@@ -65,7 +65,7 @@ template <class Model, class Holder> KEEPSAKE_INLINE auto& content_of(Holder& ho
     }
 }
 
-/// The same, made if it is not there, to read into.
+/// Returns the content to read into, and creates it first if the optional is empty.
 template <class Model> KEEPSAKE_INLINE auto& fill_content(typename Model::type& holder) {
     if constexpr (std::is_same_v<typename Model::element::type, typename Model::type>) {
         return holder;

@@ -28,7 +28,7 @@ constexpr std::size_t hash_name(std::string_view name) {
     return ((mixed + static_cast<std::uint32_t>(size) * 97U) * 0x9E3779B1U) >> 16U;
 }
 
-/// For names that are alike in those characters, such as `Quest_001_Done` and `Quest_002_Done`. FNV-1a.
+/// FNV-1a tells apart the names that `hash_name` cannot, such as `Quest_001_Done` and `Quest_002_Done`.
 constexpr std::size_t hash_whole_name(std::string_view name) {
     std::uint32_t hash = 2166136261U;
     for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
@@ -69,13 +69,13 @@ struct name_table {
 
     [[nodiscard]] constexpr std::string_view name(std::size_t index) const { return entries[index].text; }
 
-    /// By name or alias.
+    /// Finds a name or an alias.
     [[nodiscard]] KEEPSAKE_INLINE std::size_t find(std::string_view text) const {
         const std::size_t entry = find_entry(text);
         return entry != none ? entries[entry].index : none;
     }
 
-    /// By the name that is written, and not by an alias.
+    /// Finds only a name that is written, and no alias.
     [[nodiscard]] KEEPSAKE_INLINE std::size_t find_written(std::string_view text) const {
         const std::size_t entry = find_entry(text);
         return entry < count ? entry : none;
@@ -102,7 +102,7 @@ struct name_table {
         return found;
     }
 
-    /// As `find`, or else as `find_ignoring_case`.
+    /// Tries the exact spelling first, and then any letter case.
     [[nodiscard]] std::size_t find_in_any_case(std::string_view text) const {
         const std::size_t index = find(text);
         return index != none ? index : find_ignoring_case(text);

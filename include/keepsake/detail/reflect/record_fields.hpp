@@ -35,7 +35,7 @@ template <std::size_t Count> struct record_plan {
     constexpr record_plan(std::initializer_list<field_plan> listed) {
         for (const field_plan& one : listed) unmatched = unmatched || one.member >= Count;
         field_plan keeper;
-        // In order, with no scratch array: GCC 12 may spread a store in the middle of one to its neighbours.
+        // This goes in order, with no scratch array: GCC 12 may spread a store in the middle of one to its neighbours.
         for (std::size_t i = 0; i != Count; ++i) {
             field_plan member{i};
             for (const field_plan& one : listed) {
@@ -107,7 +107,7 @@ template <class Member, class Via, bool DropUnknown, bool AnyLength> constexpr a
     }
 }
 
-/// The same for any entry of a list that has bases, properties or a version.
+/// Resolves any entry of a list that has bases, properties or a version.
 template <class T, std::size_t Position, class Member, class Via, bool DropUnknown, bool AnyLength>
 constexpr auto resolve_listed() {
     using entry = std::remove_cvref_t<decltype(std::get<(Position != no_index ? Position : 0)>(listed_fields<T>()))>;
@@ -141,7 +141,7 @@ template <> struct field_resolver<true> {
     using type = decltype(resolve_listed<T, Position, Member, Via, DropUnknown, AnyLength>());
 };
 
-/// Apart from `fields_of`, so that all records share these functions.
+/// This stands outside `fields_of`, so that all records share its function.
 struct field_access {
     template <std::size_t I, class Member> KEEPSAKE_INLINE static Member& get(const tied_one<I, Member>& field) {
         return *field.address;
@@ -174,11 +174,11 @@ public:
     static constexpr bool keeps_unknown_keys = plan.keeps_unknown_keys;
     /// Its own, or its bases'.
     static constexpr bool has_versions = plan.has_versions;
-    /// Only of an aggregate is it known that no member goes unlisted.
+    /// Only an aggregate's members can be counted, so this is false for any other class.
     static constexpr bool lists_every_member =
         std::is_aggregate_v<T> && !is_mixed && count + keeps_unknown_keys == source::count;
 
-    /// The names alone where there is no description, as `spellings` are slow to compile.
+    /// Gives plain names where there is no description, as `spellings` are slow to compile.
     static constexpr auto names() {
         if constexpr (described_record<T>) {
             const auto in_code = member_names<source>::all();
@@ -261,7 +261,7 @@ template <class Layout> struct layout_names_source {
 /// The two keys of an entry, or of parallel lists.
 template <class Layout> inline constexpr const name_table& layout_names = names_of<layout_names_source<Layout>>::table;
 
-/// For a map that is `keyed_by` a member of a record: that member's field.
+/// The index of the field that holds the key, in the records of a map that is `keyed_by` a member.
 template <class Map>
 inline constexpr std::size_t keying_field =
     fields_of<typename Map::mapped::type>::template index_of<Map::layout::key_member>();

@@ -120,7 +120,7 @@ template <class T> struct shared_traits {
     }
 };
 
-/// For other types it is opt-in, as their sharing is lost.
+/// A `shared_ptr` to a type without identity is opt-in, as a load would not restore the sharing.
 template <class T>
     requires has_identity<T>
 struct optional_traits<std::shared_ptr<T>> : shared_traits<T> {};

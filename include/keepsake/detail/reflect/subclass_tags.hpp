@@ -31,7 +31,7 @@ template <class Above, class... Tagged> constexpr auto tags_below(type_list<Tagg
                           tags_under<Tagged, Above>()...);
 }
 
-/// Those that a pointer to `Class` can hold, each once.
+/// Lists the classes that a pointer to `Class` can hold, each once.
 template <class Class, class... Kept> constexpr type_list<Kept...> reachable(type_list<Kept...> kept, type_list<>) {
     return kept;
 }
@@ -125,7 +125,7 @@ class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
 #if defined(KEEPSAKE_RTTI)
         static const std::array<const std::type_info*, count> types{&typeid(Alternatives)...};
         const std::type_info* const type = &typeid(object);
-        // Comparing two that differ compares their names, so the addresses go first.
+        // Comparing two unequal `type_info`s compares their names, so the addresses are tried first.
         for (std::size_t i = 0; i < count; ++i) {
             if (types[i] == type) return i;
         }
@@ -155,7 +155,7 @@ class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
         }
     }
 
-    /// One object of each subclass is made to find out, the first time.
+    /// Whether a subclass gives the tag of `Base`. The first call makes one object of each subclass to find out.
     template <class Base> static bool is_tag_inherited() {
         if constexpr ((0 + ... + int{std::is_base_of_v<Base, Alternatives>}) > 1) {
             static const bool is_inherited = (inherits_tag<Alternatives, Base>() || ...);

@@ -20,7 +20,7 @@ constexpr bool changes_data(const std::tuple<migration_step<From, Change>...>& /
 template <class T>
 concept migrates = versioned<T> && (oldest_version<T>() > 1 || changes_data(migrations_of<T>()));
 
-/// For a `T` that is nested, or is read with no header to give its version.
+/// Checks a `T` that is nested, or is read with no header to give its version.
 template <class T> constexpr void check_has_own_version() {
     if constexpr (!check_declarations<T>() || !migrates<T> || has_own_mark<T>) {
         return;

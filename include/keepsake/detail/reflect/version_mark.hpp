@@ -19,7 +19,7 @@ struct type_version {
     std::string_view key;
     int current;
     int oldest;
-    /// Of an object without the key.
+    /// The version that an object has if it lacks the key.
     int unmarked;
 };
 
@@ -54,7 +54,7 @@ struct version_model : property_model<T, version_accessors<T>, model<shape::inte
 template <class Model>
 concept is_version = requires { Model::version; };
 
-/// The members of `Source`, after a mark.
+/// Puts the version in front of the members of `Source`.
 template <class Source> struct marked_members {
     static constexpr std::size_t count = Source::count + 1;
 

@@ -15,15 +15,15 @@ template <class Result> bool failed_with(const Result& outcome, errc code) {
     return !outcome && outcome.error().code == code;
 }
 
-/// Such a failure says nothing about a file or a value, so nothing may be decided by it.
+/// A lack of memory says nothing about a file or a value, so nothing may be decided by it.
 template <class Result> bool lacks_memory(const Result& outcome) { return failed_with(outcome, errc::out_of_memory); }
 
-/// Whether another try may go better.
+/// Whether the failure is transient, so that another try may succeed.
 template <class Result> bool is_passing(const Result& outcome) {
     return lacks_memory(outcome) || failed_with(outcome, errc::io);
 }
 
-/// For a call that has no result to say so in.
+/// Reports a lack of memory from a call that returns no result.
 inline void throw_if_lacks_memory([[maybe_unused]] const result<void>& outcome) {
 #if defined(KEEPSAKE_EXCEPTIONS)
     if (lacks_memory(outcome)) throw std::bad_alloc();

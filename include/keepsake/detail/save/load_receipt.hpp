@@ -40,7 +40,7 @@ struct load_report {
 };
 using load_receipt = std::shared_ptr<load_report>;
 
-/// What a warning says of its load. One that was only counted may have been of any kind.
+/// Classifies a load by one of its warnings. `more_warnings` counts ones that may have been of any kind.
 inline load_state state_after(const warning& note, bool salvaging) noexcept {
     switch (note.code) {
         case errc::dropped_value: return load_state::refused;

@@ -43,7 +43,7 @@ public:
         return list;
     }
 
-    /// As `set`, with memory that is already there, so that two lists can change together or not at all.
+    /// Does what `set` does without allocating, so that two lists can change together or not at all.
     void take(setting_list single) {
         auto added = single.entries_.extract(single.entries_.begin());
         if (const auto at = find_exact(added.mapped().key); at != index_.end()) {
@@ -115,7 +115,7 @@ struct setting_change {
     }
 
 private:
-    /// Only its migration could say what an object of an older version has no place for.
+    /// Whether the merge loses data. An object of an older version counts as lost, as only its migration could tell.
     [[nodiscard]] bool drops_data(std::string_view old, std::string_view merged) const {
         if (old == merged || old[0] != merged[0] || (old[0] != '{' && old[0] != '[')) return false;
         surplus before;

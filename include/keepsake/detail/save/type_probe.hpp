@@ -20,7 +20,7 @@ struct surplus {
 /// Lets the store, which knows no type, ask whether the game's type would take in the whole of a body. It runs none of
 /// the game's code, so any thread may ask. Text that is saved with no type has an empty one.
 struct type_probe {
-    /// The same for every call with one type.
+    /// Identifies the type: every call with one type has the same address here.
     const void* type = nullptr;
     /// The version of the bodies that it can be asked about.
     int version = 0;

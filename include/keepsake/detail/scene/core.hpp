@@ -31,7 +31,7 @@ inline std::uint64_t random_first_id() {
     return (high << 32U | source()) >> 1U;
 }
 
-/// Whether a load has begun, from the outcome that it has if it has not.
+/// Succeeds if a load has begun. One that could not begin has its outcome already, in `failure`.
 inline result<void> begun(const std::optional<scene_load_result>& failure) {
     return or_out_of_memory([&] { return failure ? failure->status() : result<void>(); });
 }
@@ -95,7 +95,7 @@ public:
     }
 
     result<void> save(text_store& store, const slot_id& slot, save_options how) {
-        // Both are named first, so that a clean save needs no memory once it is in the slot.
+        // Both events get the slot's name before the save, so that a clean save needs no memory once it is in the slot.
         save_event event;
         save_event record;
         unless_finished thrown([&] { last_save = save_event{std::move(record.slot), stopped_because(by_exception)}; });
@@ -232,7 +232,7 @@ public:
         return outcome;
     }
 
-    /// For the scene's destructor. Callbacks may hold references that keep the registry alive, so they go now.
+    /// The scene's destructor calls this. Callbacks may hold references that keep the registry alive, so they go now.
     void close() {
         abandon_receipt();
         if (active) active->save.fail_with(stopped_because("the scene was destroyed"));

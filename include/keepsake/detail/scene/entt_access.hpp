@@ -25,7 +25,7 @@ struct entity_map {
     std::unordered_map<entt::id_type, entt::entity> created;
 };
 
-/// In the context while the pools of a registry are written.
+/// This is in the context while the pools of a registry are written.
 struct saved_entities {
     const entt::registry& registry;
     bool (*is_listed)(const entt::registry&, entt::entity);

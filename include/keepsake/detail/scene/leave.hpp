@@ -10,7 +10,7 @@
 
 namespace keepsake::detail {
 
-/// Data that is kept for a spawned object, such as a mod's, would bring it back.
+/// Unregisters an object. A spawned one also loses its kept data, such as a mod's, which would bring it back.
 inline void leave_scene(const std::shared_ptr<scene_object>& object) {
     if (!object || object->registry == nullptr) return;
     if (object->spawned()) object->registry->kept.erase(object->id);

@@ -26,8 +26,8 @@ public:
         return subscription(std::move(owned));
     }
 
-    /// In the order they were added, for as long as `go_on()`. A listener may add and drop listeners.
-    /// It takes no memory, so that a lack of memory can be announced.
+    /// Calls the listeners in the order they were added, for as long as `go_on()` holds. A listener may add and drop
+    /// listeners. The call takes no memory, so that a lack of memory can be announced.
     template <class Condition> void call_while(Condition go_on, Arguments... arguments) const {
         const std::shared_ptr<const list> all = all_;
         if (!all) return;

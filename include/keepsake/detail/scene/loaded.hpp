@@ -35,7 +35,7 @@ public:
     loaded_scene(const loaded_scene&) = delete;
     loaded_scene& operator=(const loaded_scene&) = delete;
 
-    /// The caller's, and what the body's reader needs.
+    /// These are the caller's options, with what the body's reader needs added.
     read_options options;
     std::unique_ptr<staged_scene> staged;
     id_set destroyed;
@@ -79,7 +79,7 @@ public:
         if (admit_warning()) status.warn({.code = code, .detail = std::string(detail), .path = saveable_path(id, key)});
     }
 
-    /// Takes in what a callback or a late read said about the value at `path`.
+    /// Adds the error and the warnings of a callback or a late read to the status, under `path`.
     KEEPSAKE_COLD void absorb(result<void> said, std::string_view path) {
         said.annotate([&](diagnostic& note) {
             note.path.insert(0, path);
@@ -125,7 +125,7 @@ public:
         }
     }
 
-    /// As `match`, for one object.
+    /// Pairs one saved object with the live one of its id, and returns that.
     KEEPSAKE_INLINE scene_object* live_of(saved_object& saved) {
         if (matched_at_ != registry_.changes && (saved.live == nullptr || saved.live->registry == nullptr)) {
             pair(saved, registry_.find(saved.id));
@@ -248,7 +248,7 @@ private:
         return room;
     }
 
-    /// Data that an object now gone was given is due again.
+    /// If the live object has been replaced, the data that the old one was given is due to be applied again.
     KEEPSAKE_INLINE void pair(saved_object& saved, scene_object* live) {
         if (std::exchange(saved.live, live) == live || !saved.restored) return;
         saved.restored = false;
@@ -284,7 +284,7 @@ private:
         return kept;
     }
 
-    /// Found by reading the data again, with less allowed than it had.
+    /// Finds what the data needs by reading it again, with less allowed than it had.
     allowance least_allowance(const saved_object& saved, saved_component& part) {
         if (part.kind == nullptr)
             return (std::max)(part.needs, options.lenient ? allowance::unchecked : allowance::none);

@@ -26,7 +26,8 @@ namespace keepsake::detail {
 
 using id_set = std::set<std::string, std::less<>>;
 
-/// For a live object that the scene also remembers otherwise, so that a save would have to drop one of the two.
+/// The error for a live object that is also kept or marked as destroyed, so that a save would have to drop one of the
+/// two.
 KEEPSAKE_COLD inline error never_claimed(std::string_view id, std::string_view how) {
     return {.code = errc::invalid_state,
             .detail = concat({in_quotes(id), " is registered, but ", how,
@@ -34,7 +35,7 @@ KEEPSAKE_COLD inline error never_claimed(std::string_view id, std::string_view h
 }
 inline constexpr std::string_view has_kept_data = "has not been given its kept data";
 
-/// A name that a file gives back exactly.
+/// Checks that a name would read back from a file exactly.
 inline result<void> check_scene_name(std::string_view what, std::string_view name) {
     if (!name.empty() && decodes_as_utf8(name)) return {};
     return error{
@@ -197,7 +198,7 @@ public:
         const auto by_id = [](const auto& a, const auto& b) { return a->id < b->id; };
         const auto unsorted = order.begin() + static_cast<std::ptrdiff_t>(sorted_);
         std::sort(unsorted, order.end(), by_id);
-        // Not inplace_merge, which Clang warns about in libstdc++ 12.
+        // `inplace_merge` is avoided, as Clang warns about the one in libstdc++ 12.
         std::vector<std::shared_ptr<scene_object>> merged(order.size());
         const std::move_iterator middle(unsorted);
         std::merge(std::move_iterator(order.begin()), middle, middle, std::move_iterator(order.end()), merged.begin(),
@@ -245,7 +246,7 @@ private:
         const auto remove = std::exchange(object.options.remove, nullptr);
     }
 
-    /// Takes no memory, as destructors come here.
+    /// Removes the unregistered objects from `order`. It takes no memory, as destructors call it.
     void sweep() {
         if (calls != 0 || restoring || order.size() == live_.size()) return;
         std::shared_ptr<scene_object> dead;
@@ -271,7 +272,7 @@ private:
     std::size_t moved_ = 0;
 };
 
-/// Marks a stretch in which the game's code may run, and keeps the registry alive through it.
+/// Marks a scope in which the game's code may run, and keeps the registry alive through it.
 class calling_game {
 public:
     explicit calling_game(scene_registry& registry) : registry_(registry.shared_from_this()) { ++registry_->calls; }

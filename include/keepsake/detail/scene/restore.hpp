@@ -15,7 +15,7 @@
 
 namespace keepsake::detail {
 
-/// Shared, so that a factory can replace itself while it runs.
+/// A factory is shared, so that it can replace itself while it runs.
 using spawn_function = std::shared_ptr<std::function<result<void>(const spawn_request&)>>;
 
 /// What the game has asked to be called with during a restore.

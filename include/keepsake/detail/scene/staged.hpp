@@ -135,7 +135,7 @@ private:
     std::size_t parsed_count_ = 0;
 };
 
-/// In the context of a scene's read, where the body's reader and the adapter of `object_ref` find it.
+/// This is in the context of a scene's read, where the body's reader and the adapter of `object_ref` find it.
 struct scene_reading {
     std::shared_ptr<const scene_registry> registry;
     mutable staged_scene* staged = nullptr;

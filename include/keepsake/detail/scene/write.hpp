@@ -163,7 +163,7 @@ private:
     scene_registry& registry_;
     std::size_t depth_;
     sharing_table sharing_;
-    /// Copies, as a capture function may drop kept data that has been written.
+    /// The ids and prefabs are copies, as a capture function may drop kept data that has been written.
     std::vector<std::pair<std::string, std::string>> spawned_;
 };
 

@@ -51,7 +51,7 @@ private:
         return std::is_constant_evaluated() ? enum_bits(key) : static_cast<std::uint64_t>(+load_enum(key));
     }
 
-    /// Mixed twice, so that values in even steps do not gather.
+    /// The bits are mixed twice, so that evenly spaced values spread over the table.
     static constexpr std::size_t home_of(std::uint64_t bits) {
         constexpr std::uint64_t golden = 0x9E3779B97F4A7C15U;
         bits *= golden;

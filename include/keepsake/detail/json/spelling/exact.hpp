@@ -70,7 +70,7 @@ public:
         most_ = high.is_exact && !owns_ends ? high.floor - 1 : high.floor;
     }
 
-    /// To `count` digits, from 1 to 17, with ties rounded up.
+    /// Rounds to `count` digits, from 1 to 17. Ties are rounded up.
     decimal rounded(int count) const noexcept {
         const std::uint64_t unit = power_of_ten(18 - count);
         return {(digits_ + unit / 2) / unit * unit, exponent_};

@@ -37,8 +37,9 @@ private:
     int shift_;
 };
 
-/// The same for a double. A product is too large by less than 2^-66, and the continued fractions of the factors show
-/// that no true one comes within 2^-65.5 of a whole number without being it. So 66 bits after the point tell which.
+/// This is `float_scale` for a double. A product is too large by less than 2^-66, and the continued fractions of the
+/// factors show that no true one comes within 2^-65.5 of a whole number without being it. So 66 bits after the point
+/// tell which.
 class double_scale {
 public:
     double_scale(int twos, int tens) noexcept {
@@ -68,7 +69,7 @@ template <class Scale> decimal schubfach(binary value) noexcept {
     const int tens = (value.exponent * 315653 - (value.narrow_below ? 131008 : 0)) >> 20;
     const Scale scale(value.exponent, -tens);
 
-    // In quarters of the last digit.
+    // The bounds below are counted in quarters of the last digit.
     const std::uint64_t odd = value.significand % 2;
     const std::uint64_t least = scale(4 * value.significand - (value.narrow_below ? 1 : 2)) + odd;
     const std::uint64_t middle = scale(4 * value.significand);
@@ -100,7 +101,7 @@ KEEPSAKE_INLINE char* put_shorter_notation(char* out, binary value, decimal shor
     return digits.put_plain(out);
 }
 
-/// Any float above zero.
+/// Writes any float above zero.
 KEEPSAKE_NOINLINE inline char* put_any_float(char* out, std::uint32_t bits) noexcept {
     const binary value = unpack(bits);
     return put_shorter_notation(out, value, schubfach<float_scale>(value));
@@ -111,7 +112,7 @@ KEEPSAKE_NOINLINE inline char* put_any_float(char* out, std::uint32_t bits) noex
 inline constexpr std::uint32_t first_quick_exponent = 121;
 inline constexpr std::uint32_t quick_exponents = 29;
 
-/// By exponent. Each float has `places` digits after the point before its zeros are trimmed.
+/// Each table has a row for each exponent. A float has `places` digits after the point before its zeros are trimmed.
 struct fraction_tables {
     /// The gap between floats in units of place `places - 1`, times 2^32.
     std::uint32_t gap[quick_exponents];
@@ -161,7 +162,7 @@ KEEPSAKE_INLINE char* put_fraction(char* out, std::uint32_t fraction, std::size_
                   groups.padded[third].length + std::ptrdiff_t{6});
 }
 
-/// Apart from the quick path, so that the quick path makes no call and needs no stack frame.
+/// This is a function of its own, so that the quick path makes no call and needs no stack frame.
 KEEPSAKE_NOINLINE inline char* put_thousands(char* out, std::uint32_t bits, std::uint32_t whole, std::uint32_t fraction,
                                              std::size_t row) noexcept {
     if (fraction != 0) return put_fraction(put_large(out, whole), fraction, row);

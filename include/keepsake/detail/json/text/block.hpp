@@ -8,7 +8,7 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 
-// Only instructions that every x86-64 or AArch64 processor has, so no compiler flag changes this header.
+// Every x86-64 or AArch64 processor has these instructions, so no compiler flag changes this header.
 #if !defined(KEEPSAKE_NO_SIMD) && (defined(__SSE2__) || (defined(_M_X64) && !defined(_M_ARM64EC)))
 #define KEEPSAKE_SSE2
 #include <emmintrin.h>
@@ -74,7 +74,7 @@ private:
         return static_cast<unsigned>(_mm_movemask_epi8(test));
     }
 
-    // Not const, or GCC 15 would build each vector from a register, in three instructions where a load takes none.
+    // If this were const, GCC 15 would build each vector from a register, in three more instructions than a load.
     template <std::uint64_t Word> alignas(16) static inline std::array<std::uint64_t, 2> twice{Word, Word};
     template <std::uint64_t Byte> KEEPSAKE_INLINE static __m128i all() { return words<Byte * 0x0101010101010101U>(); }
 

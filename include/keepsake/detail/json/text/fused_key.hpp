@@ -8,7 +8,7 @@
 
 namespace keepsake::detail {
 
-/// Not `char`: GCC 12 takes a place in a constant array of those for a string of one character, and warns of any longer
+/// With `char`, GCC 12 takes a place in a constant array for a string of one character, and warns of any longer
 /// comparison with it.
 using key_byte = unsigned char;
 

@@ -74,7 +74,7 @@ KEEPSAKE_INLINE const char* parse_integer(const char* p, const char* end, intege
             return p + run.size;
         }
     }
-    // A second variable, so that the usual path can keep `bits` in a register.
+    // A second variable lets the usual path keep `bits` in a register.
     std::uint64_t wide = 0;
     p = parse_long_integer(p, end, range, wide);
     bits = wide;
@@ -171,7 +171,7 @@ template <std::floating_point F> KEEPSAKE_INLINE const char* parse_short_float(c
     if (!others.without_first(true)) return parse_any_float(p, end, out);
     const char* const gap = p + others.first();
     const auto whole = static_cast<std::size_t>(gap - first);
-    // One compare for a leading zero, as a branch on either half of that would be a coin toss.
+    // One comparison tests the length and for a leading zero, as a branch on either alone would be unpredictable.
     if (whole - 1 > (7U & (static_cast<unsigned>(*first == '0') - 1))) return parse_any_float(p, end, out);
     const char* last = gap;
     std::size_t count = whole;

@@ -11,7 +11,7 @@
 #include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/detail/json/text/block.hpp>
 
-// String tokens, for the predicted pass and the reader alike. A null return means that the token is not valid.
+// These parse string tokens, for the predicted pass and the reader alike. They return null for an invalid token.
 
 namespace keepsake::detail {
 
@@ -70,7 +70,7 @@ KEEPSAKE_INLINE const char* parse_string(const char* p, const char* end, std::st
         text = {p, static_cast<std::size_t>(stop - p)};
         return stop + 1;
     }
-    // A second variable, so that the usual path can keep `text` in registers.
+    // A second variable lets the usual path keep `text` in registers.
     std::string_view decoded;
     const char* const next = parse_string_tail(p, stop, end, scratch, decoded);
     text = decoded;

@@ -15,7 +15,7 @@
 
 namespace keepsake::detail {
 
-/// With the widest vectors that the processor has.
+/// Validates `text` with the widest vectors that the processor has.
 bool is_utf8(std::string_view text);
 
 #if defined(KEEPSAKE_BODIES)

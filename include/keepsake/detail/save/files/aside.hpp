@@ -92,7 +92,7 @@ public:
     }
 
 private:
-    /// Sorted, and in lower case, as some storages list them.
+    /// The names are sorted, and in lower case because some storages list them so.
     std::vector<std::string> seen_;
 };
 

@@ -25,7 +25,7 @@ inline result<void> check_version(const save_header& header, const data_version&
                                    ", and this build knows versions up to ", std::to_string(known.number)})};
 }
 
-/// It refuses no load, as the save may well hold no object of the newer kind.
+/// A load does not call this, as the save may hold no object of the newer kind.
 inline result<void> check_revision(const save_header& header, const data_version& known) {
     if (header.version != known.number || header.revision <= known.revision.value_or(header.revision)) return {};
     return error{.code = errc::too_new, .detail = "the save is from a build with a newer version of a nested type"};

@@ -39,7 +39,7 @@ public:
     struct record {
         /// A restore has gone to it or away from it.
         bool restored = false;
-        /// The game read its text and then restored the file before it, so it had something against it.
+        /// The game read its text and then restored the file before it, so it rejected this one.
         bool turned_down = false;
         /// Its last load failed.
         bool failed = false;
@@ -120,12 +120,12 @@ public:
         for (known_fact& at : facts_) at = at.file == file && at.what == what ? known_fact() : at;
     }
 
-    /// The game has the whole of the file.
+    /// Records that the game has loaded the whole of the file.
     void add_taken(const short_load& load) noexcept {
         add(fact::taken, load.fingerprint, load.type, fingerprint_of(load.group));
     }
 
-    /// What this type has loaded from the slot before is no longer what the game has.
+    /// Records a load that fell short. Earlier whole loads of the slot by this type no longer count.
     void add_short(short_load load) {
         const recursive_lock lock(mutex_);
         std::erase_if(short_loads_, [&](const short_load& other) {
@@ -141,7 +141,7 @@ public:
         short_loads_.push_back(std::move(load));
     }
 
-    /// Those that `unread_files` has not yet taken over.
+    /// Returns the loads that `unread_files` has not yet taken over.
     [[nodiscard]] held<std::vector<short_load>> short_loads() noexcept {
         return {recursive_lock(mutex_), &short_loads_};
     }
@@ -155,13 +155,13 @@ public:
         bool is_proven = false;
     };
 
-    /// Nothing if the game has not said.
+    /// Returns nothing if the game has not used the file yet.
     [[nodiscard]] std::optional<usage> usage_of(const std::string& name) const {
         const recursive_lock lock(mutex_);
         const auto at = usages_.find(name);
         return at != usages_.end() ? std::optional(at->second) : std::nullopt;
     }
-    /// Whichever says more: the target's own, or that of the file which is copied onto it.
+    /// Returns the usage of the source or of the target, whichever says more about the type.
     [[nodiscard]] std::optional<usage> usage_of_copy(const std::string& source, const std::string& target) const {
         const auto says = [](const std::optional<usage>& one) {
             return std::tuple(one && one->is_proven, one && one->version.probe.type != nullptr, one.has_value());

@@ -25,7 +25,7 @@ struct file_verdict {
     std::uint64_t fingerprint = 0;
     /// It is as it was saved, and of a version and codecs that this build has. It may still not load.
     bool whole = false;
-    /// Of a whole file's data.
+    /// The version of the file's data. It is set only if `whole` is.
     int version = 0;
 
     /// Whether the file is missing, or holds nothing that any build could load.
@@ -85,7 +85,7 @@ public:
         return found;
     }
 
-    /// All that can be known without the game's type. A file is decoded the first time that it is met.
+    /// Checks all that can be checked without the game's type. A file is decoded the first time that it is met.
     [[nodiscard]] file_verdict judge(const std::string& name, const data_version& known,
                                      depth how_deep = depth::checksum) const {
         examination found = inspect(name, known, how_deep);
@@ -118,7 +118,7 @@ public:
         return nullptr;
     }
 
-    /// For a save that is good: whether a restore would lead to a file that has not been tried. It checks none.
+    /// Whether restoring a good save would lead to a file that has not been tried. No file is verified.
     [[nodiscard]] bool has_untried(std::span<const std::string> fallbacks) const {
         return std::ranges::any_of(fallbacks, [&](const std::string& name) {
             if (!exists(name)) return false;
@@ -154,7 +154,7 @@ public:
 private:
     [[nodiscard]] bool opens(std::uint64_t file) const { return history_.knows(file_history::fact::opens, file); }
 
-    /// Under a slot's name, a file of another kind is one more way to be damaged.
+    /// A foreign file under a slot's name is reported as damaged.
     template <class Result> static Result as_slot_fault(Result outcome) {
         outcome.annotate([](diagnostic& note) {
             if (note.code == errc::foreign_file) note.code = errc::damaged;
@@ -178,7 +178,7 @@ private:
         return {};
     }
 
-    /// The quick way for a file that is just as it was written.
+    /// Checks a file without holding it in memory. It passes only if it is just as it was written.
     bool passes(const std::string& name, depth how_deep, header_line& line) const {
         // Each read is from the start, so that header and size are of one file even if another process replaces it.
         for (std::size_t size = 512;; size *= 4) {
@@ -193,7 +193,7 @@ private:
         }
     }
 
-    /// In pieces that stay in the cache.
+    /// Reads the body in pieces that are small enough to stay in the cache.
     [[nodiscard]] bool body_matches(const std::string& name, const header_line& line) const {
         constexpr std::size_t piece_size = std::size_t{256} << 10U;
         checksum sum = line.start_checksum();

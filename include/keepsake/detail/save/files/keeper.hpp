@@ -166,7 +166,7 @@ public:
         return removed;
     }
 
-    /// Tells it of the files that the folder held when the store was opened.
+    /// Records the files that the folder held when the store was opened.
     void note_files(std::vector<std::string> names) { companions_ = companion_finder(std::move(names)); }
 
     [[nodiscard]] KEEPSAKE_COLD error refusal(error why) const {
@@ -188,8 +188,8 @@ private:
         return code == errc::edited ? edited_suffix : damaged_suffix;
     }
 
-    /// For a call that is given no version: a save of a later one than `incoming`, or than the game's, is too new,
-    /// unless it is that of the very type that the slot is used with.
+    /// Chooses the version for a call that is given none. A save that is later than `incoming`, or than the game's
+    /// version, is too new, unless it has the version of the type that the slot is used with.
     [[nodiscard]] data_version version_beside(const std::string& incoming, const std::optional<usage>& game) const {
         data_version known = game ? game->version : data_version{.key = "version"};
         known.number = (std::min)(known.number, inspect(incoming, known, depth::header).line.header.version);
@@ -201,7 +201,7 @@ private:
         return {*this, unread_, std::move(game), new_body};
     }
 
-    /// As `appraiser`, for which no version past `known` is the game's.
+    /// Makes an appraiser that counts every version past `known` as too new.
     [[nodiscard]] file_appraiser appraiser_at(const data_version& known, const std::optional<usage>& game) const {
         return appraiser(usage{game ? known : data_version{known.number, known.key}, game && game->is_proven});
     }
@@ -237,8 +237,9 @@ private:
         return displace(name, parts, old, std::move(extras));
     }
 
-    /// The save that the game goes on from is asked about at once. By the time that it is dropped, a patch or another
-    /// level may have left the store unable to tell. If no copy can be made, it is asked about again then.
+    /// Appraises the save that the game is continuing, and copies it aside if it holds unread data. By the time that it
+    /// is dropped, a patch or another level may have left the store unable to tell. If no copy can be made now, it is
+    /// appraised again then.
     [[nodiscard]] result<void> keep_early(const std::string& name, const file_verdict& file, const file_appraiser& game,
                                           result<void>& notes) const {
         if (!file.fault) return {};
@@ -299,8 +300,8 @@ private:
         return {};
     }
 
-    /// A save has two spares at most. The earlier one is asked about once more before it goes, as the store may have
-    /// learnt the game's type since.
+    /// A save has two spares at most. The earlier one is appraised once more before it is dropped, as the store may
+    /// have learnt the game's type since.
     [[nodiscard]] result<std::string> put_beside(const std::string& file, const std::string& owner,
                                                  std::string_view suffix, const file_appraiser& game) const {
         const aside_name spares{owner, spare_suffix};

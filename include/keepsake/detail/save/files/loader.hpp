@@ -17,7 +17,7 @@ struct file_use {
     std::function<result<void>(save_file&)> read;
     /// Whether a success of `read` means that the game can use the file.
     bool is_final = true;
-    /// Set if the load goes on once `read` has succeeded.
+    /// This is set if the load goes on after `read` has succeeded.
     load_receipt receipt{};
 };
 
@@ -36,7 +36,7 @@ public:
         return loaded;
     }
 
-    /// The load could not get at the file.
+    /// Records that the load could not read the file.
     void note_unreadable() const noexcept {
         without_throwing([&] { note(load_state::unreadable); });
     }
@@ -68,7 +68,7 @@ private:
         return {std::move(outcome), std::move(info)};
     }
 
-    /// What the game has lost is in a backup, which may be one that cannot be read just now.
+    /// Records a broken file. The game's last good state is in a backup, which may be unreadable just now.
     void note_broken(bool has_good_backup) const {
         if (has_good_backup) return note(load_state::broken);
         const auto is_out_of_reach = [&](const std::string& name) {

@@ -188,7 +188,7 @@ public:
         for (const old_file& file : before_) without_throwing([&] { return files_.remove(file.copy); });
     }
 
-    /// To be called before `name` changes.
+    /// Keeps a copy of `name` to put back. Call it before the file changes.
     result<void> cover(const std::string& name) {
         if (std::ranges::count(before_, name, &old_file::name) != 0) return {};
         old_file file{name, temporary_of(concat({name, ".was"}))};

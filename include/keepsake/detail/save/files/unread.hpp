@@ -68,7 +68,7 @@ public:
         return std::ranges::any_of(entries_, [&](const entry& file) { return file.name.starts_with(name); });
     }
 
-    /// For a file that has been set aside or removed. An entry that is left over does no harm, so this cannot fail.
+    /// Takes a file off the list once it is set aside or removed. A stale entry does no harm, so this cannot fail.
     void strike(const file_judge& saves, std::uint64_t fingerprint) noexcept {
         const auto is_it = [&](const entry& file) { return fingerprint != 0 && file.fingerprint == fingerprint; };
         std::erase_if(unstored_, is_it);
@@ -96,7 +96,8 @@ private:
         same->why = (std::max)(same->why, file.why);
     }
 
-    /// Names change with each save, so this comes before one. A file that is missing or bad needs no entry.
+    /// Gives an entry its fingerprint. This must precede a save, which renames files. A missing or bad file needs no
+    /// entry.
     static void resolve(const file_judge& saves, entry& file) {
         if (file.fingerprint != 0) return;
         const examination found = saves.inspect(file.name, {}, file_judge::depth::header);
@@ -135,7 +136,8 @@ private:
         }
     }
 
-    /// Unless the slot has been mended since, the first good file behind a broken one is the last of its game.
+    /// Lists the first good fallback of a broken file, as it holds the last state of that game. A slot that has been
+    /// mended since needs no entry.
     void add_last_good(const file_judge& saves, const short_load& load, const data_version& saving) {
         if (saves.judge(load.name, {.key = saving.key}).fault) return;
         const auto good = saves.first_usable(load.fallbacks, {.key = saving.key});
@@ -143,9 +145,9 @@ private:
         if (good && *good != nullptr) merge(unstored_, {unread_as::wanted, 0, load.group, **good});
     }
 
-    /// A file that the saving type has since loaded whole is read after all. The game goes on from that one, so the
-    /// others of its slot are ordinary backups again, but for any that it asked for and did not get. A load with no
-    /// type may only have looked at such a file.
+    /// Takes off the list each file that the saving type has since loaded whole. The game continues from that file, so
+    /// the slot's others are ordinary backups again, except any that the game asked for and did not get. A load with no
+    /// type does not clear such a file, as it may only have looked at it.
     void lift(const file_history& history, const void* type) {
         const auto is_taken = [&](const entry& file) {
             return (type != nullptr || file.why != unread_as::wanted) &&
@@ -203,7 +205,7 @@ private:
     static constexpr std::size_t max_size = std::size_t{64} << 20U;
 
     std::vector<entry> entries_;
-    /// Those of this store's that the file lacks so far.
+    /// These entries are this store's own, and the list's file does not have them yet.
     std::vector<entry> unstored_;
     bool is_known_ = true;
 };

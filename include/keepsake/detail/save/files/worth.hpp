@@ -58,7 +58,7 @@ public:
         return is_doubted ? (std::max)(found, worth::spare) : found;
     }
 
-    /// Whether there is no need to look into the file, and to note that there is none any more.
+    /// Whether the type is already known to have a place for all that the file holds. `note_whole` records that.
     [[nodiscard]] bool is_known_whole(std::uint64_t file) const {
         return probe().type != nullptr && saves_.history().knows(fact::whole, file, probe().type, probe().edition);
     }
@@ -71,12 +71,13 @@ private:
 
     [[nodiscard]] const type_probe& probe() const { return game_.version.probe; }
 
-    /// Of a file that only a migration could judge. A settings file is loaded before each save, so its backup has been.
+    /// Values a file that only a migration could judge. A settings file is loaded before each save, so its backup has
+    /// already been read.
     [[nodiscard]] worth unknowable(worth by_loads) const {
         return (std::max)(by_loads, saves_.role() == file_role::slot ? worth::spare : worth::nothing);
     }
 
-    /// `by_loads` is what the file's loads have said, which counts only where the type cannot tell.
+    /// `by_loads` is the worth that the file's loads imply. It counts only where the type cannot tell.
     [[nodiscard]] worth of_content(const std::string& name, const std::string& owner, worth by_loads) const {
         const result<surplus> extra = surplus_of_file(name);
         if (!extra) return failed_with(extra, errc::damaged) ? worth::nothing : (std::max)(by_loads, worth::spare);

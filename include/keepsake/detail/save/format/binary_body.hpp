@@ -48,12 +48,12 @@ inline result<bool> make_binary(std::string& body, std::size_t max_size) {
     return true;
 }
 
-/// In the native style whatever the store's is, or it would not load as the bytes do.
+/// The text is in the native style whatever the store's is, so that it loads just as the bytes do.
 inline result<std::string> json_of_binary(const save_file& file, const limits& bounds) {
     return binary_to_json(file.body, {.limits = bounds});
 }
 
-/// For a caller that was promised JSON.
+/// Turns a binary body into JSON in place, for a caller that was promised text.
 inline result<void> make_json(save_file& file, const limits& bounds) {
     if (!has_binary_body(file)) return {};
     auto json = json_of_binary(file, bounds);

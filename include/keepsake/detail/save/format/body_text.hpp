@@ -1,6 +1,6 @@
 #pragma once
 
-// What only the store asks about text.
+// These are the small questions about JSON text that only the store asks.
 
 #include <algorithm>
 #include <charconv>

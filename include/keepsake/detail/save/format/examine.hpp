@@ -19,7 +19,7 @@ struct examination {
     plain_version version;
     /// `damaged`, `edited`, `foreign_file`, or `too_new` for a later format. In a store, also why it was not read.
     result<void> fault;
-    /// The same for two files with the same content. 0 if it was not read.
+    /// Two files with the same content have the same fingerprint. It is 0 if the file was not read.
     std::uint64_t fingerprint = 0;
 
     [[nodiscard]] bool is(errc code) const { return !fault && fault.error().code == code; }
@@ -52,7 +52,7 @@ inline std::string_view unpadded(std::string_view json) {
     return last != std::string_view::npos && (json[last] == '}' || json[last] == ']') ? trimmed : json;
 }
 
-/// For a plain file that is known to be JSON.
+/// Describes a plain file that is already known to be JSON.
 inline examination describe_plain(std::string_view bytes, std::string_view version_key) {
     const std::string_view json = unpadded(after_bom(bytes));
     examination found;
@@ -64,8 +64,8 @@ inline examination describe_plain(std::string_view bytes, std::string_view versi
     return found;
 }
 
-/// As `check_syntax`, which would copy a long run of filler to explain it. The start of the run shows the same
-/// fault.
+/// Checks the syntax. `check_syntax` would copy a long stretch of filler to explain it, so it is given only the start
+/// of one, which shows the same fault.
 inline result<void> validate_body(std::string_view text, std::size_t max_depth) {
     constexpr std::size_t block = 4096;
     for (std::size_t end = block; end <= text.size(); end += block) {
@@ -76,7 +76,7 @@ inline result<void> validate_body(std::string_view text, std::size_t max_depth) 
         if (!is_in_text) return start;
         break;
     }
-    // A run at the very end closes nothing that is open before it.
+    // Filler at the very end cannot close anything that is open before it.
     const auto is_bare = [](char c) { return !ends_bare_token[static_cast<unsigned char>(c)]; };
     const auto run = static_cast<std::size_t>(std::find_if_not(text.rbegin(), text.rend(), is_bare) - text.rbegin());
     if (run > block && !is_number(text.substr(text.size() - run))) {
@@ -143,7 +143,7 @@ KEEPSAKE_COLD inline bool matches_without_returns(const header_line& line, std::
 KEEPSAKE_COLD inline bool matches_laid_out(const header_line& line, std::string_view body, std::size_t step) {
     body_check trial(line);
     std::string margin = "\n";
-    // For deep nesting, whose indentation grows as its square.
+    // This bounds the work on deeply nested text, whose indentation grows as the square of its depth.
     std::size_t allowance = body.size() * 16 + 4096;
     bool opened = false;
     bool line_ended = false;
@@ -205,7 +205,8 @@ KEEPSAKE_COLD inline bool has_damaged_format(std::string_view bytes) {
     return false;
 }
 
-/// It follows nesting well past `max_depth`, which is a matter for the load, but not so far that it costs memory.
+/// Checks a whole file. It follows nesting well past `max_depth`, which the load enforces, but not so far that it costs
+/// memory.
 inline examination examine(std::string_view bytes, std::string_view version_key, std::size_t max_depth) {
     max_depth = (std::max)(max_depth, std::size_t{4096});
     if (!has_header(bytes)) return examine_plain(bytes, version_key, max_depth);

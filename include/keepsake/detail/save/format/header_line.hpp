@@ -126,7 +126,7 @@ public:
                stated_checksum;
     }
 
-    /// Of a file that matches its checksum.
+    /// The fingerprint is valid only if the file matches its checksum.
     [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_of(stated_checksum); }
 
     save_header header;

@@ -53,7 +53,7 @@ inline std::optional<std::uint64_t> bits_of_flags(std::string_view json, const e
     return all;
 }
 
-/// By name where each bit has one, so that the text keeps its meaning if the enumerators move.
+/// Writes names where each bit has one, so that the text keeps its meaning if the enumerators move.
 inline std::string text_of_flags(std::uint64_t bits, const enum_table& table) {
     std::string names;
     std::uint64_t rest = table.settings.as_numbers ? 0 : bits;

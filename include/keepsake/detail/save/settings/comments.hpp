@@ -34,7 +34,7 @@ private:
     struct item {
         std::size_t start;
         std::size_t end = none;
-        /// Of a list or an object: the end of what comes before the closing bracket.
+        /// In a list or an object, this is the end of the last token before the closing bracket.
         std::size_t inner_end = none;
     };
     struct level {
@@ -142,11 +142,11 @@ private:
 
     std::string_view fresh_;
     std::vector<item> items_;
-    /// By parent and name.
+    /// Finds an item by its parent and its name.
     std::map<std::pair<std::size_t, std::string>, std::size_t> index_;
     /// Comments that go above the next item that the fresh text has.
     std::vector<std::string_view> waiting_;
-    /// By position in the fresh text.
+    /// Maps a position in the fresh text to the comments that go there.
     std::map<std::size_t, std::string> added_;
 };
 

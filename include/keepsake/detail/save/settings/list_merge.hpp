@@ -18,7 +18,7 @@ using element_texts = std::vector<std::string_view>;
 
 class list_merge {
 public:
-    /// Nothing if the changes do not add up, or if there is more than one way to read them.
+    /// Returns nothing if the changes conflict, or if there is more than one way to read them.
     static std::optional<element_texts> of(const element_texts& base, const element_texts& ours,
                                            const element_texts& theirs) {
         const auto shared_with = [&](const element_texts& side) {
@@ -49,7 +49,7 @@ private:
 
     /// What one side has done to a list of distinct elements.
     struct edits {
-        /// For each old element, its own place if it stays, or else that of the next one that does.
+        /// Each old element has its own place here if it stays, or else the place of the next one that stays.
         std::vector<std::size_t> next_kept;
         /// What is new in front of each old element, and at the end.
         std::vector<element_texts> added;
@@ -65,7 +65,7 @@ private:
         for (const std::string_view element : base) --other_additions_[element];
     }
 
-    /// What both sides have added is there once.
+    /// An element that both sides have added is added only once.
     void add_unless_noted(elements more) {
         for (const std::string_view element : more) {
             if (other_additions_[element]-- <= 0) merged_.push_back(element);
@@ -100,7 +100,7 @@ private:
         return true;
     }
 
-    /// Nothing if the side has put elements in another order.
+    /// Returns nothing if the side has reordered the elements.
     static std::optional<edits> edits_of(elements side, const places& old) {
         edits found{{}, std::vector<element_texts>(old.size() + 1)};
         element_texts waiting;

@@ -127,7 +127,7 @@ KEEPSAKE_ONCE load_options lone_file::unseen_by_game(load_options how) const {
     return how;
 }
 
-/// The storage is asked, as a file of nothing but comments counts as missing everywhere else.
+/// Reads the storage directly, as everywhere else a file of nothing but comments counts as missing.
 KEEPSAKE_ONCE result<void> lone_file::add_comments(std::string& json) const {
     if (!saves_->options().plain) return {};
     const auto file = saves_->files().read(name_, 0, saves_->options().limits.max_size);

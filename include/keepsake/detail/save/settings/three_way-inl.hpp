@@ -60,9 +60,9 @@ public:
 private:
     struct named_part {
         std::string name;
-        /// Among all the parts, of which theirs come first.
+        /// The part's position in the merged text, where their parts come first.
         std::size_t index;
-        /// With its quotes and colon, in an object.
+        /// A member's key, with its quotes and colon. It is empty in a list.
         std::string_view key{};
         three_texts texts{};
     };
@@ -161,7 +161,7 @@ private:
         return member.next() ? member.key : std::string();
     }
 
-    /// The parts of one alternative are nothing to those of another, even if they have the same names.
+    /// Parts of different alternatives are unrelated, even if they have the same names.
     void merge_variant(three_texts texts, const facts_table& type) {
         const std::string tag = tag_in(texts.ours, type);
         if (tag_in(texts.theirs, type) != tag) return take(texts.ours);

@@ -103,7 +103,7 @@ inline result<void> write_like(const std::filesystem::path& path, std::span<cons
     return checked("write", path, failure);
 }
 
-/// As `create_directories`, but a new folder outlasts a power cut, as the first save in it must.
+/// Creates the folder and its parents. Each new folder outlasts a power cut, as the first save in it must.
 inline std::error_code create(const std::filesystem::path& folder) {
     if (os::is_folder(folder) || !folder.has_relative_path()) return {};
     if (const std::error_code failure = create(folder.parent_path())) return failure;

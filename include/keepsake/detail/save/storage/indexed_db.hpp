@@ -77,7 +77,7 @@ inline void start_reading(const char* root) {
             request.onerror = () => reject(request.error);
             request.onsuccess = () => {
                 database = request.result;
-                // As when the player clears the site's data. The next change stores every file again.
+                // The database closes when the player clears the site's data. The next change stores every file again.
                 database.onclose = database.onversionchange = () => {
                     database?.close();
                     database = null;

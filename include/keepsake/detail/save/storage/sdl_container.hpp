@@ -222,11 +222,11 @@ private:
     recursive_mutex mutex_;
     SDL_Storage* handle_ = nullptr;
     std::uint64_t opened_at_ = 0;
-    /// Of the first container that was ready.
+    /// Whether the first container that was ready was a plain folder.
     std::optional<bool> was_folder_;
     bool in_use_ = false;
     bool changed_ = false;
-    /// Good until the next change, or the close.
+    /// The cached listing is valid until the next change, or until the container closes.
     std::optional<std::vector<std::string>> names_;
 };
 

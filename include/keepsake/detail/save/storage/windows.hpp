@@ -75,7 +75,8 @@ inline bool is_other_device(std::error_code failure) { return failure.value() ==
 
 inline bool is_handle(void* returned) { return reinterpret_cast<std::intptr_t>(returned) != -1; }
 
-/// With no `.`, `..` or `/` left, or else as it is. MinGW's `std::filesystem` would take a share for a local folder.
+/// Resolves every `.`, `..` and `/`, or returns `name` if it cannot. MinGW's `std::filesystem` would take a share for a
+/// local folder.
 inline path absolute(const path& name) {
     std::wstring full(GetFullPathNameW(name.c_str(), 0, nullptr, nullptr), L'\0');
     const dword size = GetFullPathNameW(name.c_str(), static_cast<dword>(full.size()), full.data(), nullptr);

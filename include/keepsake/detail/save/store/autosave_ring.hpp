@@ -52,7 +52,8 @@ public:
     [[nodiscard]] std::span<const autosave_slot> all() const noexcept { return slots_; }
     [[nodiscard]] const autosave_slot& newest() const { return slots_.front(); }
 
-    /// The oldest, but for one that cannot be read: that would be refused every time, and stop all autosaves.
+    /// Returns the oldest slot that can be read. A save to an unreadable one would be refused every time, and so stop
+    /// all autosaves.
     [[nodiscard]] const autosave_slot& least_needed() const {
         const auto in_use = [&](const autosave_slot& at) { return at.place <= in_use_; };
         const auto found = std::find_if(slots_.rbegin(), slots_.rend(),
@@ -60,7 +61,7 @@ public:
         return found != slots_.rend() ? *found : *std::find_if(slots_.rbegin(), slots_.rend(), in_use);
     }
 
-    /// Later than every other, with room for those that cannot be read just now.
+    /// Returns a sequence past all others, and leaves room for the files that cannot be read just now.
     [[nodiscard]] std::uint64_t next_sequence() const {
         std::uint64_t last = newest().sequence;
         for (const autosave_slot& at : slots_) {

@@ -30,7 +30,7 @@ public:
     /// It may change the name of the slot.
     using job = std::function<result<void>(std::string& slot)>;
 
-    /// Of the saves behind the first. More would only pile snapshots up in memory, so `push` waits instead.
+    /// This limits the saves that wait behind the first. More would only pile up in memory, so `push` waits instead.
     static constexpr std::size_t max_waiting_bytes = std::size_t{64} << 20U;
     /// What a save is taken to hold besides its data, so that empty ones are bounded too.
     static constexpr std::size_t bytes_per_task = 1024;
@@ -84,7 +84,7 @@ public:
         wait_until([&] { return tasks_.empty(); });
     }
 
-    /// As `wait`, but any thread may call it, and it gives up where the saves cannot end: when one of them has itself
+    /// Waits for every save, from any thread. It gives up where the saves cannot end: when one of them has itself
     /// called `exit`, or Windows has already killed the thread of a DLL.
     void wait_at_exit() {
         mutex_lock lock(mutex_);
@@ -117,7 +117,7 @@ public:
                 receipts_[count].settle(events_[count].status);
             }
             if (count == 0) return;
-            // They leave in the room that they have, so handing over the last of them takes no memory.
+            // The events leave in their own vector, so handing over the last of them takes no memory.
             const auto going = static_cast<std::ptrdiff_t>(count);
             ended.reserve(events_.size() - count + tasks_.size());
             std::move(events_.begin() + going, events_.end(), std::back_inserter(ended));
@@ -190,7 +190,7 @@ private:
         return receipts_[event].is_waiting(events_[event].status);
     }
 
-    /// Its place stays in the queue until it is done, so that an empty queue means an idle worker.
+    /// Runs the first task. It stays in the queue until it is done, so that an empty queue means an idle worker.
     void run_first(mutex_lock& lock) {
         task& first = tasks_.front();
         ++begun_;
@@ -239,7 +239,7 @@ private:
     std::size_t bytes_ = 0;
     std::string spare_;
     std::vector<save_event> events_;
-    /// One for each event.
+    /// Each event has the receipt of the same index.
     std::vector<web::receipt> receipts_;
     /// Saves for which there was not even the memory for an event.
     std::size_t unreported_ = 0;

@@ -222,7 +222,7 @@ private:
         return options.plain ? "{}.json" : "{}.sav";
     }
 
-    /// Only for a name that has passed `check_slot`.
+    /// The name must have passed `check_slot`.
     [[nodiscard]] std::string file_of(const std::string& slot) const { return *names_.file_of(slot); }
 
     /// Only a slot that is written must be below `limit`: a build with more of them may have left saves beyond.
@@ -271,7 +271,7 @@ private:
         return row;
     }
 
-    /// Such as the `._1.json` of macOS, or an editor's lock file.
+    /// Whether the file is a tool's hidden one, such as the `._1.json` of macOS or an editor's lock file.
     static bool is_litter(const slot_info& row) {
         const bool is_hidden = row.slot.starts_with('.') || row.slot.starts_with('~');
         return is_hidden && !row.backup_available &&
@@ -285,7 +285,8 @@ private:
         return options().plain && saves_.inspect(file, {}, depth::header).fault;
     }
 
-    /// An autosave's place in the order is only as good as its checksum.
+    /// Chooses the file for a read. Autosaves are verified by default, as a damaged header may give a wrong place in
+    /// the order.
     [[nodiscard]] result<read_source> source_of(const slot_id& slot, const data_version& known,
                                                 depth how_deep = depth::checksum) const {
         if (const result<void> valid = check_slot(slot); !valid) return valid.error();

@@ -36,7 +36,7 @@ inline bool is_autosave_name(const std::string& slot) {
     return slot.starts_with(start) && slot_number(slot.substr(start.size())) > 0;
 }
 
-/// What a list shows of a slot whose file was found so.
+/// Makes the row that a list shows for a slot, from what was found in its file.
 inline slot_info slot_row(const std::string& slot, examination found) {
     slot_info row{std::move(found.line.header), slot, slot_number(slot)};
     if (found.is(errc::not_found)) return row;
@@ -67,7 +67,8 @@ public:
         return saves_.options().plain ? check_spelling(name, true) : result<void>();
     }
 
-    /// As `claim`, for a file that is to be removed. It lists the folder only if another name may lead to that file.
+    /// Fails if `name`, which is to be removed, is another slot's file. It lists the folder only if another name may
+    /// lead to that file.
     [[nodiscard]] result<void> check_is_own(const std::string& name) const {
         if (!has_spellings(name)) return {};
         std::string other = name;
@@ -75,7 +76,7 @@ public:
         return saves_.exists(other) ? check_spelling(name, false) : result<void>();
     }
 
-    /// For a slot that has been removed. A spelling that stays does no harm, and goes when the next is added.
+    /// Forgets the spelling of a removed slot. One that stays does no harm, and goes when the next is added.
     void release(const std::string& name) const {
         without_throwing([&] {
             if (keeps_case_ || !has_spellings(name)) return;
@@ -87,7 +88,7 @@ public:
     }
 
 private:
-    /// Its capital shows whether the storage keeps any.
+    /// The name has a capital, so that listing it shows whether the storage keeps letter case.
     static constexpr std::string_view spellings_file = "keepsake.Names";
 
     /// Slots' files, by their names in lower case.
@@ -95,7 +96,7 @@ private:
 
     struct listing {
         std::vector<std::string> files;
-        /// Of the slots that have a file.
+        /// This has the spellings of only those slots that have a file.
         spellings known;
     };
 

@@ -88,7 +88,7 @@ public:
         return again && *again == file ? std::optional(slot) : std::nullopt;
     }
 
-    /// For a file that is no slot's: whether it looks like a slot's file that was renamed or copied.
+    /// Whether a file that is no slot's looks like a slot's file that was renamed or copied.
     [[nodiscard]] bool resembles(std::string_view file) const {
         const auto has = [&](std::string_view part) {
             const auto alike = [](char a, char b) { return ascii_lower(a) == ascii_lower(b); };

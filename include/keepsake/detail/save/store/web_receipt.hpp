@@ -17,7 +17,7 @@ class receipt {
 public:
     receipt() = default;
 
-    /// For the result of a `change` that has just been made.
+    /// `saved` is the result of a `change` that has just been made.
     explicit receipt(const result<void>& saved) noexcept {
         if (const warning* const doubt = doubt_in(saved)) change_ = report_on(doubt->file.c_str()).made;
     }

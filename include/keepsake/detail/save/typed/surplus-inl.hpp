@@ -210,7 +210,7 @@ private:
         }
     }
 
-    /// Of several tags with the class's name, the one with the row's namespace.
+    /// Finds the tag with the class's name. If several have it, the one with the row's namespace wins.
     std::size_t class_named(const name_table& tags, std::string_view name, std::string_view row) {
         const std::string_view space = text_of(member_of(member_of(row, "type"), "ns"));
         std::size_t found = name_table::none;
@@ -258,7 +258,7 @@ private:
     void skip() { at_.next_value(); }
     void add_value() { add(at_.next_value()); }
 
-    /// By its tokens, so that white space and comments make no difference.
+    /// Hashes the tokens of `text`, so that white space and comments make no difference.
     void add(std::string_view text) {
         std::uint64_t hash = place_;
         for (json_cursor lexemes(text); !lexemes.skip_comments().at_end();) {
