@@ -59,7 +59,7 @@ public:
 private:
     using slot = member_slot<value_member>;
 
-    friend class link_reader;
+    friend class kept_objects;
     friend const kept_link* link_of(const value_object& object) noexcept { return object.link(); }
     [[nodiscard]] const kept_link* link() const noexcept;
     void set_link(std::shared_ptr<kept_link> link);

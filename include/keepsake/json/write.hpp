@@ -21,13 +21,14 @@ template <class Model> char* write_plainly(writer& w, char* p, const void* objec
 
 /// Writes a value whose pointers, if it has any, all stay inside it.
 template <class Model> char* write_erased(writer& w, char* p, const void* object, std::size_t depth) {
+    using T = typename Model::type;
     if constexpr (!has_pointers<Model>) {
-        return write_value<Model>(w, p, *static_cast<const typename Model::type*>(object), depth);
+        return write_value<Model>(w, p, *static_cast<const T*>(object), depth);
     } else if constexpr (Model::kind == shape::record && features_of<Model>.subclasses) {
-        const bool open_ended = field_names<typename Model::type>.find("references") == name_table::none;
-        return write_with_links(w, p, object, &write_plainly<Model>, depth, open_ended);
+        const bool open_ended = field_names<T>.find("references") == name_table::none;
+        return write_with_links(w, p, {object, sizeof(T)}, &write_plainly<Model>, depth, open_ended);
     } else {
-        return write_with_links(w, p, object, &write_plainly<Model>, depth, false);
+        return write_with_links(w, p, {object, sizeof(T)}, &write_plainly<Model>, depth, false);
     }
 }
 

@@ -87,35 +87,6 @@ template <class Model> constexpr extent measure() {
     }
 }
 
-/// Calls `visit(Part{}, part)` for each field of a record or element of a tuple, until it returns false.
-template <class Model, class Visit, class... Parts, std::size_t... I>
-KEEPSAKE_INLINE bool each_part([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] Visit& visit,
-                               type_list<Parts...> /*parts*/, std::index_sequence<I...> /*all*/) {
-    if constexpr (Model::kind == shape::tuple) {
-        return (visit(Parts{}, std::get<I>(whole)) && ...);
-    } else {
-        [[maybe_unused]] const auto members = fields_of<typename Model::type>::tie(whole);
-        return (visit(Parts{}, field_access::get<I>(members)) && ...);
-    }
-}
-
-template <class... Parts> constexpr std::index_sequence_for<Parts...> indices_of(type_list<Parts...> /*parts*/) {
-    return {};
-}
-
-/// The same for the elements of an array too. Only a reader's `visit` changes `whole`.
-template <class Model, class Visit> KEEPSAKE_INLINE bool each_part(const typename Model::type& whole, Visit visit) {
-    auto& parts = const_cast<typename Model::type&>(whole);
-    if constexpr (Model::kind == shape::sequence) {
-        for (auto& element : parts) {
-            if (!visit(typename Model::element{}, element)) return false;
-        }
-        return true;
-    } else {
-        return each_part<Model>(parts, visit, parts_of<Model>(), indices_of(parts_of<Model>()));
-    }
-}
-
 template <class Model>
 concept has_parts = Model::kind == shape::record || Model::kind == shape::tuple || array_model<Model>;
 

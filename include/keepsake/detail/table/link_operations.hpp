@@ -11,6 +11,7 @@
 #include <keepsake/detail/table/complaints.hpp>
 #include <keepsake/detail/table/features.hpp>
 #include <keepsake/detail/table/growth.hpp>
+#include <keepsake/detail/table/likeness.hpp>
 #include <keepsake/detail/table/nan_keys.hpp>
 #include <keepsake/detail/table/part_source.hpp>
 
@@ -205,6 +206,7 @@ struct link_operations {
     /// Of the record: the part that is of a type, or null.
     void* (*find_base)(void* object, type_id wanted){};
     identity (*identify)(const void* object){};
+    likeness_function look{};
     void (*unlink)(void* object, bool were_set){};
 
     /// Of the pointer.
@@ -219,6 +221,7 @@ struct link_operations {
         if constexpr (Model::kind == shape::record) {
             return {.find_base = &detail::find_base<T>,
                     .identify = [](const void* object) { return identity_of(static_cast<const T*>(object)); },
+                    .look = &likeness_of<T>,
                     .unlink = [](void* object,
                                  bool were_set) { detail::unlink<Model>(*static_cast<T*>(object), were_set); }};
         } else {

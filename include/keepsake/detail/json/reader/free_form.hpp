@@ -20,11 +20,15 @@ inline bool read_member(reader& r, value::object& out, token key, std::string_vi
 }
 
 inline bool read_members(reader& r, value::object& out) {
+    const token start = r.at;
     out.clear();
     return r.each_item('}', [&] {
         const token key = r.at;
         std::string_view name;
-        return r.take_key(name) && read_member(r, out, key, name);
+        if (!r.take_key(name)) return false;
+        // Such rows are kept apart, by the references to them.
+        if (r.links != nullptr && name == "$rows" && r.is_inline_row(start)) return r.skip_value();
+        return read_member(r, out, key, name);
     });
 }
 

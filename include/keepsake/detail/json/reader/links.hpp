@@ -2,13 +2,12 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
-#include <unordered_map>
 #include <utility>
-#include <vector>
 
-#include <keepsake/detail/json/kept_link.hpp>
 #include <keepsake/detail/json/reader/free_form.hpp>
+#include <keepsake/detail/json/reader/kept_objects.hpp>
 #include <keepsake/detail/json/reader/references.hpp>
 #include <keepsake/detail/table/object_graph.hpp>
 
@@ -19,7 +18,7 @@ namespace keepsake::detail {
 class link_reader final : public references, public link_hooks {
 public:
     link_reader(reader& r, token root, object_graph& graph, object_graph::lost_elements& lost)
-        : references(r, root), graph_(graph), lost_(lost) {
+        : references(r, root), graph_(graph), lost_(lost), kept_(graph) {
         r.links = this;
         r.drops_broken_references = !lost.empty();
     }
@@ -28,6 +27,7 @@ public:
         if (type.kind == shape::reference && !lost_.empty()) {
             if (const auto lost = lost_.find(*r_.at); lost != lost_.end()) return r_.fail(lost->first, lost->second);
         }
+        if (root_type_ == nullptr) root_type_ = &type, root_object_ = out;
         const object_graph::mark start = graph_.now();
         const read_table* const holder = std::exchange(holder_, type.kind == shape::reference ? holder_ : &type);
         const bool outer = std::exchange(stays_, type.is_pointer || (stays_ && type.kind != shape::adapted));
@@ -54,7 +54,8 @@ public:
         const token start = r.at;
         can.point(out, nullptr, nullptr);
         if (r.take_null()) return true;
-        // What a mod's object kept may have a reference inside a tag.
+        // What a mod's object kept may have a reference inside a tag, or the null that took its place.
+        if (is_wrapped(type) && has_one_token(start) && r.peek(start + 3) == 'n') return r.skip_value();
         const token object = is_wrapped(type) && is_wrapper(start) ? start + 3 : start;
         std::string_view id;
         const bool refers = is_reference(start, id) || (object != start && is_reference(object, id));
@@ -76,25 +77,25 @@ public:
         return can.share != nullptr ? read_owned(type, out) : r.mismatch(R"(null or a reference, as in {"$ref":"1"})");
     }
 
-    /// A kept object is read as it is, but one from Unity's table comes along with the first reference to it.
     bool read_kept(value::object& out) override {
-        reader& r = r_;
-        const token start = r.at;
+        const token start = r_.at;
         std::string id;
         const bool refers = is_reference(start, id);
-        if (refers ? is_null(start, id) : !own_id(start, id)) return read_members(r, out);
-        const auto link = std::make_shared<kept_link>();
-        const definition* const row = refers ? find(id) : nullptr;
-        const bool is_first = !kept_objects_.contains(id);
-        if (row != nullptr && row->type != nullptr && is_first) {
-            // It is the first only once, so this ends in a cycle too.
-            return visit(id, [&] { return read_kept(out); }, true) && r.skip_value();
+        if (!refers && !own_id(start, id)) return read_members(r_, out);
+        // An object with `$rows` is a row again too. Else each save would start the next row one level deeper.
+        const bool is_row = !refers && (kept_.has_row_at(*start) ||
+                                        (r_.member_of(start, "$rows") != nullptr && r_.is_inline_row(start)));
+        if (!(is_row ? r_.skip_value() : read_members(r_, out))) return false;
+        if (refers || is_row) {
+            kept_.refer(out, id, *start, refers && is_null(start, id));
+        } else {
+            kept_.define(out, id, *start, false, false);
         }
-        link->has_content = !refers;
-        if (start == r.row.object) link->tag = r.row_tag();
-        if (!refers && is_first) kept_objects_.emplace(id, link);
-        kept_.push_back({std::move(id), link});
-        return read_members(r, out) && (out.set_link(link), true);
+        return true;
+    }
+
+    void note_holder(value::object& out, token where) override {
+        if (std::string id; own_id(where, id)) kept_.define(out, id, *where, true, where == r_.row.object);
     }
 
     /// Once the root has been read. `moves` is null unless it is read for a live object.
@@ -105,19 +106,18 @@ public:
         }
         if (r_.migrated->is_searching) return true;
         if (!has_no_repeated_row()) return false;
-        for (const auto& [id, link] : kept_) {
-            const auto kept = kept_objects_.find(id);
-            if (const object_graph::object* const live = graph_.find(graph_.ids.number_of(id));
-                live != nullptr && live->stays) {
-                link->target = live->operations->identify(live->address);
-                if (moves != nullptr) link->target.address = moves->relocated(const_cast<void*>(link->target.address));
-                link->owner = live->owner;
-                link->is_shared = live->owner != nullptr;
-            } else if (kept != kept_objects_.end() && kept->second != link && !link->has_content) {
-                link->kept = kept->second;
-            }
-            graph_.lost_some = graph_.lost_some || link->has_content;
+        const auto place_of = [&](const std::string& id) {
+            const definition* const other = find(id);
+            return other != nullptr ? std::optional<reader::place>(*other->object) : std::nullopt;
+        };
+        if (!kept_.resolve(place_of, [&](const std::string& id, kept_target& out) { return read_kept_row(id, out); }))
+            return false;
+        // A pointer may name an object that is in the text but has no owner: only a mod's object had it.
+        for (const object_graph::pointer& one : graph_.pointers) {
+            if (!graph_.lost_some && graph_.find(one.id) == nullptr && find(graph_.ids.text_of(one.id)) != nullptr)
+                graph_.lost_some = true;
         }
+        kept_.trace(*root_type_, root_object_, moves);
         const bool connected = graph_.connect(r_, moves, hooks, lost_);
         r_.starts_over = !r_.drops_broken_references && !lost_.empty();
         return connected;
@@ -163,6 +163,20 @@ private:
         return true;
     }
 
+    /// An object that has no tag of its own could not be written anywhere else.
+    bool read_kept_row(const std::string& id, kept_target& out) {
+        const definition& row = *find(id);
+        const token tag = row.type == nullptr ? r_.member_of(row.object, "$type") : nullptr;
+        if (r_.peek(row.object) != '{' || (row.type == nullptr && (tag == nullptr || r_.peek(tag) != '"'))) return true;
+        return at(row, id, [&] {
+            value::object& members = out.row.emplace();
+            if (!read_members(r_, members)) return false;
+            out.tag = tag != nullptr ? members["$type"].get<std::string>().value_or("") : r_.row_tag();
+            if (tag != nullptr) members.erase("$type"), members.erase("$id");
+            return true;
+        });
+    }
+
     bool read_owned(const read_table& type, void* out) {
         const link_operations& can = *type.operations.links;
         const std::size_t first = graph_.objects.size();
@@ -185,7 +199,8 @@ private:
         const bool may_drop = graph_.lost_some;
         const read_table& type = *static_cast<const read_table*>(pointer.table);
         definition whole = *other;
-        if (is_wrapped(type) && whole.type == nullptr && whole.object - root_ >= 3 && is_wrapper(whole.object - 3))
+        if (is_wrapped(type) && whole.type == nullptr && whole.object - root_ >= 3 && is_wrapper(whole.object - 3) &&
+            !r_.is_inline_row(whole.object))
             whole.object -= 3;
         if (at(whole, id, [&] { return read_owned(type, pointer.address); })) return true;
         other->has_failed = true;
@@ -200,8 +215,9 @@ private:
     const read_table* holder_ = nullptr;
     /// False inside what an adapter stores, up to the next pointer.
     bool stays_ = true;
-    std::vector<std::pair<std::string, std::shared_ptr<kept_link>>> kept_;
-    std::unordered_map<std::string, std::shared_ptr<kept_link>> kept_objects_;
+    const read_table* root_type_ = nullptr;
+    void* root_object_ = nullptr;
+    kept_objects kept_;
 };
 
 template <> KEEPSAKE_ONCE bool read_as<shape::reference>(reader& r, const read_table& type, void* out) {

@@ -38,6 +38,8 @@ public:
     /// In place of the table's `put`, as the part may have to wait.
     virtual bool put(const read_table& type, void* out, part_source& from, token where) = 0;
     virtual bool read_kept(value::object& out) = 0;
+    /// `out` is where the record at `where` keeps its own object or its unknown keys.
+    virtual void note_holder(value::object& out, token where) = 0;
 
 protected:
     ~link_hooks() = default;
@@ -191,6 +193,12 @@ public:
             where = past_value(where + 3);
         }
         return nullptr;
+    }
+
+    /// Whether the object at `where` may be a row that was kept and then written in place of a reference. It has an
+    /// `$id` and a `$type`, whatever its hierarchy's tags look like, and may have more of its kind under `$rows`.
+    [[nodiscard]] bool is_inline_row(token where) const {
+        return member_of(where, "$id") != nullptr && member_of(where, "$type") != nullptr;
     }
 
     /// The class of the row that is being read, as Newtonsoft would spell it: `Namespace.Class, Assembly`.

@@ -89,6 +89,9 @@ private:
     /// What Newtonsoft and Unity add to an object. A record that keeps unknown keys keeps what is not ours to write.
     [[nodiscard]] bool is_metadata(std::string_view name) const {
         if (r_.at == r_.table_of_rows) return sink_ == nullptr || r_.links != nullptr;
+        if (start_ == r_.tag.object && r_.tag.name == "$type" &&
+            (name == "$rows" || (name == "$id" && sink_ == nullptr)))
+            return true;
         return sink_ == nullptr && r_.options.lenient && (name == "$id" || name == "$type");
     }
 
@@ -173,7 +176,10 @@ KEEPSAKE_ONCE bool read_keeping_unknown_keys(reader& r, const read_table& type, 
                             const kept_keys& keys = *static_cast<kept_keys*>(to);
                             return read_member(keys.r, keys.out, key, name);
                         }};
-    return read_fields(r, type, members.data(), &sink);
+    const token start = r.at;
+    if (!read_fields(r, type, members.data(), &sink)) return false;
+    if (r.links != nullptr && kept.out.contains("$id")) r.links->note_holder(kept.out, start);
+    return true;
 }
 
 }  // namespace keepsake::detail

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <string>
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
@@ -8,12 +10,18 @@
 #include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/json/value.hpp>
 
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/json/kept_link.hpp>
+#endif
+
 namespace keepsake::detail {
 
 /// Writes an object that carries a `kept_link`. It is virtual, so that only a program with pointers gets the code.
 class kept_writer {
 public:
     virtual char* write_kept(char* p, const value::object& members, const kept_link& link, std::size_t depth) = 0;
+    /// The new `$id` of the object that is being written, or 0 if it is to have none.
+    virtual std::uint64_t new_id(const kept_link& link) = 0;
 
 protected:
     ~kept_writer() = default;
@@ -33,23 +41,37 @@ char* write_kept_keys(writer& w, char* p, const value::object& kept, const name_
 
 #if defined(KEEPSAKE_BODIES)
 
-/// `"key":value`, in an object that stands inside `depth` others.
-inline char* write_member(writer& w, char* p, const value::member& member, std::size_t depth) {
-    p = put(write_string(w, w.room(p), member.key), ":");
-    return write_free_form(w, p, member.value, depth + 1);
+/// Null if the object is to be written as it is.
+inline const kept_link* link_in(const writer& w, const value::object& members) {
+    const kept_link* const link = w.links != nullptr && !w.is_trial ? link_of(members) : nullptr;
+    return link != nullptr && link->kind != kept_link::role::text ? link : nullptr;
+}
+
+/// `"key":value` after `opener`, if any, in an object that stands inside `depth` others. A kept id gives way to a new
+/// one, or to nothing at all.
+inline char* write_member(writer& w, char* p, const value::object& members, const value::member& member, char& opener,
+                          std::size_t depth) {
+    const kept_link* const link = member.key == "$id" ? link_in(w, members) : nullptr;
+    const std::uint64_t id = link != nullptr ? w.links->new_id(*link) : 0;
+    if (link != nullptr && id == 0) return p;
+    p = w.room(p);
+    if (const char before = std::exchange(opener, ',')) *p++ = before;
+    p = put(write_string(w, p, member.key), ":");
+    return link != nullptr ? write_string(w, p, std::to_string(id)) : write_free_form(w, p, member.value, depth + 1);
 }
 
 KEEPSAKE_ONCE char* write_members(writer& w, char* p, const value::object& members,
                                   bool (*leaves_out)(std::string_view key), std::size_t depth) {
+    char opener = '\0';
     for (const value::member& member : members) {
-        if (leaves_out == nullptr || !leaves_out(member.key)) p = put(w.room(write_member(w, p, member, depth)), ",");
+        if (leaves_out == nullptr || !leaves_out(member.key)) p = write_member(w, p, members, member, opener, depth);
     }
-    return w.failed() ? p : close_items(w, p, p[-1] == ',', '}');
+    p = w.room(p);
+    return w.failed() ? p : close_items(w, p, opener == '\0' && p[-1] == ',', '}');
 }
 
 KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value::object& members, std::size_t depth) {
-    if (w.links != nullptr && !w.is_trial && link_of(members) != nullptr)
-        return w.links->write_kept(p, members, *link_of(members), depth);
+    if (const kept_link* const link = link_in(w, members)) return w.links->write_kept(p, members, *link, depth);
     return w.may_open(p, depth) ? write_members(w, put(p, "{"), members, nullptr, depth) : p;
 }
 
@@ -88,9 +110,7 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_kept_keys(writer& w, char* p, const 
                    concat({"the kept key ", in_quotes(member.key), " cannot be saved, as ",
                            is_tag ? "the variant's tag" : "a field", " has that name; erase or rename it"}));
         }
-        p = w.room(p);
-        *p++ = std::exchange(opener, ',');
-        p = write_member(w, p, member, depth);
+        p = write_member(w, p, kept, member, opener, depth);
     }
     return p;
 }

@@ -14,6 +14,7 @@
 #include <keepsake/detail/json/kept_link.hpp>
 #include <keepsake/detail/json/writer/free_form.hpp>
 #include <keepsake/detail/json/writer/links.hpp>
+#include <keepsake/detail/json/writer/object_finder.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>
 #include <keepsake/detail/reflect/dotnet_name.hpp>
 
@@ -23,13 +24,14 @@ namespace keepsake::detail {
 /// end.
 class link_table final : public kept_writer {
 public:
-    link_table(writer& w, bool rows, std::uint64_t first_id) : with_rows(rows), w_(w), next_id_(first_id) {}
+    link_table(writer& w, root_object root, bool rows, std::uint64_t first_id)
+        : with_rows(rows), w_(w), next_id_(first_id), unshared_(root) {}
 
     const bool with_rows;
 
-    char* id_member(char* p, identity object) {
+    char* id_member(char* p, const written_object& object) {
         // What an adapter stores is gone once it has been converted, on a load as now, so nothing may point to it.
-        if (w_.in_adapter) entries_[object].was_in_adapter = true;
+        if (w_.in_adapter) entries_[object.self].was_in_adapter = true;
         const std::uint64_t id = w_.in_adapter ? next_id_++ : define(p, object);
         return put(quoted(put(w_.room(p), R"("$id":)"), id), ",");
     }
@@ -44,8 +46,7 @@ public:
             w_.warn(w_.offset(p), errc::lossy_value,
                     "the object comes later in the text, so Newtonsoft itself would load null here");
         }
-        if (!known.is_written || !known.is_shared)
-            uses_.push_back({&known, w_.offset(p), 0, kind != pointer_kind::raw});
+        if (!known.is_written || !known.is_shared) uses_.push_back({&known, w_.offset(p), kind != pointer_kind::raw});
         return refer(p, known.id, as_row, depth);
     }
 
@@ -56,36 +57,34 @@ public:
             has_null_ = true;
             return w_.may_open(p, depth) ? put(p, R"({"rid":-2})") : p;
         }
-        const std::uint64_t id = content->object.address != nullptr ? define(p, content->object) : next_id_++;
+        const std::uint64_t id = define(p, content->object);
         // The reader follows a reference at the depth where it stands, unless its object is shared and has identity.
-        const bool is_flat = content->keeper != nullptr && content->object.address != nullptr;
+        const bool is_flat = content->keeper != nullptr && content->object.self.address != nullptr;
         rows_.push_back({*content, std::string(content->tag), id, is_flat ? 0 : depth});
         return refer(p, id, true, depth);
     }
 
     char* write_kept(char* p, const value::object& members, const kept_link& link, std::size_t depth) override {
-        const bool is_live = link.target.address != nullptr && !(link.is_shared && link.owner.expired());
-        const identity object = is_live ? link.target : identity{link.kept ? link.kept.get() : &link};
-        entry& known = entry_of(object);
-        if (is_live || !link.has_content || known.is_written) {
-            const std::size_t start = w_.offset(p);
-            p = refer(p, known.id, members.find("rid") != nullptr || !link.tag.empty(), depth);
-            if (!known.is_written) uses_.push_back({&known, start, w_.offset(p) - start, false});
-            return p;
-        }
-        if (!link.tag.empty() && writes_rows(w_, false)) {
-            const write_function data = [](writer& w, char* at, const void* kept, std::size_t inside) {
-                return write_members(w, put(at, "{"), *static_cast<const value::object*>(kept), {}, inside);
-            };
-            const row_content content{link.tag, object, &members, data};
-            return row(p, &content, depth);
-        }
-        known.is_written = true;
         if (!w_.may_open(p, depth)) return p;
-        p = put(quoted(put(p, R"({"$id":)"), known.id), ",");
-        if (!link.tag.empty() && members.find("$type") == nullptr)
-            p = put(write_string(w_, put(w_.room(p), R"("$type":)"), link.tag), ",");
-        return write_members(w_, p, members, [](std::string_view key) { return key == "$id"; }, depth);
+        if (link.kind == kept_link::role::null) return with_rows ? row(p, nullptr, depth) : put(p, "null");
+        const kept_target* const target = use_target(link);
+        const bool is_shared = target != nullptr && !target->owner.expired();
+        // A holder that is met here is a copy that the game has made, and not the object itself.
+        if (link.kind == kept_link::role::holder)
+            return write_members(w_, put(p, "{"), members, [](std::string_view key) { return key == "$id"; }, depth);
+        if (link.kind == kept_link::role::definition && !is_shared)
+            return write_members(w_, put(p, "{"), members, nullptr, depth);
+        if (target != nullptr && target->row && !kept_ids_.contains(target)) return write_kept_row(p, *target, depth);
+        // Its object may be yet to come, so `finish` fills this in.
+        kept_uses_.push_back({target, w_.offset(p), members.contains("rid") || (target != nullptr && target->row)});
+        return put(p, "{}");
+    }
+
+    std::uint64_t new_id(const kept_link& link) override {
+        const kept_target* const target = use_target(link);
+        if (target == nullptr || (target->is_id_optional && target->references == 0)) return 0;
+        const bool is_first = kept_ids_.try_emplace(target, next_id_).second;
+        return is_first || link.kind != kept_link::role::holder ? next_id_++ : 0;
     }
 
     /// In a text that only serves to sort by, an object is its id if it has one yet, and else its address.
@@ -103,28 +102,45 @@ public:
         for (; !rows_.empty() && w_.may_open(p, depth + 4); rows_.pop_front()) {
             const waiting_row& next = rows_.front();
             p = row_type(write_integer(put(w_.room(p), R"({"rid":)"), next.id), next.tag);
-            p = put(
-                w_.room(next.content.write(w_, w_.room(p), next.content.address, (std::max)(next.depth, depth + 4))),
-                "},");
+            p = put(w_.room(next.content.write(w_, w_.room(p), next.content.object.address,
+                                               (std::max)(next.depth, depth + 4))),
+                    "},");
         }
+        const bool has_rows = w_.offset(p) != start;
         if (has_null_ && w_.may_open(p, depth + 4)) {
-            constexpr std::string_view null_row = R"({"rid":-2,"type":{"class":"","ns":"","asm":""},"data":{}},)";
-            p = w_.insert(p, start, null_row);
-            for (use& one : uses_) one.position += one.position >= start ? null_row.size() : 0;
+            edits_.push_back({start, 0, R"({"rid":-2,"type":{"class":"","ns":"","asm":""},"data":{}})"});
+            if (has_rows) edits_.back().text += ',';
         }
-        return put(w_.room(close_items(w_, p, w_.offset(p) != start, ']')), "}}");
+        return put(w_.room(close_items(w_, p, has_rows, ']')), "}}");
+    }
+
+    char* finish(char* p) {
+        check_uses(p);
+        if (w_.failed()) return p;
+        for (const kept_use& one : kept_uses_) {
+            const std::uint64_t id = one.target != nullptr ? id_of(*one.target) : 0;
+            if (id == 0) {
+                w_.warn(one.position, errc::broken_reference,
+                        "a kept object refers to one that is no longer in the save, or that has changed too much to "
+                        "be recognised, so this is null");
+            }
+            char text[writer::value_room];
+            edits_.push_back(
+                {one.position, 2, {text, id != 0 ? spell_reference(text, id, one.as_row) : put(text, "null")}});
+        }
+        // Only the null row can be out of order.
+        if (has_null_) {
+            const auto is_before = [&](const writer::edit& one) { return one.position < edits_[0].position; };
+            std::rotate(edits_.begin(), edits_.begin() + 1,
+                        std::partition_point(edits_.begin() + 1, edits_.end(), is_before));
+        }
+        return w_.replace(p, edits_);
     }
 
     void check_uses(const char* end) {
         for (const use& one : uses_) {
             if (w_.failed()) return;
             if (one.target->is_written && (one.target->is_shared || !one.needs_owner)) continue;
-            if (one.kept_size != 0) {
-                std::fill(put(w_.at(one.position), "null"), w_.at(one.position + one.kept_size), ' ');
-                w_.warn(one.position, errc::broken_reference,
-                        "a kept object refers to one that is no longer in the save, so this is null");
-                continue;
-            }
             std::string_view why = "the pointer's object is not in the save; save it too, or make the pointer null";
             if (one.target->was_in_adapter)
                 why = "the pointer's object is inside an adapter or a property; hold it by a pointer there";
@@ -144,9 +160,12 @@ private:
     struct use {
         const entry* target;
         std::size_t position;
-        /// Of the text of one in a kept object, which becomes null where another is an error.
-        std::size_t kept_size;
         bool needs_owner;
+    };
+    struct kept_use {
+        const kept_target* target;
+        std::size_t position;
+        bool as_row;
     };
     struct waiting_row {
         row_content content;
@@ -165,11 +184,20 @@ private:
         return known;
     }
 
+    std::uint64_t define(const char* p, const written_object& object) {
+        const std::uint64_t id = object.self.address != nullptr ? own_id(p, object) : next_id_++;
+        if (object.link != nullptr) kept_ids_.try_emplace(use_target(*object.link), id);
+        return id;
+    }
+
     /// A pointer that an adapter made for this write may be freed, and its address used again.
-    std::uint64_t define(const char* p, identity object) {
-        entry& known = entry_of(object);
-        if (known.is_written && w_.adapters != 0 && !known.is_shared) return next_id_++;
-        if (w_.sharing != nullptr && w_.adapters == 0 && !known.is_shared) w_.sharing->note(w_, p, object.address, {});
+    std::uint64_t own_id(const char* p, const written_object& object) {
+        entry& known = entry_of(object.self);
+        if (!known.is_shared) {
+            if (known.is_written && w_.adapters != 0) return next_id_++;
+            if (w_.sharing != nullptr && w_.adapters == 0) w_.sharing->note(w_, p, object.self.address, {});
+            unshared_.add(object, known.id, w_.adapters != 0);
+        }
         if (std::exchange(known.is_written, true)) {
             w_.fail(p, errc::duplicate_id,
                     "the object is owned here and elsewhere too; make one of the two a weak or raw pointer");
@@ -177,10 +205,65 @@ private:
         return known.id;
     }
 
+    /// The value that has the link may be an adapter's, and the last owner of its graph.
+    const kept_target* use_target(const kept_link& link) {
+        if (w_.adapters != 0) hold(link.graph->shared_from_this());
+        return link.target;
+    }
+
+    /// 0 if the object is not in this save.
+    std::uint64_t id_of(const kept_target& target) {
+        const auto shared = target.owner.expired() ? entries_.end() : entries_.find(target.shared);
+        if (shared != entries_.end() && shared->second.is_written) return shared->second.id;
+        if (const auto kept = kept_ids_.find(&target); kept != kept_ids_.end()) return kept->second;
+        return target.live ? unshared_.find(*target.live) : 0;
+    }
+
+    /// A kept row stays a row where there is a table. Elsewhere the first reference to it holds it. Inside such an
+    /// object, that is done only for a row's one reference, which must be its owner, and only to a modest depth. The
+    /// other rows follow side by side, under the outermost object's `$rows`.
+    char* write_kept_row(char* p, const kept_target& target, std::size_t depth) {
+        const std::uint64_t id = kept_ids_[&target] = next_id_++;
+        if (with_rows) {
+            const write_function data = [](writer& w, char* at, const void* members, std::size_t inside) {
+                return write_free_form(w, at, *static_cast<const value::object*>(members), inside);
+            };
+            rows_.push_back({{{}, {.address = &*target.row}, data}, target.tag, id, 0});
+            return refer(p, id, true, depth);
+        }
+        const bool is_outermost = side_rows_.empty();
+        if (!is_outermost && target.references == 1 &&
+            depth < (std::min)(w_.options.limits.max_depth / 2, std::size_t{32}))
+            return write_inline_row(p, target, depth);
+        side_rows_.push_back(&target);
+        if (!is_outermost) return refer(p, id, false, depth);
+        p = write_inline_row(p, target, depth);
+        if (side_rows_.size() > 1 && !w_.failed()) {
+            p = put(w_.room(p - 1), R"(,"$rows":[)");
+            for (std::size_t i = 1; i < side_rows_.size(); ++i)
+                p = put(w_.room(write_inline_row(w_.room(p), *side_rows_[i], depth + 2)), ",");
+            p = put(close_items(w_, p, true, ']'), "}");
+        }
+        side_rows_.clear();
+        return p;
+    }
+
+    /// Nothing says how the row's hierarchy spells its tags, so the reader takes this form for every hierarchy.
+    char* write_inline_row(char* p, const kept_target& target, std::size_t depth) {
+        if (!w_.may_open(p, depth)) return p;
+        p = put(quoted(put(p, R"({"$id":)"), kept_ids_[&target]), R"(,"$type":)");
+        p = put(write_string(w_, w_.room(p), target.tag), ",");
+        return write_members(
+            w_, p, *target.row, [](std::string_view key) { return key == "$id" || key == "$type"; }, depth);
+    }
+
     static char* quoted(char* p, std::uint64_t id) { return put(write_integer(put(p, "\""), id), "\""); }
 
     char* refer(char* p, std::uint64_t id, bool as_row, std::size_t depth) {
-        if (!w_.may_open(p, depth)) return p;
+        return w_.may_open(p, depth) ? spell_reference(p, id, as_row) : p;
+    }
+
+    char* spell_reference(char* p, std::uint64_t id, bool as_row) const {
         return put(as_row && with_rows ? write_integer(put(p, R"({"rid":)"), id) : quoted(put(p, R"({"$ref":)"), id),
                    "}");
     }
@@ -200,24 +283,31 @@ private:
     std::deque<waiting_row> rows_;
     std::vector<std::shared_ptr<const void>> held_;
     bool has_null_ = false;
+    std::vector<writer::edit> edits_;
+
+    /// The ids of the kept objects that have been written, and the references in kept JSON.
+    std::unordered_map<const kept_target*, std::uint64_t> kept_ids_;
+    std::vector<kept_use> kept_uses_;
+    std::vector<const kept_target*> side_rows_;
+    object_finder unshared_;
 };
 
 inline link_table* links_of(const writer& w) { return static_cast<link_table*>(w.links); }
 
-KEEPSAKE_ONCE char* write_with_links(writer& w, char* p, const void* object, write_function write, std::size_t depth,
+KEEPSAKE_ONCE char* write_with_links(writer& w, char* p, root_object root, write_function write, std::size_t depth,
                                      bool open_ended) {
     const auto* const part = w.options.context.find<ids_of_part>();
     const bool rows = open_ended && w.options.dialect == dialect::unity && part == nullptr;
-    link_table links(w, rows, part != nullptr ? part->first : rows ? 1000 : 1);
+    link_table links(w, root, rows, part != nullptr ? part->first : rows ? 1000 : 1);
     kept_writer* const outer = std::exchange(w.links, &links);
-    p = write(w, p, object, depth);
+    p = write(w, p, root.address, depth);
     if (links.with_rows) p = links.write_rows(p, depth);
-    links.check_uses(p);
+    p = links.finish(p);
     w.links = outer;
     return p;
 }
 
-KEEPSAKE_ONCE char* write_id(writer& w, char* p, identity object) {
+KEEPSAKE_ONCE char* write_id(writer& w, char* p, const written_object& object) {
     return w.is_trial || w.links == nullptr ? p : links_of(w)->id_member(p, object);
 }
 

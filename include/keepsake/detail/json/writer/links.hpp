@@ -6,11 +6,13 @@
 #include <string_view>
 
 #include <keepsake/detail/json/writer/output.hpp>
-#include <keepsake/detail/reflect/lineage.hpp>
+#include <keepsake/detail/table/likeness.hpp>
 
 // All that a type's own code sees of the ids of one write. link_table.hpp has the rest.
 
 namespace keepsake::detail {
+
+struct kept_link;
 
 /// In the context of a write whose text becomes part of another: where its ids start. It has no table of rows.
 struct ids_of_part {
@@ -29,13 +31,38 @@ protected:
 
 using write_function = char* (*)(writer&, char*, const void*, std::size_t depth);
 
+/// The value of a write. With no `size`, nothing is recognised by its place in it.
+struct root_object {
+    root_object(const void* object, std::size_t bytes = 0) : address(object), size(bytes) {}
+
+    const void* address;
+    std::size_t size;
+};
+
+/// An object that is being written with an id.
+struct written_object {
+    /// Both are null if its class has no identity.
+    identity self{};
+    likeness_function look = nullptr;
+    const void* address = nullptr;
+    /// For the class of `.otherwise`: the link of the object that it keeps.
+    const kept_link* link = nullptr;
+
+    template <class T> static written_object of(const T& object, const kept_link* link = nullptr) {
+        if constexpr (has_identity<T>) {
+            return {identity_of(std::addressof(object)), &likeness_of<T>, std::addressof(object), link};
+        } else {
+            return {.address = std::addressof(object), .link = link};
+        }
+    }
+};
+
 /// Writes a value that has pointers, with a table of ids of its own. In the unity dialect, pointers into a hierarchy
 /// become rows at the end of the root, if that is `open_ended`: a struct with no field of the table's name.
-char* write_with_links(writer& w, char* p, const void* object, write_function write, std::size_t depth,
-                       bool open_ended);
+char* write_with_links(writer& w, char* p, root_object root, write_function write, std::size_t depth, bool open_ended);
 
 /// `"$id":"1",`, for an object that is written here.
-char* write_id(writer& w, char* p, identity object);
+char* write_id(writer& w, char* p, const written_object& object);
 
 enum class pointer_kind : std::uint8_t { raw, weak, shared };
 
@@ -51,8 +78,7 @@ bool writes_rows(const writer& w, bool is_shared);
 
 struct row_content {
     std::string_view tag;
-    identity object;
-    const void* address;
+    written_object object;
     write_function write;
     std::shared_ptr<const void> keeper{};
 };

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstring>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -101,8 +102,12 @@ public:
     void fail(const char* p, errc code, std::string_view detail);
     /// For a value at `position` whose fault shows only once the text has reached `p`.
     void fail_at(std::size_t position, const char* p, diagnostic what);
-    /// Puts a short text in at `position`.
-    char* insert(char* p, std::size_t position, std::string_view text);
+    struct edit {
+        std::size_t position, size;
+        std::string text;
+    };
+    /// Replaces parts of the text so far, which are in ascending order.
+    char* replace(char* p, std::span<const edit> edits);
     /// Passes on what an adapter said about the value at `p`. False if it failed.
     bool absorb(const char* p, const result<void>& status);
     result<void> finish(const char* p);
@@ -188,13 +193,18 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool writer::absorb(const char* p, const result<
     return static_cast<bool>(status);
 }
 
-KEEPSAKE_ONCE char* writer::insert(char* p, std::size_t position, std::string_view text) {
-    p = room(p, text.size());
-    if (failed_) return p;
-    std::memmove(at(position + text.size()), at(position), offset(p) - position);
-    text.copy(at(position), text.size());
-    if (trouble_) trouble_->notes.shift(position, text.size());
-    return p + text.size();
+KEEPSAKE_ONCE char* writer::replace(char* p, std::span<const edit> edits) {
+    if (failed_ || edits.empty()) return p;
+    const std::size_t start = edits.front().position;
+    std::size_t done = start;
+    std::string tail;
+    for (const edit& one : edits) {
+        tail.append(at(done), one.position - done);
+        if (trouble_) trouble_->notes.shift(start + tail.size() + one.size, one.text.size() - one.size);
+        tail += one.text;
+        done = one.position + one.size;
+    }
+    return append(at(start), tail.append(at(done), p));
 }
 
 KEEPSAKE_ONCE result<void> writer::finish(const char* p) {

@@ -97,9 +97,9 @@ KEEPSAKE_INLINE char* write_fields(writer& w, char* p, const T& object, std::siz
 /// The brace, then the id and the tag, if any, each with a comma.
 template <bool WithId, class T>
 char* write_opening(writer& w, char* p, [[maybe_unused]] const T& object, std::string_view tag_key,
-                    std::string_view tag) {
+                    std::string_view tag, [[maybe_unused]] const kept_link* link = nullptr) {
     *p++ = '{';
-    if constexpr (WithId && has_identity<T>) p = write_id(w, p, identity_of(std::addressof(object)));
+    if constexpr (WithId && has_identity<T>) p = write_id(w, p, written_object::of(object, link));
     if (!tag_key.empty()) p = put(write_string(w, put(write_string(w, w.room(p), tag_key), ":"), tag), ",");
     return p;
 }

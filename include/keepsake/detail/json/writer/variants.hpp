@@ -85,16 +85,17 @@ char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t 
             w.fail(w.at(position), errc::invalid_value, "what .otherwise keeps must be an object with a tag");
         return p;
     } else {
+        [[maybe_unused]] const kept_link* link = nullptr;
         if constexpr (is_kept) {
             const kept_alternative kept = kept_in<Variant>(content);
             if (kept.members == nullptr)
                 return w.fail(p, errc::invalid_value, "what .otherwise keeps must be an object with a tag"), p;
             tag = kept.tag;
+            link = link_of(*kept.members);
         }
         if constexpr (owning_pointer<Variant> && alternative::kind == shape::record) {
             if (writes_rows(w, is_instance<Variant, std::shared_ptr>)) {
-                row_content row{tag, {}, std::addressof(content), nullptr};
-                if constexpr (has_identity<T>) row.object = identity_of(std::addressof(content));
+                row_content row{tag, written_object::of(content, link), nullptr};
                 if constexpr (is_instance<Variant, std::shared_ptr>) row.keeper = variant;
                 if constexpr (is_kept) {
                     row.write = &write_kept_row<Variant, T>;
@@ -108,7 +109,8 @@ char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t 
         const std::size_t inside = tags::key.empty() ? depth + 1 : depth;
         if constexpr (is_kept) {
             if (w.may_open(p, inside))
-                p = write_kept_content<Variant>(w, write_opening<true>(w, p, content, tags::key, tag), content, inside);
+                p = write_kept_content<Variant>(w, write_opening<true>(w, p, content, tags::key, tag, link), content,
+                                                inside);
         } else if constexpr (tags::key.empty()) {
             p = write_value<alternative>(w, p, content, inside);
         } else {
