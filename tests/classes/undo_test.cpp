@@ -161,6 +161,43 @@ private:
     int lead_ = 0;
 };
 
+/// Its speed is that of its mount, which a setter gets only once the pointers are set.
+class Rider {
+public:
+    [[nodiscard]] Unit* mount() const { return mount_; }
+    void ride(Unit* mount) { mount_ = mount; }
+
+private:
+    Unit* mount_ = nullptr;
+};
+struct ByMount {
+    bool operator()(const Rider* a, const Rider* b) const { return a->mount()->speed < b->mount()->speed; }
+};
+struct ByScore {
+    const std::vector<int>* scores = nullptr;
+    bool operator()(std::size_t a, std::size_t b) const { return scores->at(a) < scores->at(b); }
+};
+struct Race {
+    std::set<Rider*, ByMount> order;
+    std::array<Rider, 2> riders;
+    std::vector<Unit> mounts;
+    std::vector<int> scores;
+    std::set<std::size_t, ByScore> ranks{ByScore{&scores}};
+};
+
+struct Named {
+    std::string name;
+};
+struct Tile {
+    int height = 0;
+    int light = 0;
+};
+struct Room : Named {
+    std::array<Tile, 3> tiles;
+    volatile bool is_lit = false;
+    const int floor = 1;
+};
+
 struct Link {
     std::shared_ptr<Link> next;
     static inline int alive = 0;
@@ -221,6 +258,18 @@ template <> struct keepsake::describe<undo_test::Battle> {
                 field<&Battle::sides>, field<&Battle::threat>, field<&Battle::seen>, field<&Battle::hero>,
                 field<&Battle::boss>, field<&Battle::pet>)
             .partial();
+};
+template <> struct keepsake::describe<undo_test::Rider> {
+    using Rider = undo_test::Rider;
+    static constexpr auto value = members(property<&Rider::mount, &Rider::ride>("mount")).identity();
+};
+template <> struct keepsake::describe<undo_test::Tile> {
+    static constexpr auto value = record(field<&undo_test::Tile::light>.skip());
+};
+template <> struct keepsake::describe<undo_test::Room> {
+    using Room = undo_test::Room;
+    static constexpr auto value =
+        members(base<undo_test::Named>, field<&Room::tiles>, field<&Room::is_lit>.skip(), field<&Room::floor>.skip());
 };
 template <> struct keepsake::describe<undo_test::Link> {
     static constexpr auto value = members(field<&undo_test::Link::next>).identity();
@@ -361,6 +410,26 @@ TEST_CASE("sets, maps and setters see the loaded objects through their pointers"
         CHECK(battle.target() == battle.boss.get());
         CHECK(battle.lead() == 5);
     }
+}
+
+TEST_CASE("a comparator sees what setters and earlier fields have loaded") {
+    Race live;
+    REQUIRE(ks::from_json_into(live, R"({"order":[{"$ref":"a"},{"$ref":"b"}],
+        "riders":[{"$id":"a","mount":{"$ref":"fast"}},{"$id":"b","mount":{"$ref":"slow"}}],
+        "mounts":[{"$id":"fast","speed":9},{"$id":"slow","speed":1}],"scores":[5,2],"ranks":[0,1]})"));
+    CHECK(std::vector(live.order.begin(), live.order.end()) == std::vector{&live.riders[1], live.riders.data()});
+    CHECK(std::vector(live.ranks.begin(), live.ranks.end()) == std::vector<std::size_t>{1, 0});
+}
+
+TEST_CASE("the elements of an array keep what is not saved") {
+    Checked<Room> live;
+    Checked<Room> other;
+    live.part.tiles[2] = {1, 7};
+    other.part.tiles[2].height = 4;
+    refuse(live, other);
+    REQUIRE(ks::from_json_into(live, *ks::to_json(other)));
+    CHECK(live.part.tiles[2].height == 4);
+    CHECK(live.part.tiles[2].light == 7);
 }
 
 TEST_CASE("a key that is given twice fails a load after its objects have moved, and they move back") {

@@ -26,8 +26,20 @@ struct Pet {
     Name name;
     int age = 0;
 };
+class Pack {
+public:
+    [[nodiscard]] const std::vector<std::string>& maps() const { return maps_; }
+    void set_maps(std::vector<std::string> maps) { faults::callback(), maps_ = std::move(maps); }
+    [[nodiscard]] const std::unique_ptr<int>& gem() const { return gem_; }
+    void set_gem(std::unique_ptr<int> gem) { faults::callback(), gem_ = std::move(gem); }
+
+private:
+    std::vector<std::string> maps_{"the map that every pack starts with"};
+    std::unique_ptr<int> gem_ = std::make_unique<int>(1);
+};
 struct Hero {
     int gold = 0;
+    Pack pack;
     std::vector<Pet> pets;
     std::map<std::string, std::variant<int, std::string>> notes;
     std::unique_ptr<Pet> mount;
@@ -44,6 +56,12 @@ template <> struct keepsake::describe<read_test::Name> {
         [](const read_test::Name& name) { return name.text; },
         [](std::string text) { return faults::callback(), read_test::Name{std::move(text)}; }};
 };
+template <> struct keepsake::describe<read_test::Pack> {
+    using Pack = read_test::Pack;
+    static constexpr auto value =
+        members(property<&Pack::maps, &Pack::set_maps>("maps"), property<&Pack::gem, &Pack::set_gem>("gem"))
+            .after_load([](Pack& /*pack*/) { faults::callback(); });
+};
 template <> struct keepsake::describe<read_test::Hero> {
     static constexpr auto value = record(field<&read_test::Hero::rest>.unknown_keys());
 };
@@ -51,6 +69,7 @@ template <> struct keepsake::describe<read_test::Hero> {
 namespace read_test {
 
 const std::string fields =
+    R"("pack":{"maps":["a map whose name needs its own memory"],"gem":2},)"
     R"("pets":[{"name":"the first pet, with a long name","age":1},{"name":"\u00e9","age":2}],)"
     R"("notes":{"a key that needs its own memory":{"string":"and a value that needs it too"}},)"
     R"("mount":{"name":"a horse with a very long name","age":9},"title":"a title that needs its own memory",)"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -34,9 +35,9 @@ public:
         if (options.context.find<without_hooks>() != nullptr) return {};
         bool going = hooks(*this, object);
         while (going && !put_off_.empty()) {
-            const auto [later, shared] = put_off_.back();
+            const auto [later, shared] = std::move(put_off_.back());
             put_off_.pop_back();
-            going = later(*this, shared);
+            going = later(*this, shared.get());
         }
         return std::exchange(outcome_, {});
     }
@@ -50,10 +51,11 @@ public:
     }
 
     /// Goes to a shared object, unless another pointer has. References can chain further than a stack would follow.
-    bool enter_shared(const void* address, hooks_function hooks, void* pointer) {
+    template <class Pointer> bool enter_shared(const void* address, hooks_function hooks, Pointer& pointer) {
         if (!met_.insert(address).second) return true;
-        if (path_.size() <= options.limits.max_depth) return hooks(*this, pointer);
-        put_off_.emplace_back(hooks, pointer);
+        if (path_.size() <= options.limits.max_depth) return hooks(*this, std::addressof(pointer));
+        // A copy, as the calls that come first may destroy the pointer.
+        put_off_.emplace_back(hooks, std::make_shared<Pointer>(pointer));
         return true;
     }
 
@@ -73,7 +75,7 @@ public:
 private:
     std::vector<std::pair<std::string_view, std::size_t>> path_;
     std::unordered_set<const void*> met_;
-    std::vector<std::pair<hooks_function, void*>> put_off_;
+    std::vector<std::pair<hooks_function, std::shared_ptr<void>>> put_off_;
     result<void> outcome_;
 };
 
@@ -139,7 +141,7 @@ template <class Model> bool run_hooks([[maybe_unused]] hook_run& run, void* addr
         return true;
     } else if constexpr (kind == shape::reference) {
         return !object ||
-               run.enter_shared(identity_of(object.get()).address, &run_hooks<typename Model::owned>, address);
+               run.enter_shared(identity_of(object.get()).address, &run_hooks<typename Model::owned>, object);
     } else if constexpr (kind == shape::optional) {
         return !object ||
                run_hooks<typename Model::element>(

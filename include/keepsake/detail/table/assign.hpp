@@ -1,12 +1,13 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
+#include <functional>
 #include <memory>
-#include <set>
 #include <span>
 #include <string>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -36,11 +37,21 @@ template <class Visit> void each_pair(const assign_table& type, void* to, void* 
     }
 }
 
+/// Orders relocations for `qsort` and `bsearch`, which unlike their templates cost no time to compile.
+inline int compare_relocations(const void* left, const void* right) {
+    const auto& a = *static_cast<const relocation*>(left);
+    const auto& b = *static_cast<const relocation*>(right);
+    const auto order = [](const void* x, const void* y) { return x == y ? 0 : std::less<>()(x, y) ? -1 : 1; };
+    return a.from != b.from ? order(a.from, b.from) : order(a.to, b.to);
+}
+
 KEEPSAKE_ONCE void* relocated(void* address, std::span<const relocation> moves) {
-    const auto after = std::ranges::upper_bound(moves, static_cast<const void*>(address), {}, &relocation::from);
-    if (after == moves.begin()) return address;
-    const std::uintptr_t offset = offset_in(after[-1].from, address);
-    return offset < after[-1].size ? static_cast<char*>(after[-1].to) + offset : address;
+    while (moves.size() > 1) {
+        const std::size_t half = moves.size() / 2;
+        moves = std::less<>()(address, moves[half].from) ? moves.first(half) : moves.subspan(half);
+    }
+    const std::uintptr_t offset = offset_in(moves[0].from, address);
+    return offset < moves[0].size ? static_cast<char*>(moves[0].to) + offset : address;
 }
 
 inline const assign_table& behind_holders(const assign_table& type) {
@@ -67,7 +78,7 @@ inline void give_raw_pointers(const assign_table& holder, given_fields& given) {
 }
 
 /// Whether a `type` can hold something with this `mark`, at any depth.
-inline bool can_hold(const assign_table& type, const void* mark, std::set<const void*>& seen) {
+inline bool can_hold(const assign_table& type, const void* mark, std::unordered_set<const void*>& seen) {
     bool found = type.operations.mark == mark;
     const bool is_new = seen.insert(&type).second;
     for (std::size_t i = 0; is_new && !found && i < type.part_count; ++i) found = can_hold(type.part(i), mark, seen);
@@ -86,7 +97,7 @@ public:
         if (given != nullptr && replaces_objects(type, *given)) give_raw_pointers(type, *given);
         steps_.reserve(type.part_count + 1);
         plan({&type, to, from, given, no_index, 0}, true);
-        std::ranges::sort(relocations_, {}, &relocation::from);
+        std::qsort(relocations_.data(), relocations_.size(), sizeof(relocation), &compare_relocations);
         // A pointer that the input lacks has its initialiser, which may lead to another part of what was read.
         for (const step& one : steps_) {
             if (one.moves && one.can().relocate != nullptr) one.can().relocate(one.from, relocations_);
@@ -129,14 +140,15 @@ public:
     }
 
     /// Notes that the adapter or property with this `model_mark`, which waited, has been given its value.
-    void note_assigned(const void* place, const void* model) { assigned_.emplace(place, model); }
+    void note_assigned(void* place, const void* model) { assigned_.push_back({model, place, 0}); }
 
     /// Makes the moves that are left, and calls the `hooks`, if there are any, on the live object.
     result<void> finish(hooks_function hooks, hook_run& run) {
         if (!start(hooks != nullptr)) return outcome_;
+        if (!assigned_.empty())
+            std::qsort(assigned_.data(), assigned_.size(), sizeof(relocation), &compare_relocations);
         for (step& one : steps_) {
-            const void* const model = one.can().waits_as;
-            if (one.moves && model != nullptr && !assigned_.contains({one.to, model}) && !prepare(one)) return outcome_;
+            if (one.moves && one.can().waits_as != nullptr && !was_assigned(one) && !prepare(one)) return outcome_;
         }
         if (!make_prepared()) return outcome_;
         result<void> said = hooks != nullptr ? run.run(hooks, steps_[0].to) : result<void>();
@@ -178,16 +190,25 @@ private:
             if (type.is_pointer) relocations_.push_back({from, to, part.size});
             plan({&part, to, from, inner, at, index}, is_given && (inner == nullptr || inner->given));
         };
-        if (is_record || is_given) each_pair(type, steps_[at].to, steps_[at].from, plan_part);
+        if (is_record || (is_given && !type.operations.is_one_step))
+            each_pair(type, steps_[at].to, steps_[at].from, plan_part);
         steps_[at].moves = is_given && !is_record && steps_.size() == at + 1;
         if (is_given && type.operations.is_property) steps_[steps_[at].parent].calls_setters = true;
     }
 
-    /// Does ahead of a move whatever might fail.
+    [[nodiscard]] bool was_assigned(const step& one) const {
+        const relocation key{one.can().waits_as, one.to, 0};
+        return !assigned_.empty() &&
+               std::bsearch(&key, assigned_.data(), assigned_.size(), sizeof key, &compare_relocations) != nullptr;
+    }
+
+    /// Does ahead of a move whatever might fail. A set is sorted only in its turn, as its order may depend on the
+    /// fields before it.
     bool prepare(step& one) {
         const assign_operations& can = one.can();
         if (can.take != nullptr) one.fresh = can.take(one.to, one.from, one.given, options_, false);
-        if (!one.fresh) one.move = can.prepare != nullptr ? can.prepare(one.to, one.from, options_) : can.move;
+        if (!one.fresh)
+            one.move = can.prepare != nullptr && !can.may_fail ? can.prepare(one.to, one.from, options_) : can.move;
         if (!one.fresh && one.move == nullptr) outcome_ = at_path(one, make_diagnostic(errc::invalid_value, refusal));
         return static_cast<bool>(outcome_);
     }
@@ -221,6 +242,8 @@ private:
             const move_function move = std::exchange(one.move, nullptr);
             const bool swaps = move != nullptr && can_undo_ && one.can().swap != nullptr;
             if (one.fresh) one.fresh->put(false);
+            if (swaps && one.can().prepare != nullptr && one.can().may_fail)
+                one.can().prepare(one.to, one.from, options_);
             if (move != nullptr) (swaps ? one.can().swap : move)(one.to, one.from);
             one.was_swapped = one.was_swapped || swaps;
         }
@@ -256,7 +279,7 @@ private:
     void restore_copies(bool with_pointers) noexcept {
         for (const std::unique_ptr<held_value>& copy : copies_) {
             ignoring_exceptions([&] {
-                std::set<const void*> seen;
+                std::unordered_set<const void*> seen;
                 if (copy->pointee == &model_mark<void> ||
                     (with_pointers && can_hold(*steps_[0].type, copy->pointee, seen)))
                     put_if_due(*copy, true);
@@ -279,7 +302,8 @@ private:
     std::vector<relocation> relocations_;
     std::vector<step> steps_;
     held_values copies_;
-    std::set<std::pair<const void*, const void*>> assigned_;
+    /// From the `model_mark` of each adapter that has been given its value to its place.
+    std::vector<relocation> assigned_;
     result<void> outcome_;
     bool has_started_ = false;
     bool can_undo_ = false;
@@ -296,7 +320,7 @@ KEEPSAKE_ONCE bool assign_fields(const assign_table& type, void* to, void* from,
     if (can.whole && can.move != nullptr) return can.move(to, from), true;
     if (type.kind == shape::adapted) return static_cast<bool>(assign_given(type, to, from, nullptr, options, nullptr));
     if (can.engage != nullptr) can.engage(to, from);
-    bool done = true;
+    bool done = can.bind != nullptr || can.part != nullptr;
     each_pair(type, to, from, [&](std::size_t /*index*/, const assign_table& part, void* target, void* source) {
         done = done && assign_fields(part, target, source, options);
     });

@@ -39,7 +39,7 @@ struct relocation {
     return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start);
 }
 
-/// The `moves` do not overlap, and are sorted by `from`.
+/// The `moves`, of which there is at least one, do not overlap and are sorted by `from`.
 void* relocated(void* address, std::span<const relocation> moves);
 
 template <class Model>
@@ -64,7 +64,8 @@ using assign_table = type_table<assign_operations>;
 
 using move_function = void (*)(void* to, void* from);
 
-inline constexpr std::string_view refusal = "an adapter refused the value that it had loaded";
+inline constexpr std::string_view refusal =
+    "what was read cannot be moved to the object, or an adapter refused to hand it on";
 
 /// Makes an `assignment`, and calls the `hooks`. If it fails or throws, nothing has changed.
 result<void> assign_given(const assign_table& type, void* to, void* from, given_fields* given,
@@ -315,7 +316,7 @@ struct assign_operations {
     const void* waits_as{};
     /// Of a raw pointer, or a list of them: makes those that lead into `moves` lead to the new places.
     void (*relocate)(void* object, std::span<const relocation> moves){};
-    /// Whether `take` leaves `from` without its value, and whether putting that value may fail or throw.
+    /// Whether `take` leaves `from` without its value, and whether the move runs the game's code.
     bool take_empties{};
     bool may_fail{};
     /// Of a property: whether its getter can tell that it has a value.
@@ -323,6 +324,8 @@ struct assign_operations {
     bool is_property{};
     /// Whether it is backed up by a copy of its bytes. A record is only if its setters may change any of them.
     bool is_plain{};
+    /// Of an array that is one step, and whose `move` goes through the fields of its elements.
+    bool is_one_step{};
     /// Whether `move` loses no member that is not saved.
     bool whole{};
     /// As its `features` have them.
@@ -366,6 +369,13 @@ struct assign_operations {
                               !points_into_hierarchy<T>) ||
                              (kind == shape::sequence && fixed_list<T> && !saves_all<Model>())) {
             can.part = &part_at<Model>;
+            // A step for each field of a tile map would take far more memory than the map.
+            if constexpr (kind == shape::sequence && plain_bytes<T> && !features_of<Model>.properties) {
+                can.is_one_step = true;
+                can.move = [](void* to, void* from) {
+                    assign_fields(table_holder<Model, assign_operations>::table, to, from, {});
+                };
+            }
         } else if constexpr (loads_as_another<Model>) {
             if constexpr (shown_by_reference<Model>) {
                 can.take = &take_shown<Model>;
@@ -380,6 +390,7 @@ struct assign_operations {
         } else if constexpr (kind != shape::record &&
                              (has_own_allocator<T> || has_own_order<T> || keeps_its_room<Model>)) {
             can.prepare = &prepare_container<Model>;
+            can.may_fail = has_own_order<T>;
         }
         return can;
     }

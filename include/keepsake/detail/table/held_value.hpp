@@ -40,9 +40,10 @@ using held_values = std::vector<std::unique_ptr<held_value>>;
 template <class T>
 concept has_own_allocator = !std::allocator_traits<typename T::allocator_type>::is_always_equal::value;
 
-template <class T>
-concept plain_bytes = std::is_trivially_copy_assignable_v<std::remove_all_extents_t<T>> &&
-                      std::is_trivially_copyable_v<std::remove_all_extents_t<T>>;
+/// An empty member may share its byte with another.
+template <class T, class Element = std::remove_all_extents_t<T>>
+concept plain_bytes = std::is_trivially_copy_assignable_v<Element> && std::is_trivially_copyable_v<Element> &&
+                      !std::is_volatile_v<Element> && !std::is_empty_v<Element>;
 
 // The standard traits call every container copyable and comparable, whatever it holds, and so every class that has one.
 
@@ -54,7 +55,7 @@ template <class T> constexpr bool is_plain_value() {
         return is_plain_value<std::remove_const_t<typename T::first_type>>() &&
                is_plain_value<typename T::second_type>();
     } else {
-        return std::is_scalar_v<T>;
+        return std::is_scalar_v<T> && std::is_same_v<T, std::remove_cv_t<T>>;
     }
 }
 
@@ -62,36 +63,37 @@ template <class T> constexpr bool is_plain_value() {
 template <class Entry> struct listed_member : std::type_identity<void> {};
 template <names_member Entry> struct listed_member<Entry> : std::type_identity<member_type_of<Entry::pointer>> {};
 
-/// Whether `test(entry)` holds for each entry of the descriptions of a record and its bases.
-template <class... Classes, class Test> constexpr bool all_entries(type_list<Classes...> /*lineage*/, Test test) {
-    const auto all = [&](const auto&... entries) { return (test(entries) && ...); };
-    return (std::apply(all, describe<Classes>::value.fields) && ...);
+/// Whether `test(description, entry)` holds for each entry of the descriptions of a record and its bases.
+template <class T, class Test> constexpr bool all_entries([[maybe_unused]] Test test) {
+    if constexpr (described_record<T>) {
+        const auto own = [&](const auto&... entries) { return (test(describe<T>::value, entries) && ...); };
+        const auto inherited = [&]<class... Bases>(type_list<Bases...>) { return (all_entries<Bases>(test) && ...); };
+        return std::apply(own, describe<T>::value.fields) && inherited(direct_bases<T>());
+    } else {
+        return true;
+    }
 }
 
-/// Whether a record may have a member that is neither a field nor plain.
-template <class... Classes> constexpr bool may_hide_members(type_list<Classes...> classes) {
-    return (describe<Classes>::value.marks.partial || ...) ||
-           !all_entries(classes, []<class Entry>(const Entry& entry) {
-               using M = typename listed_member<Entry>::type;
-               if constexpr (names_member<Entry>) return !entry.flags.skip || plain_bytes<M> || is_plain_value<M>();
-               return !names_accessors<Entry>;
-           });
-}
+/// Whether an entry stands for no member but a field or a plain one.
+inline constexpr auto hides_nothing = []<class Entry>(const auto& description, [[maybe_unused]] const Entry& entry) {
+    using M = typename listed_member<Entry>::type;
+    bool is_known = !names_accessors<Entry>;
+    if constexpr (names_member<Entry>) is_known = !entry.flags.skip || plain_bytes<M> || is_plain_value<M>();
+    return is_known && !description.marks.partial;
+};
 
 /// Whether a copy is sure to compile. `Depth` ends the search in a recursive type.
 template <class Model, int Depth = 8> constexpr bool can_copy() {
     using T = typename Model::type;
-    if constexpr (plain_bytes<T> || is_instance<T, std::shared_ptr>) {
+    if constexpr (plain_bytes<T> || is_plain_value<T>() || is_instance<T, std::shared_ptr>) {
         return true;
     } else if constexpr (Depth == 0 || Model::kind == shape::adapted || !std::is_copy_constructible_v<T>) {
         return false;
     } else {
-        if constexpr (described_record<T>) {
-            if (may_hide_members(lineage<T>{})) return false;
-        }
         return []<class... Parts>(type_list<Parts...>) {
             return (can_copy<Parts, Depth - 1>() && ...);
-        }(parts_of<Model>());
+        }(parts_of<Model>()) &&
+               all_entries<T>(hides_nothing);
     }
 }
 
@@ -177,7 +179,7 @@ void copy_member([[maybe_unused]] typename Model::type& record, [[maybe_unused]]
     using pointee = typename decltype(raw_target_of<std::remove_all_extents_t<M>>())::type;
     // A list of numbers in a class with no code of its own may be a whole texture, and is hardly in danger.
     constexpr bool at_risk = features_of<Model>.hooks || features_of<Model>.properties || !std::is_void_v<pointee>;
-    if constexpr (plain_bytes<M> || (is_plain_value<M>() && !std::is_const_v<M> && at_risk)) {
+    if constexpr (plain_bytes<M> || (is_plain_value<M>() && at_risk)) {
         M& member = record.*Entry::pointer;
         if (!entry.flags.skip && !features_of<Model>.properties) return;
         if constexpr (plain_bytes<M>) {
@@ -198,11 +200,11 @@ concept can_move = std::is_move_assignable_v<std::remove_all_extents_t<T>> ||
 /// unmovable, such as a mutex, is left alone, as other threads may be using its members.
 template <class Model> void copy_members([[maybe_unused]] void* address, [[maybe_unused]] held_values& copies) {
     using T = typename Model::type;
-    constexpr auto is_unshared = []<class Entry>(const Entry& /*entry*/) {
+    constexpr auto is_unshared = []<class Entry>(const auto& /*description*/, const Entry& /*entry*/) {
         return !names_member<Entry> || can_move<typename listed_member<Entry>::type>;
     };
-    if constexpr (all_entries(lineage<T>{}, is_unshared)) {
-        all_entries(lineage<T>{}, [&](const auto& entry) {
+    if constexpr (all_entries<T>(is_unshared)) {
+        all_entries<T>([&](const auto& /*description*/, const auto& entry) {
             return copy_member<Model>(*static_cast<T*>(address), entry, copies), true;
         });
     }

@@ -44,6 +44,7 @@ public:
     void* out;
     /// The `model_mark` of the adapter or the property. Null for an element.
     const void* adapter;
+    bool has_linked_key = false;
 };
 
 template <class Model> class pending_adapted final : public pending_part {
@@ -103,7 +104,9 @@ template <class Model, class Key, class Mapped = void> class pending_element fin
     }
 
 public:
-    explicit pending_element(container& items) : pending_part(std::addressof(items), nullptr), held_(make(items)) {}
+    explicit pending_element(container& items) : pending_part(std::addressof(items), nullptr), held_(make(items)) {
+        has_linked_key = linked<Key>;
+    }
 
     typename Key::type& key() {
         if constexpr (!in_node) {

@@ -82,7 +82,7 @@ public:
 
     /// `start` is from before the part was read.
     void put_off(std::unique_ptr<pending_part> part, place where, mark start, bool is_entry) {
-        parts_.push_back({std::move(part), where, objects.size() != start.objects, is_entry});
+        parts_.push_back({std::move(part), where, start.parts, objects.size() != start.objects, is_entry});
     }
 
     [[nodiscard]] mark now() const { return {objects.size(), pointers.size(), parts_.size()}; }
@@ -132,8 +132,13 @@ public:
         }
         // The assignment keeps its own failure, for its `finish`.
         if (moves != nullptr && !parts_.empty() && !moves->start(true)) return true;
-        for (waiting_part& one : parts_) {
-            if (!finish(policy, one, moves, hooks)) return false;
+        // A comparator may ask for what another part sets, so keys with pointers wait, unless an outer part needs them.
+        for (std::size_t end = parts_.size(); end != 0; end = parts_[end - 1].first_inner)
+            parts_[end - 1].is_late = parts_[end - 1].part->has_linked_key;
+        for (const bool late : {false, true}) {
+            for (waiting_part& one : parts_) {
+                if (one.is_late == late && !finish(policy, one, moves, hooks)) return false;
+            }
         }
         return true;
     }
@@ -142,8 +147,11 @@ private:
     struct waiting_part {
         std::unique_ptr<pending_part> part;
         place where;
+        /// The parts inside it stand just before it, from this index on.
+        std::size_t first_inner;
         bool holds_objects;
         bool is_entry;
+        bool is_late = false;
     };
 
     static std::string_view fault_of(const pointer& one, const object* named, const void* target) {
