@@ -26,16 +26,18 @@ template <std::invocable Work> std::invoke_result_t<Work> or_out_of_memory(Work 
 #endif
 }
 
-/// For tidying up in a destructor, where it is enough to have tried.
-template <std::invocable Work> void ignoring_exceptions(Work work) noexcept {
+/// Runs `work` where no exception can be passed on, as in a destructor. Returns false if it threw.
+template <std::invocable Work> bool ignoring_exceptions(Work work) noexcept {
 #if defined(KEEPSAKE_EXCEPTIONS)
     try {
-        work();
-    } catch (...) {  // NOLINT(bugprone-empty-catch)
+        static_cast<void>(work());
+    } catch (...) {
+        return false;
     }
 #else
-    work();
+    static_cast<void>(work());
 #endif
+    return true;
 }
 
 /// Calls `undo()`, which must not throw, if its scope is left before `finished()`.

@@ -97,10 +97,10 @@ struct explained_part {
     const void* virtual_owner = nullptr;
 };
 
-template <class Class> inline constexpr char class_mark{};
+template <class Class> inline constexpr char class_key{};
 
-template <class T, class Owner> constexpr const void* mark_if_virtual() {
-    return requires(Owner* part) { static_cast<T*>(part); } ? nullptr : &class_mark<Owner>;
+template <class T, class Owner> constexpr const void* key_if_virtual() {
+    return requires(Owner* part) { static_cast<T*>(part); } ? nullptr : &class_key<Owner>;
 }
 
 template <class T, class Entry> constexpr explained_part explain(const Entry* /*entry*/) {
@@ -109,7 +109,7 @@ template <class T, class Entry> constexpr explained_part explain(const Entry* /*
         constexpr std::size_t size = sizeof(member_type_of<Entry::pointer>);
         // NOLINTNEXTLINE(bugprone-multi-level-implicit-pointer-conversion): for the same reason.
         return {offset_in<T>(__builtin_addressof(fake_object<object_over_bytes<T>>().object.*Entry::pointer)), size, 0,
-                mark_if_virtual<T, owner_of<Entry::pointer>>()};
+                key_if_virtual<T, owner_of<Entry::pointer>>()};
     } else if constexpr (requires(const T& owner) { call_on(Entry::pointer.get, owner); }) {
         return {.words = words_behind_getter<decltype(call_on(Entry::pointer.get, std::declval<const T&>()))>()};
     } else {
@@ -120,7 +120,7 @@ template <class T, class Entry> constexpr explained_part explain(const Entry* /*
 
 template <class T, class Base> constexpr explained_part explain(const whole_base<Base>* /*entry*/) {
     return {offset_in<T>(static_cast<const Base*>(__builtin_addressof(laid_out<T>()))), sizeof(Base),
-            may_be_scattered<Base>() ? words_for(sizeof(Base), alignof(T)) : 0, mark_if_virtual<T, Base>()};
+            may_be_scattered<Base>() ? words_for(sizeof(Base), alignof(T)) : 0, key_if_virtual<T, Base>()};
 }
 
 struct gap_survey {

@@ -19,7 +19,7 @@ template <class Result> bool failed_with(const Result& outcome, errc code) {
 template <class Result> bool lacks_memory(const Result& outcome) { return failed_with(outcome, errc::out_of_memory); }
 
 /// Whether the failure is transient, so that another try may succeed.
-template <class Result> bool is_passing(const Result& outcome) {
+template <class Result> bool is_transient(const Result& outcome) {
     return lacks_memory(outcome) || failed_with(outcome, errc::io);
 }
 
@@ -28,20 +28,6 @@ inline void throw_if_lacks_memory([[maybe_unused]] const result<void>& outcome) 
 #if defined(KEEPSAKE_EXCEPTIONS)
     if (lacks_memory(outcome)) throw std::bad_alloc();
 #endif
-}
-
-/// Runs `work`, and returns whether it ended without an exception. For where none can be passed on.
-template <class Work> bool without_throwing(Work work) noexcept {
-#if defined(KEEPSAKE_EXCEPTIONS)
-    try {
-        static_cast<void>(work());
-    } catch (...) {
-        return false;
-    }
-#else
-    static_cast<void>(work());
-#endif
-    return true;
 }
 
 /// The result of `work()`, with any exception as its error.

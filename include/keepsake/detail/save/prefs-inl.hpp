@@ -248,7 +248,7 @@ KEEPSAKE_ONCE result<void> prefs::restore_backup() {
 KEEPSAKE_ONCE void prefs::edit(detail::callback<result<void>()> work) {
     result<void> done = detail::or_out_of_memory(work);
     if (done) return;
-    detail::without_throwing([&] { done.warn(unreported_.warnings()); });
+    detail::ignoring_exceptions([&] { done.warn(unreported_.warnings()); });
     unreported_ = std::move(done);
 }
 

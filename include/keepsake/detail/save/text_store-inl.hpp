@@ -42,7 +42,7 @@ struct text_store::parts {
     detail::exit_work at_exit;
     /// A load that falls short says so in the folder at once, as the run may end in a crash.
     std::shared_ptr<const std::function<void()>> end_load = std::make_shared<std::function<void()>>([this] {
-        if (folder.has_unread_news()) settled().write_unread();
+        if (folder.has_unrecorded_loads()) settled().write_unread();
     });
 };
 
@@ -106,7 +106,7 @@ KEEPSAKE_ONCE void text_store::queue_body(slot_id& slot, result<std::string>& js
         };
     });
     bool is_covered = false;
-    detail::without_throwing(
+    detail::ignoring_exceptions(
         [&] { is_covered = parts_->at_exit.set([&queue = parts_->queue] { queue.wait_at_exit(); }); });
     if (!is_covered) parts_->queue.wait();
 }

@@ -277,7 +277,7 @@ private:
         registry->kept_is_pending = false;
         registry->destroyed_meanwhile.clear();
         // The game has added or dropped objects for this save, and a failure leaves them without their data.
-        const bool stranded = registry->changes != changes_at_start_;
+        const bool objects_changed = registry->changes != changes_at_start_;
         scene_load_result record(result<restore_report>(no_memory_t{}), {});
         result<restore_report> outcome = or_out_of_memory([&] {
             if (status) {
@@ -296,7 +296,7 @@ private:
                                              : load_state::unreadable;
             if (receipt) receipt->end(state);
         }
-        if (stranded || (restore && restore->has_changed_scene())) half_restored_ = !outcome;
+        if (objects_changed || (restore && restore->has_changed_scene())) half_restored_ = !outcome;
         if (!is_claim_) last_load = std::move(record);
         return {std::move(outcome), std::move(info_)};
     }

@@ -45,7 +45,7 @@ public:
         load_state state = state_after(outcome, options.salvage, [](const warning&) { return true; });
         if (state != load_state::taken || options.unknown_keys == key_policy::ignore) edition_ = next_edition();
         if (state == load_state::taken) return state;
-        without_throwing([&] {
+        ignoring_exceptions([&] {
             std::set<std::string, std::less<>> kept;
             for (const auto& [id, object] : registry.kept) {
                 for (const kept_component& part : object.components) kept.insert(saveable_path(id, part.key));

@@ -85,7 +85,7 @@ KEEPSAKE_ONCE void scene::save_all_in_background(text_store& store, slot_id slot
     auto json = core->capture_for(store, how);
     how.check_text = false;
     data_version version;
-    if (!detail::without_throwing([&] { version = core->version_for_store(); }))
+    if (!detail::ignoring_exceptions([&] { version = core->version_for_store(); }))
         json = result<std::string>(detail::no_memory_t{});
     store.save_text_in_background(std::move(slot), std::move(json), std::move(version), std::move(how));
 }

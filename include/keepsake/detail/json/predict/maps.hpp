@@ -65,14 +65,13 @@ template <class Model> const char* predict_as_list(predictor& c, const char* lis
                 return next;
             } else {
                 const char* p = start;
-                constexpr const auto& first = fused_key_of<typename Model::layout, 0>;
-                constexpr const auto& second = fused_key_of<typename Model::layout, 1>;
+                constexpr const auto& names = fused_layout_keys<typename Model::layout>;
                 std::uint64_t absent = 0;
                 const bool read =
                     c.open(p, '{') &&
-                    predict_field<typename Model::key>(c, p, start, first.text.data(), first.size, absent, 1, key) &&
-                    predict_field<typename Model::mapped>(c, p, start, second.text.data(), second.size, absent, 1,
-                                                          mapped);
+                    predict_field<typename Model::key>(c, p, start, names.text, names.starts[1], absent, 1, key) &&
+                    predict_field<typename Model::mapped>(c, p, start, names.text + names.starts[1],
+                                                          names.starts[2] - names.starts[1], absent, 1, mapped);
                 return read && absent == 0 ? c.close(p, '}') : nullptr;
             }
         });
@@ -81,10 +80,9 @@ template <class Model> const char* predict_as_list(predictor& c, const char* lis
 
 /// Reads the keys once to find the values, then both lists in step.
 template <class Model> const char* predict_as_parallel(predictor& c, const char* start, typename Model::type& map) {
-    constexpr const auto& first = fused_key_of<typename Model::layout, 0>;
-    constexpr const auto& second = fused_key_of<typename Model::layout, 1>;
+    constexpr const auto& names = fused_layout_keys<typename Model::layout>;
     const std::size_t warnings = warnings_so_far(c);
-    const char* const keys = c.open(start, '{') ? predict_key(c, start, start, first.text.data(), first.size) : nullptr;
+    const char* const keys = c.open(start, '{') ? predict_key(c, start, start, names.text, names.starts[1]) : nullptr;
     if (keys == nullptr) return nullptr;
     std::size_t left = 0;
     const char* p = predict_items(c, keys, '[', [&](const char* at) {
@@ -92,7 +90,7 @@ template <class Model> const char* predict_as_parallel(predictor& c, const char*
         ++left;
         return predict_value<typename Model::key>(c, at, key);
     });
-    if (p != nullptr) p = predict_key(c, p, start, second.text.data(), second.size);
+    if (p != nullptr) p = predict_key(c, p, start, names.text + names.starts[1], names.starts[2] - names.starts[1]);
     // A warning about a key would be given twice.
     if (p == nullptr || warnings_so_far(c) != warnings) return nullptr;
     const char* before_key = keys;

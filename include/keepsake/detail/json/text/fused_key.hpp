@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <string_view>
 
@@ -12,27 +11,8 @@ namespace keepsake::detail {
 /// comparison with it.
 using key_byte = unsigned char;
 
-/// A key with its punctuation, as in `,"level":`, padded to whole words so that it is stored or compared in a few.
-template <std::size_t Size> struct fused_key {
-    static constexpr std::size_t size = Size;
-    std::array<key_byte, (Size + 7) / 8 * 8> text{};
-
-    constexpr fused_key(key_byte opener, std::string_view name) {
-        text[0] = opener;
-        text[1] = '"';
-        for (std::size_t i = 0; i < name.size(); ++i) text[2 + i] = static_cast<key_byte>(name[i]);
-        text[Size - 2] = '"';
-        text[Size - 1] = ':';
-    }
-};
-
-/// The first or the second key of a map's layout. The first opens the object.
-template <class Layout, std::size_t I>
-inline constexpr fused_key<layout_names<Layout>.name(I).size() + 4> fused_key_of{I == 0 ? '{' : ',',
-                                                                                 layout_names<Layout>.name(I)};
-
-/// All the keys of a record, side by side in one constant, which compiles far faster than one for each. Whole words can
-/// be loaded from any of them.
+/// Holds each key with its punctuation, as in `,"level":`, so that it is stored or compared in a few words. One
+/// constant for all the keys of a record compiles far faster than one for each. Whole words can be loaded from any key.
 template <std::size_t Count, std::size_t Size> struct fused_keys {
     key_byte text[Size + 8]{};
     std::size_t starts[Count + 1]{};
@@ -58,5 +38,9 @@ constexpr std::size_t fused_size(const name_table& names) {
 template <class T>
 inline constexpr fused_keys<field_names<T>.count, (fused_size(field_names<T>) + 63) / 64 * 64> fused_keys_of{
     field_names<T>};
+
+/// The two keys of an entry, or of parallel lists.
+template <class Layout>
+inline constexpr fused_keys<2, fused_size(layout_names<Layout>)> fused_layout_keys{layout_names<Layout>};
 
 }  // namespace keepsake::detail

@@ -39,8 +39,8 @@ KEEPSAKE_INLINE char* write_key(writer& w, char* p, const key_byte* key, std::si
 
 /// The first or the second key of an entry, or of parallel lists.
 template <class Layout, std::size_t I> KEEPSAKE_INLINE char* write_layout_key(writer& w, char* p) {
-    constexpr const auto& key = fused_key_of<Layout, I>;
-    return write_key(w, p, key.text.data(), key.size, true, '\0');
+    constexpr const auto& keys = fused_layout_keys<Layout>;
+    return write_key(w, p, keys.text + keys.starts[I], keys.starts[I + 1] - keys.starts[I], true, '\0');
 }
 
 /// The most text that a value of this shape comes to, or more than any check for room provides.

@@ -113,7 +113,7 @@ public:
     /// Sets `name` aside, and leaves its backup, if it has one, in its place. Links and permissions stay.
     [[nodiscard]] result<void> withdraw(const std::string& name, const data_version& known, result<void>& notes) const {
         const file_verdict old = judge(name, known);
-        if (is_passing(old.fault)) return old.fault;
+        if (is_transient(old.fault)) return old.fault;
         if (!failed_with(old.fault, errc::not_found)) {
             const file_appraiser game = appraiser(history().usage_of(name).value_or(usage()));
             const bool is_spare = old.fault && game.of(name, name, old) != worth::keep;
@@ -122,7 +122,7 @@ public:
         }
         const std::string backup = backup_of(name);
         const auto file = read(backup);
-        if (is_passing(file)) return file.error();
+        if (is_transient(file)) return file.error();
         result<void> done;
         if (file) {
             done = changes().replace(name, std::array<std::string_view, 1>{file->bytes}, "");
@@ -162,7 +162,7 @@ public:
             if (unread_.has_any_from(name)) going.push_back(inspect(file, {}, depth::header).fingerprint);
         }
         result<void> removed = remove_files(name);
-        for (std::size_t i = 0; removed && i < going.size(); ++i) unread_.strike(*this, going[i]);
+        for (std::size_t i = 0; removed && i < going.size(); ++i) unread_.forget(*this, going[i]);
         return removed;
     }
 
@@ -267,7 +267,7 @@ private:
         }
         extras.why_kept = old.fault.error();
         result<void> done = changes().replace(name, parts, suffix_for(old), std::move(extras));
-        if (done) unread_.strike(*this, old.fingerprint);
+        if (done) unread_.forget(*this, old.fingerprint);
         return done;
     }
 
@@ -279,7 +279,7 @@ private:
         if (lacks_memory(old.fault)) return old.fault;
         const worth value = game.of(backup, owner, old);
         if (value == worth::nothing) {
-            unread_.strike(*this, old.fingerprint);
+            unread_.forget(*this, old.fingerprint);
             return {};
         }
         result<void> kept = set_aside(backup, owner, old, value, game, notes);
@@ -296,7 +296,7 @@ private:
                         .detail = "an earlier save holds data that this build did not load; it is kept as " + *kept,
                         .file = owner});
         }
-        unread_.strike(*this, why.fingerprint);
+        unread_.forget(*this, why.fingerprint);
         return {};
     }
 
@@ -307,7 +307,7 @@ private:
         const aside_name spares{owner, spare_suffix};
         if (const std::string earlier = spares.numbered(1); suffix == spare_suffix && exists(spares.numbered(0))) {
             const file_verdict old = judge(earlier, game.version());
-            if (is_passing(old.fault)) return old.fault.error();
+            if (is_transient(old.fault)) return old.fault.error();
             const result<void> gone = game.of(earlier, owner, old) == worth::keep
                                           ? changes().set_aside(earlier, owner, suffix_for(old)).status()
                                           : changes().remove(earlier);
@@ -339,7 +339,7 @@ private:
         const std::string backup = backup_of(name);
         result<void> done = changes().replace(name, parts, kept_suffix);
         // The restore is done, and if this fails the old save is still beside it.
-        if (done) without_throwing([&] { return changes().rename(kept, backup) && files().sync(); });
+        if (done) ignoring_exceptions([&] { return changes().rename(kept, backup) && files().sync(); });
         return done;
     }
 

@@ -38,7 +38,7 @@ public:
 
     /// Records that the load could not read the file.
     void note_unreadable() const noexcept {
-        without_throwing([&] { note(load_state::unreadable); });
+        ignoring_exceptions([&] { note(load_state::unreadable); });
     }
 
 private:
@@ -54,7 +54,7 @@ private:
             info.header = file->header;
             outcome = about(info.file, hand_over(*file, use));
             outcome.warn(file.warnings());
-        } else if (is_passing(file)) {
+        } else if (is_transient(file)) {
             note_unreadable();
         }
         if (outcome) {
@@ -63,7 +63,7 @@ private:
             const auto good = saves_.first_usable(fallbacks_, known_);
             if (!good) return {good.error(), std::move(info)};
             info.backup_available = *good != nullptr;
-            if (!file && !is_passing(file)) note_broken(info.backup_available);
+            if (!file && !is_transient(file)) note_broken(info.backup_available);
         }
         return {std::move(outcome), std::move(info)};
     }
@@ -72,7 +72,7 @@ private:
     void note_broken(bool has_good_backup) const {
         if (has_good_backup) return note(load_state::broken);
         const auto is_out_of_reach = [&](const std::string& name) {
-            return is_passing(saves_.files().read(name, 0, 0));
+            return is_transient(saves_.files().read(name, 0, 0));
         };
         if (std::ranges::any_of(fallbacks_, is_out_of_reach)) note(load_state::refused);
     }
@@ -87,7 +87,7 @@ private:
         if (!good || *good == nullptr) return;
         const std::string why = file.error().message();
         info.file = **good;
-        stand_in_ = *good;
+        fallback_used_ = *good;
         fingerprint_ = 0;
         file = saves_.decode(info.file, known_, how_, fingerprint_);
         info.recovered = static_cast<bool>(file);
@@ -98,7 +98,7 @@ private:
         file_history& history = saves_.history();
         // The type is asked about a file when that is to be dropped, but it cannot see past a migration.
         const bool type_can_tell = file.header.version == known_.probe.version && known_.revision == 0;
-        unless_finished thrown([&] { without_throwing([&] { history.of(fingerprint_)->failed = true; }); });
+        unless_finished thrown([&] { ignoring_exceptions([&] { history.of(fingerprint_)->failed = true; }); });
         result<void> outcome = or_out_of_memory([&] { return use.read(file); });
         thrown.finished();
 
@@ -133,7 +133,7 @@ private:
     /// A settings file is read again before each save, and is not saved over unless that succeeds.
     void note(load_state state, const load_receipt& receipt = nullptr) const {
         if (saves_.role() == file_role::settings) return;
-        short_load load{.name = stand_in_ != nullptr ? *stand_in_ : name_,
+        short_load load{.name = fallback_used_ != nullptr ? *fallback_used_ : name_,
                         .group = (std::min)(name_, fallbacks_.empty() ? name_ : *std::ranges::min_element(fallbacks_)),
                         .fingerprint = fingerprint_,
                         .type = known_.probe.type};
@@ -147,7 +147,7 @@ private:
     const file_judge& saves_;
     const std::string& name_;
     /// The fallback that was read in its place, if any.
-    const std::string* stand_in_ = nullptr;
+    const std::string* fallback_used_ = nullptr;
     std::span<const std::string> fallbacks_;
     const data_version& known_;
     const load_options& how_;

@@ -48,7 +48,7 @@ public:
         const std::string backup = backup_of(name);
         const std::string old = temporary_of(concat({name, ".old"}));
         unless_finished tidy([&] {
-            for (const std::string* file : {&fresh, &old}) without_throwing([&] { return files_.remove(*file); });
+            for (const std::string* file : {&fresh, &old}) ignoring_exceptions([&] { return files_.remove(*file); });
         });
 
         if (result<void> written = files_.write(fresh, parts); !written) return written;
@@ -71,7 +71,7 @@ public:
         if (result<void> moved = rename(fresh, name); !moved) return moved;
 
         unless_finished undo([&] {
-            without_throwing([&] {
+            ignoring_exceptions([&] {
                 if (is_first) return files_.remove(name);
                 return old_bytes != nullptr && copy_apart(*old_bytes, fresh) ? rename(fresh, name) : result<void>();
             });
@@ -120,7 +120,7 @@ public:
     /// Calls `place` with the name of a temporary copy of `name`. The copy is removed unless `place` has moved it.
     template <class Place> result<void> with_copy_of(const std::string& name, Place place) {
         const std::string copy = temporary_of(name);
-        const unless_finished tidy([&] { without_throwing([&] { return files_.remove(copy); }); });
+        const unless_finished tidy([&] { ignoring_exceptions([&] { return files_.remove(copy); }); });
         const result<void> copied = copy_apart(name, copy);
         return copied ? place(copy) : copied;
     }
@@ -177,7 +177,7 @@ public:
     rollback& operator=(const rollback&) = delete;
 
     ~rollback() {
-        without_throwing([&] {
+        ignoring_exceptions([&] {
             result<void> undone;
             // A file that is not put back may have its content in one before it, so those stay as they are too.
             for (auto at = before_.rbegin(); !committed_ && undone && at != before_.rend(); ++at) {
@@ -185,7 +185,7 @@ public:
             }
             return committed_ || before_.empty() ? undone : files_.sync();
         });
-        for (const old_file& file : before_) without_throwing([&] { return files_.remove(file.copy); });
+        for (const old_file& file : before_) ignoring_exceptions([&] { return files_.remove(file.copy); });
     }
 
     /// Keeps a copy of `name` to put back. Call it before the file changes.

@@ -32,7 +32,7 @@ enum class unread_as : char {
 class unread_files {
 public:
     /// Whether a load has ended in a way that nothing in the files would show to a later run.
-    static bool has_news(const file_judge& saves) noexcept {
+    static bool has_unrecorded_loads(const file_judge& saves) noexcept {
         const auto loads = saves.history().short_loads();
         return std::ranges::any_of(*loads.found, [](const short_load& load) {
             const load_state state = load.report->state;
@@ -49,7 +49,7 @@ public:
         entries_ = stored;
         for (entry& file : entries_) resolve(saves, file);
         for (const entry& file : unstored_) merge(entries_, file);
-        if (saving != nullptr) lift(saves.history(), saving->probe.type);
+        if (saving != nullptr) forget_loaded(saves.history(), saving->probe.type);
         if (is_known_ && (entries_ == stored || write(saves))) unstored_.clear();
     }
 
@@ -69,10 +69,10 @@ public:
     }
 
     /// Takes a file off the list once it is set aside or removed. A stale entry does no harm, so this cannot fail.
-    void strike(const file_judge& saves, std::uint64_t fingerprint) noexcept {
+    void forget(const file_judge& saves, std::uint64_t fingerprint) noexcept {
         const auto is_it = [&](const entry& file) { return fingerprint != 0 && file.fingerprint == fingerprint; };
         std::erase_if(unstored_, is_it);
-        if (std::erase_if(entries_, is_it) != 0 && is_known_) without_throwing([&] { return write(saves); });
+        if (std::erase_if(entries_, is_it) != 0 && is_known_) ignoring_exceptions([&] { return write(saves); });
     }
 
 private:
@@ -103,7 +103,7 @@ private:
         const examination found = saves.inspect(file.name, {}, file_judge::depth::header);
         throw_if_lacks_memory(found.fault);
         if (found.fault) file.fingerprint = found.fingerprint;
-        if (!found.fault && !is_passing(found.fault)) file.why = unread_as::nothing;
+        if (!found.fault && !is_transient(found.fault)) file.why = unread_as::nothing;
     }
 
     void take_over_loads(const file_judge& saves, const data_version* saving) {
@@ -148,7 +148,7 @@ private:
     /// Takes off the list each file that the saving type has since loaded whole. The game continues from that file, so
     /// the slot's others are ordinary backups again, except any that the game asked for and did not get. A load with no
     /// type does not clear such a file, as it may only have looked at it.
-    void lift(const file_history& history, const void* type) {
+    void forget_loaded(const file_history& history, const void* type) {
         const auto is_taken = [&](const entry& file) {
             return (type != nullptr || file.why != unread_as::wanted) &&
                    history.knows(file_history::fact::taken, file.fingerprint, type, fingerprint_of(file.group));
@@ -157,12 +157,12 @@ private:
         for (const entry& file : entries_) {
             if (is_taken(file)) groups.push_back(file.group);
         }
-        const auto is_lifted = [&](const entry& file) {
+        const auto is_forgotten = [&](const entry& file) {
             const bool goes_on = file.why == unread_as::behind && std::ranges::count(groups, file.group) != 0;
             return goes_on || file.why == unread_as::nothing || is_taken(file);
         };
-        std::erase_if(entries_, is_lifted);
-        std::erase_if(unstored_, is_lifted);
+        std::erase_if(entries_, is_forgotten);
+        std::erase_if(unstored_, is_forgotten);
     }
 
     /// Each line is `why/fingerprint/group/name`, as no file's name has a slash.

@@ -44,7 +44,7 @@ public:
         if (is_known_whole(file.fingerprint)) {
             found = worth::nothing;
         } else if (file.version != probe().version) {
-            found = probe().type != nullptr ? unknowable(by_loads) : by_loads;
+            found = probe().type != nullptr ? worth_if_unmigrated(by_loads) : by_loads;
         } else {
             // A file too large to look into must not stop every save.
             const auto look = [&]() -> result<worth> { return of_content(name, owner, by_loads); };
@@ -73,7 +73,7 @@ private:
 
     /// Values a file that only a migration could judge. A settings file is loaded before each save, so its backup has
     /// already been read.
-    [[nodiscard]] worth unknowable(worth by_loads) const {
+    [[nodiscard]] worth worth_if_unmigrated(worth by_loads) const {
         return (std::max)(by_loads, saves_.role() == file_role::slot ? worth::spare : worth::nothing);
     }
 
@@ -81,7 +81,7 @@ private:
     [[nodiscard]] worth of_content(const std::string& name, const std::string& owner, worth by_loads) const {
         const result<surplus> extra = surplus_of_file(name);
         if (!extra) return failed_with(extra, errc::damaged) ? worth::nothing : (std::max)(by_loads, worth::spare);
-        worth least = extra->is_complete ? worth::nothing : unknowable(by_loads);
+        worth least = extra->is_complete ? worth::nothing : worth_if_unmigrated(by_loads);
         if (extra->values.empty() && extra->undeclared.empty()) return least;
 
         const result<surplus> next = new_body_.empty() ? surplus_of_file(owner) : surplus_of(new_body_);

@@ -200,7 +200,7 @@ KEEPSAKE_COLD inline bool has_damaged_format(std::string_view bytes) {
     for (int format = 1; format <= save_header::binary_format; ++format) {
         start[digit] = static_cast<char>('0' + format);
         const auto line = header_line::parse(start);
-        if (line && line->vouches_for(bytes.substr(line->body_offset))) return true;
+        if (line && line->matches(bytes.substr(line->body_offset))) return true;
     }
     return false;
 }
@@ -216,7 +216,7 @@ inline examination examine(std::string_view bytes, std::string_view version_key,
     }
     if (!line) return unreadable(line.error());
     examination found{.line = *std::move(line), .version = {}, .fault = {}};
-    if (const std::string_view body = bytes.substr(found.line.body_offset); !found.line.vouches_for(body)) {
+    if (const std::string_view body = bytes.substr(found.line.body_offset); !found.line.matches(body)) {
         found.fault = explain_mismatch(found.line, bytes, max_depth);
         found.line.body_size = unpadded(body).size();
     }

@@ -114,7 +114,7 @@ public:
     [[nodiscard]] checksum start_checksum() const { return checksum().add(before(checksum_key)); }
 
     /// Whether `body`, but for any padding after it, is what was saved.
-    [[nodiscard]] bool vouches_for(std::string_view body) const {
+    [[nodiscard]] bool matches(std::string_view body) const {
         const auto size = static_cast<std::size_t>(body_size);
         return body.size() >= body_size && after_space(before_padding(body.substr(size))).empty() &&
                start_checksum().add(body.substr(0, size)).hex() == stated_checksum;

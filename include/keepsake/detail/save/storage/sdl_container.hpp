@@ -102,7 +102,7 @@ public:
         if (!SDL_WriteStorageFile(handle_, name.c_str(), bytes.data(), bytes.size()))
             return refused(failed("write", name), bytes.size());
         const auto stored = read(name, bytes.size());
-        if (is_passing(stored)) return stored.error();
+        if (is_transient(stored)) return stored.error();
         if (stored && stored->bytes == bytes) return {};
         return refused(
             {.code = errc::io, .detail = "cannot write: it did not read back; the storage may be full", .file = name},
@@ -207,7 +207,7 @@ private:
         } found;
         const auto add = [](void* to, const char* /*folder*/, const char* name) {
             auto& so_far = *static_cast<listing*>(to);
-            so_far.has_memory = without_throwing([&] { so_far.names.emplace_back(name); });
+            so_far.has_memory = ignoring_exceptions([&] { so_far.names.emplace_back(name); });
             return so_far.has_memory ? SDL_ENUM_CONTINUE : SDL_ENUM_FAILURE;
         };
         const bool listed = SDL_EnumerateStorageDirectory(handle_, "", add, &found);

@@ -34,11 +34,11 @@ public:
         const std::string journal = concat({name, suffix});
         const std::size_t size = bytes.size();
         bytes += checksum().add(bytes).hex();
-        unless_finished failed([&] { without_throwing([&] { return files_.remove(journal); }); });
+        unless_finished failed([&] { ignoring_exceptions([&] { return files_.remove(journal); }); });
         if (result<void> written = files_.write(journal, bytes); !written) return written;
         failed.finished();
         // The change is made, and a later one finishes what fails here.
-        without_throwing([&] { return files_.write(name, {bytes.data(), size}) && files_.remove(journal); });
+        ignoring_exceptions([&] { return files_.write(name, {bytes.data(), size}) && files_.remove(journal); });
         return {};
     }
 
@@ -53,7 +53,7 @@ public:
         if (!names) return names;
         for (const std::string& name : with_journals(*names)) {
             const auto journal = journal_for(name);
-            if (is_passing(journal)) return journal.error();
+            if (is_transient(journal)) return journal.error();
             if (journal && std::ranges::count(*names, name) == 0) names->push_back(name);
         }
         std::erase_if(*names, [](const std::string& name) { return name.ends_with(suffix); });

@@ -26,7 +26,7 @@ inline std::string name_of(const std::filesystem::path& folder) {
     return std::filesystem::absolute(folder, ignored).lexically_normal();
 }
 
-KEEPSAKE_COLD inline warning doubt_about(const std::string& folder, const report& found) {
+KEEPSAKE_COLD inline warning unstored_warning(const std::string& folder, const report& found) {
     return {.code = errc::not_stored,
             .detail = found.where == place::database
                           ? "the browser has yet to store this; folder_status() tells when it has"
@@ -64,7 +64,7 @@ inline result<void> change(const std::filesystem::path& folder, const std::funct
     }
     if (!done || found.where == place::disk) return done;
     if (found.where != place::page_memory) {
-        done.warn(doubt_about(name, found));
+        done.warn(unstored_warning(name, found));
         return done;
     }
     result<void> fleeting = failure_in(name, found);

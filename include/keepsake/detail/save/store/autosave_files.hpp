@@ -34,7 +34,7 @@ public:
             const std::string file = file_of(slot);
             saves_.history().note_usage(file, known);
             examination save = saves_.inspect(file, known, how_deep);
-            if (for_certain ? is_passing(save.fault) : lacks_memory(save.fault)) return save.fault.error();
+            if (for_certain ? is_transient(save.fault) : lacks_memory(save.fault)) return save.fault.error();
             const std::uint64_t fingerprint = save.fingerprint;
             autosave_slot at{slot_row(slot, std::move(save)), file, fingerprint, saves_.exists(backup_of(file))};
             at.place = number;
@@ -46,7 +46,7 @@ public:
             found.push_back(std::move(at));
         }
         auto order = options().plain ? saves_.read(order_file()) : file_part();
-        if (for_certain ? is_passing(order) : lacks_memory(order)) return order.error();
+        if (for_certain ? is_transient(order) : lacks_memory(order)) return order.error();
         return autosave_ring(std::move(found), count(), options().plain, std::move(order).value_or({}).bytes);
     }
 
@@ -63,24 +63,24 @@ public:
 
     /// A warning for each file that may be a later autosave, under the longer name that a sync gives to one of two
     /// in conflict.
-    [[nodiscard]] result<void> rivals_of(const autosave_ring& ring) const {
+    [[nodiscard]] result<void> conflict_copies_in(const autosave_ring& ring) const {
         const auto files = slot_listing(saves_, names_).list();
         if (!files) return files.error();
         std::string stem = file_of(autosave_name(1));
         stem.resize(stem.find(autosave_name(1)) + autosave_name(1).size() - 1);
-        result<void> rivals;
+        result<void> copies;
         for (const std::string& file : *files) {
             if (!file.starts_with(stem) || !is_digit(file[stem.size()]) || !is_stray(names_, file)) continue;
             if (std::ranges::count(ring.all(), file, &autosave_slot::file) != 0) continue;
             const examination found = saves_.inspect(file, {}, depth::header);
-            if (is_passing(found.fault)) return found.fault;
-            if (found.fingerprint == 0 || !ring.is_rivalled_by(found.line.header, found.fingerprint)) continue;
-            rivals.warn({.code = errc::invalid_name,
+            if (is_transient(found.fault)) return found.fault;
+            if (found.fingerprint == 0 || !ring.may_be_older_than(found.line.header, found.fingerprint)) continue;
+            copies.warn({.code = errc::invalid_name,
                          .detail = "this autosave has another name, as after a conflict in a sync, so the one that was "
                                    "read may not be the newest",
                          .file = file});
         }
-        return rivals;
+        return copies;
     }
 
     /// Sets the newest autosave aside, and each after it that this build cannot use. Every step leaves one file fewer
@@ -108,14 +108,14 @@ public:
             if (done) done = saves_.withdraw(going->file, known, notes);
             if (done && options().plain) {
                 const examination left = saves_.inspect(going->file, {}, depth::header);
-                done = is_passing(left.fault) ? left.fault
-                                              : write_order(ring->order_with(going->slot, left.fingerprint, false));
+                done = is_transient(left.fault) ? left.fault
+                                                : write_order(ring->order_with(going->slot, left.fingerprint, false));
             }
             if (!done) return done;
             ring = read_ring(known, depth::header, true);
             if (!ring) return ring.error();
             const file_verdict arrived = saves_.judge(ring->newest().file, known);
-            if (is_passing(arrived.fault)) return arrived.fault;
+            if (is_transient(arrived.fault)) return arrived.fault;
             if (!arrived.fault || arrived.fingerprint == unwanted) continue;
             whole.commit();
             return notes;

@@ -91,7 +91,7 @@ public:
 
     /// Whether an autosave that is found under another name may be later than `newest`. A plain one has only its
     /// file's time to go by, so it counts until the ring has gone round.
-    [[nodiscard]] bool is_rivalled_by(const save_header& other, std::uint64_t fingerprint) const {
+    [[nodiscard]] bool may_be_older_than(const save_header& other, std::uint64_t fingerprint) const {
         if (std::ranges::count(slots_, fingerprint, &autosave_slot::fingerprint) != 0) return false;
         if (plain_) return std::ranges::any_of(slots_, [&](const autosave_slot& at) { return at.time <= other.time; });
         return other.sequence != 0 && (!is_later(newest().sequence, other.sequence) || other.time > newest().time);

@@ -60,7 +60,7 @@ public:
     template <class Make> void push(const std::string& slot, std::size_t bytes, Make make_job) {
         wait_until([&] { return tasks_.empty() || bytes_ - tasks_.front().bytes < max_waiting_bytes; });
         std::string name;
-        const bool queued = without_throwing([&] {
+        const bool queued = ignoring_exceptions([&] {
             name = slot;
             std::list<task> one;
             one.push_back({name, name, bytes + bytes_per_task, make_job()});
@@ -72,7 +72,7 @@ public:
         if (queued) return start();
         wait();
         const mutex_lock lock(mutex_);
-        if (!without_throwing([&] { make_room(1); })) {
+        if (!ignoring_exceptions([&] { make_room(1); })) {
             ++unreported_;
             return;
         }
@@ -110,7 +110,7 @@ public:
         if (all || !threaded_) wait();
         const mutex_lock lock(mutex_);
         std::vector<save_event> ended;
-        without_throwing([&] {
+        ignoring_exceptions([&] {
             make_room(0);
             std::size_t count = 0;
             for (; count < events_.size() && (all || !is_waiting(count)); ++count) {
@@ -212,7 +212,7 @@ private:
     void start() {
         if (!threaded_) return;
         if (!worker_.joinable() && web::can_start_thread()) {
-            without_throwing([&] { worker_ = std::thread([this] { work(); }); });
+            ignoring_exceptions([&] { worker_ = std::thread([this] { work(); }); });
         }
         if (!worker_.joinable()) wait();
         changed_.notify_all();

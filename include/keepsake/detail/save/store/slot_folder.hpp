@@ -32,13 +32,13 @@ public:
     slot_folder(const slot_folder&) = delete;
     slot_folder& operator=(const slot_folder&) = delete;
     ~slot_folder() {
-        if (has_unread_news()) write_unread();
+        if (has_unrecorded_loads()) write_unread();
     }
 
     /// Whether a load has fallen short, and the folder does not say so yet.
-    [[nodiscard]] bool has_unread_news() const noexcept { return unread_files::has_news(saves_); }
+    [[nodiscard]] bool has_unrecorded_loads() const noexcept { return unread_files::has_unrecorded_loads(saves_); }
     void write_unread() const noexcept {
-        without_throwing([&] { return changing([] { return result<void>(); }); });
+        ignoring_exceptions([&] { return changing([] { return result<void>(); }); });
     }
 
     [[nodiscard]] const store_options& options() const noexcept { return saves_.options(); }
@@ -96,16 +96,16 @@ public:
         };
         unless_finished ring_unread([&] {
             for (std::size_t number = 1; slot.is_autosave() && number <= autosaves_.count(); ++number) {
-                without_throwing([&] { note_unreadable(file_of(autosave_name(number))); });
+                ignoring_exceptions([&] { note_unreadable(file_of(autosave_name(number))); });
             }
         });
         const auto from = source_of(slot, known);
-        if (!is_passing(from)) ring_unread.finished();
+        if (!is_transient(from)) ring_unread.finished();
         if (!from) return {from.error(), {.slot = slot.name()}};
         std::ranges::for_each(from->unreadable, note_unreadable);
         auto loaded = file_load(saves_, file_of(from->slot), from->fallbacks, known, how).run(from->slot, use);
         if (loaded.recovered() || failed_with(loaded, errc::damaged) || failed_with(loaded, errc::edited)) {
-            without_throwing([&] { suspects_.insert(from->slot); });
+            ignoring_exceptions([&] { suspects_.insert(from->slot); });
         }
         loaded.warn(from.warnings());
         return loaded;
@@ -150,7 +150,7 @@ public:
             if (!file) return file.error();
             auto row = describe(slot, std::array{backup_of(*file)}, known);
             if (!row) return row.error();
-            if (!is_litter(*row)) rows->push_back(*std::move(row));
+            if (!is_junk_file(*row)) rows->push_back(*std::move(row));
         }
         return rows;
     }
@@ -272,7 +272,7 @@ private:
     }
 
     /// Whether the file is a tool's hidden one, such as the `._1.json` of macOS or an editor's lock file.
-    static bool is_litter(const slot_info& row) {
+    static bool is_junk_file(const slot_info& row) {
         const bool is_hidden = row.slot.starts_with('.') || row.slot.starts_with('~');
         return is_hidden && !row.backup_available &&
                (row.state == slot_state::damaged || row.state == slot_state::empty);
@@ -300,10 +300,10 @@ private:
         }
         from.warn(ring->doubts());
         if (how_deep == depth::checksum) {
-            const result<void> rivals = autosaves_.rivals_of(*ring);
-            if (lacks_memory(rivals)) return rivals.error();
-            if (!rivals) from.warn(with_remark(rivals.error(), "a later autosave may have been missed"));
-            from.warn(rivals.warnings());
+            const result<void> copies = autosaves_.conflict_copies_in(*ring);
+            if (lacks_memory(copies)) return copies.error();
+            if (!copies) from.warn(with_remark(copies.error(), "a later autosave may have been missed"));
+            from.warn(copies.warnings());
         }
         if (from.warnings().empty() && ring->is_later(last_autosave_, ring->newest().sequence)) {
             from.warn({.code = errc::not_found,

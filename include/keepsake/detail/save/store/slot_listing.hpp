@@ -78,7 +78,7 @@ public:
 
     /// Forgets the spelling of a removed slot. One that stays does no harm, and goes when the next is added.
     void release(const std::string& name) const {
-        without_throwing([&] {
+        ignoring_exceptions([&] {
             if (keeps_case_ || !has_spellings(name)) return;
             auto known = read_spellings();
             if (known && known->erase(lowered(name)) != 0 && write_spellings(*known)) {
@@ -131,7 +131,7 @@ private:
             if (!ignores_case || !equal_ignoring_case(spelled, file)) {
                 // A storage that tells the two names apart has no such file.
                 const auto same = saves_.files().read(spelled, 0, 0);
-                if (is_passing(same)) return same.error();
+                if (is_transient(same)) return same.error();
                 if (!same) continue;
                 ignores_case = true;
             }
@@ -170,7 +170,7 @@ private:
 
     [[nodiscard]] result<spellings> read_spellings() const {
         const auto file = saves_.read(std::string(spellings_file));
-        if (is_passing(file)) return file.error();
+        if (is_transient(file)) return file.error();
         spellings known;
         for (std::string_view rest = file ? std::string_view(file->bytes) : ""; !rest.empty();) {
             const std::string_view line = take_until(rest, "\r\n");

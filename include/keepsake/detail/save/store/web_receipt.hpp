@@ -19,17 +19,17 @@ public:
 
     /// `saved` is the result of a `change` that has just been made.
     explicit receipt(const result<void>& saved) noexcept {
-        if (const warning* const doubt = doubt_in(saved)) change_ = report_on(doubt->file.c_str()).made;
+        if (const warning* const doubt = unstored_warning_in(saved)) change_ = report_on(doubt->file.c_str()).made;
     }
 
     [[nodiscard]] bool is_waiting(const result<void>& saved) const noexcept {
-        return change_ != 0 && report_on(doubt_in(saved)->file.c_str()).tried < change_;
+        return change_ != 0 && report_on(unstored_warning_in(saved)->file.c_str()).tried < change_;
     }
 
     /// Puts the browser's answer, if it has come, in place of the warning.
     void settle(result<void>& saved) {
         if (change_ == 0 || is_waiting(saved)) return;
-        const warning* const doubt = doubt_in(saved);
+        const warning* const doubt = unstored_warning_in(saved);
         const report found = report_on(doubt->file.c_str());
         result<void> outcome = found.stored < change_ ? failure_in(doubt->file, found) : result<void>();
         for (const warning& note : saved.warnings()) {
@@ -40,7 +40,7 @@ public:
     }
 
 private:
-    static const warning* doubt_in(const result<void>& saved) noexcept {
+    static const warning* unstored_warning_in(const result<void>& saved) noexcept {
         for (const warning& note : saved.warnings()) {
             if (note.code == errc::not_stored) return &note;
         }
