@@ -1,4 +1,4 @@
-keepsake_add_suite(savetool_bodies rescued_bodies.cpp)
+keepsake_add_suite(savetool_bodies rescued_bodies.cpp rescued_graphs.cpp)
 
 # The rest tests savetool as a program. It is there only in a build that has the tools.
 if(NOT TARGET savetool OR CMAKE_CROSSCOMPILING)

@@ -183,7 +183,7 @@ TEST_CASE("rescued JSON has only the original's values, all before the damage, a
         const auto offset = [&](std::string_view part) { return static_cast<std::size_t>(part.data() - text.data()); };
         for (const ks::byte_range range : damages(0, text.size(), pretty ? 37 : 5)) {
             INFO(pretty, " ", range.begin, " ", range.end);
-            const rescued json = ks::rescue_json(damaged(text, range));
+            const rescued json = ks::rescue_json(damaged(text, range), {.knows_version = true});
             const leaves kept = checked_leaves(json, original);
             std::size_t after = text.size();
             for (ks::json_items member(text); member.next();) {
@@ -336,14 +336,21 @@ TEST_CASE("what is kept of damaged JSON, where # is a zero byte") {
              {R"({"a":[{"x":1},###,###5,6],"b":7})", R"({"a":[{"x":1}],"b":7})"},
              {R"({"saveables":{"a":{"X":{"data":1}},"b###1}},"c":{"X":{"data":3}}},"destroyed":[]})",
               R"({"saveables":{"a":{"X":{"data":1}},"c":{"X":{"data":3}}},"destroyed":[]})"},
+             {R"({"a":1,"b":{"kind":"bow","v":2,"da)", R"({"a":1})"},
+             {R"({"a":1,"b":{###,"cents":250}})", R"({"a":1})"},
+             {R"([{"n":"a","hp":1,"x":0},{"n":"b","hp":2,"x":0},{"n":"c",)",
+              R"([{"n":"a","hp":1,"x":0},{"n":"b","hp":2,"x":0},{"n":"c"}])"},
+             {R"({"a":{"rid":7},"b":{"rid":1000},"c":{"rid":-2},"refer)", R"({"a":{"rid":7},"b":null,"c":null})"},
+             {R"({"saveables":{"a":{"X":{"data":{"$id":"1"}},"Y":{"data":{"p":{"$ref":"1"},"q":{"$i)",
+              R"({"saveables":{"a":{"X":{"data":{"$id":"1"}},"Y":{"data":{"p":null}}}}})"},
              {R"([[1,2],[3,4],[5,)", "[[1,2],[3,4]]"},
              {R"([[1,2],[3],[5,)", "[[1,2],[3],[5]]"},
              {R"({"saveables":{"a":{"X":{"data":1},"Y":{"module":"core","da)",
               R"({"saveables":{"a":{"X":{"data":1}}}})"},
          }) {
         INFO(std::string(text));
-        CHECK(ks::rescue_json(with_gaps(text)).value_or("") == kept);
-        const rescued guessed = ks::rescue_json(with_gaps(text), {.join = true});
+        CHECK(ks::rescue_json(with_gaps(text), {.knows_version = true}).value_or("") == kept);
+        const rescued guessed = ks::rescue_json(with_gaps(text), {.join = true, .knows_version = true});
         CHECK(guessed.value_or("") == joined);
         CHECK(is_noted(guessed, "/a", "after the gap, ") == (std::string(kept) != joined));
     }

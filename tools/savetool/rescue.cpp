@@ -120,12 +120,13 @@ ks::result<std::string> rescued(const std::string& bytes, const request& asked) 
         if (is_whole(open_bytes(asked.file, *start, asked.key))) return start;
     }
     const auto json = salvage_with_advice(file, asked);
-    if (!json) return json.error();
-    if (file.version_is_lost && !asked.data_version) {
+    const bool lost_first_key = !json && json.error().code == ks::errc::missing_field && file.kind == container::json;
+    if (!asked.data_version && (lost_first_key || (json && file.version_is_lost))) {
         return ks::error{ks::errc::missing_field,
                          "the version of its data is lost, and a wrong one would run the wrong migrations; give "
                          "--data-version, which is 1 for a game that has never declared one"};
     }
+    if (!json) return json.error();
     const bool is_plain = container_for(file, asked) == container::json;
     file.header.version = asked.data_version.value_or(file.header.version);
     auto good = is_plain ? as_plain_file(*json, file, asked) : encode_store(file.header, *json, asked.key);

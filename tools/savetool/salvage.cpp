@@ -102,10 +102,14 @@ ks::warning assumption(const wreck& file, const ranges& lost) {
     return {ks::errc::edited, std::move(text)};
 }
 
-ks::result<std::string> keep_of(std::string_view body, const ranges& lost, bool cut_short, ks::save_header& header,
+ks::result<std::string> keep_of(std::string_view body, const ranges& lost, bool cut_short, wreck& file,
                                 const request& asked) {
-    const ks::rescue_options options{.cut_short = cut_short, .join = asked.join, .limits = {.max_warnings = 1000}};
-    header.format = ks::is_binary(body) ? ks::save_header::binary_format : ks::save_header::current_format;
+    // A header gives the version. If that is lost, the command asks for one.
+    const ks::rescue_options options{.cut_short = cut_short,
+                                     .join = asked.join,
+                                     .limits = {.max_warnings = 1000},
+                                     .knows_version = file.kind != container::json || asked.data_version};
+    file.header.format = ks::is_binary(body) ? ks::save_header::binary_format : ks::save_header::current_format;
     return ks::is_binary(body) ? ks::rescue_binary(body, lost, options) : ks::rescue_json(body, options);
 }
 
@@ -145,15 +149,14 @@ ks::result<inflated> inflate(std::string_view /*frame*/) {
 #endif
 
 /// Zeros may decompress without an error, to wrong bytes. So the frame is cut where the first of them are.
-ks::result<std::string> keep_of_frame(std::string_view frame, const ranges& lost, ks::save_header& header,
-                                      const request& asked) {
+ks::result<std::string> keep_of_frame(std::string_view frame, const ranges& lost, wreck& file, const request& asked) {
     const auto body = inflate(lost.empty() ? frame : frame.substr(0, lost.front().begin));
     if (!body) return body.error();
     if (body->bytes.empty()) {
         return ks::error{ks::errc::damaged,
                          "it is compressed in blocks of up to 128 KiB, and the damage is in the first of them"};
     }
-    auto json = keep_of(body->bytes, {}, !body->is_whole, header, asked);
+    auto json = keep_of(body->bytes, {}, !body->is_whole, file, asked);
     if (body->is_wrong) json.warn({ks::errc::damaged, "the compressed data is not valid"});
     return json;
 }
@@ -184,8 +187,7 @@ ks::result<std::string> salvage(wreck& file, const request& asked) {
                              in_quotes(codecs[is_compressed ? 1 : 0])};
     }
     const auto keep = [&](std::string_view body, const ranges& lost, bool cut_short) {
-        return is_compressed ? keep_of_frame(body, lost, file.header, asked)
-                             : keep_of(body, lost, cut_short, file.header, asked);
+        return is_compressed ? keep_of_frame(body, lost, file, asked) : keep_of(body, lost, cut_short, file, asked);
     };
     if (is_encrypted) {
         const auto body = decrypted(file, asked);

@@ -62,16 +62,6 @@ void read_members(wreck& file) {
     file.version_is_lost = std::ranges::count(file.keys, "version") == 0;
 }
 
-/// The store puts `$version` first.
-bool has_lost_first_key(std::string_view intact) {
-    constexpr std::string_view key = R"("$version")";
-    ks::json_cursor cursor(intact);
-    if (cursor.skip_comments().next() != "{") return false;
-    if (key.starts_with(cursor.skip_comments().rest())) return true;
-    if (cursor.next() != key || cursor.next() != ":") return false;
-    return !integer_of<int>(cursor.next()) || (cursor.peek() != ',' && cursor.peek() != '}');
-}
-
 wreck split_after_header(std::string_view text) {
     const std::string_view line = ks::json_cursor(text).next_value();
     std::string_view body(line.data() + line.size(), text.data() + text.size());
@@ -98,8 +88,7 @@ wreck split_by_signs(std::string_view text) {
         if (is_header ? !is_blank(body) : has_signs && may_be_a_body(body))
             return {.kind = container::save, .line = line, .body = body};
     }
-    if (!starts_as_header && !has_no_start)
-        return {.kind = container::json, .body = text, .version_is_lost = has_lost_first_key(intact)};
+    if (!starts_as_header && !has_no_start) return {.kind = container::json, .body = text};
 
     // The gap goes on into the body, or up to it.
     wreck file{.line = intact, .body = text.substr(intact.size())};

@@ -27,7 +27,7 @@ struct wreck {
     /// The keys of `header` that were found, and the size that it gives for the body.
     std::vector<std::string> keys{};
     std::optional<std::size_t> size{};
-    /// The file had a version or may have had one, and it is not in `header` or at the start of plain JSON.
+    /// The file had a version or may have had one, and its header does not give it.
     bool version_is_lost = false;
 
     [[nodiscard]] bool is_cut_short() const { return size && body.size() < *size; }

@@ -15,6 +15,9 @@ struct rescue_options {
     /// Also keeps what follows a gap where its place is a guess, or its index changes.
     bool join = false;
     keepsake::limits limits{};
+    /// The caller has the root's version, as from a save's header, and the load will get it. Otherwise damage that may
+    /// have taken that version and left data fails with `errc::missing_field`, as the data would be migrated again.
+    bool knows_version = false;
 };
 
 /// Compact JSON of each value that is whole and whose place is certain, in text that is cut short, stops being JSON, or

@@ -12,7 +12,11 @@ KEEPSAKE_ONCE result<std::string> rescue_binary(std::string_view bytes, std::spa
         if (const result<void> opened = in.open(); !opened) return opened.error();
         if (!lost.empty() && lost.front().begin < in.offset(in.data))
             return detail::bin::fault_at(lost.front().begin, errc::damaged, "a part of the schema is lost");
-        return detail::bin::rescuer(in, lost, options).run();
+        // The first run only gathers the clues, as those after the damage count too.
+        detail::bin::version_clues clues(in);
+        static_cast<void>(detail::bin::rescuer(in, lost, options, clues).run());
+        clues.is_complete = true;
+        return detail::bin::rescuer(in, lost, options, clues).run();
     });
 }
 

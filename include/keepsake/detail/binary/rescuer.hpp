@@ -12,6 +12,7 @@
 
 #include <keepsake/binary/byte_range.hpp>
 #include <keepsake/detail/binary/resync.hpp>
+#include <keepsake/detail/binary/version_clues.hpp>
 #include <keepsake/detail/binary/walker.hpp>
 #include <keepsake/detail/json/rescue/mender.hpp>
 #include <keepsake/detail/json/rescue/references.hpp>
@@ -20,16 +21,17 @@
 namespace keepsake::detail::bin {
 
 /// Turns data into JSON, without each value that has a lost byte. It goes on past such a value if it knows its size.
-/// Once a count, a length or a tag is lost it is *adrift*: it cannot tell where the next value starts, until
+/// Once a count, a length or a tag is lost it is out of sync: it cannot tell where the next value starts, until
 /// `resync` finds a later item of a list or a map that it is in.
 ///
-/// A step returns whether it kept anything. It runs once.
+/// Each function that reads a value returns whether it kept anything. It runs once.
 class rescuer {
 public:
-    rescuer(const body& in, std::span<const byte_range> lost, const rescue_options& options)
+    rescuer(const body& in, std::span<const byte_range> lost, const rescue_options& options, version_clues& clues)
         : in_(in),
           lost_(lost),
           options_(options),
+          clues_(clues),
           spelling_{.limits = options.limits},
           w_(scalar_text_, spelling_),
           checker_(in, options.limits.max_depth, true),
@@ -41,10 +43,11 @@ public:
         w_.start();
         const std::size_t size = in_.bytes.size();
         const bool kept = value(*in_.root, 0, options_.cut_short ? unknown : size);
-        if (!adrift_ && at_ != size && !is_lost(at_, at_ + 1)) contradict("more bytes follow the data");
+        if (!out_of_sync_ && at_ != size && !is_lost(at_, at_ + 1)) reject("more bytes follow the data");
         if (fault_ && fault_->code != errc::damaged) return *fault_;
         if (!kept) return fault_.value_or(nothing_to_keep());
-        result<std::string> json = log_.attach_to(without_broken_references(out_, log_));
+        result<std::string> json =
+            log_.attach_to(without_broken_references(std::move(out_), log_, in_.root->kind == form::json));
         if (fault_) json.warn(*fault_);
         return json;
     }
@@ -58,22 +61,22 @@ private:
         return begin != end && (end > in_.bytes.size() || (!lost_.empty() && lost_.front().begin < end));
     }
 
-    struct mark {
+    struct checkpoint {
         std::size_t text, notes;
     };
-    [[nodiscard]] mark now() const { return {out_.size(), log_.count()}; }
+    [[nodiscard]] checkpoint now() const { return {out_.size(), log_.count()}; }
 
     /// What is taken back still counts against the limit, which so bounds the time too.
-    void undo(mark to) {
+    void undo(checkpoint to) {
         undone_ += out_.size() - to.text;
         out_.resize(to.text);
         log_.rewind(to.notes);
     }
 
     [[nodiscard]] const char* here() const { return in_.bytes.data() + at_; }
-    bool drift() { return adrift_ = true, false; }
-    bool stop(diagnostic why) { return fault_ = std::move(why), drift(); }
-    bool contradict(std::string_view what) { return stop(fault_at(at_, errc::damaged, what)); }
+    bool lose_sync() { return out_of_sync_ = true, false; }
+    bool stop(diagnostic why) { return fault_ = std::move(why), lose_sync(); }
+    bool reject(std::string_view what) { return stop(fault_at(at_, errc::damaged, what)); }
 
     /// Steps over `size` bytes, or to the end if there are fewer. True if none of them is lost.
     bool take_bytes(std::uint64_t size) {
@@ -81,25 +84,25 @@ private:
             const std::size_t start = std::exchange(at_, at_ + static_cast<std::size_t>(size));
             return !is_lost(start, at_);
         }
-        if (!options_.cut_short) return contradict("a value goes past the end");
+        if (!options_.cut_short) return reject("a value goes past the end");
         at_ = in_.bytes.size();
-        return drift();
+        return lose_sync();
     }
 
     bool take(std::uint64_t& count, std::uint64_t most = ~std::uint64_t{}) {
         const char* const next = take_count(here(), in_.end, count);
         if (at_ == in_.bytes.size()) return take_bytes(1);
-        if (is_lost(at_, next != nullptr ? in_.offset(next) : at_ + longest_count)) return drift();
-        if (next == nullptr || count > most) return contradict("a count or a tag is not valid");
+        if (is_lost(at_, next != nullptr ? in_.offset(next) : at_ + longest_count)) return lose_sync();
+        if (next == nullptr || count > most) return reject("a count or a tag is not valid");
         at_ = in_.offset(next);
         return true;
     }
 
     /// `end` is where the value ends, if that is known without going through it.
     bool value(const node& type, std::size_t depth, std::size_t end = unknown) {
-        if (adrift_ && (type.kind != form::record || end == unknown || fault_)) return false;
+        if (out_of_sync_ && (type.kind != form::record || end == unknown || fault_)) return false;
         if (out_.size() + undone_ > options_.limits.max_size) return stop(size_error(options_.limits.max_size));
-        const mark before = now();
+        const checkpoint before = now();
         const std::size_t outer = open_.size();
         const bool kept = try_value(type, depth, end);
         open_.resize(outer);
@@ -123,7 +126,7 @@ private:
         switch (type.kind) {
             case form::record: return out_ += '{', fields(type, depth, end);
             case form::variant:
-                if (count == 0) return contradict("a variant has no alternatives");
+                if (count == 0) return reject("a variant has no alternatives");
                 return take(count, count - 1) && alternative(type, static_cast<std::size_t>(count), depth);
             case form::map: return take(count) && entries(type, count, depth);
             case form::list: return take(count) && elements(type, count, depth);
@@ -156,8 +159,12 @@ private:
             const std::size_t begin = (std::max)(gap.begin, start);
             if (gap.end > begin) std::fill_n(text.data() + (begin - start), (std::min)(gap.end, at_) - begin, '\0');
         }
-        const auto json = json_mender(log_, options_.limits.max_depth - depth, options_.join).run(text, adrift_);
+        const rescued_text root = options_.knows_version ? rescued_text::root_of_known_version : rescued_text::root;
+        const auto json =
+            json_mender(log_, options_.limits.max_depth - depth, options_.join, depth == 0 ? root : rescued_text::part)
+                .run(text, out_of_sync_);
         if (json) out_ += *json;
+        if (!json && json.error().code == errc::missing_field) stop(json.error());
         return static_cast<bool>(json);
     }
 
@@ -168,7 +175,7 @@ private:
     }
 
     bool member(std::string_view name, const node& type, std::size_t depth, std::size_t end = unknown) {
-        const mark before = now();
+        const checkpoint before = now();
         out_.append("\"").append(name).append("\":");
         if (value_at({name}, type, depth, end)) return out_ += ',', true;
         undo(before);
@@ -185,25 +192,40 @@ private:
             const std::size_t size = in_.part(type, first_fixed - 1).size;
             end = size <= end ? end - size : unknown;
         }
-        bool kept = type.count() == 0 && !adrift_ && take_bytes(1);
-        bool marked = true;
+        bool kept = type.count() == 0 && !out_of_sync_ && take_bytes(1);
+        // Where the first lost field stood that may be a version, and whether one is likely to be.
+        std::optional<checkpoint> doubt;
+        bool lost_version = false;
         open_.push_back({&type, type.count()});
         for (std::size_t i = 0; i != type.count(); ++i) {
             open_.back().next = i + 1;
-            if (i == first_fixed && adrift_ && !fault_ && end != unknown && end > at_) at_ = end, adrift_ = false;
+            if (i == first_fixed && out_of_sync_ && !fault_ && end != unknown && end > at_)
+                at_ = end, out_of_sync_ = false;
             const std::string_view name = type.names[i].text;
-            const bool has_field = member(name, in_.part(type, i), depth + 1, i + 1 == first_fixed ? end : unknown);
-            kept = kept || has_field;
-            // Without its version, the rest would go through migrations a second time.
-            marked = marked && (has_field || name != "$version");
+            const std::size_t value_start = out_.size() + name.size() + 3;
+            if (member(name, in_.part(type, i), depth + 1, i + 1 == first_fixed ? end : unknown)) {
+                clues_.note(type, i, {out_.data() + value_start, &out_.back()});
+                kept = true;
+            } else if (clues_.may_be_version(type, i) &&
+                       (depth != 0 || !options_.knows_version || name.starts_with('$'))) {
+                lost_version = lost_version || clues_.is_likely_version(type, i);
+                if (!doubt) doubt = now();
+            }
         }
         if (type.detail != 0) kept = kept_keys(depth) || kept;
-        close('}');
-        return kept && marked;
+        // Without its version, what follows it would be migrated a second time. A little is given up on a mere doubt.
+        const std::size_t at_risk = doubt ? out_.size() - doubt->text : 0;
+        if (lost_version && depth != 0) return false;
+        if (lost_version && at_risk != 0 && !fault_) return stop(version_may_be_lost());
+        if (at_risk != 0 && (lost_version || (depth != 0 && at_risk <= 256))) {
+            undo(*doubt);
+            log_.add(errc::dropped_value, "the members after a lost one are left out, as that may be their version");
+        }
+        return close('}'), kept;
     }
 
     bool kept_keys(std::size_t depth) {
-        if (!adrift_ && !is_lost(at_, at_ + 1) && *here() == 0) return ++at_, false;
+        if (!out_of_sync_ && !is_lost(at_, at_ + 1) && *here() == 0) return ++at_, false;
         const std::size_t written = out_.size();
         if (!value({form::json}, depth)) {
             log_.add(errc::dropped_value, "any unknown keys that it kept are lost");
@@ -211,7 +233,7 @@ private:
         }
         if (!std::string_view(out_).substr(written).starts_with("{\"")) {
             out_.resize(written);
-            return contradict("kept keys are no object");
+            return reject("kept keys are no object");
         }
         out_.erase(written, 1).back() = ',';
         return true;
@@ -224,9 +246,10 @@ private:
         out_ += '{';
         if (type.label.empty()) return member(tag, content, depth + 1) && (close('}'), true);
         out_ += concat({"\"", type.label, "\":\"", tag, "\""});
-        const mark before = now();
+        const checkpoint before = now();
         out_ += ',';
         if (fields(content, depth, unknown) || log_.count() == before.notes) return true;
+        if (clues_.placeholder(content) != "{}") return false;
         undo(before);
         log_.add(errc::dropped_value, "all but its tag is lost");
         return close('}'), true;
@@ -249,39 +272,39 @@ private:
     void advance(item_cursor& item, std::uint64_t count) {
         ++item.index;
         item.longest = (std::max)(item.longest, at_ - item.start);
-        if (adrift_ && !fault_ && !options_.cut_short && open_.back().type->kind != form::tuple) {
+        if (out_of_sync_ && !fault_ && !options_.cut_short && open_.back().type->kind != form::tuple) {
             if (const auto found = resync_.find(open_, lost_, item.index, count, item.longest)) {
                 item.index = found->index;
                 at_ = found->offset;
-                adrift_ = false;
+                out_of_sync_ = false;
             }
         }
         item.start = at_;
     }
 
-    /// An empty object holds the place of a lost record. Nothing can hold that of another element, so a list ends
-    /// there.
+    /// Only a record can have a placeholder, so a list ends at any other element that is lost.
     bool elements(const node& type, std::uint64_t count, std::size_t depth) {
-        const bool has_stand_in = type.kind != form::tuple && in_.part(type, 0).kind == form::record;
+        const bool of_records = type.kind != form::tuple && in_.part(type, 0).kind == form::record;
+        const std::string placeholder = of_records ? clues_.placeholder(in_.part(type, 0)) : "";
         std::uint64_t next = 0;
-        const auto stand_in_up_to = [&](std::uint64_t index) {
-            note_items("index", next, index, "lost, and {} holds the place");
+        const auto placeholders_up_to = [&](std::uint64_t index) {
+            note_items("index", next, index, concat({"lost, and ", placeholder, " holds the place"}));
             std::string text;
-            for (; next != index; ++next) text += "{},";
+            for (; next != index; ++next) text.append(placeholder) += ',';
             return text;
         };
         out_ += '[';
         bool has_gap = false;
         std::uint64_t unplaced = 0;
         open_.push_back({&type, count});
-        for (item_cursor item{0, at_, 0}; item.index != count && !adrift_; advance(item, count)) {
+        for (item_cursor item{0, at_, 0}; item.index != count && !out_of_sync_; advance(item, count)) {
             const std::uint64_t i = item.index;
             open_.back().next = i + 1;
-            const mark before = now();
+            const checkpoint before = now();
             const node& element = in_.part(type, type.kind == form::tuple ? static_cast<std::size_t>(i) : 0);
             if (!value_at({.index = i}, element, depth + 1)) continue;
-            if (next != i && has_stand_in) {
-                out_.insert(before.text, stand_in_up_to(i));
+            if (next != i && !placeholder.empty()) {
+                out_.insert(before.text, placeholders_up_to(i));
             } else if (next != i && options_.join) {
                 note_items("index", next, i, "lost, so the elements after it have moved up", errc::lossy_value);
                 has_gap = true;
@@ -296,7 +319,8 @@ private:
         if (next == 0 && count != 0) return false;
         if (type.kind != form::list) {
             // The bound keeps a small file from asking for a long text.
-            if (has_stand_in && count - next <= in_.bytes.size() + 4096) out_ += stand_in_up_to(count);
+            if (!placeholder.empty() && count - next <= 2 * (in_.bytes.size() + 4096) / placeholder.size())
+                out_ += placeholders_up_to(count);
             if (next != count || has_gap) return false;
         }
         note_items("index", next, count, "lost");
@@ -307,7 +331,7 @@ private:
 
     /// The text of a map's key, if all of it is there.
     std::optional<std::string> key(const node& type, std::size_t depth) {
-        const mark before = now();
+        const checkpoint before = now();
         const bool whole = value(type, depth) && log_.count() == before.notes;
         std::string text = out_.substr(before.text);
         undo(before);
@@ -327,10 +351,10 @@ private:
         std::string keys;
         std::uint64_t next = 0;
         open_.push_back({&type, 2 * count});
-        for (item_cursor item{0, at_, 0}; item.index != count && !adrift_; advance(item, count)) {
+        for (item_cursor item{0, at_, 0}; item.index != count && !out_of_sync_; advance(item, count)) {
             const std::uint64_t i = item.index;
             open_.back().next = 2 * i + 1;
-            const mark before = now();
+            const checkpoint before = now();
             const std::size_t steps = log_.path.size();
             const std::optional<std::string> whole_key = key(in_.part(type, 0), inner);
             std::string name = whole_key.value_or("");
@@ -366,6 +390,7 @@ private:
     const body& in_;
     std::span<const byte_range> lost_;
     const rescue_options& options_;
+    version_clues& clues_;
     write_options spelling_;
     std::string scalar_text_;
     writer w_;
@@ -377,7 +402,7 @@ private:
     std::string out_;
     std::size_t undone_ = 0;
     std::size_t at_;
-    bool adrift_ = false;
+    bool out_of_sync_ = false;
     /// A limit that was passed, or bytes that are not lost and yet cannot be right.
     std::optional<diagnostic> fault_;
 };

@@ -26,7 +26,7 @@ struct open_parts {
 };
 
 /// An item of a list or a map, and where it starts.
-struct foothold {
+struct item_start {
     std::uint64_t index;
     std::size_t offset;
 };
@@ -41,8 +41,8 @@ public:
 
     /// `open` goes from the root to the list or map. `lost` starts with the gap, which is in the item before `next` or
     /// right after it. No item so far is longer than `longest`.
-    std::optional<foothold> find(std::span<const open_parts> open, std::span<const byte_range> lost, std::uint64_t next,
-                                 std::uint64_t count, std::size_t longest) {
+    std::optional<item_start> find(std::span<const open_parts> open, std::span<const byte_range> lost,
+                                   std::uint64_t next, std::uint64_t count, std::size_t longest) {
         const node& type = *open.back().type;
         if (lost.empty() || steps_left_ == 0) return {};
         if (count - next <= (lost[0].end - lost[0].begin) / least_item(type) + 1) return {};
@@ -71,7 +71,7 @@ public:
         }
         if (!end) return {};
         const auto [left, offset] = first_agreed(items, window_end, *end);
-        return left <= count - next ? std::optional(foothold{count - left, offset}) : std::nullopt;
+        return left <= count - next ? std::optional(item_start{count - left, offset}) : std::nullopt;
     }
 
 private:
@@ -114,7 +114,7 @@ private:
 
     // Unlike the walker, these count their steps, as most readings are wrong and some go a long way.
 
-    bool leap(std::uint64_t count, std::size_t size = 1) {
+    bool skip_bytes(std::uint64_t count, std::size_t size = 1) {
         if (count > (in_.bytes.size() - at_) / size) return false;
         at_ += static_cast<std::size_t>(count) * size;
         return true;
@@ -131,22 +131,22 @@ private:
     bool skip_parts(open_parts value, std::size_t depth) {
         const node& type = *value.type;
         if ((type.kind == form::list || type.kind == form::array) && in_.part(type, 0).size != 0)
-            return leap(value.count - value.next, in_.part(type, 0).size);
+            return skip_bytes(value.count - value.next, in_.part(type, 0).size);
         if (value.count - value.next > in_.bytes.size() - at_) return false;
         for (std::uint64_t i = value.next; i != value.count; ++i) {
             if (!skip(in_.part(type, static_cast<std::size_t>(i % type.count())), depth)) return false;
         }
         std::uint64_t kept_keys = 0;
-        return type.kind != form::record || type.detail == 0 || (take(kept_keys) && leap(kept_keys));
+        return type.kind != form::record || type.detail == 0 || (take(kept_keys) && skip_bytes(kept_keys));
     }
 
     bool skip(const node& type, std::size_t depth) {
         if (steps_left_ == 0 || depth > max_depth_) return false;
         --steps_left_;
-        if (type.size != 0) return leap(type.size);
+        if (type.size != 0) return skip_bytes(type.size);
         if (type.kind == form::array || type.kind == form::record || type.kind == form::tuple) {
             const std::uint64_t count = type.kind == form::array ? type.detail : type.count();
-            return (count != 0 || leap(1)) && skip_parts({&type, count}, depth + 1);
+            return (count != 0 || skip_bytes(1)) && skip_parts({&type, count}, depth + 1);
         }
         std::uint64_t count = 0;
         if (!take(count)) return false;
@@ -160,7 +160,7 @@ private:
         }
         const std::size_t start = at_;
         // A longer text would make a step cost more.
-        return leap(count) &&
+        return skip_bytes(count) &&
                (type.kind == form::bytes || count > 256 || decodes_as_utf8(in_.bytes.substr(start, at_ - start)));
     }
 

@@ -26,10 +26,19 @@ struct open_value {
     /// The keys of its last whole member and of the one under way, as they are spelled.
     std::string_view last_key{};
     std::string_view key{};
+    /// The first character of the value under way, or NUL.
+    char value_start{};
 
     [[nodiscard]] bool is_object() const { return text.starts_with('{'); }
     [[nodiscard]] char closer() const { return is_object() ? '}' : ']'; }
 };
+
+inline std::string_view value_under(std::string_view object, std::string_view spelled_key) {
+    for (json_items member(object); member.next();) {
+        if (!member.key.empty() && member.whole.starts_with(spelled_key)) return member.value;
+    }
+    return {};
+}
 
 class json_head {
 public:
@@ -40,8 +49,9 @@ public:
         too_deep = fault && fault->what.code == errc::too_deep;
         is_misspelt_ = fault && fault->what.code != errc::unexpected_end;
         ends_at_gap_ = before_gap.size() != text.size();
+        const char* const gap = good_.data() + good_.size();
         if (fault) good_ = good_.substr(0, fault->offset);
-        walk();
+        walk(gap);
     }
     json_head(const json_head&) = delete;
     json_head& operator=(const json_head&) = delete;
@@ -56,7 +66,7 @@ public:
     [[nodiscard]] bool has_comments() const { return !blanked_.empty(); }
 
 private:
-    void walk() {
+    void walk(const char* gap) {
         for (json_cursor cursor(good_); !cursor.at_end();) {
             std::string_view piece = cursor.next();
             const char* const end = piece.data() + piece.size();
@@ -80,6 +90,7 @@ private:
             open_value& parent = open.back();
             if (parent.is_object() && parent.key.empty()) {
                 parent.key = piece;
+                if (json_cursor ahead({end, gap}); ahead.next() == ":") parent.value_start = ahead.peek();
             } else {
                 parent = {{parent.text.data(), end}, parent.count + 1, parent.key};
             }

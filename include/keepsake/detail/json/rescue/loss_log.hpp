@@ -66,4 +66,9 @@ private:
 
 inline error nothing_to_keep() { return {.code = errc::damaged, .detail = "no value is whole and in a certain place"}; }
 
+inline error version_may_be_lost() {
+    return {.code = errc::missing_field,
+            .detail = "its version may be lost, and a wrong one would run the wrong migrations"};
+}
+
 }  // namespace keepsake::detail

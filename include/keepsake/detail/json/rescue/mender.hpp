@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <set>
 #include <span>
 #include <string>
@@ -10,15 +11,20 @@
 
 #include <keepsake/detail/json/rescue/head.hpp>
 #include <keepsake/detail/json/rescue/loss_log.hpp>
+#include <keepsake/detail/json/rescue/preamble.hpp>
 #include <keepsake/detail/json/rescue/tail.hpp>
 #include <keepsake/detail/json/writer/indent.hpp>
 
 namespace keepsake::detail {
 
+/// What a text is: all of a save, whose version the caller may know, or one value of a binary save.
+enum class rescued_text : std::uint8_t { root, root_of_known_version, part };
+
 /// Makes one document of what stands before the damage and what stands after it. It runs once.
 class json_mender {
 public:
-    json_mender(loss_log& log, std::size_t max_depth, bool join) : log_(log), max_depth_(max_depth), join_(join) {}
+    json_mender(loss_log& log, std::size_t max_depth, bool join, rescued_text kind)
+        : log_(log), max_depth_(max_depth), join_(join), kind_(kind) {}
 
     result<std::string> run(std::string_view text, bool cut_short) {
         const json_head head(text, max_depth_);
@@ -39,6 +45,8 @@ public:
         if (open_.empty() && !tail.levels.empty()) open_.push_back({tail.levels[0].closer == '}' ? "{" : "["});
         after_.resize(open_.size());
         place(tail.levels);
+        if (kind_ == rescued_text::root && !open_.empty() && !after_[0].empty() && ends_in_preamble(0))
+            return version_may_be_lost();
         choose_depth();
         if (depth_ == 0) return nothing_to_keep();
         note_losses();
@@ -64,6 +72,7 @@ private:
             if (!join_ && !is_certain(i)) return;
             if (!at.is_object() && !are_alike(at.text, levels[i].closed())) return;
             if (i != 0 && (is_parallel(i - 1) || (at.is_object() && share_a_key(at, levels[i].closed())))) return;
+            if ((i == 0 ? kind_ == rescued_text::part : !is_scene_ || i != 1) && ends_in_preamble(i)) return;
             after_[i] = levels[i].items;
             if (!at.is_object()) return;
         }
@@ -76,7 +85,8 @@ private:
         json_items entry(object);
         if (!entry.next() || !entry.value.starts_with('{')) return false;
         json_items component(entry.value);
-        return component.next() && component.value.starts_with('{') && !member_of(component.value, R"("data")").empty();
+        return component.next() && component.value.starts_with('{') &&
+               !value_under(component.value, R"("data")").empty();
     }
 
     /// Whether two lists may be parts of one: the first element of each is of the same kind, or is null.
@@ -104,7 +114,7 @@ private:
         for (std::size_t i = open_.size(); i-- != 0;) {
             if (length(i) == 0 && after_[i].empty()) {
                 depth_ = i;
-            } else if (i != 0 && cannot_load(i)) {
+            } else if (cannot_load(i)) {
                 depth_ = i;
                 gave_up_a_part_ = true;
             }
@@ -126,23 +136,42 @@ private:
                (at.count == 0 || (at.text.ends_with(']') && (at.key.empty() || at.key == R"("values")")));
     }
 
-    /// No load takes a part of a list whose length is fixed, a map's key without its value, or a scene's component
-    /// without its data.
+    /// Whether it is a row of Unity's table, or a scene's component. Each holds its object under `data`.
+    [[nodiscard]] bool is_row(std::size_t i) const {
+        return (i >= 2 && open_[i - 2].key == R"("RefIds")") || (i == 3 && open_[0].key == R"("saveables")");
+    }
+
+    [[nodiscard]] bool ends_in_preamble(std::size_t i) const {
+        // The only key of the object around it may be its tag.
+        const bool is_wrapped =
+            i > (kind_ == rescued_text::part ? 0 : 1) && open_[i - 1].is_object() && open_[i - 1].count == 0;
+        return open_[i].is_object() && may_end_in_preamble(open_[i], is_wrapped || (i != 0 && is_row(i - 1)),
+                                                           i == 0 && kind_ != rescued_text::part);
+    }
+
+    /// No load takes a part of a list whose length is fixed, a map's key without its value, a row without its data, or
+    /// a part of a preamble.
     [[nodiscard]] bool cannot_load(std::size_t i) const {
         const open_value& at = open_[i];
-        if (!at.is_object()) return after_[i].empty() && length(i) < usual_length(i);
-        if (i == 3 && open_[0].key == R"("saveables")" && after_[i].empty())
-            return (length(i) == at.count ? at.last_key : at.key) != R"("data")";
+        if (!after_[i].empty()) return false;
+        if (i == 0) return ends_in_preamble(0) && (kind_ == rescued_text::part || at.last_key.starts_with("\"$"));
+        if (!at.is_object()) return length(i) < usual_length(i);
+        const std::string_view last_key = length(i) == at.count ? at.last_key : at.key;
+        if (is_row(i)) return last_key != R"("data")";
+        if (open_[i - 1].key == R"("references")" && last_key == R"("version")" && at.count == 1) return true;
+        if (ends_in_preamble(i) && !has_plain_siblings(open_[i - 1], at)) return true;
         return length(i) == 1 && (is_parallel(i) || is_entry(i));
     }
 
     /// Whether it may be one of a map's list of entries, whose two names the game may choose.
     [[nodiscard]] bool is_entry(std::size_t i) const {
+        constexpr std::size_t longest_key = 256;
         if (open_[i - 1].is_object()) return false;
         if (starts_with_key(i, R"("key")") || starts_with_key(i, R"("entity")")) return true;
         json_items earlier(open_[i - 1].text);
-        if (open_[i].count == 0 || open_[i - 1].count == 0) return false;
-        return earlier.next() && earlier.value.starts_with('{') && items_in(earlier.value) == 2;
+        const std::string_view kept(open_[i].text.data(), &open_[depth_ - 1].text.back());
+        return kept.size() < longest_key &&
+               (!earlier.next() || (earlier.value.starts_with('{') && items_in(earlier.value) == 2));
     }
 
     static std::size_t items_in(std::string_view value) {
@@ -160,19 +189,12 @@ private:
         std::size_t usual = 0;
         for (json_items earlier(open_[around].text); earlier.next();) {
             std::string_view twin = earlier.value;
-            for (std::size_t step = around + 1; step != i; ++step) twin = member_of(twin, open_[step].key);
+            for (std::size_t step = around + 1; step != i; ++step) twin = value_under(twin, open_[step].key);
             const std::size_t count = items_in(twin);
             if (count == 0 || (usual != 0 && count != usual)) return 0;
             usual = count;
         }
         return usual;
-    }
-
-    static std::string_view member_of(std::string_view object, std::string_view spelled_key) {
-        for (json_items member(object); member.next();) {
-            if (!member.key.empty() && member.whole.starts_with(spelled_key)) return member.value;
-        }
-        return {};
     }
 
     /// The keys whose values are lost, if the gap is in the values of a map of two lists.
@@ -259,6 +281,7 @@ private:
     loss_log& log_;
     std::size_t max_depth_;
     bool join_;
+    rescued_text kind_;
     std::vector<open_value> open_;
     /// For each of `open_`, its items after the gap.
     std::vector<std::string_view> after_;

@@ -1,45 +1,95 @@
 #pragma once
 
+// One pointer to a lost object would fail the whole load. It becomes null, as to leave it out would move the elements
+// after it.
+
 #include <cstddef>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <keepsake/detail/json/rescue/loss_log.hpp>
 
 namespace keepsake::detail {
 
-/// Compact JSON with null for each `{"$ref":"7"}` whose object is lost. One such pointer would fail the whole load, and
-/// to leave it out would move the elements after it.
-inline std::string without_broken_references(std::string_view json, loss_log& log) {
-    constexpr std::string_view opening = R"({"$ref":")";
-    if (log.count() == 0 || json.find(opening) == std::string_view::npos) return std::string(json);
-    std::set<std::string_view> ids;
-    for (json_cursor cursor(json); !cursor.at_end();) {
-        if (cursor.next() == R"("$id")" && cursor.next() == ":") ids.insert(cursor.next());
+/// The objects that pointers can name in compact JSON.
+class known_ids {
+public:
+    /// `may_have_rows` is false if the text cannot be in the unity dialect.
+    known_ids(std::string_view json, bool may_have_rows) : may_have_rows_(may_have_rows) {
+        for (json_cursor cursor(json); !cursor.at_end();) {
+            const std::string_view key = cursor.next();
+            has_rows_ = has_rows_ || key == R"("RefIds")";
+            if (key == R"("$id")") ids_.insert(number_between(cursor.rest(), ":\"", "\""));
+            if (key == R"("rid")") ids_.insert(number_between(cursor.rest(), ":", R"(,"type":{)"));
+        }
     }
-    const auto is_broken = [&](std::string_view rest) {
-        if (!rest.starts_with(opening)) return false;
-        const std::size_t end = rest.find_first_not_of("0123456789", opening.size());
-        return rest.substr(end).starts_with("\"}") &&
-               !ids.contains(rest.substr(opening.size() - 1, end - opening.size() + 2));
-    };
+
+    /// Whether `text` starts with a `{"$ref":"7"}` or a `{"rid":1007}` that leads nowhere. Unity counts from 1000, and
+    /// its null, -2, is read only where there is a table of rows.
+    [[nodiscard]] bool is_broken(std::string_view text) const {
+        if (const std::string_view id = number_between(text, R"({"$ref":")", "\"}"); !id.empty())
+            return !ids_.contains(id);
+        const std::string_view row = may_have_rows_ ? number_between(text, R"({"rid":)", "}") : "";
+        return row.starts_with('-') ? !has_rows_ : row.size() >= 4 && !ids_.contains(row);
+    }
+
+private:
+    static std::string_view number_between(std::string_view text, std::string_view before, std::string_view after) {
+        if (!text.starts_with(before)) return {};
+        text.remove_prefix(before.size());
+        const std::string_view number = text.substr(0, text.find_first_not_of("-0123456789"));
+        return text.substr(number.size()).starts_with(after) ? number : "";
+    }
+
+    std::set<std::string_view> ids_;
+    bool may_have_rows_;
+    bool has_rows_ = false;
+};
+
+/// Null for each pointer to a lost object. With `drop_entries`, a map's entry whose key is such a pointer is left out,
+/// since two of them would have one key.
+inline std::string mend_references(std::string_view json, loss_log& log, bool may_have_rows, bool drop_entries) {
+    constexpr std::string_view entry_start = R"({"key":)";
+    known_ids ids(json, may_have_rows);
     std::string mended;
     for (json_cursor cursor(json); !cursor.at_end();) {
-        if (is_broken(cursor.rest())) {
+        const std::string_view rest = cursor.rest();
+        // Each component of a scene has ids of its own.
+        if (log.path.size() == 4 && log.path[0].key == R"("saveables")" && mended.ends_with(R"("data":)"))
+            ids = known_ids(json_cursor(rest).next_value(), may_have_rows);
+        if (drop_entries && !log.path.empty() && log.path.back().key.empty() && rest.starts_with(entry_start) &&
+            ids.is_broken(rest.substr(entry_start.size()))) {
+            log.add(errc::dropped_value, "left out, as what its key pointed to is lost");
             cursor.next_value();
+            if (cursor.peek() == ',') cursor.next();
+            if (cursor.peek() == ']' && mended.ends_with(',')) mended.pop_back();
+            ++log.path.back().index;
+        } else if (ids.is_broken(rest)) {
+            if (cursor.next_value() != R"({"rid":-2})")
+                log.add(errc::broken_reference, "what it pointed to is lost, so it is null");
             mended += "null";
-            log.add(errc::broken_reference, "what it pointed to is lost, so it is null");
-            continue;
+        } else {
+            const std::string_view piece = cursor.next();
+            mended += piece;
+            if (piece == "[" || piece == "{") log.path.emplace_back();
+            if (piece == "]" || piece == "}") log.path.pop_back();
+            if (piece == ",") ++log.path.back().index;
+            if (cursor.peek() == ':') log.path.back().key = piece;
         }
-        const std::string_view piece = cursor.next();
-        mended += piece;
-        if (piece == "[" || piece == "{") log.path.emplace_back();
-        if (piece == "]" || piece == "}") log.path.pop_back();
-        if (piece == ",") ++log.path.back().index;
-        if (cursor.peek() == ':') log.path.back().key = piece;
     }
     return mended;
+}
+
+inline std::string without_broken_references(std::string json, loss_log& log, bool may_have_rows) {
+    // An entry that is left out may hold objects that others point to. The last round leaves none out, so it ends
+    // there.
+    for (int rounds_left = 8; log.count() != 0 && rounds_left-- != 0;) {
+        std::string mended = mend_references(json, log, may_have_rows, rounds_left != 0);
+        if (std::exchange(json, mended) == mended) break;
+    }
+    return json;
 }
 
 }  // namespace keepsake::detail
