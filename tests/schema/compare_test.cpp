@@ -201,7 +201,7 @@ TEST_CASE("pointers may only own more, and keep their type") {
     CHECK(says(with([](auto& t) { t.type("capital").has_identity = false; }), "/capital: the objects had ids"));
     CHECK(says(with([](auto& t) { t.type("home").targets = t.type("boss").targets; }),
                "/home: the pointer is now of another type"));
-    CHECK(says(with([](auto& t) { t.type("boss").targets.pop_back(); }), "/boss: the pointer is now of another type"));
+    CHECK(says(with([](auto& t) { t.type("boss").targets.resize(1); }), "/boss: the pointer is now of another type"));
     CHECK(says(with([](auto& t) { t.type("cast").parts.pop_back(); }), "/cast: objects with unknown tags"));
     CHECK(says(with([](auto& t) { t.types[0].parts.push_back({t.field("cast").node, "references"}); },
                     {.dialect = ks::dialect::unity}),

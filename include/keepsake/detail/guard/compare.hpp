@@ -23,7 +23,7 @@ struct breaking_change {
     std::string cause;
     std::string fix;
     /// For a number, a string or an enum: values that it harms. Empty if it harms them all.
-    value::array victims{};
+    value::array harmed_values{};
     /// It harms saves that do not have the field.
     bool lacks_key{};
     /// The path of the innermost type around it that has versions, unless that is the root.
@@ -40,6 +40,7 @@ struct comparison {
     bool respelt{};
     /// What has not been compared, as a migration comes between.
     std::vector<old_objects> migrated{};
+    pointer_check links{};
 };
 
 /// Enumerators or tags that an alias makes one. That loses an entry where they are, or are in, a unique key.
@@ -74,8 +75,7 @@ public:
                               std::size_t to = 0) {
         outline_comparer comparer(before, after);
         comparer.node(from, to, "");
-        for (const std::string& path : comparer.pointers_.retyped(before, after))
-            comparer.fail(path, pointer_check::cause, "keep the old type");
+        comparer.found_.links.check(before, after, [&](const auto&... change) { comparer.fail(change...); });
         return std::move(comparer.found_);
     }
 
@@ -103,15 +103,16 @@ private:
         return found_.breaks.back();
     }
 
-    void doubt(const std::string& path, std::string_view cause, std::string_view fix, value::array victims = {}) {
-        found_.doubts.push_back({path, std::string(cause), std::string(fix), std::move(victims)});
+    void doubt(const std::string& path, std::string_view cause, std::string_view fix, value::array harmed_values = {}) {
+        found_.doubts.push_back({path, std::string(cause), std::string(fix), std::move(harmed_values)});
     }
 
     void part(const outline_node& old, std::size_t index, std::size_t to, const std::string& path) {
         node(old.parts[index].node, to, part_path(path, old, index));
     }
 
-    /// Looks through a key, or an element of a set. It has a walk of its own, as its type may be used elsewhere too.
+    /// Checks a key, or an element of a set, for merged names. It has a walk of its own, as its type may be used
+    /// elsewhere too.
     void key(std::size_t from, std::size_t to, const std::string& path) {
         const outline_node& old = before_[inside_optionals(before_, from)];
         const outline_node& now = after_[inside_optionals(after_, to)];
@@ -125,7 +126,7 @@ private:
         }
     }
 
-    /// What else than a string became one, or a time that is counted in another way.
+    /// Judges an enum that is now a string, and a time whose precision has changed.
     void text(const outline_node& old, const outline_node& now, const std::string& path) {
         if (old.kind == shape::enumeration && !old.closed) {
             doubt(path, "the enum is now a string, which would not load a value that had no name",
@@ -148,7 +149,7 @@ private:
         }
         found_.respelt = found_.respelt || old.kind != now.kind || old.unit != now.unit || old.has_rows != now.has_rows;
         if (!fits(before_, old, now)) {
-            fail(path, change_of_type(old, now), "keep the old type").victims = misfits(old, now);
+            fail(path, change_of_type(old, now), "keep the old type").harmed_values = values_that_do_not_fit(old, now);
             // A migration may mend the width of an enum and forget its names.
             if (old.kind == shape::enumeration && now.kind == old.kind) enumeration(old, now, path);
             return;
@@ -156,9 +157,9 @@ private:
         seen_as_key_.clear();
         if (now.unique) key(old.parts[old.kind == now.kind ? 0 : 1].node, now.parts[0].node, part_path(path, old, 0));
         if (now.kind == shape::reference) {
-            pointers_.pointers.push_back({from, to, path});
+            found_.links.pointers.insert({{from, to}, path});
             if (old.wraps()) part(old, 0, now.parts[0].node, path);
-        } else if (std::set<std::size_t> seen; now.kind == shape::free_form && holds_links(before_, from, seen)) {
+        } else if (now.kind == shape::free_form && holds_links(before_, from)) {
             fail(path, "it held pointers, or objects that they name, and is now any value", "keep the old type");
         } else if (now.kind == shape::string) {
             text(old, now, path);
@@ -167,7 +168,7 @@ private:
         } else if (now.kind == shape::sequence || now.kind == shape::tuple) {
             elements(old, now, path);
         } else if (old.is_shared() && old.kind == now.kind && seen_.insert({from, to}).second) {
-            pointers_.structs.insert({from, to});
+            found_.links.structs.insert({{from, to}, path});
             const std::size_t earlier = found_.breaks.size();
             if (!marks_suit(old, now, path)) return;
             if (is_behind(with_marks({}, old), now)) {
@@ -201,6 +202,12 @@ private:
             }
         }
         for (const outline_mark& is : now.marks) {
+            if (const outline_part* const field = old.find(is.key); field != nullptr &&
+                                                                    mark_under(old, is.key) == nullptr &&
+                                                                    field->initial != std::to_string(is.unmarked)) {
+                fail(path, concat({"the field ", in_quotes(is.key), " would now be taken for the objects' version"}),
+                     "give .versioned() another key");
+            }
             const int version = version_in(old, is);
             const std::string objects = "the objects are of version " + std::to_string(version);
             if (version > is.current)
@@ -291,6 +298,7 @@ private:
         if (old.kind == shape::variant && now.find(other_tag) != nullptr) {
             // The tag may come back, so its shape must be remembered.
             found_.respelt = true;
+            found_.links.structs.insert({{old.parts[index].node, now.find(other_tag)->node}, path});
             return doubt(path, kept_cause(old.parts[index].name), kept_fix);
         }
         if (old.kind == shape::variant && old.parts[index].name == other_tag) {
@@ -312,7 +320,7 @@ private:
             is_field ? "the field was removed, renamed or skipped, so its value would be lost"
                      : concat({old.kind == shape::variant ? "the tag " : "the enumerator ", name, " is gone"});
         fail(is_field ? part_path(path, old, index) : path, cause, fix + "; otherwise put it back")
-            .victims.push_back(enumerator_json(old, old.parts[index]));
+            .harmed_values.push_back(enumerator_json(old, old.parts[index]));
     }
 
     void aliases(const outline_node& old, std::size_t index, const outline_node& now, const std::string& path) {
@@ -323,7 +331,7 @@ private:
                                               in_quotes(alias), ", which no longer leads to it"});
             fail(old.kind == shape::record ? part_path(path, old, index) : path, cause,
                  concat({"keep .alias(\"", alias, "\")"}))
-                .victims.emplace_back(alias);
+                .harmed_values.emplace_back(alias);
         }
     }
 
@@ -367,24 +375,25 @@ private:
                 if (flag.bits != 0) names += concat({names.empty() ? "" : "|", flag.name});
             }
             fail(path, "the enum held sets of flags", "keep .flags()")
-                .victims.push_back(old.by_number ? enumerator_number(old, bits) : value(names));
+                .harmed_values.push_back(old.by_number ? enumerator_number(old, bits) : value(names));
         }
         if (old.has_fallback && !now.has_fallback) {
             fail(path, "unknown values had a fallback and would now fail the load", "keep .fallback()")
-                .victims.push_back(unnamed_number(old));
+                .harmed_values.push_back(unnamed_number(old));
         }
         if (!old.closed && now.closed) {
             fail(path, "the enum is now closed, so a saved value that has no name would be lost",
                  "use accepting::breaking_changes if no save has one; otherwise drop .closed() or .fallback()")
-                .victims.push_back(unnamed_number(old));
+                .harmed_values.push_back(unnamed_number(old));
         }
         for (std::size_t i = 0; i < old.parts.size(); ++i) {
             const outline_part& was = old.parts[i];
             const outline_part* const is = now.find(was.name);
-            const outline_part* const heir = enumerator_at(now, enumerator_number(old, was.bits));
-            if (is == nullptr && old.by_number && heir != nullptr && old.find(heir->name) == nullptr &&
-                heir->aliases.empty()) {
-                doubt(path, concat({"the number of ", in_quotes(was.name), " now stands for ", in_quotes(heir->name)}),
+            const outline_part* const successor = enumerator_at(now, enumerator_number(old, was.bits));
+            if (is == nullptr && old.by_number && successor != nullptr && old.find(successor->name) == nullptr &&
+                successor->aliases.empty()) {
+                doubt(path,
+                      concat({"the number of ", in_quotes(was.name), " now stands for ", in_quotes(successor->name)}),
                       "that does no harm if it was only renamed", value::array(1, enumerator_json(old, was)));
             } else if (is == nullptr) {
                 removed(old, i, now, path);
@@ -396,7 +405,7 @@ private:
                      concat({"the enum is stored by number, and ", in_quotes(was.name), " was ", number.number_text(),
                              " but is now ", enumerator_number(now, is->bits).number_text()}),
                      concat({"write ", is->name, " = ", number.number_text(), " and add new enumerators at the end"}))
-                    .victims.push_back(number);
+                    .harmed_values.push_back(number);
             }
         }
     }
@@ -404,7 +413,6 @@ private:
     const type_outline& before_;
     const type_outline& after_;
     comparison found_;
-    pointer_check pointers_;
     std::set<std::pair<std::size_t, std::size_t>> seen_;
     std::set<std::pair<std::size_t, std::size_t>> seen_as_key_;
 };

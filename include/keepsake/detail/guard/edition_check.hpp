@@ -34,7 +34,7 @@ inline const outline_mark* own_mark(const outlined_type& type) {
 /// Follows data from the version that it has to the next struct that holds it.
 class edition_check {
 public:
-    /// `proven` tells that a real save has come this way and loaded.
+    /// `proven` says that a real save of this version has loaded.
     edition_check(const outlined_type& type, const store_options& store, bool proven)
         : type_(type), store_(store), proven_(proven) {}
 
@@ -92,6 +92,7 @@ public:
         respelt = compared.respelt;
         found.added = compared.added;
         found.migrated = std::move(compared.migrated);
+        found.links = std::move(compared.links);
         for (const breaking_change& change : compared.breaks)
             found.fail(change.path, concat({change.cause, "; ", change.fix, ", or ", migration_for(change, version)}));
         for (const breaking_change& change : compared.doubts)
@@ -144,10 +145,10 @@ private:
         const std::string cause = "this field was the game's own, and is now taken for the version of a plain save";
         const std::string fix = "name a version_key that these saves do not have";
         const int number = from_json<value>(initial).value_or({}).get<int>().value_or(0);
-        bool goes_astray = number > type_.version.number;
-        for (int from = type_.version.oldest; from < number && !goes_astray; ++from)
-            goes_astray = static_cast<bool>(step_from(from).run);
-        if (goes_astray) {
+        bool is_misread = number > type_.version.number;
+        for (int from = type_.version.oldest; from < number && !is_misread; ++from)
+            is_misread = static_cast<bool>(step_from(from).run);
+        if (is_misread) {
             found.fail(path, concat({cause, ", so saves that hold ", initial, " would ",
                                      number > type_.version.number ? "be too new; " : "miss a migration; ", fix}));
             return saved.version;

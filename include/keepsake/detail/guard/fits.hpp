@@ -24,6 +24,11 @@ inline bool fits_length(const outline_node& old, const outline_node& now) {
     return now.any_length ? length(old) && length(old) <= length(now) : length(old) == length(now) && !old.any_length;
 }
 
+inline bool fits_capacity(const outline_node& old, const outline_node& now) {
+    const auto most = old.kind == shape::tuple ? old.parts.size() : old.size ? old.size : old.capacity;
+    return !now.capacity || (most && most <= now.capacity);
+}
+
 inline bool fits_list(const outline_node& old, const outline_node& now) {
     const bool is_list = old.kind == shape::sequence || old.kind == shape::tuple ||
                          (old.kind == shape::map && old.form == map_form::keyed);
@@ -36,6 +41,7 @@ inline bool fits(const type_outline& before, const outline_node& old, const outl
         return !now.only_objects || old.only_objects || old.kind == shape::record || old.kind == shape::variant ||
                (old.kind == shape::map && (old.form == map_form::automatic || old.form == map_form::parallel));
     }
+    if (!fits_capacity(old, now)) return false;
     // A bare count may become a duration or the reverse: only its author knows what it counted.
     if (!old.unit.empty() && !now.unit.empty() && old.unit != now.unit) return false;
     switch (now.kind) {
@@ -61,10 +67,10 @@ inline bool fits(const type_outline& before, const outline_node& old, const outl
             return old.kind == now.kind && (old.closed || holds(now.range, old.range));
         case shape::sequence:
         case shape::tuple: return fits_list(old, now);
-        case shape::map:
-            return old.kind == now.kind && (old.unique || !now.unique);
+        case shape::map: return old.kind == now.kind && (old.unique || !now.unique);
+        case shape::variant:
             // A row's tag is not in its object.
-        case shape::variant: return old.kind == now.kind && (now.is_hierarchy || !old.has_rows);
+            return old.kind == now.kind && (now.is_hierarchy || !old.has_rows);
         case shape::reference:
             // Only a shared pointer takes an object, and only a raw one names an object that no shared pointer owns.
             return old.kind == now.kind && (old.wraps() ? now.wraps() : old.is_weak || (!now.is_weak && !now.wraps()));
@@ -92,6 +98,7 @@ inline std::string in_words(const outline_node& node) {
     if (node.kind == shape::tuple) text += " of " + std::to_string(node.parts.size());
     if (node.size && node.kind != shape::floating)
         text += (node.any_length ? " of up to " : " of ") + std::to_string(*node.size);
+    if (node.capacity) text += " of up to " + std::to_string(*node.capacity);
     if (!node.unit.empty()) text += concat({" in units of ", node.unit});
     if (node.tick > finest_tick) text += concat({" (whole ", std::to_string(node.tick / 1'000'000), " ms)"});
     if (node.kind == shape::map) text += concat({" as ", form_names[static_cast<std::size_t>(node.form)]});
@@ -106,7 +113,7 @@ inline std::string change_of_type(const outline_node& old, const outline_node& n
 }
 
 /// Values of the old type that the new one would not take. Empty if that is so of any value.
-inline value::array misfits(const outline_node& old, const outline_node& now) {
+inline value::array values_that_do_not_fit(const outline_node& old, const outline_node& now) {
     value::array values;
     if (old.unit != now.unit && !old.unit.empty() && !now.unit.empty()) return values;
     if (old.kind == shape::floating) {

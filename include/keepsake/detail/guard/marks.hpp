@@ -52,6 +52,8 @@ struct old_objects {
     /// Their node in the outline of the whole save.
     std::size_t node;
     std::string path;
+    /// False if they are inside the struct of an outer object's step, whose outline numbers the nodes in its own way.
+    bool is_in_save = true;
 };
 
 }  // namespace keepsake::detail::guard

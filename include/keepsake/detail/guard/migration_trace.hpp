@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <keepsake/detail/guard/compare.hpp>
-#include <keepsake/detail/guard/landings.hpp>
+#include <keepsake/detail/guard/destinations.hpp>
 #include <keepsake/detail/guard/losses.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/guard/probes.hpp>
@@ -52,23 +52,24 @@ public:
             const std::string count = std::to_string(most_places);
             return unknown("", concat({"a save has more than ", count, " places to follow"}), excused_);
         }
-        fates_.resize(places_.size());
+        results_.resize(places_.size());
         for (std::size_t at = 0; at < places_.size(); ++at) follow(at);
-        loss_judge losses{out_, before_, after_, places_, fates_, fed_};
+        loss_judge losses{out_, before_, after_, places_, results_, filled_};
         for (std::size_t at = 0; at < places_.size(); ++at) {
-            if (fates_[at].arrives) try_aliases(places_[at]);
+            if (results_[at].arrives) try_aliases(places_[at]);
             try_id(at);
-            if (fates_[at].vanishes) losses.judge(at);
+            if (results_[at].vanishes) losses.judge(at);
         }
-        for (const std::string& path : pointers_.retyped(before_, after_))
-            out_.fail(path, concat({pointer_check::cause, "; keep the old type"}));
+        out_.links.check(before_, after_, [this](const std::string& path, auto cause, auto fix) {
+            if (said_.insert(path + cause).second) out_.fail(path, concat({cause, "; ", fix}));
+        });
     }
 
 private:
     /// What the migrations made of saves that differ in one place, and where they differ.
-    struct trail {
+    struct traced_saves {
         std::vector<value> saves{};
-        std::vector<landing> landings{};
+        std::vector<destination> destinations{};
         /// The values that the first and the last of the saves were given.
         value first{};
         value last{};
@@ -125,21 +126,21 @@ private:
     }
 
     /// Compares each save with the first two, as a migration may leave out or merge some of the values.
-    trail trace(const place& here, const value::array& leaves) {
+    traced_saves trace(const place& here, const value::array& leaves) {
         const bool is_enum = before_[here.node].kind == shape::enumeration;
-        trail found;
+        traced_saves found;
         for (const value& leaf : leaves) {
             // The enumerators that follow are tried only if there is something against them.
-            if (!found.landings.empty() && (!is_enum || found.saves.size() == 32)) break;
+            if (!found.destinations.empty() && (!is_enum || found.saves.size() == 32)) break;
             result<value> migrated = migrate(samples_.save_with(here.route, leaf));
             if (!migrated) {
                 // A save may well hold any enumerator, but perhaps not any number or text.
                 if (!leaf.contains(marker_key)) refused(here.path, migrated.error(), excused_ || !is_enum);
                 continue;
             }
-            for (landing& one : arrivals(found, *migrated, 2)) {
-                const auto same = [&one](const landing& known) { return known.same_reader(one); };
-                if (std::ranges::none_of(found.landings, same)) found.landings.push_back(std::move(one));
+            for (destination& one : arrivals(found, *migrated, 2)) {
+                const auto same = [&one](const destination& known) { return known.same_reader(one); };
+                if (std::ranges::none_of(found.destinations, same)) found.destinations.push_back(std::move(one));
             }
             if (found.saves.empty()) found.first = leaf;
             found.saves.push_back(*std::move(migrated));
@@ -149,10 +150,12 @@ private:
         return found;
     }
 
-    [[nodiscard]] std::vector<landing> arrivals(const trail& known, const value& migrated, std::size_t most) const {
-        std::vector<landing> all;
+    [[nodiscard]] std::vector<destination> arrivals(const traced_saves& known, const value& migrated,
+                                                    std::size_t most) const {
+        std::vector<destination> all;
         for (std::size_t i = 0; i < (std::min)(known.saves.size(), most); ++i) {
-            for (landing& one : landing_finder::find(after_, migrated, known.saves[i])) all.push_back(std::move(one));
+            for (destination& one : destination_finder::find(after_, migrated, known.saves[i]))
+                all.push_back(std::move(one));
         }
         return all;
     }
@@ -161,13 +164,13 @@ private:
         const place& here = places_[at];
         const outline_node& old = before_[here.node];
         const value::array scalars = samples_.scalars(old);
-        if (fates_[here.parent].handed_on) {
-            fates_[at].handed_on = fates_[at].arrives = true;
+        if (results_[here.parent].migrates_itself) {
+            results_[at].migrates_itself = results_[at].arrives = true;
             return try_leaf(here, samples_.whole(old));
         }
         if (old.kind == shape::reference && way_.takes_struct) {
             // The step would get a pointer only if the save had its object too.
-            fates_[at].arrives = !old.wraps();
+            results_[at].arrives = !old.wraps();
             return unknown(here.path, "a step that takes a struct cannot be given pointers between objects", true);
         }
         if (scalars.empty() && typed_) return;
@@ -185,22 +188,24 @@ private:
         } else {
             more[marker_key] = whole.size() == 0 ? value(1) : whole.as_object()->begin()->value;
         }
-        const trail found = trace(here, scalars.empty() ? value::array{whole, more} : scalars);
+        const traced_saves found = trace(here, scalars.empty() ? value::array{whole, more} : scalars);
         if (found.saves.empty()) return;
 
         const std::size_t earlier = out_.problems.size();
-        for (const landing& end : found.landings) {
+        for (const destination& end : found.destinations) {
             if (!end.kept_as.empty()) {
                 if (said_.insert(kept_cause(end.kept_as)).second)
                     out_.doubt(here.path, concat({kept_cause(end.kept_as), "; ", kept_fix}));
-                fed_.insert(end.through.begin(), end.through.end());
+                filled_.insert(end.through.begin(), end.through.end());
+                if (before_[places_[here.parent].node].kind == shape::variant)
+                    out_.links.structs.insert({{here.node, *end.node}, here.path});
             } else if (end.node) {
-                if (!hands_on(at, found, end)) judge(at, found, end);
+                if (!arrives_unmigrated(at, found, end)) judge(at, found, end);
                 if (!scalars.empty() && earlier == out_.problems.size()) try_others(at, found, end);
-                fed_.insert(end.field);
-                fed_.insert(end.through.begin(), end.through.end());
+                filled_.insert(end.field);
+                filled_.insert(end.through.begin(), end.through.end());
                 out_.added.insert(end.unset.begin(), end.unset.end());
-                std::ranges::copy(end.unset, std::back_inserter(fates_[places_[with_optionals(at)].parent].unset));
+                std::ranges::copy(end.unset, std::back_inserter(results_[places_[with_optionals(at)].parent].unset));
             } else {
                 lost({.detail = "no field has this key", .path = end.pointer});
             }
@@ -213,10 +218,10 @@ private:
                 try_leaf(here, sampler::empty(old));
             }
         }
-        if (old.kind == shape::record && !found.landings.empty()) fates_[at].intact = found.landings[0];
-        fates_[at].vanishes = !scalars.empty() && found.landings.empty();
-        for (std::size_t up = at; !found.landings.empty() && !fates_[up].arrives; up = places_[up].parent) {
-            fates_[up].arrives = true;
+        if (old.kind == shape::record && !found.destinations.empty()) results_[at].intact = found.destinations[0];
+        results_[at].vanishes = !scalars.empty() && found.destinations.empty();
+        for (std::size_t up = at; !found.destinations.empty() && !results_[up].arrives; up = places_[up].parent) {
+            results_[up].arrives = true;
         }
     }
 
@@ -229,13 +234,13 @@ private:
     }
 
     /// Tries a value that has arrived in other sizes, and in other positions in the lists and maps around it.
-    void try_others(std::size_t at, const trail& found, const landing& end) {
+    void try_others(std::size_t at, const traced_saves& found, const destination& end) {
         const place& here = places_[at];
         const outline_node& now = after_[*end.node];
         const auto counts = [](const outline_node& node) {
             return node.kind == shape::integer || node.kind == shape::floating;
         };
-        if (counts(before_[here.node]) && counts(now) && end.json && !end.is_key && found.landings.size() == 1) {
+        if (counts(before_[here.node]) && counts(now) && end.json && !end.is_key && found.destinations.size() == 1) {
             probe_at(here).number(end, now, found.last, find_pointer(found.saves[0], end.pointer));
         }
         if (found.saves.size() < 2 || found.saves.front() == found.saves.back()) return;
@@ -244,20 +249,20 @@ private:
             const outline_node& holder = before_[places_[element.parent].node];
             const bool is_element =
                 holder.kind == shape::sequence || (holder.kind == shape::map && element.route.back() == 1);
-            if (!is_element || fates_[element.parent].counted) continue;
+            if (!is_element || results_[element.parent].counted) continue;
             const auto inside = std::span(here.route).subspan(element.route.size());
             const value a = samples_.save_with(inside, found.first, {}, element.node);
             const value b = samples_.save_with(inside, found.last, {}, element.node);
             // They are alike if it is the key of a keyed map that differs.
             if (samples_.collection(holder, &a, nullptr) == samples_.collection(holder, &b, nullptr)) continue;
-            fates_[element.parent].counted = true;
+            results_[element.parent].counted = true;
             probe_at(places_[element.parent]).elements(samples_, a, b, end.in_collection);
         }
     }
 
     /// Whether a struct arrives as an object that the reader has yet to migrate. If it arrives as it was, it is checked
     /// as if there were no steps around it. Otherwise it only has to load.
-    bool hands_on(std::size_t at, const trail& found, const landing& end) {
+    bool arrives_unmigrated(std::size_t at, const traced_saves& found, const destination& end) {
         const place& here = places_[at];
         const outline_node& old = before_[here.node];
         const outline_node& now = after_[*end.node];
@@ -275,19 +280,19 @@ private:
                 out_.migrated.push_back(std::move(objects));
             }
         }
-        if (behind) pointers_.structs.insert({here.node, *end.node});
-        fates_[at].handed_on = fates_[at].handed_on || behind;
+        if (behind) out_.links.structs.insert({{here.node, *end.node}, here.path});
+        results_[at].migrates_itself = results_[at].migrates_itself || behind;
         return behind;
     }
 
-    void judge(std::size_t at, const trail& found, const landing& end) {
+    void judge(std::size_t at, const traced_saves& found, const destination& end) {
         const place& here = places_[at];
         const outline_node& old = before_[here.node];
         const outline_node& now = after_[*end.node];
         if (old.kind == shape::enumeration && now.kind == old.kind) {
             // A second enum that is worked out from the first may have some of its numbers by chance.
             const auto shares_name = [&now](const outline_part& was) { return now.find(was.name) != nullptr; };
-            if (found.landings.size() > 1 && std::ranges::none_of(old.parts, shares_name)) return;
+            if (found.destinations.size() > 1 && std::ranges::none_of(old.parts, shares_name)) return;
             judge_enumerators(here, found, end);
         }
         if (end.is_optional && with_optionals(at) != at) judge_empty(places_[here.parent], end);
@@ -300,10 +305,10 @@ private:
             const outline_node& pointer = after_[end.reference.value_or(*end.node)];
             if (end.holds(found.last) && (!end.reference || !fits(before_, old, pointer)))
                 fail(here, change_of_type(old, pointer), "keep the old type");
-            if (end.reference) pointers_.pointers.push_back({here.node, *end.reference, here.path});
+            if (end.reference) out_.links.pointers.insert({{here.node, *end.reference}, here.path});
         } else if (old.kind == shape::record) {
             if (now.kind == old.kind) {
-                pointers_.structs.insert({here.node, *end.node});
+                out_.links.structs.insert({{here.node, *end.node}, here.path});
                 for (const breaking_change& change : outline_comparer::compare(before_, after_, old, now).breaks)
                     fail(here, change.cause, change.fix);
             } else if (now.kind == shape::free_form &&
@@ -311,19 +316,21 @@ private:
                 fail(here, change_of_type(old, now), "keep the old type");
             }
         } else if (old.kind == shape::sequence || old.kind == shape::tuple || old.kind == shape::map) {
-            // The reader finds fault with all else, but sorts and merges elements in silence.
+            if (!fits_capacity(old, now) && old.kind == shape::sequence && !old.size && !old.unique)
+                try_leaf(here, value::array(*now.capacity + 1, samples_.whole(before_[old.parts[0].node])));
+            // The reader reports any other change, but it sorts and merges elements without a word.
             if ((now.unique && !old.unique && (now.kind != shape::map || old.kind == shape::map)) ||
-                (now.sorted && !old.sorted)) {
+                (now.sorted && !old.sorted) || (old.unique && !fits_capacity(old, now))) {
                 fail(here, change_of_type(old, now), "keep the old type");
             }
         } else {
             comparison compared = outline_comparer::compare(before_, after_, here.node, *end.node);
             if (end.in_unique) std::ranges::move(merged_names(old, now, {}), std::back_inserter(compared.breaks));
             for (const breaking_change& change : compared.breaks) {
-                if (meets_victim(here, found, end, change)) fail(here, change.cause, change.fix);
+                if (passes_harmed_value(here, found, end, change)) fail(here, change.cause, change.fix);
             }
             for (const breaking_change& change : compared.doubts) {
-                if (meets_victim(here, found, end, change, false))
+                if (passes_harmed_value(here, found, end, change, false))
                     out_.doubt(here.path, change.cause + "; " + change.fix);
             }
         }
@@ -332,35 +339,35 @@ private:
 
     /// Whether a save with `leaf` here, or without the field, makes it to `end` in a state that `harmed` picks out.
     template <class Harmed>
-    bool harms(const place& here, const std::optional<value>& leaf, const trail& found, const landing& end,
+    bool harms(const place& here, const std::optional<value>& leaf, const traced_saves& found, const destination& end,
                Harmed harmed, bool must_load = true) {
         const result<value> migrated = migrate(samples_.save_with(here.route, leaf));
         if (!migrated) {
             refused(here.path, migrated.error(), excused_ || !must_load);
             return false;
         }
-        for (const landing& one : arrivals(found, *migrated, 3)) {
+        for (const destination& one : arrivals(found, *migrated, 3)) {
             if (one.same_reader(end) && harmed(one)) return true;
         }
         if (must_load) load(*migrated);
         return false;
     }
 
-    bool meets_victim(const place& here, const trail& found, const landing& end, const breaking_change& change,
-                      bool must_load = true) {
+    bool passes_harmed_value(const place& here, const traced_saves& found, const destination& end,
+                             const breaking_change& change, bool must_load = true) {
         const outline_node& now = after_[*end.node];
         const bool takes_any_text = now.kind == shape::string && !now.size && now.unit.empty();
         const value::array any(1, samples_.whole(before_[here.node]));
-        for (const value& victim : change.victims.empty() ? any : change.victims) {
-            if (takes_any_text && victim.as_string() != nullptr) continue;
-            if (harms(here, victim, found, end, [&](const landing& one) { return one.holds(victim); }, must_load))
+        for (const value& harmed : change.harmed_values.empty() ? any : change.harmed_values) {
+            if (takes_any_text && harmed.as_string() != nullptr) continue;
+            if (harms(here, harmed, found, end, [&](const destination& one) { return one.holds(harmed); }, must_load))
                 return true;
         }
         return false;
     }
 
     /// Where numbers have moved, a cast or a wrong table gives an enumerator another's meaning.
-    void judge_enumerators(const place& here, const trail& found, const landing& end) {
+    void judge_enumerators(const place& here, const traced_saves& found, const destination& end) {
         const outline_node& old = before_[here.node];
         const outline_node& now = after_[*end.node];
         const bool renumbered = std::ranges::any_of(old.parts, [&](const outline_part& was) {
@@ -370,8 +377,8 @@ private:
             const outline_part* const right = now.find(was.name);
             if (!renumbered || right == nullptr) continue;
             const value sent = enumerator_json(old, was);
-            const auto misread = [&](const landing& one) {
-                // One that a `value` keeps as it was is a victim of the change of type.
+            const auto misread = [&](const destination& one) {
+                // One that a `value` keeps as it was is reported as a change of type.
                 if (!one.json || (way_.read != nullptr && one.holds(sent))) return false;
                 const outline_part* const is = enumerator_at(now, *one.json);
                 return is != right && (old.by_number || (is != nullptr && is->bits == was.bits));
@@ -382,7 +389,7 @@ private:
         }
     }
 
-    void judge_empty(const place& optional, const landing& end) {
+    void judge_empty(const place& optional, const destination& end) {
         const result<value> migrated = migrate(samples_.save_with(optional.route, value()));
         const value* const held = migrated ? find_pointer(*migrated, end.pointer) : nullptr;
         if (held == nullptr || held->is_null() || *held == value("")) return;
@@ -397,7 +404,7 @@ private:
     }
 
     /// A save from before the field was added lacks its key.
-    void judge_field(std::size_t at, const trail& found, const landing& end) {
+    void judge_field(std::size_t at, const traced_saves& found, const destination& end) {
         at = with_optionals(at);
         const place& here = places_[at];
         const outline_node& holder = before_[places_[here.parent].node];
@@ -405,30 +412,47 @@ private:
         const outline_part& was = holder.parts[here.route.back()];
         if (was.name != end.field->name && !was.added_later) return;
         for (const breaking_change& change : outline_comparer::compare(before_, after_, was, *end.field).breaks) {
-            if (!change.lacks_key || harms(here, {}, found, end, [](const landing& one) { return !one.json; })) {
+            if (!change.lacks_key || harms(here, {}, found, end, [](const destination& one) { return !one.json; })) {
                 fail(here, change.cause, change.fix);
             }
         }
     }
 
-    /// Pointers name an object by its id, which in a row is not in the object.
+    /// Whether the migrations leave a pointer to `node` as it is. One that has no place is outside what they see.
+    [[nodiscard]] bool keeps_pointer_to(std::size_t node) const {
+        std::set<std::size_t> placed;
+        for (std::size_t at = 0; at != places_.size(); ++at) {
+            const std::size_t pointer = places_[at].node;
+            if (before_[pointer].points_to(node) && results_[at].arrives) return true;
+            placed.insert(pointer);
+        }
+        for (std::size_t pointer = 0; pointer != before_.size(); ++pointer) {
+            if (before_[pointer].points_to(node) && !placed.contains(pointer)) return true;
+        }
+        return false;
+    }
+
+    /// Pointers name an object by its id, so a migration must keep each id, and only once. A row's is not in its
+    /// object.
     void try_id(std::size_t at) {
         const place& here = places_[at];
-        const auto names_it = [&here](const outline_node& node) {
-            return std::ranges::count(node.targets, here.node) != 0;
-        };
+        if (way_.takes_struct || !before_[here.node].has_identity) return;
         const outline_node& holder = before_[places_[here.parent].node];
-        if (way_.takes_struct || (holder.is_hierarchy && holder.has_rows) || std::ranges::none_of(before_, names_it))
-            return;
-        const auto with_id = [&](const char* id) {
+        if (!holder.is_hierarchy || !holder.has_rows) {
             value object = samples_.whole(before_[here.node]);
-            object["$id"] = id;
-            return probe_at(here).migrated(object);
-        };
-        const std::optional<value> first = with_id("1");
-        if (!first || first != with_id("2")) return;
+            const auto with_id = [&](const char* id) { return object["$id"] = id, probe_at(here).migrated(object); };
+            const std::optional<value> first = with_id("1");
+            if (!first) return;
+            if (count_ids(*first) > count_ids(samples_.save_with(here.route, object)) && way_.read != nullptr)
+                out_.fail(here.path, "the migration copies this object with its \"$id\"; erase that from the copy");
+            if (first != with_id("2")) return;
+        } else if (results_[at].arrives) {
+            return;
+        }
+        if (!is_pointed_to(before_, here.node)) return;
+        // A migration may clear just the pointers that have this id, which only a real save can show.
         out_.lose(
-            fates_[at].arrives, here.path,
+            results_[at].arrives || (!excused_ && keeps_pointer_to(here.node)), here.path,
             "the migration drops the \"$id\" by which pointers may name this object; carry it over, or clear them");
     }
 
@@ -457,10 +481,9 @@ private:
     /// What cannot be tried is a doubt, not a problem.
     bool excused_;
     std::vector<place> places_;
-    std::vector<fate> fates_;
-    /// The new fields on which some old value has a bearing.
-    std::set<const outline_part*> fed_;
-    pointer_check pointers_;
+    std::vector<place_result> results_;
+    /// The new fields that some old value affects.
+    std::set<const outline_part*> filled_;
     std::set<std::string> said_;
 };
 

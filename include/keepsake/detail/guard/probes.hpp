@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include <keepsake/detail/guard/destinations.hpp>
 #include <keepsake/detail/guard/fits.hpp>
-#include <keepsake/detail/guard/landings.hpp>
 #include <keepsake/detail/guard/stretch.hpp>
 #include <keepsake/json/pointer.hpp>
 
@@ -23,7 +23,7 @@ struct probe {
     std::function<std::optional<value>(const value&)> migrated;
 
     /// `sent` is a small number that has come to `end`, where a smaller one became `least`.
-    void number(const landing& end, const outline_node& now, const value& sent, const value* least) const {
+    void number(const destination& end, const outline_node& now, const value& sent, const value* least) const {
         const auto arrival = [&](const value& number) {
             const value save = migrated(number).value_or(value());
             const value* const found = find_pointer(save, end.pointer);
@@ -52,7 +52,7 @@ struct probe {
         }
     }
 
-    /// The migrations tell the elements `a` and `b` apart, so each must have a bearing wherever it stands.
+    /// The migrations tell the elements `a` and `b` apart, so each must affect the result wherever it stands.
     void elements(const sampler& samples, const value& a, const value& b, bool stays_a_collection) const {
         const auto alike = [&](const value& first, const value& second) {
             const std::optional<value> one = migrated(first);

@@ -53,6 +53,13 @@ inline std::vector<place> places_of(const type_outline& types, std::size_t level
 /// A key that no struct has. Where it turns up after a migration, the object that held it is.
 inline constexpr std::string_view marker_key = "(a made-up key)";
 
+/// How many objects in `json` have the id "1".
+inline std::size_t count_ids(value json) {
+    std::size_t count = std::as_const(json)["$id"] == value("1") ? 1 : 0;
+    each_inside(json, [&count](value& inner) { count += count_ids(std::move(inner)); });
+    return count;
+}
+
 class sampler {
 public:
     sampler(const type_outline& types, dialect spelling) : types_(types), dialect_(spelling) {}
@@ -110,7 +117,7 @@ public:
         return value::object{{node.key_name, value::array()}, {node.value_name, value::array()}};
     }
 
-    /// Different values of a node that has no parts, the tamest first: a migration may index or multiply with them.
+    /// Different values of a node that has no parts, the smallest first: a migration may index or multiply with them.
     [[nodiscard]] value::array scalars(const outline_node& node) const {
         const auto spelt = [this](const auto& object) { return to_value(object, {.dialect = dialect_}).value_or({}); };
         const auto bytes = [&](std::byte each) { return spelt(std::vector<std::byte>(node.size.value_or(1), each)); };
@@ -136,7 +143,7 @@ public:
     }
 
 private:
-    /// An initialiser is more likely to please a migration or an adapter, unless it is a zero or holds nothing.
+    /// An initialiser is more likely to be accepted by a migration or an adapter, unless it is a zero or holds nothing.
     [[nodiscard]] value field(const outline_part& part, bool filled, std::size_t depth) const {
         const outline_node& node = types_[part.node];
         auto [known, is_new] = initials_.try_emplace(&part);

@@ -41,7 +41,7 @@ inline constexpr std::array<std::string_view, shape_count> shape_names{
 static_assert(shape_names[static_cast<std::size_t>(shape::free_form)] == "any");
 inline constexpr std::array<std::string_view, 4> form_names{"object", "entry_list", "parallel_lists", "keyed_by"};
 
-inline constexpr std::array<std::pair<std::string_view, bool outline_node::*>, 13> node_switches{
+inline constexpr std::array<std::pair<std::string_view, bool outline_node::*>, 14> node_switches{
     {{"set", &outline_node::sorted},
      {"unique", &outline_node::unique},
      {"unknown_keys", &outline_node::keeps_unknown_keys},
@@ -52,6 +52,7 @@ inline constexpr std::array<std::pair<std::string_view, bool outline_node::*>, 1
      {"fallback", &outline_node::has_fallback},
      {"any_length", &outline_node::any_length},
      {"identity", &outline_node::has_identity},
+     {"temporary", &outline_node::is_temporary},
      {"weak", &outline_node::is_weak},
      {"subclasses", &outline_node::is_hierarchy},
      {"rows", &outline_node::has_rows}}};
@@ -100,6 +101,7 @@ public:
         if (node.kind == shape::enumeration) out["underlying"] = integer_name(node.range);
         if (node.kind == shape::map) out["layout"] = form_names[static_cast<std::size_t>(node.form)];
         if (node.size && node.kind != shape::floating) out["size"] = *node.size;
+        if (node.capacity) out["capacity"] = *node.capacity;
         for (const auto& [key, member] : node_texts) {
             if (!(node.*member).empty()) out[key] = node.*member;
         }
@@ -258,6 +260,7 @@ private:
         const auto text = [&json](std::string_view key) { return json[key].get<std::string>().value_or(""); };
         outline_node node;
         node.size = json["size"].get<std::size_t>();
+        node.capacity = json["capacity"].get<std::size_t>();
         node.tick = json["tick_ns"].get<std::int64_t>().value_or(0);
         if (const std::string name = text("type"); read_range(name, node.range)) {
             node.kind = shape::integer;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -60,7 +61,8 @@ public:
         for (std::size_t next = 0; next < found.migrated.size(); ++next) {
             const old_objects objects = std::move(found.migrated[next]);
             if (!seen.emplace(objects.node, objects.after[0].operations).second) continue;
-            const auto add = [&](verdict inner) {
+            const auto add = [&](verdict inner, bool is_in_save = false) {
+                for (old_objects& nested : inner.migrated) nested.is_in_save = is_in_save;
                 const auto move_all = [&objects](auto& from, auto& to) {
                     for (auto& one : from) to.emplace_back(std::move(one)).path.insert(0, objects.path);
                 };
@@ -71,7 +73,12 @@ public:
             const outlined_type chain = chain_for(objects);
             edition_check trial(chain, options_.store, proven);
             trial.follow({.from = &objects.before}, 1);
-            add(std::move(trial.found));
+            const bool is_in_save =
+                objects.is_in_save && std::ranges::none_of(chain.outlined_steps, [](const auto& step) {
+                    return step.reads != nullptr || step.writes != nullptr;
+                });
+            if (is_in_save) check_outward_pointers(trial.found, found.links, objects);
+            add(std::move(trial.found), is_in_save);
             int from = 1;
             for (const outlined_step& step : chain.outlined_steps) {
                 if (objects.node != 0) check_reach(found, objects, step.input);
@@ -103,16 +110,42 @@ private:
         return chain;
     }
 
+    /// Holds the objects' pointers against the structs around them. Node 0 is not the same in the two outlines.
+    static void check_outward_pointers(verdict& inner, pointer_check outer, const old_objects& objects) {
+        std::erase_if(outer.structs, [](const auto& one) { return one.first.first == 0 || one.first.second == 0; });
+        outer.pointers = inner.links.pointers;
+        outer.check_types(objects.before, objects.after, [&](const std::string& path, auto cause, auto fix) {
+            inner.fail(path, concat({cause, "; ", fix}));
+        });
+    }
+
     /// A step that takes the struct `input` sees nothing of the save but one object.
     static void check_reach(verdict& found, const old_objects& objects, const type_outline& input) {
         if (input.empty()) return;
-        if (input[0].has_rows) {
-            found.fail(objects.path, "a step that takes a struct cannot reach the rows of Unity's table; edit a value");
-        } else if (std::any_of(input.begin() + 1, input.end(),
-                               [](const outline_node& node) { return node.has_identity; })) {
-            found.doubt(objects.path,
-                        "a step that takes a struct gives new ids to the objects inside it; "
-                        "edit a value if a pointer from outside may name one");
+        if (input[0].has_rows)
+            return found.fail(objects.path,
+                              "a step that takes a struct cannot reach the rows of Unity's table; edit a value");
+        const type_outline& types = objects.before;
+        std::set<std::size_t> inside;
+        add_held(types, 0, inside);
+        std::set<std::size_t> outside{objects.node};
+        for (std::size_t at = 0; at != types.size(); ++at) {
+            if (!inside.contains(at)) add_held(types, at, outside);
+        }
+        const bool has_others = objects.path.find("/*") != std::string::npos;
+        for (std::size_t at = 0; at != types.size(); ++at) {
+            for (const std::size_t target : types[at].targets) {
+                const bool leads_out =
+                    inside.contains(at) && (outside.contains(target) || (has_others && types[at].wraps()));
+                const bool leads_in = outside.contains(at) && inside.contains(target) && target != objects.node;
+                const auto keeps_it = [&](const outline_node& node) {
+                    return (leads_out && node.kind == shape::reference) || (leads_in && node.has_identity);
+                };
+                if (std::none_of(input.begin() + 1, input.end(), keeps_it)) continue;
+                return found.fail(objects.path,
+                                  "a step that takes a struct sees its object alone, and a pointer may "
+                                  "lead into it or out of it; edit a value");
+            }
         }
     }
 

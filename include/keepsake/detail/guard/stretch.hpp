@@ -8,6 +8,7 @@
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/guard/guarded_type.hpp>
 #include <keepsake/detail/guard/marks.hpp>
+#include <keepsake/detail/guard/pointers.hpp>
 #include <keepsake/detail/guard/rows.hpp>
 
 namespace keepsake::detail::guard {
@@ -21,6 +22,7 @@ struct verdict {
     std::set<const outline_part*> added{};
     /// What is yet to be checked.
     std::vector<old_objects> migrated{};
+    pointer_check links{};
 
     void fail(const std::string& path, std::string detail) {
         problems.push_back({.code = errc::breaking_change, .detail = std::move(detail), .path = path});

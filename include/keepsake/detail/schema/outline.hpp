@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -57,6 +58,8 @@ struct outline_node {
     integer_range range{};
     /// The length of an array, the most bytes of a string, or the bits of a float.
     std::optional<std::size_t> size{};
+    /// The most elements of a container that can be full.
+    std::optional<std::size_t> capacity{};
     /// What a duration, a time or a bitset counts.
     std::string unit{};
     /// The nanoseconds that a time is rounded down to, but at least `finest_tick`. 0 if a snapshot does not say.
@@ -82,8 +85,10 @@ struct outline_node {
     std::optional<class_size> bytes{};
 
     bool has_identity{};
+    /// An adapter or a property holds it by value, so the pointers to its class cannot lead to it.
+    bool is_temporary{};
     bool is_weak{};
-    /// The structs that a reference can name.
+    /// The structs that a reference can name, and what `.otherwise` keeps, which a snapshot leaves out.
     std::vector<std::size_t> targets{};
     bool is_hierarchy{};
     /// A root that ends with Unity's table of references, or a hierarchy whose objects are rows of it.
@@ -107,6 +112,8 @@ struct outline_node {
         return nullptr;
     }
 
+    [[nodiscard]] bool points_to(std::size_t node) const { return std::ranges::count(targets, node) != 0; }
+
     /// An optional, or a shared pointer, which may hold its object in place.
     [[nodiscard]] bool wraps() const { return kind == shape::optional || (kind == shape::reference && !parts.empty()); }
 
@@ -118,6 +125,10 @@ struct outline_node {
 
 /// The root is the first node.
 using type_outline = std::vector<outline_node>;
+
+inline bool is_pointed_to(const type_outline& types, std::size_t node) {
+    return std::ranges::any_of(types, [node](const outline_node& pointer) { return pointer.points_to(node); });
+}
 
 inline constexpr std::string_view table_key = "references";
 inline constexpr std::string_view bitset_unit = "bits";

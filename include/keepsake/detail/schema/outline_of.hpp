@@ -21,10 +21,12 @@ public:
                                   root.operations.has_subclasses && root.names->find(table_key) == name_table::none);
         out.add(root);
         out.nodes[0].has_rows = out.has_rows_;
-        for (const auto& [target, at] : out.references_) {
-            for (const auto& [type, index] : out.shared_) {
+        out.shared_.insert(out.shared_.end(), out.kept_classes_.begin(), out.kept_classes_.end());
+        for (const auto& [type, index] : out.shared_) {
+            for (const auto& [target, at] : out.references_) {
                 if (type->has_identity && type->operations.is_a(target)) out.nodes[at].targets.push_back(index);
             }
+            out.nodes[index].is_temporary = out.nodes[index].is_temporary && is_pointed_to(out.nodes, index);
         }
         return std::move(out.nodes);
     }
@@ -34,7 +36,10 @@ private:
 
     /// Adds a type's node, if it is not there yet, and returns its index.
     std::size_t add(const outline_table& type) {
-        return dispatch(type.kind, [&](auto kind) { return this->add(kind, type); });
+        const bool outer = std::exchange(in_adapter_, !type.is_pointer && (in_adapter_ || type.kind == shape::adapted));
+        const std::size_t at = dispatch(type.kind, [&](auto kind) { return this->add(kind, type); });
+        in_adapter_ = outer;
+        return at;
     }
 
     std::size_t add(on<shape::invalid>, const outline_table& type) { return add_with_parts(type); }
@@ -148,6 +153,9 @@ private:
                          .any_length = type.any_length,
                          .has_identity = type.has_identity,
                          .is_weak = type.operations.is_weak});
+        // A greater limit is that of the address space, which differs between platforms.
+        if (const auto capacity = type.operations.capacity; capacity != nullptr && capacity() <= 1U << 20U)
+            nodes.back().capacity = capacity();
         return nodes.size() - 1;
     }
 
@@ -167,18 +175,25 @@ private:
         // What `.otherwise` keeps is any object, whichever class holds it.
         for (std::size_t i = 0; i < type.part_count; ++i)
             add_part(at, i == type.other ? *outline_table_of<value::object> : type.part(i));
+        if (type.other != no_index)
+            kept_classes_.emplace_back(&type.part(type.other), nodes[at].parts[type.other].node);
         name_parts(at, *type.names);
     }
 
     /// False if the type has been met, and needs no second walk.
     bool add_shared(const outline_table& type, std::size_t& at, bool by_number = false, bool fallback = false) {
+        const bool temporary = in_adapter_ && type.operations.has_objects;
         for (const auto& [known, index] : shared_) {
             at = index;
-            if (known == &type && nodes[at].by_number == by_number && nodes[at].has_fallback == fallback) return false;
+            const outline_node& node = nodes[at];
+            if (known == &type && node.by_number == by_number && node.has_fallback == fallback &&
+                node.is_temporary == temporary)
+                return false;
         }
         at = add_node(type);
         nodes[at].by_number = by_number;
         nodes[at].has_fallback = fallback;
+        nodes[at].is_temporary = temporary;
         shared_.emplace_back(&type, at);
         return true;
     }
@@ -263,7 +278,11 @@ private:
     bool has_rows_;
     std::vector<std::pair<type_id, std::size_t>> references_;
     std::vector<std::pair<const outline_table*, std::size_t>> shared_;
+    /// The classes of `.otherwise`, with the nodes that stand for them.
+    std::vector<std::pair<const outline_table*, std::size_t>> kept_classes_;
     bool in_object_key_ = false;
+    /// Inside what an adapter or a property stores, up to the next owning pointer.
+    bool in_adapter_ = false;
 };
 
 inline type_outline outline_of(const outline_table& type, const write_options& options) {

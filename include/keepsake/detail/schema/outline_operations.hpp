@@ -12,6 +12,7 @@
 
 #include <keepsake/detail/json/migration/steps.hpp>
 #include <keepsake/detail/schema/class_size.hpp>
+#include <keepsake/detail/table/fill.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>
@@ -57,9 +58,12 @@ struct outline_operations {
     std::intmax_t numerator{};
     std::intmax_t denominator{};
     std::size_t (*bit_count)(){};
+    /// Of a container that can be full before memory is.
+    std::size_t (*capacity)(){};
     bool only_objects{};
     bool outgrows_its_range{};
     bool has_links{};
+    bool has_objects{};
     bool is_weak{};
     bool has_subclasses{};
     /// The class that a reference points to.
@@ -80,6 +84,7 @@ struct outline_operations {
                 return write_with_links(w, p, object, &write_plainly<Model>, depth, false);
             };
             has.has_links = features_of<Model>.links;
+            has.has_objects = features_of<Model>.objects;
             has.has_subclasses = features_of<Model>.subclasses;
         }
         if constexpr (is_version<Model>) {
@@ -99,6 +104,10 @@ struct outline_operations {
         } else if constexpr (Model::kind == shape::reference) {
             has.target = type_id_of<pointee_of<T>>();
             has.is_weak = is_instance<T, std::weak_ptr>;
+        } else if constexpr (Model::kind == shape::sequence || Model::kind == shape::map ||
+                             Model::kind == shape::bytes) {
+            if constexpr (!fixed_list<T> && bounded<T> && std::is_default_constructible_v<T>)
+                has.capacity = [] { return most_elements(*std::make_unique<T>()); };
         } else if constexpr (Model::kind == shape::enumeration) {
             has.outgrows_its_range = enumerators_of<T>::outgrows_range();
         } else if constexpr (Model::kind == shape::adapted && described<T>) {

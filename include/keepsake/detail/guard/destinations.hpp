@@ -13,8 +13,8 @@
 
 namespace keepsake::detail::guard {
 
-/// A place where one migrated save differs from another.
-struct landing {
+/// Where a migration has put a value: a place where one migrated save differs from another.
+struct destination {
     /// What reads it, inside any optional. None for a key that no field has.
     std::optional<std::size_t> node{};
     /// The field that it is, if it is one.
@@ -37,20 +37,22 @@ struct landing {
     /// It is in a set, or in the key of a map that holds each key once.
     bool in_unique{};
 
-    [[nodiscard]] bool same_reader(const landing& other) const { return node == other.node && field == other.field; }
+    [[nodiscard]] bool same_reader(const destination& other) const {
+        return node == other.node && field == other.field;
+    }
     [[nodiscard]] bool holds(const value& sent) const { return json == (is_key ? value(as_key(sent)) : sent); }
 };
 
-class landing_finder {
+class destination_finder {
 public:
-    static std::vector<landing> find(const type_outline& types, const value& first, const value& second) {
-        landing_finder finder(types);
+    static std::vector<destination> find(const type_outline& types, const value& first, const value& second) {
+        destination_finder finder(types);
         finder.walk(0, first, second, "");
         return std::move(finder.found_);
     }
 
 private:
-    explicit landing_finder(const type_outline& types) : types_(types) {}
+    explicit destination_finder(const type_outline& types) : types_(types) {}
 
     static const outline_part* reached(const outline_node& node, std::string_view name) {
         if (const outline_part* const exact = node.find(name)) return exact;
@@ -91,7 +93,7 @@ private:
                 walk(node.parts[i % node.parts.size()].node, x, y, to);
             });
         }
-        for (landing& inner : std::span(found_).subspan(first)) {
+        for (destination& inner : std::span(found_).subspan(first)) {
             inner.in_collection = inner.in_collection || node.kind == shape::sequence || node.kind == shape::map;
             inner.in_unique = inner.in_unique || (node.unique && node.kind == shape::sequence);
         }
@@ -102,7 +104,7 @@ private:
                               .pointer = at,
                               .is_optional = is_optional,
                               .reference = reference});
-        for (landing& inner : std::span(found_).subspan(first)) {
+        for (destination& inner : std::span(found_).subspan(first)) {
             inner.through.push_back(field);
             const bool keys_it =
                 node.form == map_form::keyed && inner.field != nullptr && inner.field->name == node.key_name;
@@ -164,7 +166,7 @@ private:
             return [this, &node, part](std::size_t, const value& x, const value& y, const std::string& to) {
                 const std::size_t first = found_.size();
                 walk(node.parts[part].node, x, y, to);
-                for (landing& inner : std::span(found_).subspan(first))
+                for (destination& inner : std::span(found_).subspan(first))
                     inner.in_unique = inner.in_unique || (part == 0 && node.unique);
             };
         };
@@ -197,7 +199,7 @@ private:
     }
 
     const type_outline& types_;
-    std::vector<landing> found_;
+    std::vector<destination> found_;
 };
 
 }  // namespace keepsake::detail::guard
