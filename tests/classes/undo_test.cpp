@@ -451,10 +451,10 @@ TEST_CASE("a failed load frees a long chain of shared objects one by one") {
                  std::to_string((i + 1) % length) + "\"}}";
     }
     // The first fails before the pointers are set, and the second after.
-    for (const std::string last : {"unknown", "7"}) {
+    const std::string start = R"({"fine":false,"pool":[)" + links + R"(],"part":{"first":{"$ref":"0"},"last":)";
+    for (const char* end : {R"({"$ref":"unknown"}}})", R"({"$ref":"7"}}})"}) {
         Checked<Chain> live;
-        CHECK(!ks::from_json_into(live, R"({"fine":false,"part":{"first":{"$ref":"0"},"last":{"$ref":")" + last +
-                                            R"("}},"pool":[)" + links + "]}"));
+        CHECK(!ks::from_json_into(live, start + end));
         CHECK(Link::alive == 0);
     }
 }
