@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
-"""Check the direction of the includes: layers.py INCLUDE_DIR"""
+"""Check the direction of the includes, and where bodies stand: layers.py INCLUDE_DIR"""
 import re
 import sys
 from pathlib import Path
 
 LAYERS = ["core", "reflect", "table", "json", "adapters", "binary", "schema", "save", "guard", "pc", "scene"]
+
+# Folders of detail/ that are named for a concept, and the layer that they are part of.
+FOLDERS = {"load": "json", "value": "json", "identity": "json", "migration": "json"}
 
 # The start of a dependency's include path, and the one layer that may name it.
 OWNERS = {"boost/": "reflect", "magic_enum": "reflect", "simdjson": "json", "fast_float": "json", "glm/": "adapters",
@@ -15,14 +18,14 @@ OPT_IN = ("glm/", "zstd", "sodium", "SDL3/", "entt/")
 WITHOUT_SIMDJSON = ("keepsake/json/write.hpp", "keepsake/save/storage", "keepsake/save/text_store.hpp")
 
 root = Path(sys.argv[1])
-includes = {path.relative_to(root).as_posix(): re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', path.read_text("utf-8"), re.M)
-            for path in sorted(root.rglob("*.hpp"))}
+texts = {path.relative_to(root).as_posix(): path.read_text("utf-8") for path in sorted(root.rglob("*.hpp"))}
+includes = {header: re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', text, re.M) for header, text in texts.items()}
 
 
 def layer(header):
     """The folder of a header, in detail/ or not; None for an umbrella header, which may gather from several."""
     parts = header.replace("keepsake/detail/", "keepsake/").split("/")
-    return parts[1] if len(parts) > 2 else None
+    return FOLDERS.get(parts[1], parts[1]) if len(parts) > 2 else None
 
 
 def rank(header):
@@ -45,6 +48,12 @@ def reached(header, seen, back=True):
     return seen
 
 
+def has_bodies(text):
+    """Whether a header has more for the compiled mode than includes."""
+    blocks = re.findall(r"^#if.*KEEPSAKE_BODIES.*\n((?:.*\n)*?)#endif", text, re.M)
+    return "KEEPSAKE_ONCE" in text or any(re.search(r"^[^#\n]", block, re.M) for block in blocks)
+
+
 def faults():
     for header, names in includes.items():
         if layer(header) and layer(header) not in LAYERS:
@@ -57,6 +66,8 @@ def faults():
             for start, owner in OWNERS.items():
                 if name.startswith(start) and layer(header) != owner:
                     yield f"{header} includes {name}, which only {owner}/ may"
+        if "/detail/" not in header and has_bodies(texts[header]):
+            yield f"{header} is public, so its bodies for the compiled mode belong in {bodies_of(header)}"
         if header in reached(header, set(), back=False):
             yield f"{header} is in a cycle of includes"
         if header.startswith(WITHOUT_SIMDJSON) and "simdjson.h" in reached(header, set()):

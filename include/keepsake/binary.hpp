@@ -4,9 +4,7 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
 
 #include <keepsake/binary/calls.hpp>
 #include <keepsake/detail/binary/pack.hpp>
@@ -15,7 +13,7 @@
 #include <keepsake/json.hpp>
 
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/binary/load.hpp>
+#include <keepsake/detail/binary/source.hpp>
 #endif
 
 namespace keepsake {
@@ -30,29 +28,21 @@ template <class T> result<void> binary_codec<T>::write(std::string& out, const T
 }
 
 template <class T>
-result<void> binary_codec<T>::read(std::optional<T>& out, std::string_view bytes, const read_options& options) {
+result<void> binary_codec<T>::read(std::optional<T>& out, const detail::input& from, const read_options& options) {
     detail::note_self_pointers<T>();
-    return detail::bin::unpack_document(detail::bin::root_of<T>, &out, bytes, options, {});
+    return detail::bin::unpack_document(detail::bin::root_of<T>, &out, from, options, {});
 }
 
 template <class T>
-result<void> binary_codec<T>::read_into(T& target, std::string_view bytes, const read_options& options,
+result<void> binary_codec<T>::read_into(T& target, const detail::input& from, const read_options& options,
                                         absent_fields absent) {
     return detail::or_out_of_memory([&] {
         // On the heap: a game may read into a target because it is too large for the stack.
         const auto scratch = std::make_unique<std::optional<T>>();
-        return detail::bin::unpack_document(detail::bin::root_of<T>, scratch.get(), bytes, options,
+        return detail::bin::unpack_document(detail::bin::root_of<T>, scratch.get(), from, options,
                                             {detail::table_of<T, detail::assign_operations>, std::addressof(target),
                                              absent == absent_fields::get_initialisers});
     });
-}
-
-template <class T>
-result<void> binary_codec<T>::open_for_migration(std::string_view bytes, const read_options& options,
-                                                 detail::text_reader use) {
-    // A `.versioned()` type is migrated by the reader, wherever it stands.
-    const std::span<const detail::bin::step_pair> steps = detail::bin::step_pairs_of<T>;
-    return detail::bin::read_with_holes(bytes, steps.first(detail::has_own_mark<T> ? 0 : steps.size()), options, use);
 }
 
 }  // namespace keepsake

@@ -11,6 +11,16 @@
 #include "support/generator.hpp"
 
 namespace bytes_test {
+struct Edited {};
+}  // namespace bytes_test
+
+template <> struct keepsake::describe<bytes_test::Edited> {
+    static constexpr auto value = record().versioned();
+    static constexpr int version = 2;
+    static constexpr auto migrations = migration_chain(from_version<1>([](keepsake::value& all) { all.erase("a"); }));
+};
+
+namespace bytes_test {
 
 using namespace law;
 using namespace std::string_literals;
@@ -92,6 +102,11 @@ TEST_CASE("binary: long names cannot make text without bound") {
     const std::string schema = "\x10\x16\0\0\1\x80\x20"s + std::string(4096, 'n') + "\0\x12\0\0\1\0\x0F"s;
     const std::string bytes = "\x89KSB\1\x8E\x20"s + schema + "\x80\x20" + std::string(4096, '\0');
     CHECK(ks::from_binary<ks::value>(bytes, {.limits = {.max_size = 100'000}}).error().code == errc::too_large);
+    // A step is not given them either.
+    const std::string in_field =
+        "\x89KSB\1\x95\x20\x11"s + schema.substr(1) + "\x16\0\0\1\1a\x10\x80\x20"s + std::string(4096, '\0');
+    REQUIRE(ks::binary_to_json(in_field));
+    CHECK(ks::from_binary<Edited>(in_field, {.limits = {.max_size = 100'000}}).error().code == errc::too_large);
     CHECK(ks::binary_to_json(bytes, {.limits = {.max_size = 100'000}}).error().code == errc::too_large);
 }
 

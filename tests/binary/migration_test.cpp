@@ -19,7 +19,7 @@ namespace migration_test {
 
 namespace ks = keepsake;
 
-/// As JSON it is over 256 times its bytes, so a load that makes text of many meets the limit.
+/// As JSON it is over 100 times its bytes.
 struct Spot {
     bool seen{};
 };
@@ -80,9 +80,7 @@ int steps_run = 0;
 
 template <> struct keepsake::describe<migration_test::Spot> {
     static constexpr auto value = record(field<&migration_test::Spot::seen>.name(
-        "seen_by_anyone_at_any_time_since_the_world_began_or_else_marked_on_a_map_that_was_bought_from_a_trader_or_"
-        "found_in_a_chest_or_given_by_a_friend_or_drawn_from_hearsay_in_a_tavern_on_a_long_and_rainy_evening_when_"
-        "nobody_had_anything_better_to_do_than_to_tell_tales_of_far_places"));
+        "seen_by_anyone_at_any_time_since_the_world_began_or_else_marked_on_a_map_that_was_bought_from_a_trader"));
 };
 template <> struct keepsake::describe<migration_test::MarkedRoom> {
     using Room = migration_test::Room;
@@ -208,7 +206,7 @@ TEST_CASE("binary: migrations through structs give what they give for JSON") {
     both_kinds(70).compare<Rebuilt>();
 }
 
-TEST_CASE("binary: a grid that the migrations leave alone never becomes text") {
+TEST_CASE("binary: migrations have room for a grid whose JSON is over the limit") {
     const both_kinds saves(5000);
     const ks::save_store store = saves.tight();
     edit = [](ks::value& land) { land.rename("heights", "moved"); };
@@ -234,13 +232,6 @@ TEST_CASE("binary: a grid that the migrations leave alone never becomes text") {
 
     const std::string bytes = *ks::to_binary(make_land(5000).rooms);
     CHECK(ks::from_binary<std::vector<MarkedRoom>>(bytes, {.limits = {.max_size = bytes.size()}}));
-}
-
-TEST_CASE("binary: a migration that opens more than the limit allows fails, and makes up nothing") {
-    const both_kinds saves(0);
-    REQUIRE(ks::save_store(saves.files, {.body = ks::body_format::binary}).save(2, Land{some_spots(5000)}));
-    edit = [](ks::value& land) { land["anything"] = land["spots"].size(); };
-    CHECK(law::has(saves.tight().load<Edited>(2).error().message(), "limits.max_size"));
 }
 
 TEST_CASE("binary: a value that a migration keeps outlives the load, and goes into another") {

@@ -5,8 +5,8 @@
 
 #include <doctest/doctest.h>
 
-#include <keepsake/detail/json/reader/plain_token_index.hpp>
-#include <keepsake/detail/json/reader/token_index.hpp>
+#include <keepsake/detail/json/text/plain_token_index.hpp>
+#include <keepsake/detail/json/text/token_index.hpp>
 #include <keepsake/json.hpp>
 
 namespace plain_index_test {
@@ -27,8 +27,8 @@ TEST_CASE("the index without simdjson has the same offsets for JSON, and refuses
 
         token_index usual;
         plain_token_index plain;
-        const bool usual_takes = usual.build(text, {}) == token_index::outcome::ok;
-        const bool plain_takes = plain.build(text, {}) == plain_token_index::outcome::ok;
+        const bool usual_takes = !usual.build(text, {});
+        const bool plain_takes = !plain.build(text, {});
         if (keepsake::from_json<keepsake::value>(text)) {
             ++valid;
             REQUIRE((usual_takes && plain_takes));

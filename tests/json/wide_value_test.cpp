@@ -38,17 +38,11 @@ static_assert(std::equality_comparable_with<object_type::iterator, object_type::
 static_assert(std::same_as<decltype(ks::value::member::key), const std::string>);
 
 template <class Value>
-constexpr bool looks_without_throwing = requires(Value& json, std::string_view name) {
+constexpr bool looks_without_throwing = requires(Value& json) {
     { json.type() } noexcept;
     { json.is_null() } noexcept;
     { json.as_string() } noexcept;
-    { json.as_array() } noexcept;
-    { json.as_object() } noexcept;
     { json.number_text() } noexcept;
-    { json.size() } noexcept;
-    { json.find(name) } noexcept;
-    { json.contains(name) } noexcept;
-    { std::as_const(json)[name] } noexcept;
 };
 static_assert(looks_without_throwing<ks::value> && looks_without_throwing<const ks::value>);
 

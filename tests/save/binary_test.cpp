@@ -5,7 +5,8 @@ namespace binary_test {
 
 using namespace saves;
 
-static_assert(ks::detail::body_codec_of<HeroV1>::opener == nullptr, "no file of this suite may include binary.hpp");
+static_assert(ks::detail::body_codec_of<HeroV1>::writers().binary == nullptr,
+              "no file of this suite may include binary.hpp");
 
 std::string fixture(const char* name) { return *ks::read_file(std::string(KEEPSAKE_FIXTURE_DIR "/format2/") + name); }
 

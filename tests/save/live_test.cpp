@@ -51,7 +51,8 @@ inline World upgrade(const WorldV1& old) { return {old.tiles, {old.coins}, {}}; 
 /// Notes whether the text that it is read from has the reader's padding.
 inline bool was_padded(const ks::save_store& store) {
     bool padded = false;
-    const auto read = [&](std::string_view text, const ks::read_options& options) {
+    const auto read = [&](const ks::detail::input& from, const ks::read_options& options) {
+        const std::string_view text = from.bytes;
         padded = options.buffer.data() == text.data() && options.buffer.size() >= text.size() + 64;
         return ks::result<void>();
     };

@@ -8,7 +8,6 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/json/migration/callback.hpp>
 #include <keepsake/json/calls.hpp>
 
 namespace keepsake {
@@ -16,12 +15,9 @@ namespace keepsake {
 /// A type's whole binary reader and writer. It can be compiled once, as `json_codec` can.
 template <class T> struct binary_codec {
     static result<void> write(std::string& out, const T& value, const write_options& options);
-    static result<void> read(std::optional<T>& out, std::string_view bytes, const read_options& options);
-    static result<void> read_into(T& target, std::string_view bytes, const read_options& options,
+    static result<void> read(std::optional<T>& out, const detail::input& from, const read_options& options);
+    static result<void> read_into(T& target, const detail::input& from, const read_options& options,
                                   absent_fields absent = absent_fields::stay);
-    /// For the store, which migrates the text that `use` is given.
-    static result<void> open_for_migration(std::string_view bytes, const read_options& options,
-                                           detail::text_reader use);
 };
 
 /// Replaces `out`, reusing its capacity. After a failure it is empty. Of the options, `context` and `limits` count.
@@ -55,7 +51,10 @@ result<std::string> json_to_binary(std::string_view text, const read_options& op
 
 namespace detail::bin {
 inline constexpr std::string_view magic = "\x89KSB";
-}
+
+/// Makes the source of an `input` that is binary.
+result<void> open_data(const input& from, const read_options& options, opened_source& opened);
+}  // namespace detail::bin
 
 /// Whether `bytes` start as those of `to_binary` do, which no JSON does.
 constexpr bool is_binary(std::string_view bytes) { return bytes.starts_with(detail::bin::magic); }

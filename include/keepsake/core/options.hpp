@@ -18,6 +18,37 @@ enum class enum_style : std::uint8_t { names, numbers };
 /// What a read does about an unknown or a repeated key.
 enum class key_policy : std::uint8_t { ignore, warn, reject };
 
+/// How a game writes its JSON. No file says so, but a migration that edits a `value` must see the same form whether the
+/// text comes from the file or from the step before.
+struct json_style {
+    keepsake::dialect dialect = keepsake::dialect::native;
+    std::optional<enum_style> enums{};
+};
+
+namespace detail {
+
+/// What a part of the library, such as a store, says of a read that it makes. A game leaves it alone.
+struct read_caller {
+    /// The style of the save, in which a migration hands a struct on.
+    json_style style{};
+    /// The game cannot set the options, so no message advises it to.
+    bool fixes_options = false;
+    /// The game never gets the object, so no `after_load` is called.
+    bool skips_hooks = false;
+    /// The guard made the input up. No adapter need accept that, so their errors must be told from all others.
+    bool made_it_up = false;
+};
+
+/// The same for a write.
+struct write_caller {
+    /// It hands an old save on to the next version, and so must pass on whatever that save held.
+    bool is_migration = false;
+    /// Where the ids start of a value that becomes part of another, which then has no table of rows. Otherwise 0.
+    std::uint64_t first_id = 0;
+};
+
+}  // namespace detail
+
 struct write_options {
     bool pretty = false;
     keepsake::dialect dialect = keepsake::dialect::native;
@@ -27,6 +58,7 @@ struct write_options {
     keepsake::limits limits{};
     /// Ends the lines of pretty text with CRLF, as Newtonsoft does on Windows.
     bool crlf = false;
+    detail::write_caller caller{};
 };
 
 struct read_options {
@@ -43,6 +75,7 @@ struct read_options {
     keepsake::limits limits{};
     /// The memory that the text lies in. If that has 64 bytes after the text, a read never needs a copy of it.
     std::string_view buffer{};
+    detail::read_caller caller{};
 };
 
 }  // namespace keepsake

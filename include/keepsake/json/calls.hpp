@@ -13,6 +13,7 @@
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/built_alike.hpp>
+#include <keepsake/detail/load/input.hpp>
 #include <keepsake/detail/reflect/version_checks.hpp>
 #include <keepsake/json/options.hpp>
 
@@ -20,6 +21,7 @@ namespace keepsake {
 namespace detail {
 template <class Operations> struct type_table;
 struct no_operations;
+struct root_reader;
 
 /// What a store needs to know of a type.
 struct type_summary {
@@ -45,9 +47,10 @@ enum class absent_fields : std::uint8_t { stay, get_initialisers };
 /// the type, and the same without `extern` in one source file that includes <keepsake/json.hpp>.
 template <class T> struct json_codec {
     static result<void> write(std::string& out, const T& value, const write_options& options);
-    static result<void> read(std::optional<T>& out, std::string_view text, const read_options& options);
-    static result<void> read_into(T& target, std::string_view text, const read_options& options,
+    static result<void> read(std::optional<T>& out, const detail::input& from, const read_options& options);
+    static result<void> read_into(T& target, const detail::input& from, const read_options& options,
                                   absent_fields absent = absent_fields::stay);
+    static const detail::root_reader& reader();
     static detail::type_summary summary();
 };
 

@@ -4,15 +4,14 @@
 
 #include <memory>
 #include <optional>
-#include <string_view>
 
 #include <keepsake/detail/json/predict/values.hpp>
-#include <keepsake/detail/json/reader/table.hpp>
+#include <keepsake/detail/load/table.hpp>
 #include <keepsake/detail/table/self_pointers.hpp>
 #include <keepsake/json/calls.hpp>
 
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/json/reader/document.hpp>
+#include <keepsake/detail/migration/marks.hpp>
 #endif
 
 namespace keepsake {
@@ -26,32 +25,31 @@ template <class T> void* renew_root(void* holder) {
 }
 
 template <class T, class Model = model_of<T>>
-inline constexpr root_reader root_reader_of{&renew_root<T>,
-                                            &discard_root<T>,
-                                            linked<Model> ? nullptr : &predict_erased<Model>,
-                                            table_of<T, read_operations>,
-                                            hooks_of<Model>(),
-                                            has_pointers<Model>};
+inline constexpr root_reader root_reader_of{&renew_root<T>,         &discard_root<T>,
+                                            &predict_erased<Model>, table_of<T, read_operations>,
+                                            hooks_of<Model>(),      has_pointers<Model>};
 
 }  // namespace detail
 
+template <class T> const detail::root_reader& json_codec<T>::reader() { return detail::root_reader_of<T>; }
+
 template <class T>
-result<void> json_codec<T>::read(std::optional<T>& out, std::string_view text, const read_options& options) {
+result<void> json_codec<T>::read(std::optional<T>& out, const detail::input& from, const read_options& options) {
     if constexpr (detail::has_pointers<detail::model_of<T>> || detail::features_of<detail::model_of<T>>.hooks) {
         detail::note_self_pointers<T>();
-        return detail::read_fully(detail::root_reader_of<T>, &out, text, options, {});
+        return detail::read_fully(detail::root_reader_of<T>, &out, from, options, {});
     } else {
-        return detail::read_document(detail::root_reader_of<T>, &out, text, options);
+        return detail::read_document(detail::root_reader_of<T>, &out, from, options);
     }
 }
 
 template <class T>
-result<void> json_codec<T>::read_into(T& target, std::string_view text, const read_options& options,
+result<void> json_codec<T>::read_into(T& target, const detail::input& from, const read_options& options,
                                       absent_fields absent) {
     return detail::or_out_of_memory([&] {
         // On the heap: a game may read into a target because it is too large for the stack.
         const auto scratch = std::make_unique<std::optional<T>>();
-        return detail::read_fully(detail::root_reader_of<T>, scratch.get(), text, options,
+        return detail::read_fully(detail::root_reader_of<T>, scratch.get(), from, options,
                                   {detail::table_of<T, detail::assign_operations>, std::addressof(target),
                                    absent == absent_fields::get_initialisers});
     });

@@ -22,7 +22,7 @@ template <readable T, class Codec = detail::body_codec_of<T>>
 result<T> decode_save_as(std::string bytes, decode_options decoding = {}, const read_options& reading = {}) {
     return {std::in_place, [&](std::optional<T>& place) {
                 return detail::read_save(std::move(bytes), std::move(decoding), detail::root_type_of<T>,
-                                         detail::reader_of<T, Codec>(place), reading, Codec::opener);
+                                         detail::reader_of<T, Codec>(place), reading);
             }};
 }
 

@@ -139,7 +139,7 @@ private:
                 if (*spare) content.emplace(std::move(**spare));
             }
         });
-        const auto read = [&](std::string_view body, const read_options& options) {
+        const auto read = [&](const detail::input& body, const read_options& options) {
             if constexpr (reads_in_place) {
                 if (!*spare) spare->emplace(std::move(*content));
             }

@@ -39,8 +39,7 @@ public:
     load_result<T> load(const slot_id& slot, const load_options& how = {}) const {
         load_info found;
         const auto fill = [&](std::optional<T>& place) {
-            return read_slot(slot, detail::root_type_of<T>, detail::reader_of<T, Codec>(place), Codec::opener, how,
-                             found);
+            return read_slot(slot, detail::root_type_of<T>, detail::reader_of<T, Codec>(place), how, found);
         };
         return {std::in_place, fill, std::move(found)};
     }
@@ -49,8 +48,7 @@ public:
     /// not saved stay as they are. A failure or an exception changes nothing.
     template <readable T, class Codec = detail::body_codec_of<T>>
     load_result<void> load_into(const slot_id& slot, T& target, const load_options& how = {}) const {
-        return read_slot_live(slot, detail::root_type_of<T>, detail::live_reader_of<T, Codec>(target), Codec::opener,
-                              how);
+        return read_slot_live(slot, detail::root_type_of<T>, detail::live_reader_of<T, Codec>(target), how);
     }
 
     /// As the calls without a type, and a save of a later version than `T`'s is `slot_state::too_new`.
@@ -67,10 +65,10 @@ private:
                             const void* state, save_options& how);
     void queue_slot(slot_id& slot, data_version (*version)(), detail::body_writers writers, const void* state,
                     save_options& how);
-    result<void> read_slot(const slot_id& slot, const detail::root_type& type, detail::text_reader read,
-                           detail::binary_opener binary, const load_options& how, load_info& found) const;
-    load_result<void> read_slot_live(const slot_id& slot, const detail::root_type& type, detail::text_reader read,
-                                     detail::binary_opener binary, const load_options& how) const;
+    result<void> read_slot(const slot_id& slot, const detail::root_type& type, detail::body_reader read,
+                           const load_options& how, load_info& found) const;
+    load_result<void> read_slot_live(const slot_id& slot, const detail::root_type& type, detail::body_reader read,
+                                     const load_options& how) const;
 
     std::size_t last_size_ = 0;
 };

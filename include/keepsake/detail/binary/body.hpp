@@ -26,6 +26,9 @@ struct node {
     std::size_t height = 0;
     /// Of such a type: some bytes are no value of it.
     bool checked = false;
+    /// At most how much of the JSON of one value is its own names and, for a fixed size, those of its parts too.
+    double own_names = 0;
+    double all_names = 0;
 
     [[nodiscard]] std::size_t count() const { return numbers.size(); }
     [[nodiscard]] form base() const { return kind == form::enumeration ? static_cast<form>(detail & enum_base) : kind; }
@@ -55,9 +58,11 @@ public:
     [[nodiscard]] const node& part(const node& whole, std::size_t index) const {
         return nodes_[static_cast<std::size_t>(whole.numbers[index])];
     }
-    /// Null if there is no such type.
-    [[nodiscard]] const node* type(std::size_t number) const {
-        return number < nodes_.size() ? &nodes_[number] : nullptr;
+    [[nodiscard]] const node& type(std::size_t number) const { return nodes_[number]; }
+    /// The names of all its types are numbered through.
+    [[nodiscard]] std::string_view name(std::size_t number) const { return names_[number].text; }
+    [[nodiscard]] std::size_t number_of(const name_entry& one) const {
+        return static_cast<std::size_t>(&one - names_.data());
     }
     [[nodiscard]] std::size_t number_of(const node& one) const {
         return static_cast<std::size_t>(&one - nodes_.data());
@@ -119,6 +124,7 @@ private:
         }
         for (std::size_t i = 0; i != places.size(); ++i) {
             if (!has_fitting_parts(nodes_[built_in + i])) return places[i].start;
+            weigh_names(nodes_[built_in + i]);
             set_size(nodes_[built_in + i]);
         }
         if (root_number >= nodes_.size()) return first;
@@ -161,6 +167,18 @@ private:
                 return false;
         }
         return true;
+    }
+
+    void weigh_names(node& type) const {
+        const bool has_one =
+            type.kind == form::variant || (type.kind == form::enumeration && (type.detail & enum_flags) == 0);
+        for (std::size_t i = 0; i != type.count(); ++i) {
+            const auto name = static_cast<double>(type.label.size() + type.names[i].text.size() + 2);
+            type.own_names = has_one ? (std::max)(type.own_names, name) : type.own_names + name;
+            if (type.kind != form::enumeration) type.all_names += part(type, i).all_names;
+        }
+        type.all_names =
+            type.own_names + type.all_names * (type.kind == form::array ? static_cast<double>(type.detail) : 1);
     }
 
     /// A part that is defined later has no size yet, so neither has a type that holds itself.

@@ -126,7 +126,8 @@ result<void> pack_document(std::string& out, const void* value, const root_packe
 #if defined(KEEPSAKE_BODIES)
 
 KEEPSAKE_ONCE const write_options& packer::json_options() {
-    if (!json_options_) json_options_ = {.context = options.context, .limits = options.limits};
+    if (!json_options_)
+        json_options_ = {.context = options.context, .limits = options.limits, .caller = options.caller};
     return *json_options_;
 }
 

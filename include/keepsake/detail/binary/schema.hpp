@@ -56,6 +56,11 @@ inline form integer_form(std::size_t size, std::int64_t min) {
     return static_cast<form>(static_cast<int>(min < 0 ? form::i8 : form::u8) + std::countr_zero(size));
 }
 
+inline std::uint64_t map_detail(const type_facts& map) {
+    if (map.form == map_form::parallel) return map_parallel;
+    return map.form == map_form::automatic && map.unique ? map_object : map_entries;
+}
+
 inline definition define(const layout_table& type, bool has_pointers) {
     if (has_pointers && type.operations.holds_ids && !type.operations.is_split) return {form::json};
     const auto with_parts = [&](form kind, std::uint64_t detail = 0) {
@@ -88,8 +93,7 @@ inline definition define(const layout_table& type, bool has_pointers) {
         case shape::tuple: return with_parts(form::tuple);
         case shape::map:
             if (type.form == map_form::keyed) return {form::list, 0, {}, {{"", &type.part(1)}}};
-            if (type.form == map_form::parallel) return with_parts(form::map, map_parallel);
-            return with_parts(form::map, type.form == map_form::automatic && type.unique ? map_object : map_entries);
+            return with_parts(form::map, map_detail(type));
         case shape::record: return with_parts(form::record, type.keeps_unknown_keys ? 1 : 0);
         case shape::variant: return with_parts(form::variant);
         case shape::adapted: return define(type.part(0), has_pointers);

@@ -15,8 +15,7 @@
 namespace keepsake {
 namespace detail::bin {
 
-/// For JSON that a load makes of `size` bytes on its way. It may be as long as the names of any sensible struct make
-/// it.
+/// For the JSON that `size` bytes stand for. It may be as long as the names of any sensible struct make it.
 inline limits limits_for_text(limits bounds, std::size_t size) {
     const std::uint64_t roomy = (std::max<std::uint64_t>)(bounds.max_size, std::uint64_t{size} * 256);
     bounds.max_size = static_cast<std::size_t>((std::min<std::uint64_t>)(roomy, 0xFFFFFFFFU));
@@ -30,7 +29,7 @@ KEEPSAKE_ONCE result<std::string> binary_to_json(std::string_view bytes, const w
         detail::bin::body in(bytes);
         std::string text;
         result<void> outcome = in.open();
-        if (outcome) outcome = detail::bin::transcoder<>(in, text, options).run(*in.root, {in.data, in.end});
+        if (outcome) outcome = detail::bin::transcoder(in, text, options).run();
         if (outcome && options.pretty) outcome = detail::indent(text, std::string(std::move(text)), options);
         return {std::move(outcome), std::move(text)};
     });

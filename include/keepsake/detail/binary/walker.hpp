@@ -5,19 +5,35 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include <keepsake/detail/binary/scalars.hpp>
 
 namespace keepsake::detail::bin {
 
-/// Goes through data by its schema, and keeps nothing. Each step returns the next position, or null with a `fault`,
+/// What one pass notes for those after it.
+struct landmarks {
+    std::vector<std::string_view> texts;
+    /// About how many bytes the names take in the JSON.
+    double names = 0;
+    /// Where each long value ends that starts with a count or a flag, which no other value shares its start with.
+    std::unordered_map<const char*, const char*> ends;
+};
+
+/// Goes through data by its schema. Each step returns the next position, or null with a `fault`,
 /// whose path grows as the calls return. Every value takes a byte at least, so the bytes bound the work.
 class walker {
 public:
-    /// Without `checks_content` it only finds where values end.
-    walker(const body& in, std::size_t max_depth, bool checks_content)
-        : in_(in), max_depth_(max_depth), checks_content_(checks_content) {}
+    /// Without `checks_content` it only finds where values end. It fills in `notes`, and goes by `ends`.
+    walker(const body& in, std::size_t max_depth, bool checks_content, landmarks* notes = nullptr,
+           const decltype(landmarks::ends)* ends = nullptr)
+        : in_(in),
+          max_depth_(max_depth),
+          checks_content_(checks_content),
+          notes_(notes),
+          ends_(ends != nullptr && !ends->empty() ? ends : nullptr) {}
 
     diagnostic fault;
 
@@ -39,8 +55,32 @@ public:
 
     const char* pass(const node& type, const char* p, std::size_t depth) {
         if (p == stop_ && depth >= stop_depth_) return nullptr;
-        if (!(checks_content_ && type.checked) && may_leap(type, p, depth) != 0) return p + type.size;
+        const bool leaps = !(checks_content_ && type.checked) && may_leap(type, p, depth) != 0;
+        if (notes_ != nullptr) notes_->names += leaps ? type.all_names : type.own_names;
+        if (leaps) return p + type.size;
         if (type.kind <= form::enumeration) return pass_scalar(type, p, depth);
+        const bool has_own_byte = type.kind != form::record && type.kind != form::tuple && type.kind != form::array;
+        if (has_own_byte && ends_ != nullptr) {
+            if (const auto known = ends_->find(p); known != ends_->end()) return known->second;
+        }
+        const char* const last = pass_parts(type, p, depth);
+        if (has_own_byte && notes_ != nullptr && last != nullptr && last - p >= 1024) notes_->ends.emplace(p, last);
+        return last;
+    }
+
+    /// What follows the fields of a record: the byte of one that has none, and the keys that it kept.
+    const char* pass_rest(const node& type, const char* p, std::size_t depth, std::string_view& kept) {
+        if (type.count() == 0) p = pass_zero(p);
+        if (p == nullptr || type.detail == 0) return p;
+        const char* const next = take_run(p, in_.end, kept);
+        if (next == nullptr) return cut_short(p);
+        if (kept.empty() || !checks_content_) return next;
+        if (!kept.starts_with("{\"") || !kept.ends_with('}')) return fail(p, errc::damaged, "kept keys are no object");
+        return check_text(p, kept, depth) ? next : nullptr;
+    }
+
+private:
+    KEEPSAKE_INLINE const char* pass_parts(const node& type, const char* p, std::size_t depth) {
         if (type.kind == form::optional) {
             if (p == in_.end) return cut_short(p);
             if (*p == 1) return pass(in_.part(type, 0), p + 1, depth);
@@ -56,18 +96,6 @@ public:
         return type.kind == form::map ? pass_entries(type, p, count, depth) : pass_elements(type, p, count, depth);
     }
 
-    /// What follows the fields of a record: the byte of one that has none, and the keys that it kept.
-    const char* pass_rest(const node& type, const char* p, std::size_t depth, std::string_view& kept) {
-        if (type.count() == 0) p = pass_zero(p);
-        if (p == nullptr || type.detail == 0) return p;
-        const char* const next = take_run(p, in_.end, kept);
-        if (next == nullptr) return cut_short(p);
-        if (kept.empty() || !checks_content_) return next;
-        if (!kept.starts_with("{\"") || !kept.ends_with('}')) return fail(p, errc::damaged, "kept keys are no object");
-        return check_text(p, kept, depth) ? next : nullptr;
-    }
-
-private:
     /// How many bytes at `p` may be taken for values of a fixed size.
     [[nodiscard]] std::size_t may_leap(const node& type, const char* p, std::size_t depth) const {
         if (type.size == 0 || depth + type.height > max_depth_) return 0;
@@ -108,6 +136,7 @@ private:
 
     bool check_text(const char* p, std::string_view text, std::size_t depth) {
         const result<void> valid = check_syntax(text, max_depth_ - depth, false);
+        if (valid && notes_ != nullptr) notes_->texts.push_back(text);
         if (valid) return true;
         const bool deep = valid.error().code == errc::too_deep;
         fail(p, deep ? errc::too_deep : errc::damaged, deep ? depth_error(max_depth_).detail : "a text is not JSON");
@@ -144,6 +173,7 @@ private:
             if (checks_content_ && element.checked) bytes = (std::min)(bytes, element.size + 16384);
             const auto piece = static_cast<std::size_t>((std::min<std::uint64_t>)(count - i, bytes / element.size));
             if (checks_content_ && faults_in(element, p, piece, element.size) != 0) break;
+            if (notes_ != nullptr) notes_->names += static_cast<double>(piece) * element.all_names;
             i += piece;
             p += piece * element.size;
         }
@@ -160,6 +190,7 @@ private:
             fail(p, errc::too_deep, depth_error(max_depth_).detail);
             return inside(type.detail == map_parallel ? type.names[0].text : "0");
         }
+        if (notes_ != nullptr && !is_object(in_, type)) notes_->names += static_cast<double>(count) * type.own_names;
         for (std::uint64_t i = 0; i != count; ++i) {
             const char* const key = p;
             const char* mapped = pass(in_.part(type, 0), key, inner);
@@ -203,6 +234,8 @@ private:
     const body& in_;
     std::size_t max_depth_;
     bool checks_content_;
+    landmarks* notes_;
+    const decltype(landmarks::ends)* ends_;
     const char* stop_ = nullptr;
     std::size_t stop_depth_ = 0;
 };

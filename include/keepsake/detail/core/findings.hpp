@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <keepsake/core/error.hpp>
 #include <keepsake/core/options.hpp>
@@ -14,18 +17,31 @@
 
 namespace keepsake::detail {
 
-/// In the context of a read whose options the game cannot set, such as a store's.
-struct fixed_options {};
-inline constexpr fixed_options options_are_fixed;
-
 /// The remark that a lenient read would take the text. Empty where the game cannot ask for one.
 KEEPSAKE_COLD inline std::string lenient_advice(const read_options& options, std::string_view purpose = "accept it") {
-    return options.context.find<fixed_options>() != nullptr ? "" : concat({"set read_options.lenient to ", purpose});
+    return options.caller.fixes_options ? "" : concat({"set read_options.lenient to ", purpose});
 }
 
-/// A diagnostic at a byte offset. Its own `path`, if any, continues from the value there.
+class source;
+
+/// Where a value stands: at a position that only its source understands or, with no source, at a byte offset.
+struct place {
+    place(std::size_t offset = 0) : at(offset) {}
+    place(source* within, std::uint64_t position, std::size_t seen_in) : in(within), at(position), view(seen_in) {}
+
+    source* in = nullptr;
+    std::uint64_t at;
+    /// The migrated object through which the reader came to it, counted from 1. It only decides the path.
+    std::size_t view = 0;
+
+    [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(at); }
+    bool operator==(const place& other) const { return in == other.in && at == other.at; }
+    bool operator<(const place& other) const { return in != other.in ? std::less<>()(in, other.in) : at < other.at; }
+};
+
+/// A diagnostic and its place. Its own `path`, if any, continues from the value there.
 struct finding {
-    std::size_t offset;
+    place where;
     diagnostic what;
 };
 
@@ -45,36 +61,57 @@ public:
     explicit findings(std::size_t max_warnings) : max_warnings_(max_warnings) {}
 
     std::optional<finding> failure;
+    /// Those within the cap, in the order in which they came.
+    std::vector<finding> warnings;
 
-    [[nodiscard]] bool empty() const { return !failure && count_ == 0 && warnings_.empty(); }
+    [[nodiscard]] bool empty() const { return !failure && count() == 0; }
 
-    /// Of warnings, those past the cap too.
+    /// How many warnings there were, those past the cap too.
     [[nodiscard]] std::size_t count() const { return count_ + dropped_; }
 
     /// Counts a warning. False if it is past the cap, when there is no need to word it.
     bool admit_warning() { return count_++ < max_warnings_; }
 
-    KEEPSAKE_COLD void add_admitted(std::size_t offset, diagnostic what) { warnings_.emplace(offset, std::move(what)); }
+    KEEPSAKE_COLD void add_admitted(place where, diagnostic what) { warnings.push_back({where, std::move(what)}); }
 
     /// Dropped values have an allowance of their own, so that harmless warnings cannot hide them.
-    KEEPSAKE_COLD void warn(std::size_t offset, diagnostic what) {
+    KEEPSAKE_COLD void warn(place where, diagnostic what) {
         const bool allowed = what.code == errc::dropped_value && dropped_++ < max_warnings_;
-        if (allowed || admit_warning()) add_admitted(offset, std::move(what));
+        if (allowed || admit_warning()) add_admitted(where, std::move(what));
+    }
+
+    /// How much had been found at some time.
+    struct mark {
+        std::size_t kept, count, dropped;
+    };
+    [[nodiscard]] mark now() const { return {warnings.size(), count_, dropped_}; }
+
+    /// Forgets the error and the later warnings, as their values are to be read again.
+    KEEPSAKE_NOINLINE void go_back(mark to) {
+        failure.reset();
+        while (warnings.size() > to.kept) warnings.pop_back();
+        count_ = to.count;
+        dropped_ = to.dropped;
     }
 
     /// After bytes have been put in at `offset`.
     void shift(std::size_t offset, std::size_t by) {
-        std::multimap<std::size_t, diagnostic> moved;
-        for (auto& [at, what] : warnings_) moved.emplace(at < offset ? at : at + by, std::move(what));
-        warnings_ = std::move(moved);
+        for (finding& note : warnings) note.where.at += note.where.at < offset ? 0 : by;
     }
 
-    /// Gives each its place. `from_start()` makes a function that does that for offsets in ascending order.
+    /// For places that are offsets. `from_start()` makes a function that words them, in ascending order.
     template <class FromStart> result<void> report(FromStart from_start) {
         result<void> outcome;
-        if (failure) outcome = from_start()(failure->offset, failure->what);
-        auto place = from_start();
-        for (auto& [offset, what] : warnings_) outcome.warn(place(offset, what));
+        if (failure) outcome = from_start()(failure->where.offset(), failure->what);
+        std::multimap<std::size_t, diagnostic*> in_order;
+        for (finding& note : warnings) in_order.emplace(note.where.offset(), &note.what);
+        auto word = from_start();
+        for (const auto& [offset, what] : in_order) outcome.warn(word(offset, *what));
+        return count_the_rest(std::move(outcome));
+    }
+
+    /// Adds the warning that stands for those past the cap.
+    [[nodiscard]] result<void> count_the_rest(result<void> outcome) const {
         if (count_ > max_warnings_) {
             outcome.warn(make_diagnostic(errc::more_warnings, concat({std::to_string(count_ - max_warnings_),
                                                                       " more warnings, past limits.max_warnings"})));
@@ -83,7 +120,6 @@ public:
     }
 
 private:
-    std::multimap<std::size_t, diagnostic> warnings_;
     std::size_t count_ = 0;
     std::size_t dropped_ = 0;
     std::size_t max_warnings_;

@@ -38,7 +38,7 @@ public:
           excused_(proven || typed_) {
         // Made-up ids do not load, and must not hide what comes after them.
         reading_.salvage = !typed_;
-        reading_.context.add(made_up_);
+        reading_.caller.made_it_up = true;
     }
 
     void run() {
@@ -110,7 +110,7 @@ private:
         for (const warning& note : loaded.warnings()) {
             const bool loses = note.code == errc::unknown_key || note.code == errc::unknown_name ||
                                note.code == errc::dropped_value || note.code == errc::missing_field;
-            if (!loses || note.detail.find(made_up_.refusal) != std::string::npos) continue;
+            if (!loses || note.detail.find(complaint::made_up) != std::string::npos) continue;
             // A made-up pointer names no object, so a list leaves it out.
             if (note.detail.find("nothing in the save owns") != std::string::npos) continue;
             const bool is_refusal =
@@ -474,7 +474,6 @@ private:
     const type_outline& before_;
     const type_outline& after_;
     json_style style_;
-    const made_up_text made_up_{};
     read_options reading_;
     sampler samples_;
     bool typed_;

@@ -41,12 +41,12 @@ struct verdict {
 inline result<void> try_step(erased_step step, std::string& text, const read_options& reading, json_style style) {
 #if defined(KEEPSAKE_EXCEPTIONS)
     try {
-        return step(text, reading, style);
+        return run_step(step, text, reading, style);
     } catch (...) {
         return error{.code = errc::migration_failed, .detail = "it threw an exception"};
     }
 #else
-    return step(text, reading, style);
+    return run_step(step, text, reading, style);
 #endif
 }
 

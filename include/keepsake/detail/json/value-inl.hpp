@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <initializer_list>
@@ -12,7 +13,9 @@
 #include <vector>
 
 #include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/json/spelling/shortest.hpp>
 #include <keepsake/detail/json/value/hash.hpp>
+#include <keepsake/detail/load/source.hpp>
 #include <keepsake/json/value.hpp>
 
 namespace keepsake::detail {
@@ -179,4 +182,141 @@ KEEPSAKE_ONCE void value_object::remove_from_index(slot& removed) noexcept {
     *at = removed.chain;
 }
 
+KEEPSAKE_ONCE bool number_text::operator==(const number_text& other) const {
+    if (text == other.text) return true;
+    return !is_non_finite(text) && !is_non_finite(other.text) && exact_decimal(text) == exact_decimal(other.text);
+}
+
+template <class F> std::string spell_any_float(const F& number) {
+    using bits = float_bits<F>;
+    if (!bits::is_finite(bits::load(number))) return std::string(bits::non_finite_name(bits::load(number)));
+    std::array<char, 48> text{};
+    return {text.data(), spell_shortest(text.data(), bits::load(number))};
+}
+KEEPSAKE_ONCE std::string spell_float(const float& number) { return spell_any_float(number); }
+KEEPSAKE_ONCE std::string spell_float(const double& number) { return spell_any_float(number); }
+
+KEEPSAKE_ONCE value& add_last(value_object& members, std::string_view key, bool& was_there) {
+    const std::size_t before = members.size();
+    value& member = members[key];
+    was_there = members.size() == before;
+    return was_there ? (members.erase(key), members[key]) : member;
+}
+
+KEEPSAKE_ONCE bool set_scalar(value& out, token kind, std::string_view text) {
+    if (kind == token::number) out.data_.emplace<number_text>(number_text{std::string(text)});
+    if (kind == token::string) out.data_.emplace<std::string>(std::string(text));
+    if (kind == token::boolean) out.data_.emplace<bool>(text == "true");
+    if (kind == token::null) out.data_.emplace<std::monostate>();
+    return kind != token::fault;
+}
+
+KEEPSAKE_ONCE bool read_level(place& at, value& out) {
+    std::string scratch;
+    std::string_view text;
+    token kind = at.in->take(at, text, scratch);
+    if (kind < token::list) return set_scalar(out, kind, text);
+    out = kind == token::list ? value(value::array()) : value(value::object());
+    value::array* const elements = out.as_array();
+    value::object* const members = out.as_object();
+    // Many a step adds one key before it erases another.
+    const std::size_t count = at.in->count_items(at);
+    members != nullptr ? reserve_members(*members, count + 1) : elements->reserve(count);
+    items all(at);
+    advance step{};
+    while ((step = all.whole.in->next(all, at)) == advance::item) {
+        bool is_repeated = false;
+        if (place key = all.key; members != nullptr && key.in->take(key, text, scratch) == token::fault) return false;
+        value& item = members != nullptr ? add_last(*members, text, is_repeated) : elements->emplace_back();
+        if (is_repeated) all.key.in->note_repeated_key(all.key);
+        kind = at.in->take(at, text, scratch);
+        if (!(kind < token::list ? set_scalar(item, kind, text) : at.in->slice(at, item))) return false;
+    }
+    return step == advance::end;
+}
+
+KEEPSAKE_ONCE unread::unread(const place& container) : in_(container.in->share()), at_(container.at) {}
+KEEPSAKE_ONCE unread::unread(const unread& other) noexcept : in_(other.in_), at_(other.at_) {}
+KEEPSAKE_ONCE unread::unread(unread&& other) noexcept
+    : in_(std::move(other.in_)), at_(other.at_), content_(other.content()) {
+    other.content_.store(nullptr, std::memory_order_relaxed);
+}
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE unread::~unread() { delete content(); }
+
+KEEPSAKE_ONCE unread& unread::operator=(unread other) noexcept {
+    in_.swap(other.in_);
+    at_ = other.at_;
+    other.content_ = content_.exchange(other.content_);
+    return *this;
+}
+
+KEEPSAKE_ONCE place unread::where(std::size_t view) const noexcept { return {in_.get(), at_, view}; }
+KEEPSAKE_ONCE bool unread::is_list() const noexcept { return in_->peek(where(0)) == token::list; }
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE value& unread::open() const {
+    value* known = content();
+    if (known != nullptr) return *known;
+    auto made = std::make_unique<value>();
+    place at = where(0);
+    // The source has checked all of itself, so this cannot fail.
+    read_level(at, *made);
+    return content_.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+}
+
 }  // namespace keepsake::detail
+
+namespace keepsake {
+
+KEEPSAKE_ONCE value::value(std::nullptr_t) noexcept {}
+KEEPSAKE_ONCE value::value(std::string text) : data_(std::move(text)) {}
+KEEPSAKE_ONCE value::value(std::string_view text) : data_(std::in_place_type<std::string>, text) {}
+KEEPSAKE_ONCE value::value(const char* text) : value(std::string_view(text)) {}
+KEEPSAKE_ONCE value::value(array elements) : data_(std::move(elements)) {}
+KEEPSAKE_ONCE value::value(object members) : data_(std::move(members)) {}
+KEEPSAKE_ONCE value::value(detail::number_text number) : data_(std::move(number)) {}
+KEEPSAKE_ONCE value::value(detail::unread slice) : data_(std::move(slice)) {}
+KEEPSAKE_ONCE value::value(const value& other) : data_(as_it_stands(other).data_) {}
+KEEPSAKE_ONCE value::value(value&& other) noexcept : data_(std::move(other.data_)) {
+    // A number with no text would be no JSON.
+    if (std::holds_alternative<detail::number_text>(data_)) other.data_.emplace<std::monostate>();
+    if (!std::holds_alternative<detail::unread>(data_)) return;
+    // As any list or object that is moved from, it is left empty.
+    other.data_ = type() == kind::array ? decltype(data_)(array()) : decltype(data_)(object());
+}
+KEEPSAKE_ONCE value::~value() = default;
+
+KEEPSAKE_ONCE value& value::operator=(value other) noexcept {
+    data_ = std::move(other.data_);
+    return *this;
+}
+
+KEEPSAKE_ONCE const value& value::operator[](std::string_view key) const {
+    static const value absent;
+    const value* const found = find(key);
+    return found != nullptr ? *found : absent;
+}
+
+KEEPSAKE_ONCE value& value::operator[](std::string_view key) {
+    if (object* const members = as_object()) return (*members)[key];
+    // The old content goes last, as adding may throw, and `key` may be a view of it.
+    object members;
+    value& added = members[key];
+    data_ = std::move(members);
+    return added;
+}
+
+KEEPSAKE_ONCE bool value::operator==(const value& other) const {
+    const auto spells = [](const value& string, const value& number) {
+        return string.as_string() != nullptr && detail::is_non_finite(*string.as_string()) &&
+               *string.as_string() == number.number_text();
+    };
+    if (type() != other.type()) return spells(*this, other) || spells(other, *this);
+    if (const array* elements = as_array()) return *elements == *other.as_array();
+    if (const object* members = as_object()) return *members == *other.as_object();
+    if (const std::string* text = as_string()) return *text == *other.as_string();
+    if (const auto* number = std::get_if<detail::number_text>(&data_))
+        return *number == *std::get_if<detail::number_text>(&other.data_);
+    return get<bool>() == other.get<bool>();
+}
+
+}  // namespace keepsake

@@ -19,13 +19,12 @@ KEEPSAKE_ONCE write_options write_options_of(const store_options& store, const s
 }
 
 KEEPSAKE_ONCE read_options read_options_of(const store_options& store, const load_options& load) {
-    context with = load.context.value_or(store.context);
-    with.add(options_are_fixed);
     return {.lenient = store.plain,
             .unknown_keys = store.unknown_keys,
             .salvage = load.salvage,
-            .context = std::move(with),
-            .limits = store.limits};
+            .context = load.context.value_or(store.context),
+            .limits = store.limits,
+            .caller = {.fixes_options = true}};
 }
 
 }  // namespace keepsake::detail

@@ -37,11 +37,11 @@ KEEPSAKE_ONCE void save_store::queue_slot(slot_id& slot, data_version (*version)
 }
 
 KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const detail::root_type& type,
-                                                 detail::text_reader read, detail::binary_opener binary,
-                                                 const load_options& how, load_info& found) const {
+                                                 detail::body_reader read, const load_options& how,
+                                                 load_info& found) const {
     return detail::or_out_of_memory([&]() -> result<void> {
         const read_options reading = json_read_options(how);
-        const auto use = [&](const save_file& file) { return detail::read_save(file, type, read, reading, binary); };
+        const auto use = [&](const save_file& file) { return detail::read_save(file, type, read, reading); };
         load_result<void> loaded = begin_load(slot, use, type.version(), how, nullptr);
         found = loaded.info();
         return loaded;
@@ -50,16 +50,15 @@ KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const deta
 
 /// Once the target has changed the load has succeeded, whatever becomes of the report on it.
 KEEPSAKE_ONCE load_result<void> save_store::read_slot_live(const slot_id& slot, const detail::root_type& type,
-                                                           detail::text_reader read, detail::binary_opener binary,
-                                                           const load_options& how) const {
+                                                           detail::body_reader read, const load_options& how) const {
     return detail::or_out_of_memory([&]() -> load_result<void> {
         result<void> unreported;
         unreported.warn(
             {.code = errc::invalid_state,
              .detail = "the save was loaded, but an exception or a lack of memory cut the report on it short"});
         bool changed = false;
-        const auto noting = [&](std::string_view text, const read_options& options) {
-            result<void> outcome = read(text, options);
+        const auto noting = [&](const detail::input& from, const read_options& options) {
+            result<void> outcome = read(from, options);
             changed = static_cast<bool>(outcome);
             return outcome;
         };
@@ -67,7 +66,7 @@ KEEPSAKE_ONCE load_result<void> save_store::read_slot_live(const slot_id& slot, 
 #if defined(KEEPSAKE_EXCEPTIONS)
         try {
 #endif
-            result<void> loaded = read_slot(slot, type, noting, binary, how, found);
+            result<void> loaded = read_slot(slot, type, noting, how, found);
             if (loaded || !changed) return {std::move(loaded), std::move(found)};
 #if defined(KEEPSAKE_EXCEPTIONS)
         } catch (...) {

@@ -12,6 +12,7 @@
 
 #include <keepsake/detail/json/writer/indent.hpp>
 #include <keepsake/detail/save/format/body_text.hpp>
+#include <keepsake/detail/save/padding.hpp>
 #include <keepsake/detail/save/typed/read_save.hpp>
 
 namespace keepsake::detail {
@@ -44,7 +45,7 @@ inline result<void> check_needs_no_step(std::string_view json, const root_type& 
     for (std::size_t i = 0; i < type.steps.size(); ++i) {
         std::string stepped(json);
         const int from = type.version().oldest + static_cast<int>(i);
-        result<void> ran = run_steps(stepped, from, type.steps.subspan(i, 1), options, {});
+        result<void> ran = type.steps[i] ? run_step(type.steps[i], stepped, options, {}) : result<void>();
         if (lacks_memory(ran)) return ran;
         std::string before;
         std::string after;
@@ -63,7 +64,7 @@ inline result<void> check_needs_no_step(std::string_view json, const root_type& 
 }
 
 /// Reads a body through the migrations. A version of its own outranks that of the header.
-inline result<void> read_marked(save_file file, const root_type& type, text_reader read, const read_options& options) {
+inline result<void> read_marked(save_file file, const root_type& type, body_reader read, const read_options& options) {
     if (const auto member = leading_version(file.body)) {
         file.header.version = member->number;
         // It is blanked, so that an error's line and column stay true.
@@ -80,7 +81,7 @@ inline result<void> read_marked(save_file file, const root_type& type, text_read
 
 /// `unmarked` is the version of a text that has none, if the game has said.
 inline result<void> read_captured(std::string_view json, const root_type& type, std::optional<int> unmarked,
-                                  text_reader read, const read_options& options) {
+                                  body_reader read, const read_options& options) {
     if (unmarked || leading_version(json)) {
         save_file file{.header = {.version = unmarked.value_or(1)}, .body = padded_room(json.size())};
         file.body += json;

@@ -10,10 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/json/reader/reader.hpp>
+#include <keepsake/detail/load/reader.hpp>
 #include <keepsake/detail/scene/predict.hpp>
 #include <keepsake/detail/scene/staged.hpp>
 #include <keepsake/json/read.hpp>
+#include <keepsake/json/write.hpp>
 
 namespace keepsake::detail {
 
@@ -38,25 +39,38 @@ inline result<void> parse_apart(component_data holder, std::string_view json, co
     return read_fully(root, &holder, json, options, {.checks_only = true});
 }
 
+/// The text of the value from `start` to where the reader is. One that a migration has opened is written to `room`.
+inline bool text_since(reader& r, const place& start, std::string& room, std::string_view& json) {
+    if (start.in->is_text) {
+        const auto& text = static_cast<const text_source&>(*start.in);
+        return json = {text.text_at(start.at), text.text_at(r.at.at)}, true;
+    }
+    value data;
+    place at = start;
+    const json_style style = r.options.caller.style;
+    if (!read_level(at, data)) return false;
+    return r.absorb(start, to_json_into(room, data, {.dialect = style.dialect, .limits = r.options.limits})) &&
+           (json = room, true);
+}
+
 inline bool read_free_form(reader& r, component_data& out) {
     saved_component& part = *out.part;
     part.json = {};
-    const char* const first = r.here();
-    const token start = r.at;
-    const std::size_t depth = r.depth;
+    const place start = r.at;
     // Data that needs other options than this read's is parsed later.
     const bool now = part.kind != nullptr && out.allow->empty();
     const bool here = now && !part.kind->type->is_read_apart;
     part.unfit = !(here ? r.read(*part.kind->type->table, out.staged->renew(part)) : r.skip_value());
+    if (part.unfit && !r.drop(start, false)) return false;
+    std::string room;
+    std::string_view json;
+    if (!text_since(r, start, room, json)) return false;
     if (now && !here && !part.unfit) {
-        part.unfit =
-            !r.absorb(*start, parse_apart(out, {first, static_cast<std::size_t>(r.here() - first)}, r.options));
+        part.unfit = !r.absorb(start, parse_apart(out, json, r.options));
+        if (part.unfit && !r.drop(start, false)) return false;
     }
-    if (part.unfit) {
-        out.staged->discard(part);
-        if (!r.drop(start, depth, false)) return false;
-    }
-    part.json = out.staged->arena.copy({first, static_cast<std::size_t>(r.here() - first)});
+    if (part.unfit) out.staged->discard(part);
+    part.json = out.staged->arena.copy(json);
     return true;
 }
 
@@ -100,7 +114,7 @@ public:
     objects_reader(reader& r, const scene_reading& reading) : r_(r), reading_(reading), out_(*reading.staged) {}
 
     bool run() {
-        if (!each_member([&](token key, std::string_view id) { return object(key, id); })) return false;
+        if (!each_member([&](const place& key, std::string_view id) { return object(key, id); })) return false;
         std::sort(out_.objects.begin(), out_.objects.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
         return true;
     }
@@ -108,27 +122,27 @@ public:
 private:
     /// Salvage leaves out a member that does not fit.
     template <class Member> bool each_member(Member member) {
-        if (r_.peek() != '{') return r_.mismatch("an object");
-        const std::size_t inside = r_.depth + 1;
-        return r_.each_item('}', [&] {
-            const token key = r_.at;
+        if (r_.peek() != token::object) return r_.mismatch("an object");
+        return r_.each_item([&](const items& all) {
+            const place start = r_.at;
             std::string_view name;
-            if (!r_.take_string(name) || !r_.take(':')) return false;
-            return member(key, out_.arena.copy(name)) || r_.drop(key + 2, inside, false);
+            return r_.text_at(all.key, name) == token::string &&
+                   (member(all.key, out_.arena.copy(name)) || r_.drop(start, false));
         });
     }
 
-    bool object(token key, std::string_view id) {
-        if (id.empty()) return r_.reject(*key, errc::invalid_name, "an id that is not empty");
+    bool object(const place& key, std::string_view id) {
+        if (id.empty()) return r_.reject(key, errc::invalid_name, "an id that is not empty");
         reading_.id = id;
         saved_object saved{.id = id, .first = out_.components.size()};
         std::map<std::string_view, std::size_t> keys;
-        if (!each_member([&](token at, std::string_view name) { return component(at, name, keys); })) return false;
+        if (!each_member([&](const place& at, std::string_view name) { return component(at, name, keys); }))
+            return false;
         saved.count = out_.components.size() - saved.first;
         const auto [place, is_new] = ids_.emplace(id, out_.objects.size());
         if (is_new) {
             out_.objects.push_back(saved);
-        } else if (r_.repeated_key(*key)) {
+        } else if (r_.repeated_key(key)) {
             out_.objects[place->second] = saved;
         } else {
             return false;
@@ -136,7 +150,7 @@ private:
         return true;
     }
 
-    bool component(token key, std::string_view name, std::map<std::string_view, std::size_t>& keys) {
+    bool component(const place& key, std::string_view name, std::map<std::string_view, std::size_t>& keys) {
         saved_component& part = out_.components.emplace_back();
         part.kind = reading_.registry->kind_of(name, part.ordinal);
         component_entry entry;
@@ -147,7 +161,7 @@ private:
                 label(part, name, entry);
             const auto [place, is_new] = keys.emplace(name, out_.components.size() - 1);
             if (is_new) return true;
-            read = r_.repeated_key(*key);
+            read = r_.repeated_key(key);
             if (read) std::swap(part, out_.components[place->second]);
         }
         out_.discard(part);
@@ -173,7 +187,7 @@ private:
 inline bool read_free_form(reader& r, saved_objects& out) {
     const scene_reading* const reading = start_reading(out, r.options);
     if (reading != nullptr) return objects_reader(r, *reading).run();
-    return r.fail(*r.at, make_diagnostic(errc::missing_context, "only a scene can read its body"));
+    return r.fail(r.at, make_diagnostic(errc::missing_context, "only a scene can read its body"));
 }
 
 /// Parses data that had no known type when the body was read, or that an object now gone has used up.

@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <keepsake/detail/json/migration/steps.hpp>
+#include <keepsake/detail/migration/steps.hpp>
 #include <keepsake/detail/schema/class_size.hpp>
 #include <keepsake/detail/table/fill.hpp>
 #include <keepsake/detail/table/type_table.hpp>
@@ -145,9 +145,9 @@ template <class T> constexpr const outline_table* table_unless_free_form() {
 
 template <class Change> guarded_step guarded_step_of([[maybe_unused]] erased_step run) {
     if constexpr (edits_in_place<Change> || returns_next<Change>) {
-        using parameter = std::remove_cvref_t<typename signature_of<Change>::parameter>;
-        using returned = typename unwrap_result<std::remove_cvref_t<typename signature_of<Change>::returned>>::type;
-        return {table_unless_free_form<parameter>(), table_unless_free_form<returned>(), run, &check_body<parameter>};
+        using parameter = old_type_of<Change>;
+        return {table_unless_free_form<parameter>(), table_unless_free_form<next_type_of<Change>>(), run,
+                &check_body<parameter>};
     } else {
         return {};
     }

@@ -17,9 +17,6 @@
 
 namespace keepsake::detail {
 
-/// In the context of a read whose object the game never gets, so that no call is made.
-struct without_hooks {};
-
 class hook_run;
 using hooks_function = bool (*)(hook_run& run, void* object);
 
@@ -32,7 +29,7 @@ public:
 
     /// What they said, with paths from `object`. The first error ends them.
     result<void> run(hooks_function hooks, void* object) {
-        if (options.context.find<without_hooks>() != nullptr) return {};
+        if (options.caller.skips_hooks) return {};
         bool going = hooks(*this, object);
         while (going && !put_off_.empty()) {
             const auto [later, shared] = std::move(put_off_.back());

@@ -14,6 +14,7 @@ inline constexpr std::string_view only_base =
 inline constexpr std::string_view inherited_tag =
     "a subclass gives this tag too, and would be saved as its base; make the function of .told_by(...) give each "
     "class's own tag, from its construction on";
+inline constexpr std::string_view made_up = "an adapter refused a made-up value";
 inline constexpr std::string_view nan_key = "a key with NaN in it cannot be sorted among the others";
 inline constexpr std::string_view other_key = "the value's own key differs from its key in the map";
 inline constexpr std::string_view no_tag = "the object's class has no tag; add it to the `subclasses` of its base";

@@ -24,6 +24,8 @@ struct features {
     /// JSON that is kept as it is: a free-form value, or unknown keys.
     bool free_form = false;
     bool versions = false;
+    /// A record that may have a member which is not saved.
+    bool unsaved_members = false;
     bool entities = false;
     /// Rises with each of those versions.
     int revision = 0;
@@ -108,6 +110,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
         search.found.links |= has_identity<T> || (has_hook<T> && in_adapter);
         search.found.objects |= has_identity<T>;
         search.found.hooks |= has_hook<T>;
+        search.found.unsaved_members |= !in_adapter && !fields_of<T>::lists_every_member;
         search.found.versions |= has_versions<Model>;
         if constexpr (has_versions<Model>) search.found.revision += revision_in(lineage<T>{});
     }

@@ -20,8 +20,6 @@ namespace keepsake::detail {
 /// sound, so an attempt that fails leaves a tree, which frees itself. It knows no format.
 class object_graph {
 public:
-    using place = load_policy::place;
-
     struct object {
         std::size_t id;
         place where;
@@ -89,14 +87,14 @@ public:
 
     /// Forgets what lay in a value that has failed, and may be gone.
     void go_back(mark to) {
-        lost_some = true;
         for (; objects.size() > to.objects; objects.pop_back()) counts_[objects.back().id] = 0;
         pointers.erase(pointers.begin() + static_cast<std::ptrdiff_t>(to.pointers), pointers.end());
         parts_.erase(parts_.begin() + static_cast<std::ptrdiff_t>(to.parts), parts_.end());
     }
 
-    /// The elements whose objects are lost, and why. A game's loops and comparators expect no null there.
-    using lost_elements = std::map<place, diagnostic>;
+    /// Why the elements with some id and type of pointer have no object. A game's loops and comparators expect no null
+    /// there.
+    using lost_elements = std::map<std::pair<std::string, const link_operations*>, diagnostic>;
 
     /// Sets the pointers, and gives the parts that waited their places. Comparators and setters look through the
     /// pointers, so the `moves` to a live object, if there is one, are started in between. If `lost` was empty and is
@@ -118,7 +116,7 @@ public:
                                              concat({"it refers to ", in_quotes(ids.text_of(one.id)), fault}));
             if (!policy.options.salvage && !(lost_some && named == nullptr))
                 return policy.fail(one.where, std::move(why));
-            if (one.is_element && may_start_over) lost.emplace(one.where, why);
+            if (one.is_element && may_start_over) lost.emplace(std::pair(ids.text_of(one.id), one.operations), why);
             why.detail += "; it was left null";
             policy.notes.warn(one.where, std::move(why));
             targets.emplace_back(nullptr, nullptr);

@@ -12,7 +12,7 @@
 #include <keepsake/detail/json/kept_keys.hpp>
 #include <keepsake/detail/json/predict/predictor.hpp>
 #include <keepsake/detail/json/predict/scalars.hpp>
-#include <keepsake/detail/json/reader/table.hpp>
+#include <keepsake/detail/load/table.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/detail/reflect/variant_tags.hpp>
 #include <keepsake/detail/table/fill.hpp>

@@ -6,20 +6,36 @@
 #include <string_view>
 
 #include <keepsake/detail/json/predict/records.hpp>
-#include <keepsake/detail/json/reader/key_order.hpp>
-#include <keepsake/detail/json/reader/text_policy.hpp>
+#include <keepsake/detail/load/reader.hpp>
 
 // What a patch leaves in an old save: a key that has moved, has an alias or is unknown, and an enumerator's old name.
 // Each is dealt with where it stands, by the reader's own policy. If that finds an error, the pass gives up.
 
 namespace keepsake::detail {
 
-class surprises final : public text_policy {
+/// Its places are offsets in the text.
+class surprises final : public load_policy {
 public:
-    surprises(std::string_view json, const read_options& settings) : text_policy(json, settings) {}
+    surprises(std::string_view json, const read_options& settings, findings& found)
+        : load_policy(settings, found), text(json) {}
 
-    /// Made at the first surprise, so that a small read does not pay for it.
-    std::unique_ptr<key_order> order;
+    std::string_view text;
+    /// The reader's, or else made at the first surprise, so that a small read does not pay for it.
+    key_order* order = nullptr;
+    std::unique_ptr<key_order> own_order;
+    /// The value that the pass starts at, and what the reader knows of it.
+    const char* start = nullptr;
+    const surroundings* about = nullptr;
+
+    [[nodiscard]] place place_of(const char* p) const { return static_cast<std::size_t>(p - text.data()); }
+
+    /// Only a string is ever named.
+    [[nodiscard]] KEEPSAKE_COLD std::string found_at(const place& where) const override {
+        std::string scratch;
+        std::string_view content;
+        parse_string(text.data() + where.offset(), text.data() + text.size(), scratch, content);
+        return concat({"the string ", in_quotes(content)});
+    }
 };
 
 /// Validates one value and moves past it.
@@ -45,6 +61,8 @@ inline const char* predict_skipped(predictor& c, const char* p) {
 /// its own name need not be looked for.
 KEEPSAKE_NOINLINE inline bool match_odd_key(predictor& c, const char* key, std::string_view name,
                                             const record_progress& record, std::size_t& field) {
+    const surroundings* const about = record.start == c.policy.start ? c.policy.about : nullptr;
+    if (about != nullptr && (about->has_settled(name) || (!name.empty() && name == about->tag_key))) return true;
     // These have a meaning to the reader.
     if ((!record.tag_key.empty() && name == record.tag_key) || name.starts_with('$') || name == "rid" ||
         name == "references")
@@ -61,26 +79,26 @@ KEEPSAKE_NOINLINE inline const char* predict_by_table(predictor& c, const char* 
     const name_table& names = *type.names;
     const per_field<void*> members(type.part_count);
     type.operations.bind(record.object, members.data());
-    if (!c.policy.order) c.policy.order = std::make_unique<key_order>();
+    if (c.policy.order == nullptr) c.policy.order = (c.policy.own_order = std::make_unique<key_order>()).get();
     key_order& order = *c.policy.order;
-    key_order::place place = key_order::start(names);
+    std::size_t turn = key_order::start(names);
     // Objects of one type are nearly always alike, so after an odd one the next comes straight here.
     bool odd = p != record.start;
     std::size_t next_in_order = 0;
     do {
         const char* const key = c.past_space(p + 1);
-        std::size_t field = order.guess(place);
+        std::size_t field = order.guess(turn);
         if (field < names.count && is_plain_key(key, c.end, names.name(field))) [[likely]] {
             p = c.past_space(key + names.name(field).size() + 3);
         } else {
             std::string_view name;
             p = past_key(c, key, name);
             if (p == nullptr) return nullptr;
-            field = order.learn(place, names.find_written(name));
+            field = order.learn(turn, names.find_written(name));
             odd = odd || field == name_table::none;
             if (field == name_table::none && !match_odd_key(c, key, name, record, field)) return nullptr;
         }
-        ++place;
+        ++turn;
         if (field == name_table::none) {
             p = predict_skipped(c, p);
         } else {
@@ -129,13 +147,34 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_enum_name(predictor& c, cons
 
 KEEPSAKE_ONCE std::size_t warnings_so_far(const predictor& c) { return c.policy.notes.count(); }
 
-/// Whether `root` took the whole text. Its warnings are left in `policy`.
-KEEPSAKE_INLINE bool predict_document(surprises& policy, predict_function root, void* out,
-                                      bool may_lack_fields = true) {
-    if (policy.begin() == policy.end()) return false;
-    predictor c{policy.end(), policy.options.limits.max_depth, policy.options, policy};
-    const char* const last = root(c, c.past_space(policy.begin()), out);
+/// Whether `root` took the whole text.
+KEEPSAKE_INLINE bool predict_document(surprises& policy, predict_function root, void* out, bool may_lack_fields) {
+    if (policy.text.empty()) return false;
+    predictor c{policy.text.data() + policy.text.size(), policy.options.limits.max_depth, policy.options, policy};
+    const char* const last = root(c, c.past_space(policy.text.data()), out);
     return last != nullptr && (may_lack_fields || !c.lacked_field) && (last == c.end || c.past_space(last) == c.end);
+}
+
+KEEPSAKE_ONCE direct text_source::read_direct(reader& r, const read_table& type, void* out) {
+    // A scalar gains nothing.
+    if (type.operations.has_links || peek(r.at) < token::list) return direct::declined;
+    surprises policy(text_, r.options, r.notes);
+    policy.order = &r.order;
+    policy.start = text_at(r.at.at);
+    policy.about = r.about;
+    std::size_t known = r.notes.warnings.size();
+    predictor c{end(), r.options.limits.max_depth - r.depth, r.options, policy, {}, r.odd_types};
+    const char* const last = type.operations.predict(c, policy.start, out);
+    r.odd_types = c.odd_types;
+    if (last == nullptr || (c.lacked_field && r.about->given != nullptr && type.kind != shape::map))
+        return direct::failed;
+    for (; known != r.notes.warnings.size(); ++known) {
+        place& where = r.notes.warnings[known].where;
+        where = {this, token_at(text_.data() + where.offset(), r.at.at), r.at.view};
+    }
+    r.at.at = token_at(last, r.at.at);
+    r.fallbacks += policy.fallbacks;
+    return direct::done;
 }
 
 }  // namespace keepsake::detail

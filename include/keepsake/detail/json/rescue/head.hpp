@@ -50,7 +50,7 @@ public:
         is_misspelt_ = fault && fault->what.code != errc::unexpected_end;
         ends_at_gap_ = before_gap.size() != text.size();
         const char* const gap = good_.data() + good_.size();
-        if (fault) good_ = good_.substr(0, fault->offset);
+        if (fault) good_ = good_.substr(0, fault->where.offset());
         walk(gap);
     }
     json_head(const json_head&) = delete;

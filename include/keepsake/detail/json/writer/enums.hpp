@@ -95,7 +95,7 @@ KEEPSAKE_COLD inline void judge_far_value(writer& w, const char* p, const enum_t
         concat({"no name was found for this enum value, which is outside ", std::to_string(table.settings.low), " to ",
                 std::to_string(table.settings.high),
                 "; give its enumeration(...) an enumerator<...> or a wider .range(), or .open() if it has no name"});
-    if (!table.has_far_names || w.options.context.find<between_versions>() != nullptr) {
+    if (!table.has_far_names || w.options.caller.is_migration) {
         w.warn(w.offset(p), errc::unnamed_value, detail);
     } else {
         w.fail(p, errc::unnamed_value, detail);

@@ -76,14 +76,9 @@ KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value::object& mem
 }
 
 KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value& json, std::size_t depth) {
-    if (const unread* const part = unread_part(json)) {
-        const auto* const verbatim = w.options.context.find<copies_unread_text>();
-        const hole_contents* const holes = part->source()->holes.get();
-        if (verbatim != nullptr && (holes == nullptr || holes == verbatim->holes)) return w.append(p, part->text());
-    }
-    if (opens_as(json, value::kind::object)) return write_free_form(w, p, *json.as_object(), depth);
+    if (const value::object* members = json.as_object()) return write_free_form(w, p, *members, depth);
     if (const std::string* text = json.as_string()) return write_string(w, p, *text);
-    if (opens_as(json, value::kind::array)) {
+    if (json.type() == value::kind::array) {
         const value::array& elements = *json.as_array();
         if (!w.may_open(p, depth)) return p;
         *p++ = '[';

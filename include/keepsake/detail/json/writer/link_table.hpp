@@ -296,9 +296,9 @@ inline link_table* links_of(const writer& w) { return static_cast<link_table*>(w
 
 KEEPSAKE_ONCE char* write_with_links(writer& w, char* p, root_object root, write_function write, std::size_t depth,
                                      bool open_ended) {
-    const auto* const part = w.options.context.find<ids_of_part>();
-    const bool rows = open_ended && w.options.dialect == dialect::unity && part == nullptr;
-    link_table links(w, root, rows, part != nullptr ? part->first : rows ? 1000 : 1);
+    const std::uint64_t first_id = w.options.caller.first_id;
+    const bool rows = open_ended && w.options.dialect == dialect::unity && first_id == 0;
+    link_table links(w, root, rows, first_id != 0 ? first_id : rows ? 1000 : 1);
     kept_writer* const outer = std::exchange(w.links, &links);
     p = write(w, p, root.address, depth);
     if (links.with_rows) p = links.write_rows(p, depth);

@@ -14,11 +14,6 @@ namespace keepsake::detail {
 
 struct kept_link;
 
-/// In the context of a write whose text becomes part of another: where its ids start. It has no table of rows.
-struct ids_of_part {
-    std::uint64_t first;
-};
-
 /// Where several values with ids of their own are written, it hears of the objects with identity in each.
 class sharing_check {
 public:

@@ -22,9 +22,6 @@ namespace keepsake::detail {
 class kept_writer;
 class sharing_check;
 
-/// In the context of a write that hands an old save on to the next version. It must pass on whatever that save held.
-struct between_versions {};
-
 /// The state of one write. The position travels outside it, as a `char* p` that each function takes and returns, so
 /// that it stays in a register.
 ///

@@ -30,13 +30,6 @@ inline result<void> check_binary_body(std::string_view bytes, std::size_t max_de
     return opened ? bin::walker(in, max_depth, true).check_all() : opened;
 }
 
-/// Whether the root is a record with a field of this name.
-inline bool has_root_field(std::string_view bytes, std::string_view key) {
-    bin::body in(bytes);
-    return in.open() && in.root->kind == bin::form::record &&
-           std::ranges::count(in.root->names, key, &name_entry::text) != 0;
-}
-
 /// Whether `body` is binary, or has been made so. A bare NaN or key has no place in a binary body, so such text stays.
 inline result<bool> make_binary(std::string& body, std::size_t max_size) {
     if (is_binary(body)) return true;

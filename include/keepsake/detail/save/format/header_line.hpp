@@ -88,8 +88,8 @@ public:
         const std::string_view json = json_cursor(bytes.substr(start, save_header::max_size)).next_value();
         const std::size_t size = json.size();
         if (size == 0 && bytes.size() - start >= save_header::max_size) return damaged("it does not end within 4 MiB");
-        if (const auto fault =
-                syntax_checker::first_fault(size == 0 ? bytes.substr(start) : json, {.context = {options_are_fixed}})) {
+        if (const auto fault = syntax_checker::first_fault(size == 0 ? bytes.substr(start) : json,
+                                                           {.caller = {.fixes_options = true}})) {
             if (size != 0 || fault->what.code != errc::unexpected_end) return damaged(fault->what.message());
         }
         if (size == 0) return error{.code = errc::unexpected_end, .detail = "the file is cut short in its header"};

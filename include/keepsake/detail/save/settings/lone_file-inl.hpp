@@ -44,7 +44,7 @@ KEEPSAKE_ONCE read_options lone_file::reading(const load_options& how) const {
 }
 KEEPSAKE_ONCE write_options lone_file::writing() const { return write_options_of(saves_->options()); }
 
-KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, text_reader read, const load_options& how,
+KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, body_reader read, const load_options& how,
                                                 std::optional<save_file>* found) const {
     const read_options options = reading(how);
     std::optional<save_file> copy;
@@ -67,16 +67,20 @@ inline bool migration_drops_keys(const load_result<void>& old, bool is_old_root,
     return is_binary(new_body) || std::ssize(probe.surplus_in(new_body).values) < unknown;
 }
 
-KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, text_reader read_old,
+KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, body_reader read_old,
                                              body_maker make_body, std::optional<save_file>* found,
                                              const facts_table* fields) const {
     return saves_->files().exclusively([&]() -> result<void> {
         std::string migrated;
-        const auto read = [&](std::string_view body, const read_options& options) {
-            if (found != nullptr) migrated = body;
-            return read_old(body, options);
+        const auto read = [&](const input& body, read_options options) {
+            options.caller.skips_hooks = true;
+            result<void> outcome = read_old(body, options);
+            if (outcome && found != nullptr) {
+                if (result<void> written = write_as_json(migrated, body, options); !written) return written;
+            }
+            return outcome;
         };
-        const load_result<void> old = load(type, read, unseen_by_game(), found);
+        const load_result<void> old = load(type, read, {}, found);
         if (!old && (!force || lacks_memory(old))) return refusal(old.error());
         displaced_part displaced;
         auto json = make_body(displaced);
@@ -113,18 +117,11 @@ KEEPSAKE_ONCE result<void> lone_file::set_copy_aside(const std::string& displace
     });
 }
 
-KEEPSAKE_ONCE result<void> lone_file::read_aside(const save_file& file, const root_type& type, text_reader read,
-                                                 load_options how) const {
-    read_options options = reading(unseen_by_game(std::move(how)));
-    options.lenient = true;
+KEEPSAKE_ONCE result<void> lone_file::read_aside(const save_file& file, const root_type& type, body_reader read,
+                                                 const load_options& how) const {
+    read_options options = reading(how);
+    options.lenient = options.caller.skips_hooks = true;
     return read_save(file, type, read, options);
-}
-
-KEEPSAKE_ONCE load_options lone_file::unseen_by_game(load_options how) const {
-    static constexpr without_hooks no_calls;
-    if (!how.context) how.context = saves_->options().context;
-    how.context->add(no_calls);
-    return how;
 }
 
 /// Reads the storage directly, as everywhere else a file of nothing but comments counts as missing.

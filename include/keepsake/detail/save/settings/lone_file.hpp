@@ -35,7 +35,7 @@ public:
 
     /// No file is a fresh install, or a player's way to start again: that is a success that does not call `read`.
     /// After any other success, `found` holds what was read.
-    [[nodiscard]] load_result<void> load(const root_type& type, text_reader read, const load_options& how = {},
+    [[nodiscard]] load_result<void> load(const root_type& type, body_reader read, const load_options& how = {},
                                          std::optional<save_file>* found = nullptr) const;
 
     /// Gives the new body, or an empty one to leave the file alone.
@@ -43,13 +43,13 @@ public:
 
     /// Under the lock, loads the file with `read_old`, and writes what `make_body` then returns, with the file's
     /// comments and the keys that `fields` has no place for. That load runs no `after_load`.
-    [[nodiscard]] result<void> update(bool force, const root_type& type, text_reader read_old, body_maker make_body,
+    [[nodiscard]] result<void> update(bool force, const root_type& type, body_reader read_old, body_maker make_body,
                                       std::optional<save_file>* found = nullptr,
                                       const facts_table* fields = nullptr) const;
 
     /// Reads a file that is in memory as `update` does.
-    [[nodiscard]] result<void> read_aside(const save_file& file, const root_type& type, text_reader read,
-                                          load_options how) const;
+    [[nodiscard]] result<void> read_aside(const save_file& file, const root_type& type, body_reader read,
+                                          const load_options& how) const;
 
     /// Puts the backup in place of the file, and then calls `reload`.
     [[nodiscard]] result<void> restore(callback<result<void>()> reload) const;
@@ -58,7 +58,6 @@ public:
 private:
     lone_file(const located_file& at, const persistent_options& options);
 
-    [[nodiscard]] load_options unseen_by_game(load_options how = {}) const;
     [[nodiscard]] result<void> set_copy_aside(const std::string& displaced) const;
     [[nodiscard]] result<void> add_comments(std::string& json) const;
 

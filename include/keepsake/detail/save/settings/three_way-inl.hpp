@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <keepsake/core/text.hpp>
-#include <keepsake/detail/json/migration/callback.hpp>
+#include <keepsake/detail/load/callback.hpp>
 #include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/settings/bit_merge.hpp>
 #include <keepsake/detail/save/settings/list_merge.hpp>

@@ -1,15 +1,14 @@
 #pragma once
 
-// Which codecs a typed call has. A source file pays for a type's binary reader and writer only if it includes
+// Which codecs a typed call has. A source file pays for a type's binary writer and generated reader only if it includes
 // <keepsake/binary.hpp>. The choice is a default argument of the call's template, so files that differ in that call
 // different functions.
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include <keepsake/binary/calls.hpp>
-#include <keepsake/detail/json/migration/holes.hpp>
+#include <keepsake/detail/load/callback.hpp>
 #include <keepsake/save/options.hpp>
 
 namespace keepsake::detail {
@@ -42,29 +41,20 @@ result<void> write_object(std::string& out, const void* object, const write_opti
     return Codec::write(out, *static_cast<const T*>(object), options);
 }
 
-using binary_opener = result<void> (*)(std::string_view bytes, const read_options& options, text_reader use);
-
-inline bool needs_binary_codec(std::string_view body, const read_options& options) {
-    return is_binary(body) || holes_in(body, options) != nullptr;
-}
-
 /// `Binary` is `binary_codec<T>`, or void.
 template <class T, class Binary> struct body_codec {
-    static constexpr binary_opener opener = &Binary::open_for_migration;
     static constexpr body_writers writers() { return {write_object<T, json_codec<T>>, write_object<T, Binary>}; }
 
-    static result<void> read(std::optional<T>& out, std::string_view body, const read_options& options) {
-        return needs_binary_codec(body, options) ? Binary::read(out, body, options)
-                                                 : json_codec<T>::read(out, body, options);
+    static result<void> read(std::optional<T>& out, const input& body, const read_options& options) {
+        return body.open != nullptr ? Binary::read(out, body, options) : json_codec<T>::read(out, body, options);
     }
-    static result<void> read_into(T& target, std::string_view body, const read_options& options, absent_fields absent) {
-        return needs_binary_codec(body, options) ? Binary::read_into(target, body, options, absent)
-                                                 : json_codec<T>::read_into(target, body, options, absent);
+    static result<void> read_into(T& target, const input& body, const read_options& options, absent_fields absent) {
+        return body.open != nullptr ? Binary::read_into(target, body, options, absent)
+                                    : json_codec<T>::read_into(target, body, options, absent);
     }
 };
 
 template <class T> struct body_codec<T, void> : json_codec<T> {
-    static constexpr binary_opener opener = nullptr;
     static constexpr body_writers writers() { return {write_object<T, json_codec<T>>, nullptr}; }
 };
 

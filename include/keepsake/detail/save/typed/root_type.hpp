@@ -2,7 +2,7 @@
 
 // A root type's version and migrations as data, for `read_save`.
 
-#include <keepsake/detail/json/migration/steps.hpp>
+#include <keepsake/detail/migration/steps.hpp>
 #include <keepsake/detail/save/typed/read_save.hpp>
 #include <keepsake/detail/save/typed/surplus.hpp>
 #include <keepsake/json.hpp>
@@ -23,6 +23,6 @@ template <class T, class Data = T> data_version checked_version() {
 }
 
 template <class T, class Data = T> inline constexpr root_type root_type_of{&checked_version<T, Data>, steps_of<T>};
-template <has_own_mark T> inline constexpr root_type root_type_of<T, T>{&checked_version<T>, {}, &type_version_of<T>};
+template <has_own_mark T> inline constexpr root_type root_type_of<T, T>{&checked_version<T>, {}, true};
 
 }  // namespace keepsake::detail

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <string_view>
 
 #include <keepsake/json/calls.hpp>
 
@@ -25,14 +23,22 @@ private:
     Return (*call_)(const void*, Arguments...);
 };
 
-/// All that plain code knows of an object: how to read text into it, or to write it as text.
-using text_reader = callback<result<void>(std::string_view, const read_options&)>;
-using text_writer = callback<result<void>(std::string&, const write_options&)>;
+/// All that plain code knows of an object: how to read into it.
+using body_reader = callback<result<void>(const input&, const read_options&)>;
+
+/// A save's body is JSON as far as a lenient read goes, but nearly always strict, which reads faster.
+inline result<void> read_body(body_reader read, const input& from, const read_options& options) {
+    result<void> strict = read(from, options);
+    if (options.lenient || strict || strict.error().code != errc::syntax) return strict;
+    read_options lenient = options;
+    lenient.lenient = true;
+    return read(from, lenient);
+}
 
 /// Makes a new object in `place`, which a failure leaves empty.
 template <class T, class Codec = json_codec<T>> auto reader_of(std::optional<T>& place) {
-    return [&place](std::string_view text, const read_options& options) {
-        result<void> outcome = Codec::read(place, text, options);
+    return [&place](const input& from, const read_options& options) {
+        result<void> outcome = Codec::read(place, from, options);
         if (!outcome) place.reset();
         return outcome;
     };
@@ -40,9 +46,13 @@ template <class T, class Codec = json_codec<T>> auto reader_of(std::optional<T>&
 
 /// Gives every field of `target` what a new object would have. Members that are not saved stay.
 template <class T, class Codec = json_codec<T>> auto live_reader_of(T& target) {
-    return [&target](std::string_view text, const read_options& options) {
-        return Codec::read_into(target, text, options, absent_fields::get_initialisers);
+    return [&target](const input& from, const read_options& options) {
+        return Codec::read_into(target, from, options, absent_fields::get_initialisers);
     };
+}
+
+template <class T> result<T> read_body(const input& from, const read_options& options) {
+    return {std::in_place, [&](std::optional<T>& place) { return read_body(reader_of(place), from, options); }};
 }
 
 }  // namespace keepsake::detail

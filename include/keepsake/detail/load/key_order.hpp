@@ -18,22 +18,20 @@ KEEPSAKE_INLINE bool is_plain_key(const char* p, const char* end, std::string_vi
 }
 
 /// The field that each key named, by its position, in the last object of a type. Objects of one type nearly always
-/// share an order, so a key is then found by one compare. A guess is always checked, so types may share a place in the
+/// share an order, so a key is then found by one compare. A guess is always checked, so types may share an entry of the
 /// table.
 class key_order {
 public:
-    /// Stands for an object's type and how many keys it has had so far.
-    using place = std::size_t;
-
-    [[nodiscard]] KEEPSAKE_INLINE static place start(const name_table& names) {
+    /// A turn stands for an object's type and how many keys it has had so far.
+    [[nodiscard]] KEEPSAKE_INLINE static std::size_t start(const name_table& names) {
         return reinterpret_cast<std::uintptr_t>(names.entries.data()) * 0x9E3779B1U >> 16U;
     }
 
     /// It may be no field at all.
-    [[nodiscard]] KEEPSAKE_INLINE std::size_t guess(place at) const { return guesses_[at % guesses_.size()]; }
+    [[nodiscard]] KEEPSAKE_INLINE std::size_t guess(std::size_t turn) const { return guesses_[turn % guesses_.size()]; }
 
-    KEEPSAKE_INLINE std::size_t learn(place at, std::size_t field) {
-        guesses_[at % guesses_.size()] = static_cast<std::uint8_t>(field);
+    KEEPSAKE_INLINE std::size_t learn(std::size_t turn, std::size_t field) {
+        guesses_[turn % guesses_.size()] = static_cast<std::uint8_t>(field);
         return field;
     }
 

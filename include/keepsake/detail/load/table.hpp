@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include <keepsake/detail/json/migration/steps.hpp>
 #include <keepsake/detail/json/predict/predictor.hpp>
+#include <keepsake/detail/migration/steps.hpp>
 #include <keepsake/detail/table/assign_operations.hpp>
 #include <keepsake/detail/table/load_operations.hpp>
 #include <keepsake/json/value.hpp>
@@ -41,8 +41,10 @@ bool read_keeping_unknown_tags(reader&, const read_table&, void*);
 bool read_free_form(reader&, value&);
 bool read_free_form(reader&, value::object&);
 
-/// Migrates a record that is of an old version, for the next try, or else reads it with `read`.
+/// Migrates a record that is of an old version, and reads it with `read`.
 bool read_versioned(reader&, const read_table&, void*, read_function read);
+/// Runs the migrations of a record's bases, and then calls `read()` at what they made.
+bool migrate_bases(reader&, const read_table&, callback<bool()> read);
 template <read_function Read> bool read_marked(reader& r, const read_table& type, void* out) {
     return detail::read_versioned(r, type, out, Read);
 }
@@ -53,19 +55,25 @@ struct read_operations : load_operations {
     predict_function predict{};
     /// Of the field that holds a version, from the oldest on.
     const erased_step* steps{};
+    /// Of a record with versions.
+    bool (*bases)(reader&, const read_table&, callback<bool()>){};
+    /// The predicted pass cannot read it.
+    bool has_links{};
 
     template <class Model> static constexpr read_operations of() {
         using T = typename Model::type;
         read_operations can{load_operations::of<Model>()};
         can.predict = &predict_erased<Model>;
+        can.has_links = linked<Model>;
         if constexpr (is_version<Model>) can.steps = steps_of<T>.data();
         if constexpr (has_versions<Model>) {
             static_assert(bases_only_edit<T>(lineage<T>{}),
                           "keepsake: a migration of a versioned base class must be void(value&), as a struct would "
                           "lose the fields of the subclass");
-            can.read =
-                &read_marked < keeps_unknown_keys<Model> ? &read_keeping_unknown_keys : &read_as < shape::record >>
-                ;
+            constexpr read_function fields =
+                keeps_unknown_keys<Model> ? &read_keeping_unknown_keys : &read_as<shape::record>;
+            can.read = &read_marked<fields>;
+            can.bases = &migrate_bases;
         } else if constexpr (Model::kind == shape::free_form) {
             can.read = [](reader& r, const read_table&, void* out) { return read_free_form(r, *static_cast<T*>(out)); };
         } else if constexpr (keeps_unknown_keys<Model>) {
@@ -84,7 +92,7 @@ struct root_reader {
     /// Replaces what the holder has by a blank object, and returns that.
     void* (*renew)(void* holder);
     void (*discard)(void* holder);
-    /// Null to go straight to the reader.
+    /// Null for a read with no fast path at all.
     predict_function predict;
     const read_table* table;
     hooks_function hooks = nullptr;
@@ -104,10 +112,10 @@ struct read_goal {
 };
 
 /// Leaves the object in `holder`. It is for a root with no hooks and no pointers.
-result<void> read_document(const root_reader& root, void* holder, std::string_view text, const read_options& options);
+result<void> read_document(const root_reader& root, void* holder, const input& from, const read_options& options);
 
 /// The same for any root. A failure leaves the goal's target as it was.
-result<void> read_fully(const root_reader& root, void* holder, std::string_view text, const read_options& options,
+result<void> read_fully(const root_reader& root, void* holder, const input& from, const read_options& options,
                         const read_goal& goal);
 
 }  // namespace keepsake::detail

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 // clang-format off
@@ -12,6 +13,7 @@
 #include <keepsake/detail/core/restore_macros.hpp>
 // clang-format on
 
+#include <keepsake/core/error.hpp>
 #include <keepsake/detail/core/compiler.hpp>
 
 // The only header that parses with simdjson. It uses the first stage alone, through classes that simdjson declares for
@@ -24,11 +26,9 @@ namespace keepsake::detail {
 /// Where each token of a text starts. Making it checks the UTF-8, and that every string ends.
 class token_index {
 public:
-    enum class outcome : std::uint8_t { ok, malformed, too_large, out_of_memory };
-
     /// `buffer` is memory that may be read, and that `json` may lie in.
-    KEEPSAKE_NOINLINE outcome build(std::string_view json, std::string_view buffer) {
-        if (json.empty()) return outcome::malformed;
+    KEEPSAKE_NOINLINE std::optional<errc> build(std::string_view json, std::string_view buffer) {
+        if (json.empty()) return errc::syntax;
         constexpr std::size_t least_capacity = 32;
         simdjson::error_code status = simdjson::get_active_implementation()->create_dom_parser_implementation(
             (std::max)(json.size(), least_capacity), 1, indexer_);
@@ -38,15 +38,16 @@ public:
                                       json.size(), simdjson::stage1_mode::regular);
         }
         switch (status) {
-            case simdjson::SUCCESS: return outcome::ok;
-            case simdjson::CAPACITY: return outcome::too_large;
-            case simdjson::MEMALLOC: return outcome::out_of_memory;
-            default: return outcome::malformed;
+            case simdjson::SUCCESS: return std::nullopt;
+            case simdjson::CAPACITY: return errc::too_large;
+            case simdjson::MEMALLOC: return errc::out_of_memory;
+            default: return errc::syntax;
         }
     }
 
     /// They end with the size of the text.
     [[nodiscard]] const std::uint32_t* offsets() const { return indexer_->structural_indexes.get(); }
+    [[nodiscard]] std::size_t size() const { return indexer_->n_structural_indexes; }
 
 private:
     /// simdjson may read some bytes past the text.

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <keepsake/detail/json/kept_link.hpp>
-#include <keepsake/detail/json/reader/table.hpp>
+#include <keepsake/detail/load/table.hpp>
 #include <keepsake/detail/table/object_graph.hpp>
 
 namespace keepsake::detail {
@@ -21,9 +21,8 @@ namespace keepsake::detail {
 /// and each reference that it keeps in a `value`, and follows none of them.
 class kept_objects {
 public:
-    using place = object_graph::place;
-
-    explicit kept_objects(object_graph& graph) : graph_(graph) {}
+    /// In `is_part` of a save, which a migration takes, an id that links nothing may link something outside.
+    kept_objects(object_graph& graph, bool is_part) : graph_(graph), is_part_(is_part) {}
 
     /// `out` is a reference, which may be Unity's null. Like `define`, it is called once the members have been read.
     void refer(value::object& out, std::string_view id, place where, bool is_null) {
@@ -116,7 +115,9 @@ private:
         std::optional<place> last_reference{};
     };
 
-    static bool may_be_text(std::string_view id) { return id.find_first_not_of("0123456789") != id.npos; }
+    [[nodiscard]] bool may_be_text(std::string_view id) const {
+        return is_part_ || id.find_first_not_of("0123456789") != id.npos;
+    }
     static std::uintptr_t number(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
     /// Whether only records lie between `whole` and the object, so that the game cannot put it elsewhere.
@@ -151,6 +152,7 @@ private:
     }
 
     object_graph& graph_;
+    bool is_part_;
     std::shared_ptr<kept_graph> kept_;
     std::map<place, known_object> objects_;
     std::vector<mention> references_;

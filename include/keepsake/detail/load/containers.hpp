@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+
+#include <keepsake/detail/load/reader.hpp>
+
+// The shapes that hold values with no keys: optionals, lists, tuples, and what an adapter stores.
+
+namespace keepsake::detail {
+
+/// Reads the parts of one list or map, each by the fast path if it can be. A part on which that fails is not added, and
+/// is read anew. Where it keeps failing, it is only tried now and then.
+class part_reader {
+public:
+    part_reader(reader& r, const read_table& type)
+        : r_(r), type_(type), credit_(type.kind >= shape::optional && !type.operations.has_links ? 2 : no_index) {}
+
+    /// Calls `put()`, which calls `fill` on a blank part.
+    template <class Put> KEEPSAKE_INLINE bool add(Put put) {
+        const place start = r_.at;
+        const findings::mark before = r_.notes.now();
+        for (tried_ = direct::declined;; r_.at = start, r_.notes.go_back(before)) {
+            const bool is_first_try = tried_ == direct::declined;
+            if (put()) return true;
+            if (!is_first_try || tried_ != direct::failed) return false;
+        }
+    }
+
+    KEEPSAKE_INLINE bool fill(void* part) {
+        if (credit_ != no_index && tried_ == direct::declined && (credit_ != 0 || ++passed_ % 16 == 0)) {
+            tried_ = r_.read_direct(type_, part);
+            credit_ = tried_ == direct::done ? 2 : credit_ - (credit_ != 0 ? 1 : 0);
+            if (tried_ == direct::failed) return false;
+        }
+        return r_.unless_done(tried_, [&] { return r_.read(type_, part); });
+    }
+
+private:
+    reader& r_;
+    const read_table& type_;
+    direct tried_ = direct::declined;
+    /// How many more failures are borne. `no_index` for a type that has no fast path.
+    std::size_t credit_;
+    std::size_t passed_ = 0;
+};
+
+template <> KEEPSAKE_ONCE bool read_as<shape::optional>(reader& r, const read_table& type, void* out) {
+    if (r.take_null()) return type.operations.clear(out, r.options), true;
+    source_of content(r.options, [&](part_source&, void* part, void*) { return r.read(type.part(0), part); });
+    return type.operations.put(out, content);
+}
+
+template <> KEEPSAKE_ONCE bool read_as<shape::adapted>(reader& r, const read_table& type, void* out) {
+    const place start = r.at;
+    source_of stored(r.options, [&](part_source& self, void* part, void*) {
+        if (r.read(type.part(0), part)) return true;
+        self.fell_back = type.has_fallback && r.falls_back(start);
+        if (self.fell_back) r.at = start;
+        return self.fell_back && r.skip_value();
+    });
+    result<void> said;
+    stored.said = &said;
+    const bool read = r.put(type, out, stored, start);
+    return is_clean(said) ? read : r.absorb(start, said);
+}
+
+/// An array too. Under salvage a wrong length must leave the target alone, so it is checked first.
+template <> KEEPSAKE_ONCE bool read_as<shape::tuple>(reader& r, const read_table& type, void* out) {
+    if (r.peek() != token::list) return r.mismatch("a list");
+    const place start = r.at;
+    if (r.options.salvage && !type.any_length && !r.check_length(start, type, start.in->count_items(start)))
+        return false;
+    std::size_t count = 0;
+    part_reader elements(r, type.part_count != 0 ? type.part(0) : type);
+    source_of element(r.options, [&](part_source& self, void* part, void*) {
+        return type.kind == shape::tuple ? r.read(type.part(self.index), part) : elements.fill(part);
+    });
+    const bool read = r.each_element([&] {
+        element.index = count++;
+        return element.index < type.length ? elements.add([&] { return type.operations.put(out, element); })
+                                           : r.skip_value();
+    });
+    return read && r.check_length(start, type, count);
+}
+
+template <> KEEPSAKE_ONCE bool read_as<shape::sequence>(reader& r, const read_table& type, void* out) {
+    if (type.length != no_index) return read_as<shape::tuple>(r, type, out);
+    if (r.peek() != token::list) return r.null_or_mismatch("a list") && (type.operations.clear(out, r.options), true);
+    return r.unless_done(r.read_direct(type, out), [&] {
+        type.operations.clear(out, r.options);
+        if (type.operations.reserve != nullptr) type.operations.reserve(out, r.at.in->count_items(r.at));
+        part_reader elements(r, type.part(0));
+        source_of element(r.options, [&](part_source&, void* part, void*) { return elements.fill(part); });
+        return r.each_element([&] { return elements.add([&] { return r.put(type, out, element, place(r.at)); }); });
+    });
+}
+
+}  // namespace keepsake::detail

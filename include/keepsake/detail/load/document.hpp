@@ -1,0 +1,274 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/identity/link_reader.hpp>
+#include <keepsake/detail/json/predict/surprises.hpp>
+#include <keepsake/detail/json/text/lenient.hpp>
+#include <keepsake/detail/json/text/syntax.hpp>
+#include <keepsake/detail/load/containers.hpp>
+#include <keepsake/detail/load/maps.hpp>
+#include <keepsake/detail/load/records.hpp>
+#include <keepsake/detail/load/report.hpp>
+#include <keepsake/detail/load/scalars.hpp>
+#include <keepsake/detail/load/variants.hpp>
+#include <keepsake/detail/table/assign.hpp>
+#include <keepsake/detail/value/source.hpp>
+
+#if defined(KEEPSAKE_NO_OS)
+#include <keepsake/detail/json/text/plain_token_index.hpp>
+#else
+#include <keepsake/detail/json/text/token_index.hpp>
+#endif
+
+// A whole load, from the input to the report. This is the place to start reading.
+
+namespace keepsake::detail {
+
+#if defined(KEEPSAKE_NO_OS)
+using token_index = plain_token_index;
+#endif
+
+KEEPSAKE_ONCE std::optional<errc> text_source::index(std::string_view buffer) {
+    const auto made = std::make_shared<token_index>();
+    // simdjson would take a byte order mark off without a word, and shift every offset.
+    if (const auto fault = text_.starts_with("\xEF\xBB\xBF") ? errc::syntax : made->build(text_, buffer)) return fault;
+    tokens_ = made->offsets();
+    count_ = made->size();
+    index_ = made;
+    if (text_.size() > 1024) return {};
+    // A load may keep very many short texts, and the index has room for far more tokens than they have.
+    const auto exact = std::make_shared<std::uint32_t[]>(count_ + 1);
+    std::copy_n(tokens_, count_ + 1, exact.get());
+    tokens_ = exact.get();
+    index_ = exact;
+    return {};
+}
+
+KEEPSAKE_ONCE input input_of(const value& tree) {
+    input from("");
+    from.tree = &tree;
+    from.open = [](const input& given, const read_options&, opened_source& opened) -> result<void> {
+        const auto values = std::make_shared<tree_source>();
+        values->is_borrowed = true;
+        opened = {values, values->place_of(*given.tree, 0)};
+        return {};
+    };
+    return from;
+}
+
+/// Where a version of an object goes: into an object, or into the `value` that a step edits.
+class destination {
+public:
+    explicit destination(const read_table* of_type) : type(of_type) {}
+    destination(const destination&) = delete;
+    destination& operator=(const destination&) = delete;
+
+    /// Null for a `value`.
+    const read_table* type;
+    /// The step that takes it, if any.
+    std::size_t step = no_index;
+
+    /// From where the reader is.
+    virtual bool read(reader& r) = 0;
+    /// An object of `type` to move to, in place of a read.
+    virtual void* blank() { return nullptr; }
+
+protected:
+    ~destination() = default;
+};
+
+/// Reads an object that is a world to itself: the root, or the struct that a migration takes. Each attempt starts with
+/// a blank object in the holder.
+class object_load : public destination {
+public:
+    /// `given`, unless it is null, is to learn which fields the input has.
+    object_load(const root_reader& root, void* holder, given_fields* given = nullptr)
+        : destination(root.table), root_(root), holder_(holder), given_(given) {}
+    virtual ~object_load() = default;
+
+    /// What was read, after a success.
+    void* object = nullptr;
+
+    void* blank() override {
+        if (given_ != nullptr) *given_ = {};
+        return object = root_.renew(holder_);
+    }
+
+    bool read(reader& r) override {
+        surroundings known = *r.about;
+        known.given = given_;
+        return r.with(known, [&] {
+            blank();
+            const direct tried = has_missed_ ? direct::failed : r.read_direct(*type, object);
+            if (tried == direct::failed && !has_missed_) blank();
+            return r.unless_done(tried, [&] { return read_generally(r); });
+        });
+    }
+
+    /// Reads a whole input.
+    KEEPSAKE_INLINE result<void> run(const input& from, const read_options& options) {
+        if (from.open != nullptr) return read_opened(from, options);
+        std::string_view text = from.bytes;
+        if (text.size() > options.limits.max_size) return size_error(options.limits.max_size);
+        while (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+        if (root_.predict != nullptr && !type->operations.has_links && !is_outdated(from)) {
+            findings notes(options.limits.max_warnings);
+            surprises policy(text, options, notes);
+            if (predict_document(policy, root_.predict, object = root_.renew(holder_), given_ == nullptr))
+                return notes.empty() ? result<void>() : report_in_text(notes, text, text);
+            has_missed_ = true;
+        }
+        return read_text(text, from, options);
+    }
+
+protected:
+    virtual bool read_generally(reader& r) { return r.read(*type, object); }
+
+    const root_reader& root_;
+    void* holder_;
+
+private:
+    [[nodiscard]] bool is_outdated(const input& from) const {
+        return from.migrate != nullptr ||
+               (from.version != 0 && type->has_own_version && from.version != type->part(0).version->current);
+    }
+
+    KEEPSAKE_NOINLINE result<void> read_opened(const input& from, const read_options& options) {
+        opened_source opened;
+        if (result<void> said = from.open(from, options, opened); !said) return said;
+        result<void> outcome = read_source(opened, from, options, std::nullopt);
+        result<void> damage = outcome ? result<void>() : opened.owner->check();
+        return damage ? std::move(outcome) : std::move(damage);
+    }
+
+    KEEPSAKE_NOINLINE result<void> read_text(std::string_view text, const input& from, const read_options& options) {
+        root_.discard(holder_);
+        std::string copy;
+        const std::string_view json = options.lenient ? blank_lenient_syntax(text, copy) : text;
+        auto tokens = std::make_shared<text_source>(json, options.lenient, options.limits.max_depth);
+        const std::optional<errc> fault = tokens->index(options.buffer);
+        if (fault == errc::too_large) return size_error(0xFFFFFFFFU);
+        const place root(tokens.get(), 0, 0);
+        result<void> outcome = fault == errc::out_of_memory ? result<void>(no_memory_t{})
+                               : fault                      ? make_diagnostic(errc::syntax, "the text is not JSON")
+                                       : read_source({std::move(tokens), root}, from, options, text);
+        if (outcome) return outcome;
+        // A fault in the text outranks a value that does not fit, which may only be its effect.
+        findings damage(0);
+        damage.failure = syntax_checker::first_fault(json, options);
+        if (!damage.failure) return outcome;
+        result<void> worded = report_in_text(damage, json, text);
+        worded.warn(outcome.warnings());
+        return worded;
+    }
+
+    result<void> read_source(const opened_source& opened, const input& from, const read_options& options,
+                             std::optional<std::string_view> lines) {
+        has_missed_ = has_missed_ || (from.migrate == nullptr && is_outdated(from));
+        for (bool looks_ahead = false;; looks_ahead = true) {
+            findings notes(options.limits.max_warnings);
+            reader r(opened, from.tree != nullptr ? no_index : from.bytes.size(), options, notes);
+            r.looks_ahead = looks_ahead;
+            if (root_.predict == nullptr) r.misses = r.open_migrations = reader::most_misses;
+            references others(r, options.lenient);
+            const auto read_root = [&] { return from.migrate != nullptr ? from.migrate(r, from, *this) : read(r); };
+            const bool done = r.with({.version = from.migrate == nullptr ? from.version : 0}, read_root) &&
+                              r.at.in->is_end(r.at) && others.has_no_repeated_row();
+            if (r.met_repeated_key) continue;
+            // With sound input, only a value that was skipped too deep inside others fails without a word.
+            if (!done && !notes.failure) r.fail(r.root, depth_error(options.limits.max_depth));
+            return notes.empty() ? result<void>() : locator(r, lines).report(notes);
+        }
+    }
+
+    given_fields* given_;
+    /// The fast path has been tried on the whole, or must not be.
+    bool has_missed_ = false;
+};
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE result<void> read_document(const root_reader& root, void* holder, const input& from,
+                                                           const read_options& options) {
+    return or_out_of_memory([&] { return object_load(root, holder).run(from, options); });
+}
+
+/// A load with more to it: pointers to set, a live object to move the fields to, or `after_load` to call.
+class full_load final : public object_load {
+public:
+    full_load(const root_reader& root, void* holder, const read_options& options, const read_goal& goal)
+        : object_load(root, holder, goal.type != nullptr && !goal.every_field ? &fields_ : nullptr),
+          goal_(goal),
+          hooks_(options) {}
+
+    /// After a read has succeeded. Gives what the setters and `after_load` said.
+    result<void> finish() {
+        if (goal_.checks_only) return {};
+        if (goal_.type != nullptr && !moves_) plan_moves();
+        result<void> said = moves_                   ? moves_->finish(root_.hooks, hooks_)
+                            : root_.hooks != nullptr ? hooks_.run(root_.hooks, object)
+                                                     : result<void>();
+        if (said && graph_) graph_->keep();
+        return said;
+    }
+
+private:
+    /// A fast path succeeds only if every field is there, and notes none.
+    void plan_moves() {
+        moves_.emplace(*goal_.type, goal_.target, object, fields_.fields.empty() ? nullptr : &fields_, hooks_.options);
+    }
+
+    /// Elements whose objects turn out to be lost are left out by a second attempt.
+    bool read_generally(reader& r) override {
+        if (!root_.has_pointers) return r.read(*type, object);
+        const place start = r.at;
+        const findings::mark before = r.notes.now();
+        const std::uint64_t steps_run = r.steps_run;
+        object_graph::lost_elements lost;
+        if (!read_and_connect(r, lost)) return false;
+        if (lost.empty()) return true;
+        moves_.reset();
+        blank();
+        r.at = start;
+        r.notes.go_back(before);
+        r.steps_run = steps_run;
+        return (r.depth == 0 || r.may_read_again(start)) && read_and_connect(r, lost);
+    }
+
+    bool read_and_connect(reader& r, object_graph::lost_elements& lost) {
+        link_reader links(r, graph_.emplace(r.depth == 0 && r.size != no_index ? r.size : 0), lost);
+        // A live object is not touched until the input is known to end here.
+        if (!r.read(*type, object) || (r.depth == 0 && !r.at.in->is_end(r.at))) return false;
+        if (goal_.type != nullptr) plan_moves();
+        if (links.connect(*type, object, moves_ ? &*moves_ : nullptr, goal_.checks_only ? nullptr : &hooks_))
+            return true;
+        // The live object is put back while what was read is still there.
+        return moves_.reset(), false;
+    }
+
+    read_goal goal_;
+    given_fields fields_;
+    hook_run hooks_;
+    std::optional<object_graph> graph_;
+    /// After the graph, so that a failed load is undone before its objects are taken apart.
+    std::optional<assignment> moves_;
+};
+
+KEEPSAKE_ONCE result<void> read_fully(const root_reader& root, void* holder, const input& from,
+                                      const read_options& options, const read_goal& goal) {
+    return or_out_of_memory([&] {
+        full_load load(root, holder, options, goal);
+        result<void> outcome = load.run(from, options);
+        if (!outcome) return outcome;
+        result<void> said = load.finish();
+        if (!said) return said.warn(outcome.warnings()), said;
+        return outcome.warn(said.warnings()), outcome;
+    });
+}
+
+}  // namespace keepsake::detail

@@ -1,0 +1,233 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <keepsake/detail/load/document.hpp>
+
+namespace keepsake::detail {
+
+/// What sets the migration of a `.versioned()` object apart from that of a root.
+struct marked_object {
+    const type_version& known;
+    /// The steps are a base's, so the rest of the object goes on to the next mark.
+    bool is_base;
+    bool has_id;
+};
+
+/// Takes the value that the reader is at through some steps, in place.
+///
+/// It works from the last step back: a step through structs has the ones before it fill its old struct, and a run of
+/// edits has them fill its `value`. So each version is read once, from wherever the one before has left it.
+class migration {
+public:
+    /// `object` is null for a root.
+    migration(reader& r, std::span<const erased_step> steps, int from, const marked_object* object)
+        : r_(r), steps_(steps), from_(from), object_(object), about_(*r.about), start_(r.at), now_(r.at) {}
+
+    bool run(destination& to) {
+        // No fast path around this value has come further than to its start.
+        const unsigned misses = std::exchange(r_.misses, r_.open_migrations++);
+        const bool done = produce(steps_.size(), to);
+        --r_.open_migrations;
+        r_.misses = misses;
+        if (!done && r_.notes.failure) blame(r_.notes.failure->what);
+        turn_to(no_index);
+        r_.at = after_;
+        return done;
+    }
+
+    /// Fills the struct that a step takes. It sees the object alone, so the pointers around it are hidden.
+    bool read_struct(std::size_t step, object_load& old) {
+        old.step = step;
+        link_hooks* const links = std::exchange(r_.links, nullptr);
+        const bool done = produce(step, old);
+        r_.links = links;
+        return done;
+    }
+
+    bool absorb(const result<void>& said) {
+        for (const warning& note : said.warnings()) r_.notes.warn(start_, note);
+        return said || r_.fail(start_, said.error());
+    }
+
+    bool hand_on(const next_version& made, destination& to) {
+        if (made.type != nullptr && made.type->table == to.type && r_.options.arena == nullptr) {
+            if (r_.follows_references && to.step == no_index) r_.references->replace(now_, {});
+            return made.move(to.blank(), made.object), true;
+        }
+        const read_options& options = r_.options;
+        // The ids in an object must differ from all others in the save.
+        write_options how{.dialect = options.caller.style.dialect,
+                          .enums = options.caller.style.enums,
+                          .context = options.context,
+                          .limits = options.limits,
+                          .caller = {true, object_ != nullptr ? ++r_.steps_run << 32U : 0}};
+        if (const auto said = r_.input.write_like(made, r_.weight(start_, r_.depth), how, written_))
+            return absorb(*said);
+        std::string json;
+        if (!absorb(made.write(json, made.object, how))) return false;
+        // The unity dialect has a bare NaN.
+        const auto text = std::make_shared<text_source>(std::move(json), true, options.limits.max_depth);
+        written_ = {text, {text.get(), 0, 0}};
+        return !text->index(text->own_buffer()) || r_.fail(start_, *no_memory());
+    }
+
+    [[nodiscard]] const read_options& options() const { return r_.options; }
+
+private:
+    class tree_destination final : public destination {
+    public:
+        explicit tree_destination(value& tree) : destination(nullptr), tree_(tree) {}
+        bool read(reader& r) override { return read_level(r.at, tree_); }
+
+    private:
+        value& tree_;
+    };
+
+    /// Gives `to` what the first `count` steps make.
+    bool produce(std::size_t count, destination& to) {
+        while (count != 0 && !steps_[count - 1]) --count;
+        if (count == 0) {
+            r_.at = start_;
+            return read_into(to) && (after_ = r_.at, true);
+        }
+        if (steps_[count - 1].edit != nullptr) return edit(count, to);
+        // A struct that could not be moved to `to` has been written, and is gone by the time that it is read back.
+        return steps_[count - 1].convert(*this, count - 1, to) &&
+               (written_.owner ? read_made(std::exchange(written_, {}), false, to) : turn_to(to.step));
+    }
+
+    bool read_into(destination& to) {
+        turn_to(to.step);
+        if (to.step == no_index) return to.read(r_);
+        static constexpr std::string_view id = "$id";
+        const settled_keys with_id{{&id, object_ != nullptr && object_->has_id ? 1U : 0U}, about_.settled};
+        return r_.with({.tag_key = about_.tag_key, .settled = &with_id}, [&] { return to.read(r_); });
+    }
+
+    /// Edits that follow each other share one `value`.
+    KEEPSAKE_NOINLINE bool edit(std::size_t count, destination& to) {
+        std::size_t first = count;
+        while (first != 0 && steps_[first - 1].convert == nullptr) --first;
+        auto tree = std::make_shared<tree_source>();
+        value& json = tree->own;
+        tree_destination input(json);
+        for (input.step = first; !steps_[input.step];) ++input.step;
+        if (!produce(first, input)) return false;
+        const bool was_flat = is_flat(json);
+        std::optional<value> id = take_bookkeeping(json);
+        for (std::size_t i = input.step; i != count; ++i) {
+            if (steps_[i] && !(turn_to(i) && absorb(steps_[i].edit(json)))) return false;
+        }
+        bool may_go_on = true;
+        r_.input.take_repeated_keys([&](const place& key) { may_go_on = may_go_on && r_.repeated_key(key); });
+        if (object_ != nullptr && object_->is_base && json.as_object() != nullptr) {
+            json[object_->known.key] = object_->known.current;
+            if (object_->has_id) json.erase("$id");
+            if (id) json["$id"] = std::move(*id);
+        }
+        const place root = tree->place_of(json, 0);
+        return may_go_on && read_made({std::move(tree), root}, was_flat && is_flat(json), to);
+    }
+
+    /// A step sees neither its object's mark nor its id, and only a base's step sees the tag. Gives the id.
+    std::optional<value> take_bookkeeping(value& json) const {
+        std::optional<value> id;
+        if (object_ == nullptr) return id;
+        for (value::member& member : *json.as_object()) {
+            const bool is_id = object_->has_id && member.key == "$id";
+            if (is_id) id = std::move(member.value);
+            if (is_id || equal_ignoring_case(member.key, object_->known.key) ||
+                (!object_->is_base && !member.key.empty() && member.key == about_.tag_key))
+                json.erase(member.key);
+        }
+        return id;
+    }
+
+    /// Whether no reference can lead into it, as none is followed or it holds no list or object.
+    [[nodiscard]] bool is_flat(const value& json) const {
+        const auto is_scalar = [](const value::member& member) { return member.value.type() < value::kind::array; };
+        return !r_.follows_references ||
+               (json.as_object() != nullptr && std::ranges::all_of(*json.as_object(), is_scalar));
+    }
+
+    /// Reads what a step has made, as a view of the object. The view is kept only if something may lead into it.
+    bool read_made(opened_source made, bool is_flat, destination& to) {
+        if (object_ != nullptr && peek(made.root) != token::object)
+            return r_.fail(start_, make_diagnostic(errc::type_mismatch, "the step must leave an object"));
+        const std::size_t number = made.root.view = r_.views.size() + 1;
+        const std::size_t warnings = r_.notes.warnings.size();
+        const bool stays = r_.follows_references && (!is_flat || (to.type != nullptr && to.type->operations.has_links));
+        if (stays) r_.references->replace(std::exchange(now_, made.root), made.root);
+        r_.at = made.root;
+        r_.views.push_back({start_, std::move(made)});
+        if (!read_into(to)) return false;
+        if (!stays && r_.views.size() == number && r_.notes.warnings.size() == warnings) r_.views.pop_back();
+        return true;
+    }
+
+    /// Names the present step in its warnings, and goes on to another. Always true.
+    bool turn_to(std::size_t step) {
+        for (; named_ < r_.notes.warnings.size(); ++named_) name_step(r_.notes.warnings[named_].what);
+        step_ = step;
+        return true;
+    }
+
+    /// What is read last of an object is read as any other, but a root's may not be what the steps should have made.
+    KEEPSAKE_COLD bool name_step(diagnostic& note) const {
+        if (from_ == 0 || (step_ == no_index && object_ != nullptr)) return false;
+        const int from = from_ + static_cast<int>(step_ == no_index ? steps_.size() - 1 : step_);
+        note.detail = concat({step_ == no_index ? "after" : "in", " the migration from version ", std::to_string(from),
+                              " to ", std::to_string(from + 1), note.detail.empty() ? "" : ": ", note.detail});
+        return true;
+    }
+
+    /// Salvage must still see which errors it may not pass over.
+    KEEPSAKE_COLD void blame(diagnostic& failure) const {
+        const bool keeps_code = object_ != nullptr
+                                    ? !is_fault_of_value(failure.code)
+                                    : failure.code == errc::out_of_memory || failure.code == errc::too_new;
+        if (name_step(failure) && !keeps_code) failure.code = errc::migration_failed;
+    }
+
+    reader& r_;
+    std::span<const erased_step> steps_;
+    int from_;
+    const marked_object* object_;
+    const surroundings& about_;
+    /// The value as it was met, the place after that, and the latest form in which references find it.
+    place start_, after_{start_}, now_;
+    opened_source written_;
+    std::size_t step_ = no_index;
+    std::size_t named_ = r_.notes.warnings.size();
+};
+
+KEEPSAKE_ONCE bool migrate_root(reader& r, const input& from, destination& to) {
+    // Only the guard runs the steps of a `.versioned()` type on a root.
+    const settled_keys marks{from.steps[0].marks, nullptr};
+    return r.with({.settled = &marks},
+                  [&] { return migration(r, {from.steps, from.step_count}, from.version, nullptr).run(to); });
+}
+
+KEEPSAKE_ONCE bool read_plain_struct(migration& run, std::size_t step, const root_reader& old, void* holder) {
+    object_load load(old, holder);
+    return run.read_struct(step, load);
+}
+
+KEEPSAKE_ONCE bool read_linked_struct(migration& run, std::size_t step, const root_reader& old, void* holder) {
+    full_load load(old, holder, run.options(), {});
+    return run.read_struct(step, load) && run.absorb(load.finish());
+}
+
+KEEPSAKE_ONCE bool hand_on(migration& run, const next_version& made, destination& to) { return run.hand_on(made, to); }
+
+KEEPSAKE_ONCE bool absorb(migration& run, const result<void>& said) { return run.absorb(said); }
+
+}  // namespace keepsake::detail
