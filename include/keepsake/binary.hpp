@@ -9,7 +9,7 @@
 #include <keepsake/binary/calls.hpp>
 #include <keepsake/detail/binary/pack.hpp>
 #include <keepsake/detail/binary/unpack.hpp>
-#include <keepsake/detail/table/self_pointers.hpp>
+#include <keepsake/detail/identity/self_pointers.hpp>
 #include <keepsake/json.hpp>
 
 #if defined(KEEPSAKE_BODIES)

@@ -5,9 +5,9 @@
 #include <memory>
 #include <optional>
 
+#include <keepsake/detail/identity/self_pointers.hpp>
 #include <keepsake/detail/json/predict/values.hpp>
 #include <keepsake/detail/load/table.hpp>
-#include <keepsake/detail/table/self_pointers.hpp>
 #include <keepsake/json/calls.hpp>
 
 #if defined(KEEPSAKE_BODIES)

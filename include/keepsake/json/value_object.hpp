@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include <keepsake/detail/json/value/member_iterator.hpp>
+#include <keepsake/detail/value/member_iterator.hpp>
 
 namespace keepsake {
 

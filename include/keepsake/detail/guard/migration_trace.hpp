@@ -16,7 +16,7 @@
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/guard/probes.hpp>
 #include <keepsake/detail/guard/stretch.hpp>
-#include <keepsake/detail/table/load_policy.hpp>
+#include <keepsake/detail/load/load_policy.hpp>
 
 namespace keepsake::detail::guard {
 

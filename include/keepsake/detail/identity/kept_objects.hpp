@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/json/kept_link.hpp>
+#include <keepsake/detail/identity/kept_link.hpp>
+#include <keepsake/detail/identity/object_graph.hpp>
 #include <keepsake/detail/load/table.hpp>
-#include <keepsake/detail/table/object_graph.hpp>
 
 namespace keepsake::detail {
 

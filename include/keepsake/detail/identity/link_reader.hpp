@@ -8,9 +8,9 @@
 #include <utility>
 
 #include <keepsake/detail/identity/kept_objects.hpp>
+#include <keepsake/detail/identity/object_graph.hpp>
 #include <keepsake/detail/identity/references.hpp>
 #include <keepsake/detail/load/variants.hpp>
-#include <keepsake/detail/table/object_graph.hpp>
 
 // One attempt to read a type that has pointers between its objects, or into a class hierarchy.
 

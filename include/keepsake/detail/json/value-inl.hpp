@@ -14,8 +14,8 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/spelling/shortest.hpp>
-#include <keepsake/detail/json/value/hash.hpp>
 #include <keepsake/detail/load/source.hpp>
+#include <keepsake/detail/value/key_hash.hpp>
 #include <keepsake/json/value.hpp>
 
 namespace keepsake::detail {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include <keepsake/detail/identity/link_table.hpp>
 #include <keepsake/detail/json/writer/indent.hpp>
-#include <keepsake/detail/json/writer/link_table.hpp>
 #include <keepsake/json/write.hpp>
 
 namespace keepsake::detail {

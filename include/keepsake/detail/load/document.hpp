@@ -12,13 +12,13 @@
 #include <keepsake/detail/json/predict/surprises.hpp>
 #include <keepsake/detail/json/text/lenient.hpp>
 #include <keepsake/detail/json/text/syntax.hpp>
+#include <keepsake/detail/live/assign.hpp>
 #include <keepsake/detail/load/containers.hpp>
 #include <keepsake/detail/load/maps.hpp>
 #include <keepsake/detail/load/records.hpp>
 #include <keepsake/detail/load/report.hpp>
 #include <keepsake/detail/load/scalars.hpp>
 #include <keepsake/detail/load/variants.hpp>
-#include <keepsake/detail/table/assign.hpp>
 #include <keepsake/detail/value/source.hpp>
 
 #if defined(KEEPSAKE_NO_OS)

@@ -12,8 +12,8 @@
 
 #include <keepsake/detail/json/source.hpp>
 #include <keepsake/detail/load/key_order.hpp>
+#include <keepsake/detail/load/load_policy.hpp>
 #include <keepsake/detail/load/table.hpp>
-#include <keepsake/detail/table/load_policy.hpp>
 
 namespace keepsake::detail {
 

@@ -3,9 +3,9 @@
 #include <string_view>
 
 #include <keepsake/detail/json/predict/predictor.hpp>
+#include <keepsake/detail/live/assign_operations.hpp>
+#include <keepsake/detail/load/load_operations.hpp>
 #include <keepsake/detail/migration/steps.hpp>
-#include <keepsake/detail/table/assign_operations.hpp>
-#include <keepsake/detail/table/load_operations.hpp>
 #include <keepsake/json/value.hpp>
 
 // All that a type's own code sees of the reader.

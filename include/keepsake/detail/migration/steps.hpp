@@ -14,10 +14,10 @@
 #include <type_traits>
 #include <utility>
 
+#include <keepsake/detail/identity/self_pointers.hpp>
 #include <keepsake/detail/load/callback.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
-#include <keepsake/detail/table/self_pointers.hpp>
 #include <keepsake/json/value.hpp>
 
 namespace keepsake::detail {

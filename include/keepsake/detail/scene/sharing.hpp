@@ -8,7 +8,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include <keepsake/detail/json/writer/links.hpp>
+#include <keepsake/detail/identity/link_writing.hpp>
 #include <keepsake/detail/scene/live_object.hpp>
 
 namespace keepsake::detail {

@@ -10,9 +10,9 @@
 #include <type_traits>
 #include <vector>
 
+#include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/migration/steps.hpp>
 #include <keepsake/detail/schema/class_size.hpp>
-#include <keepsake/detail/table/fill.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>

@@ -6,7 +6,7 @@
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/predict/predictor.hpp>
 #include <keepsake/detail/json/predict/records.hpp>
-#include <keepsake/detail/table/fill.hpp>
+#include <keepsake/detail/load/fill.hpp>
 
 namespace keepsake::detail {
 

@@ -9,13 +9,13 @@
 #include <utility>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/json/kept_keys.hpp>
 #include <keepsake/detail/json/predict/predictor.hpp>
 #include <keepsake/detail/json/predict/scalars.hpp>
+#include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/load/table.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/detail/reflect/variant_tags.hpp>
-#include <keepsake/detail/table/fill.hpp>
+#include <keepsake/detail/value/kept_keys.hpp>
 
 namespace keepsake::detail {
 

@@ -11,8 +11,8 @@
 #include <keepsake/detail/json/text/base64.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
+#include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/reflect/enumerators.hpp>
-#include <keepsake/detail/table/fill.hpp>
 
 namespace keepsake::detail {
 

@@ -10,10 +10,10 @@
 #include <keepsake/detail/json/predict/predictor.hpp>
 #include <keepsake/detail/json/predict/records.hpp>
 #include <keepsake/detail/json/predict/scalars.hpp>
+#include <keepsake/detail/load/fill.hpp>
+#include <keepsake/detail/load/growth.hpp>
+#include <keepsake/detail/load/nan_keys.hpp>
 #include <keepsake/detail/reflect/model.hpp>
-#include <keepsake/detail/table/fill.hpp>
-#include <keepsake/detail/table/growth.hpp>
-#include <keepsake/detail/table/nan_keys.hpp>
 
 namespace keepsake::detail {
 

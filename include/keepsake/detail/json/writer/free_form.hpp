@@ -11,7 +11,7 @@
 #include <keepsake/json/value.hpp>
 
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/json/kept_link.hpp>
+#include <keepsake/detail/identity/kept_link.hpp>
 #endif
 
 namespace keepsake::detail {

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/json/writer/links.hpp>
+#include <keepsake/detail/identity/link_writing.hpp>
 #include <keepsake/detail/json/writer/records.hpp>
 #include <keepsake/detail/reflect/parts.hpp>
 #include <keepsake/detail/table/complaints.hpp>

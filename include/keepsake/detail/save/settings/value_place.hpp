@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/table/self_pointers.hpp>
+#include <keepsake/detail/identity/self_pointers.hpp>
 
 namespace keepsake::detail {
 

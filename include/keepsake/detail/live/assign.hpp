@@ -12,8 +12,8 @@
 #include <vector>
 
 #include <keepsake/detail/core/exceptions.hpp>
-#include <keepsake/detail/table/after_load.hpp>
-#include <keepsake/detail/table/assign_operations.hpp>
+#include <keepsake/detail/live/assign_operations.hpp>
+#include <keepsake/detail/load/after_load.hpp>
 
 namespace keepsake::detail {
 

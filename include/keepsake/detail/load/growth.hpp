@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/table/fill.hpp>
+#include <keepsake/detail/load/fill.hpp>
 
 // How a list or a set grows as it is read. Allocation is half the time of a read, so a vector's capacity is guessed; a
 // wrong guess costs only time or spare room, and both are bounded. Moving elements is much code, so it stands once for

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include <keepsake/core/options.hpp>
-#include <keepsake/detail/table/after_load.hpp>
-#include <keepsake/detail/table/held_value.hpp>
+#include <keepsake/detail/live/held_value.hpp>
+#include <keepsake/detail/load/after_load.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 
 // How what was read into a blank object reaches a live one, whose unsaved members must stay.

@@ -7,13 +7,13 @@
 #include <utility>
 
 #include <keepsake/detail/core/findings.hpp>
-#include <keepsake/detail/table/after_load.hpp>
+#include <keepsake/detail/identity/likeness.hpp>
+#include <keepsake/detail/load/after_load.hpp>
+#include <keepsake/detail/load/growth.hpp>
+#include <keepsake/detail/load/nan_keys.hpp>
+#include <keepsake/detail/load/part_source.hpp>
 #include <keepsake/detail/table/complaints.hpp>
 #include <keepsake/detail/table/features.hpp>
-#include <keepsake/detail/table/growth.hpp>
-#include <keepsake/detail/table/likeness.hpp>
-#include <keepsake/detail/table/nan_keys.hpp>
-#include <keepsake/detail/table/part_source.hpp>
 
 // What a reader does to objects with identity, to pointers, and to whatever holds either. Pointers are set once the
 // whole input has been read, so until then nothing that has one, or that one may name, can move.

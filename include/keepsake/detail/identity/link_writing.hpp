@@ -5,8 +5,8 @@
 #include <memory>
 #include <string_view>
 
+#include <keepsake/detail/identity/likeness.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
-#include <keepsake/detail/table/likeness.hpp>
 
 // All that a type's own code sees of the ids of one write. link_table.hpp has the rest.
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/detail/table/fill.hpp>
-#include <keepsake/detail/table/self_pointers.hpp>
+#include <keepsake/detail/identity/self_pointers.hpp>
+#include <keepsake/detail/load/fill.hpp>
 
 // Values on their way into a live object: what a setter is to get, and the copies from which a failed load is undone.
 

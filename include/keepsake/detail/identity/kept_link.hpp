@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include <keepsake/detail/table/likeness.hpp>
+#include <keepsake/detail/identity/likeness.hpp>
 #include <keepsake/json/value.hpp>
 
 // Each save gives out its ids anew, so the ids in JSON that a load keeps as a `value` mean nothing afterwards. Instead,

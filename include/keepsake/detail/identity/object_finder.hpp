@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/json/kept_link.hpp>
-#include <keepsake/detail/json/writer/links.hpp>
+#include <keepsake/detail/identity/kept_link.hpp>
+#include <keepsake/detail/identity/link_writing.hpp>
 
 namespace keepsake::detail {
 

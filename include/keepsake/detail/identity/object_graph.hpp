@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/table/assign.hpp>
-#include <keepsake/detail/table/id_numbers.hpp>
-#include <keepsake/detail/table/link_operations.hpp>
-#include <keepsake/detail/table/load_policy.hpp>
+#include <keepsake/detail/identity/id_numbers.hpp>
+#include <keepsake/detail/identity/link_operations.hpp>
+#include <keepsake/detail/live/assign.hpp>
+#include <keepsake/detail/load/load_policy.hpp>
 
 namespace keepsake::detail {
 

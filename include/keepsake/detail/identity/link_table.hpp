@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/json/kept_link.hpp>
+#include <keepsake/detail/identity/kept_link.hpp>
+#include <keepsake/detail/identity/link_writing.hpp>
+#include <keepsake/detail/identity/object_finder.hpp>
 #include <keepsake/detail/json/writer/free_form.hpp>
-#include <keepsake/detail/json/writer/links.hpp>
-#include <keepsake/detail/json/writer/object_finder.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>
 #include <keepsake/detail/reflect/dotnet_name.hpp>
 
