@@ -391,6 +391,14 @@ TEST_CASE("a copy of a mod's object gets its own copy of what that owns") {
     }
 }
 
+TEST_CASE("each warning has the path of its own pointer") {
+    auto camp = loaded<Camp>(R"({"units":[{"$id":"1","name":"a"},{"$id":"2","name":"b"}],)"
+                             R"("marks":[{"$ref":"2"},{"$ref":"1"},{"$ref":"2"}],"last":{"$ref":"1"}})");
+    camp.units.erase(camp.units.begin());
+    CHECK(warnings_of(ks::to_json(camp)) ==
+          place(errc::broken_reference, "/marks/1") + place(errc::broken_reference, "/last"));
+}
+
 TEST_CASE("a twin does not pass for the one whose place it has taken") {
     auto camp = loaded<Camp>(R"({"units":[{"$id":"1","name":"a"},{"$id":"2","name":"a"}],"marks":[{"$ref":"1"}]})");
     camp.units[1].hp = 1;

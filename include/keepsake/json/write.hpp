@@ -26,9 +26,9 @@ template <class Model> char* write_erased(writer& w, char* p, const void* object
         return write_value<Model>(w, p, *static_cast<const T*>(object), depth);
     } else if constexpr (Model::kind == shape::record && features_of<Model>.subclasses) {
         const bool open_ended = field_names<T>.find("references") == name_table::none;
-        return write_with_links(w, p, {object, sizeof(T)}, &write_plainly<Model>, depth, open_ended);
+        return write_with_links(w, p, {object, Model{}}, &write_plainly<Model>, depth, open_ended);
     } else {
-        return write_with_links(w, p, {object, sizeof(T)}, &write_plainly<Model>, depth, false);
+        return write_with_links(w, p, {object, Model{}}, &write_plainly<Model>, depth, false);
     }
 }
 

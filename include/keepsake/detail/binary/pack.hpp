@@ -348,7 +348,7 @@ template <class Model> char* pack_root(packer& w, char* p, const void* object) {
     const auto& value = *static_cast<const typename Model::type*>(object);
     if constexpr (has_pointers<Model> && may_hold_ids<Model>) {
         const auto write = [](writer& json, char* at, const void* root, std::size_t depth) {
-            return write_with_links(json, at, {root, sizeof(typename Model::type)}, &write_ids<Model>, depth, false);
+            return write_with_links(json, at, {root, Model{}}, &write_ids<Model>, depth, false);
         };
         if (!w.as_json(p, 0, write, object)) return nullptr;
         const std::string json = std::exchange(w.text, {});

@@ -94,9 +94,9 @@ public:
         dropped_ = to.dropped;
     }
 
-    /// After bytes have been put in at `offset`.
-    void shift(std::size_t offset, std::size_t by) {
-        for (finding& note : warnings) note.where.at += note.where.at < offset ? 0 : by;
+    /// After the text has been edited.
+    template <class NewOffset> void shift(NewOffset new_offset) {
+        for (finding& note : warnings) note.where.at = new_offset(note.where.at);
     }
 
     /// For places that are offsets. `from_start()` makes a function that words them, in ascending order.

@@ -207,7 +207,7 @@ private:
 
     /// The value that has the link may be an adapter's, and the last owner of its graph.
     const kept_target* use_target(const kept_link& link) {
-        if (w_.adapters != 0) hold(link.graph->shared_from_this());
+        if (held_.empty() || held_.back().get() != link.graph) hold(link.graph->shared_from_this());
         return link.target;
     }
 

@@ -26,12 +26,17 @@ protected:
 
 using write_function = char* (*)(writer&, char*, const void*, std::size_t depth);
 
-/// The value of a write. With no `size`, nothing is recognised by its place in it.
+/// The value of a write.
 struct root_object {
-    root_object(const void* object, std::size_t bytes = 0) : address(object), size(bytes) {}
+    root_object(const void* object) : address(object) {}
+    template <class Model>
+    root_object(const void* object, Model /*model*/)
+        : address(object), size(sizeof(typename Model::type)), may_keep_json(features_of<Model>.free_form) {}
 
     const void* address;
-    std::size_t size;
+    /// If it is 0, nothing is recognised by its place in the root.
+    std::size_t size = 0;
+    bool may_keep_json = true;
 };
 
 /// An object that is being written with an id.

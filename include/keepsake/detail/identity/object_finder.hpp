@@ -20,18 +20,19 @@ public:
 
     /// An object that `may_vanish` before the write ends is looked at now, and the others only if one is searched for.
     void add(const written_object& object, std::uint64_t id, bool may_vanish) {
-        objects_.push_back({object.address, may_vanish ? nullptr : object.look, id,
-                            may_vanish ? object.look(object.address) : likeness{}});
+        if (!root_.may_keep_json) return;
+        if (may_vanish) return index(object.address, object.look(object.address), id);
+        waiting_.push_back({object.address, object.look, id});
     }
 
     /// The object's id, or 0. It is called once all have been added.
     std::uint64_t find(const kept_target::trace& was) {
-        if (by_address_.empty()) index();
+        for (const waiting& one : std::exchange(waiting_, {})) index(one.address, one.look(one.address), one.id);
         const bool is_fixed = was.root_size != 0;
         const std::uintptr_t address = was.address + (is_fixed ? number(root_.address) : 0);
         const auto found = by_address_.find({address, was.looks.type});
         if (found != by_address_.end() && (!is_fixed || was.root_size == root_.size)) {
-            const entry& there = *found->second;
+            const entry& there = found->second;
             const std::size_t namesakes = namesakes_[was.looks.name];
             // Twins take each other's places unseen, but not while none is gone.
             const bool is_unchanged = there.looks.whole == was.looks.whole && namesakes >= was.namesakes;
@@ -44,28 +45,28 @@ public:
     }
 
 private:
-    struct entry {
+    struct waiting {
         const void* address;
         likeness_function look;
         std::uint64_t id;
+    };
+    struct entry {
         likeness looks;
+        std::uint64_t id;
     };
 
     static std::uintptr_t number(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
-    void index() {
-        for (entry& one : objects_) {
-            if (one.look != nullptr) one.looks = one.look(one.address);
-            by_address_.try_emplace({number(one.address), one.looks.type}, &one);
-            ++namesakes_[one.looks.name];
-            auto& [count, id] = twins_[one.looks.whole];
-            ++count, id = one.id;
-        }
+    void index(const void* address, const likeness& looks, std::uint64_t id) {
+        by_address_.try_emplace({number(address), looks.type}, entry{looks, id});
+        ++namesakes_[looks.name];
+        auto& [count, last] = twins_[looks.whole];
+        ++count, last = id;
     }
 
     root_object root_;
-    std::vector<entry> objects_;
-    std::map<std::pair<std::uintptr_t, std::uint64_t>, const entry*> by_address_;
+    std::vector<waiting> waiting_;
+    std::map<std::pair<std::uintptr_t, std::uint64_t>, entry> by_address_;
     std::unordered_map<std::uint64_t, std::size_t> namesakes_;
     /// How many have a likeness, and the id of the last.
     std::unordered_map<std::uint64_t, std::pair<std::size_t, std::uint64_t>> twins_;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/compiler.hpp>
@@ -195,11 +197,19 @@ KEEPSAKE_ONCE char* writer::replace(char* p, std::span<const edit> edits) {
     const std::size_t start = edits.front().position;
     std::size_t done = start;
     std::string tail;
+    // Where each edit ended, and where it ends now.
+    std::vector<std::pair<std::size_t, std::size_t>> ends{{0, 0}};
     for (const edit& one : edits) {
-        tail.append(at(done), one.position - done);
-        if (trouble_) trouble_->notes.shift(start + tail.size() + one.size, one.text.size() - one.size);
-        tail += one.text;
+        tail.append(at(done), one.position - done).append(one.text);
         done = one.position + one.size;
+        ends.emplace_back(done, start + tail.size());
+    }
+    if (trouble_) {
+        trouble_->notes.shift([&](std::size_t position) {
+            const auto [was, now] =
+                std::upper_bound(ends.begin(), ends.end(), std::pair<std::size_t, std::size_t>(position, SIZE_MAX))[-1];
+            return position - was + now;
+        });
     }
     return append(at(start), tail.append(at(done), p));
 }
