@@ -97,6 +97,11 @@ struct Field {
     ks::value notes;
 };
 
+struct Guards {
+    std::array<Unit, 2> pair;
+    ks::value notes;
+};
+
 }  // namespace mods_test
 
 template <class B> struct keepsake::describe<mods_test::Item<B>> {
@@ -406,6 +411,12 @@ TEST_CASE("a twin does not pass for the one whose place it has taken") {
     camp.units[1].hp = camp.units[0].hp;
     camp.units.erase(camp.units.begin());
     CHECK(marked(camp) == "-");
+}
+
+TEST_CASE("twins in the root's own bytes are told apart after it has moved") {
+    const std::string text =
+        R"({"pair":[{"$id":"1","name":"","hp":1},{"$id":"2","name":"","hp":1}],"notes":{"$ref":"2"}})";
+    CHECK(saved(loaded<Guards>(text), 0) == text);
 }
 
 TEST_CASE("an id among unknown keys is given anew, and one that links nothing stays the user's text") {

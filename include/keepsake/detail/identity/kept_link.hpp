@@ -24,9 +24,11 @@ struct kept_target {
     /// Any other live object, as it was loaded.
     struct trace {
         likeness looks;
-        /// If `root_size` is not 0, the object is a plain member of a root of that size, and this is its offset.
+        /// If `root_size` is not 0, the object lies in the bytes of a root of that size, and this is its offset.
         std::uintptr_t address;
         std::size_t root_size;
+        /// Whether only records lie between the root and it, so that the game cannot put it elsewhere.
+        bool is_fixed;
         /// How many objects had its `looks.name` and its `looks.whole`, itself included.
         std::size_t namesakes, twins;
     };

@@ -93,10 +93,12 @@ public:
                 ++namesakes[looks.name], ++twins[looks.whole];
             }
             const likeness looks = live->operations->look(live->address);
-            const bool is_fixed = is_member(*live, root_type, root);
-            const void* const address = moves != nullptr && !is_fixed ? moves->relocated(live->address) : live->address;
-            known.target->live = {looks, number(address) - (is_fixed ? number(root) : 0), is_fixed ? root_type.size : 0,
-                                  namesakes[looks.name], twins[looks.whole]};
+            kept_target::trace& was = known.target->live.emplace(
+                kept_target::trace{looks, number(live->address) - number(root), root_type.size,
+                                   is_member(*live, root_type, root), namesakes[looks.name], twins[looks.whole]});
+            if (was.address < was.root_size) continue;
+            was.address = number(moves != nullptr ? moves->relocated(live->address) : live->address);
+            was.root_size = 0;
         }
     }
 
@@ -120,7 +122,7 @@ private:
     }
     static std::uintptr_t number(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
-    /// Whether only records lie between `whole` and the object, so that the game cannot put it elsewhere.
+    /// Whether only records lie between `whole` and the object.
     static bool is_member(const object_graph::object& object, const read_table& type, void* whole) {
         if (type.kind != shape::record || number(object.address) - number(whole) >= type.size) return false;
         if (whole == object.address && type.operations.links == object.operations) return true;

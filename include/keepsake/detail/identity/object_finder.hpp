@@ -28,17 +28,17 @@ public:
     /// The object's id, or 0. It is called once all have been added.
     std::uint64_t find(const kept_target::trace& was) {
         for (const waiting& one : std::exchange(waiting_, {})) index(one.address, one.look(one.address), one.id);
-        const bool is_fixed = was.root_size != 0;
-        const std::uintptr_t address = was.address + (is_fixed ? number(root_.address) : 0);
+        const bool is_in_root = was.root_size != 0;
+        const std::uintptr_t address = was.address + (is_in_root ? number(root_.address) : 0);
         const auto found = by_address_.find({address, was.looks.type});
-        if (found != by_address_.end() && (!is_fixed || was.root_size == root_.size)) {
+        if (found != by_address_.end() && (!is_in_root || was.root_size == root_.size)) {
             const entry& there = found->second;
             const std::size_t namesakes = namesakes_[was.looks.name];
             // Twins take each other's places unseen, but not while none is gone.
             const bool is_unchanged = there.looks.whole == was.looks.whole && namesakes >= was.namesakes;
             const bool has_own_name =
                 there.looks.name == was.looks.name && was.looks.has_name && was.namesakes == 1 && namesakes == 1;
-            if (is_fixed || is_unchanged || has_own_name) return there.id;
+            if (was.is_fixed || is_unchanged || has_own_name) return there.id;
         }
         const auto [count, id] = twins_[was.looks.whole];
         return was.twins == 1 && count == 1 ? id : 0;
