@@ -2,9 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
+#include <forward_list>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include <keepsake/detail/identity/likeness.hpp>
@@ -29,13 +28,13 @@ struct kept_target {
         std::size_t root_size;
         /// Whether only records lie between the root and it, so that the game cannot put it elsewhere.
         bool is_fixed;
-        /// How many objects had its `looks.name` and its `looks.whole`, itself included.
-        std::size_t namesakes, twins;
-    };
-    std::optional<trace> live{};
+        /// How many objects had its `looks.name` and its `looks.whole`, itself included. Both are 0 if there is none.
+        std::uint64_t namesakes, twins;
+    } live{};
 
     /// An object that stood apart from the references to it, as a row of Unity's table does, and that nothing loaded.
-    std::optional<value::object> row{};
+    /// It is null for any other.
+    value row{};
     std::string tag{};
 
     /// How many references in kept JSON lead here.
@@ -66,8 +65,8 @@ struct kept_link {
 /// The links and targets of one load. The game's values share its ownership, and the values in its rows do not, so it
 /// forms no cycle and a chain of rows is freed in a loop.
 struct kept_graph : std::enable_shared_from_this<kept_graph> {
-    std::deque<kept_link> links;
-    std::deque<kept_target> targets;
+    std::forward_list<kept_link> links;
+    std::forward_list<kept_target> targets;
 };
 
 }  // namespace keepsake::detail

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -44,27 +43,28 @@ public:
     /// Whether the object there has been read as a row. Where another row holds it, a reference is kept in its place.
     [[nodiscard]] bool has_row_at(place where) const {
         const auto found = objects_.find(where);
-        return found != objects_.end() && found->second.target->row;
+        return found != objects_.end() && !found->second.target->row.is_null();
     }
 
     /// Gives each reference its target, once all live objects have been read. `find(id)` gives the place of the object
-    /// with that id, if any. `read_row(id, target)` reads that object into `target.row` and `target.tag` if it can
-    /// stand alone, and is false on a failure. Rows add references to the list, so no chain of them takes any depth.
+    /// with that id, or one in no source. `read_row(id, target)` reads that object into `target.row` and `target.tag`
+    /// if it can stand alone, and is false on a failure. Rows add references to the list, so no chain of them takes any
+    /// depth.
     template <class Find, class ReadRow> bool resolve(Find find, ReadRow read_row) {
         in_rows_ = true;
         for (std::size_t i = 0; i < references_.size(); ++i) {
             const auto [link, id, from] = mention(references_[i]);
             const object_graph::object* const live = graph_.find(graph_.ids.number_of(id));
-            const std::optional<place> where = live != nullptr ? live->where : find(id);
-            if (!where) {
+            const place where = live != nullptr ? live->where : find(id);
+            if (where.in == nullptr) {
                 if (may_be_text(id)) link->kind = kept_link::role::text;
                 continue;
             }
-            known_object& known = object_at(*where, id);
+            known_object& known = object_at(where, id);
             link->target = known.target;
             // The base's fields in a mod's object are read both as fields and as kept JSON.
             if (std::exchange(known.last_reference, from) != from) ++known.target->references;
-            if (live_object(*where, known) != nullptr || std::exchange(known.is_defined, true)) continue;
+            if (live_object(where, known) != nullptr || std::exchange(known.is_defined, true)) continue;
             if (!read_row(id, *known.target)) return false;
         }
         for (const auto& [link, id, where] : spelled_) {
@@ -77,7 +77,7 @@ public:
     /// Notes how to know each live target again. It comes before the graph is connected, when setters may move or
     /// destroy objects. `moves` is null unless the root is read for a live object.
     void trace(const read_table& root_type, void* root, assignment* moves) {
-        std::unordered_map<std::uint64_t, std::size_t> namesakes, twins;
+        std::unordered_map<std::uint64_t, std::uint64_t> namesakes, twins;
         for (const auto& [where, known] : objects_) {
             const object_graph::object* const live = live_object(where, known);
             if (live == nullptr) continue;
@@ -93,9 +93,13 @@ public:
                 ++namesakes[looks.name], ++twins[looks.whole];
             }
             const likeness looks = live->operations->look(live->address);
-            kept_target::trace& was = known.target->live.emplace(
-                kept_target::trace{looks, number(live->address) - number(root), root_type.size,
-                                   is_member(*live, root_type, root), namesakes[looks.name], twins[looks.whole]});
+            kept_target::trace& was = known.target->live;
+            was = {looks,
+                   number(live->address) - number(root),
+                   root_type.size,
+                   is_member(*live, root_type, root),
+                   namesakes[looks.name],
+                   twins[looks.whole]};
             if (was.address < was.root_size) continue;
             was.address = number(moves != nullptr ? moves->relocated(live->address) : live->address);
             was.root_size = 0;
@@ -114,7 +118,7 @@ private:
         /// Whether some `value` has its members.
         bool is_defined = false;
         bool is_held = false;
-        std::optional<place> last_reference{};
+        place last_reference{};
     };
 
     [[nodiscard]] bool may_be_text(std::string_view id) const {
@@ -136,7 +140,7 @@ private:
 
     kept_link& add_link(value::object& out, kept_link::role kind) {
         if (!kept_) kept_ = std::make_shared<kept_graph>();
-        kept_link& link = kept_->links.emplace_back(kept_link{kind, nullptr, kept_.get()});
+        kept_link& link = kept_->links.emplace_front(kept_link{kind, nullptr, kept_.get()});
         out.set_link({in_rows_ ? nullptr : kept_, &link});
         return link;
     }
@@ -144,7 +148,7 @@ private:
     /// Objects are told apart by their places, as a `value` that the game made may repeat an id.
     known_object& object_at(place where, std::string_view id) {
         const auto [found, is_new] = objects_.try_emplace(where, known_object{nullptr, graph_.ids.number_of(id)});
-        if (is_new) found->second.target = &kept_->targets.emplace_back();
+        if (is_new) found->second.target = &kept_->targets.emplace_front();
         return found->second;
     }
 

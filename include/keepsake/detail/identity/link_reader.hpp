@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -120,7 +119,7 @@ public:
         }
         const auto place_of = [&](const std::string& id) {
             const definition* const other = find(id);
-            return other != nullptr ? std::optional(other->object) : std::nullopt;
+            return other != nullptr ? other->object : place();
         };
         const auto read_row = [&](const std::string& id, kept_target& out) { return read_kept_row(id, out); };
         if (!kept_.resolve(place_of, read_row) || !has_no_repeated_row()) return false;
@@ -193,7 +192,7 @@ private:
         const bool is_inline = row.type.in == nullptr;
         if (peek(row.object) != token::object) return true;
         if (is_inline && !(find_member(row.object, "$type", tag) && peek(tag.value) == token::string)) return true;
-        value::object& members = out.row.emplace();
+        value::object& members = *(out.row = value::object()).as_object();
         if (!r_.follow(row.object, [&] { return read_members(r_, members); })) return false;
         out.tag = is_inline ? members["$type"].get<std::string>().value_or("") : tag_of_row(r_, {row.type, id});
         if (is_inline) members.erase("$type"), members.erase("$id");

@@ -74,16 +74,18 @@ public:
             return write_members(w_, put(p, "{"), members, [](std::string_view key) { return key == "$id"; }, depth);
         if (link.kind == kept_link::role::definition && !is_shared)
             return write_members(w_, put(p, "{"), members, nullptr, depth);
-        if (target != nullptr && target->row && !kept_ids_.contains(target)) return write_kept_row(p, *target, depth);
+        const bool is_row = target != nullptr && !target->row.is_null();
+        if (is_row && kept_id(target) == 0) return write_kept_row(p, *target, depth);
         // Its object may be yet to come, so `finish` fills this in.
-        kept_uses_.push_back({target, w_.offset(p), members.contains("rid") || (target != nullptr && target->row)});
+        kept_uses_.push_back({target, w_.offset(p), members.contains("rid") || is_row});
         return put(p, "{}");
     }
 
     std::uint64_t new_id(const kept_link& link) override {
         const kept_target* const target = use_target(link);
         if (target == nullptr || (target->is_id_optional && target->references == 0)) return 0;
-        const bool is_first = kept_ids_.try_emplace(target, next_id_).second;
+        const bool is_first = kept_id(target) == 0;
+        if (is_first) kept_id(target) = next_id_;
         return is_first || link.kind != kept_link::role::holder ? next_id_++ : 0;
     }
 
@@ -108,8 +110,8 @@ public:
         }
         const bool has_rows = w_.offset(p) != start;
         if (has_null_ && w_.may_open(p, depth + 4)) {
-            edits_.push_back({start, 0, R"({"rid":-2,"type":{"class":"","ns":"","asm":""},"data":{}})"});
-            if (has_rows) edits_.back().text += ',';
+            null_row_ = {start, 0, R"({"rid":-2,"type":{"class":"","ns":"","asm":""},"data":{}})"};
+            if (has_rows) null_row_.text += ',';
         }
         return put(w_.room(close_items(w_, p, has_rows, ']')), "}}");
     }
@@ -117,7 +119,10 @@ public:
     char* finish(char* p) {
         check_uses(p);
         if (w_.failed()) return p;
+        std::vector<writer::edit> edits;
         for (const kept_use& one : kept_uses_) {
+            if (!null_row_.text.empty() && null_row_.position < one.position)
+                edits.push_back(std::exchange(null_row_, {}));
             const std::uint64_t id = one.target != nullptr ? id_of(*one.target) : 0;
             if (id == 0) {
                 w_.warn(one.position, errc::broken_reference,
@@ -125,16 +130,11 @@ public:
                         "be recognised, so this is null");
             }
             char text[writer::value_room];
-            edits_.push_back(
+            edits.push_back(
                 {one.position, 2, {text, id != 0 ? spell_reference(text, id, one.as_row) : put(text, "null")}});
         }
-        // Only the null row can be out of order.
-        if (has_null_) {
-            const auto is_before = [&](const writer::edit& one) { return one.position < edits_[0].position; };
-            std::rotate(edits_.begin(), edits_.begin() + 1,
-                        std::partition_point(edits_.begin() + 1, edits_.end(), is_before));
-        }
-        return w_.replace(p, edits_);
+        if (!null_row_.text.empty()) edits.push_back(std::move(null_row_));
+        return w_.replace(p, edits);
     }
 
     void check_uses(const char* end) {
@@ -186,7 +186,7 @@ private:
 
     std::uint64_t define(const char* p, const written_object& object) {
         const std::uint64_t id = object.self.address != nullptr ? own_id(p, object) : next_id_++;
-        if (object.link != nullptr) kept_ids_.try_emplace(use_target(*object.link), id);
+        if (object.link != nullptr && kept_id(use_target(*object.link)) == 0) kept_id(object.link->target) = id;
         return id;
     }
 
@@ -211,24 +211,27 @@ private:
         return link.target;
     }
 
+    /// 0 until the target's kept JSON has been written.
+    std::uint64_t& kept_id(const kept_target* target) { return kept_ids_[reinterpret_cast<std::uintptr_t>(target)]; }
+
     /// 0 if the object is not in this save.
     std::uint64_t id_of(const kept_target& target) {
         const auto shared = target.owner.expired() ? entries_.end() : entries_.find(target.shared);
         if (shared != entries_.end() && shared->second.is_written) return shared->second.id;
-        if (const auto kept = kept_ids_.find(&target); kept != kept_ids_.end()) return kept->second;
-        return target.live ? unshared_.find(*target.live) : 0;
+        if (kept_id(&target) != 0) return kept_id(&target);
+        return target.live.twins != 0 ? unshared_.find(target.live) : 0;
     }
 
     /// A kept row stays a row where there is a table. Elsewhere the first reference to it holds it. Inside such an
     /// object, that is done only for a row's one reference, which must be its owner, and only to a modest depth. The
     /// other rows follow side by side, under the outermost object's `$rows`.
     char* write_kept_row(char* p, const kept_target& target, std::size_t depth) {
-        const std::uint64_t id = kept_ids_[&target] = next_id_++;
+        const std::uint64_t id = kept_id(&target) = next_id_++;
         if (with_rows) {
             const write_function data = [](writer& w, char* at, const void* members, std::size_t inside) {
-                return write_free_form(w, at, *static_cast<const value::object*>(members), inside);
+                return write_free_form(w, at, *static_cast<const value*>(members), inside);
             };
-            rows_.push_back({{{}, {.address = &*target.row}, data}, target.tag, id, 0});
+            rows_.push_back({{{}, {.address = &target.row}, data}, target.tag, id, 0});
             return refer(p, id, true, depth);
         }
         const bool is_outermost = side_rows_.empty();
@@ -251,10 +254,10 @@ private:
     /// Nothing says how the row's hierarchy spells its tags, so the reader takes this form for every hierarchy.
     char* write_inline_row(char* p, const kept_target& target, std::size_t depth) {
         if (!w_.may_open(p, depth)) return p;
-        p = put(quoted(put(p, R"({"$id":)"), kept_ids_[&target]), R"(,"$type":)");
+        p = put(quoted(put(p, R"({"$id":)"), kept_id(&target)), R"(,"$type":)");
         p = put(write_string(w_, w_.room(p), target.tag), ",");
         return write_members(
-            w_, p, *target.row, [](std::string_view key) { return key == "$id" || key == "$type"; }, depth);
+            w_, p, *target.row.as_object(), [](std::string_view key) { return key == "$id" || key == "$type"; }, depth);
     }
 
     static char* quoted(char* p, std::uint64_t id) { return put(write_integer(put(p, "\""), id), "\""); }
@@ -283,10 +286,10 @@ private:
     std::deque<waiting_row> rows_;
     std::vector<std::shared_ptr<const void>> held_;
     bool has_null_ = false;
-    std::vector<writer::edit> edits_;
+    writer::edit null_row_{};
 
     /// The ids of the kept objects that have been written, and the references in kept JSON.
-    std::unordered_map<const kept_target*, std::uint64_t> kept_ids_;
+    std::unordered_map<std::uint64_t, std::uint64_t> kept_ids_;
     std::vector<kept_use> kept_uses_;
     std::vector<const kept_target*> side_rows_;
     object_finder unshared_;

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -30,18 +29,15 @@ public:
         for (const waiting& one : std::exchange(waiting_, {})) index(one.address, one.look(one.address), one.id);
         const bool is_in_root = was.root_size != 0;
         const std::uintptr_t address = was.address + (is_in_root ? number(root_.address) : 0);
-        const auto found = by_address_.find({address, was.looks.type});
-        if (found != by_address_.end() && (!is_in_root || was.root_size == root_.size)) {
-            const entry& there = found->second;
-            const std::size_t namesakes = namesakes_[was.looks.name];
-            // Twins take each other's places unseen, but not while none is gone.
-            const bool is_unchanged = there.looks.whole == was.looks.whole && namesakes >= was.namesakes;
-            const bool has_own_name =
-                there.looks.name == was.looks.name && was.looks.has_name && was.namesakes == 1 && namesakes == 1;
-            if (was.is_fixed || is_unchanged || has_own_name) return there.id;
+        if (!is_in_root || was.root_size == root_.size) {
+            const std::uint64_t namesakes = namesakes_[was.looks.name];
+            // What must not have changed. Twins take each other's places unseen, but not while none is gone.
+            const bool has_own_name = was.looks.has_name && was.namesakes == 1 && namesakes == 1;
+            const std::uint64_t hash = was.is_fixed ? was.looks.type : has_own_name ? was.looks.name : was.looks.whole;
+            const std::uint64_t id = placed_[address ^ hash];
+            if (id != 0 && (was.is_fixed || namesakes >= was.namesakes)) return id;
         }
-        const auto [count, id] = twins_[was.looks.whole];
-        return was.twins == 1 && count == 1 ? id : 0;
+        return was.twins == 1 && twins_[was.looks.whole] == 1 ? last_twin_[was.looks.whole] : 0;
     }
 
 private:
@@ -50,26 +46,21 @@ private:
         likeness_function look;
         std::uint64_t id;
     };
-    struct entry {
-        likeness looks;
-        std::uint64_t id;
-    };
 
     static std::uintptr_t number(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
     void index(const void* address, const likeness& looks, std::uint64_t id) {
-        by_address_.try_emplace({number(address), looks.type}, entry{looks, id});
-        ++namesakes_[looks.name];
-        auto& [count, last] = twins_[looks.whole];
-        ++count, last = id;
+        placed_[number(address) ^ looks.type] = placed_[number(address) ^ looks.name] = id;
+        placed_[number(address) ^ looks.whole] = last_twin_[looks.whole] = id;
+        ++namesakes_[looks.name], ++twins_[looks.whole];
     }
 
     root_object root_;
     std::vector<waiting> waiting_;
-    std::map<std::pair<std::uintptr_t, std::uint64_t>, entry> by_address_;
-    std::unordered_map<std::uint64_t, std::size_t> namesakes_;
-    /// How many have a likeness, and the id of the last.
-    std::unordered_map<std::uint64_t, std::pair<std::size_t, std::uint64_t>> twins_;
+    /// Ids, by an address mixed with each of its object's hashes, and by the whole hash alone.
+    std::unordered_map<std::uint64_t, std::uint64_t> placed_, last_twin_;
+    /// How many objects have each hash.
+    std::unordered_map<std::uint64_t, std::uint64_t> namesakes_, twins_;
 };
 
 }  // namespace keepsake::detail

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -106,7 +104,7 @@ public:
         std::string text;
     };
     /// Replaces parts of the text so far, which are in ascending order.
-    char* replace(char* p, std::span<const edit> edits);
+    char* replace(char* p, const std::vector<edit>& edits);
     /// Passes on what an adapter said about the value at `p`. False if it failed.
     bool absorb(const char* p, const result<void>& status);
     result<void> finish(const char* p);
@@ -192,23 +190,23 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool writer::absorb(const char* p, const result<
     return static_cast<bool>(status);
 }
 
-KEEPSAKE_ONCE char* writer::replace(char* p, std::span<const edit> edits) {
+KEEPSAKE_ONCE char* writer::replace(char* p, const std::vector<edit>& edits) {
     if (failed_ || edits.empty()) return p;
     const std::size_t start = edits.front().position;
     std::size_t done = start;
     std::string tail;
-    // Where each edit ended, and where it ends now.
-    std::vector<std::pair<std::size_t, std::size_t>> ends{{0, 0}};
+    // How far each edit moves what follows it.
+    std::vector<std::size_t> growth{0};
     for (const edit& one : edits) {
         tail.append(at(done), one.position - done).append(one.text);
         done = one.position + one.size;
-        ends.emplace_back(done, start + tail.size());
+        growth.push_back(start + tail.size() - done);
     }
     if (trouble_) {
         trouble_->notes.shift([&](std::size_t position) {
-            const auto [was, now] =
-                std::upper_bound(ends.begin(), ends.end(), std::pair<std::size_t, std::size_t>(position, SIZE_MAX))[-1];
-            return position - was + now;
+            const auto is_before = [&](const edit& one) { return one.position + one.size <= position; };
+            return position +
+                   growth.begin()[std::partition_point(edits.begin(), edits.end(), is_before) - edits.begin()];
         });
     }
     return append(at(start), tail.append(at(done), p));
