@@ -1,4 +1,4 @@
-// Counts the bytes that `new` has handed out. heap_test.cpp replaces the operators for this suite.
+// Counts the bytes that `new` has handed out, in a suite that has heap_test.cpp among its files.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +9,9 @@ inline std::size_t live = 0;
 inline std::size_t peak = 0;
 /// The largest single block.
 inline std::size_t largest = 0;
+/// The bytes and the blocks that were ever handed out.
+inline std::size_t total = 0;
+inline std::size_t blocks = 0;
 
 struct usage {
     /// The most that was held at once beyond what the result keeps.

@@ -1,11 +1,17 @@
 #pragma once
 
+#if defined(__SANITIZE_ADDRESS__)
+#define KEEPSAKE_TEST_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define KEEPSAKE_TEST_ADDRESS_SANITIZER
+#endif
+#endif
+
 namespace support {
 
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(KEEPSAKE_TEST_ADDRESS_SANITIZER)
 inline constexpr bool address_sanitizer = true;
-#elif defined(__has_feature)
-inline constexpr bool address_sanitizer = __has_feature(address_sanitizer);
 #else
 inline constexpr bool address_sanitizer = false;
 #endif
