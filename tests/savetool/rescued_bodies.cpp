@@ -337,6 +337,7 @@ TEST_CASE("what is kept of damaged JSON, where # is a zero byte") {
              {R"({"saveables":{"a":{"X":{"data":1}},"b###1}},"c":{"X":{"data":3}}},"destroyed":[]})",
               R"({"saveables":{"a":{"X":{"data":1}},"c":{"X":{"data":3}}},"destroyed":[]})"},
              {R"({"a":1,"b":{"kind":"bow","v":2,"da)", R"({"a":1})"},
+             {R"({"a":[{"v":2,"x":1},###,{"y":5}],"b":7})", R"({"a":[{"v":2,"x":1}],"b":7})"},
              {R"({"a":1,"b":{###,"cents":250}})", R"({"a":1})"},
              {R"([{"n":"a","hp":1,"x":0},{"n":"b","hp":2,"x":0},{"n":"c",)",
               R"([{"n":"a","hp":1,"x":0},{"n":"b","hp":2,"x":0},{"n":"c"}])"},

@@ -70,7 +70,7 @@ private:
             if (i == 1 && open_[0].key == R"("saveables")" && at.is_object())
                 is_scene_ = holds_scene_objects(levels[i].closed());
             if (!join_ && !is_certain(i)) return;
-            if (!at.is_object() && !are_alike(at.text, levels[i].closed())) return;
+            if (!at.is_object() && !are_alike(i, levels[i].closed())) return;
             if (i != 0 && (is_parallel(i - 1) || (at.is_object() && share_a_key(at, levels[i].closed())))) return;
             if ((i == 0 ? kind_ == rescued_text::part : !is_scene_ || i != 1) && ends_in_preamble(i)) return;
             after_[i] = levels[i].items;
@@ -89,14 +89,28 @@ private:
                !value_under(component.value, R"("data")").empty();
     }
 
-    /// Whether two lists may be parts of one: the first element of each is of the same kind, or is null.
-    static bool are_alike(std::string_view before, std::string_view after) {
-        const auto kind_in = [](std::string_view list) {
-            const char first = json_cursor(list.substr(1)).peek();
-            if (first == '\0' || first == ']' || first == 'n') return '?';
-            return first == '{' || first == '[' ? first : '0';
-        };
-        return kind_in(before) == kind_in(after) || kind_in(before) == '?' || kind_in(after) == '?';
+    /// Whether a value is a list, a single token or an object, and that object's first key. Empty if it tells nothing.
+    static std::string kind_of(std::string_view value) {
+        if (value[0] != '{') return value == "null" ? "" : value[0] == '[' ? "[" : "0";
+        for (json_items member(value); member.next();) {
+            if (member.key != "$id" && member.key != "$ref") return "{" + member.key;
+        }
+        return {};
+    }
+
+    /// Whether the list `after` may be the rest of an open one: each has an element of one kind, or one shows no kind.
+    [[nodiscard]] bool are_alike(std::size_t i, std::string_view after) const {
+        std::set<std::string> kinds;
+        for (json_items element(open_[i].text); element.next();) kinds.insert(kind_of(element.value));
+        if (i + 1 != open_.size()) kinds.insert(kind_of(open_[i + 1].text));
+        kinds.erase("");
+        bool differs = false;
+        for (json_items element(after); !kinds.empty() && element.next();) {
+            const std::string kind = kind_of(element.value);
+            if (kinds.contains(kind)) return true;
+            differs = differs || !kind.empty();
+        }
+        return !differs;
     }
 
     static bool share_a_key(const open_value& before, std::string_view after) {
