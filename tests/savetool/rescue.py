@@ -143,6 +143,7 @@ class Rescue(ToolTest):
         for start in [2, 7, plain.index(b"2")]:
             self.refuses("--data-version", "rescue", "-", "-", stdin=zeroed(plain, start, 3))
             self.assertEqual(self.data_of(self.rescue(zeroed(plain, start, 3), "--data-version", "12"))["$version"], 12)
+        self.refuses("--data-version", "rescue", "-", "-", stdin=zeroed(b'{"rev":2,"gold":7}', 7, 1))
         self.rescue(b'{"gold":7,"vers')
         self.assertIn("it now loads as version 1", self.report)
 
