@@ -171,6 +171,8 @@ private:
         if (i == 0) return ends_in_preamble(0) && (kind_ == rescued_text::part || at.last_key.starts_with("\"$"));
         if (!at.is_object()) return length(i) < usual_length(i);
         const std::string_view last_key = length(i) == at.count ? at.last_key : at.key;
+        // Newtonsoft wraps a list in an object, to give it an id.
+        if (at.key.starts_with(R"("$value)") && last_key != at.key) return true;
         if (is_row(i)) return last_key != R"("data")";
         if (open_[i - 1].key == R"("references")" && last_key == R"("version")" && at.count == 1) return true;
         if (ends_in_preamble(i) && !has_plain_siblings(open_[i - 1], at)) return true;

@@ -26,13 +26,13 @@ public:
         }
     }
 
-    /// Whether `text` starts with a `{"$ref":"7"}` or a `{"rid":1007}` that leads nowhere. Unity counts from 1000, and
-    /// its null, -2, is read only where there is a table of rows.
+    /// Whether `text` starts with a `{"$ref":"7"}` or a `{"rid":1007}` that leads nowhere. With no table of rows,
+    /// a `rid` below Unity's first, 1000, is taken for a field, and Unity's null, -2, does not load.
     [[nodiscard]] bool is_broken(std::string_view text) const {
         if (const std::string_view id = number_between(text, R"({"$ref":")", "\"}"); !id.empty())
             return !ids_.contains(id);
         const std::string_view row = may_have_rows_ ? number_between(text, R"({"rid":)", "}") : "";
-        return row.starts_with('-') ? !has_rows_ : row.size() >= 4 && !ids_.contains(row);
+        return row.starts_with('-') ? !has_rows_ : row.size() >= (has_rows_ ? 1U : 4U) && !ids_.contains(row);
     }
 
 private:
