@@ -19,11 +19,10 @@
 
 #include <fast_float/fast_float.h>
 
+#include <keepsake/detail/json/spelling/dialects.hpp>
 #include <keepsake/detail/json/spelling/integer.hpp>
-#include <keepsake/detail/json/spelling/newtonsoft.hpp>
 #include <keepsake/detail/json/spelling/powers_of_ten.hpp>
 #include <keepsake/detail/json/spelling/shortest.hpp>
-#include <keepsake/detail/json/spelling/unity.hpp>
 
 #include "../support/corpus.hpp"
 
@@ -41,7 +40,7 @@ template <class T> std::string text_of(char* (*spell)(char*, T), T value) {
 }
 
 template <class T> std::string integer(T value) {
-    return text_of<T>([](char* out, T n) { return detail::spell_integer(out, n); }, value);
+    return text_of<T>([](char* out, T n) { return detail::write_integer(out, n); }, value);
 }
 template <class Bits> std::string shortest(Bits bits) { return text_of<Bits>(detail::spell_shortest, bits); }
 template <class Bits> std::string unity(Bits bits) { return text_of<Bits>(detail::spell_unity, bits); }

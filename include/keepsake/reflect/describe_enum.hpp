@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <concepts>
-#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 

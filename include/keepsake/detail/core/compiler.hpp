@@ -2,7 +2,8 @@
 
 #include <keepsake/version.hpp>
 
-// Hints to the optimizer. Forced inlining is off in unoptimized builds, where it would only grow stack frames.
+// These are hints to the optimizer, in the spelling of GCC and Clang or else of MSVC. Forced inlining is off in
+// unoptimized builds, where it would only grow stack frames.
 #if defined(__GNUC__) || defined(__clang__)
 #if defined(__OPTIMIZE__)
 #define KEEPSAKE_INLINE [[gnu::always_inline]] inline
@@ -13,17 +14,11 @@
 #define KEEPSAKE_FLATTEN [[gnu::flatten]]
 #define KEEPSAKE_COLD [[gnu::noinline, gnu::cold]]
 #define KEEPSAKE_ASSUME(fact) ((fact) ? void() : __builtin_unreachable())
-#elif defined(_MSC_VER)
+#else
 #define KEEPSAKE_INLINE __forceinline
 #define KEEPSAKE_NOINLINE __declspec(noinline)
 #define KEEPSAKE_FLATTEN
 #define KEEPSAKE_COLD __declspec(noinline)
-#define KEEPSAKE_ASSUME(fact) void()
-#else
-#define KEEPSAKE_INLINE inline
-#define KEEPSAKE_NOINLINE
-#define KEEPSAKE_FLATTEN
-#define KEEPSAKE_COLD
 #define KEEPSAKE_ASSUME(fact) void()
 #endif
 

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string_view>
 #include <type_traits>
 
-#include <keepsake/core/result.hpp>
 #include <keepsake/detail/table/features.hpp>
+#include <keepsake/reflect/adapter.hpp>
 
 namespace keepsake::detail {
 

@@ -184,13 +184,11 @@ template <class Model> void unlink([[maybe_unused]] typename Model::type& object
     using T = typename Model::type;
     if constexpr (!linked<Model>) {
         return;
-    } else if constexpr (Model::kind == shape::record) {
-        const auto members = fields_of<T>::tie(object);
-        [&]<std::size_t... I, class... Models>(indexed_models<std::index_sequence<I...>, Models...>) {
-            (unlink<Models>(field_access::get<I>(members), were_set), ...);
-        }(field_models<T>{});
-    } else if constexpr (Model::kind == shape::sequence && fixed_list<T>) {
-        for (auto& element : object) unlink<typename Model::element>(element, were_set);
+    } else if constexpr (Model::kind == shape::record || (Model::kind == shape::sequence && fixed_list<T>)) {
+        each_part<Model>(object, [&]<class Part>(Part, auto& part) {
+            unlink<Part>(part, were_set);
+            return true;
+        });
     } else if constexpr (Model::kind == shape::adapted) {
         if (!were_set) return;
         auto none = blank<typename Model::stored::type>();

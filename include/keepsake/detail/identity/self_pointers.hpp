@@ -4,7 +4,6 @@
 #include <optional>
 #include <tuple>
 #include <type_traits>
-#include <utility>
 #include <variant>
 
 #include <keepsake/core/result.hpp>

@@ -49,7 +49,7 @@ concept plain_bytes = std::is_trivially_copy_assignable_v<Element> && std::is_tr
 
 /// Whether a type is made of nothing but scalars and standard containers, and so can be copied and compared.
 template <class T> constexpr bool is_plain_value() {
-    if constexpr (standard_container<T> || is_std_array<T> || is_instance_of_any<T, std::optional, std::basic_string>) {
+    if constexpr (standard_container<T> || is_std_array<T> || template_list<std::optional, std::basic_string>::has<T>) {
         return !has_own_allocator<T> && is_plain_value<typename T::value_type>();
     } else if constexpr (is_instance<T, std::pair>) {
         return is_plain_value<std::remove_const_t<typename T::first_type>>() &&
@@ -58,10 +58,6 @@ template <class T> constexpr bool is_plain_value() {
         return std::is_scalar_v<T> && std::is_same_v<T, std::remove_cv_t<T>>;
     }
 }
-
-/// The type of the member that an entry of a description names, or void.
-template <class Entry> struct listed_member : std::type_identity<void> {};
-template <names_member Entry> struct listed_member<Entry> : std::type_identity<member_type_of<Entry::pointer>> {};
 
 /// Whether `test(description, entry)` holds for each entry of the descriptions of a record and its bases.
 template <class T, class Test> constexpr bool all_entries([[maybe_unused]] Test test) {

@@ -22,14 +22,6 @@
 
 namespace keepsake::detail {
 
-template <class T, template <class...> class... Templates>
-inline constexpr bool is_instance_of_any = (is_instance<T, Templates> || ...);
-
-template <class T>
-concept standard_container =
-    is_instance_of_any<T, std::vector, std::deque, std::list, std::set, std::multiset, std::map, std::multimap,
-                       std::unordered_set, std::unordered_multiset, std::unordered_map, std::unordered_multimap>;
-
 template <class T> using iterator_of = decltype(std::declval<T&>().begin());
 
 template <template <class...> class Template, class... Arguments>
@@ -44,23 +36,25 @@ template <class T, template <class...> class Template> constexpr std::size_t siz
     }
 }
 
-template <class T, template <class...> class... Templates> constexpr std::size_t size_of_bases() {
-    return (size_of_base<T, Templates>() + ...);
-}
+template <template <class...> class... Templates> struct template_list {
+    template <class T> static constexpr bool has = (is_instance<T, Templates> || ...);
+    template <class T> static constexpr std::size_t size_of_base_in = (size_of_base<T, Templates>() + ...);
+};
+using standard_containers =
+    template_list<std::vector, std::deque, std::list, std::set, std::multiset, std::map, std::multimap,
+                  std::unordered_set, std::unordered_multiset, std::unordered_map, std::unordered_multimap>;
+
+template <class T>
+concept standard_container = standard_containers::has<T>;
 
 /// Some iterators name their container, with its allocator.
 template <class Iterator> inline constexpr std::size_t size_of_named_container = 0;
 template <template <class, class> class Iterator, class Pointer, standard_container Inner>
 inline constexpr std::size_t size_of_named_container<Iterator<Pointer, Inner>> = sizeof(Inner);
 
-template <class T> constexpr std::size_t size_of_standard_base() {
-    return size_of_bases<T, std::vector, std::deque, std::list, std::set, std::multiset, std::map, std::multimap,
-                         std::unordered_set, std::unordered_multiset, std::unordered_map, std::unordered_multimap>();
-}
-
 /// The size of the standard container in `T`, where its very type shows, or 0.
 template <class T> constexpr std::size_t size_of_known_container() {
-    constexpr std::size_t base = size_of_standard_base<T>();
+    constexpr std::size_t base = standard_containers::size_of_base_in<T>;
     return base != 0 ? base : size_of_named_container<iterator_of<T>>;
 }
 
@@ -145,9 +139,10 @@ template <class T> constexpr std::size_t size_of_machinery() {
 /// A general-purpose container of another library, whose other members serve its elements, as a hash table's buckets
 /// do.
 template <class T>
-concept manages_its_memory = size_of_standard_base<T>() == 0 && !std::is_aggregate_v<T> && requires(const T& items) {
-    { items.get_allocator() } -> std::convertible_to<typename T::allocator_type>;
-};
+concept manages_its_memory =
+    standard_containers::size_of_base_in<T> == 0 && !std::is_aggregate_v<T> && requires(const T& items) {
+        { items.get_allocator() } -> std::convertible_to<typename T::allocator_type>;
+    };
 
 /// A list that has room for a fixed number of elements within itself.
 template <class T>

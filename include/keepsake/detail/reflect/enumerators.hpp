@@ -182,15 +182,11 @@ template <class E> class enumerators_of {
     /// Whether an enumerator that was not found has a value from `Low` to `High`.
     template <std::int64_t Low, std::int64_t High> static constexpr bool has_missed_name() {
         constexpr value_range range = range_within<E>(Low, High);
+        enum_table known{};
+        known.values = std::span(found.values).first(found.size);
+        known.settings = settings;
         for (const E one : enumerators_in<E, range.low, range.high>) {
-            const std::uint64_t bits = enum_bits(one);
-            std::uint64_t covered = 0;
-            bool is_found = false;
-            for (std::size_t i = 0; i != found.size; ++i) {
-                is_found = is_found || found.values[i] == bits;
-                if ((found.values[i] & bits) == found.values[i]) covered |= found.values[i];
-            }
-            if (settings.flags ? covered != bits : !is_found) return true;
+            if (!known.knows(enum_bits(one))) return true;
         }
         return false;
     }

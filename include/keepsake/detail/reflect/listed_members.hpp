@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -10,7 +11,7 @@
 #include <keepsake/detail/reflect/bindings.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/member_names.hpp>
-#include <keepsake/detail/reflect/member_pointer.hpp>
+#include <keepsake/reflect/describe_record.hpp>
 
 // The members that `members(...)` lists, and the check that it forgets none.
 
@@ -55,14 +56,6 @@ constexpr std::size_t count_references(std::index_sequence<Place...> /*places*/)
     }
 }
 
-template <class T, std::size_t Bases, std::size_t Listed> constexpr bool takes_more_than() {
-    if constexpr (Listed > 32768) {
-        return false;
-    } else {
-        return takes_count<T, Bases + Listed + 1, fill_for<T>>;
-    }
-}
-
 /// How many members of `Owner` itself a list has, and how many initializers they take. A repeated one counts once.
 template <class Owner, auto... Pointers> struct listed_in {
     template <auto Pointer> static constexpr std::size_t first_place() {
@@ -93,9 +86,11 @@ template <class Owner, auto... Pointers> constexpr bool lists_all_of() {
     } else if constexpr (constexpr std::size_t parts = count_bases<Owner>() + listed::members;
                          parts < most_braces && takes_braces<Owner, parts>) {
         return !takes_braces<Owner, parts + 1>;
-    } else {
+    } else if constexpr (listed::initializers <= 32768) {
         // A member has no default constructor, or there are very many. Each element costs the compiler time.
-        return !takes_more_than<Owner, count_bases<Owner>(), listed::initializers>();
+        return !takes_count<Owner, count_bases<Owner>() + listed::initializers + 1, fill_for<Owner>>;
+    } else {
+        return true;
     }
 }
 
@@ -133,6 +128,132 @@ template <class T, auto... Pointers> constexpr bool covers() {
 /// Whether the list has every member of `T` and its bases, as far as they are aggregates.
 template <class T, auto... Pointers> constexpr bool list_covers() {
     return ((!std::is_aggregate_v<T> || covers<T, Pointers...>()) && ... && covers<owner_of<Pointers>, Pointers...>());
+}
+
+// A list may have `base<...>` or a property beside its members. A base stands for each of its fields in turn.
+
+template <class T> class fields_of;
+
+template <class Base, std::size_t I> struct inherited_field {
+    using base = Base;
+    using via_type = nothing;
+    static constexpr std::size_t index = I;
+
+    spellings names{};
+    field_flags flags{};
+};
+
+template <class Base, std::size_t... I> constexpr auto inherit(std::index_sequence<I...> /*fields*/) {
+    using fields = fields_of<Base>;
+    std::array<spellings, fields::count + 1> names{};
+    std::array<field_flags, fields::count + 1> flags{};
+    for (std::size_t i = 0; i != fields::count; ++i) {
+        names[i] = spellings{fields::names()[i]};
+        flags[i] = fields::flags()[i];
+    }
+    flags.back().holds_unknown_keys = true;
+    return std::tuple<inherited_field<Base, I>...>({names[I], flags[I]}...);
+}
+
+template <class Field> constexpr auto spread(const Field& one) { return std::tuple<Field>(one); }
+template <class Base> constexpr auto spread(const base_description<Base>& /*base*/) {
+    return inherit<Base>(
+        std::make_index_sequence<fields_of<Base>::count + (fields_of<Base>::keeps_unknown_keys ? 1 : 0)>{});
+}
+
+template <class T>
+inline constexpr auto spread_fields =
+    std::apply([](const auto&... one) { return std::tuple_cat(spread(one)...); }, describe<T>::value.fields);
+
+/// The entries of a description, with those of its bases.
+template <class T> constexpr const auto& listed_fields() {
+    if constexpr (std::is_same_v<decltype(direct_bases<T>()), type_list<>>) {
+        return describe<T>::value.fields;
+    } else {
+        return spread_fields<T>;
+    }
+}
+
+template <class Field>
+concept names_member = std::is_member_object_pointer_v<decltype(Field::pointer)>;
+template <class Field>
+concept names_accessors = requires { Field::pointer.get; };
+template <class Field>
+concept is_inherited = requires { typename Field::base; };
+
+/// The type of the member that an entry of a description names, or void.
+template <class Entry> struct listed_member : std::type_identity<void> {};
+template <names_member Entry> struct listed_member<Entry> : std::type_identity<member_type_of<Entry::pointer>> {};
+
+template <class T, class... Fields> struct mixed_members {
+    static constexpr std::size_t count = sizeof...(Fields);
+
+    static consteval std::array<printed_name, count> printed() { return {print<Fields>()...}; }
+
+    template <class Object> KEEPSAKE_INLINE static constexpr auto tie([[maybe_unused]] Object& object) {
+        return detail::tie_addresses(locate<Fields>(object)...);
+    }
+
+    template <auto Pointer> static consteval std::array<bool, count> matches() { return {is<Fields, Pointer>()...}; }
+
+private:
+    /// Only a member needs a printed name. Properties and inherited fields have theirs already.
+    template <class Field> static consteval printed_name print() {
+        if constexpr (names_member<Field>) {
+            return print_pointed<T, Field::pointer>();
+        } else {
+            return {"-", 1};
+        }
+    }
+
+    /// The target of a property is its owner.
+    template <class Field, class Object> KEEPSAKE_INLINE static constexpr auto* locate(Object& object) {
+        if constexpr (names_member<Field>) {
+            return __builtin_addressof(object.*Field::pointer);
+        } else if constexpr (is_inherited<Field>) {
+            using base = typename Field::base;
+            std::conditional_t<std::is_const_v<Object>, const base, base>& part = object;
+            return detail::tied_address<Field::index>(fields_of<base>::tie(part));
+        } else {
+            return __builtin_addressof(object);
+        }
+    }
+
+    template <class Field, auto Pointer> static consteval bool is() {
+        if constexpr (names_member<Field>) {
+            return detail::same_member(Pointer, Field::pointer);
+        } else if constexpr (requires { requires std::is_base_of_v<owner_of<Pointer>, typename Field::base>; }) {
+            return fields_of<typename Field::base>::template index_of<Pointer>() == Field::index;
+        } else {
+            return false;
+        }
+    }
+};
+
+template <class Field> struct plain_in : std::type_identity<type_list<>> {};
+template <names_member Field> struct plain_in<Field> : std::type_identity<type_list<Field>> {};
+
+template <class T, class... Plain> constexpr bool mixed_list_covers(type_list<Plain...> /*members*/) {
+    using unlisted = to_unlisted_base_of<T, decltype(direct_bases<T>()), Plain::pointer...>;
+    return lists_all_of<T, Plain::pointer...>() &&
+           !has_such_base<T, unlisted>(std::make_index_sequence<count_bases<T>()>{});
+}
+
+template <class T, class... Fields>
+constexpr mixed_members<T, Fields...> mix_members(const std::tuple<Fields...>& /*fields*/) {
+    return {};
+}
+
+/// Whether the list has every member of `T`, as far as counting an aggregate's initializers can tell.
+template <class T, class... Fields> constexpr bool counts_agree() {
+    if constexpr ((names_member<Fields> && ...)) {
+        return list_covers<T, Fields::pointer...>();
+    } else if constexpr (std::is_aggregate_v<T> && !(names_accessors<Fields> || ...)) {
+        return mixed_list_covers<T>((type_list<>{} + ... + typename plain_in<Fields>::type{}));
+    } else {
+        // A property may stand for any member.
+        return true;
+    }
 }
 
 }  // namespace keepsake::detail

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <keepsake/detail/reflect/member_pointer.hpp>
+#include <keepsake/reflect/describe_record.hpp>
 
 // A member is named as Boost.PFR does it: its address in an object that never exists is a template argument, and the
 // compiler prints that. All of it runs in the compiler, where a plain loop costs far less than a library call.

@@ -86,6 +86,7 @@ template <class Model> struct of_any_length : Model {
 
 template <class T, class... Elements> struct tuple_model : model<shape::tuple, T> {
     static constexpr std::size_t size = sizeof...(Elements);
+    using elements = type_list<Elements...>;
     template <std::size_t I> using element = std::tuple_element_t<I, std::tuple<Elements...>>;
 };
 

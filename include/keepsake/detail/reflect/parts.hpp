@@ -7,17 +7,12 @@
 
 #include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
-#include <keepsake/detail/reflect/subclass_tags.hpp>
+#include <keepsake/detail/reflect/variant_tags.hpp>
 
 namespace keepsake::detail {
 
-template <class Model, std::size_t... I> constexpr auto indexed_parts(std::index_sequence<I...> /*parts*/) {
-    using T = typename Model::type;
-    if constexpr (Model::kind == shape::variant) {
-        return type_list<alternative_model<T, I>...>{};
-    } else {
-        return type_list<typename Model::template element<I>...>{};
-    }
+template <class Variant, std::size_t... I> constexpr auto alternatives_of(std::index_sequence<I...> /*tags*/) {
+    return type_list<alternative_model<Variant, I>...>{};
 }
 
 template <class Indices, class... Models>
@@ -32,9 +27,9 @@ template <class Model> constexpr auto parts_of() {
     if constexpr (kind == shape::record) {
         return unindexed(field_models<T>{});
     } else if constexpr (usable_variant<Model>) {
-        return indexed_parts<Model>(alternative_indices<T>{});
+        return alternatives_of<T>(alternative_indices<T>{});
     } else if constexpr (kind == shape::tuple) {
-        return indexed_parts<Model>(std::make_index_sequence<Model::size>{});
+        return typename Model::elements{};
     } else if constexpr (kind == shape::optional || kind == shape::sequence) {
         return type_list<typename Model::element>{};
     } else if constexpr (kind == shape::map) {

@@ -1,19 +1,199 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <type_traits>
+#include <utility>
 
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/reflect/aggregate.hpp>
+#include <keepsake/detail/reflect/bindings.hpp>
+#include <keepsake/detail/reflect/enumerators.hpp>
 #include <keepsake/detail/reflect/forgotten_members.hpp>
-#include <keepsake/detail/reflect/indexed_members.hpp>
 #include <keepsake/detail/reflect/listed_members.hpp>
-#include <keepsake/detail/reflect/mixed_members.hpp>
-#include <keepsake/detail/reflect/reflected_members.hpp>
+#include <keepsake/detail/reflect/member_names.hpp>
+#include <keepsake/detail/reflect/standard_types.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
 #include <keepsake/reflect/describe_record.hpp>
+#include <keepsake/reflect/layouts.hpp>
 
 // Where a record's members come from: reflection, or a full list. Each source has `count`, `printed()` for their names,
 // `tie(object)`, and `matches<Pointer>()`, which says of each member whether it is that one.
 
 namespace keepsake::detail {
+
+/// The members of an aggregate, found with no list.
+template <class T, std::size_t... I> struct reflected_members {
+    static constexpr std::size_t count = sizeof...(I);
+
+    template <class Object> KEEPSAKE_INLINE static constexpr auto tie(Object& object) {
+        if constexpr (count <= most_bindings) {
+            return bindings<count>::tie(object);
+        } else {
+            return detail::tie_with_pfr<I...>(object);
+        }
+    }
+
+    static consteval std::array<printed_name, count> printed() {
+        [[maybe_unused]] constexpr auto members = tie(fake_object<T>());
+        return {print_member<T, detail::as_argument(detail::tied_address<I>(members))>()...};
+    }
+
+    template <auto Pointer> static consteval std::array<bool, count> matches() {
+        [[maybe_unused]] const auto members = tie(fake_object<T>());
+        [[maybe_unused]] const auto sought = __builtin_addressof(fake_object<T>().*Pointer);
+        return {detail::same_member(sought, detail::tied_address<I>(members))...};
+    }
+};
+
+// Names go into files, so a compiler that prints or compares members in some other way must stop here.
+struct self_test {
+    int first;
+    int second_2;
+};
+template <class Members> consteval bool passes_self_test() {
+    const auto names = member_names<Members>::all();
+    const auto same = Members::template matches<&self_test::second_2>();
+    return names[0] == "first" && names[1] == "second_2" && !same[0] && same[1];
+}
+static_assert(passes_self_test<reflected_members<self_test, 0, 1>>() &&
+                  passes_self_test<listed_members<self_test, &self_test::first, &self_test::second_2>>(),
+              "keepsake: this compiler names members in a way that is not known; use GCC, Clang or MSVC");
+
+template <class Members, class T> using tied_type = decltype(Members::tie(std::declval<T&>()));
+
+template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_sequence<I...> /*members*/) {
+    if constexpr (sizeof...(I) > max_members) {
+        static_assert(never<T>,
+                      "keepsake: reflection stops at 200 members; group some into a nested struct, or list them all "
+                      "with members(...)");
+        return no_members{};
+    } else if constexpr (sizeof...(I) == 0 && !std::is_empty_v<T>) {
+        static_assert(never<T>, "keepsake: reflection cannot see this struct's members; list them with members(...)");
+        return no_members{};
+    } else if constexpr (std::is_void_v<tied_type<reflected_members<T, I...>, T>>) {
+        static_assert(never<T>,
+                      "keepsake: with Boost.PFR before 1.87, reflection stops at 100 members; update it, group some "
+                      "into a nested struct, or list them all with members(...)");
+        return no_members{};
+    } else if constexpr (std::is_same_v<tied_type<reflected_members<T, I...>, T>, without_address>) {
+        static_assert(never<T>,
+                      "keepsake: a bit-field cannot be reflected; make it a plain member, or give describe<T> an "
+                      "adapter to a struct without one");
+        return no_members{};
+    } else {
+        return reflected_members<T, I...>{};
+    }
+}
+
+template <class T> constexpr auto reflect_members() {
+    if constexpr (!std::is_aggregate_v<T>) {
+        static_assert(never<T>,
+                      "keepsake: record(...) is for aggregates; list every member of this class with members(...)");
+        return no_members{};
+    } else if constexpr (initializer_count<T> == uncountable) {
+        static_assert(never<T>,
+                      "keepsake: a reference member cannot be reflected; list the other members with members(...)");
+        return no_members{};
+    } else if constexpr (has_base<T>()) {
+        static_assert(never<T>,
+                      "keepsake: a struct with a base class needs every member listed: describe<T>::value = "
+                      "members(field<&T::a>, ...)");
+        return no_members{};
+    } else if constexpr (constexpr std::size_t count =
+                             count_members<T>(std::make_index_sequence<initializer_count<T>>{});
+                         count == uncountable) {
+        static_assert(never<T>,
+                      "keepsake: beside a C array, each member needs a default constructor that is not explicit; use "
+                      "std::array, or list every member with members(...)");
+        return no_members{};
+    } else {
+        return reflect_counted<T>(std::make_index_sequence<count>{});
+    }
+}
+
+// An array that is `indexed_by` an enum is a record whose members are its elements. Its owner hands out the array's
+// address as that of an `indexed_array`, so it is read and written in place, and no format knows of it.
+
+/// The elements of an `indexed_array`.
+template <class Array, class Enum, std::size_t... I> struct indexed_members {
+    static constexpr std::size_t count = sizeof...(I);
+
+    template <class Object> KEEPSAKE_INLINE static auto tie(Object& object) {
+        using array = std::conditional_t<std::is_const_v<Object>, const Array, Array>;
+        [[maybe_unused]] auto* const first = std::data(*reinterpret_cast<array*>(&object));
+        return detail::tie_addresses((first + I)...);
+    }
+};
+
+/// An enum's table is ascending as unsigned, so the enumerators that are indices come first.
+template <class Array, class Enum, std::size_t... I> class member_names<indexed_members<Array, Enum, I...>> {
+public:
+    static constexpr std::array<spellings, sizeof...(I)> all() {
+        [[maybe_unused]] const auto names = enumerators_of<Enum>::names();
+        return {names[I]...};
+    }
+};
+
+template <class Array, class Enum, std::size_t... I> constexpr auto index_members(std::index_sequence<I...> /*all*/) {
+    constexpr std::size_t last = sizeof...(I) - 1;
+    if constexpr (sizeof...(I) == 0 || enum_table_of<Enum>.index_of(last) == last) {
+        return indexed_members<Array, Enum, I...>{};
+    } else {
+        static_assert(never<Array>,
+                      "keepsake: indexed_by would lose an element that no enumerator names; shorten the array, add an "
+                      "enumerator for each gap or, if one was missed, give the enumeration(...) a .range()");
+        return no_members{};
+    }
+}
+
+template <class Array, class Enum> constexpr auto index_members(const indexed_array<Array, Enum>* /*type*/) {
+    return index_members<Array, Enum>(std::make_index_sequence<fixed_size_of<Array>>{});
+}
+
+/// `Source`, with the member at `Place` seen as an `indexed_array`.
+template <class Source, std::size_t Place, class Enum> struct with_indexed_array : Source {
+    template <class Object> KEEPSAKE_INLINE static auto tie(Object& object) { return view_all(Source::tie(object)); }
+
+private:
+    template <std::size_t I, class Member> KEEPSAKE_INLINE static auto* view(Member* member) {
+        if constexpr (I == Place) {
+            using seen = indexed_array<std::remove_const_t<Member>, Enum>;
+            return reinterpret_cast<std::conditional_t<std::is_const_v<Member>, const seen, seen>*>(member);
+        } else {
+            return member;
+        }
+    }
+
+    template <std::size_t... I, class... Members>
+    KEEPSAKE_INLINE static auto view_all(const tied_members<std::index_sequence<I...>, Members...>& members) {
+        return detail::tie_addresses(view<I>(detail::tied_address<I>(members))...);
+    }
+};
+
+template <class Source> constexpr Source view_indexed_arrays() { return {}; }
+
+/// `Source`, with each of these fields that is an array `indexed_by` an enum seen as such.
+template <class Source, class Field, class... Rest> constexpr auto view_indexed_arrays() {
+    using via = typename Field::via_type;
+    if constexpr (!is_indexed_layout<via>) {
+        return view_indexed_arrays<Source, Rest...>();
+    } else if constexpr (Source::count == 0 || !fixed_list<member_type_of<Field::pointer>>) {
+        return view_indexed_arrays<Source, Rest...>();
+    } else {
+        constexpr std::size_t place = first_match(Source::template matches<Field::pointer>());
+        return view_indexed_arrays<with_indexed_array<Source, place, typename via::index>, Rest...>();
+    }
+}
+
+/// A description with no such field pays for this one fold.
+template <class... Fields, class Source> constexpr auto with_indexed_arrays(Source /*members*/) {
+    if constexpr ((is_indexed_layout<typename Fields::via_type> || ...)) {
+        return view_indexed_arrays<Source, Fields...>();
+    } else {
+        return Source{};
+    }
+}
 
 template <class T, class Field> constexpr bool belongs_to(const Field* /*field*/) {
     if constexpr (names_member<Field>) {

@@ -3,11 +3,15 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <memory>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 #include <variant>
 
+#include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
@@ -65,7 +69,7 @@ template <class T, class... Types> constexpr std::size_t index_among() {
     return first_match(std::array<bool, sizeof...(Types)>{std::is_same_v<T, Types>...});
 }
 
-/// The alternatives of a variant: their tags, and how to tell, reach and make each. subclass_tags.hpp has another.
+/// The alternatives of a variant: their tags, and how to tell, reach and make each.
 template <class Variant> class tags_of;
 
 template <class... Alternatives> class tags_of<std::variant<Alternatives...>> {
@@ -141,5 +145,211 @@ template <class Variant> inline constexpr const name_table& tag_names = names_of
 template <class Variant, std::size_t I>
 using alternative_model = model_of<typename tags_of<Variant>::template alternative<I>>;
 template <class Variant> using alternative_indices = std::make_index_sequence<tags_of<Variant>::count>;
+
+// A pointer into a class hierarchy is a variant, with its own ways to choose and to reach the alternative.
+
+template <class Above, class... Tagged> constexpr auto tags_below(type_list<Tagged...> /*listed*/);
+
+/// The subclasses that `Class` lists, and those that they list in turn.
+template <class Class, class Above = void> constexpr auto tags_under() {
+    if constexpr (declares_subclasses<Class>::value && !std::is_same_v<Class, Above>) {
+        return tags_below<Class>(typename std::remove_const_t<decltype(describe<Class>::subclasses)>::alternatives{});
+    } else {
+        return std::tuple<>();
+    }
+}
+
+template <class Above, class... Tagged> constexpr auto tags_below(type_list<Tagged...> /*listed*/) {
+    return std::tuple_cat(std::tuple(tag_description<Tagged>{{tag_for<Tagged>(describe<Above>::subclasses)}}...),
+                          tags_under<Tagged, Above>()...);
+}
+
+/// Lists the classes that a pointer to `Class` can hold, each once.
+template <class Class, class... Kept> constexpr type_list<Kept...> reachable(type_list<Kept...> kept, type_list<>) {
+    return kept;
+}
+template <class Class, class... Kept, class Next, class... Rest>
+constexpr auto reachable(type_list<Kept...> kept, type_list<Next, Rest...> /*rest*/) {
+    if constexpr (std::is_base_of_v<Class, Next> && !std::is_abstract_v<Next> && !(std::is_same_v<Kept, Next> || ...)) {
+        return reachable<Class>(type_list<Kept..., Next>{}, type_list<Rest...>{});
+    } else {
+        return reachable<Class>(kept, type_list<Rest...>{});
+    }
+}
+
+template <class... Tagged> type_list<Tagged...> tagged_types(const std::tuple<tag_description<Tagged>...>& /*tags*/);
+
+template <class Class> struct hierarchy_of {
+    using root = hierarchy_root<Class>;
+    static constexpr const auto& description = describe<root>::subclasses;
+    static constexpr auto tags = tags_under<root>();
+    using other = typename std::remove_cvref_t<decltype(description)>::other_type;
+    using listed = decltype(tagged_types(tags));
+    using alternatives = decltype(reachable<Class>(
+        type_list<>{}, listed{} + std::conditional_t<std::is_void_v<other>, type_list<>, type_list<other>>{}));
+};
+
+/// False if `Base` is a base of `T` and has fields, and no `base<...>` leads to it.
+template <class T, class Base> constexpr bool names_base() {
+    if constexpr (std::is_base_of_v<Base, T> && described_record<Base>) {
+        return std::tuple_size_v<decltype(describe<Base>::value.fields)> == 0 ||
+               []<class... Named>(type_list<Named...>) { return (std::is_same_v<Named, Base> || ...); }(lineage<T>{});
+    } else {
+        return true;
+    }
+}
+
+template <class Pointer, class Class, class Alternatives> class subclass_tags;
+
+template <class Pointer, class Class, class... Alternatives>
+class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
+    using hierarchy = hierarchy_of<Class>;
+    using other_type = typename hierarchy::other;
+    static constexpr bool is_told = !std::is_same_v<decltype(hierarchy::description.teller), nothing>;
+
+    template <class T> static constexpr spellings tag_of() {
+        spellings found{std::is_same_v<T, other_type> ? other_tag : std::string_view()};
+        std::apply(
+            [&]<class... Tagged>(const tag_description<Tagged>&... one) {
+                ((found = std::is_same_v<Tagged, T> && found.unnamed() ? one.names : found), ...);
+            },
+            hierarchy::tags);
+        return found;
+    }
+
+    template <class... Listed> static constexpr bool all_derive(type_list<Listed...> /*listed*/) {
+        return (std::is_base_of_v<typename hierarchy::root, Listed> && ...);
+    }
+
+    /// Whether the fields of each tagged base are among those of `T`.
+    template <class T, class... Listed> static constexpr bool has_its_bases(type_list<Listed...> /*listed*/) {
+        return !described_record<T> || (names_base<T, typename hierarchy::root>() && ... && names_base<T, Listed>());
+    }
+
+    static constexpr bool validate() {
+        if constexpr (!all_derive(typename hierarchy::listed{}) || sizeof...(Alternatives) == 0) {
+            static_assert(never<Class>,
+                          "keepsake: `subclasses` must tag classes that derive from the one that it describes");
+        } else if constexpr (!std::is_void_v<other_type> && !std::is_base_of_v<typename hierarchy::root, other_type>) {
+            static_assert(never<Class>,
+                          "keepsake: for subclasses, .otherwise<...>() takes a subclass that holds a keepsake::value");
+        } else if constexpr (is_instance<Pointer, std::unique_ptr> && !std::has_virtual_destructor_v<Class> &&
+                             !(std::is_same_v<Class, Alternatives> && ...)) {
+            static_assert(never<Class>, "keepsake: a unique_ptr to a base class needs a virtual destructor there");
+        } else if constexpr (!is_told && !(has_rtti && std::is_polymorphic_v<Class>) && !std::is_final_v<Class>) {
+            static_assert(never<Class>,
+                          "keepsake: without RTTI or a virtual function, the subclasses need a function that gives an "
+                          "object's tag: tagged(...).told_by(&Base::tag)");
+        } else if constexpr (has_identity<Class> && !(has_identity<Alternatives> && ...)) {
+            static_assert(never<Class>,
+                          "keepsake: a subclass of a type with .identity() must list base<...> among its members");
+        } else if constexpr (!(has_its_bases<Alternatives>(typename hierarchy::listed{}) && ...)) {
+            static_assert(never<Class>,
+                          "keepsake: a subclass would lose the fields of its base; list base<...> among its members");
+        } else {
+            return fit_their_key<description_key, other_type, Alternatives...>();
+        }
+        return false;
+    }
+
+    static constexpr std::string_view description_key = hierarchy::description.tag_key;
+
+    static std::size_t index_by_type([[maybe_unused]] const Class& object) {
+#if defined(KEEPSAKE_RTTI)
+        static const std::array<const std::type_info*, count> types{&typeid(Alternatives)...};
+        const std::type_info* const type = &typeid(object);
+        // Comparing two unequal `type_info`s compares their names, so the addresses are tried first.
+        for (std::size_t i = 0; i < count; ++i) {
+            if (types[i] == type) return i;
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            if (*types[i] == *type) return i;
+        }
+        return no_index;
+#else
+        return 0;
+#endif
+    }
+
+    static constexpr bool uses_teller = is_told && !(has_rtti && std::is_polymorphic_v<Class>);
+
+    static std::size_t index_by_tag(const Class& object) {
+        const auto& tag = call_on(hierarchy::description.teller, static_cast<const typename hierarchy::root&>(object));
+        return std::string_view(tag).empty() ? other : names_of<tags_of<Pointer>>::table.find_written(tag);
+    }
+
+    /// Whether `T` derives from `Base`, and a new one gives the tag of `Base`.
+    template <class T, class Base> static bool inherits_tag() {
+        if constexpr (std::is_base_of_v<Base, T> && !std::is_same_v<Base, T> &&
+                      (has_maker<T> || std::is_default_constructible_v<T>)) {
+            return index_by_tag(*blank_holder<T>()) == index_among<Base, Alternatives...>();
+        } else {
+            return false;
+        }
+    }
+
+    /// Whether a subclass gives the tag of `Base`. The first call makes one object of each subclass to find out.
+    template <class Base> static bool is_tag_inherited() {
+        if constexpr ((0 + ... + int{std::is_base_of_v<Base, Alternatives>}) > 1) {
+            static const bool is_inherited = (inherits_tag<Alternatives, Base>() || ...);
+            return is_inherited;
+        } else {
+            return false;
+        }
+    }
+
+public:
+    static constexpr bool valid = validate();
+    static constexpr std::size_t count = sizeof...(Alternatives);
+    static constexpr std::string_view key = description_key;
+    static constexpr std::size_t other = index_among<other_type, Alternatives...>();
+    /// The alternative that is the pointer's own class.
+    static constexpr std::size_t own = index_among<Class, Alternatives...>();
+
+    template <std::size_t I> using alternative = std::tuple_element_t<I, std::tuple<Alternatives...>>;
+
+    static constexpr std::array<spellings, count> names() { return {tag_of<Alternatives>()...}; }
+
+    /// `no_index` for an object of a class that is not listed.
+    static std::size_t index(const Pointer& pointer) {
+        if constexpr (uses_teller) {
+            return index_by_tag(*pointer);
+        } else {
+            return index_by_type(*pointer);
+        }
+    }
+
+    /// Whether an object with this index may be of a subclass.
+    static bool is_ambiguous([[maybe_unused]] std::size_t told) {
+        if constexpr (uses_teller) {
+            return ((told == index_among<Alternatives, Alternatives...>() && is_tag_inherited<Alternatives>()) || ...);
+        } else {
+            return false;
+        }
+    }
+
+    template <std::size_t I> static const alternative<I>& get(const Pointer& pointer) {
+        if constexpr (requires { static_cast<const alternative<I>*>(pointer.get()); }) {
+            return static_cast<const alternative<I>&>(*pointer);
+        } else {
+            // The base is virtual. This cast needs no RTTI.
+            const void* const whole = dynamic_cast<const void*>(pointer.get());
+            return *static_cast<const alternative<I>*>(whole);
+        }
+    }
+
+    template <std::size_t I> static alternative<I>& fill(Pointer& pointer) {
+        using T = alternative<I>;
+        auto fresh = make_blank_pointee<T, is_instance<Pointer, std::shared_ptr>>();
+        T& object = *fresh;
+        pointer = std::move(fresh);
+        return object;
+    }
+};
+
+template <class Pointer>
+    requires points_into_hierarchy<Pointer>
+class tags_of<Pointer>
+    : public subclass_tags<Pointer, pointee_of<Pointer>, typename hierarchy_of<pointee_of<Pointer>>::alternatives> {};
 
 }  // namespace keepsake::detail

@@ -3,13 +3,121 @@
 #include <tuple>
 #include <type_traits>
 
-#include <keepsake/detail/reflect/declarations.hpp>
-#include <keepsake/detail/reflect/member_pointer.hpp>
+#include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/reflect/lineage.hpp>
+#include <keepsake/reflect/describe_record.hpp>
+#include <keepsake/reflect/versions.hpp>
+
+// The members of a `describe<T>` are optional and found by name, so one that is nearly right would be passed over.
+
+// A game may have macros of these names.
+#pragma push_macro("VERSION")
+#pragma push_macro("MIGRATIONS")
+#pragma push_macro("VERSION_KEY")
+#undef VERSION
+#undef MIGRATIONS
+#undef VERSION_KEY
+
+namespace keepsake::detail {
+
+// Each struct has a member's name and its likely misspellings. In a class that derives from it and from a description,
+// a name that both have is ambiguous, so `all_found` notices a member of any kind, even a private one. If only one of
+// `version`, `oldest_version` and `migrations` is misspelt, in whatever way, the chain has a gap, and that is refused.
+// clang-format off
+struct version_names {
+    enum : char { version, Version, VERSION, versions, Versions, version_, _version, kVersion, k_version, s_version,
+                  m_version, ver, current_version, currentVersion, CurrentVersion, save_version, saveVersion,
+                  SaveVersion, data_version, format_version, schema_version, version_number, verison, verion, vesion,
+                  verson, versoin, vresion };
+    template <class P> static constexpr bool all_found = requires {
+        P::version; P::Version; P::VERSION; P::versions; P::Versions; P::version_; P::_version; P::kVersion;
+        P::k_version; P::s_version; P::m_version; P::ver; P::current_version; P::currentVersion; P::CurrentVersion;
+        P::save_version; P::saveVersion; P::SaveVersion; P::data_version; P::format_version; P::schema_version;
+        P::version_number; P::verison; P::verion; P::vesion; P::verson; P::versoin; P::vresion; };
+};
+struct migrations_names {
+    enum : char { migrations, Migrations, MIGRATIONS, migrations_, _migrations, kMigrations, k_migrations, s_migrations,
+                  m_migrations, migration_steps, migratons, migraitons, migartions, migrtions };
+    template <class P> static constexpr bool all_found = requires {
+        P::migrations; P::Migrations; P::MIGRATIONS; P::migrations_; P::_migrations; P::kMigrations; P::k_migrations;
+        P::s_migrations; P::m_migrations; P::migration_steps; P::migratons; P::migraitons; P::migartions;
+        P::migrtions; };
+};
+struct version_key_names {
+    enum : char { version_key, Version_key, Version_Key, VERSION_KEY, versionKey, VersionKey, versionkey, version_keys };
+    template <class P> static constexpr bool all_found = requires {
+        P::version_key; P::Version_key; P::Version_Key; P::VERSION_KEY; P::versionKey; P::VersionKey; P::versionkey;
+        P::version_keys; };
+};
+struct value_names {
+    enum : char { value, Value, values, Values };
+    template <class P> static constexpr bool all_found = requires {
+        P::value; P::Value; P::values; P::Values; };
+};
+
+template <class Member>
+concept chain_type = is_chain<std::remove_const_t<Member>>;
+
+/// These names may as well be those of a helper, so they count only if the member is a chain.
+template <class D>
+concept has_chain_by_another_name =
+    chain_type<decltype(D::migration)> || chain_type<decltype(D::Migration)> || chain_type<decltype(D::migrate)> ||
+    chain_type<decltype(D::migrators)> || chain_type<decltype(D::steps)> || chain_type<decltype(D::Steps)> ||
+    chain_type<decltype(D::kSteps)> || chain_type<decltype(D::chain)> || chain_type<decltype(D::upgrade)> ||
+    chain_type<decltype(D::upgrades)> || chain_type<decltype(D::Upgrades)> || chain_type<decltype(D::updates)> ||
+    chain_type<decltype(D::changes)> || chain_type<decltype(D::conversions)> || chain_type<decltype(D::converters)> ||
+    chain_type<decltype(D::history)> || chain_type<decltype(D::revisions)> || chain_type<decltype(D::patches)>;
+// clang-format on
+
+template <class Description, class Names> struct beside : Description, Names {};
+
+/// Whether the description of `T` has any of the names.
+template <class T, class Names>
+concept uses_one_of = !std::is_final_v<describe<T>> && !Names::template all_found<beside<describe<T>, Names>>;
+
+template <class T>
+concept has_description = !requires { typename describe<T>::unspecialized; };
+
+template <class T> constexpr bool check_members_of_description() {
+    constexpr bool version = versioned<T> || !uses_one_of<T, version_names>;
+    constexpr bool migrations =
+        declares_migrations<T> || !(uses_one_of<T, migrations_names> || has_chain_by_another_name<describe<T>>);
+    constexpr bool key = declares_version_key<T> || !uses_one_of<T, version_key_names>;
+    constexpr bool value = described<T> || !uses_one_of<T, value_names>;
+    // Only the first fault is told, as the others may follow from it.
+    if constexpr (!version) {
+        static_assert(version, "keepsake: declare the version as a public `static constexpr int version`");
+    } else if constexpr (!migrations) {
+        static_assert(migrations,
+                      "keepsake: declare the steps as a public `static constexpr auto migrations = "
+                      "migration_chain(...)`");
+    } else if constexpr (!key) {
+        static_assert(key, "keepsake: declare the key as a public `static constexpr const char* version_key`");
+    } else if constexpr (!value) {
+        static_assert(value, "keepsake: declare the description as a public `static constexpr auto value`");
+    } else {
+        check_chain<T>();
+    }
+    return version && migrations && key && value && is_whole_chain<T>(migrations_of<T>());
+}
+
+/// Stops the build if `describe<T>` has a near miss, or a gap in its migrations. False then, so that no other check
+/// adds an error.
+template <class T> constexpr bool check_declarations() {
+    if constexpr (requires { requires is_chain<std::remove_const_t<decltype(T::migrations)>>; } &&
+                  !declares_migrations<T>) {
+        static_assert(never<T>, "keepsake: `version` and `migrations` belong in describe<T>, not in the struct itself");
+        return false;
+    } else if constexpr (described<T> || declares_subclasses<T>::value || requires { describe<T>::version; }) {
+        return check_members_of_description<T>();
+    } else {
+        // The model refuses a description that has none of the three.
+        return !has_description<T>;
+    }
+}
 
 // A migration can run only where the data says which version it has: in a save's header, or in an object that is
 // `.versioned()`. Anywhere else old and new data look alike, so a type with migrations does not compile there.
-
-namespace keepsake::detail {
 
 template <int... From, class... Change>
 constexpr bool changes_data(const std::tuple<migration_step<From, Change>...>& /*steps*/) {
@@ -53,3 +161,7 @@ template <class T> constexpr void check_versions_of_bases() {
 }
 
 }  // namespace keepsake::detail
+
+#pragma pop_macro("VERSION_KEY")
+#pragma pop_macro("MIGRATIONS")
+#pragma pop_macro("VERSION")

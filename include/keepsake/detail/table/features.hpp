@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <type_traits>
 
 #include <keepsake/detail/reflect/lineage.hpp>

@@ -2,9 +2,7 @@
 
 #include <array>
 #include <cstddef>
-#include <span>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 
 #include <keepsake/detail/core/decimal.hpp>

@@ -10,7 +10,6 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/predict/predictor.hpp>
-#include <keepsake/detail/json/predict/scalars.hpp>
 #include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/load/table.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>

@@ -6,16 +6,121 @@
 #include <utility>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/json/predict/maps.hpp>
 #include <keepsake/detail/json/predict/predictor.hpp>
 #include <keepsake/detail/json/predict/records.hpp>
-#include <keepsake/detail/json/predict/scalars.hpp>
 #include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/load/growth.hpp>
 #include <keepsake/detail/load/nan_keys.hpp>
 #include <keepsake/detail/reflect/model.hpp>
 
 namespace keepsake::detail {
+
+/// Adds the key and the value that `read(key&, mapped&)` fills. It returns the next position.
+template <class Model, class Read> KEEPSAKE_INLINE const char* predict_entry(typename Model::type& map, Read read) {
+    auto key = blank<typename Model::key::type>();
+    blank_holder<typename Model::mapped::type> mapped;
+    const char* const next = read(key, *mapped);
+    return next != nullptr && add_entry(map, std::move(key), std::move(*mapped)) ? next : nullptr;
+}
+
+/// The key of an object, which holds a number in quotes.
+template <class Key> const char* predict_object_key(predictor& c, const char* p, typename Key::type& key) {
+    if (!c.next_is(p, '"')) return nullptr;
+    if constexpr (unadapted<Key>::kind == shape::integer || unadapted<Key>::kind == shape::enumeration) {
+        if (p + 1 != c.end && (is_digit(p[1]) || p[1] == '-')) {
+            if constexpr (unadapted<Key>::kind == shape::enumeration) {
+                // A declared name may look like a number.
+                std::string_view text;
+                predict_text(c, p, text);
+                if (enum_table_of<typename unadapted<Key>::type>.names.find(text) != name_table::none) return nullptr;
+            }
+            p = predict_value<Key>(c, p + 1, key);
+            return p != nullptr && c.next_is(p, '"') ? p + 1 : nullptr;
+        }
+    }
+    return predict_value<Key>(c, p, key);
+}
+
+template <class Model> const char* predict_as_object(predictor& c, const char* start, typename Model::type& map) {
+    return predict_items(c, start, '{', [&](const char* p) -> const char* {
+        // It may be Newtonsoft's and no entry, which is for the reader to say.
+        if (c.options.lenient && starts_with(p, c.end, "\"$")) return nullptr;
+        return predict_entry<Model>(map, [&](auto& key, auto& mapped) {
+            p = predict_object_key<typename Model::key>(c, p, key);
+            if (p != nullptr) p = c.next_is(p, ':') ? c.past_space(p + 1) : c.past(p, ':');
+            return p != nullptr ? predict_value<typename Model::mapped>(c, p, mapped) : nullptr;
+        });
+    });
+}
+
+template <class Model> const char* predict_keyed(predictor& c, const char* p, typename Model::mapped::type& out) {
+    if constexpr (Model::mapped::kind == shape::record) {
+        return predict_record<keying_field<Model>>(c, p, out);
+    } else {
+        return predict_value<typename Model::mapped>(c, p, out);
+    }
+}
+
+template <class Model> const char* predict_as_list(predictor& c, const char* list, typename Model::type& map) {
+    return predict_items(c, list, '[', [&](const char* start) {
+        return predict_entry<Model>(map, [&](auto& key, auto& mapped) {
+            if constexpr (Model::layout::form == map_form::keyed) {
+                const char* const next = predict_keyed<Model>(c, start, mapped);
+                key = mapped.*Model::layout::key_member;
+                return next;
+            } else {
+                const char* p = start;
+                constexpr const auto& names = fused_layout_keys<typename Model::layout>;
+                std::uint64_t absent = 0;
+                const bool read =
+                    c.open(p, '{') &&
+                    predict_field<typename Model::key>(c, p, start, names.text, names.starts[1], absent, 1, key) &&
+                    predict_field<typename Model::mapped>(c, p, start, names.text + names.starts[1],
+                                                          names.starts[2] - names.starts[1], absent, 1, mapped);
+                return read && absent == 0 ? c.close(p, '}') : nullptr;
+            }
+        });
+    });
+}
+
+/// Reads the keys once to find the values, then both lists in step.
+template <class Model> const char* predict_as_parallel(predictor& c, const char* start, typename Model::type& map) {
+    constexpr const auto& names = fused_layout_keys<typename Model::layout>;
+    const std::size_t warnings = warnings_so_far(c);
+    const char* const keys = c.open(start, '{') ? predict_key(c, start, start, names.text, names.starts[1]) : nullptr;
+    if (keys == nullptr) return nullptr;
+    std::size_t left = 0;
+    const char* p = predict_items(c, keys, '[', [&](const char* at) {
+        auto key = blank<typename Model::key::type>();
+        ++left;
+        return predict_value<typename Model::key>(c, at, key);
+    });
+    if (p != nullptr) p = predict_key(c, p, start, names.text + names.starts[1], names.starts[2] - names.starts[1]);
+    // A warning about a key would be given twice.
+    if (p == nullptr || warnings_so_far(c) != warnings) return nullptr;
+    const char* before_key = keys;
+    p = predict_items(c, p, '[', [&](const char* at) {
+        return predict_entry<Model>(map, [&](auto& key, auto& mapped) -> const char* {
+            if (left-- == 0) return nullptr;
+            before_key = predict_value<typename Model::key>(c, c.past_space(c.past_space(before_key) + 1), key);
+            return before_key != nullptr ? predict_value<typename Model::mapped>(c, at, mapped) : nullptr;
+        });
+    });
+    return p != nullptr && left == 0 ? c.close(p, '}') : nullptr;
+}
+
+/// The forms that the writer gives this map, in any dialect.
+template <class Model> const char* predict_map(predictor& c, const char* p, typename Model::type& map) {
+    make_empty(map, c.options);
+    if constexpr (Model::layout::form == map_form::parallel) {
+        return predict_as_parallel<Model>(c, p, map);
+    } else {
+        if constexpr (Model::layout::form == map_form::automatic && textual_key<typename Model::key>) {
+            if (c.next_is(p, '{')) return predict_as_object<Model>(c, p, map);
+        }
+        return predict_as_list<Model>(c, p, map);
+    }
+}
 
 template <class Model>
 KEEPSAKE_NOINLINE const char* predict_growing(predictor& c, const char* list, typename Model::type& out) {

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include <keepsake/detail/core/compiler.hpp>
 
-// Every spell_ function in this folder stores unchecked at `out`, may scribble on up to 48 bytes from there, and
-// returns the end of its text. Floats arrive as bits and are finite. The arithmetic is all in integers, so neither
-// the locale nor the floating-point mode can change a digit.
+// `write_integer` and every spell_ function in this folder store unchecked at `out`, may overwrite up to 48 bytes from
+// there, and return the end of their text. Floats arrive as bits and are finite. The arithmetic is all in integers, so
+// neither the locale nor the floating-point mode can change a digit.
 
 namespace keepsake::detail {
 namespace numerals {
@@ -118,20 +120,13 @@ template <class Unsigned> KEEPSAKE_INLINE char* put_signed(char* out, Unsigned b
 
 }  // namespace numerals
 
-KEEPSAKE_INLINE char* spell_integer(char* out, std::uint32_t value) noexcept {
-    return numerals::put_magnitude(out, value);
-}
-
-KEEPSAKE_INLINE char* spell_integer(char* out, std::uint64_t value) noexcept {
-    return numerals::put_magnitude(out, value);
-}
-
-KEEPSAKE_INLINE char* spell_integer(char* out, std::int32_t value) noexcept {
-    return numerals::put_signed(out, static_cast<std::uint32_t>(value));
-}
-
-KEEPSAKE_INLINE char* spell_integer(char* out, std::int64_t value) noexcept {
-    return numerals::put_signed(out, static_cast<std::uint64_t>(value));
+template <std::integral T> KEEPSAKE_INLINE char* write_integer(char* out, T value) noexcept {
+    using bits = std::conditional_t<(sizeof(T) > 4), std::uint64_t, std::uint32_t>;
+    if constexpr (std::is_signed_v<T>) {
+        return numerals::put_signed(out, static_cast<bits>(+value));
+    } else {
+        return numerals::put_magnitude(out, static_cast<bits>(value));
+    }
 }
 
 }  // namespace keepsake::detail

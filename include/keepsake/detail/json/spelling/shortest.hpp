@@ -6,7 +6,6 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/spelling/decimal.hpp>
-#include <keepsake/detail/json/spelling/exact.hpp>
 #include <keepsake/detail/json/spelling/integer.hpp>
 #include <keepsake/detail/json/spelling/powers_of_ten.hpp>
 
@@ -82,9 +81,9 @@ template <class Scale> decimal schubfach(binary value) noexcept {
 
 /// Every digit of a whole number below 10^22.
 inline char* put_whole(char* out, binary value) noexcept {
-    if (value.exponent < 0) return spell_integer(out, value.significand >> -value.exponent);
+    if (value.exponent < 0) return write_integer(out, value.significand >> -value.exponent);
     const std::uint64_t low_bits = value.significand << value.exponent;
-    if (low_bits >> value.exponent == value.significand) return spell_integer(out, low_bits);
+    if (low_bits >> value.exponent == value.significand) return write_integer(out, low_bits);
     const std::uint64_t billions = scale_exactly(value.significand, value.exponent, -9).floor;
     return put_nine_digits(put_large(out, billions), static_cast<std::uint32_t>(low_bits - billions * 1'000'000'000));
 }
@@ -193,7 +192,7 @@ KEEPSAKE_NOINLINE inline char* spell_shortest(char* out, std::uint64_t double_bi
     const binary value = unpack(double_bits);
     if (value.exponent <= 0 && std::countr_zero(value.significand) >= -value.exponent) {
         const std::uint64_t whole = value.significand >> -value.exponent;
-        if (whole % 100'000 != 0) return spell_integer(out, whole);  // 1e+05 is shorter than 100000
+        if (whole % 100'000 != 0) return write_integer(out, whole);  // 1e+05 is shorter than 100000
     }
     return put_shorter_notation(out, value, without_zeros(schubfach<double_scale>(value)));
 }

@@ -16,6 +16,7 @@
 #include <keepsake/detail/json/writer/free_form.hpp>
 #include <keepsake/detail/json/writer/order.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
+#include <keepsake/detail/reflect/parts.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/detail/reflect/variant_tags.hpp>
 #include <keepsake/detail/table/complaints.hpp>
@@ -122,6 +123,122 @@ template <class T> char* write_record(writer& w, char* p, const T& object, std::
     } else {
         return w.may_open(p, depth) ? write_fields(w, p, object, depth, '{', {}, field_models<T>{}) : p;
     }
+}
+
+// A variant and a pointer into a class hierarchy are both written as a tag and an alternative.
+
+/// What the class of `.otherwise` holds, and the tag in it.
+struct kept_alternative {
+    std::string_view tag;
+    const value::object* members = nullptr;
+};
+
+inline kept_alternative open_kept(const value::object& whole, std::string_view key) {
+    if (key.empty())
+        return whole.size() == 1 ? kept_alternative{whole.begin()->key, whole.begin()->value.as_object()}
+                                 : kept_alternative{};
+    const value* const tag = whole.find(key);
+    return tag != nullptr && tag->as_string() != nullptr ? kept_alternative{*tag->as_string(), &whole}
+                                                         : kept_alternative{};
+}
+inline kept_alternative open_kept(const value& whole, std::string_view key) {
+    return whole.as_object() != nullptr ? open_kept(*whole.as_object(), key) : kept_alternative{};
+}
+
+template <class Variant, class T> kept_alternative kept_in(const T& object) {
+    return open_kept(field_access::get<holder_field<T>()>(fields_of<T>::tie(object)), tags_of<Variant>::key);
+}
+
+/// After an opening: the fields of the class of `.otherwise`, which the game may have changed, then all else that it
+/// kept.
+template <class Variant, class T> char* write_kept_content(writer& w, char* p, const T& object, std::size_t depth) {
+    std::size_t next = 0;
+    each_part<model<shape::record, T>>(object, [&]<class Part>(Part, const auto& part) {
+        if (const std::size_t field = next++; field != holder_field<T>()) {
+            p = put(write_string(w, w.room(p), field_names<T>.name(field)), ":");
+            p = put(w.room(write_value<Part>(w, p, part, depth + 1)), ",");
+        }
+        return true;
+    });
+    return write_members(
+        w, p, *kept_in<Variant>(object).members,
+        [](std::string_view key) {
+            const std::size_t field = field_names<T>.find(key);
+            return (field != name_table::none && field != holder_field<T>()) || (has_identity<T> && key == "$id") ||
+                   (!key.empty() && key == tags_of<Variant>::key);
+        },
+        depth);
+}
+
+/// The fields of a subclass as a row of Unity's table has them: with no id and no tag.
+template <class Variant, class T, bool IsKept>
+char* write_row_data(writer& w, char* p, const void* address, std::size_t depth) {
+    if (!w.may_open(p, depth)) return p;
+    const T& object = *static_cast<const T*>(address);
+    if constexpr (!IsKept) {
+        return write_object<false>(w, p, object, depth, {}, {});
+    } else {
+        return write_kept_content<Variant>(w, put(p, "{"), object, depth);
+    }
+}
+
+template <class Variant, std::size_t I>
+char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t depth) {
+    using tags = tags_of<Variant>;
+    using alternative = alternative_model<Variant, I>;
+    using T = typename alternative::type;
+    constexpr bool is_kept = I == tags::other;
+    const T& content = tags::template get<I>(variant);
+    std::string_view tag = tag_names<Variant>.name(I);
+    if constexpr (is_kept && alternative::kind != shape::record) {
+        const std::size_t position = w.offset(p);
+        p = write_value<alternative>(w, p, content, depth);
+        if (!w.failed() && *w.at(position) != '{')
+            w.fail(w.at(position), errc::invalid_value, "what .otherwise keeps must be an object with a tag");
+        return p;
+    } else {
+        [[maybe_unused]] const kept_link* link = nullptr;
+        if constexpr (is_kept) {
+            const kept_alternative kept = kept_in<Variant>(content);
+            if (kept.members == nullptr)
+                return w.fail(p, errc::invalid_value, "what .otherwise keeps must be an object with a tag"), p;
+            tag = kept.tag;
+            link = link_of(*kept.members);
+        }
+        if constexpr (owning_pointer<Variant> && alternative::kind == shape::record) {
+            if (writes_rows(w, is_instance<Variant, std::shared_ptr>)) {
+                row_content row{tag, written_object::of(content, link), &write_row_data<Variant, T, is_kept>};
+                if constexpr (is_instance<Variant, std::shared_ptr>) row.keeper = variant;
+                return write_row_reference(w, p, &row, depth);
+            }
+        }
+        if constexpr (tags::key.empty()) p = put(write_string(w, w.room(put(p, "{")), tag), ":");
+        const std::size_t inside = tags::key.empty() ? depth + 1 : depth;
+        if constexpr (is_kept) {
+            if (w.may_open(p, inside))
+                p = write_kept_content<Variant>(w, write_opening<true>(w, p, content, tags::key, tag, link), content,
+                                                inside);
+        } else if constexpr (tags::key.empty()) {
+            p = write_value<alternative>(w, p, content, inside);
+        } else {
+            p = write_object<true>(w, p, content, depth, tags::key, tag);
+        }
+        return tags::key.empty() ? put(w.room(p), "}") : p;
+    }
+}
+
+template <class Variant, std::size_t... I>
+char* write_variant(writer& w, char* p, const Variant& variant, std::size_t depth, std::index_sequence<I...> /*tags*/) {
+    if (!w.may_open(p, depth)) return p;
+    static constexpr std::array writers{&write_alternative<Variant, I>...};
+    const std::size_t index = tags_of<Variant>::index(variant);
+    if constexpr (owning_pointer<Variant>) {
+        if (tags_of<Variant>::is_ambiguous(index)) return w.fail(p, errc::lossy_value, complaint::inherited_tag), p;
+    }
+    if (index < writers.size()) return writers[index](w, p, variant, depth);
+    w.fail(p, owning_pointer<Variant> ? errc::unknown_name : errc::invalid_value,
+           owning_pointer<Variant> ? complaint::no_tag : complaint::no_value);
+    return p;
 }
 
 }  // namespace keepsake::detail

@@ -2,17 +2,25 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/spelling/decimal.hpp>
 #include <keepsake/detail/json/spelling/integer.hpp>
 #include <keepsake/detail/json/spelling/powers_of_ten.hpp>
 
-// JsonUtility prints by Grisu2 (Loitsch, "Printing Floating-Point Numbers Quickly and Accurately with Integers").
-// Its digits depend on its rounding errors, so the choice of power and each rounding here are part of the format.
+// Floats are spelled here as Unity's JsonUtility and Newtonsoft spell them.
 
 namespace keepsake::detail {
 namespace numerals {
+
+inline char* put_zero_point_zero(char* out) noexcept {
+    std::memcpy(out, "0.0", 4);
+    return out + 3;
+}
+
+// JsonUtility prints by Grisu2 (Loitsch, "Printing Floating-Point Numbers Quickly and Accurately with Integers").
+// Its digits depend on its rounding errors, so the choice of power and each rounding here are part of the format.
 
 /// The top half of the product, rounded to nearest.
 constexpr std::uint64_t multiply_rounded(std::uint64_t a, std::uint64_t b) noexcept {
@@ -74,13 +82,22 @@ KEEPSAKE_NOINLINE inline char* put_unity(char* out, binary value) noexcept {
     if (digits.exponent() >= -6 && digits.exponent() < 21) return digits.put_plain(out);
     out = digits.put_mantissa(out);
     *out = 'e';
-    return spell_integer(out + 1, std::int32_t{digits.exponent()});
+    return write_integer(out + 1, std::int32_t{digits.exponent()});
 }
 
 /// A float as a double. The processor's conversion would lose subnormals under denormals-are-zero.
 constexpr binary widen(binary value) noexcept {
     const int shift = std::countl_zero(value.significand) - 11;
     return {value.significand << shift, value.exponent - shift, std::has_single_bit(value.significand)};
+}
+
+/// .NET's round-trip format as Mono has it: `usual` digits if they read back, else two more.
+KEEPSAKE_NOINLINE inline char* put_round_trip(char* out, binary value, int usual) noexcept {
+    const exact_digits exact(value);
+    const int count = exact.reads_back(usual) ? usual : usual + 2;
+    const digit_string digits(exact.rounded(count));
+    if (digits.exponent() < -4 || digits.exponent() >= count) return digits.put_scientific(out, 'E');
+    return digits.put_plain(out);
 }
 
 }  // namespace numerals
@@ -92,6 +109,12 @@ KEEPSAKE_NOINLINE inline char* spell_unity(char* out, std::uint32_t float_bits) 
 
 KEEPSAKE_NOINLINE inline char* spell_unity(char* out, std::uint64_t double_bits) noexcept {
     return numerals::put_unity(numerals::put_sign(out, double_bits), numerals::unpack(double_bits));
+}
+
+/// A float or a double as Newtonsoft writes it in Unity: `0.15`, `1.0`, `1E-05`. Negative zero loses its sign.
+template <class Bits> KEEPSAKE_NOINLINE char* spell_newtonsoft(char* out, Bits bits) noexcept {
+    if (bits << 1 == 0) return numerals::put_zero_point_zero(out);
+    return numerals::put_round_trip(numerals::put_sign(out, bits), numerals::unpack(bits), sizeof bits == 4 ? 7 : 15);
 }
 
 }  // namespace keepsake::detail
