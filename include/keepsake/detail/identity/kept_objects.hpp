@@ -95,13 +95,13 @@ public:
             const likeness looks = live->operations->look(live->address);
             kept_target::trace& was = known.target->live;
             was = {looks,
-                   number(live->address) - number(root),
+                   offset_in(root, live->address),
                    root_type.size,
                    is_member(*live, root_type, root),
                    namesakes[looks.name],
                    twins[looks.whole]};
             if (was.address < was.root_size) continue;
-            was.address = number(moves != nullptr ? moves->relocated(live->address) : live->address);
+            was.address = address_number(moves != nullptr ? moves->relocated(live->address) : live->address);
             was.root_size = 0;
         }
     }
@@ -124,11 +124,10 @@ private:
     [[nodiscard]] bool may_be_text(std::string_view id) const {
         return is_part_ || id.find_first_not_of("0123456789") != id.npos;
     }
-    static std::uintptr_t number(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
     /// Whether only records lie between `whole` and the object.
     static bool is_member(const object_graph::object& object, const read_table& type, void* whole) {
-        if (type.kind != shape::record || number(object.address) - number(whole) >= type.size) return false;
+        if (type.kind != shape::record || offset_in(whole, object.address) >= type.size) return false;
         if (whole == object.address && type.operations.links == object.operations) return true;
         const per_field<void*> members(type.part_count);
         type.operations.bind(whole, members.data());

@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/core/findings.hpp>
-#include <keepsake/detail/identity/likeness.hpp>
+#include <keepsake/detail/identity/kept_link.hpp>
 #include <keepsake/detail/load/after_load.hpp>
 #include <keepsake/detail/load/growth.hpp>
 #include <keepsake/detail/load/nan_keys.hpp>
@@ -69,7 +69,8 @@ public:
     }
 };
 
-/// It is read in a node of its own if it holds an object that pointers may name, and else moved in.
+/// An element of a set or a map. If it holds an object that pointers may name, it is read in a node of its own, which
+/// keeps its address. Otherwise it is moved in.
 template <class Model, class Key, class Mapped = void> class pending_element final : public pending_part {
     using container = typename Model::type;
     static constexpr bool is_map = !std::is_void_v<Mapped>;
@@ -90,13 +91,12 @@ template <class Model, class Key, class Mapped = void> class pending_element fin
             container single(items.get_allocator());
             if constexpr (!is_map) {
                 return single.extract(single.emplace_hint(single.end(), blank<typename Key::type>()));
-            } else if constexpr (plainly_constructed<typename Mapped::type>) {
-                return single.extract(single.emplace_hint(single.end(), std::piecewise_construct,
-                                                          std::forward_as_tuple(blank<typename Key::type>()),
-                                                          std::tuple<>()));
             } else {
-                return single.extract(
-                    single.emplace_hint(single.end(), blank<typename Key::type>(), blank<typename Mapped::type>()));
+                return single.extract(emplace_blank<typename Mapped::type>([&](auto&&... from) {
+                    return single.emplace_hint(single.end(), std::piecewise_construct,
+                                               std::forward_as_tuple(blank<typename Key::type>()),
+                                               std::forward_as_tuple(std::move(from)...));
+                }));
             }
         } else {
             return loose_parts{};
@@ -202,15 +202,15 @@ template <class Model> void unlink([[maybe_unused]] typename Model::type& object
     }
 }
 
-/// For a record with identity, and for a pointer to one.
+/// What the object graph does to a record with identity, or to a pointer to one.
 struct link_operations {
-    /// Of the record: the part that is of a type, or null.
+    /// These are set for a record. `find_base` gives the part that is of a type, or null.
     void* (*find_base)(void* object, type_id wanted){};
     identity (*identify)(const void* object){};
     likeness_function look{};
     void (*unlink)(void* object, bool were_set){};
 
-    /// Of the pointer.
+    /// These are set for a pointer.
     type_id target{};
     void (*point)(void* pointer, void* object, const std::shared_ptr<void>& owner){};
     /// Null for a weak or a raw pointer.

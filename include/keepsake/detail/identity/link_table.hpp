@@ -13,30 +13,79 @@
 
 #include <keepsake/detail/identity/kept_link.hpp>
 #include <keepsake/detail/identity/link_writing.hpp>
-#include <keepsake/detail/identity/object_finder.hpp>
 #include <keepsake/detail/json/writer/free_form.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>
 #include <keepsake/detail/reflect/dotnet_name.hpp>
 
 namespace keepsake::detail {
 
+/// Finds, among the objects of one write that no `shared_ptr` owns, the one that a kept reference was loaded with. In
+/// doubt it finds none.
+class object_finder {
+public:
+    explicit object_finder(root_object root) : root_(root) {}
+
+    /// An object that `may_vanish` before the write ends is looked at now, and the others only if one is searched for.
+    void add(const written_object& object, std::uint64_t id, bool may_vanish) {
+        if (!root_.may_keep_json) return;
+        if (may_vanish) return index(object.address, object.look(object.address), id);
+        waiting_.push_back({object.address, object.look, id});
+    }
+
+    /// The object's id, or 0. It is called once all have been added.
+    std::uint64_t find(const kept_target::trace& was) {
+        for (const waiting& one : std::exchange(waiting_, {})) index(one.address, one.look(one.address), one.id);
+        const bool is_in_root = was.root_size != 0;
+        const std::uintptr_t address = was.address + (is_in_root ? address_number(root_.address) : 0);
+        if (!is_in_root || was.root_size == root_.size) {
+            const std::uint64_t namesakes = namesakes_[was.looks.name];
+            // What must not have changed. Twins take each other's places unseen, but not while none is gone.
+            const bool has_own_name = was.looks.has_name && was.namesakes == 1 && namesakes == 1;
+            const std::uint64_t hash = was.is_fixed ? was.looks.type : has_own_name ? was.looks.name : was.looks.whole;
+            const std::uint64_t id = placed_[address ^ hash];
+            if (id != 0 && (was.is_fixed || namesakes >= was.namesakes)) return id;
+        }
+        return was.twins == 1 && twins_[was.looks.whole] == 1 ? last_twin_[was.looks.whole] : 0;
+    }
+
+private:
+    struct waiting {
+        const void* address;
+        likeness_function look;
+        std::uint64_t id;
+    };
+
+    void index(const void* address, const likeness& looks, std::uint64_t id) {
+        placed_[address_number(address) ^ looks.type] = placed_[address_number(address) ^ looks.name] = id;
+        placed_[address_number(address) ^ looks.whole] = last_twin_[looks.whole] = id;
+        ++namesakes_[looks.name], ++twins_[looks.whole];
+    }
+
+    root_object root_;
+    std::vector<waiting> waiting_;
+    /// Ids, by an address mixed with each of its object's hashes, and by the whole hash alone.
+    std::unordered_map<std::uint64_t, std::uint64_t> placed_, last_twin_;
+    /// How many objects have each hash.
+    std::unordered_map<std::uint64_t, std::uint64_t> namesakes_, twins_;
+};
+
 /// The ids of one write, given as objects are first met. Whether every pointer's object is in the save shows at the
 /// end.
-class link_table final : public kept_writer {
+class link_table final : public link_writer {
 public:
     link_table(writer& w, root_object root, bool rows, std::uint64_t first_id)
-        : with_rows(rows), w_(w), next_id_(first_id), unshared_(root) {}
+        : link_writer(rows), w_(w), next_id_(first_id), unshared_(root) {}
 
-    const bool with_rows;
-
-    char* id_member(char* p, const written_object& object) {
+    char* write_id(char* p, const written_object& object) override {
         // What an adapter stores is gone once it has been converted, on a load as now, so nothing may point to it.
         if (w_.in_adapter) entries_[object.self].was_in_adapter = true;
         const std::uint64_t id = w_.in_adapter ? next_id_++ : define(p, object);
         return put(quoted(put(w_.room(p), R"("$id":)"), id), ",");
     }
 
-    char* reference(char* p, identity object, pointer_kind kind, bool as_row, std::size_t depth) {
+    char* write_reference(writer& w, char* p, identity object, pointer_kind kind, bool as_row,
+                          std::size_t depth) override {
+        if (w.is_trial) return write_rank(w, p, object);
         entry& known = entry_of(object);
         if (kind == pointer_kind::shared && !known.is_written) {
             known.is_shared = true;
@@ -50,9 +99,9 @@ public:
         return refer(p, known.id, as_row, depth);
     }
 
-    void hold(std::shared_ptr<const void> object) { held_.push_back(std::move(object)); }
+    void hold(std::shared_ptr<const void> object) override { held_.push_back(std::move(object)); }
 
-    char* row(char* p, const row_content* content, std::size_t depth) {
+    char* write_row(char* p, const row_content* content, std::size_t depth) override {
         if (content == nullptr) {
             has_null_ = true;
             return w_.may_open(p, depth) ? put(p, R"({"rid":-2})") : p;
@@ -66,7 +115,7 @@ public:
 
     char* write_kept(char* p, const value::object& members, const kept_link& link, std::size_t depth) override {
         if (!w_.may_open(p, depth)) return p;
-        if (link.kind == kept_link::role::null) return with_rows ? row(p, nullptr, depth) : put(p, "null");
+        if (link.kind == kept_link::role::null) return with_rows ? write_row(p, nullptr, depth) : put(p, "null");
         const kept_target* const target = use_target(link);
         const bool is_shared = target != nullptr && !target->owner.expired();
         // A holder that is met here is a copy that the game has made, and not the object itself.
@@ -87,12 +136,6 @@ public:
         const bool is_first = kept_id(target) == 0;
         if (is_first) kept_id(target) = next_id_;
         return is_first || link.kind != kept_link::role::holder ? next_id_++ : 0;
-    }
-
-    /// In a text that only serves to sort by, an object is its id if it has one yet, and else its address.
-    std::uint64_t rank_of(identity object) const {
-        const auto found = entries_.find(object);
-        return found != entries_.end() ? found->second.id : reinterpret_cast<std::uintptr_t>(object.address);
     }
 
     /// Takes the place of the root's closing brace, which is just before `p`. Rows add rows, breadth first.
@@ -177,6 +220,14 @@ private:
         std::size_t operator()(identity object) const { return std::hash<const void*>()(object.address); }
         bool operator()(identity a, identity b) const { return a.address == b.address && a.root == b.root; }
     };
+
+    /// In a text that only serves to sort by, an object is its id if it has one yet, and else its address.
+    char* write_rank(writer& trial, char* p, identity object) const {
+        const auto found = entries_.find(object);
+        const std::string digits =
+            std::to_string(found != entries_.end() ? found->second.id : address_number(object.address));
+        return trial.append(trial.append(p, std::string(20 - digits.size(), '0')), digits);
+    }
 
     entry& entry_of(identity object) {
         entry& known = entries_[object];
@@ -295,42 +346,17 @@ private:
     object_finder unshared_;
 };
 
-inline link_table* links_of(const writer& w) { return static_cast<link_table*>(w.links); }
-
 KEEPSAKE_ONCE char* write_with_links(writer& w, char* p, root_object root, write_function write, std::size_t depth,
                                      bool open_ended) {
     const std::uint64_t first_id = w.options.caller.first_id;
     const bool rows = open_ended && w.options.dialect == dialect::unity && first_id == 0;
     link_table links(w, root, rows, first_id != 0 ? first_id : rows ? 1000 : 1);
-    kept_writer* const outer = std::exchange(w.links, &links);
+    link_writer* const outer = std::exchange(w.links, &links);
     p = write(w, p, root.address, depth);
     if (links.with_rows) p = links.write_rows(p, depth);
     p = links.finish(p);
     w.links = outer;
     return p;
-}
-
-KEEPSAKE_ONCE char* write_id(writer& w, char* p, const written_object& object) {
-    return w.is_trial || w.links == nullptr ? p : links_of(w)->id_member(p, object);
-}
-
-KEEPSAKE_ONCE char* write_reference(writer& w, char* p, identity object, pointer_kind kind, bool as_row,
-                                    std::size_t depth) {
-    if (!w.is_trial) return links_of(w)->reference(p, object, kind, as_row, depth);
-    const std::string digits = std::to_string(links_of(w)->rank_of(object));
-    return w.append(w.append(p, std::string(20 - digits.size(), '0')), digits);
-}
-
-KEEPSAKE_ONCE void hold_until_written(writer& w, std::shared_ptr<const void> object) {
-    links_of(w)->hold(std::move(object));
-}
-
-KEEPSAKE_ONCE bool writes_rows(const writer& w, bool is_shared) {
-    return w.links != nullptr && links_of(w)->with_rows && !w.is_trial && (is_shared || w.adapters == 0);
-}
-
-KEEPSAKE_ONCE char* write_row_reference(writer& w, char* p, const row_content* row, std::size_t depth) {
-    return links_of(w)->row(p, row, depth);
 }
 
 }  // namespace keepsake::detail

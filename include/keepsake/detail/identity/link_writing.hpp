@@ -5,14 +5,12 @@
 #include <memory>
 #include <string_view>
 
-#include <keepsake/detail/identity/likeness.hpp>
+#include <keepsake/detail/identity/kept_link.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
 
-// All that a type's own code sees of the ids of one write. link_table.hpp has the rest.
+// This is all that a type's own code sees of the ids of one write. link_table.hpp has the rest.
 
 namespace keepsake::detail {
-
-struct kept_link;
 
 /// Where several values with ids of their own are written, it hears of the objects with identity in each.
 class sharing_check {
@@ -61,20 +59,7 @@ struct written_object {
 /// become rows at the end of the root, if that is `open_ended`: a struct with no field of the table's name.
 char* write_with_links(writer& w, char* p, root_object root, write_function write, std::size_t depth, bool open_ended);
 
-/// `"$id":"1",`, for an object that is written here.
-char* write_id(writer& w, char* p, const written_object& object);
-
 enum class pointer_kind : std::uint8_t { raw, weak, shared };
-
-/// Writes a reference. For a shared pointer to an object that is yet to be written it returns null, and the caller
-/// writes the object. `as_row` is for a pointer into a hierarchy.
-char* write_reference(writer& w, char* p, identity object, pointer_kind kind, bool as_row, std::size_t depth);
-
-/// For an object that an adapter may have made: another must not get its address.
-void hold_until_written(writer& w, std::shared_ptr<const void> object);
-
-/// Whether a pointer into a hierarchy becomes a row. One that may be gone before the rows are written does not.
-bool writes_rows(const writer& w, bool is_shared);
 
 struct row_content {
     std::string_view tag;
@@ -83,7 +68,36 @@ struct row_content {
     std::shared_ptr<const void> keeper{};
 };
 
-/// `{"rid":1000}`, or Unity's null if `row` is.
-char* write_row_reference(writer& w, char* p, const row_content* row, std::size_t depth);
+/// The ids of one write. It is virtual, so that only a program with pointers gets the code.
+class link_writer {
+public:
+    /// Whether the root ends with Unity's table of rows.
+    const bool with_rows;
+
+    /// Writes `"$id":"1",` for an object that is written here.
+    virtual char* write_id(char* p, const written_object& object) = 0;
+    /// Writes a reference with `w`, which may be a trial. For a shared pointer to an object that is yet to be written
+    /// it returns null, and the caller writes the object. `as_row` is for a pointer into a hierarchy.
+    virtual char* write_reference(writer& w, char* p, identity object, pointer_kind kind, bool as_row,
+                                  std::size_t depth) = 0;
+    /// Writes `{"rid":1000}`, or Unity's null if `content` is null.
+    virtual char* write_row(char* p, const row_content* content, std::size_t depth) = 0;
+    /// Keeps an object that an adapter may have made until the write ends, as another must not get its address.
+    virtual void hold(std::shared_ptr<const void> object) = 0;
+
+    /// Writes an object that carries a `kept_link`.
+    virtual char* write_kept(char* p, const value::object& members, const kept_link& link, std::size_t depth) = 0;
+    /// The new `$id` of the kept object that is being written, or 0 if it is to have none.
+    virtual std::uint64_t new_id(const kept_link& link) = 0;
+
+protected:
+    explicit link_writer(bool rows) : with_rows(rows) {}
+    ~link_writer() = default;
+};
+
+/// Whether a pointer into a hierarchy becomes a row. One that may be gone before the rows are written does not.
+inline bool writes_rows(const writer& w, bool is_shared) {
+    return w.links != nullptr && w.links->with_rows && !w.is_trial && (is_shared || w.adapters == 0);
+}
 
 }  // namespace keepsake::detail

@@ -98,7 +98,8 @@ struct self_pointer_search {
         if constexpr (is_record) {
             if constexpr (has_identity<T> && Fate != fate::stays) saved.add_leaving(lineage<T>{});
             if constexpr (in_hook && Fate != fate::stays) rebuilt.add_leaving(lineage<T>{});
-            if constexpr (in_hook && !vouched) add_lists<Fate>(lineage<T>{});
+            if constexpr (in_hook && !vouched)
+                all_entries<T>([this](auto owner, const auto& entry) { return this->add_entry<Fate>(owner, entry); });
         } else {
             if constexpr (in_hook && Fate != fate::stays) rebuilt.add_leaving(type_list<T>{});
             if constexpr (Model::kind == shape::reference && !vouched) saved.add_target<T>();
@@ -112,24 +113,15 @@ struct self_pointer_search {
         (add<Parts, Fate, InHook, Vouched>(), ...);
     }
 
-    template <fate Fate, class... Classes> constexpr void add_lists(type_list<Classes...> /*lineage*/) {
-        (add_list<Classes, Fate>(), ...);
-    }
-
-    template <class T, fate Fate> constexpr void add_list() {
-        if constexpr (described_record<T> && !keeps_pointers_valid<T, Fate>) {
-            std::apply([this](const auto&... entries) { (this->add_entry<Fate>(entries), ...); },
-                       describe<T>::value.fields);
-        }
-    }
-
     /// A skipped member has no model, but it may hold a pointer or be pointed to.
-    template <fate Fate, class Entry> constexpr void add_entry(const Entry& /*entry*/) {
-        if constexpr (names_member<Entry>) {
+    template <fate Fate, class Class, class Entry>
+    constexpr bool add_entry(std::type_identity<Class> /*owner*/, const Entry& /*entry*/) {
+        if constexpr (names_member<Entry> && !keeps_pointers_valid<Class, Fate>) {
             using member = std::remove_cv_t<std::remove_all_extents_t<member_type_of<Entry::pointer>>>;
             rebuilt.add_target<member>();
             if constexpr (Fate != fate::stays) rebuilt.add_leaving(type_list<member>{});
         }
+        return true;
     }
 
     constexpr bool found() {

@@ -213,7 +213,7 @@ private:
         return static_cast<bool>(outcome_);
     }
 
-    /// What is not backed up here is swapped, and not moved.
+    /// Copies what a failure must put back. Whatever is not copied here is swapped in place of being moved.
     void back_up() {
         can_undo_ = true;
         relocation copied{};

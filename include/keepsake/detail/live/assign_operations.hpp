@@ -34,12 +34,12 @@ struct relocation {
     std::size_t size;
 };
 
-/// It wraps around for an `address` that lies before `start`.
+/// The distance from `start` to `address`, which wraps around if `address` lies before `start`.
 [[nodiscard]] inline std::uintptr_t offset_in(const void* start, const void* address) {
     return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start);
 }
 
-/// The `moves`, of which there is at least one, do not overlap and are sorted by `from`.
+/// Where `address` will be after the `moves`. There is at least one, and they are sorted by `from` and do not overlap.
 void* relocated(void* address, std::span<const relocation> moves);
 
 template <class Model>
@@ -294,7 +294,7 @@ template <class Model> constexpr bool can_assign() {
 struct assign_operations {
     /// The `model_mark` of the type or, for a pointer that owns, of what it leads to.
     const void* mark{};
-    /// Of a record.
+    /// These three are set for a record.
     bind_function bind{};
     const assign_table* unknown_keys{};
     void (*copy_members)(void* record, held_values& copies){};
@@ -324,11 +324,11 @@ struct assign_operations {
     bool is_property{};
     /// Whether it is backed up by a copy of its bytes. A record is only if its setters may change any of them.
     bool is_plain{};
-    /// Of an array that is one step, and whose `move` goes through the fields of its elements.
+    /// Whether it is an array that takes one step, as its `move` goes through the fields of its elements.
     bool is_one_step{};
     /// Whether `move` loses no member that is not saved.
     bool whole{};
-    /// As its `features` have them.
+    /// These two repeat the `features` of the type.
     bool has_objects{};
     bool has_raw_pointers{};
 

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <memory>
 #include <string>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -59,23 +58,13 @@ template <class T> constexpr bool is_plain_value() {
     }
 }
 
-/// Whether `test(description, entry)` holds for each entry of the descriptions of a record and its bases.
-template <class T, class Test> constexpr bool all_entries([[maybe_unused]] Test test) {
-    if constexpr (described_record<T>) {
-        const auto own = [&](const auto&... entries) { return (test(describe<T>::value, entries) && ...); };
-        const auto inherited = [&]<class... Bases>(type_list<Bases...>) { return (all_entries<Bases>(test) && ...); };
-        return std::apply(own, describe<T>::value.fields) && inherited(direct_bases<T>());
-    } else {
-        return true;
-    }
-}
-
 /// Whether an entry stands for no member but a field or a plain one.
-inline constexpr auto hides_nothing = []<class Entry>(const auto& description, [[maybe_unused]] const Entry& entry) {
+inline constexpr auto hides_nothing = []<class Class, class Entry>(std::type_identity<Class>,
+                                                                   [[maybe_unused]] const Entry& entry) {
     using M = typename listed_member<Entry>::type;
     bool is_known = !names_accessors<Entry>;
     if constexpr (names_member<Entry>) is_known = !entry.flags.skip || plain_bytes<M> || is_plain_value<M>();
-    return is_known && !description.marks.partial;
+    return is_known && !describe<Class>::value.marks.partial;
 };
 
 /// Whether a copy is sure to compile. `Depth` ends the search in a recursive type.
@@ -196,11 +185,11 @@ concept can_move = std::is_move_assignable_v<std::remove_all_extents_t<T>> ||
 /// unmovable, such as a mutex, is left alone, as other threads may be using its members.
 template <class Model> void copy_members([[maybe_unused]] void* address, [[maybe_unused]] held_values& copies) {
     using T = typename Model::type;
-    constexpr auto is_unshared = []<class Entry>(const auto& /*description*/, const Entry& /*entry*/) {
+    constexpr auto is_unshared = []<class Entry>(auto /*owner*/, const Entry& /*entry*/) {
         return !names_member<Entry> || can_move<typename listed_member<Entry>::type>;
     };
     if constexpr (all_entries<T>(is_unshared)) {
-        all_entries<T>([&](const auto& /*description*/, const auto& entry) {
+        all_entries<T>([&](auto /*owner*/, const auto& entry) {
             return copy_member<Model>(*static_cast<T*>(address), entry, copies), true;
         });
     }

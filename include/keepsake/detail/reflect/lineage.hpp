@@ -41,6 +41,17 @@ template <class T> constexpr auto lineage_of() {
 /// A class after all of its bases, the topmost first.
 template <class T> using lineage = decltype(lineage_of<T>());
 
+/// Whether `test(std::type_identity<Class>(), entry)` holds for each entry that describes a record or one of its bases.
+template <class T, class Test> constexpr bool all_entries([[maybe_unused]] Test test) {
+    if constexpr (described_record<T>) {
+        const auto own = [&](const auto&... entries) { return (test(std::type_identity<T>(), entries) && ...); };
+        const auto inherited = [&]<class... Bases>(type_list<Bases...>) { return (all_entries<Bases>(test) && ...); };
+        return std::apply(own, describe<T>::value.fields) && inherited(direct_bases<T>());
+    } else {
+        return true;
+    }
+}
+
 /// The first of the types of which `Test<T>::value` holds, or void.
 template <template <class> class Test, class List> struct first_with : std::type_identity<void> {};
 template <template <class> class Test, class T, class... Rest>

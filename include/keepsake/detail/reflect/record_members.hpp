@@ -249,8 +249,8 @@ constexpr auto choose_members(const std::tuple<Fields...>* /*fields*/) {
 
 template <class T, bool FullList, names_member... Fields>
 constexpr auto choose_members(const std::tuple<version_mark, Fields...>* /*fields*/) {
-    using source = decltype(choose_members<T, FullList>(static_cast<const std::tuple<Fields...>*>(nullptr)));
-    return std::conditional_t<std::is_same_v<source, no_members>, source, marked_members<source>>{};
+    using unmarked = decltype(choose_members<T, FullList>(static_cast<const std::tuple<Fields...>*>(nullptr)));
+    return std::conditional_t<std::is_same_v<unmarked, no_members>, no_members, marked_members<unmarked>>{};
 }
 
 template <class T> constexpr auto find_members() {

@@ -5,27 +5,13 @@
 #include <string>
 
 #include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/identity/link_writing.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/json/value.hpp>
 
-#if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/identity/kept_link.hpp>
-#endif
-
 namespace keepsake::detail {
-
-/// Writes an object that carries a `kept_link`. It is virtual, so that only a program with pointers gets the code.
-class kept_writer {
-public:
-    virtual char* write_kept(char* p, const value::object& members, const kept_link& link, std::size_t depth) = 0;
-    /// The new `$id` of the object that is being written, or 0 if it is to have none.
-    virtual std::uint64_t new_id(const kept_link& link) = 0;
-
-protected:
-    ~kept_writer() = default;
-};
 
 /// Goes on with an object that is open, after its brace or a comma, and closes it. `leaves_out` may be null.
 char* write_members(writer& w, char* p, const value::object& members, bool (*leaves_out)(std::string_view key),

@@ -36,7 +36,7 @@ template <class Key> struct keyed_item {
     const void* item;
 };
 
-/// Stable. It makes one pass for each byte in which the keys differ.
+/// The sort is stable. It makes one pass for each byte in which the keys differ.
 void radix_sort(std::vector<keyed_item<std::uint64_t>>& items);
 
 template <class Model>
@@ -129,7 +129,7 @@ template <class Model, int Levels = 3> constexpr bool keeps_values_apart() {
 /// `text` holds the keys side by side, and `ends` where each one ends.
 void refuse_equal_texts(writer& w, const char* p, std::string_view text, const std::vector<std::size_t>& ends);
 
-/// For a set or a map with unique keys, which is about to be written at `p`.
+/// Fails the write if two keys are written alike in a set or a map with unique keys, which is to stand at `p`.
 template <class Key, class Container>
 KEEPSAKE_INLINE void refuse_equal_keys([[maybe_unused]] writer& w, [[maybe_unused]] const char* p,
                                        [[maybe_unused]] const Container& items, [[maybe_unused]] std::size_t depth) {

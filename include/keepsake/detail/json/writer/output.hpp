@@ -19,7 +19,7 @@
 
 namespace keepsake::detail {
 
-class kept_writer;
+class link_writer;
 class sharing_check;
 
 /// The state of one write. The position travels outside it, as a `char* p` that each function takes and returns, so
@@ -45,7 +45,7 @@ public:
     /// The text is only compared, and nobody sees its warnings.
     bool is_trial = false;
     /// The ids of a value that has pointers.
-    kept_writer* links = nullptr;
+    link_writer* links = nullptr;
     /// Set where several such values are written.
     sharing_check* sharing = nullptr;
     /// For those: how many adapters are open, and whether one was opened since the last pointer.

@@ -100,7 +100,9 @@ template <bool WithId, class T>
 char* write_opening(writer& w, char* p, [[maybe_unused]] const T& object, std::string_view tag_key,
                     std::string_view tag, [[maybe_unused]] const kept_link* link = nullptr) {
     *p++ = '{';
-    if constexpr (WithId && has_identity<T>) p = write_id(w, p, written_object::of(object, link));
+    if constexpr (WithId && has_identity<T>) {
+        if (w.links != nullptr && !w.is_trial) p = w.links->write_id(p, written_object::of(object, link));
+    }
     if (!tag_key.empty()) p = put(write_string(w, put(write_string(w, w.room(p), tag_key), ":"), tag), ",");
     return p;
 }
@@ -149,8 +151,8 @@ template <class Variant, class T> kept_alternative kept_in(const T& object) {
     return open_kept(field_access::get<holder_field<T>()>(fields_of<T>::tie(object)), tags_of<Variant>::key);
 }
 
-/// After an opening: the fields of the class of `.otherwise`, which the game may have changed, then all else that it
-/// kept.
+/// Goes on with an open object. It writes the fields of the class of `.otherwise`, which the game may have changed, and
+/// then all else that it kept.
 template <class Variant, class T> char* write_kept_content(writer& w, char* p, const T& object, std::size_t depth) {
     std::size_t next = 0;
     each_part<model<shape::record, T>>(object, [&]<class Part>(Part, const auto& part) {
@@ -209,7 +211,7 @@ char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t 
             if (writes_rows(w, is_instance<Variant, std::shared_ptr>)) {
                 row_content row{tag, written_object::of(content, link), &write_row_data<Variant, T, is_kept>};
                 if constexpr (is_instance<Variant, std::shared_ptr>) row.keeper = variant;
-                return write_row_reference(w, p, &row, depth);
+                return w.links->write_row(p, &row, depth);
             }
         }
         if constexpr (tags::key.empty()) p = put(write_string(w, w.room(put(p, "{")), tag), ":");

@@ -37,7 +37,7 @@ char* write_bytes(writer& w, char* p, std::span<const std::byte> bytes, std::siz
 
 char* write_enum_by_table(writer& w, char* p, const enum_table& table, std::uint64_t bits);
 
-/// The number from `position` to `p` will stand in quotes, where a name outranks it.
+/// Fails if the number from `position` to `p` is also a name. It will stand in quotes, where a reader prefers the name.
 void refuse_if_name(writer& w, std::size_t position, const char* p, const enum_table& table);
 
 template <class E> KEEPSAKE_INLINE char* write_enum(writer& w, char* p, const E& value) {

@@ -151,7 +151,7 @@ template <class Model> char* write_optional(writer& w, char* p, const typename M
     using element = typename Model::element;
     constexpr shape inner = unadapted<element>::kind;
     if constexpr (points_into_hierarchy<typename Model::type> && element::kind == shape::variant) {
-        if (!holder && writes_rows(w, true)) return write_row_reference(w, p, nullptr, depth);
+        if (!holder && writes_rows(w, true)) return w.links->write_row(p, nullptr, depth);
     }
     // An adapter may not be able to load the empty string.
     if (!holder)
@@ -183,16 +183,16 @@ template <class Model> char* write_pointer(writer& w, char* p, const typename Mo
             return (pointer);
         }
     }();
-    if (!held) return as_row && writes_rows(w, true) ? write_row_reference(w, p, nullptr, depth) : put(p, "null");
+    if (!held) return as_row && writes_rows(w, true) ? w.links->write_row(p, nullptr, depth) : put(p, "null");
     const identity object = identity_of(std::to_address(held));
     if constexpr (is_instance<T, std::shared_ptr>) {
-        if (char* const next = write_reference(w, p, object, pointer_kind::shared, as_row, depth)) return next;
-        if (w.adapters != 0) hold_until_written(w, pointer);
+        if (char* const next = w.links->write_reference(w, p, object, pointer_kind::shared, as_row, depth)) return next;
+        if (w.adapters != 0) w.links->hold(pointer);
         if (w.sharing != nullptr) w.sharing->note(w, p, object.address, pointer);
         return write_optional<typename Model::owned>(w, p, pointer, depth);
     } else {
-        return write_reference(w, p, object, std::is_pointer_v<T> ? pointer_kind::raw : pointer_kind::weak, as_row,
-                               depth);
+        constexpr pointer_kind kind = std::is_pointer_v<T> ? pointer_kind::raw : pointer_kind::weak;
+        return w.links->write_reference(w, p, object, kind, as_row, depth);
     }
 }
 
