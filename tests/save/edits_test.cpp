@@ -58,15 +58,15 @@ TEST_CASE("a part that an edit keeps outlives the load, and is written as any ot
     CHECK(*ks::to_json(std::exchange(kept, {})) == R"([{"name":"é"}])");
 }
 
-TEST_CASE("faults in text that no edit looks into are still the first step's") {
+TEST_CASE("faults in text that no edit looks into are still reported") {
     const auto cut = load(R"({"coins":7,"tents":[1,,2]})");
-    CHECK(cut.error().code == errc::migration_failed);
-    CHECK(cut.error().detail.starts_with("in the migration from version 1 to 2"));
+    CHECK(cut.error().code == errc::syntax);
+    CHECK(cut.error().column == 23);
 
     const auto twice = load(R"({"coins":7,"tents":[{"a":1,"a":2}]})");
     REQUIRE(twice.warnings().size() == 1);
     CHECK(twice.warnings()[0].path == "/tents/0/a");
-    CHECK(twice.warnings()[0].detail.starts_with("in the migration from version 1 to 2"));
+    CHECK(twice.warnings()[0].code == errc::duplicate_key);
 
     CHECK(load(R"({"coins":7,"tents":[1, /* spare */ 2,]})")->tents.size() == 2);
 }

@@ -13,6 +13,7 @@
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/detail/value/unread.hpp>
 #include <keepsake/json/value_object.hpp>
 
@@ -21,10 +22,15 @@ namespace detail {
 
 /// A valid JSON number, or a bare NaN or infinity from lenient text.
 struct number_text {
+    explicit number_text(std::string_view spelling) : text(spelling) {}
+
     std::string text;
 
     bool operator==(const number_text& other) const;
 };
+
+/// Whether `text` is a number with a whole value in the range.
+bool integer_in(std::string_view text, integer_range range, std::uint64_t& bits);
 
 std::string spell_float(const float& number);
 std::string spell_float(const double& number);
@@ -97,11 +103,8 @@ public:
                  std::same_as<T, std::string>
     [[nodiscard]] std::optional<T> get() const {
         if constexpr (detail::value_integer<T>) {
-            std::uint64_t bits = 0;
-            if (detail::is_number(number_text()) &&
-                detail::to_integer(number_text(), detail::range_of<T>, bits) == detail::integer_fit::fits) {
+            if (std::uint64_t bits = 0; detail::integer_in(number_text(), detail::range_of<T>, bits))
                 return static_cast<T>(bits);
-            }
         } else if constexpr (detail::value_float<T>) {
             return get_float<T>();
         } else if (const T* content = std::get_if<T>(&data_)) {
@@ -191,11 +194,12 @@ struct value_member {
     keepsake::value value;
 };
 
+KEEPSAKE_INLINE bool is_same_key(std::string_view a, std::string_view b) {
+    return a.size() == b.size() && (a.empty() || same_bytes(a.data(), b.data(), a.size()));
+}
+
 /// A new member at the end. It takes the place of any that has the key, which `was_there` tells.
 value& add_last(value_object& members, std::string_view key, bool& was_there);
-
-/// Reads the value at `at`, with slices for the lists and objects inside it, and moves past it.
-bool read_level(place& at, value& out);
 
 }  // namespace detail
 }  // namespace keepsake

@@ -136,6 +136,8 @@ public:
     /// The plans are this load's, so a slice that has outlived it takes the general path.
     direct read_direct(reader& r, const read_table& type, void* out) override {
         if (&r.input != origin_ || role_of(r.at) != role::value) return direct::declined;
+        if (const plan& whole = own_plans().of(type_of(r.at), type); whole.how == plan::way::none && !whole.fits)
+            return direct::declined;
         const place start = r.at;
         const char* const last =
             resolver<data_source>(r, *this, *in_, own_plans()).run(type_of(start), bytes_at(start), type, out);
@@ -157,6 +159,8 @@ public:
         result<void> opened = data->open(written.root);
         return opened ? said : opened;
     }
+
+    bool read_level(place& at, value& out) override { return read_level_in(*this, at, out); }
 
     bool slice(place& at, value& out) override {
         if (!is_held_ && !hold()) return false;

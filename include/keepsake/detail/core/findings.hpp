@@ -27,12 +27,13 @@ class source;
 /// Where a value stands: at a position that only its source understands or, with no source, at a byte offset.
 struct place {
     place(std::size_t offset = 0) : at(offset) {}
-    place(source* within, std::uint64_t position, std::size_t seen_in) : in(within), at(position), view(seen_in) {}
+    place(source* within, std::uint64_t position, std::size_t seen_in) : in(within), view(seen_in), at(position) {}
 
     source* in = nullptr;
-    std::uint64_t at;
     /// The migrated object through which the reader came to it, counted from 1. It only decides the path.
     std::size_t view = 0;
+    /// It comes last, so that copying a place does not wait for the store that has just moved it on.
+    std::uint64_t at;
 
     [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(at); }
     bool operator==(const place& other) const { return in == other.in && at == other.at; }

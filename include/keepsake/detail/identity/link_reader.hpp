@@ -30,6 +30,7 @@ public:
     }
 
     bool read(const read_table& type, void* out) override {
+        if (!type.operations.has_links) return references::read(type, out);
         const object_graph::mark start = graph_.now();
         const read_table* const holder = std::exchange(holder_, type.kind == shape::reference ? holder_ : &type);
         const bool outer = std::exchange(stays_, type.is_pointer || (stays_ && type.kind != shape::adapted));
@@ -66,6 +67,10 @@ public:
             if (peek(tag.value) == token::object) refers = is_reference(object = tag.value, found);
         }
         if (refers && found.is_null) return r.skip_value();
+        // An owner usually holds its object, which starts with an id.
+        if (member_place first; !refers && can.share != nullptr && !is_copying_ && copies_.empty() &&
+                                first_member(object, first) && is_key(first.key, "$id"))
+            return read_owned(type, out);
         // Newtonsoft writes an object where it first meets it, which need not be at its owner.
         const bool has_id = refers || own_id(object, found.id);
         const std::size_t number = has_id ? graph_.ids.number_of(found.id) : 0;
@@ -123,11 +128,8 @@ public:
         };
         const auto read_row = [&](const std::string& id, kept_target& out) { return read_kept_row(id, out); };
         if (!kept_.resolve(place_of, read_row) || !has_no_repeated_row()) return false;
-        // A pointer may name an object that is in the input but has no owner: only a mod's object had it.
-        for (const object_graph::pointer& one : graph_.pointers) {
-            if (!graph_.lost_some && graph_.find(one.id) == nullptr && find(graph_.ids.text_of(one.id)) != nullptr)
-                graph_.lost_some = true;
-        }
+        for (object_graph::pointer& one : graph_.pointers)
+            one.lacks_owner = graph_.find(one.id) == nullptr && find(graph_.ids.text_of(one.id)) != nullptr;
         kept_.trace(root_type, root, moves);
         return graph_.connect(r_, moves, hooks, lost_);
     }
@@ -136,7 +138,7 @@ private:
     /// A fast path that fails leaves no error, and loses nothing.
     void forget(object_graph::mark start) {
         graph_.go_back(start);
-        graph_.lost_some = graph_.lost_some || r_.notes.failure;
+        lost_some_ = lost_some_ || r_.notes.failure;
     }
 
     /// Whether a shared pointer holds its object as `{"tag":{...}}`.
@@ -161,13 +163,13 @@ private:
                take_id(own.value, id) != token::fault;
     }
 
-    /// Whether the object with this id was read from `where`. One inside a migrated object stands in a new place
-    /// at each read, so there it is enough that one of the reads is a copy.
+    /// Whether the object with this id has been read from the same place, at least once for a reference. One inside a
+    /// migrated object stands in a new place at each read.
     bool has_been_read(std::size_t id, const place& object) {
-        const place where = r_.origin_of(object);
         const object_graph::object* const known = graph_.find(id);
-        return known != nullptr && (known->where == where || ((where.view != 0 || known->where.view != 0) &&
-                                                              (is_copying_ || copies_.contains(id))));
+        if (known == nullptr || !(is_copying_ || copies_.contains(id))) return false;
+        const place where = r_.origin_of(object);
+        return known->where == where || where.view != 0 || known->where.view != 0;
     }
 
     /// The same object that is read again, for a reference, makes a copy, which has no id.
@@ -219,7 +221,7 @@ private:
         definition* const other = find(id);
         // One that was read, and yet has not got the id, would only be read in vain again.
         if (other == nullptr || std::exchange(other->was_adopted, true)) return true;
-        const bool may_drop = graph_.lost_some;
+        const bool may_drop = lost_some_;
         const read_table& type = *static_cast<const read_table*>(pointer.table);
         definition whole = *other;
         if (is_wrapped(type) && whole.wrapper.in != nullptr && !is_inline_row(whole.object))
@@ -239,6 +241,8 @@ private:
     const read_table* holder_ = nullptr;
     /// False inside what an adapter stores, up to the next pointer.
     bool stays_ = true;
+    /// Whether a value was left out, which may have been the object of a pointer.
+    bool lost_some_ = false;
     /// The ids of the objects that were first read for a reference.
     std::unordered_set<std::size_t> copies_;
 };

@@ -66,6 +66,8 @@ public:
         const void* table;
         /// An element of a list or a set, or a key of a map.
         bool is_element;
+        /// Its object is in the input, but was left out or is owned only by a mod's object.
+        bool lacks_owner = false;
     };
 
     /// How much had been noted at some time.
@@ -76,8 +78,6 @@ public:
     id_numbers ids;
     std::vector<object> objects;
     std::vector<pointer> pointers;
-    /// Whether a value was left out. An object that pointers name may have gone with it.
-    bool lost_some = false;
 
     /// Unity counts its ids from 1000, and each takes some bytes of the input.
     explicit object_graph(std::size_t input_size) : ids(1024 + input_size / 8) {}
@@ -141,8 +141,7 @@ public:
             }
             diagnostic why = make_diagnostic(errc::broken_reference,
                                              concat({"it refers to ", in_quotes(ids.text_of(one.id)), fault}));
-            if (!policy.options.salvage && !(lost_some && named == nullptr))
-                return policy.fail(one.where, std::move(why));
+            if (!policy.options.salvage && !one.lacks_owner) return policy.fail(one.where, std::move(why));
             if (one.is_element && may_start_over) lost.emplace(std::pair(ids.text_of(one.id), one.operations), why);
             why.detail += "; it was left null";
             policy.notes.warn(one.where, std::move(why));

@@ -34,7 +34,8 @@ public:
     bool read(const read_table& type, void* out) override {
         reader& r = r_;
         member_place first;
-        if (type.kind >= shape::adapted || !first_member(r.at, first)) return type.operations.read(r, type, out);
+        if (type.kind >= shape::adapted || !(r.options.lenient || may_be_reference(r.at)) || !first_member(r.at, first))
+            return type.operations.read(r, type, out);
         if (reference found; is_reference(r.at, first, found)) {
             if (type.kind != shape::optional && means_reference(type, first.key, found))
                 return follow(found, type, out);
@@ -103,14 +104,14 @@ protected:
         const bool is_row = is_key(first.key, "rid");
         return (is_row || is_key(first.key, "$ref")) && has_only_an_id(where, found) && (!is_row || has_rows());
     }
-    bool is_reference(const place& where, reference& found) {
+    KEEPSAKE_INLINE bool is_reference(const place& where, reference& found) {
         member_place first;
-        return first_member(where, first) && is_reference(where, first, found);
+        return may_be_reference(where) && first_member(where, first) && is_reference(where, first, found);
     }
 
     /// A string or a number. The view lasts until the next id is looked at.
     KEEPSAKE_INLINE token take_id(place& at, std::string_view& id) {
-        const token kind = in_source_of(at, [&](auto& in) { return in.take(at, id, scratch_); });
+        const token kind = take(at, id, scratch_);
         return kind == token::string || (kind == token::number && is_digit(id.back())) ? kind : token::fault;
     }
 
@@ -164,6 +165,10 @@ protected:
 
 private:
     using definitions = std::unordered_map<std::string, definition>;
+
+    KEEPSAKE_INLINE static bool may_be_reference(const place& at) {
+        return !at.in->is_text || text_of(at).has_one_token(at);
+    }
 
     bool has_only_an_id(place at, reference& found) {
         items all(at);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,9 +13,8 @@
 #include <keepsake/detail/json/text/locate.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
-#include <keepsake/detail/load/source.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
-#include <keepsake/json/value.hpp>
+#include <keepsake/detail/value/source.hpp>
 
 namespace keepsake::detail {
 
@@ -60,21 +60,28 @@ public:
     }
 
     [[nodiscard]] KEEPSAKE_INLINE token peek(const place& at) override {
-        switch (sign(at.at)) {
-            case '{': return token::object;
-            case '[': return token::list;
-            case '"': return token::string;
-            case 'n': return token::null;
-            case 't':
-            case 'f': return token::boolean;
-            case '\0': return token::fault;
-            default: return token::number;
-        }
+        static constexpr auto kinds = [] {
+            std::array<token, 256> all{};
+            for (const char c : std::string_view("-0123456789IN")) all[static_cast<std::size_t>(c)] = token::number;
+            all['t'] = all['f'] = token::boolean;
+            all['n'] = token::null;
+            all['"'] = token::string;
+            all['['] = token::list;
+            all['{'] = token::object;
+            return all;
+        }();
+        return kinds[static_cast<unsigned char>(sign(at.at))];
     }
 
     KEEPSAKE_INLINE token take(place& at, std::string_view& text, std::string& scratch) override {
-        if (sign(at.at) != '"') return take_bare(at, text);
-        return parse_string(text_at(at.at++), end(), scratch, text) != nullptr ? token::string : token::fault;
+        const token kind = peek(at);
+        if (kind == token::fault || kind >= token::list) return kind;
+        if (kind != token::string) return take_bare(at, kind, text) ? kind : token::fault;
+        const char* const first = text_at(at.at++);
+        if (has_escapes_) return parse_string(first, end(), scratch, text) != nullptr ? kind : token::fault;
+        const char* last = text_at(at.at) - 1;
+        while (*last != '"') --last;
+        return text = {first + 1, last}, kind;
     }
 
     KEEPSAKE_INLINE advance next(items& all, place& at) override {
@@ -100,40 +107,43 @@ public:
     }
 
     bool skip(place& at, std::size_t depth) override {
-        std::string scratch;
-        return is_held_ ? leap(at) : pass(at, depth, scratch);
+        if (is_held_) return leap(at);
+        const std::uint64_t after = pass(at.at, depth);
+        return after != 0 && (at.at = after, true);
     }
 
-    KEEPSAKE_INLINE bool leap(place& at) override {
-        if (sign(at.at) == '\0') return false;
-        at.at = nesting_of(sign(at.at)) > 0 ? past_container(at.at) : at.at + 1;
-        return true;
-    }
+    KEEPSAKE_INLINE bool leap(place& at) override { return sign(at.at) != '\0' && (at.at = past_value(at.at), true); }
 
     [[nodiscard]] std::size_t count_items(const place& container) override {
-        std::size_t count = 0;
-        place at = container;
-        for (items all(container); next(all, at) == advance::item && (++count, leap(at));) {
-        }
+        if (is_held_) return ends_[ends_[container.offset()] - 1];
+        const std::uint64_t to_value = *text_at(container.at) == '{' ? 3 : 1;
+        if (nesting_of(sign(container.at + 1)) < 0) return 0;
+        std::size_t count = 1;
+        for (std::uint64_t at = past_value(container.at + to_value); sign(at) == ','; at = past_value(at + to_value))
+            ++count;
         return count;
     }
 
     bool find(const place& object, std::string_view key, bool any_case, member_place& found) override {
         bool is_found = false;
-        place at = object;
-        for (items all(object); next(all, at) == advance::item;) {
-            if (is_key(all.key, key)) {
-                found = {all.key, at};
+        for (std::uint64_t at = object.at;
+             sign(at + 2) == ':' && (at == object.at ? sign(at + 1) != '}' : sign(at) == ',');
+             at = past_value(at + 3)) {
+            const place name(this, at + 1, object.view);
+            if (const char first = text_at(name.at)[1]; (first | 0x20) != (key[0] | 0x20) && first != '\\') continue;
+            if (is_key(name, key)) {
+                found = {name, {this, at + 3, object.view}};
                 is_found = true;
-            } else if (any_case && may_be_key(all.key, key)) {
+            } else if (any_case && may_be_key(name, key)) {
                 return source::find(object, key, true, found);
             }
-            if (!leap(at)) break;
         }
         return is_found;
     }
 
     direct read_direct(reader& r, const read_table& type, void* out) override;
+
+    bool read_level(place& at, value& out) override { return read_level_in(*this, at, out); }
 
     bool slice(place& at, value& out) override {
         if (!is_held_ && owner_ != this) return owner_->slice(at, out);
@@ -145,10 +155,13 @@ public:
     /// Checks all of the text, and goes on with `copy`, which lasts as long as this does.
     KEEPSAKE_COLD bool hold(std::string_view copy) {
         ends_.resize(count_);
-        std::string scratch;
-        place at(this, 0, 0);
         text_ = copy;
-        return is_held_ = pass(at, 0, scratch) && is_end(at);
+        return is_held_ = pass(0, 0) == count_;
+    }
+
+    /// Whether an object opens there that is as short as a reference: one key, and one token after it.
+    [[nodiscard]] KEEPSAKE_INLINE bool has_one_token(const place& at) const {
+        return sign(at.at + 4) == '}' && *text_at(at.at) == '{';
     }
 
     [[nodiscard]] bool is_end(const place& at) override { return at.at == count_; }
@@ -167,7 +180,6 @@ private:
     [[nodiscard]] KEEPSAKE_INLINE bool may_be_key(const place& key, std::string_view name) const {
         const std::string_view spelled(text_at(key.at) + 1, text_at(key.at + 1));
         return spelled.size() > name.size() &&
-               (ascii_lower(spelled[0]) == ascii_lower(name[0]) || spelled[0] == '\\') &&
                (spelled[name.size()] == '"' || spelled.find('\\') != std::string_view::npos);
     }
 
@@ -176,38 +188,68 @@ private:
         return lenient_ && sign(at) != '\0' && is_bare_key(bare_text(at));
     }
 
-    KEEPSAKE_NOINLINE token take_bare(place& at, std::string_view& text) {
-        const token kind = peek(at);
-        if (kind == token::fault || kind >= token::list) return kind;
+    KEEPSAKE_INLINE bool take_bare(place& at, token kind, std::string_view& text) const {
         const char* const first = text_at(at.at);
-        bool flag = false;
-        const char* last = kind == token::number               ? skip_number(first, end())
-                           : kind == token::boolean            ? parse_boolean(first, end(), flag)
-                           : starts_with(first, end(), "null") ? first + 4
-                                                               : nullptr;
-        if (last == nullptr && lenient_ && is_non_finite(bare_text(at.at))) last = first + bare_text(at.at).size();
-        if (!take_until(at, last)) return token::fault;
-        text = {first, last};
-        return kind;
+        const char* last = nullptr;
+        if (kind == token::number) {
+            last = skip_number(first, end());
+            if (last == nullptr) last = past_non_finite(at.at);
+        } else if (bool flag = false; kind == token::boolean) {
+            last = parse_boolean(first, end(), flag);
+        } else if (starts_with(first, end(), "null")) {
+            last = first + 4;
+        }
+        return take_until(at, last) && (text = {first, last}, true);
     }
 
-    /// Checks one value, and notes the ends of its containers if `ends_` has room.
-    bool pass(place& at, std::size_t depth, std::string& scratch) {
+    [[nodiscard]] KEEPSAKE_COLD const char* past_non_finite(std::uint64_t at) const {
+        return lenient_ && is_non_finite(bare_text(at)) ? text_at(at) + bare_text(at).size() : nullptr;
+    }
+
+    /// The index has checked all of a string but its escapes.
+    [[nodiscard]] KEEPSAKE_INLINE bool is_scalar(std::uint64_t at) {
+        place one(this, at, 0);
         std::string_view ignored;
-        const auto is_whole = [&](place& one, std::size_t inside) {
-            return nesting_of(sign(one.at)) > 0 ? pass(one, inside, scratch)
-                                                : take(one, ignored, scratch) != token::fault;
-        };
-        if (nesting_of(sign(at.at)) <= 0) return is_whole(at, depth);
-        if (depth >= max_depth_) return false;
-        items all(at);
-        advance step{};
-        while ((step = next(all, at)) == advance::item) {
-            if ((all.key.in != nullptr && take(all.key, ignored, scratch) == token::fault) || !is_whole(at, depth + 1))
-                return false;
+        const token kind = peek(one);
+        if (kind == token::string) return !has_escapes_ || has_good_escapes(at);
+        return kind != token::fault && take_bare(one, kind, ignored);
+    }
+
+    [[nodiscard]] KEEPSAKE_NOINLINE bool has_good_escapes(std::uint64_t at) const {
+        std::string_view spelled(text_at(at), text_at(at + 1));
+        std::string scratch;
+        return spelled.find('\\') == std::string_view::npos ||
+               parse_string(text_at(at), end(), scratch, spelled) != nullptr;
+    }
+
+    /// Checks one value, and gives the token after it, or 0. It notes the ends of containers if `ends_` has room.
+    KEEPSAKE_INLINE std::uint64_t pass(std::uint64_t at, std::size_t depth) {
+        return nesting_of(sign(at)) > 0 ? pass_container(at, depth) : is_scalar(at) ? at + 1 : 0;
+    }
+
+    KEEPSAKE_NOINLINE std::uint64_t pass_container(std::uint64_t start, std::size_t depth) {
+        const char opener = *text_at(start);
+        if (depth >= max_depth_) return 0;
+        std::uint64_t at = start + 1;
+        std::uint32_t count = 0;
+        for (bool has_more = sign(at) != opener + 2; has_more; at += has_more ? 1 : 0, ++count) {
+            if (opener == '{') {
+                if (!(sign(at) == '"' ? is_scalar(at) : has_bare_key(at)) || sign(at + 1) != ':') return 0;
+                at += 2;
+            }
+            at = pass(at, depth + 1);
+            if (at == 0) return 0;
+            has_more = sign(at) == ',';
         }
-        if (step == advance::end && !ends_.empty()) ends_[all.whole.offset()] = static_cast<std::uint32_t>(at.at);
-        return step == advance::end;
+        if (sign(at++) != opener + 2) return 0;
+        if (ends_.empty()) return at;
+        ends_[static_cast<std::size_t>(start)] = static_cast<std::uint32_t>(at);
+        ends_[static_cast<std::size_t>(at - 1)] = count;
+        return at;
+    }
+
+    KEEPSAKE_INLINE std::uint64_t past_value(std::uint64_t at) {
+        return nesting_of(sign(at)) > 0 ? past_container(at) : at + 1;
     }
 
     /// Leaps inside one another would pass over the same tokens at every level. So once they have cost a few passes
@@ -235,10 +277,12 @@ private:
     const std::uint32_t* tokens_ = nullptr;
     std::size_t count_ = 0;
     std::shared_ptr<const void> index_;
-    /// For a token that opens a container, the token after its closer, or 0 if that is not known yet.
+    /// For a token that opens a container, the token after its closer, or 0 if that is not known yet. For the
+    /// closer of one that has been checked, how many items it has.
     std::vector<std::uint32_t> ends_;
     std::uint64_t leapt_ = 0;
     bool lenient_;
+    bool has_escapes_ = true;
     bool is_held_ = false;
     std::size_t max_depth_;
     std::string copy_;

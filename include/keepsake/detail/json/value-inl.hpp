@@ -121,7 +121,8 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE value_object::slot* value_object::slot_of(std::s
     member_node* const* const bucket = bucket_of(key);
     const member_node* const last = bucket != nullptr ? nullptr : head_;
     member_node* at = bucket != nullptr ? *bucket : first();
-    while (at != last && static_cast<slot*>(at)->member.key != key) at = bucket != nullptr ? at->chain : at->next;
+    while (at != last && !is_same_key(static_cast<slot*>(at)->member.key, key))
+        at = bucket != nullptr ? at->chain : at->next;
     return at != last ? static_cast<slot*>(at) : nullptr;
 }
 
@@ -187,6 +188,12 @@ KEEPSAKE_ONCE bool number_text::operator==(const number_text& other) const {
     return !is_non_finite(text) && !is_non_finite(other.text) && exact_decimal(text) == exact_decimal(other.text);
 }
 
+KEEPSAKE_ONCE bool integer_in(std::string_view text, integer_range range, std::uint64_t& bits) {
+    const char* const end = text.data() + text.size();
+    return (!text.empty() && parse_integer(text.data(), end, range, bits) == end) ||
+           (is_number(text) && to_integer(text, range, bits) == integer_fit::fits);
+}
+
 template <class F> std::string spell_any_float(const F& number) {
     using bits = float_bits<F>;
     if (!bits::is_finite(bits::load(number))) return std::string(bits::non_finite_name(bits::load(number)));
@@ -204,35 +211,11 @@ KEEPSAKE_ONCE value& add_last(value_object& members, std::string_view key, bool&
 }
 
 KEEPSAKE_ONCE bool set_scalar(value& out, token kind, std::string_view text) {
-    if (kind == token::number) out.data_.emplace<number_text>(number_text{std::string(text)});
-    if (kind == token::string) out.data_.emplace<std::string>(std::string(text));
+    if (kind == token::number) out.data_.emplace<number_text>(text);
+    if (kind == token::string) out.data_.emplace<std::string>(text);
     if (kind == token::boolean) out.data_.emplace<bool>(text == "true");
     if (kind == token::null) out.data_.emplace<std::monostate>();
     return kind != token::fault;
-}
-
-KEEPSAKE_ONCE bool read_level(place& at, value& out) {
-    std::string scratch;
-    std::string_view text;
-    token kind = at.in->take(at, text, scratch);
-    if (kind < token::list) return set_scalar(out, kind, text);
-    out = kind == token::list ? value(value::array()) : value(value::object());
-    value::array* const elements = out.as_array();
-    value::object* const members = out.as_object();
-    // Many a step adds one key before it erases another.
-    const std::size_t count = at.in->count_items(at);
-    members != nullptr ? reserve_members(*members, count + 1) : elements->reserve(count);
-    items all(at);
-    advance step{};
-    while ((step = all.whole.in->next(all, at)) == advance::item) {
-        bool is_repeated = false;
-        if (place key = all.key; members != nullptr && key.in->take(key, text, scratch) == token::fault) return false;
-        value& item = members != nullptr ? add_last(*members, text, is_repeated) : elements->emplace_back();
-        if (is_repeated) all.key.in->note_repeated_key(all.key);
-        kind = at.in->take(at, text, scratch);
-        if (!(kind < token::list ? set_scalar(item, kind, text) : at.in->slice(at, item))) return false;
-    }
-    return step == advance::end;
 }
 
 KEEPSAKE_ONCE unread::unread(const place& container) : in_(container.in->share()), at_(container.at) {}
@@ -259,7 +242,7 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE value& unread::open() const {
     auto made = std::make_unique<value>();
     place at = where(0);
     // The source has checked all of itself, so this cannot fail.
-    read_level(at, *made);
+    at.in->read_level(at, *made);
     return content_.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
 }
 

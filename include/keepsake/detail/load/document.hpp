@@ -41,6 +41,7 @@ KEEPSAKE_ONCE std::optional<errc> text_source::index(std::string_view buffer) {
     if (const auto fault = text_.starts_with("\xEF\xBB\xBF") ? errc::syntax : made->build(text_, buffer)) return fault;
     tokens_ = made->offsets();
     count_ = made->size();
+    has_escapes_ = text_.find('\\') != std::string_view::npos;
     index_ = made;
     if (text_.size() > 1024) return {};
     // A load may keep very many short texts, and the index has room for far more tokens than they have.
@@ -102,14 +103,10 @@ public:
     }
 
     bool read(reader& r) override {
+        if (given_ == nullptr) return read_anew(r);
         surroundings known = *r.about;
         known.given = given_;
-        return r.with(known, [&] {
-            blank();
-            const direct tried = has_missed_ ? direct::failed : r.read_direct(*type, object);
-            if (tried == direct::failed && !has_missed_) blank();
-            return r.unless_done(tried, [&] { return read_generally(r); });
-        });
+        return r.with(known, [&] { return read_anew(r); });
     }
 
     /// Reads a whole input.
@@ -135,6 +132,13 @@ protected:
     void* holder_;
 
 private:
+    bool read_anew(reader& r) {
+        object_load::blank();
+        const direct tried = has_missed_ ? (r.last_miss = r.at, direct::failed) : r.read_direct(*type, object);
+        if (tried == direct::failed && !has_missed_) blank();
+        return r.unless_done(tried, [&] { return read_generally(r); });
+    }
+
     [[nodiscard]] bool is_outdated(const input& from) const {
         return from.migrate != nullptr ||
                (from.version != 0 && type->has_own_version && from.version != type->part(0).version->current);
@@ -184,6 +188,8 @@ private:
             if (r.met_repeated_key) continue;
             // With sound input, only a value that was skipped too deep inside others fails without a word.
             if (!done && !notes.failure) r.fail(r.root, depth_error(options.limits.max_depth));
+            // What a root's steps say is about no line.
+            if (from.migrate != nullptr) lines.reset();
             return notes.empty() ? result<void>() : locator(r, lines).report(notes);
         }
     }
@@ -230,7 +236,10 @@ private:
         const findings::mark before = r.notes.now();
         const std::uint64_t steps_run = r.steps_run;
         object_graph::lost_elements lost;
+        const std::size_t views = r.views.size();
         if (!read_and_connect(r, lost)) return false;
+        // Only a warning can still lead into what was migrated on the way.
+        if (r.notes.warnings.size() == before.kept) r.views.resize(views);
         if (lost.empty()) return true;
         moves_.reset();
         blank();

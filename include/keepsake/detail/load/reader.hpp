@@ -17,23 +17,21 @@
 
 namespace keepsake::detail {
 
-/// Gives `call` the source of a place. JSON text is by far the most common, and its functions are inlined.
-template <class Call> KEEPSAKE_INLINE auto in_source_of(const place& at, Call call) {
-    return at.in->is_text ? call(static_cast<text_source&>(*at.in)) : call(*at.in);
-}
+// Each of these goes to the source of its place. JSON text is by far the most common, and its functions are inlined.
 
-KEEPSAKE_INLINE token peek(const place& at) {
-    return in_source_of(at, [&](auto& in) { return in.peek(at); });
+KEEPSAKE_INLINE text_source& text_of(const place& at) { return static_cast<text_source&>(*at.in); }
+
+KEEPSAKE_INLINE token peek(const place& at) { return at.in->is_text ? text_of(at).peek(at) : at.in->peek(at); }
+KEEPSAKE_INLINE token take(place& at, std::string_view& text, std::string& scratch) {
+    return at.in->is_text ? text_of(at).take(at, text, scratch) : at.in->take(at, text, scratch);
 }
 KEEPSAKE_INLINE advance next(items& all, place& at) {
-    return in_source_of(all.whole, [&](auto& in) { return in.next(all, at); });
+    return all.whole.in->is_text ? text_of(all.whole).next(all, at) : all.whole.in->next(all, at);
 }
 KEEPSAKE_INLINE bool is_key(const place& key, std::string_view name) {
-    return in_source_of(key, [&](auto& in) { return in.is_key(key, name); });
+    return key.in->is_text ? text_of(key).is_key(key, name) : key.in->is_key(key, name);
 }
-KEEPSAKE_INLINE bool leap(place& at) {
-    return in_source_of(at, [&](auto& in) { return in.leap(at); });
-}
+KEEPSAKE_INLINE bool leap(place& at) { return at.in->is_text ? text_of(at).leap(at) : at.in->leap(at); }
 
 /// The first member of the object at `at`. False for any other value.
 KEEPSAKE_INLINE bool first_member(place at, member_place& found) {
@@ -156,22 +154,25 @@ public:
     link_hooks* links = nullptr;
     /// Those that a finding or a reference may still lead into.
     std::vector<view> views;
+    /// One that a migration no longer needs, for the next.
+    std::shared_ptr<tree_source> spare_tree;
     std::uint64_t steps_run = 0;
     /// Reading a second value over the first would mix them. So an attempt ends at a repeated key, and the next looks
     /// through each object for the last of each key before it reads.
     bool met_repeated_key = false;
     bool looks_ahead = false;
+    /// The fast path is on an object that cannot be made anew if it fails.
+    bool reads_over = false;
     /// How many fast paths have failed on the values around this one. Each may have read it, so they are limited.
     unsigned misses = 0;
+    place last_miss;
     unsigned open_migrations = 0;
-    static constexpr unsigned most_misses = 3;
+    static constexpr unsigned most_misses = 6;
 
     [[nodiscard]] KEEPSAKE_INLINE token peek() const { return detail::peek(at); }
 
     /// `text` lasts until the next value is taken.
-    KEEPSAKE_INLINE token take(place& where, std::string_view& text) {
-        return in_source_of(where, [&](auto& in) { return in.take(where, text, scratch); });
-    }
+    KEEPSAKE_INLINE token take(place& where, std::string_view& text) { return detail::take(where, text, scratch); }
     KEEPSAKE_NOINLINE token text_at(place where, std::string_view& text) { return take(where, text); }
 
     KEEPSAKE_INLINE bool take_null() { return peek() == token::null && skip_value(); }
@@ -180,7 +181,7 @@ public:
     /// In JSON text: moves on if `parse(first, end)` takes the whole token.
     template <class Parse> KEEPSAKE_INLINE bool parse_in_place(Parse parse) {
         if (!at.in->is_text) return false;
-        const auto& json = static_cast<const text_source&>(*at.in);
+        const text_source& json = text_of(at);
         return json.take_until(at, parse(json.text_at(at.at), json.end()));
     }
 
@@ -265,7 +266,7 @@ public:
         if (misses >= most_misses) return direct::declined;
         const findings::mark before = notes.now();
         const direct outcome = at.in->read_direct(*this, type, out);
-        if (outcome == direct::failed) notes.go_back(before);
+        if (outcome == direct::failed) notes.go_back(before), last_miss = at;
         return outcome;
     }
 

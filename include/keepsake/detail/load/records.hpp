@@ -65,8 +65,8 @@ private:
     /// `none` if it has read the value too.
     KEEPSAKE_NOINLINE bool take_unusual_key(const items& all, std::size_t& field) {
         if (rules_.has_identity && is_key(all.key, "$id")) return r_.skip_value();
-        std::string_view name;
-        if (r_.text_at(all.key, name) == token::fault) return false;
+        std::string_view name = about_.tag_key;
+        if ((name.empty() || !is_key(all.key, name)) && r_.text_at(all.key, name) == token::fault) return false;
         if (rules_.has_identity && name == "$id") return r_.skip_value();
         if (!name.empty() && name == about_.tag_key) {
             return !std::exchange(has_tag_, true)
@@ -162,10 +162,25 @@ KEEPSAKE_NOINLINE inline bool read_fields(reader& r, const read_table& type, voi
     });
 }
 
+/// Tries the fast path on a record that is a part of something else. If it fails, the record is read over what it has
+/// filled, which gives the same unless a field is then left out or migrated.
+KEEPSAKE_INLINE direct read_over(reader& r, const read_table& type, void* out) {
+    if (type.operations.has_links || type.operations.has_versions || r.options.salvage || r.looks_ahead ||
+        r.about->key_field != no_index || r.about->kept_field != no_index || r.about->given != nullptr ||
+        r.at == r.last_miss)
+        return direct::declined;
+    r.reads_over = true;
+    const direct tried = r.read_direct(type, out);
+    r.reads_over = false;
+    return tried;
+}
+
 template <> KEEPSAKE_ONCE bool read_as<shape::record>(reader& r, const read_table& type, void* out) {
-    const per_field<void*> members(type.part_count);
-    type.operations.bind(out, members.data());
-    return read_fields(r, type, members.data(), nullptr);
+    return r.unless_done(read_over(r, type, out), [&] {
+        const per_field<void*> members(type.part_count);
+        type.operations.bind(out, members.data());
+        return !r.met_repeated_key && read_fields(r, type, members.data(), nullptr);
+    });
 }
 
 KEEPSAKE_ONCE bool read_keeping_unknown_keys(reader& r, const read_table& type, void* out) {

@@ -65,39 +65,33 @@ private:
     }
 
     void search(std::size_t view, locations& wanted) {
-        const place root = view == 0 ? r_.root : r_.views[view - 1].made.root;
         left_ = wanted.size();
-        if (!root.in->is_text) return walk(root, wanted);
-        // This needs no sound text.
-        const auto& text = static_cast<const text_source&>(*root.in);
-        const std::string_view json = view == 0 ? text.text() : std::string_view(text.text_at(root.at), text.end());
-        path_finder paths(json);
-        line_counter lines(lines_.value_or(""));
+        walk(view == 0 ? r_.root : r_.views[view - 1].made.root, wanted);
+        if (view != 0 || !lines_) return;
+        line_counter lines(*lines_);
         for (auto& [at, found] : wanted) {
-            const auto offset = static_cast<std::size_t>(at.address - json.data());
-            found = {paths.path_at(offset), ++rank_};
-            if (view != 0 || !lines_) continue;
-            lines.move_to(offset);
+            lines.move_to(static_cast<std::size_t>(at.address - text_of(r_.root).text().data()));
             found.line = lines.line();
             found.column = lines.column();
         }
     }
 
-    void walk(const place& at, locations& wanted) {
+    void walk(place at, locations& wanted) {
         note(at, wanted);
-        place after = at;
-        if (peek(at) < token::list || open_.size() > r_.options.limits.max_depth || !leap(after)) return;
-        // The values of a tree have no bytes that would show what lies inside them.
-        const auto first = wanted.lower_bound({at.in->locate(at).address});
-        if (after != at && (first == wanted.end() || first->first > position{after.in->locate(after).address, ~0U}))
-            return;
-        look_through(at, [&](const items& all, const place& item) {
-            open_.push_back(&all);
+        if (peek(at) < token::list || open_.size() > r_.options.limits.max_depth) return;
+        items all(at);
+        open_.push_back(&all);
+        while (left_ != 0 && next(all, at) == advance::item) {
+            const place item = at;
             if (all.key.in != nullptr) note(all.key, wanted);
-            walk(item, wanted);
-            open_.pop_back();
-            return left_ != 0;
-        });
+            const bool has_end = leap(at);
+            // The values of a tree have no bytes that would show what lies inside them.
+            const auto first = wanted.lower_bound({item.in->locate(item).address});
+            if (at == item || (first != wanted.end() && first->first <= position{at.in->locate(at).address, ~0U}))
+                walk(item, wanted);
+            if (!has_end) break;
+        }
+        open_.pop_back();
     }
 
     void note(const place& at, locations& wanted) {

@@ -131,6 +131,9 @@ public:
     /// load and go to other threads.
     virtual bool slice(place& at, value& out) = 0;
 
+    /// Makes a `value` of a list or an object, with slices for those inside it, and moves past it.
+    virtual bool read_level(place& at, value& out) = 0;
+
     /// Writes what a migration has made of `size` bytes of this input in the input's own format, if that is worth it.
     /// Otherwise it may adjust `how` for JSON, and gives nothing.
     virtual std::optional<result<void>> write_like(const next_version& /*made*/, std::uint64_t /*size*/,

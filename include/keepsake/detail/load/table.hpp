@@ -55,18 +55,24 @@ struct read_operations : load_operations {
     predict_function predict{};
     /// Of the field that holds a version, from the oldest on.
     const erased_step* steps{};
-    /// Of a record with versions.
+    /// Of a record with versions: the last field that holds one, and what runs the migrations of its bases.
+    std::size_t last_mark{};
     bool (*bases)(reader&, const read_table&, callback<bool()>){};
     /// The predicted pass cannot read it.
     bool has_links{};
+    /// It or a part of it is `.versioned()`.
+    bool has_versions{};
 
     template <class Model> static constexpr read_operations of() {
         using T = typename Model::type;
         read_operations can{load_operations::of<Model>()};
         can.predict = &predict_erased<Model>;
-        can.has_links = linked<Model>;
+        if constexpr (Model::kind >= shape::optional) {
+            can.has_links = features_of<Model>.links;
+            can.has_versions = features_of<Model>.versions;
+        }
         if constexpr (is_version<Model>) can.steps = steps_of<T>.data();
-        if constexpr (has_versions<Model>) {
+        if constexpr (detail::has_versions<Model>) {
             static_assert(bases_only_edit<T>(lineage<T>{}),
                           "keepsake: a migration of a versioned base class must be void(value&), as a struct would "
                           "lose the fields of the subclass");
@@ -74,6 +80,9 @@ struct read_operations : load_operations {
                 keeps_unknown_keys<Model> ? &read_keeping_unknown_keys : &read_as<shape::record>;
             can.read = &read_marked<fields>;
             can.bases = &migrate_bases;
+            for (std::size_t i = 0; i != field_flags_of<T>.size(); ++i) {
+                if (field_flags_of<T>[i].is_version) can.last_mark = i;
+            }
         } else if constexpr (Model::kind == shape::free_form) {
             can.read = [](reader& r, const read_table&, void* out) { return read_free_form(r, *static_cast<T*>(out)); };
         } else if constexpr (keeps_unknown_keys<Model>) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -36,15 +37,13 @@ KEEPSAKE_COLD inline bool refuse_version(reader& r, const type_version& known, i
     return r.fail(r.at, std::move(why));
 }
 
-/// `version` is that of an object with no mark, until it has been read.
-inline bool read_version(reader& r, const type_version& known, int& version) {
+/// `version` is that of an object with no mark, until it has been read. `spelled` gets a key in another letter case.
+inline bool read_version(reader& r, const type_version& known, int& version, std::string& spelled) {
     if (member_place mark; r.at.in->find(r.at, known.key, true, mark)) {
         std::string_view text;
+        if (!is_key(mark.key, known.key) && r.text_at(mark.key, text) == token::string) spelled = text;
         std::uint64_t number = 0;
-        if (r.text_at(mark.value, text) != token::number || !is_digit(text.back()) ||
-            (parse_long_integer(text.data(), text.data() + text.size(), {1, 0x7FFFFFFF}, number) !=
-                 text.data() + text.size() &&
-             to_integer(text, {1, 0x7FFFFFFF}, number) != integer_fit::fits))
+        if (r.text_at(mark.value, text) != token::number || !integer_in(text, {1, 0x7FFFFFFF}, number))
             return r.reject(mark.value, errc::type_mismatch, "a version number");
         version = static_cast<int>(number);
     }
@@ -57,19 +56,21 @@ inline bool migrate_marks(reader& r, const read_table& type, std::size_t first, 
     const auto is_due = [&](std::size_t field) {
         return type.flags[field].is_version && !r.about->has_settled(type.part(field).version->key);
     };
-    while (last != first && !is_due(last - 1)) --last;
-    if (last-- == first) return to.read(r);
+    last = (std::min)(last, type.operations.last_mark + 1);
+    while (last > first && !is_due(last - 1)) --last;
+    if (last-- <= first) return to.read(r);
     const type_version& known = *type.part(last).version;
     const bool is_own = last == 0 && type.has_own_version;
     int version = is_own && r.about->version != 0 ? r.about->version : known.unmarked;
-    if (!read_version(r, known, version)) return false;
+    std::string spelled;
+    if (!read_version(r, known, version, spelled)) return false;
     const settled_keys mark{{&known.key, 1}, r.about->settled};
     surroundings about = *r.about;
     about.settled = &mark;
     const auto go_on = [&] { return migrate_marks(r, type, first, last, to); };
     if (version == known.current) return r.with(about, go_on);
     // Newtonsoft gives ids to objects of any type.
-    const marked_object object{known, !is_own,
+    const marked_object object{known, spelled.empty() ? known.key : spelled, !is_own,
                                type.has_identity || (r.options.lenient && type.names->find("$id") == name_table::none)};
     const std::span steps(type.part(last).operations.steps + (version - known.oldest),
                           static_cast<std::size_t>(known.current - version));

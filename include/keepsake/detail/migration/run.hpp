@@ -16,6 +16,8 @@ namespace keepsake::detail {
 /// What sets the migration of a `.versioned()` object apart from that of a root.
 struct marked_object {
     const type_version& known;
+    /// The key of its version, as it is spelled.
+    std::string_view mark;
     /// The steps are a base's, so the rest of the object goes on to the next mark.
     bool is_base;
     bool has_id;
@@ -58,7 +60,8 @@ public:
     }
 
     bool hand_on(const next_version& made, destination& to) {
-        if (made.type != nullptr && made.type->table == to.type && r_.options.arena == nullptr) {
+        if (made.type != nullptr && made.type->table == to.type && r_.options.arena == nullptr &&
+            !(made.may_hold_ids && r_.follows_references)) {
             if (r_.follows_references && to.step == no_index) r_.references->replace(now_, {});
             return made.move(to.blank(), made.object), true;
         }
@@ -85,7 +88,7 @@ private:
     class tree_destination final : public destination {
     public:
         explicit tree_destination(value& tree) : destination(nullptr), tree_(tree) {}
-        bool read(reader& r) override { return read_level(r.at, tree_); }
+        bool read(reader& r) override { return r.at.in->read_level(r.at, tree_); }
 
     private:
         value& tree_;
@@ -116,7 +119,7 @@ private:
     KEEPSAKE_NOINLINE bool edit(std::size_t count, destination& to) {
         std::size_t first = count;
         while (first != 0 && steps_[first - 1].convert == nullptr) --first;
-        auto tree = std::make_shared<tree_source>();
+        auto tree = r_.spare_tree ? std::move(r_.spare_tree) : std::make_shared<tree_source>();
         value& json = tree->own;
         tree_destination input(json);
         for (input.step = first; !steps_[input.step];) ++input.step;
@@ -134,20 +137,20 @@ private:
             if (id) json["$id"] = std::move(*id);
         }
         const place root = tree->place_of(json, 0);
-        return may_go_on && read_made({std::move(tree), root}, was_flat && is_flat(json), to);
+        if (!may_go_on || !read_made({tree, root}, was_flat && is_flat(json), to)) return false;
+        if (tree.use_count() == 1) json = nullptr, r_.spare_tree = std::move(tree);
+        return true;
     }
 
     /// A step sees neither its object's mark nor its id, and only a base's step sees the tag. Gives the id.
     std::optional<value> take_bookkeeping(value& json) const {
         std::optional<value> id;
         if (object_ == nullptr) return id;
-        for (value::member& member : *json.as_object()) {
-            const bool is_id = object_->has_id && member.key == "$id";
-            if (is_id) id = std::move(member.value);
-            if (is_id || equal_ignoring_case(member.key, object_->known.key) ||
-                (!object_->is_base && !member.key.empty() && member.key == about_.tag_key))
-                json.erase(member.key);
-        }
+        value::object& members = *json.as_object();
+        if (value* const given = object_->has_id ? members.find("$id") : nullptr)
+            id = std::move(*given), members.erase("$id");
+        if (!object_->is_base && !about_.tag_key.empty()) members.erase(about_.tag_key);
+        members.erase(object_->mark);
         return id;
     }
 
@@ -159,12 +162,13 @@ private:
     }
 
     /// Reads what a step has made, as a view of the object. The view is kept only if something may lead into it.
-    bool read_made(opened_source made, bool is_flat, destination& to) {
+    bool read_made(opened_source made, bool has_no_ids, destination& to) {
         if (object_ != nullptr && peek(made.root) != token::object)
             return r_.fail(start_, make_diagnostic(errc::type_mismatch, "the step must leave an object"));
         const std::size_t number = made.root.view = r_.views.size() + 1;
         const std::size_t warnings = r_.notes.warnings.size();
-        const bool stays = r_.follows_references && (!is_flat || (to.type != nullptr && to.type->operations.has_links));
+        const bool stays =
+            r_.follows_references && (!has_no_ids || (to.type != nullptr && to.type->operations.has_links));
         if (stays) r_.references->replace(std::exchange(now_, made.root), made.root);
         r_.at = made.root;
         r_.views.push_back({start_, std::move(made)});

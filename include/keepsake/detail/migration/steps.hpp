@@ -59,6 +59,8 @@ struct next_version {
     /// Set if it may be moved, unwritten, to a destination of this type.
     const root_reader* type = nullptr;
     void (*move)(void* to, void* from) = nullptr;
+    /// It has a `value`, whose ids only a read links to their objects.
+    bool may_hold_ids = false;
 };
 
 bool hand_on(migration& run, const next_version& made, destination& to);
@@ -153,8 +155,7 @@ template <class T, class Next, int... From, class... Change>
 constexpr bool may_be_moved_on(const std::tuple<migration_step<From, Change>...>& /*steps*/) {
     if constexpr (std::is_move_assignable_v<Next> && (std::is_same_v<Next, T> || (is_taken_by<Next, Change> || ...))) {
         constexpr features uses = features_of<model_of<Next>>;
-        // A `value` may hold ids, which only a read links to their objects.
-        return !uses.links && !uses.free_form && !uses.unsaved_members;
+        return !uses.unsaved_state && !(uses.links && uses.hooks);
     } else {
         return false;
     }
@@ -168,6 +169,7 @@ template <class T, class Next> bool hand_on_struct(migration& run, Next& next, d
                       }};
     if constexpr (may_be_moved_on<T, Next>(describe<T>::migrations)) {
         made.type = &json_codec<type>::reader();
+        made.may_hold_ids = features_of<model_of<type>>.free_form;
         made.move = [](void* into, void* from) { *static_cast<type*>(into) = std::move(*static_cast<type*>(from)); };
     }
     return hand_on(run, made, to);

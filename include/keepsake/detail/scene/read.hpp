@@ -48,7 +48,7 @@ inline bool text_since(reader& r, const place& start, std::string& room, std::st
     value data;
     place at = start;
     const json_style style = r.options.caller.style;
-    if (!read_level(at, data)) return false;
+    if (!at.in->read_level(at, data)) return false;
     return r.absorb(start, to_json_into(room, data, {.dialect = style.dialect, .limits = r.options.limits})) &&
            (json = room, true);
 }

@@ -23,8 +23,8 @@ struct features {
     /// JSON that is kept as it is: a free-form value, or unknown keys.
     bool free_form = false;
     bool versions = false;
-    /// A record that may have a member which is not saved.
-    bool unsaved_members = false;
+    /// A member that is not saved, or a pointer that owns nothing: what a move keeps and a save does not.
+    bool unsaved_state = false;
     bool entities = false;
     /// Rises with each of those versions.
     int revision = 0;
@@ -76,6 +76,10 @@ template <class... Classes> constexpr int revision_in(type_list<Classes...> /*li
     return ((has_own_mark<Classes> ? version_of<Classes> - 1 : 0) + ...);
 }
 
+template <class... Classes> constexpr bool saves_every_member(type_list<Classes...> /*lineage*/) {
+    return (fields_of<Classes>::skips_nothing && ...);
+}
+
 /// A property, or a field with an adapter of its own, stores something other than its type.
 template <class Model> inline constexpr bool follows_description = Model::kind != shape::adapted;
 template <class T, class Saved, class Stored>
@@ -109,13 +113,14 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
         search.found.links |= has_identity<T> || (has_hook<T> && in_adapter);
         search.found.objects |= has_identity<T>;
         search.found.hooks |= has_hook<T>;
-        search.found.unsaved_members |= !in_adapter && !fields_of<T>::lists_every_member;
+        search.found.unsaved_state |= !in_adapter && !saves_every_member(lineage<T>{});
         search.found.versions |= has_versions<Model>;
         if constexpr (has_versions<Model>) search.found.revision += revision_in(lineage<T>{});
     }
     search.found.properties |= is_property<Model>;
     search.found.entities |= is_entity<T>;
     search.found.links |= kind == shape::reference;
+    search.found.unsaved_state |= kind == shape::reference && !is_instance<T, std::shared_ptr>;
     search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;
     search.found.free_form |= kind == shape::free_form || keeps_unknown_keys<Model>;
     search.found.subclasses |= kind == shape::variant && points_into_hierarchy<T>;

@@ -12,10 +12,40 @@
 
 namespace keepsake::detail {
 
+/// `source::read_level`, with the calls that stay in one source inlined.
+template <class Source> bool read_level_in(Source& in, place& at, value& out) {
+    std::string scratch;
+    std::string_view text;
+    const auto take = [&](place& one) {
+        return one.in == &in ? in.take(one, text, scratch) : one.in->take(one, text, scratch);
+    };
+    token kind = take(at);
+    if (kind < token::list) return set_scalar(out, kind, text);
+    out = kind == token::list ? value(value::array()) : value(value::object());
+    value::array* const elements = out.as_array();
+    value::object* const members = out.as_object();
+    // Many a step adds one key before it erases another.
+    const std::size_t count = in.count_items(at);
+    members != nullptr ? reserve_members(*members, count + 1) : elements->reserve(count);
+    items all(at);
+    advance step{};
+    while ((step = in.next(all, at)) == advance::item) {
+        bool is_repeated = false;
+        if (place key = all.key; members != nullptr && take(key) == token::fault) return false;
+        value& item = members != nullptr ? add_last(*members, text, is_repeated) : elements->emplace_back();
+        if (is_repeated) all.key.in->note_repeated_key(all.key);
+        kind = take(at);
+        if (!(kind < token::list ? set_scalar(item, kind, text) : at.in->slice(at, item))) return false;
+    }
+    return step == advance::end;
+}
+
 /// A tree of values. A place is the address of a value or, with its lowest bit set, of a key. An item that nobody has
 /// opened is shown where it lies in its own source.
 class tree_source final : public source {
 public:
+    tree_source() noexcept {}
+
     /// The tree, unless it is the caller's.
     value own;
     bool is_borrowed = false;
@@ -55,10 +85,13 @@ public:
         return advance::item;
     }
 
-    [[nodiscard]] bool is_key(const place& key, std::string_view name) override { return name_at(key) == name; }
+    [[nodiscard]] bool is_key(const place& key, std::string_view name) override {
+        return is_same_key(name_at(key), name);
+    }
     bool skip(place& /*at*/, std::size_t /*depth*/) override { return true; }
     bool leap(place& /*at*/) override { return true; }
     [[nodiscard]] std::size_t count_items(const place& container) override { return value_at(container).size(); }
+    bool read_level(place& at, value& out) override { return read_level_in(*this, at, out); }
     bool slice(place& at, value& out) override { return out = is_borrowed ? value_at(at) : value(unread(at)), true; }
     [[nodiscard]] bool is_end(const place& /*at*/) override { return true; }
     [[nodiscard]] position locate(const place& at) override { return {pointer<char>(at.at)}; }

@@ -26,6 +26,8 @@ public:
     /// The value that the pass starts at, and what the reader knows of it.
     const char* start = nullptr;
     const surroundings* about = nullptr;
+    /// Whether a key has reached a field by an alias, or in another letter case.
+    bool took_other_key = false;
 
     [[nodiscard]] place place_of(const char* p) const { return static_cast<std::size_t>(p - text.data()); }
 
@@ -69,6 +71,7 @@ KEEPSAKE_NOINLINE inline bool match_odd_key(predictor& c, const char* key, std::
         return false;
     const auto no = [](std::size_t /*field*/) { return false; };
     field = c.policy.match_field(c.policy.place_of(key), *record.type->names, name, no, no);
+    c.policy.took_other_key = c.policy.took_other_key || field != name_table::none;
     return field != name_table::none ||
            (!record.type->keeps_unknown_keys && c.policy.unknown_key(c.policy.place_of(key)));
 }
@@ -158,6 +161,8 @@ KEEPSAKE_INLINE bool predict_document(surprises& policy, predict_function root, 
 KEEPSAKE_ONCE direct text_source::read_direct(reader& r, const read_table& type, void* out) {
     // A scalar gains nothing.
     if (type.operations.has_links || peek(r.at) < token::list) return direct::declined;
+    // A list in which something may be odd is as quickly read record by record.
+    if (r.misses != 0 && type.kind == shape::sequence && type.part(0).kind == shape::record) return direct::declined;
     surprises policy(text_, r.options, r.notes);
     policy.order = &r.order;
     policy.start = text_at(r.at.at);
@@ -166,6 +171,8 @@ KEEPSAKE_ONCE direct text_source::read_direct(reader& r, const read_table& type,
     predictor c{end(), r.options.limits.max_depth - r.depth, r.options, policy, {}, r.odd_types};
     const char* const last = type.operations.predict(c, policy.start, out);
     r.odd_types = c.odd_types;
+    // A field that was read by an alias may have its own key too, and reading that over it would mix the two.
+    if (last == nullptr && policy.took_other_key && r.reads_over) r.met_repeated_key = true;
     if (last == nullptr || (c.lacked_field && r.about->given != nullptr && type.kind != shape::map))
         return direct::failed;
     for (; known != r.notes.warnings.size(); ++known) {
