@@ -16,7 +16,6 @@ namespace keepsake {
 /// nothing lost. It writes no file, and a missing snapshot is a problem.
 template <readable T>
 guard_report check_save_format(const std::filesystem::path& snapshot, const guard_options& options = {}) {
-    using namespace detail::guard;
     return detail::guard::run_guard(detail::guard::guarded_type_of<T>(), snapshot, options, std::nullopt);
 }
 
@@ -25,7 +24,6 @@ guard_report check_save_format(const std::filesystem::path& snapshot, const guar
 template <readable T>
 guard_report accept_save_format(const std::filesystem::path& snapshot, const guard_options& options = {},
                                 accepting what = accepting::safe_changes) {
-    using namespace detail::guard;
     return detail::guard::run_guard(detail::guard::guarded_type_of<T>(), snapshot, options, what);
 }
 

@@ -8,7 +8,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include <keepsake/detail/binary/wire.hpp>
 #include <keepsake/detail/core/findings.hpp>
@@ -68,7 +67,7 @@ public:
         return p + size;
     }
 
-    /// A count, and as many bytes.
+    /// Writes a count, and as many bytes.
     char* run(char* p, std::string_view bytes) {
         p = count(p, bytes.size());
         return p != nullptr ? copy(p, bytes.data(), bytes.size()) : nullptr;
@@ -97,23 +96,14 @@ private:
     /// Makes room for `size` bytes, and copies them too if `from` is set.
     char* grow(const char* p, std::size_t size, const char* from);
 
-    struct place {
-        std::size_t offset, depth;
-    };
-    struct trouble {
-        findings notes;
-        /// A finding's own offset is an index into these.
-        std::vector<place> places{};
-    };
-    trouble& note_place(const char* p, std::size_t depth);
-
     char* limit_;
     std::string& out_;
     const root_packer& root_;
     /// The root object, until its size has been estimated.
     const void* unmeasured_;
     std::optional<write_options> json_options_;
-    std::optional<trouble> trouble_;
+    /// Each place is an offset and, as its `view`, the depth. The two decide the path once the write has ended.
+    std::optional<findings> notes_;
 };
 
 char* pack_repaired(packer& w, char* p, std::string_view text, std::size_t depth);
@@ -136,25 +126,14 @@ KEEPSAKE_ONCE bool packer::as_json(const char* p, std::size_t depth, write_funct
     return absorb(p, depth, json.finish(write(json, json.start(), value, depth)));
 }
 
-KEEPSAKE_COLD KEEPSAKE_ONCE packer::trouble& packer::note_place(const char* p, std::size_t depth) {
-    if (!trouble_) trouble_.emplace(trouble{findings(options.limits.max_warnings)});
-    trouble_->places.push_back({offset(p), depth});
-    return *trouble_;
-}
-
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE void packer::note(const char* p, std::size_t depth, const result<void>& status) {
-    if (trouble_ && trouble_->notes.failure) return;
+    if (is_clean(status) || (notes_ && notes_->failure)) return;
+    if (!notes_) notes_.emplace(options.limits.max_warnings);
+    const place where(nullptr, offset(p), depth);
     for (const warning& one : status.warnings()) {
-        auto& [notes, places] = note_place(p, depth);
-        if (notes.admit_warning()) {
-            notes.add_admitted(places.size() - 1, one);
-        } else {
-            places.pop_back();
-        }
+        if (notes_->admit_warning()) notes_->add_admitted(where, one);
     }
-    if (status) return;
-    auto& [notes, places] = note_place(p, depth);
-    notes.failure = finding{places.size() - 1, status.error()};
+    if (!status) notes_->failure = finding{where, status.error()};
 }
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool packer::absorb(const char* p, std::size_t depth, const result<void>& status) {
@@ -203,19 +182,18 @@ KEEPSAKE_ONCE result<void> packer::finish(const char* p) {
         p = nullptr;
     }
     if (p != nullptr) out_.erase(offset(p));
-    if (!trouble_) return {};
+    if (!notes_) return {};
     body written(out_);
     const bool has_schema = static_cast<bool>(written.open());
-    result<void> outcome = trouble_->notes.report([&] {
-        return [&](std::size_t index, diagnostic& what) {
-            const place where = trouble_->places[index];
-            if (has_schema && where.offset <= out_.size() && what.code != errc::too_large)
-                what.path.insert(0, walker(written, max_depth, false).path_at(where.offset, where.depth));
-            return std::move(what);
-        };
-    });
+    const auto with_path = [&](finding& one) {
+        if (has_schema && one.where.offset() <= out_.size() && one.what.code != errc::too_large)
+            one.what.path.insert(0, walker(written, max_depth, false).path_at(one.where.offset(), one.where.view));
+        return std::move(one.what);
+    };
+    result<void> outcome = notes_->failure ? with_path(*notes_->failure) : result<void>();
+    for (finding& one : notes_->warnings) outcome.warn(with_path(one));
     if (!outcome) out_.clear();
-    return outcome;
+    return notes_->count_the_rest(std::move(outcome));
 }
 
 /// Stores the string that the JSON writer makes of some text, with its warnings.

@@ -11,7 +11,6 @@
 #include <typeinfo>
 #include <utility>
 
-#include <keepsake/detail/binary/estimate.hpp>
 #include <keepsake/detail/binary/layout.hpp>
 #include <keepsake/detail/binary/output.hpp>
 #include <keepsake/detail/json/text/utf8_check.hpp>
@@ -24,7 +23,7 @@ namespace keepsake::detail::bin {
 template <class Model>
 KEEPSAKE_INLINE char* pack(packer& w, char* p, const typename Model::type& value, std::size_t depth);
 
-/// A value of a fixed size, for which there is room.
+/// Writes a value of a fixed size, for which there is room.
 template <class Model>
 KEEPSAKE_INLINE char* store([[maybe_unused]] packer& w, char* p, [[maybe_unused]] const typename Model::type& value,
                             [[maybe_unused]] std::size_t depth) {
@@ -68,7 +67,7 @@ KEEPSAKE_INLINE char* pack_string(packer& w, char* p, std::string_view text, std
     return pack_any_string(w, p, text, depth);
 }
 
-/// The elements of a list or an array that are of a fixed size.
+/// Writes the elements of a list or an array, which are of a fixed size.
 template <class Model> char* store_all(packer& w, char* p, const typename Model::type& items, std::size_t depth) {
     using element = typename Model::element;
     constexpr extent each = extent_of<element>;
@@ -104,7 +103,7 @@ KEEPSAKE_INLINE char* pack_items(packer& w, char* p, const T& items, [[maybe_unu
     return p;
 }
 
-/// A list or a set that is not empty.
+/// Writes a list or a set that is not empty.
 template <class Model>
 KEEPSAKE_NOINLINE char* pack_list(packer& w, char* p, const typename Model::type& items, std::size_t depth) {
     using element = typename Model::element;
@@ -165,7 +164,7 @@ char* pack_kept_keys(packer& w, char* p, const T& object, std::size_t depth, std
     return w.as_json(p, depth, write, &keys) ? w.run(p, w.text) : nullptr;
 }
 
-/// With no lambda, which would keep the position in memory.
+/// This uses no lambda, as one would keep the position in memory.
 template <class Model, class... Parts, std::size_t... I>
 KEEPSAKE_INLINE char* pack_fields([[maybe_unused]] packer& w, char* p, const typename Model::type& record,
                                   [[maybe_unused]] std::size_t depth, type_list<Parts...> /*parts*/,
@@ -176,7 +175,7 @@ KEEPSAKE_INLINE char* pack_fields([[maybe_unused]] packer& w, char* p, const typ
     return p;
 }
 
-/// A record, a tuple or an array.
+/// Writes a record, a tuple or an array.
 template <class Model>
 inline char* pack_parts(packer& w, char* p, const typename Model::type& whole, std::size_t depth,
                         [[maybe_unused]] std::string_view tag_key = {}) {

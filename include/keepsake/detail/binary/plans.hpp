@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/binary/body.hpp>
+#include <keepsake/detail/binary/schema.hpp>
 #include <keepsake/detail/binary/unpack.hpp>
 
 namespace keepsake::detail::bin {

@@ -9,12 +9,11 @@
 #include <optional>
 #include <set>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <keepsake/binary/byte_range.hpp>
-#include <keepsake/detail/binary/scalars.hpp>
+#include <keepsake/detail/binary/walker.hpp>
 
 namespace keepsake::detail::bin {
 
@@ -166,7 +165,7 @@ private:
 
     const body& in_;
     std::size_t max_depth_;
-    /// For all searches together.
+    /// All searches share this budget.
     std::uint64_t steps_left_;
     std::span<const open_parts> open_;
     std::span<const byte_range> lost_;

@@ -1,7 +1,5 @@
 #pragma once
 
-// Between bytes and JSON text. It needs no type and no simdjson, so every store has it.
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -10,10 +8,151 @@
 #include <utility>
 
 #include <keepsake/binary/calls.hpp>
-#include <keepsake/detail/binary/transcoder.hpp>
+#include <keepsake/detail/binary/walker.hpp>
+
+// Between bytes and JSON text. It needs no type and no simdjson, so every store has it.
 
 namespace keepsake {
 namespace detail::bin {
+
+/// Turns data into the JSON of the value that was written. It only notices faults: a `walker` words them.
+class transcoder {
+public:
+    transcoder(const body& in, std::string& out, const write_options& options) : in_(in), w_(out, options) {}
+
+    result<void> run() {
+        const bool whole = value(*in_.root, 0) && at_ == in_.end;
+        const result<void> written = w_.finish(p_);
+        if (whole && written) return {};
+        result<void> checked = walker(in_, w_.options.limits.max_depth, true).check_all();
+        if (!checked) return checked;
+        return written ? fault_at(in_.offset(in_.data), errc::damaged, "this is no value") : written.error();
+    }
+
+private:
+    void add(std::string_view text) { p_ = w_.append(p_, text); }
+    void add(char c) { *(p_ = w_.room(p_)) = c, ++p_; }
+    void add_key(std::string_view name) { add('"'), add(name), add("\":"); }
+    bool open(char opener, std::size_t depth) { return w_.may_open(p_, depth) && (add(opener), true); }
+    /// Each item is followed by a comma, and the closer takes the place of the last.
+    bool close(char closer) { return !w_.failed() && (p_ -= static_cast<int>(p_[-1] == ','), add(closer), true); }
+    bool take(std::uint64_t& count) { return (at_ = take_count(at_, in_.end, count)) != nullptr; }
+    bool skip(walker& by, const node& type, std::size_t depth) { return (at_ = by.pass(type, at_, depth)) != nullptr; }
+
+    bool value(const node& type, std::size_t depth) {
+        const char* const start = at_;
+        if (type.kind <= form::enumeration) {
+            if (!skip(checker_, type, depth)) return false;
+            p_ = write_scalar(w_, w_.room(p_), type, {start, at_}, depth);
+            return !w_.failed();
+        }
+        std::uint64_t count = type.kind == form::array ? type.detail : type.count();
+        switch (type.kind) {
+            case form::optional:
+                if (!take(count) || count > 1) return false;
+                if (count == 1) return value(in_.part(type, 0), depth);
+                return add(in_.part(type, 0).kind == form::string && w_.options.dialect == dialect::unity ? "\"\""
+                                                                                                          : "null"),
+                       true;
+            case form::record: return open('{', depth) && fields(type, depth);
+            case form::variant:
+                return take(count) && count < type.count() && alternative(type, static_cast<std::size_t>(count), depth);
+            case form::map: return take(count) && map(type, count, depth);
+            case form::list: return take(count) && elements(type, count, depth);
+            default: return (count != 0 || (take(count) && count == 0)) && elements(type, count, depth);
+        }
+    }
+
+    bool elements(const node& type, std::uint64_t count, std::size_t depth) {
+        if (!open('[', depth)) return false;
+        for (std::uint64_t i = 0; i != count; ++i, add(',')) {
+            const std::size_t index = type.kind == form::tuple ? static_cast<std::size_t>(i) : 0;
+            if (!value(in_.part(type, index), depth + 1)) return false;
+        }
+        return close(']');
+    }
+
+    bool fields(const node& type, std::size_t depth) {
+        for (std::size_t i = 0; i != type.count(); ++i, add(',')) {
+            add_key(type.names[i].text);
+            if (!value(in_.part(type, i), depth + 1)) return false;
+        }
+        std::string_view kept;
+        at_ = checker_.pass_rest(type, at_, depth, kept);
+        if (at_ == nullptr) return false;
+        return kept.empty() ? close('}') : (add(kept.substr(1)), !w_.failed());
+    }
+
+    bool alternative(const node& type, std::size_t index, std::size_t depth) {
+        const std::string_view tag = type.names[index].text;
+        const node& content = in_.part(type, index);
+        if (tag.empty()) return w_.may_open(p_, depth) && value(content, depth);
+        if (!open('{', depth)) return false;
+        if (type.label.empty()) return add_key(tag), value(content, depth + 1) && close('}');
+        add_key(type.label), add('"'), add(tag), add("\",");
+        return fields(content, depth);
+    }
+
+    bool map(const node& type, std::uint64_t count, std::size_t depth) {
+        if (type.detail == map_parallel) return parallel_lists(type, count, depth);
+        const bool as_object = is_object(in_, type, w_.options.dialect);
+        if (!open(as_object ? '{' : '[', depth)) return false;
+        for (; count != 0; --count, add(',')) {
+            if (as_object) {
+                if (!object_key(in_.part(type, 0), depth + 1) || !value(in_.part(type, 1), depth + 1)) return false;
+                continue;
+            }
+            if (!open('{', depth + 1)) return false;
+            for (std::size_t side = 0; side != 2; ++side, add(',')) {
+                add_key(type.names[side].text);
+                if (!value(in_.part(type, side), depth + 2)) return false;
+            }
+            close('}');
+        }
+        return close(as_object ? '}' : ']');
+    }
+
+    bool object_key(const node& type, std::size_t depth) {
+        const std::size_t position = w_.offset(p_);
+        const bool value_names = std::exchange(w_.enum_names, w_.options.enums != enum_style::numbers);
+        const bool done = value(type, depth);
+        w_.enum_names = value_names;
+        if (!done) return false;
+        // As keys, .NET has `True` and `1` for `true` and `1.0`.
+        if (type.kind == form::boolean) *w_.at(position) = *w_.at(position) == 't' ? 'T' : 'F';
+        if ((type.kind == form::f32 || type.kind == form::f64) && p_[-2] == '.' && p_[-1] == '0') p_ -= 2;
+        p_ = quote_key(w_, position, w_.room(p_));
+        return add(':'), true;
+    }
+
+    /// Goes through the entries twice: for the keys, and then for the values.
+    bool parallel_lists(const node& type, std::uint64_t count, std::size_t depth) {
+        const char* const first = at_;
+        if (!open('{', depth)) return false;
+        for (std::size_t side = 0; side != 2; ++side, add(',')) {
+            at_ = first;
+            add_key(type.names[side].text);
+            if (!open('[', depth + 1)) return false;
+            for (std::uint64_t i = 0; i != count; ++i, add(',')) {
+                if ((side == 1 && !skip(skipper_, in_.part(type, 0), depth + 2)) ||
+                    !value(in_.part(type, side), depth + 2) ||
+                    (side == 0 && !skip(skipper_, in_.part(type, 1), depth + 2))) {
+                    return false;
+                }
+            }
+            close(']');
+        }
+        return close('}');
+    }
+
+    const body& in_;
+    writer w_;
+    walker checker_{in_, w_.options.limits.max_depth, true};
+    walker skipper_{in_, w_.options.limits.max_depth, false};
+    /// The positions in the data and in the text.
+    const char* at_ = in_.data;
+    char* p_ = w_.start();
+};
 
 /// For the JSON that `size` bytes stand for. It may be as long as the names of any sensible struct make it.
 inline limits limits_for_text(limits bounds, std::size_t size) {

@@ -75,7 +75,7 @@ template <class Model> KEEPSAKE_INLINE unsigned faults_in([[maybe_unused]] const
     }
 }
 
-/// A value of a fixed size, whose bytes are there and have no fault.
+/// Reads a value of a fixed size, whose bytes are there and have no fault.
 template <class Model> KEEPSAKE_INLINE void fetch([[maybe_unused]] const char* p, typename Model::type& out) {
     if constexpr (has_parts<Model>) {
         if constexpr (extent_of<Model>.raw) {
@@ -192,7 +192,7 @@ KEEPSAKE_INLINE const char* past_zero(const unpacker& c, const char* p) {
     return p != nullptr && p != c.end && *p == 0 ? p + 1 : nullptr;
 }
 
-/// A record, a tuple or an array. Kept keys are for the general path, as the type may have a field for one by now.
+/// Reads a record, a tuple or an array. Kept keys are left to the general path, as one may have a field by now.
 template <class Model>
 const char* unpack_parts(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
     using T = typename Model::type;
@@ -337,7 +337,7 @@ struct unpack_operations {
     const layout_table* layout;
     const read_table* json;
     void (*reserve)(void* list, std::size_t count) = nullptr;
-    /// Of the field that holds a version.
+    /// This is set for the field that holds a version.
     fast_readers migrations{};
 
     template <class Model> static constexpr unpack_operations of() {

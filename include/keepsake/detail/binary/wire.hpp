@@ -25,7 +25,7 @@ template <std::size_t Size> KEEPSAKE_INLINE void copy_number(void* to, const voi
 
 inline constexpr std::size_t longest_count = 10;
 
-/// Seven bits a byte, the lowest first.
+/// A count takes seven bits of each byte, the lowest first.
 KEEPSAKE_INLINE char* put_count(char* p, std::uint64_t count) {
     for (; count >= 0x80; count >>= 7U) *p++ = static_cast<char>(count | 0x80U);
     *p = static_cast<char>(count);
@@ -48,7 +48,7 @@ KEEPSAKE_INLINE const char* take_count(const char* p, const char* end, std::uint
     return nullptr;
 }
 
-/// A count, and as many bytes.
+/// Reads a count, and as many bytes.
 KEEPSAKE_INLINE const char* take_run(const char* p, const char* end, std::string_view& run) {
     std::uint64_t size = 0;
     p = take_count(p, end, size);

@@ -13,7 +13,6 @@
 
 #include <keepsake/detail/guard/defaults.hpp>
 #include <keepsake/detail/guard/fits.hpp>
-#include <keepsake/detail/guard/pointers.hpp>
 
 namespace keepsake::detail::guard {
 
@@ -30,10 +29,8 @@ struct breaking_change {
     std::string owner{};
 };
 
-struct comparison {
-    std::vector<breaking_change> breaks{};
-    /// Changes that harm only saves of which there is no sign, or that only their author can judge.
-    std::vector<breaking_change> doubts{};
+/// What a comparison leaves for later checks, and for the next snapshot.
+struct loose_ends {
     /// The new outline's fields that some old saves lack.
     std::set<const outline_part*> added{};
     /// Old files load, but new ones are spelt differently, so the new outline cannot stand in for the old one.
@@ -41,6 +38,12 @@ struct comparison {
     /// What has not been compared, as a migration comes between.
     std::vector<old_objects> migrated{};
     pointer_check links{};
+};
+
+struct comparison : loose_ends {
+    std::vector<breaking_change> breaks{};
+    /// Changes that harm only saves of which there is no sign, or that only their author can judge.
+    std::vector<breaking_change> doubts{};
 };
 
 /// Enumerators or tags that an alias makes one. That loses an entry where they are, or are in, a unique key.
@@ -254,7 +257,7 @@ private:
         }
         identity(old, now, path);
         if (old.kind == shape::record && old.has_rows && now.find(table_key) != nullptr) {
-            fail(below(path, table_key), "old saves have Unity's table of references under this key",
+            fail(child_pointer(path, table_key), "old saves have Unity's table of references under this key",
                  "give the field another name");
         }
     }
@@ -290,7 +293,8 @@ private:
             if (old.kind != shape::record || taken.contains(&added)) continue;
             found_.added.insert(&added);
             if (!added.required) continue;
-            fail(below(path, added.name), "the new field is required, and no old save has it", "drop .required()");
+            fail(child_pointer(path, added.name), "the new field is required, and no old save has it",
+                 "drop .required()");
         }
     }
 
@@ -348,7 +352,7 @@ private:
         if (was.initial.empty() && is.initial.empty() && !was.added_later) return;
         const std::optional<value> before = default_of(before_, was);
         const std::optional<value> after = default_of(after_, is);
-        if (!before || !after || same_meaning(before_, after_, false)(was.node, *before, is.node, *after)) return;
+        if (!before || !after || same_meaning{before_, after_}(was.node, *before, is.node, *after)) return;
         const auto shown = [](const value& json) { return excerpt(to_json(json).value_or({})); };
         const std::string cause =
             concat({"a save without this key loaded ", shown(*before), " and would now load ", shown(*after)});
@@ -356,7 +360,7 @@ private:
             fail(place, cause,
                  "saves from before the field was added are such, so give it the old value as its initialiser")
                 .lacks_key = true;
-        } else if (same_meaning(before_, after_, true)(was.node, *before, is.node, *after)) {
+        } else if (same_meaning{before_, after_, true}(was.node, *before, is.node, *after)) {
             doubt(place, cause, "that does no harm if every save has the key");
         } else {
             fail(place, cause,

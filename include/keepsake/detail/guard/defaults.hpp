@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/guard/marks.hpp>
+#include <keepsake/detail/guard/outline_queries.hpp>
 #include <keepsake/json/convert.hpp>
 
 namespace keepsake::detail::guard {
@@ -67,16 +67,16 @@ inline bool is_blank(const type_outline& types, const outline_node& node, const 
 }
 
 /// Tells whether a value of an old type and one of a new type mean the same, whatever was renamed or added.
-class same_meaning {
-public:
-    /// With `blanks_alike`, two members that have no initialiser are alike whatever that makes them, as 0 and null.
-    same_meaning(const type_outline& before, const type_outline& after, bool blanks_alike)
-        : before_(before), after_(after), blanks_alike_(blanks_alike) {}
+struct same_meaning {
+    const type_outline& before;
+    const type_outline& after;
+    /// Two members that have no initialiser are alike whatever that makes them, as 0 and null.
+    bool blanks_alike = false;
 
     bool operator()(std::size_t from, const value& was, std::size_t to, const value& is) const {
-        const outline_node& old = before_[from];
-        const outline_node& now = after_[to];
-        if (blanks_alike_ && is_blank(before_, old, was) && is_blank(after_, now, is)) return true;
+        const outline_node& old = before[from];
+        const outline_node& now = after[to];
+        if (blanks_alike && is_blank(before, old, was) && is_blank(after, now, is)) return true;
         if (old.wraps() && !was.is_null()) return (*this)(old.parts[0].node, was, to, is);
         if (now.wraps() && !is.is_null()) return (*this)(from, was, now.parts[0].node, is);
         if (old.kind == shape::enumeration && now.kind == old.kind) return same_enumerator(old, was, now, is);
@@ -102,7 +102,7 @@ public:
     }
 
 private:
-    /// For the types that each dialect spells in its own way.
+    /// Compares values of a type that each dialect spells in its own way.
     template <class T> static bool reads_alike(const value& was, const value& is) {
         const auto native = [](const value& json) {
             const result<T> read = from_value<T>(json);
@@ -118,7 +118,7 @@ private:
                std::equal(was.begin(), was.end(), is.begin(), equal);
     }
 
-    /// An empty list, map or run of bytes, in any layout.
+    /// Whether it is an empty list, map or run of bytes, in any layout.
     static bool is_empty(const value& json) {
         return json == value("") || json == value(value::array()) || json == value(value::object());
     }
@@ -129,10 +129,10 @@ private:
     }
 
     static bool same_enumerator(const outline_node& old, const value& was, const outline_node& now, const value& is) {
-        const outline_part* const before = enumerator_at(old, was);
-        const outline_part* const after = before != nullptr ? now.find(before->name) : nullptr;
+        const outline_part* const named = enumerator_at(old, was);
+        const outline_part* const match = named != nullptr ? now.find(named->name) : nullptr;
         // An enumerator that is gone is reported in its own right.
-        return after != nullptr ? after == enumerator_at(now, is) : before != nullptr || was == is;
+        return match != nullptr ? match == enumerator_at(now, is) : named != nullptr || was == is;
     }
 
     [[nodiscard]] bool same_entries(const outline_node& old, const value& was, const outline_node& now,
@@ -167,10 +167,6 @@ private:
             return (*this)(part.node, was[part.name], match->node, is[match->name]);
         });
     }
-
-    const type_outline& before_;
-    const type_outline& after_;
-    bool blanks_alike_;
 };
 
 }  // namespace keepsake::detail::guard

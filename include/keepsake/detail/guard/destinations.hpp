@@ -15,7 +15,7 @@ namespace keepsake::detail::guard {
 
 /// Where a migration has put a value: a place where one migrated save differs from another.
 struct destination {
-    /// What reads it, inside any optional. None for a key that no field has.
+    /// The node that reads it, inside any optional. A key that no field has is read by none.
     std::optional<std::size_t> node{};
     /// The field that it is, if it is one.
     const outline_part* field{};
@@ -27,7 +27,7 @@ struct destination {
     bool is_optional{};
     /// The fields of its struct for which the first save has no key.
     std::vector<const outline_part*> unset{};
-    /// Every field on the way to it.
+    /// The fields on the way to it.
     std::vector<const outline_part*> through{};
     /// The reference that reads it, if one does.
     std::optional<std::size_t> reference{};
@@ -43,16 +43,9 @@ struct destination {
     [[nodiscard]] bool holds(const value& sent) const { return json == (is_key ? value(as_key(sent)) : sent); }
 };
 
-class destination_finder {
-public:
-    static std::vector<destination> find(const type_outline& types, const value& first, const value& second) {
-        destination_finder finder(types);
-        finder.walk(0, first, second, "");
-        return std::move(finder.found_);
-    }
-
-private:
-    explicit destination_finder(const type_outline& types) : types_(types) {}
+struct destination_finder {
+    const type_outline& types;
+    std::vector<destination>& found;
 
     static const outline_part* reached(const outline_node& node, std::string_view name) {
         if (const outline_part* const exact = node.find(name)) return exact;
@@ -70,16 +63,17 @@ private:
         return fields;
     }
 
+    /// Adds each place where `a` and `b`, which the node `index` reads, differ.
     void walk(std::size_t index, const value& a, const value& b, const std::string& at,
               const outline_part* field = nullptr) {
         if (a == b) return;
-        const bool is_optional = types_[index].wraps();
-        while (types_[index].kind == shape::optional) index = types_[index].parts[0].node;
-        const auto reference = types_[index].kind == shape::reference ? std::optional(index) : std::nullopt;
-        index = inside_optionals(types_, index);
-        const outline_node& node = types_[index];
+        const bool is_optional = types[index].wraps();
+        while (types[index].kind == shape::optional) index = types[index].parts[0].node;
+        const auto reference = types[index].kind == shape::reference ? std::optional(index) : std::nullopt;
+        index = inside_optionals(types, index);
+        const outline_node& node = types[index];
         const bool objects = a.as_object() != nullptr && !(reference && a.contains("$ref")) && b.as_object() != nullptr;
-        const std::size_t first = found_.size();
+        const std::size_t first = found.size();
         bool entered = false;
         if (node.kind == shape::record && objects) {
             members(node, a, b, at);
@@ -93,23 +87,20 @@ private:
                 walk(node.parts[i % node.parts.size()].node, x, y, to);
             });
         }
-        for (destination& inner : std::span(found_).subspan(first)) {
-            inner.in_collection = inner.in_collection || node.kind == shape::sequence || node.kind == shape::map;
-            inner.in_unique = inner.in_unique || (node.unique && node.kind == shape::sequence);
-        }
-        if (!entered)
-            found_.push_back({.node = index,
-                              .field = field,
-                              .json = a,
-                              .pointer = at,
-                              .is_optional = is_optional,
-                              .reference = reference});
-        for (destination& inner : std::span(found_).subspan(first)) {
-            inner.through.push_back(field);
+        for (destination& inner : std::span(found).subspan(first)) {
             const bool keys_it =
                 node.form == map_form::keyed && inner.field != nullptr && inner.field->name == node.key_name;
-            inner.in_unique = inner.in_unique || (node.unique && keys_it);
+            inner.through.push_back(field);
+            inner.in_collection = inner.in_collection || node.kind == shape::sequence || node.kind == shape::map;
+            inner.in_unique = inner.in_unique || (node.unique && (keys_it || node.kind == shape::sequence));
         }
+        if (!entered)
+            found.push_back({.node = index,
+                             .field = field,
+                             .json = a,
+                             .pointer = at,
+                             .is_optional = is_optional,
+                             .reference = reference});
     }
 
     void members(const outline_node& node, const value& a, const value& b, const std::string& at) {
@@ -120,17 +111,17 @@ private:
                 continue;
             const outline_part* const part = reached(node, key);
             if (part == nullptr) {
-                found_.push_back({.pointer = below(at, key)});
+                found.push_back({.pointer = child_pointer(at, key)});
             } else if (theirs == nullptr) {
-                found_.push_back({inside_optionals(types_, part->node), part, ours, below(at, key)});
+                found.push_back({inside_optionals(types, part->node), part, ours, child_pointer(at, key)});
             } else {
-                walk(part->node, ours, *theirs, below(at, key), part);
-                if (!found_.empty() && found_.back().field == part) found_.back().unset = unset_in(node, a);
+                walk(part->node, ours, *theirs, child_pointer(at, key), part);
+                if (!found.empty() && found.back().field == part) found.back().unset = unset_in(node, a);
             }
         }
         for (const value::member& theirs : *b.as_object()) {
             const outline_part* const part = a.contains(theirs.key) ? nullptr : reached(node, theirs.key);
-            if (part != nullptr) found_.push_back({inside_optionals(types_, part->node), part});
+            if (part != nullptr) found.push_back({inside_optionals(types, part->node), part});
         }
     }
 
@@ -143,18 +134,18 @@ private:
         const std::string tag = tag_of(a);
         const outline_part* const part = reached(node, tag);
         if (part == nullptr && node.find(other_tag) != nullptr) {
-            found_.push_back({.node = node.find(other_tag)->node, .pointer = at, .kept_as = tag});
+            found.push_back({.node = node.find(other_tag)->node, .pointer = at, .kept_as = tag});
             return true;
         }
         if (part == nullptr || tag != tag_of(b)) return false;
-        walk(part->node, wrapped ? a[tag] : a, wrapped ? b[tag] : b, wrapped ? below(at, tag) : at);
+        walk(part->node, wrapped ? a[tag] : a, wrapped ? b[tag] : b, wrapped ? child_pointer(at, tag) : at);
         return true;
     }
 
     template <class Visit> static bool elements(const value& a, const value& b, const std::string& at, Visit visit) {
         if (a.as_array() == nullptr || b.as_array() == nullptr || a.size() != b.size()) return false;
         for (std::size_t i = 0; i < a.size(); ++i) {
-            visit(i, (*a.as_array())[i], (*b.as_array())[i], below(at, std::to_string(i)));
+            visit(i, (*a.as_array())[i], (*b.as_array())[i], child_pointer(at, std::to_string(i)));
         }
         return true;
     }
@@ -164,9 +155,9 @@ private:
         const bool named = node.form == map_form::entries;
         const auto side = [&](std::size_t part) {
             return [this, &node, part](std::size_t, const value& x, const value& y, const std::string& to) {
-                const std::size_t first = found_.size();
+                const std::size_t first = found.size();
                 walk(node.parts[part].node, x, y, to);
-                for (destination& inner : std::span(found_).subspan(first))
+                for (destination& inner : std::span(found).subspan(first))
                     inner.in_unique = inner.in_unique || (part == 0 && node.unique);
             };
         };
@@ -175,31 +166,28 @@ private:
             const std::string_view key = named ? node.key_name : default_entries::key_name;
             const std::string_view mapped = named ? node.value_name : default_entries::value_name;
             return elements(a, b, at, [&](std::size_t i, const value& x, const value& y, const std::string& to) {
-                side(0)(i, x[key], y[key], below(to, key));
-                side(1)(i, x[mapped], y[mapped], below(to, mapped));
+                side(0)(i, x[key], y[key], child_pointer(to, key));
+                side(1)(i, x[mapped], y[mapped], child_pointer(to, mapped));
             });
         }
         if (node.form == map_form::parallel && a.contains(node.key_name)) {
-            return elements(a[node.key_name], b[node.key_name], below(at, node.key_name), side(0)) &&
-                   elements(a[node.value_name], b[node.value_name], below(at, node.value_name), side(1));
+            return elements(a[node.key_name], b[node.key_name], child_pointer(at, node.key_name), side(0)) &&
+                   elements(a[node.value_name], b[node.value_name], child_pointer(at, node.value_name), side(1));
         }
         if (a.size() != b.size()) return false;
         auto theirs = b.as_object()->begin();
         for (const auto& [key, ours] : *a.as_object()) {
             if (key != theirs->key) {
-                found_.push_back({.node = node.parts[0].node,
-                                  .json = value(key),
-                                  .pointer = below(at, key),
-                                  .is_key = true,
-                                  .in_unique = node.unique});
+                found.push_back({.node = node.parts[0].node,
+                                 .json = value(key),
+                                 .pointer = child_pointer(at, key),
+                                 .is_key = true,
+                                 .in_unique = node.unique});
             }
-            walk(node.parts[1].node, ours, (theirs++)->value, below(at, key));
+            walk(node.parts[1].node, ours, (theirs++)->value, child_pointer(at, key));
         }
         return true;
     }
-
-    const type_outline& types_;
-    std::vector<destination> found_;
 };
 
 }  // namespace keepsake::detail::guard

@@ -3,18 +3,33 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/guard/compare.hpp>
-#include <keepsake/detail/guard/guarded_type.hpp>
 #include <keepsake/detail/guard/migration_trace.hpp>
+#include <keepsake/detail/schema/outline_of.hpp>
 
 namespace keepsake::detail::guard {
 
-/// Each outline is empty where there is no struct.
+inline type_outline without_defaults(type_outline types) {
+    for (outline_node& node : types) {
+        for (outline_part& part : node.parts) part.initial.clear();
+    }
+    return types;
+}
+
+/// The outline is empty if there is no table.
+inline type_outline outline_for(const outline_table* table, const guard_options& options) {
+    type_outline types = table != nullptr ? outline_of(*table, write_options_of(options.store)) : type_outline();
+    return options.compare_defaults ? types : without_defaults(types);
+}
+
 struct outlined_step : guarded_step {
+    outlined_step(const guarded_step& step, const guard_options& options)
+        : guarded_step(step), input(outline_for(reads, options)), output(outline_for(writes, options)) {}
+
     type_outline input;
     type_outline output;
 };
@@ -35,15 +50,14 @@ inline const outline_mark* own_mark(const outlined_type& type) {
 class edition_check {
 public:
     /// `proven` says that a real save of this version has loaded.
-    edition_check(const outlined_type& type, const store_options& store, bool proven)
-        : type_(type), store_(store), proven_(proven) {}
+    edition_check(const outlined_type& type, const guard_options& options, bool proven)
+        : type_(type), options_(options), proven_(proven) {}
 
     verdict found;
-    /// New saves are spelt differently, so the new edition cannot stand in for this one.
-    bool respelt = false;
 
     void saves(edition saved) {
-        const int version = store_.plain || !saved.version_key.empty() ? version_read_from(saved) : saved.version;
+        const int version =
+            options_.store.plain || !saved.version_key.empty() ? version_read_from(saved) : saved.version;
         if (version > type_.version.number) {
             found.fail("", concat({"the type's version is now ", std::to_string(type_.version.number),
                                    ", so these saves are too new to load; a version must never go down"}));
@@ -59,10 +73,64 @@ public:
                 saved.types[0].marks.push_back({mark->key, version, mark->unmarked});
             }
             follow({.from = &saved.types}, type_.version.number);
-            respelt = respelt || lacks_mark;
+            found.respelt = found.respelt || lacks_mark;
         } else {
             follow({.from = &saved.types}, version);
         }
+    }
+
+    /// Follows the struct that the step from `version` takes through that step.
+    void step_input(int version) {
+        const outlined_step& step = step_from(version);
+        if (step.reads == nullptr) return;
+        stretch way{.from = &step.input, .steps = {step.run}, .to = &step.output, .takes_struct = true};
+        if (step.writes == nullptr) return follow(std::move(way), version + 1);
+        migration_trace(found, std::move(way), options_.store, proven_).run();
+    }
+
+    /// Follows the struct that the step from `version` returns to whatever reads that next.
+    void step_output(int version) {
+        // It has written every key, so its initialisers play no part.
+        const type_outline handed = without_defaults(step_from(version).output);
+        if (!handed.empty()) follow({.from = &handed}, version + 1);
+    }
+
+    /// Checks the objects that have been left to their own migrations, and those that these leave in turn.
+    void migrated_objects() {
+        std::set<std::pair<std::size_t, const outline_operations*>> seen;
+        for (std::size_t next = 0; next < found.migrated.size(); ++next) {
+            const old_objects objects = std::move(found.migrated[next]);
+            if (!seen.emplace(objects.node, objects.after[0].operations).second) continue;
+            const outlined_type chain = chain_for(objects);
+            edition_check inner(chain, options_, proven_);
+            inner.follow({.from = &objects.before}, 1);
+            const bool is_in_save =
+                objects.is_in_save && std::ranges::none_of(chain.outlined_steps, [](const auto& step) {
+                    return step.reads != nullptr || step.writes != nullptr;
+                });
+            if (is_in_save) check_outward_pointers(inner.found, found.links, objects);
+            take_from(inner, objects.path, is_in_save);
+            for (int from = 1; from != chain.version.number; ++from) {
+                if (objects.node != 0) check_reach(objects, inner.step_from(from).input);
+                inner.step_input(from);
+                take_from(inner, objects.path, false);
+                inner.step_output(from);
+                take_from(inner, objects.path, false);
+            }
+        }
+    }
+
+private:
+    /// Moves here what the check of the objects at `path` has found.
+    void take_from(edition_check& inner, const std::string& path, bool is_in_save) {
+        verdict theirs = std::exchange(inner.found, {});
+        for (old_objects& nested : theirs.migrated) nested.is_in_save = is_in_save;
+        const auto move_all = [&path](auto& from, auto& to) {
+            for (auto& one : from) to.emplace_back(std::move(one)).path.insert(0, path);
+        };
+        move_all(theirs.problems, found.problems);
+        move_all(theirs.doubts, found.doubts);
+        move_all(theirs.migrated, found.migrated);
     }
 
     /// `way` has the data, and any step that has already taken it to `version`.
@@ -86,20 +154,16 @@ public:
             remarked[0].has_identity = false;
             way.from = &remarked;
         }
-        if (!way.steps.empty()) return migration_trace(found, std::move(way), store_, proven_).run();
+        if (!way.steps.empty()) return migration_trace(found, std::move(way), options_.store, proven_).run();
 
-        comparison compared = outline_comparer::compare(*way.from, *way.to);
-        respelt = compared.respelt;
-        found.added = compared.added;
-        found.migrated = std::move(compared.migrated);
-        found.links = std::move(compared.links);
+        const comparison compared = outline_comparer::compare(*way.from, *way.to);
+        static_cast<loose_ends&>(found) = compared;
         for (const breaking_change& change : compared.breaks)
             found.fail(change.path, concat({change.cause, "; ", change.fix, ", or ", migration_for(change, version)}));
         for (const breaking_change& change : compared.doubts)
             found.doubt(change.path, change.cause + "; " + change.fix);
     }
 
-private:
     [[nodiscard]] std::string migration_for(const breaking_change& change, int version) const {
         const std::string owner = concat({"the type at ", type_.object_path.value_or(""), change.owner});
         if (!change.owner.empty()) return concat({"raise the version of ", owner, " and add a migration to it"});
@@ -141,7 +205,7 @@ private:
         }
         if (saved.version > 1 || field == nullptr) return saved.version;
 
-        const std::string path = below({}, key);
+        const std::string path = child_pointer({}, key);
         const std::string cause = "this field was the game's own, and is now taken for the version of a plain save";
         const std::string fix = "name a version_key that these saves do not have";
         const int number = from_json<value>(initial).value_or({}).get<int>().value_or(0);
@@ -161,49 +225,62 @@ private:
         return (std::max)(number, 1);
     }
 
+    /// The steps that the objects have ahead of them, their bases' first, as one chain from version 1.
+    [[nodiscard]] outlined_type chain_for(const old_objects& objects) const {
+        const outline_node& now = objects.after[0];
+        outlined_type chain{{}, objects.after, {}, objects.path};
+        chain.read = now.operations->read;
+        for (std::size_t i = now.marks.size(); i-- != 0;) {
+            const outline_mark& mark = now.marks[i];
+            const std::vector<guarded_step> steps = mark.operations->steps();
+            for (int from = version_in(objects.before[0], mark); from < mark.current; ++from)
+                chain.outlined_steps.emplace_back(steps[static_cast<std::size_t>(from - mark.oldest)], options_);
+        }
+        chain.version = {static_cast<int>(chain.outlined_steps.size()) + 1, "", 1};
+        return chain;
+    }
+
+    /// Holds the objects' pointers against the structs around them. Node 0 is not the same in the two outlines.
+    static void check_outward_pointers(verdict& inner, pointer_check outer, const old_objects& objects) {
+        std::erase_if(outer.structs, [](const auto& one) { return one.first.first == 0 || one.first.second == 0; });
+        outer.pointers = inner.links.pointers;
+        outer.check_types(objects.before, objects.after, [&](const std::string& path, auto cause, auto fix) {
+            inner.fail(path, concat({cause, "; ", fix}));
+        });
+    }
+
+    /// A step that takes the struct `input` sees nothing of the save but one object.
+    void check_reach(const old_objects& objects, const type_outline& input) {
+        if (input.empty()) return;
+        if (input[0].has_rows)
+            return found.fail(objects.path,
+                              "a step that takes a struct cannot reach the rows of Unity's table; edit a value");
+        const type_outline& types = objects.before;
+        const node_paths inside = held_by(types, 0);
+        node_paths outside{{objects.node, objects.path}};
+        for (std::size_t at = 0; at != types.size(); ++at) {
+            if (!inside.contains(at)) outside = held_by(types, at, std::move(outside));
+        }
+        const bool has_others = objects.path.find("/*") != std::string::npos;
+        for (std::size_t at = 0; at != types.size(); ++at) {
+            for (const std::size_t target : types[at].targets) {
+                const bool leads_out =
+                    inside.contains(at) && (outside.contains(target) || (has_others && types[at].wraps()));
+                const bool leads_in = outside.contains(at) && inside.contains(target) && target != objects.node;
+                const auto keeps_it = [&](const outline_node& node) {
+                    return (leads_out && node.kind == shape::reference) || (leads_in && node.has_identity);
+                };
+                if (std::none_of(input.begin() + 1, input.end(), keeps_it)) continue;
+                return found.fail(objects.path,
+                                  "a step that takes a struct sees its object alone, and a pointer may "
+                                  "lead into it or out of it; edit a value");
+            }
+        }
+    }
+
     const outlined_type& type_;
-    const store_options& store_;
+    const guard_options& options_;
     bool proven_;
 };
-
-/// Where each node is first used.
-inline std::vector<std::string> first_paths(const type_outline& types) {
-    std::vector<std::string> paths(types.size());
-    std::vector<bool> placed(types.size());
-    placed[0] = true;
-    // A node comes after the one in which it is first used.
-    for (std::size_t at = 0; at < types.size(); ++at) {
-        const outline_node& node = types[at];
-        for (std::size_t i = 0; i < node.parts.size() && node.kind != shape::enumeration; ++i) {
-            const std::size_t part = node.parts[i].node;
-            if (!placed[part]) paths[part] = part_path(paths[at], node, i);
-            placed[part] = true;
-        }
-    }
-    return paths;
-}
-
-/// An enumerator whose name was missed is saved as a number, which the guard cannot watch.
-inline void check_enum_names(guard_report& report, const type_outline& types) {
-    const std::vector<std::string> paths = first_paths(types);
-    std::string unsure;
-    for (std::size_t at = 0; at < types.size(); ++at) {
-        const outline_node& node = types[at];
-        if (node.seems_to_miss_names) {
-            report.problems.push_back(
-                {.code = errc::unnamed_value,
-                 .detail = "this enum seems to have enumerators past the range in which names "
-                           "are looked for; give its enumeration(...) a .range() that holds them, or an "
-                           "enumerator<...> for each one outside it",
-                 .path = paths[at]});
-        } else if (node.may_miss_names) {
-            unsure += concat({unsure.empty() ? "" : ", ", paths[at]});
-        }
-    }
-    if (unsure.empty()) return;
-    report.warnings.push_back({.code = errc::unnamed_value,
-                               .detail = concat({"enumerators outside -128 to 127 would not be guarded at ", unsure,
-                                                 "; make these enums 8 bits wide, or give each a .range()"})});
-}
 
 }  // namespace keepsake::detail::guard

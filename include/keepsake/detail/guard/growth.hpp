@@ -12,9 +12,11 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/guard/outline_queries.hpp>
+#include <keepsake/detail/guard/losses.hpp>
+#include <keepsake/guard/report.hpp>
 
-// A class that grows while its `members(...)` does not has a member that no save holds.
+// Finds what no save would hold: a member of a class that has grown while its `members(...)` has not, and the name of
+// an enumerator that lies outside the range in which names are looked for.
 
 namespace keepsake::detail::guard {
 
@@ -41,21 +43,18 @@ inline bool outgrew_its_list(const class_size& was, const class_size& is) {
 
 /// Pairs the classes of two outlines by their paths. A migration may have put another class at a path, so one that
 /// lacks a field of the old is not judged.
-class growth_check {
-public:
-    growth_check(const type_outline& before, const type_outline& after) : before_(before), after_(after) {
-        compare(0, 0, "");
-    }
+struct growth_check {
+    const type_outline& before;
+    const type_outline& after;
+    verdict& out;
+    std::set<std::pair<std::size_t, std::size_t>> seen{};
 
-    std::vector<error> problems;
-
-private:
     void compare(std::size_t from, std::size_t to, const std::string& path) {
-        from = inside_optionals(before_, from);
-        to = inside_optionals(after_, to);
-        const outline_node& old = before_[from];
-        const outline_node& now = after_[to];
-        if (old.kind != now.kind || old.kind == shape::enumeration || !seen_.insert({from, to}).second) return;
+        from = inside_optionals(before, from);
+        to = inside_optionals(after, to);
+        const outline_node& old = before[from];
+        const outline_node& now = after[to];
+        if (old.kind != now.kind || old.kind == shape::enumeration || !seen.insert({from, to}).second) return;
         bool has_all = true;
         for (std::size_t i = 0; i < old.parts.size(); ++i) {
             const outline_part* const placed = i < now.parts.size() ? &now.parts[i] : nullptr;
@@ -64,18 +63,34 @@ private:
             has_all = has_all && part != nullptr;
         }
         if (!has_all || !old.bytes || !now.bytes || !outgrew_its_list(*old.bytes, *now.bytes)) return;
-        problems.push_back(
-            {.code = errc::lossy_value,
-             .detail = concat({"the class has grown from ", std::to_string(old.bytes->used), " to ",
-                               std::to_string(now.bytes->used),
-                               " bytes, by more than its members(...) has, so a new member would not be ",
-                               "saved; list it, with .skip() if it is not to be saved"}),
-             .path = path});
+        out.lose(true, path,
+                 concat({"the class has grown from ", std::to_string(old.bytes->used), " to ",
+                         std::to_string(now.bytes->used),
+                         " bytes, by more than its members(...) has, so a new member would not be ",
+                         "saved; list it, with .skip() if it is not to be saved"}));
     }
-
-    const type_outline& before_;
-    const type_outline& after_;
-    std::set<std::pair<std::size_t, std::size_t>> seen_;
 };
+
+/// An enumerator whose name was missed is saved as a number, which the guard cannot watch.
+inline void check_enum_names(guard_report& report, const type_outline& types) {
+    std::string unsure;
+    for (const auto& [at, path] : held_by(types, 0)) {
+        const outline_node& node = types[at];
+        if (node.seems_to_miss_names) {
+            report.problems.push_back(
+                {.code = errc::unnamed_value,
+                 .detail = "this enum seems to have enumerators past the range in which names "
+                           "are looked for; give its enumeration(...) a .range() that holds them, or an "
+                           "enumerator<...> for each one outside it",
+                 .path = path});
+        } else if (node.may_miss_names) {
+            unsure += concat({unsure.empty() ? "" : ", ", path});
+        }
+    }
+    if (unsure.empty()) return;
+    report.warnings.push_back({.code = errc::unnamed_value,
+                               .detail = concat({"enumerators outside -128 to 127 would not be guarded at ", unsure,
+                                                 "; make these enums 8 bits wide, or give each a .range()"})});
+}
 
 }  // namespace keepsake::detail::guard

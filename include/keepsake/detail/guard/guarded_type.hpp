@@ -17,7 +17,7 @@ using namespace schema;
 struct guarded_type {
     data_version version;
     const schema::outline_table* current;
-    /// From the oldest version on.
+    /// The steps, from the oldest version on.
     std::vector<guarded_step> steps;
     result<void> (*load)(const save_file&, const read_options&);
     type_check read;

@@ -14,8 +14,6 @@
 #include <keepsake/detail/guard/destinations.hpp>
 #include <keepsake/detail/guard/losses.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
-#include <keepsake/detail/guard/probes.hpp>
-#include <keepsake/detail/guard/stretch.hpp>
 #include <keepsake/detail/load/load_policy.hpp>
 
 namespace keepsake::detail::guard {
@@ -30,19 +28,19 @@ public:
           way_(std::move(steps)),
           before_(*way_.from),
           after_(*way_.to),
-          style_(style_of(store)),
           reading_(watchful_read(store)),
-          samples_(before_, style_.dialect),
+          samples_(before_, style_of(store).dialect),
           // Between two structs, the compiler has seen to it that every value fits.
           typed_(way_.takes_struct && way_.read == nullptr),
           excused_(proven || typed_) {
         // Made-up ids do not load, and must not hide what comes after them.
         reading_.salvage = !typed_;
         reading_.caller.made_it_up = true;
+        reading_.caller.style = style_of(store);
     }
 
     void run() {
-        const result<value> plain = migrate(samples_.whole(before_[0]));
+        const result<value> plain = way_.migrate(samples_.whole(before_[0]), reading_);
         if (!plain) return refused("", plain.error(), excused_);
         load(*plain);
         constexpr std::size_t most_places = 20000;
@@ -75,8 +73,6 @@ private:
         value last{};
     };
 
-    [[nodiscard]] result<value> migrate(const value& save) const { return way_.migrate(save, reading_, style_); }
-
     void unknown(const std::string& path, const std::string& cause, bool excused) {
         if (!said_.insert(cause).second) return;
         (excused ? out_.doubts : out_.problems)
@@ -97,15 +93,13 @@ private:
 
     void lost(error note) {
         note.code = errc::breaking_change;
-        note.line = note.column = 0;
         note.detail.insert(0, "after the migration: ");
         if (said_.insert(any_element(note.path)).second) out_.problems.push_back(std::move(note));
     }
 
     void load(const value& migrated) {
         if (way_.read == nullptr) return;
-        const result<void> loaded =
-            way_.read(to_json(with_table(migrated), {.limits = reading_.limits}).value_or({}), reading_);
+        const result<void> loaded = way_.read(input_of(with_table(migrated)), reading_);
         if (!loaded) refused("", loaded.error(), excused_);
         for (const warning& note : loaded.warnings()) {
             const bool loses = note.code == errc::unknown_key || note.code == errc::unknown_name ||
@@ -119,10 +113,16 @@ private:
         }
     }
 
-    /// Migrates a save that has `leaf` here, and loads it.
+    /// Migrates a save that has `leaf` here, or lacks the field, and reports it if it is refused.
+    result<value> attempt(const place& here, const std::optional<value>& leaf, bool excused,
+                          const std::string& alias = {}) {
+        result<value> migrated = way_.migrate(samples_.save_with(here.route, leaf, alias), reading_);
+        if (!migrated) refused(here.path, migrated.error(), excused);
+        return migrated;
+    }
+
     void try_leaf(const place& here, const value& leaf, const std::string& alias = {}) {
-        const result<value> migrated = migrate(samples_.save_with(here.route, leaf, alias));
-        migrated ? load(*migrated) : refused(here.path, migrated.error(), excused_);
+        if (const result<value> migrated = attempt(here, leaf, excused_, alias)) load(*migrated);
     }
 
     /// Compares each save with the first two, as a migration may leave out or merge some of the values.
@@ -132,7 +132,7 @@ private:
         for (const value& leaf : leaves) {
             // The enumerators that follow are tried only if there is something against them.
             if (!found.destinations.empty() && (!is_enum || found.saves.size() == 32)) break;
-            result<value> migrated = migrate(samples_.save_with(here.route, leaf));
+            result<value> migrated = way_.migrate(samples_.save_with(here.route, leaf), reading_);
             if (!migrated) {
                 // A save may well hold any enumerator, but perhaps not any number or text.
                 if (!leaf.contains(marker_key)) refused(here.path, migrated.error(), excused_ || !is_enum);
@@ -153,10 +153,8 @@ private:
     [[nodiscard]] std::vector<destination> arrivals(const traced_saves& known, const value& migrated,
                                                     std::size_t most) const {
         std::vector<destination> all;
-        for (std::size_t i = 0; i < (std::min)(known.saves.size(), most); ++i) {
-            for (destination& one : destination_finder::find(after_, migrated, known.saves[i]))
-                all.push_back(std::move(one));
-        }
+        for (std::size_t i = 0; i < (std::min)(known.saves.size(), most); ++i)
+            destination_finder{after_, all}.walk(0, migrated, known.saves[i], "");
         return all;
     }
 
@@ -226,11 +224,8 @@ private:
     }
 
     [[nodiscard]] probe probe_at(const place& here) {
-        return {out_, here.path, before_[here.node], [this, &here](const value& leaf) -> std::optional<value> {
-                    result<value> migrated = migrate(samples_.save_with(here.route, leaf));
-                    if (!migrated) refused(here.path, migrated.error(), true);
-                    return migrated ? std::optional(*std::move(migrated)) : std::nullopt;
-                }};
+        return {out_, here.path, before_[here.node],
+                [this, &here](const value& leaf) { return attempt(here, leaf, true); }};
     }
 
     /// Tries a value that has arrived in other sizes, and in other positions in the lists and maps around it.
@@ -341,11 +336,8 @@ private:
     template <class Harmed>
     bool harms(const place& here, const std::optional<value>& leaf, const traced_saves& found, const destination& end,
                Harmed harmed, bool must_load = true) {
-        const result<value> migrated = migrate(samples_.save_with(here.route, leaf));
-        if (!migrated) {
-            refused(here.path, migrated.error(), excused_ || !must_load);
-            return false;
-        }
+        const result<value> migrated = attempt(here, leaf, excused_ || !must_load);
+        if (!migrated) return false;
         for (const destination& one : arrivals(found, *migrated, 3)) {
             if (one.same_reader(end) && harmed(one)) return true;
         }
@@ -390,7 +382,7 @@ private:
     }
 
     void judge_empty(const place& optional, const destination& end) {
-        const result<value> migrated = migrate(samples_.save_with(optional.route, value()));
+        const result<value> migrated = way_.migrate(samples_.save_with(optional.route, value()), reading_);
         const value* const held = migrated ? find_pointer(*migrated, end.pointer) : nullptr;
         if (held == nullptr || held->is_null() || *held == value("")) return;
         out_.doubt(optional.path,
@@ -440,12 +432,13 @@ private:
         const outline_node& holder = before_[places_[here.parent].node];
         if (!holder.is_hierarchy || !holder.has_rows) {
             value object = samples_.whole(before_[here.node]);
-            const auto with_id = [&](const char* id) { return object["$id"] = id, probe_at(here).migrated(object); };
-            const std::optional<value> first = with_id("1");
+            object["$id"] = "1";
+            const result<value> first = attempt(here, object, true);
             if (!first) return;
             if (count_ids(*first) > count_ids(samples_.save_with(here.route, object)) && way_.read != nullptr)
                 out_.fail(here.path, "the migration copies this object with its \"$id\"; erase that from the copy");
-            if (first != with_id("2")) return;
+            object["$id"] = "2";
+            if (const result<value> second = attempt(here, object, true); !second || *first != *second) return;
         } else if (results_[at].arrives) {
             return;
         }
@@ -473,7 +466,6 @@ private:
     stretch way_;
     const type_outline& before_;
     const type_outline& after_;
-    json_style style_;
     read_options reading_;
     sampler samples_;
     bool typed_;

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <keepsake/detail/guard/guarded_type.hpp>
+#include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
-#include <keepsake/guard/report.hpp>
 #include <keepsake/save/files.hpp>
 
 namespace keepsake::detail::guard {
@@ -59,19 +59,15 @@ inline std::string any_element(std::string_view pointer) {
 }
 
 /// Sorts what a load said. A key that is dropped from each of a thousand units is one problem.
-inline void judge_load(guard_report& report, const result<void>& loaded, const std::string& file) {
-    const auto add = [&file](std::vector<diagnostic>& list, const diagnostic& note) -> diagnostic& {
-        list.emplace_back(note).file = file;
-        return list.back();
-    };
-    if (!loaded) add(report.problems, loaded.error());
+inline void judge_load(guard_report& report, const result<void>& loaded) {
+    if (!loaded) report.problems.push_back(loaded.error());
     std::set<std::pair<errc, std::string>> seen;
     for (const warning& note : loaded.warnings()) {
         if (!seen.emplace(note.code, concat({any_element(note.path), " ", note.found})).second) continue;
         const bool lost = note.code == errc::unknown_key || note.code == errc::dropped_value ||
                           note.code == errc::unknown_name || note.code == errc::duplicate_key ||
                           note.code == errc::lossy_value;
-        diagnostic& added = add(lost ? report.problems : report.warnings, note);
+        diagnostic& added = (lost ? report.problems : report.warnings).emplace_back(note);
         if (note.code == errc::unknown_key) added.detail += "; add an alias, or erase the key in a migration";
     }
 }
@@ -99,7 +95,7 @@ inline std::set<int> check_old_saves(guard_report& report, const guarded_type& t
                                              : bytes.error();
         const result<void> loaded = file ? type.load(*file, watchful_read(store)) : file.status();
         if (loaded) versions.insert(file->header.version);
-        judge_load(report, loaded, path_to_utf8(path));
+        judge_load(report, about(path_to_utf8(path), loaded));
     }
     return versions;
 }

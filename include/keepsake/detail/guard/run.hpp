@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <filesystem>
 #include <optional>
 #include <set>
@@ -9,10 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/detail/guard/edition_check.hpp>
 #include <keepsake/detail/guard/growth.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/guard/snapshot.hpp>
-#include <keepsake/detail/guard/step_check.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/save/files.hpp>
 
@@ -21,9 +20,8 @@ namespace keepsake::detail::guard {
 class guard_run {
 public:
     guard_run(const guarded_type& type, const std::filesystem::path& path, const guard_options& options)
-        : type_{type, {}, {}}, path_(path), options_(options), steps_(options) {
-        type_.outline = steps_.outline(type.current);
-        for (const guarded_step& step : type.steps) type_.outlined_steps.push_back(steps_.outlined(step));
+        : type_{type, outline_for(type.current, options), {}}, path_(path), options_(options) {
+        for (const guarded_step& step : type.steps) type_.outlined_steps.emplace_back(step, options);
     }
 
     guard_report run(std::optional<accepting> accept) {
@@ -84,17 +82,18 @@ private:
         check_enum_names(report_, type_.outline);
         snapshot next;
         for (const edition& old : saved) {
-            edition_check trial(type_, options_.store, proven.contains(old.version));
+            edition_check trial(type_, options_, proven.contains(old.version));
             trial.saves(old);
-            steps_.check_objects(trial.found, proven.contains(old.version));
-            const bool superseded = old.version == type_.version.number && !trial.respelt;
+            trial.migrated_objects();
+            const bool superseded = old.version == type_.version.number && !trial.found.respelt;
             if (trial.found.problems.empty() && !superseded) next.push_back(old);
             if (&old == &saved.back()) mark_added(trial.found.added);
             take(std::move(trial.found), "saves of version " + std::to_string(old.version), forced);
         }
         if (!saved.empty() && saved.back().platform == this_platform()) {
-            append(forced ? report_.warnings : report_.problems,
-                   growth_check(saved.back().types, type_.outline).problems, path_to_utf8(path_));
+            verdict grown;
+            growth_check{saved.back().types, type_.outline, grown}.compare(0, 0, "");
+            take(std::move(grown), path_to_utf8(path_), forced);
         }
         const std::string version_key = options_.store.plain ? type_.version.key : "";
         int version = type_.version.oldest;
@@ -105,21 +104,20 @@ private:
             if (own_mark(type_) != nullptr) break;
             if (step.reads != nullptr && std::ranges::count(next, version, &edition::version) == 0) add(step.input);
             const bool accepted = !saved.empty() && saved.back().version > version;
-            const bool is_proven = !proven.empty() && *proven.begin() <= version;
             const std::string name = "the migration from version " + std::to_string(version);
-            verdict taken = steps_.check_input(type_, step, version, is_proven);
-            steps_.check_objects(taken, is_proven);
+            edition_check trial(type_, options_, !proven.empty() && *proven.begin() <= version);
+            trial.step_input(version);
+            trial.migrated_objects();
             // No edition can be given up to end these, so it is accepting the step that does.
-            std::erase_if(taken.problems, [&](const error& problem) {
+            std::erase_if(trial.found.problems, [&](const error& problem) {
                 const bool was_meant = accepted && problem.code == errc::lossy_value;
-                if (was_meant) taken.doubts.push_back(problem);
+                if (was_meant) trial.found.doubts.push_back(problem);
                 return was_meant;
             });
-            take(std::move(taken), name, forced);
-            verdict returned = steps_.check_output(type_, step, version, is_proven);
-            steps_.check_objects(returned, is_proven);
-            take(std::move(returned), concat({"what ", name, " returns"}), false);
-            ++version;
+            take(std::exchange(trial.found, {}), name, forced);
+            trial.step_output(version++);
+            trial.migrated_objects();
+            take(std::move(trial.found), concat({"what ", name, " returns"}), false);
         }
         version = type_.version.number;
         add(type_.outline);
@@ -143,7 +141,6 @@ private:
     outlined_type type_;
     const std::filesystem::path& path_;
     const guard_options& options_;
-    step_check steps_;
     guard_report report_;
     std::vector<warning> doubts_;
 };

@@ -11,12 +11,78 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/guard/defaults.hpp>
-#include <keepsake/detail/guard/rows.hpp>
+#include <keepsake/detail/guard/guarded_type.hpp>
 
 // Made-up saves. A migration cannot be looked into, but it can be given saves that differ in one place.
 
 namespace keepsake::detail::guard {
+
+// In the unity dialect, an object of a class hierarchy is a row of a table at the end of the root. Migrations and the
+// reader get it there, as in a real save. The guard compares saves with each object where its pointer is.
+
+/// Holds the `type` of a row whose `data` stands in place.
+inline constexpr std::string_view row_key = "(a row)";
+
+/// The tag that a row's type stands for, which need not name the assembly, nor the namespace.
+inline std::string row_tag(const outline_node& variant, const value& type) {
+    std::string name = as_key(type["class"]);
+    const std::string full = as_key(type["ns"]).empty() ? name : concat({as_key(type["ns"]), ".", name});
+    for (const std::string& tag : {concat({full, ", ", as_key(type["asm"])}), full}) {
+        if (variant.find(tag) != nullptr) return tag;
+    }
+    return name;
+}
+
+template <class Visit> void each_inside(value& json, Visit visit) {
+    if (value::array* const list = json.as_array()) {
+        for (value& element : *list) visit(element);
+    } else if (value::object* const object = json.as_object()) {
+        for (value::member& member : *object) visit(member.value);
+    }
+}
+
+inline void move_to_rows(value& json, value::array& rows) {
+    each_inside(json, [&rows](value& inner) { move_to_rows(inner, rows); });
+    if (!json.contains(row_key)) return;
+    const value id = 1000 + rows.size();
+    value type = std::move(json[row_key]);
+    json.erase(row_key);
+    rows.emplace_back(value::object{{"rid", id}, {"type", std::move(type)}, {"data", std::move(json)}});
+    json = object_with("rid", id);
+}
+
+/// The save as a file has it.
+inline value with_table(value save) {
+    value::array rows;
+    move_to_rows(save, rows);
+    if (!rows.empty() && save.as_object() != nullptr)
+        save[table_key] = value::object{{"version", 2}, {"RefIds", std::move(rows)}};
+    return save;
+}
+
+/// A row goes to the first pointer that names it.
+inline void move_from_rows(value& json, std::map<std::string, value>& rows) {
+    if (json == object_with("rid", -2)) json = value();
+    if (json.size() == 1 && json.contains("rid")) {
+        if (auto row = rows.extract(as_key(json["rid"]))) {
+            json = std::move(row.mapped()["data"]);
+            json[row_key] = std::move(row.mapped()["type"]);
+        }
+    }
+    each_inside(json, [&rows](value& inner) { move_from_rows(inner, rows); });
+}
+
+inline value without_table(value save) {
+    const value::array* const table = std::as_const(save)[table_key]["RefIds"].as_array();
+    if (table == nullptr) return save;
+    std::map<std::string, value> rows;
+    for (const value& row : *table) rows.emplace(as_key(row["rid"]), row);
+    save.erase(table_key);
+    move_from_rows(save, rows);
+    return save;
+}
 
 /// One use of a node in a save.
 struct place {
@@ -84,11 +150,7 @@ public:
     [[nodiscard]] value whole(const outline_node& node, bool filled = true, std::size_t depth = 0) const {
         // A struct cannot hold itself, but one in a snapshot that was edited by hand can.
         if (depth > types_.size()) return {};
-        if (node.kind == shape::record) {
-            value json = value::object();
-            for (const outline_part& part : node.parts) json[part.name] = field(part, filled, depth + 1);
-            return with_marks(std::move(json), node);
-        }
+        if (node.kind == shape::record) return around(node, no_index, {}, {}, 1, filled, depth);
         if (node.kind == shape::free_form) return value::object();
         if (const value::array values = scalars(node); !values.empty() && !node.wraps()) return values[0];
         if (node.kind == shape::reference) return whole(types_[node.parts[0].node], filled, depth + 1);
@@ -214,6 +276,34 @@ private:
     const type_outline& types_;
     dialect dialect_;
     mutable std::map<const outline_part*, std::optional<value>> initials_;
+};
+
+/// Migrations that run one after another, with no struct between them.
+struct stretch {
+    const type_outline* from{};
+    std::vector<erased_step> steps{};
+    const type_outline* to{};
+    /// Reads a value as `to`. Null if the last step returns that struct, which leaves nothing to go wrong in reading
+    /// it.
+    type_check read{};
+    /// The first step takes the struct `from`, so it sees nothing but whole values.
+    bool takes_struct{};
+    /// The steps are a `.versioned()` type's, which leave its marks to the reader.
+    bool of_object{};
+
+    [[nodiscard]] result<value> migrate(const value& save, const read_options& reading) const {
+        result<value> made = with_table(save);
+        for (const erased_step& step : steps) {
+            const value old = *std::move(made);
+            // A step may throw at a made-up save that it would never meet in a game, which is a refusal like any other.
+            if (!ignoring_exceptions(
+                    [&] { made = read_body<value>(with_steps(input_of(old), {&step, 1}, 0), reading); }))
+                return error{.code = errc::migration_failed, .detail = "it threw an exception"};
+            if (!made) return made;
+        }
+        if (of_object && made->as_object() != nullptr) *made = with_marks(std::move(*made), (*to)[0]);
+        return without_table(*std::move(made));
+    }
 };
 
 }  // namespace keepsake::detail::guard

@@ -34,7 +34,7 @@ inline constexpr int format_with_sizes = 3;
 inline constexpr int latest_snapshot_format = 3;
 inline constexpr limits snapshot_limits{.max_depth = 1024};
 
-/// In the order of `shape`. Numbers are named by their size instead.
+/// The names are in the order of `shape`. Numbers are named by their size instead.
 inline constexpr std::array<std::string_view, shape_count> shape_names{
     "",     "bool",  "",    "",       "char",    "string", "bytes",   "enum", "optional",
     "list", "tuple", "map", "struct", "variant", "",       "pointer", "any"};
@@ -59,15 +59,6 @@ inline constexpr std::array<std::pair<std::string_view, bool outline_node::*>, 1
 inline constexpr std::array<std::pair<std::string_view, std::string outline_node::*>, 3> node_texts{
     {{"unit", &outline_node::unit}, {"key", &outline_node::key_name}, {"value", &outline_node::value_name}}};
 
-/// The earliest that can describe the node. A build that knows no later one then leaves the snapshot alone.
-inline int snapshot_format_for(const outline_node& node) {
-    const bool keeps_others = node.kind == shape::variant && node.find(other_tag) != nullptr;
-    return node.kind == shape::reference || node.has_identity || node.is_hierarchy || node.any_length || keeps_others ||
-                   !node.marks.empty()
-               ? 2
-               : 1;
-}
-
 inline std::string integer_name(integer_range range) {
     return concat({range.min < 0 ? "int" : "uint", std::to_string(std::popcount(range.max) + (range.min < 0 ? 1 : 0))});
 }
@@ -85,18 +76,18 @@ constexpr std::string_view parts_key(shape kind) {
                                         : "of";
 }
 
-class outline_writer {
-public:
-    /// The first pass finds the paths, as a pointer may name a struct that comes after it.
-    outline_writer(const type_outline& types, bool with_sizes) : types_(types), with_sizes_(with_sizes) {
-        write(0, "");
-    }
+struct outline_writer {
+    const type_outline& types;
+    bool with_sizes;
+    /// These are found first, as a pointer may name a struct that comes after it.
+    node_paths paths = held_by(types, 0);
+    /// The earliest format that can describe the outline. A build that knows no later one then leaves it alone.
+    int format = 1;
 
     /// A shared type is spelt out where it is first met, and named by that path elsewhere.
     value write(std::size_t index, const std::string& path) {
-        const outline_node& node = types_[index];
-        if (node.is_shared() && paths_.emplace(index, path).first->second != path)
-            return value::object{{"same_as", paths_[index]}};
+        const outline_node& node = types[index];
+        if (node.is_shared() && paths[index] != path) return value::object{{"same_as", paths[index]}};
         value out = value::object{{"type", type_name(node)}};
         if (node.kind == shape::enumeration) out["underlying"] = integer_name(node.range);
         if (node.kind == shape::map) out["layout"] = form_names[static_cast<std::size_t>(node.form)];
@@ -111,11 +102,16 @@ public:
         }
         for (const outline_mark& mark : node.marks)
             out["versions"][mark.key] = value::object{{"current", mark.current}, {"unmarked", mark.unmarked}};
-        if (const auto& bytes = node.bytes; bytes && with_sizes_)
+        if (node.kind == shape::reference || node.has_identity || node.is_hierarchy || node.any_length ||
+            !node.marks.empty() || (node.kind == shape::variant && node.find(other_tag) != nullptr))
+            format = (std::max)(format, 2);
+        if (const auto& bytes = node.bytes; bytes && with_sizes) {
             out["bytes"] = value::object{{"used", bytes->used}, {"listed", bytes->listed}, {"entries", bytes->entries}};
+            format = format_with_sizes;
+        }
         value::array targets;
         for (const std::size_t target : node.targets) {
-            if (paths_.contains(target)) targets.emplace_back(paths_[target]);
+            if (types[target].is_shared()) targets.emplace_back(paths[target]);
         }
         if (!targets.empty()) out["to"] = std::move(targets);
         if (node.parts.empty()) return out;
@@ -140,10 +136,6 @@ private:
         if (auto initial = stated_default(part)) out["default"] = std::move(*initial);
         return out;
     }
-
-    const type_outline& types_;
-    bool with_sizes_;
-    std::map<std::size_t, std::string> paths_;
 };
 
 /// Puts a field on one line where it fits, so that a change to one field is a change to one line.
@@ -175,17 +167,13 @@ inline std::string write_snapshot(const snapshot& editions) {
     value::array list;
     int format = 1;
     for (const edition& one : editions) {
-        for (const outline_node& node : one.types) format = (std::max)(format, snapshot_format_for(node));
+        outline_writer outline{one.types, !one.platform.empty()};
+        value root = outline.write(0, "");
+        format = (std::max)(format, outline.format);
         value& entry = list.emplace_back(value::object{{"version", one.version}});
         if (!one.version_key.empty()) entry["version_key"] = one.version_key;
-        const bool has_sizes = !one.platform.empty() && std::ranges::any_of(one.types, [](const outline_node& node) {
-            return node.bytes.has_value();
-        });
-        if (has_sizes) {
-            entry["platform"] = one.platform;
-            format = (std::max)(format, format_with_sizes);
-        }
-        entry["root"] = outline_writer(one.types, has_sizes).write(0, "");
+        if (outline.format == format_with_sizes) entry["platform"] = one.platform;
+        entry["root"] = std::move(root);
     }
     std::string text;
     lay_out_snapshot(text, value::object{{"keepsake_snapshot", format}, {"shapes", std::move(list)}}, {}, "");

@@ -89,7 +89,7 @@ private:
             case shape::boolean: return object{{"type", "boolean"}};
             case shape::integer: return integer(node.range);
             case shape::floating: return floating(node);
-            case shape::character: return unity ? integer({0, 255}) : character();
+            case shape::character: return unity ? integer({0, 255}) : text_matching("^[\\u0000-\\u00FF]$");
             case shape::string: return string(node);
             case shape::bytes: return unity ? list_of(integer({0, 255}), node.size, node.any_length) : base64(node);
             case shape::enumeration: return enumeration(node, false);
@@ -115,8 +115,6 @@ private:
         if (dialect_ == dialect::unity) return number;
         return any_of({std::move(number), object{{"enum", array{"NaN", "Infinity", "-Infinity"}}}});
     }
-
-    static value character() { return text_matching("^[\\u0000-\\u00FF]$"); }
 
     static value string(const outline_node& node) {
         value schema = node.unit == bitset_unit ? text_matching("^[01]*$") : object_with("type", "string");

@@ -13,7 +13,7 @@
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/reflect/dotnet_name.hpp>
 #include <keepsake/detail/reflect/model.hpp>
-#include <keepsake/detail/schema/class_size.hpp>
+#include <keepsake/detail/schema/outline_operations.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/value.hpp>
 
@@ -81,7 +81,7 @@ struct outline_node {
     std::vector<outline_mark> marks{};
     /// A snapshot does not have this.
     const outline_operations* operations{};
-    /// Of a class in memory, which differs between platforms.
+    /// The size of a class in memory, which differs between platforms.
     std::optional<class_size> bytes{};
 
     bool has_identity{};
@@ -104,10 +104,7 @@ struct outline_node {
     /// The part that a file reaches with this name or alias.
     [[nodiscard]] const outline_part* find(std::string_view name) const {
         for (const outline_part& part : parts) {
-            if (part.name == name) return &part;
-            for (const std::string& alias : part.aliases) {
-                if (alias == name) return &part;
-            }
+            if (part.name == name || std::ranges::count(part.aliases, name) != 0) return &part;
         }
         return nullptr;
     }
@@ -136,7 +133,7 @@ inline constexpr std::string_view time_unit = "time";
 /// The system clock counts microseconds or less, by platform, and all platforms must write the same snapshot.
 inline constexpr std::int64_t finest_tick = 1000;
 
-/// For an arm of `?:`, where GCC 15 takes a braced list for a dangling pointer.
+/// Makes an object of one member. In an arm of `?:`, GCC 15 takes a braced list for a dangling pointer.
 inline value object_with(const char* key, value member) {
     value object;
     object[key] = std::move(member);

@@ -8,32 +8,30 @@
 #include <vector>
 
 #include <keepsake/detail/schema/outline.hpp>
-#include <keepsake/detail/schema/outline_operations.hpp>
 
 namespace keepsake::detail::schema {
 
 /// Turns a type's table into an outline.
 class outliner {
 public:
-    /// A type as it is written with these options.
-    static type_outline outline(const outline_table& root, const write_options& options) {
-        outliner out(options, options.dialect == dialect::unity && root.kind == shape::record &&
-                                  root.operations.has_subclasses && root.names->find(table_key) == name_table::none);
-        out.add(root);
-        out.nodes[0].has_rows = out.has_rows_;
-        out.shared_.insert(out.shared_.end(), out.kept_classes_.begin(), out.kept_classes_.end());
-        for (const auto& [type, index] : out.shared_) {
-            for (const auto& [target, at] : out.references_) {
-                if (type->has_identity && type->operations.is_a(target)) out.nodes[at].targets.push_back(index);
+    explicit outliner(const write_options& options) : options_(options) {}
+
+    type_outline run(const outline_table& root) {
+        has_rows_ = options_.dialect == dialect::unity && root.kind == shape::record &&
+                    root.operations.uses.subclasses && root.names->find(table_key) == name_table::none;
+        add(root);
+        nodes[0].has_rows = has_rows_;
+        shared_.insert(shared_.end(), kept_classes_.begin(), kept_classes_.end());
+        for (const auto& [type, index] : shared_) {
+            for (const auto& [target, at] : references_) {
+                if (type->has_identity && type->operations.is_a(target)) nodes[at].targets.push_back(index);
             }
-            out.nodes[index].is_temporary = out.nodes[index].is_temporary && is_pointed_to(out.nodes, index);
+            nodes[index].is_temporary = nodes[index].is_temporary && is_pointed_to(nodes, index);
         }
-        return std::move(out.nodes);
+        return std::move(nodes);
     }
 
 private:
-    outliner(const write_options& options, bool has_rows) : options_(options), has_rows_(has_rows) {}
-
     /// Adds a type's node, if it is not there yet, and returns its index.
     std::size_t add(const outline_table& type) {
         const bool outer = std::exchange(in_adapter_, !type.is_pointer && (in_adapter_ || type.kind == shape::adapted));
@@ -42,19 +40,8 @@ private:
         return at;
     }
 
-    std::size_t add(on<shape::invalid>, const outline_table& type) { return add_with_parts(type); }
-    std::size_t add(on<shape::boolean>, const outline_table& type) { return add_with_parts(type); }
-    std::size_t add(on<shape::character>, const outline_table& type) { return add_with_parts(type); }
-    std::size_t add(on<shape::optional>, const outline_table& type) { return add_with_parts(type); }
-    std::size_t add(on<shape::tuple>, const outline_table& type) { return add_with_parts(type); }
-    std::size_t add(on<shape::integer>, const outline_table& type) { return add_with_parts(type); }
-    std::size_t add(on<shape::free_form>, const outline_table& type) { return add_with_parts(type); }
-    std::size_t add(on<shape::floating>, const outline_table& type) { return add_with_parts(type, type.size * 8); }
-    std::size_t add(on<shape::bytes>, const outline_table& type) { return add_with_parts(type, type.length); }
-    std::size_t add(on<shape::sequence>, const outline_table& type) { return add_with_parts(type, type.length); }
-    std::size_t add(on<shape::string>, const outline_table& type) {
-        return add_with_parts(type, type.length == no_index ? no_index : type.length - 1);
-    }
+    /// A shape with no overload of its own needs nothing but its size and its parts.
+    template <shape Kind> std::size_t add(on<Kind>, const outline_table& type) { return add_with_parts(type); }
     std::size_t add(on<shape::enumeration>, const outline_table& type) { return add_enum(type, false); }
 
     std::size_t add(on<shape::variant>, const outline_table& type) {
@@ -87,7 +74,7 @@ private:
             nodes[at].parts[i].required = type.flags[i].required;
             nodes[at].parts[i].drop_unknown = type.flags[i].drop_unknown;
         }
-        auto set_initials = [&](void* first, void* second) {
+        const auto set_initials = [&](void* first, void* second) {
             const per_field<void*> ours(type.part_count);
             const per_field<void*> theirs(type.part_count);
             type.operations.bind(first, ours.data());
@@ -96,11 +83,7 @@ private:
                 if (!type.flags[i].is_version) set_initial(at, i, type.part(i).operations, ours[i], theirs[i]);
             }
         };
-        if (type.operations.with_blanks != nullptr) {
-            type.operations.with_blanks(&set_initials, [](void* call, void* first, void* second) {
-                (*static_cast<decltype(set_initials)*>(call))(first, second);
-            });
-        }
+        if (type.operations.with_blanks != nullptr) type.operations.with_blanks(set_initials);
         for (const outline_mark& mark : nodes[at].marks)
             std::erase_if(nodes[at].parts, [&mark](const outline_part& part) { return part.name == mark.key; });
         return at;
@@ -125,19 +108,18 @@ private:
     }
 
     std::size_t add(on<shape::adapted>, const outline_table& type) {
-        using measure = outline_operations::measure;
         const outline_table& stored = type.part(0);
         if (type.has_fallback && stored.kind == shape::enumeration) return add_enum(stored, true);
         const std::size_t at = add(stored);
         const outline_operations& has = type.operations;
         outline_node& node = nodes[at];
         // A user's adapter may have turned the type into a node that others share, and that has no unit of its own.
-        if (has.counts == measure::duration && !node.is_shared()) {
+        if (has.denominator != 0 && !has.is_time && !node.is_shared()) {
             node.unit = concat({std::to_string(has.numerator), "/", std::to_string(has.denominator), " s"});
-        } else if (has.counts == measure::time && node.kind == shape::string) {
+        } else if (has.is_time && node.kind == shape::string) {
             node.unit = time_unit;
             node.tick = (std::max<std::int64_t>)(finest_tick, has.numerator * (1'000'000'000 / has.denominator));
-        } else if (has.counts == measure::bits && node.kind == shape::string) {
+        } else if (has.bit_count != nullptr && node.kind == shape::string) {
             node.unit = bitset_unit;
             node.size = has.bit_count();
         }
@@ -149,7 +131,7 @@ private:
                          .range = type.range,
                          .sorted = type.sorted,
                          .unique = type.unique,
-                         .only_objects = type.operations.only_objects,
+                         .only_objects = type.kind == shape::free_form && !type.takes_any_json,
                          .any_length = type.any_length,
                          .has_identity = type.has_identity,
                          .is_weak = type.operations.is_weak});
@@ -164,9 +146,11 @@ private:
         nodes[at].parts.emplace_back().node = node;
     }
 
-    std::size_t add_with_parts(const outline_table& type, std::size_t size = no_index) {
+    std::size_t add_with_parts(const outline_table& type) {
         const std::size_t at = add_node(type);
-        if (size != no_index) nodes[at].size = size;
+        if (type.kind == shape::floating) nodes[at].size = type.size * 8;
+        if (type.length != no_index && type.kind != shape::tuple)
+            nodes[at].size = type.kind == shape::string ? type.length - 1 : type.length;
         for (std::size_t i = 0; i < type.part_count; ++i) add_part(at, type.part(i));
         return at;
     }
@@ -182,7 +166,7 @@ private:
 
     /// False if the type has been met, and needs no second walk.
     bool add_shared(const outline_table& type, std::size_t& at, bool by_number = false, bool fallback = false) {
-        const bool temporary = in_adapter_ && type.operations.has_objects;
+        const bool temporary = in_adapter_ && type.operations.uses.objects;
         for (const auto& [known, index] : shared_) {
             at = index;
             const outline_node& node = nodes[at];
@@ -224,7 +208,7 @@ private:
         };
         if (!written) return note_missed_name(written.error());
         if (!write_to(again, second) || text != again) return;
-        if (member_type.has_links && !without_ids(text)) return;
+        if (member_type.uses.links && !without_ids(text)) return;
         for (const warning& note : written.warnings()) note_missed_name(note);
         if (text != own_initial(nodes[part.node])) part.initial = std::move(text);
     }
@@ -275,7 +259,7 @@ private:
 
     type_outline nodes;
     const write_options& options_;
-    bool has_rows_;
+    bool has_rows_ = false;
     std::vector<std::pair<type_id, std::size_t>> references_;
     std::vector<std::pair<const outline_table*, std::size_t>> shared_;
     /// The classes of `.otherwise`, with the nodes that stand for them.
@@ -285,8 +269,9 @@ private:
     bool in_adapter_ = false;
 };
 
+/// A type as it is written with these options.
 inline type_outline outline_of(const outline_table& type, const write_options& options) {
-    return outliner::outline(type, options);
+    return outliner(options).run(type);
 }
 
 }  // namespace keepsake::detail::schema

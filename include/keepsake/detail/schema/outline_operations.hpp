@@ -1,32 +1,111 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/migration/steps.hpp>
-#include <keepsake/detail/schema/class_size.hpp>
+#include <keepsake/detail/reflect/record_members.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>
 
 namespace keepsake::detail::schema {
 
+/// How much of a class its `members(...)` accounts for. The guard watches the rest for growth.
+struct class_size {
+    /// The bytes of the class, without the padding at its end where that can be told.
+    std::size_t used{};
+    /// The bytes and the number of what is listed, with skipped members and those of bases.
+    std::size_t listed{};
+    std::size_t entries{};
+    /// A snapshot has neither of these.
+    std::size_t alignment{};
+    bool has_property{};
+};
+
+#if __has_cpp_attribute(no_unique_address)
+template <class T, std::size_t Size> struct with_tail {
+    [[no_unique_address]] T object;
+    char tail[Size];
+};
+
+/// A small new member often fills this padding, and so leaves `sizeof` as it was.
+template <class T> constexpr std::size_t tail_padding() {
+    // Compilers differ on whether they reuse the padding of a class that C could have declared.
+    if constexpr (std::is_abstract_v<T> || (std::is_standard_layout_v<T> && std::is_trivially_copyable_v<T>)) {
+        return 0;
+    } else {
+        return []<std::size_t... I>(std::index_sequence<I...> /*sizes*/) {
+            return (std::size_t{} + ... + std::size_t{sizeof(with_tail<T, I + 1>) == sizeof(T)});
+        }(std::make_index_sequence<(std::min)(alignof(T), alignof(std::max_align_t)) - 1>());
+    }
+}
+#else
+template <class T> constexpr std::size_t tail_padding() { return 0; }
+#endif
+
+template <class T> constexpr void add_listed(class_size& size);
+
+template <class T, class Base> constexpr void add_entry(class_size& size, const base_description<Base>& /*base*/) {
+    add_listed<Base>(size);
+}
+
+template <class T, class Entry> constexpr void add_entry([[maybe_unused]] class_size& size, const Entry& /*entry*/) {
+    if constexpr (names_member<Entry>) {
+        size.listed += sizeof(member_type_of<Entry::pointer>);
+        ++size.entries;
+    } else if constexpr (requires(const T& owner) { call_on(Entry::pointer.get, owner); }) {
+        size.listed += sizeof(call_on(Entry::pointer.get, std::declval<const T&>()));
+        ++size.entries;
+        size.has_property = true;
+    }
+}
+
+template <class T>
+concept has_member_list = described_record<T> && description_of<T>::full_list;
+
+template <class T> constexpr void add_listed(class_size& size) {
+    if constexpr (has_member_list<T>) {
+        std::apply([&](const auto&... entries) { (add_entry<T>(size, entries), ...); }, describe<T>::value.fields);
+    } else if constexpr (!std::is_empty_v<T>) {
+        size.listed += sizeof(T);
+        ++size.entries;
+    }
+}
+
+template <class... Classes> constexpr bool all_are_counted(type_list<Classes...> /*lineage*/) {
+    return ((std::is_aggregate_v<Classes> && (fully_listed<Classes> || !has_member_list<Classes>)) && ...);
+}
+
+/// None for a struct whose members the compiler counts, as a list that lacks one of them does not compile.
+template <class T> constexpr std::optional<class_size> class_size_of() {
+    if constexpr (has_member_list<T>) {
+        class_size size{.used = sizeof(T) - tail_padding<T>(),
+                        .listed = std::is_polymorphic_v<T> ? sizeof(void*) : 0,
+                        .alignment = alignof(T)};
+        add_listed<T>(size);
+        if (size.has_property || !all_are_counted(lineage<T>{})) return size;
+    }
+    return std::nullopt;
+}
+
 struct outline_operations;
 using outline_table = type_table<outline_operations>;
 
 /// Reads a body as some type, and gives only the outcome.
-using type_check = result<void> (*)(std::string_view json, const read_options& options);
+using type_check = result<void> (*)(const input& from, const read_options& options);
 
-template <class T> result<void> check_body(std::string_view json, const read_options& options) {
-    return read_body<T>(json, options).status();
+template <class T> result<void> check_body(const input& from, const read_options& options) {
+    return read_body<T>(from, options).status();
 }
 
 struct guarded_step {
@@ -45,47 +124,40 @@ template <class T> std::vector<guarded_step> guarded_steps_of();
 
 /// What an outline needs to know of a type beyond its facts.
 struct outline_operations {
-    enum class measure : std::uint8_t { none, time, duration, bits };
-    using use_blanks = void (*)(void* state, void* first, void* second);
-
     write_function write{};
     bind_function bind{};
     /// Makes two blank records, if there is a way to.
-    void (*with_blanks)(void* state, use_blanks use){};
-    /// Seconds and milliseconds are the same integer in a file, and bitsets of all sizes the same string.
-    measure counts{};
-    /// The period of a duration or a time.
+    void (*with_blanks)(callback<void(void*, void*)> use){};
+    /// The period of a duration or a time, as seconds and milliseconds are the same integer in a file.
     std::intmax_t numerator{};
     std::intmax_t denominator{};
+    bool is_time{};
+    /// The size of a bitset, as those of all sizes are the same string.
     std::size_t (*bit_count)(){};
-    /// Of a container that can be full before memory is.
+    /// How many elements a container takes, if it can be full before memory is.
     std::size_t (*capacity)(){};
-    bool only_objects{};
     bool outgrows_its_range{};
-    bool has_links{};
-    bool has_objects{};
+    /// This is set only for a type that has pointers.
+    features uses{};
     bool is_weak{};
-    bool has_subclasses{};
     /// The class that a reference points to.
     type_id target{};
     /// Whether a record with identity is of this class, or derives from it.
     bool (*is_a)(type_id){};
-    /// Of the field that holds a version.
+    /// The migrations, if this is the field that holds a version.
     std::vector<guarded_step> (*steps)(){};
-    /// Of a record that has such a field.
+    /// Reads a record that has such a field.
     type_check read{};
     std::optional<class_size> bytes{};
 
     template <class Model> static constexpr outline_operations of() {
         using T = typename Model::type;
-        outline_operations has{.write = &write_plainly<Model>, .only_objects = std::same_as<T, value::object>};
+        outline_operations has{.write = &write_plainly<Model>};
         if constexpr (has_pointers<Model>) {
             has.write = [](writer& w, char* p, const void* object, std::size_t depth) {
                 return write_with_links(w, p, object, &write_plainly<Model>, depth, false);
             };
-            has.has_links = features_of<Model>.links;
-            has.has_objects = features_of<Model>.objects;
-            has.has_subclasses = features_of<Model>.subclasses;
+            has.uses = features_of<Model>;
         }
         if constexpr (is_version<Model>) {
             has.steps = &guarded_steps_of<T>;
@@ -95,10 +167,10 @@ struct outline_operations {
             if constexpr (has_identity<T>) has.is_a = [](type_id base) { return is_among(base, lineage<T>{}); };
             if constexpr (has_maker<T> || std::is_default_constructible_v<T>) {
                 if constexpr (has_versions<Model>) has.read = &check_body<T>;
-                has.with_blanks = [](void* state, use_blanks use) {
+                has.with_blanks = [](callback<void(void*, void*)> use) {
                     blank_holder<T> first;
                     blank_holder<T> second;
-                    use(state, std::addressof(*first), std::addressof(*second));
+                    use(std::addressof(*first), std::addressof(*second));
                 };
             }
         } else if constexpr (Model::kind == shape::reference) {
@@ -111,7 +183,13 @@ struct outline_operations {
         } else if constexpr (Model::kind == shape::enumeration) {
             has.outgrows_its_range = enumerators_of<T>::outgrows_range();
         } else if constexpr (Model::kind == shape::adapted && described<T>) {
-            if constexpr (std::same_as<Model, model_of<T>>) has.template find_measure<T>();
+            if constexpr (std::same_as<Model, model_of<T>> && requires { T::period::den; }) {
+                has.numerator = T::period::num;
+                has.denominator = T::period::den;
+                has.is_time = requires { typename T::clock; };
+            } else if constexpr (std::same_as<Model, model_of<T>> && requires(T bits) { bits.to_ullong(); }) {
+                has.bit_count = []() -> std::size_t { return T().size(); };
+            }
         }
         return has;
     }
@@ -120,33 +198,19 @@ private:
     template <class... Classes> static bool is_among(type_id wanted, type_list<Classes...> /*classes*/) {
         return ((type_id_of<Classes>() == wanted) || ...);
     }
-
-    template <class T> constexpr void find_measure() {
-        if constexpr (requires { T::period::den; }) {
-            counts = requires { typename T::clock; } ? measure::time : measure::duration;
-            numerator = T::period::num;
-            denominator = T::period::den;
-        } else if constexpr (requires(T bits) { bits.to_ullong(); }) {
-            counts = measure::bits;
-            bit_count = []() -> std::size_t { return T().size(); };
-        }
-    }
 };
 
 template <class T> inline constexpr const outline_table* outline_table_of = table_of<T, outline_operations>;
 
-template <class T> constexpr const outline_table* table_unless_free_form() {
-    if constexpr (is_free_form<T> || std::is_void_v<T>) {
-        return nullptr;
-    } else {
-        return outline_table_of<T>;
-    }
-}
+template <class T> inline constexpr const outline_table* table_unless_free_form = nullptr;
+template <class T>
+    requires(!is_free_form<T> && !std::is_void_v<T>)
+inline constexpr const outline_table* table_unless_free_form<T> = outline_table_of<T>;
 
 template <class Change> guarded_step guarded_step_of([[maybe_unused]] erased_step run) {
     if constexpr (edits_in_place<Change> || returns_next<Change>) {
         using parameter = old_type_of<Change>;
-        return {table_unless_free_form<parameter>(), table_unless_free_form<next_type_of<Change>>(), run,
+        return {table_unless_free_form<parameter>, table_unless_free_form<next_type_of<Change>>, run,
                 &check_body<parameter>};
     } else {
         return {};
