@@ -10,7 +10,7 @@
 #include <utility>
 
 #include <keepsake/detail/binary/walker.hpp>
-#include <keepsake/detail/json/rescue/preamble.hpp>
+#include <keepsake/detail/json/rescue/ends.hpp>
 
 namespace keepsake::detail::bin {
 

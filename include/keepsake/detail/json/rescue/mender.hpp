@@ -9,10 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include <keepsake/detail/json/rescue/head.hpp>
+#include <keepsake/detail/json/rescue/ends.hpp>
 #include <keepsake/detail/json/rescue/loss_log.hpp>
-#include <keepsake/detail/json/rescue/preamble.hpp>
-#include <keepsake/detail/json/rescue/tail.hpp>
 #include <keepsake/detail/json/writer/indent.hpp>
 
 namespace keepsake::detail {

@@ -3,7 +3,6 @@
 // One pointer to a lost object would fail the whole load. It becomes null, as to leave it out would move the elements
 // after it.
 
-#include <cstddef>
 #include <set>
 #include <string>
 #include <string_view>
