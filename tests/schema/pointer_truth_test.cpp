@@ -233,4 +233,28 @@ TEST_CASE("a field cannot become the version, nor a list one that is too short")
     hold_to_truth(old, build_of<edited<short_list, int>>, saved);
 }
 
+TEST_CASE("what an earlier release could not record in a snapshot is no change") {
+    migration = [](ks::value&) {};
+    const auto upgrade = [](const std::string& text, const build& same, const build& next) {
+        REQUIRE(ks::replace_file(snapshot, text, ks::keep_backup::never));
+        const ks::guard_report report = same.check(snapshot, {});
+        CHECK_MESSAGE(report, report.message());
+        CHECK(report.warnings.size() == 1);
+        CHECK(report.message().find("the changes are safe") != std::string::npos);
+        // The old shape stays in the snapshot beside the new one, and must still be known for what it is.
+        CHECK(next.accept(snapshot, {}, ks::accepting::safe_changes));
+        CHECK(next.check(snapshot, {}).message() == "");
+        std::filesystem::remove(snapshot);
+    };
+    upgrade(R"({"keepsake_snapshot":1,"shapes":[{"version":1,"root":{"type":"struct","fields":{
+                "owner":{"type":"list","of":[{"type":"int32"}],"default":[]},
+                "pointer":{"type":"int32","default":0}}}}]})",
+            build_of<realm<short_list, int>>, build_of<edited<short_list, int>>);
+    upgrade(R"({"keepsake_snapshot":2,"shapes":[{"version":1,"root":{"type":"struct","fields":{
+                "owner":{"type":"struct","fields":{
+                    "held":{"type":"struct","identity":true,"fields":{"people":{"type":"int32","default":0}}}}},
+                "pointer":{"type":"pointer","to":["/owner/held"],"default":null}}}}]})",
+            build_of<realm<behind_property<town>>>, build_of<edited<behind_property<town>>>);
+}
+
 }  // namespace pointer_truth_test

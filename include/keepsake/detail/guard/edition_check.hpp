@@ -56,6 +56,12 @@ public:
     verdict found;
 
     void saves(edition saved) {
+        // What the snapshot could not record is taken to be whatever suits every new type.
+        for (outline_node& node : saved.types) {
+            if (saved.revision >= latest_revision) break;
+            node.capacity = 0;
+            node.is_temporary = true;
+        }
         const int version =
             options_.store.plain || !saved.version_key.empty() ? version_read_from(saved) : saved.version;
         if (version > type_.version.number) {

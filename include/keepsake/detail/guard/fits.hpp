@@ -101,7 +101,7 @@ inline std::string in_words(const outline_node& node) {
     if (node.kind == shape::tuple) text += " of " + std::to_string(node.parts.size());
     if (node.size && node.kind != shape::floating)
         text += (node.any_length ? " of up to " : " of ") + std::to_string(*node.size);
-    if (node.capacity) text += " of up to " + std::to_string(*node.capacity);
+    if (node.capacity > 0U) text += " of up to " + std::to_string(*node.capacity);
     if (!node.unit.empty()) text += concat({" in units of ", node.unit});
     if (node.tick > finest_tick) text += concat({" (whole ", std::to_string(node.tick / 1'000'000), " ms)"});
     if (node.kind == shape::map) text += concat({" as ", form_names[static_cast<std::size_t>(node.form)]});

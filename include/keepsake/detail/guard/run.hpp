@@ -50,10 +50,12 @@ public:
     }
 
 private:
-    /// A snapshot is not out of date for the sizes of its classes, or if it gives no tick for the system clock.
+    /// A snapshot is not out of date for its revision or the sizes of its classes, nor if it gives no tick for the
+    /// system clock.
     static std::string essence(snapshot editions) {
         for (edition& one : editions) {
             one.platform.clear();
+            one.revision = 1;
             for (outline_node& node : one.types) node.tick = (std::max)(node.tick, finest_tick);
         }
         return write_snapshot(editions);
@@ -98,7 +100,8 @@ private:
         const std::string version_key = options_.store.plain ? type_.version.key : "";
         int version = type_.version.oldest;
         const auto add = [&](const type_outline& types) {
-            next.insert(std::ranges::upper_bound(next, version, {}, &edition::version), {version, types, version_key});
+            next.insert(std::ranges::upper_bound(next, version, {}, &edition::version),
+                        {version, types, version_key, {}, latest_revision});
         };
         for (const outlined_step& step : type_.outlined_steps) {
             if (own_mark(type_) != nullptr) break;

@@ -27,9 +27,13 @@ struct edition {
     std::string version_key{};
     /// Where the sizes of its classes were taken. If it is empty, the file does not get them.
     std::string platform{};
+    /// From revision 2 on it has capacities, and says which objects are temporary. A build that does not know this key
+    /// drops it together with those facts.
+    int revision = 1;
 };
 using snapshot = std::vector<edition>;
 
+inline constexpr int latest_revision = 2;
 inline constexpr int format_with_sizes = 3;
 inline constexpr int latest_snapshot_format = 3;
 inline constexpr limits snapshot_limits{.max_depth = 1024};
@@ -171,6 +175,7 @@ inline std::string write_snapshot(const snapshot& editions) {
         value root = outline.write(0, "");
         format = (std::max)(format, outline.format);
         value& entry = list.emplace_back(value::object{{"version", one.version}});
+        if (one.revision != 1) entry["revision"] = one.revision;
         if (!one.version_key.empty()) entry["version_key"] = one.version_key;
         if (outline.format == format_with_sizes) entry["platform"] = one.platform;
         entry["root"] = std::move(root);
@@ -321,7 +326,8 @@ inline result<snapshot> read_snapshot(std::string_view text) {
                          .path = reader.fault.value_or("")};
         }
         editions.push_back({*version, std::move(reader.types), entry["version_key"].get<std::string>().value_or(""),
-                            entry["platform"].get<std::string>().value_or("")});
+                            entry["platform"].get<std::string>().value_or(""),
+                            entry["revision"].get<int>().value_or(1)});
     }
     return editions;
 }
