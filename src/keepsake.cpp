@@ -5,9 +5,9 @@
 #endif
 #define KEEPSAKE_BODIES
 
+#include <keepsake/adapters/chrono.hpp>
+#include <keepsake/adapters/random.hpp>
 #include <keepsake/binary/rescue.hpp>
-#include <keepsake/detail/adapters/engine_state-inl.hpp>
-#include <keepsake/detail/adapters/times-inl.hpp>
 
 #if defined(KEEPSAKE_WITHOUT_SIMDJSON) && !defined(KEEPSAKE_NO_OS)
 #include <keepsake/json/text.hpp>

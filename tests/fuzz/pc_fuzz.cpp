@@ -1,5 +1,5 @@
 // Any bytes as a .pc file, and as the text of one.
-#include <keepsake/detail/pc/mask.hpp>
+#include <keepsake/detail/pc/parts.hpp>
 #include <keepsake/pc.hpp>
 
 #include "fuzz/fuzz.hpp"

@@ -84,6 +84,24 @@ TEST_CASE("a name, a number, an element or a kind of value that does not fit is 
     }
 }
 
+enum class Harm { Burn = 1, Chill = 2 };
+
+}  // namespace surplus_test
+
+template <> struct keepsake::describe<surplus_test::Harm> {
+    static constexpr auto value = enumeration(enumerator<surplus_test::Harm::Burn>.name("Fire Damage")).flags();
+};
+
+namespace surplus_test {
+
+TEST_CASE("flags are parted where the reader parts them, which is not at a space") {
+    for (const char* json : {R"("Fire Damage|Chill")", R"("chill, Fire Damage")", R"("Chill|4")", R"("")", "3",
+                             R"("Chill Chill")", R"("Chill|Acid")"}) {
+        INFO(json);
+        CHECK((surplus_in<Harm>(json) == 0) == static_cast<bool>(ks::from_json<Harm>(json)));
+    }
+}
+
 TEST_CASE("text that was saved unchecked does not hold a store up") {
     for (const char* rubbish : {"{:::", R"({"cell":[,,}})", "{\"fed\":[{{{{", "]]]", ""}) {
         ks::save_store store(std::make_shared<ks::memory_storage>());

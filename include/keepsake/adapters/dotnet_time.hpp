@@ -10,7 +10,6 @@
 
 #include <keepsake/adapters/chrono.hpp>
 #include <keepsake/core/result.hpp>
-#include <keepsake/reflect/adapter.hpp>
 #include <keepsake/reflect/describe.hpp>
 
 namespace keepsake {

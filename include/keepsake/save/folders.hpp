@@ -16,11 +16,9 @@ namespace keepsake {
 result<std::filesystem::path> save_folder(std::string_view company, std::string_view product);
 
 /// Unity's `Application.persistentDataPath` on a desktop system, for the names in a game's Player Settings.
-result<std::filesystem::path> unity_persistent_data_path(std::string_view company, std::string_view product);
-
-/// The same, for a game whose player on macOS keeps its files under its bundle id, such as `com.Ash.Exire`.
+/// `bundle_id`, such as `com.Ash.Exire`, is for a game whose player on macOS keeps its files under that.
 result<std::filesystem::path> unity_persistent_data_path(std::string_view company, std::string_view product,
-                                                         std::string_view bundle_id);
+                                                         std::string_view bundle_id = {});
 
 enum class folder_state : std::uint8_t {
     /// The browser's storage has not been read yet. Until it has, every load and save there fails with `errc::io`.

@@ -4,7 +4,6 @@
 #include <string>
 #include <utility>
 
-#include <keepsake/detail/save/typed/body_codec.hpp>
 #include <keepsake/detail/save/typed/root_type.hpp>
 
 namespace keepsake {

@@ -101,13 +101,26 @@ struct persistent_options {
 
 namespace detail {
 
-json_style style_of(const store_options& store);
-write_options write_options_of(const store_options& store, const std::optional<context>& instead = {});
-read_options read_options_of(const store_options& store, const load_options& load);
+inline json_style style_of(const store_options& store) {
+    return {store.dialect.value_or(store.plain ? dialect::unity : dialect::native), store.enums};
+}
+
+inline write_options write_options_of(const store_options& store, const std::optional<context>& instead = {}) {
+    return {.pretty = store.pretty,
+            .dialect = style_of(store).dialect,
+            .enums = store.enums,
+            .context = instead.value_or(store.context),
+            .limits = store.limits};
+}
+
+inline read_options read_options_of(const store_options& store, const load_options& load) {
+    return {.lenient = store.plain,
+            .unknown_keys = store.unknown_keys,
+            .salvage = load.salvage,
+            .context = load.context.value_or(store.context),
+            .limits = store.limits,
+            .caller = {.fixes_options = true}};
+}
 
 }  // namespace detail
 }  // namespace keepsake
-
-#if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/save/options-inl.hpp>
-#endif

@@ -4,14 +4,12 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <keepsake/detail/save/settings/lone_file.hpp>
 #include <keepsake/detail/save/settings/three_way.hpp>
-#include <keepsake/detail/save/settings/value_place.hpp>
 #include <keepsake/save/store.hpp>
 
 #if !defined(KEEPSAKE_NO_OS)

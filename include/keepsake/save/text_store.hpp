@@ -116,9 +116,7 @@ private:
     friend class detail::scene_core;
     friend class save_store;
 
-    /// Queues what `write` puts in a buffer that an earlier save may have left.
-    void write_in_background(slot_id& slot, data_version& version, save_options& how,
-                             const std::function<result<void>(std::string&)>& write);
+    /// With `reuse`, the body's memory is kept for a later save.
     void queue_body(slot_id& slot, result<std::string>& json, data_version& version, save_options& how, bool reuse);
 
     /// Loads as `load_with` does, but a binary body stays binary. A load that goes on after the call sets `receipt`.

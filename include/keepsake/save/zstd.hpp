@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/detail/save/padding.hpp>
+#include <keepsake/core/text.hpp>
 #include <keepsake/save/codec.hpp>
 
 namespace keepsake {

@@ -1,16 +1,223 @@
 #pragma once
 
-/// Opt-in: an EnTT registry as one component of a scene's object.
+/// Opt-in: an EnTT registry as one component of a scene's object. `entt_component`, at the end, is what a game calls.
 
+#include <algorithm>
 #include <concepts>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 
-#include <keepsake/detail/scene/entt_access.hpp>
+// clang-format off
+#include <keepsake/detail/core/hide_macros.hpp>
+#include <entt/entity/registry.hpp>
+#include <keepsake/detail/core/restore_macros.hpp>
+// clang-format on
+
+#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/scene.hpp>
 
 namespace keepsake {
+namespace detail {
+
+/// From the number that an entity was saved with to the one that now stands for it.
+struct entity_map {
+    std::unordered_map<entt::id_type, entt::entity> created;
+};
+
+/// This is in the context while the pools of a registry are written.
+struct saved_entities {
+    const entt::registry& registry;
+    bool (*is_listed)(const entt::registry&, entt::entity);
+};
+
+template <> inline constexpr bool is_entity<entt::entity> = true;
+
+struct entity_adapter {
+    static result<std::optional<entt::id_type>> save(const entt::entity& entity, const context& with) {
+        if (entity == entt::null) return std::optional<entt::id_type>();
+        const auto* const saved = with.find<saved_entities>();
+        if (saved != nullptr && saved->registry.valid(entity) && !saved->is_listed(saved->registry, entity)) {
+            return error{.code = errc::broken_reference,
+                         .detail =
+                             "this entity has none of the listed components, so it is not in the save; give it "
+                             "one, such as an empty tag, or skip the field"};
+        }
+        return std::optional(entt::to_integral(entity));
+    }
+
+    static result<entt::entity> load(std::optional<entt::id_type> number, const context& with) {
+        result<entt::entity> none = entt::entity{entt::null};
+        if (!number) return none;
+        const auto* const map = with.find<entity_map>();
+        if (map == nullptr) return entt::entity{*number};
+        if (const auto at = map->created.find(*number); at != map->created.end()) return at->second;
+        none.warn({.code = errc::broken_reference,
+                   .detail = concat({"the entity ", std::to_string(*number), " is not in the save, so this is null"})});
+        return none;
+    }
+};
+
+template <class Component> struct entt_row {
+    entt::id_type entity{};
+    Component data = blank<Component>();
+};
+
+template <class Pool> struct entt_rows {
+    std::vector<entt_row<typename Pool::type>> rows;
+};
+
+template <class... Pools> struct entt_data : entt_rows<Pools>... {};
+
+}  // namespace detail
+
+/// Saved as its number, or as `null`. An `entt_component` remaps it, and no other component may hold one.
+template <> struct describe<entt::entity> {
+    static constexpr detail::entity_adapter value{};
+};
+
+template <class Component> struct describe<detail::entt_row<Component>> {
+    static constexpr auto value =
+        members(field<&detail::entt_row<Component>::entity>.required(), field<&detail::entt_row<Component>::data>);
+};
+
+template <class... Pools> struct describe<detail::entt_data<Pools...>> {
+    static constexpr auto value = members(field<&detail::entt_rows<Pools>::rows>.name(Pools::name)...);
+};
+
+namespace detail {
+
+template <class... Pools> struct entt_access {
+    using data = entt_data<Pools...>;
+    static_assert(!(holds_identity<model_of<typename Pools::type>>() || ...),
+                  "keepsake: EnTT moves its components, so nothing may point to one; refer to its entity, or hold the "
+                  "object with identity by a smart pointer");
+
+    template <class Pool> static std::vector<entt::entity> entities_of(const entt::registry& registry) {
+        const auto view = registry.view<const typename Pool::type>();
+        std::vector<entt::entity> all;
+        for (const entt::entity entity : view) all.push_back(entity);
+        return all;
+    }
+
+    template <class Pool>
+    static char* write_pool(writer& w, char* p, const entt::registry& registry, std::size_t depth) {
+        using type = typename Pool::type;
+        std::vector<entt::entity> entities = entities_of<Pool>(registry);
+        std::sort(entities.begin(), entities.end());
+        p = put(w.room(write_string(w, w.room(p), Pool::name)), ":");
+        if (!w.may_open(p, depth)) return p;
+        *p++ = '[';
+        for (const entt::entity entity : entities) {
+            if (!w.may_open(p, depth + 1)) return p;
+            p = write_integer(put(w.room(p), R"({"entity":)"), entt::to_integral(entity));
+            if constexpr (!std::is_empty_v<type>) {
+                p = write_value<model_of<type>>(w, put(p, R"(,"data":)"), registry.get<type>(entity), depth + 2);
+            }
+            p = put(w.room(p), "},");
+        }
+        return put(w.room(close_items(w, p, !entities.empty(), ']')), ",");
+    }
+
+    static bool is_listed(const entt::registry& registry, entt::entity entity) {
+        return registry.any_of<typename Pools::type...>(entity);
+    }
+
+    /// A writer's options are fixed, so the pools get a writer of their own, whose context knows the saved entities.
+    static char* write(writer& w, char* p, const void* registry, std::size_t depth) {
+        const saved_entities saved{*static_cast<const entt::registry*>(registry), &is_listed};
+        write_options options = w.options;
+        options.context.add(saved);
+        std::string json;
+        writer inner(json, options);
+        inner.sharing = w.sharing;
+        return w.absorb(p, inner.finish(write_linked(inner, inner.start(), registry, depth))) ? w.append(p, json) : p;
+    }
+
+    static char* write_linked(writer& w, char* p, const void* registry, std::size_t depth) {
+        if constexpr (has_pointers<model_of<data>>) {
+            return write_with_links(w, p, registry, &write_pools, depth, false);
+        } else {
+            return write_pools(w, p, registry, depth);
+        }
+    }
+
+    static char* write_pools(writer& w, char* p, const void* registry, std::size_t depth) {
+        if (!w.may_open(p, depth)) return p;
+        *p++ = '{';
+        ((p = write_pool<Pools>(w, p, *static_cast<const entt::registry*>(registry), depth + 1)), ...);
+        return close_items(w, p, true, '}');
+    }
+
+    template <class Pool> static void destroy_entities(entt::registry& registry) {
+        // A destruction signal may destroy others.
+        for (const entt::entity entity : entities_of<Pool>(registry)) {
+            if (registry.valid(entity)) registry.destroy(entity);
+        }
+    }
+
+    template <class Pool> static void fill(entt::registry& registry, entt_rows<Pool>& pool, const entity_map& map) {
+        for (auto& row : pool.rows) {
+            const entt::entity entity = map.created.at(row.entity);
+            if (!registry.valid(entity)) continue;
+            if constexpr (std::is_empty_v<typename Pool::type>) {
+                registry.emplace_or_replace<typename Pool::type>(entity);
+            } else {
+                registry.emplace_or_replace<typename Pool::type>(entity, std::move(row.data));
+            }
+        }
+    }
+
+    /// The first read has checked the data, with no entity yet made. Reading it again through the map reaches every
+    /// entity in it, be that a map's key or behind an adapter.
+    static void restore(void* live, const parsed_data& checked, result<void>& status) {
+        auto& registry = *static_cast<entt::registry*>(live);
+        entity_map map;
+        // No later restore would find an entity that has no component.
+        unless_finished tidy([&] {
+            for (const auto& [number, entity] : map.created) {
+                if (registry.valid(entity) && registry.orphan(entity)) registry.destroy(entity);
+            }
+        });
+        const auto create = [&](const auto& pool) {
+            for (const auto& row : pool.rows) {
+                if (const auto [at, is_new] = map.created.try_emplace(row.entity, entt::entity{entt::null}); is_new)
+                    at->second = registry.create();
+            }
+        };
+        (create(static_cast<const entt_rows<Pools>&>(*static_cast<const data*>(checked.object))), ...);
+
+        read_options options = checked.options;
+        options.context.add(map);
+        options.lenient = true;
+        options.unknown_keys = options.duplicate_keys = key_policy::ignore;
+        auto remapped = from_json<data>(checked.json, options);
+        if (!remapped) {
+            status = remapped.error();
+            return;
+        }
+        for (const warning& note : remapped.warnings()) {
+            if (note.code == errc::broken_reference || note.code == errc::more_warnings) status.warn(note);
+        }
+        (destroy_entities<Pools>(registry), ...);
+        (fill<Pools>(registry, *remapped, map), ...);
+        tidy.finished();
+    }
+
+    static constexpr component_access access{&write, &restore, true};
+};
+
+template <class... Pools> struct entt_component : component {
+    entt_component(std::string name, entt::registry& registry, component_options options)
+        : component(std::move(name), data_type_of<entt_data<Pools...>>, {&registry, &entt_access<Pools...>::access},
+                    std::move(options)) {}
+};
+
+}  // namespace detail
 
 /// One type of EnTT component to save, and its name in the file.
 template <readable Component, detail::fixed_string Name> struct entt_pool {

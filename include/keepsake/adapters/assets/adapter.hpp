@@ -1,13 +1,10 @@
 #pragma once
 
 #include <concepts>
-#include <string_view>
 #include <type_traits>
-#include <utility>
 
 #include <keepsake/core/context.hpp>
 #include <keepsake/core/result.hpp>
-#include <keepsake/detail/adapters/assets/holders.hpp>
 #include <keepsake/detail/adapters/assets/shelf.hpp>
 
 namespace keepsake {

@@ -10,7 +10,6 @@
 
 #include <keepsake/adapters/assets/table.hpp>
 #include <keepsake/core/result.hpp>
-#include <keepsake/detail/adapters/assets/enum_keys.hpp>
 #include <keepsake/detail/adapters/assets/shelf.hpp>
 
 namespace keepsake {

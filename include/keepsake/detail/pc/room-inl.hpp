@@ -28,7 +28,7 @@ KEEPSAKE_ONCE result<room> read(std::string_view bytes, const read_options& opti
         if (!head) return head.error();
         result<room> loaded = room{std::move(*head), std::nullopt, file->crlf ? line_break::crlf : line_break::lf};
         loaded.warn(head.warnings());
-        if (detail::pc_file::is_blank(file->body)) return loaded;
+        if (json_cursor(file->body).at_end()) return loaded;
 
         result<body> rest = detail::pc_file::read_body_text<body>(file->body, options);
         if (!rest) return rest.error();

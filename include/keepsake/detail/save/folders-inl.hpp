@@ -115,11 +115,6 @@ KEEPSAKE_ONCE result<std::filesystem::path> save_folder(std::string_view company
 }
 
 KEEPSAKE_ONCE result<std::filesystem::path> unity_persistent_data_path(std::string_view company,
-                                                                       std::string_view product) {
-    return unity_persistent_data_path(company, product, "");
-}
-
-KEEPSAKE_ONCE result<std::filesystem::path> unity_persistent_data_path(std::string_view company,
                                                                        std::string_view product,
                                                                        [[maybe_unused]] std::string_view bundle_id) {
 #if defined(_WIN32)

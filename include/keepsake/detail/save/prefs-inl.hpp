@@ -6,8 +6,8 @@
 
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/settings/carry_over.hpp>
 #include <keepsake/detail/save/settings/three_way.hpp>
-#include <keepsake/detail/save/settings/unknown_keys.hpp>
 #include <keepsake/detail/save/typed/surplus.hpp>
 #include <keepsake/json.hpp>
 #include <keepsake/save/prefs.hpp>

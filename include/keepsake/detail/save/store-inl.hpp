@@ -1,8 +1,8 @@
 #pragma once
 
-#include <functional>
-#include <string_view>
+#include <utility>
 
+#include <keepsake/detail/save/text_store-inl.hpp>
 #include <keepsake/save/store.hpp>
 
 namespace keepsake {
@@ -29,11 +29,17 @@ KEEPSAKE_ONCE result<void> save_store::write_slot(const slot_id& slot, data_vers
 KEEPSAKE_ONCE void save_store::queue_slot(slot_id& slot, data_version (*version)(), detail::body_writers writers,
                                           const void* state, save_options& how) {
     data_version known;
-    const auto write = [&](std::string& body) {
+    auto body = detail::or_out_of_memory([&]() -> result<std::string> {
+        std::string buffer = parts_->queue.take_buffer();
         known = version();
-        return write_body(body, writers, state, how);
-    };
-    write_in_background(slot, known, how, std::cref(write));
+        result<void> written = write_body(buffer, writers, state, how);
+        if (buffer.size() >= buffer.capacity() / 4) return {std::move(written), std::move(buffer)};
+        // A small save must not hold on to the room that the next large one needs.
+        result<std::string> fitted(std::move(written), std::string(buffer));
+        parts_->queue.give_back(std::move(buffer));
+        return fitted;
+    });
+    queue_body(slot, body, known, how, true);
 }
 
 KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const detail::root_type& type,

@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include <keepsake/detail/save/store/at_exit.hpp>
 #include <keepsake/detail/save/store/save_queue.hpp>
 #include <keepsake/detail/save/store/slot_folder.hpp>
 #include <keepsake/save/text_store.hpp>
@@ -76,20 +75,6 @@ KEEPSAKE_ONCE result<void> text_store::save_text(const slot_id& slot, std::strin
 KEEPSAKE_ONCE void text_store::save_text_in_background(slot_id slot, result<std::string> json, data_version version,
                                                        save_options how) {
     queue_body(slot, json, version, how, false);
-}
-
-KEEPSAKE_ONCE void text_store::write_in_background(slot_id& slot, data_version& version, save_options& how,
-                                                   const std::function<result<void>(std::string&)>& write) {
-    auto body = detail::or_out_of_memory([&]() -> result<std::string> {
-        std::string buffer = parts_->queue.take_buffer();
-        result<void> written = write(buffer);
-        if (buffer.size() >= buffer.capacity() / 4) return {std::move(written), std::move(buffer)};
-        // A small save must not hold on to the room that the next large one needs.
-        result<std::string> fitted(std::move(written), std::string(buffer));
-        parts_->queue.give_back(std::move(buffer));
-        return fitted;
-    });
-    queue_body(slot, body, version, how, true);
 }
 
 KEEPSAKE_ONCE void text_store::queue_body(slot_id& slot, result<std::string>& json, data_version& version,

@@ -32,7 +32,7 @@ struct data_type {
     const facts_table* facts;
     write_function write;
     bool has_pointers;
-    /// Its text is read apart from the body, as its ids are its own, or a migration may rewrite it.
+    /// Its text is read apart from the body, as its ids are its own. So may those be that an older version had.
     bool is_read_apart;
 };
 

@@ -10,10 +10,10 @@
 #include <string_view>
 #include <utility>
 
+#include <keepsake/core/text.hpp>
 #include <keepsake/detail/json/writer/indent.hpp>
 #include <keepsake/detail/save/format/body_text.hpp>
-#include <keepsake/detail/save/padding.hpp>
-#include <keepsake/detail/save/typed/read_save.hpp>
+#include <keepsake/detail/save/typed/root_type.hpp>
 
 namespace keepsake::detail {
 

@@ -12,11 +12,11 @@
 #include <vector>
 
 #include <keepsake/detail/core/exceptions.hpp>
+#include <keepsake/detail/save/typed/root_type.hpp>
 #include <keepsake/detail/scene/captured_text.hpp>
 #include <keepsake/detail/scene/probe.hpp>
 #include <keepsake/detail/scene/restore.hpp>
 #include <keepsake/detail/scene/write.hpp>
-#include <keepsake/save/migrate.hpp>
 #include <keepsake/save/text_store.hpp>
 #include <keepsake/scene/core.hpp>
 
@@ -78,14 +78,6 @@ public:
             result<void> written = to_json_into(json, scene_view{registry.get(), live, granted}, options);
             if (live) last_size_ = json.size();
             return {std::move(written), std::move(json)};
-        });
-    }
-
-    result<std::string> capture_with_version(const write_options& options) const {
-        return or_out_of_memory([&] {
-            result<std::string> json = capture(options);
-            if (json && version.number > 1) add_leading_version(*json, version.number);
-            return json;
         });
     }
 
@@ -284,9 +276,7 @@ private:
                 restore->save.count_more_warnings();
                 status = std::move(restore->save.status);
             }
-            status.annotate([&](diagnostic& note) {
-                if (note.file.empty()) note.file = info_.file;
-            });
+            status = about(info_.file, std::move(status));
             result<restore_report> whole(std::move(status), restore ? restore->report() : restore_report());
             if (!is_claim_) record = scene_load_result(whole, info_);
             return whole;

@@ -11,7 +11,6 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/format/checksum.hpp>
 #include <keepsake/detail/save/load_receipt.hpp>
 #include <keepsake/detail/save/typed/surplus.hpp>

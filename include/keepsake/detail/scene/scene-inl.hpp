@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <keepsake/detail/scene/core.hpp>
-#include <keepsake/detail/scene/leave.hpp>
+#include <keepsake/detail/scene/saveable-inl.hpp>
 #include <keepsake/scene/scene.hpp>
 
 namespace keepsake {
@@ -73,7 +73,12 @@ KEEPSAKE_ONCE result<void> scene::new_game() {
 }
 
 KEEPSAKE_ONCE result<std::string> scene::capture(const write_options& options) const {
-    return core()->capture_with_version(options);
+    return detail::or_out_of_memory([&] {
+        const auto core = this->core();
+        result<std::string> json = core->capture(options);
+        if (json && core->version.number > 1) detail::add_leading_version(*json, core->version.number);
+        return json;
+    });
 }
 
 KEEPSAKE_ONCE result<void> scene::save_all(text_store& store, const slot_id& slot, save_options how) {

@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/save/storage/sdl_journal.hpp>
+#include <keepsake/detail/save/storage/sdl_container.hpp>
 #include <keepsake/detail/save/storage/suffixes.hpp>
 #include <keepsake/save/storage/memory.hpp>
 

@@ -137,8 +137,15 @@ private:
                 return misspelt(lexeme, word, lexeme, "JSON spells it in lower case");
             if (is_last && word.starts_with(lexeme)) return cut_short("a value");
         }
-        const bool unfinished = is_last && !lexeme.starts_with('/') && is_number(concat({lexeme, "0"}));
-        return unfinished ? cut_short("a value") : unexpected(lexeme, "a value");
+        return is_last && is_unfinished_number(lexeme) ? cut_short("a value") : unexpected(lexeme, "a value");
+    }
+
+    /// Whether one more digit would make it a number. A damaged file may end in a very long token, so it is not copied.
+    static bool is_unfinished_number(std::string_view lexeme) {
+        const std::string_view stem = lexeme.substr(0, lexeme.find_last_not_of(".eE+-") + 1);
+        const std::string_view tail = lexeme.substr(stem.size());
+        if (!is_number(stem) || stem.find_first_of(tail == "." ? ".eE" : "eE") != stem.npos) return lexeme == "-";
+        return tail.size() <= 2 && is_number(concat({"0", tail, "0"}));
     }
 
     /// It finds the string's end by itself, so that the string is read only once.

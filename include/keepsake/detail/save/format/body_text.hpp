@@ -40,9 +40,9 @@ inline bool may_nest_deeper(std::string_view text, std::size_t max_depth) {
 }
 
 /// The text of an object's member, or an empty one.
-inline std::string_view member_of(std::string_view object, std::string_view key) {
+inline std::string_view member_of(std::string_view object, std::string_view key, bool any_case = false) {
     for (json_items member(object); member.next();) {
-        if (member.key == key) return member.value;
+        if (any_case ? equal_ignoring_case(member.key, key) : member.key == key) return member.value;
     }
     return {};
 }

@@ -7,11 +7,73 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/core/decimal.hpp>
+#include <keepsake/detail/json/text/lenient.hpp>
+#include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/format/header_line.hpp>
-#include <keepsake/detail/save/format/plain_version.hpp>
+#include <keepsake/save/format/header.hpp>
 
 namespace keepsake::detail {
+
+// A file with no header keeps its data version in the body: in the game's own field, or else in one added for it.
+
+inline constexpr std::string_view added_version_key = "$version";
+
+struct plain_version {
+    int number = 1;
+    bool added = false;
+    /// The place of the whole member if it was added, and otherwise of its number. Size 0 if there is none.
+    std::size_t offset = 0;
+    std::size_t size = 0;
+};
+
+/// `json` has passed `check_syntax`.
+inline plain_version find_plain_version(std::string_view json, std::string_view key) {
+    plain_version found;
+    if (key.empty() && json.find(added_version_key) == std::string_view::npos) return found;
+    if (json_cursor(json).skip_comments().peek() != '{') return found;
+    for (json_items member(json); !found.added && member.next();) {
+        const bool added = member.key == added_version_key;
+        const auto number = integer_of<int>(member.value);
+        if (!number || (!added && (key.empty() || member.key != key))) continue;
+        const std::string_view place = added ? member.whole : member.value;
+        // A field that the game never set is 0.
+        found = {(std::max)(*number, 1), added, static_cast<std::size_t>(place.data() - json.data()), place.size()};
+    }
+    return found;
+}
+
+/// Whether a build that looks under the default key would take `json` for a later version than 1.
+inline bool seems_later(std::string_view json) {
+    if (json.find("\"version\"") == std::string_view::npos || json_cursor(json).peek() != '{') return false;
+    return integer_of<int>(member_of(json, "version")).value_or(1) > 1;
+}
+
+/// Makes `json` load as `version`, so that a migration never runs on data that has been through it.
+inline result<void> set_plain_version(std::string& json, const data_version& version) {
+    const plain_version found = find_plain_version(json, version.key);
+    const std::string number = std::to_string(version.number);
+    // A load takes the first added key out, so one that is the game's own needs another in front of it.
+    const bool misleads = found.added ? !version.is_in_body : version.is_undeclared && seems_later(json);
+    if (found.number == version.number && !misleads) return {};
+    if (found.size != 0 && !found.added) {
+        json.replace(found.offset, found.size, number);
+        return {};
+    }
+    std::string copy;
+    const std::string_view blanked = blank_lenient_syntax(json, copy);
+    const std::string_view root = after_space(blanked);
+    if (!root.starts_with('{')) {
+        return error{.code = errc::type_mismatch, .detail = "in a plain file, only an object can hold a version"};
+    }
+    const std::string_view members = after_space(root.substr(1));
+    // It goes ahead of any comments, which belong to the first member, and is indented as that is.
+    const std::string_view gap = root.substr(1, root.size() - 1 - members.size());
+    const std::size_t line = gap.find_last_not_of(" \t");
+    const std::string_view indent = copy.empty() || line == std::string_view::npos ? gap : gap.substr(line);
+    json.insert(json.size() - root.size() + 1, concat({indent, "\"", added_version_key, indent.empty() ? "\":" : "\": ",
+                                                       number, members.starts_with('}') ? "" : ","}));
+    return {};
+}
 
 /// Whether a file is what was saved, and where its parts are. It takes no codec to tell.
 struct examination {
@@ -64,31 +126,9 @@ inline examination describe_plain(std::string_view bytes, std::string_view versi
     return found;
 }
 
-/// Checks the syntax. `check_syntax` would copy a long stretch of filler to explain it, so it is given only the start
-/// of one, which shows the same fault.
-inline result<void> validate_body(std::string_view text, std::size_t max_depth) {
-    constexpr std::size_t block = 4096;
-    for (std::size_t end = block; end <= text.size(); end += block) {
-        if (bare_token(text.substr(end - block, block)).size() < block) continue;
-        result<void> start = check_syntax(text.substr(0, end), max_depth);
-        const bool is_in_text = start || start.error().code == errc::unexpected_end ||
-                                start.error().found == "a comment" || start.error().code == errc::empty_input;
-        if (!is_in_text) return start;
-        break;
-    }
-    // Filler at the very end cannot close anything that is open before it.
-    const auto is_bare = [](char c) { return !ends_bare_token[static_cast<unsigned char>(c)]; };
-    const auto run = static_cast<std::size_t>(std::find_if_not(text.rbegin(), text.rend(), is_bare) - text.rbegin());
-    if (run > block && !is_number(text.substr(text.size() - run))) {
-        if (result<void> start = check_syntax(text.substr(0, text.size() - run + block), max_depth); !start)
-            return start;
-    }
-    return check_syntax(text, max_depth);
-}
-
 inline examination examine_plain(std::string_view bytes, std::string_view version_key, std::size_t max_depth) {
     const std::string_view json = unpadded(after_bom(bytes));
-    if (const result<void> whole = validate_body(json, max_depth); !whole) {
+    if (const result<void> whole = check_syntax(json, max_depth); !whole) {
         if (whole.error().code == errc::too_deep) return unreadable(whole.error());
         const std::string_view text = after_space(json);
         if (text.empty()) return unreadable({.code = errc::damaged, .detail = "the file is empty"});
@@ -108,46 +148,26 @@ inline examination examine_plain(std::string_view bytes, std::string_view versio
     return describe_plain(bytes, version_key);
 }
 
-/// Checks a body that is given in pieces against a header, without holding it.
-class body_check {
-public:
-    explicit body_check(const header_line& line) : line_(line), sum_(line.start_checksum()), left_(line.body_size) {}
-
-    void add(std::string_view piece) {
-        const auto size = static_cast<std::size_t>((std::min<std::uint64_t>)(left_, piece.size()));
-        sum_.add(piece.substr(0, size));
-        left_ -= size;
-        too_long_ = too_long_ || !after_space(piece.substr(size)).empty();
-    }
-
-    [[nodiscard]] bool too_long() const { return too_long_; }
-    [[nodiscard]] bool matches() const { return left_ == 0 && !too_long_ && sum_.hex() == line_.stated_checksum; }
-
-private:
-    const header_line& line_;
-    checksum sum_;
-    std::uint64_t left_;
-    bool too_long_ = false;
-};
-
 KEEPSAKE_COLD inline bool matches_without_returns(const header_line& line, std::string_view body) {
-    body_check trial(line);
-    for (std::size_t size = 0; !body.empty(); body.remove_prefix((std::min)(size + 1, body.size()))) {
-        size = (std::min)(body.find('\r'), body.size());
-        trial.add(body.substr(0, size));
+    checksum sum = line.start_checksum();
+    for (std::uint64_t left = line.body_size; left != 0 && !body.empty();) {
+        const auto size = static_cast<std::size_t>((std::min<std::uint64_t>)({left, body.find('\r'), body.size()}));
+        sum.add(body.substr(0, size));
+        left -= size;
+        body.remove_prefix(size != 0 ? size : 1);
     }
-    return trial.matches();
+    return sum.hex() == line.stated_checksum && after_space(body).empty();
 }
 
 /// Whether `body` was saved as the JSON writer lays it out with an indent of `step`, or compact for 0.
 KEEPSAKE_COLD inline bool matches_laid_out(const header_line& line, std::string_view body, std::size_t step) {
-    body_check trial(line);
+    checksum sum = line.start_checksum();
     std::string margin = "\n";
     // This bounds the work on deeply nested text, whose indentation grows as the square of its depth.
     std::size_t allowance = body.size() * 16 + 4096;
     bool opened = false;
     bool line_ended = false;
-    for (json_cursor cursor(body); !cursor.at_end() && !trial.too_long();) {
+    for (json_cursor cursor(body); !cursor.at_end();) {
         const std::string_view lexeme = cursor.next();
         const char c = lexeme[0];
         const bool closes = c == ']' || c == '}';
@@ -155,14 +175,14 @@ KEEPSAKE_COLD inline bool matches_laid_out(const header_line& line, std::string_
         if (step != 0 && (closes ? !opened : line_ended)) {
             if (margin.size() > allowance) return false;
             allowance -= margin.size();
-            trial.add(margin);
+            sum.add(margin);
         }
-        trial.add(c == ':' && step != 0 ? ": " : lexeme);
+        sum.add(c == ':' && step != 0 ? ": " : lexeme);
         opened = c == '[' || c == '{';
         line_ended = opened || c == ',';
         if (opened) margin.append(step, ' ');
     }
-    return trial.matches();
+    return sum.hex() == line.stated_checksum;
 }
 
 /// An editor's line ends and indentation change no value, so they are not an edit.
@@ -175,7 +195,7 @@ KEEPSAKE_COLD inline result<void> explain_mismatch(const header_line& line, std:
                                                    std::size_t max_depth) {
     const std::string_view body = bytes.substr(line.body_offset);
     const bool is_text = line.header.codecs.empty() && line.header.format != save_header::binary_format;
-    const result<void> whole = is_text ? validate_body(unpadded(body), max_depth) : result<void>();
+    const result<void> whole = is_text ? check_syntax(unpadded(body), max_depth) : result<void>();
     if (is_text && whole) {
         if (is_only_reformatted(line, unpadded(body))) return {};
         return error{.code = errc::edited, .detail = "the save was edited: its checksum does not match"};

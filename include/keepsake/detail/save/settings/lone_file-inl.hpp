@@ -5,11 +5,10 @@
 #include <string_view>
 #include <utility>
 
+#include <keepsake/detail/save/files/judge.hpp>
 #include <keepsake/detail/save/files/keeper.hpp>
-#include <keepsake/detail/save/files/loader.hpp>
-#include <keepsake/detail/save/settings/comments.hpp>
+#include <keepsake/detail/save/settings/carry_over.hpp>
 #include <keepsake/detail/save/settings/lone_file.hpp>
-#include <keepsake/detail/save/settings/unknown_keys.hpp>
 
 #if !defined(KEEPSAKE_NO_OS)
 #include <keepsake/save/storage/disk.hpp>

@@ -10,8 +10,7 @@
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/load/callback.hpp>
 #include <keepsake/detail/save/format/body_text.hpp>
-#include <keepsake/detail/save/settings/bit_merge.hpp>
-#include <keepsake/detail/save/settings/list_merge.hpp>
+#include <keepsake/detail/save/settings/element_merge.hpp>
 #include <keepsake/detail/save/settings/three_way.hpp>
 #include <keepsake/json/text.hpp>
 

@@ -4,9 +4,8 @@
 #include <chrono>
 #include <memory>
 #include <system_error>
-#include <utility>
 
-#include <keepsake/detail/save/padding.hpp>
+#include <keepsake/core/text.hpp>
 #include <keepsake/detail/save/storage/clock.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/detail/save/storage/posix.hpp>

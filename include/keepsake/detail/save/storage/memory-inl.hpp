@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <keepsake/detail/save/padding.hpp>
+#include <keepsake/core/text.hpp>
 #include <keepsake/detail/save/storage/clock.hpp>
 #include <keepsake/save/storage/memory.hpp>
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <iterator>
 #include <list>
@@ -14,14 +16,143 @@
 #include <condition_variable>
 #include <thread>
 #endif
+#if !defined(KEEPSAKE_NO_OS) && !defined(_WIN32)
+#include <unistd.h>
+#endif
 
+#include <keepsake/core/result.hpp>
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/storage/indexed_db.hpp>
 #include <keepsake/detail/save/storage/mutex.hpp>
-#include <keepsake/detail/save/store/web_receipt.hpp>
 #include <keepsake/save/slots.hpp>
 
+namespace keepsake::detail::web {
+
+// What background saves need under Emscripten. On every other system a save that is written has ended.
+
+#if defined(__EMSCRIPTEN__)
+
+/// Follows a save from the page's memory into the browser's storage.
+class receipt {
+public:
+    receipt() = default;
+
+    /// `saved` is the result of a `change` that has just been made.
+    explicit receipt(const result<void>& saved) noexcept {
+        if (const warning* const doubt = unstored_warning_in(saved)) change_ = report_on(doubt->file.c_str()).made;
+    }
+
+    [[nodiscard]] bool is_waiting(const result<void>& saved) const noexcept {
+        return change_ != 0 && report_on(unstored_warning_in(saved)->file.c_str()).tried < change_;
+    }
+
+    /// Puts the browser's answer, if it has come, in place of the warning.
+    void settle(result<void>& saved) {
+        if (change_ == 0 || is_waiting(saved)) return;
+        const warning* const doubt = unstored_warning_in(saved);
+        const report found = report_on(doubt->file.c_str());
+        result<void> outcome = found.stored < change_ ? failure_in(doubt->file, found) : result<void>();
+        for (const warning& note : saved.warnings()) {
+            if (&note != doubt) outcome.warn(note);
+        }
+        saved = std::move(outcome);
+        change_ = 0;
+    }
+
+private:
+    static const warning* unstored_warning_in(const result<void>& saved) noexcept {
+        for (const warning& note : saved.warnings()) {
+            if (note.code == errc::not_stored) return &note;
+        }
+        return nullptr;
+    }
+
+    /// 0 if there is nothing to wait for.
+    std::int32_t change_ = 0;
+};
+
+#else
+
+struct receipt {
+    receipt() = default;
+    explicit receipt(const result<void>& /*saved*/) noexcept {}
+    [[nodiscard]] bool is_waiting(const result<void>& /*saved*/) const noexcept { return false; }
+    void settle(result<void>& /*saved*/) {}
+};
+
+inline bool can_start_thread() { return true; }
+
+#endif
+
+}  // namespace keepsake::detail::web
+
 namespace keepsake::detail {
+
+/// Once it is set, and for as long as it lives, its work is done when the program exits. `std::exit` destroys no local
+/// and nothing on the heap, so a store cannot count on its destructor to end its saves.
+class exit_work {
+public:
+    exit_work() = default;
+    exit_work(const exit_work&) = delete;
+    exit_work& operator=(const exit_work&) = delete;
+    ~exit_work() {
+        if (list_ == nullptr) return;
+        const mutex_lock lock(list_->guard);
+        list_->work.erase(place_);
+    }
+
+    /// Only the first call counts. False if the program is exiting already, so that the work will not be done.
+    [[nodiscard]] bool set(std::function<void()> work) {
+        waiting& all = list_ != nullptr ? *list_ : this_library();
+        const mutex_lock lock(all.guard);
+        if (list_ == nullptr) place_ = all.work.insert(all.work.end(), {std::move(work), process()});
+        list_ = &all;
+        return !all.is_done;
+    }
+
+private:
+    struct item {
+        std::function<void()> run;
+        /// A forked child has a copy of its parent's stores, but neither their threads nor their duty.
+        long process;
+    };
+    struct waiting {
+        mutex guard;
+        std::list<item> work;
+        bool is_done = false;
+    };
+
+    /// It is never destroyed, as a store may outlive any static object.
+    static waiting& this_library() {
+        static waiting* const all = [] {
+            auto* const made = new waiting;
+            made->is_done = std::atexit(&run_all) != 0;
+            return made;
+        }();
+        return *all;
+    }
+
+    static void run_all() {
+        waiting& all = this_library();
+        const mutex_lock lock(all.guard);
+        all.is_done = true;
+        for (const item& one : all.work) {
+            if (one.process == process()) one.run();
+        }
+    }
+
+    static long process() noexcept {
+#if !defined(KEEPSAKE_NO_OS) && !defined(_WIN32)
+        return ::getpid();
+#else
+        return 0;
+#endif
+    }
+
+    waiting* list_ = nullptr;
+    std::list<item>::iterator place_;
+};
 
 /// Runs saves one at a time and in order, each of them once, and keeps an event of each for its owner to collect.
 /// Without a thread, they run when the owner collects or waits. Nothing here throws.

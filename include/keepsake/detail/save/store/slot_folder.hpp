@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/detail/save/files/judge.hpp>
 #include <keepsake/detail/save/files/keeper.hpp>
-#include <keepsake/detail/save/files/loader.hpp>
-#include <keepsake/detail/save/store/autosave_files.hpp>
+#include <keepsake/detail/save/store/autosaves.hpp>
 #include <keepsake/detail/save/store/slot_listing.hpp>
 #include <keepsake/detail/save/store/slot_names.hpp>
 

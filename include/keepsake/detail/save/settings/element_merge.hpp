@@ -1,21 +1,28 @@
 #pragma once
 
-// Joins two sides' changes to a list. Its elements have no names, so each is known by its text or by its place.
+// Joins two sides' changes to a value whose parts have no names: a list, a bitset or flags.
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include <keepsake/detail/reflect/enumerators.hpp>
+#include <keepsake/detail/save/typed/surplus.hpp>
+#include <keepsake/json/text.hpp>
 
 namespace keepsake::detail {
 
 using element_texts = std::vector<std::string_view>;
 
+/// Each element is known by its text or by its place.
 class list_merge {
 public:
     /// Returns nothing if the changes conflict, or if there is more than one way to read them.
@@ -150,5 +157,52 @@ private:
     element_texts merged_;
     std::map<std::string_view, std::ptrdiff_t> other_additions_;
 };
+
+/// Merges bit by bit, as `merge_flags` does. Both give nothing for a text that they cannot read, and take an empty base
+/// for one with no bit set.
+inline std::optional<std::string> merge_bitsets(std::string_view base, std::string_view ours, std::string_view theirs) {
+    const auto is_bitset = [](std::string_view text) {
+        return text.starts_with('"') && text.find_first_not_of("01", 1) == text.size() - 1;
+    };
+    if (!is_bitset(ours) || !is_bitset(theirs) || !(base.empty() || is_bitset(base))) return std::nullopt;
+    // Places count back from the closing quote, as a text may leave out leading zeros.
+    const auto has = [](std::string_view text, std::size_t place) {
+        return place < text.size() && text[text.size() - 1 - place] == '1';
+    };
+    std::string merged = '"' + std::string((std::max)(ours.size(), theirs.size()) - 2, '0') + '"';
+    for (std::size_t place = 1; place + 1 < merged.size(); ++place) {
+        if (has(has(ours, place) != has(base, place) ? ours : theirs, place)) merged[merged.size() - 1 - place] = '1';
+    }
+    return merged;
+}
+
+inline std::optional<std::uint64_t> bits_of_flags(std::string_view json, const enum_table& table) {
+    return enum_value_of(unquote_json(json).value_or(std::string(json)), table);
+}
+
+/// Writes names where each bit has one, so that the text keeps its meaning if the enumerators move.
+inline std::string text_of_flags(std::uint64_t bits, const enum_table& table) {
+    std::string names;
+    std::uint64_t rest = table.settings.as_numbers ? 0 : bits;
+    for (std::size_t i = 0; i < table.values.size(); ++i) {
+        const std::uint64_t flag = table.values[i];
+        const std::string_view name = table.names.name(i);
+        if ((flag & bits) != flag || (flag & rest) == 0 || name.find_first_of("\"\\") != name.npos) continue;
+        names.append(names.empty() ? "\"" : "|").append(name);
+        rest &= ~flag;
+    }
+    if (!names.empty() && rest == 0) return names + '"';
+    return table.min < 0 ? std::to_string(static_cast<std::int64_t>(bits)) : std::to_string(bits);
+}
+
+inline std::optional<std::string> merge_flags(std::string_view base, std::string_view ours, std::string_view theirs,
+                                              const enum_table& table) {
+    const auto was = bits_of_flags(base, table);
+    const auto our_bits = bits_of_flags(ours, table);
+    const auto their_bits = bits_of_flags(theirs, table);
+    if (!was || !our_bits || !their_bits) return std::nullopt;
+    const std::uint64_t changed = *was ^ *our_bits;
+    return text_of_flags((*our_bits & changed) | (*their_bits & ~changed), table);
+}
 
 }  // namespace keepsake::detail

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <keepsake/adapters/random.hpp>
 #include <keepsake/core/text.hpp>
-#include <keepsake/detail/adapters/engine_state.hpp>
 #include <keepsake/detail/core/compiler.hpp>
 
 // An engine's state is reached only through its stream operators. The standard says what they print: the generator's
