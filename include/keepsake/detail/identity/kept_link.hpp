@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <forward_list>
 #include <functional>
 #include <memory>
 #include <string>
@@ -12,6 +11,10 @@
 #include <keepsake/detail/table/features.hpp>
 #include <keepsake/json/value.hpp>
 #include <keepsake/reflect/adapter.hpp>
+
+#if defined(KEEPSAKE_BODIES)
+#include <forward_list>
+#endif
 
 // Each save gives out its ids anew, so the ids in JSON that a load keeps as a `value` mean nothing afterwards. Instead,
 // every kept object that has an id or is a reference carries a link to a record of the object that it stood for.
@@ -128,11 +131,13 @@ struct kept_link {
     const kept_graph* graph;
 };
 
+#if defined(KEEPSAKE_BODIES)
 /// The links and targets of one load. The game's values share its ownership, and the values in its rows do not, so it
 /// forms no cycle and a chain of rows is freed in a loop.
 struct kept_graph : std::enable_shared_from_this<kept_graph> {
     std::forward_list<kept_link> links;
     std::forward_list<kept_target> targets;
 };
+#endif
 
 }  // namespace keepsake::detail
