@@ -9,6 +9,7 @@
 
 #include <keepsake/binary/calls.hpp>
 #include <keepsake/detail/binary/walker.hpp>
+#include <keepsake/detail/json/writer/indent.hpp>
 
 // Between bytes and JSON text. It needs no type and no simdjson, so every store has it.
 

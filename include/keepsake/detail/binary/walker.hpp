@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <keepsake/detail/binary/schema.hpp>
+#include <keepsake/detail/core/findings.hpp>
 #include <keepsake/json/text.hpp>
 #include <keepsake/json/write.hpp>
 
