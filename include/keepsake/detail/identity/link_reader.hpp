@@ -187,13 +187,13 @@ private:
         return true;
     }
 
-    /// An object that has no tag of its own could not be written anywhere else.
+    /// An object inside a tag could not be written anywhere else.
     bool read_kept_row(const std::string& id, kept_target& out) {
         const definition row = *find(id);
-        member_place tag;
         const bool is_inline = row.type.in == nullptr;
         if (peek(row.object) != token::object) return true;
-        if (is_inline && !(find_member(row.object, "$type", tag) && peek(tag.value) == token::string)) return true;
+        if (row.wrapper.in != nullptr && row.wrapper.in->count_items(row.wrapper) == 1 && !is_inline_row(row.object))
+            return true;
         value::object& members = *(out.row = value::object()).as_object();
         if (!r_.follow(row.object, [&] { return read_members(r_, members); })) return false;
         out.tag = is_inline ? members["$type"].get<std::string>().value_or("") : tag_of_row(r_, {row.type, id});

@@ -278,7 +278,7 @@ private:
     /// other rows follow side by side, under the outermost object's `$rows`.
     char* write_kept_row(char* p, const kept_target& target, std::size_t depth) {
         const std::uint64_t id = kept_id(&target) = next_id_++;
-        if (with_rows) {
+        if (with_rows && !target.tag.empty()) {
             const write_function data = [](writer& w, char* at, const void* members, std::size_t inside) {
                 return write_free_form(w, at, *static_cast<const value*>(members), inside);
             };
@@ -305,8 +305,8 @@ private:
     /// Nothing says how the row's hierarchy spells its tags, so the reader takes this form for every hierarchy.
     char* write_inline_row(char* p, const kept_target& target, std::size_t depth) {
         if (!w_.may_open(p, depth)) return p;
-        p = put(quoted(put(p, R"({"$id":)"), kept_id(&target)), R"(,"$type":)");
-        p = put(write_string(w_, w_.room(p), target.tag), ",");
+        p = put(quoted(put(p, R"({"$id":)"), kept_id(&target)), ",");
+        if (!target.tag.empty()) p = put(write_string(w_, w_.room(put(p, R"("$type":)")), target.tag), ",");
         return write_members(
             w_, p, *target.row.as_object(), [](std::string_view key) { return key == "$id" || key == "$type"; }, depth);
     }
