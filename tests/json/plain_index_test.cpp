@@ -5,13 +5,13 @@
 
 #include <doctest/doctest.h>
 
-#include <keepsake/detail/json/text/plain_token_index.hpp>
 #include <keepsake/detail/json/text/token_index.hpp>
 #include <keepsake/json.hpp>
 
 namespace plain_index_test {
 
-using keepsake::detail::plain_token_index;
+using keepsake::detail::index_plainly;
+using keepsake::detail::index_tokens;
 using keepsake::detail::token_index;
 
 TEST_CASE("the index without simdjson has the same offsets for JSON, and refuses the same strings") {
@@ -26,15 +26,13 @@ TEST_CASE("the index without simdjson has the same offsets for JSON, and refuses
         CAPTURE(text);
 
         token_index usual;
-        plain_token_index plain;
-        const bool usual_takes = !usual.build(text, {});
-        const bool plain_takes = !plain.build(text, {});
+        token_index plain;
+        const bool usual_takes = !index_tokens(text, {}, usual);
+        const bool plain_takes = !index_plainly(text, plain);
         if (keepsake::from_json<keepsake::value>(text)) {
             ++valid;
             REQUIRE((usual_takes && plain_takes));
-            for (std::size_t i = 0; i == 0 || usual.offsets()[i - 1] != text.size(); ++i) {
-                REQUIRE(plain.offsets()[i] == usual.offsets()[i]);
-            }
+            REQUIRE(plain == usual);
         } else if (!usual_takes && plain_takes) {
             // simdjson lets a backslash escape a quote outside a string too. No value starts so, and the reader says
             // that.
@@ -47,6 +45,27 @@ TEST_CASE("the index without simdjson has the same offsets for JSON, and refuses
     }
     CHECK(valid > 200);
     CHECK(refused > 200);
+}
+
+TEST_CASE("a long text has the same index, wherever a string looks like the end of a key") {
+    static constexpr std::array members{R"("a":1,)", R"("b":"\":\"",)", R"("c":":",)", R"("d\\":[true],)",
+                                        "\"\xC3\xA9\" :2,"};
+    std::mt19937 random(2);
+    for (std::size_t round = 0; round < 20; ++round) {
+        std::string text = "{";
+        while (text.size() < 10'000 * round) text += members[random() % members.size()];
+        text += R"("last":")" + std::string(random() % 3 * 20'000, 'x') + "\"}";
+        token_index usual;
+        token_index plain;
+        REQUIRE((!index_tokens(text, {}, usual) && !index_plainly(text, plain)));
+        CHECK(usual == plain);
+        for (const char fault : {'\x01', '\xFF'}) {
+            std::string bad = text;
+            bad[bad.find("\"a", bad.size() / 2) == std::string::npos ? bad.rfind("last") : bad.rfind("\"a") + 1] =
+                fault;
+            CHECK(index_tokens(bad, {}, usual = {}) == keepsake::errc::syntax);
+        }
+    }
 }
 
 }  // namespace plain_index_test

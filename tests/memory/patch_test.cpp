@@ -31,9 +31,9 @@ TEST_CASE("migrations need memory for what they touch") {
     const std::size_t size = ks::to_json(world)->size();
     ks::save_store store(std::make_shared<ks::memory_storage>());
     REQUIRE(store.save(1, world));
-    // The file itself is counted.
-    CHECK(overhead("two steps at the root", size, [&] { return store.load<patched::AtRoot>(1); }) < 2.5);
-    CHECK(overhead("a step in each unit", size, [&] { return store.load<patched::InEachUnit>(1); }) < 4);
+    // The file itself is counted, and so is the copy of it that keeps alive what a step puts by.
+    CHECK(overhead("two steps at the root", size, [&] { return store.load<patched::AtRoot>(1); }) < 4.3);
+    CHECK(overhead("a step in each unit", size, [&] { return store.load<patched::InEachUnit>(1); }) < 6.5);
 }
 
 TEST_CASE("a save with unknown keys needs no more memory than one without") {

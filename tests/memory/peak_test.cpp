@@ -33,7 +33,7 @@ template <class T> void check_both_paths(const char* workload, const T& value) {
     MESSAGE(std::string(workload), ": ", predicted, " times the text when predicted, ", indexed, " through simdjson");
     CHECK(predicted < 0.2);
     CHECK(indexed > 1);
-    CHECK(indexed < 6);
+    CHECK(indexed < 3);
 }
 
 TEST_CASE("a read needs little beyond the text and the result, and keeps none of it") {

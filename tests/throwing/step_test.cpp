@@ -1,5 +1,6 @@
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,7 +9,6 @@
 #include <doctest/doctest.h>
 
 #include <keepsake/binary.hpp>
-#include <keepsake/detail/json/value/lazy_read.hpp>
 #include <keepsake/json.hpp>
 #include <keepsake/save.hpp>
 
@@ -27,8 +27,10 @@ struct New {
     std::vector<int> heights;
 };
 
-/// Its first look at each part is through a function that cannot throw.
+ks::value put_by;
+
 void raise_tiles(ks::value& save) {
+    put_by = save["tiles"];
     const ks::value::array* const heights = std::as_const(save)["heights"].as_array();
     if (heights == nullptr) return;
     const ks::value height = heights->at(599);
@@ -66,15 +68,13 @@ TEST_CASE("a step that has no memory to look into a list fails its load") {
         ks::save_store(std::make_shared<ks::memory_storage>(), {.body = ks::body_format::binary}));
 }
 
-TEST_CASE("a lazy list that no load watches is never written as empty") {
-    std::string text = "[1,2,3]";
-    ks::value list = ks::detail::read_lazily(text, {}).value_or(nullptr);
-    const ks::value::array* elements = nullptr;
-    REQUIRE(faults::allocations.during(0, [&] { elements = list.as_array(); }));
-    CHECK(elements == nullptr);
-    CHECK(std::as_const(list).as_array()->empty());
-    CHECK(ks::to_json(list).error().code == ks::errc::out_of_memory);
-    CHECK(*ks::to_json(ks::value(list)) == "[1,2,3]");
+TEST_CASE("a list that a step has put by is whole after its load, and after a look that had no memory") {
+    ks::save_store store(std::make_shared<ks::memory_storage>());
+    REQUIRE((store.save(1, Old{}) && store.load<New>(1)));
+    const auto look = [] { return std::as_const(put_by).as_array()->size(); };
+    CHECK_THROWS_AS(faults::allocations.during(0, look), std::bad_alloc);
+    CHECK(look() == 600);
+    CHECK(*ks::from_value<std::vector<int>>(put_by) == Old{}.tiles);
 }
 
 }  // namespace step_test

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -274,9 +273,9 @@ private:
 
     std::string_view text_;
     /// The offset of each token, and then the size of the text.
+    std::vector<std::uint32_t> index_;
     const std::uint32_t* tokens_ = nullptr;
     std::size_t count_ = 0;
-    std::shared_ptr<const void> index_;
     /// For a token that opens a container, the token after its closer, or 0 if that is not known yet. For the
     /// closer of one that has been checked, how many items it has.
     std::vector<std::uint32_t> ends_;

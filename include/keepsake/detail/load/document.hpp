@@ -12,6 +12,7 @@
 #include <keepsake/detail/json/predict/surprises.hpp>
 #include <keepsake/detail/json/text/lenient.hpp>
 #include <keepsake/detail/json/text/syntax.hpp>
+#include <keepsake/detail/json/text/token_index.hpp>
 #include <keepsake/detail/live/assign.hpp>
 #include <keepsake/detail/load/containers.hpp>
 #include <keepsake/detail/load/maps.hpp>
@@ -21,34 +22,19 @@
 #include <keepsake/detail/load/variants.hpp>
 #include <keepsake/detail/value/source.hpp>
 
-#if defined(KEEPSAKE_NO_OS)
-#include <keepsake/detail/json/text/plain_token_index.hpp>
-#else
-#include <keepsake/detail/json/text/token_index.hpp>
-#endif
-
 // A whole load, from the input to the report. This is the place to start reading.
 
 namespace keepsake::detail {
 
-#if defined(KEEPSAKE_NO_OS)
-using token_index = plain_token_index;
-#endif
-
-KEEPSAKE_ONCE std::optional<errc> text_source::index(std::string_view buffer) {
-    const auto made = std::make_shared<token_index>();
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE std::optional<errc> text_source::index(std::string_view buffer) {
+    if (text_.size() >= UINT32_MAX) return errc::too_large;
     // simdjson would take a byte order mark off without a word, and shift every offset.
-    if (const auto fault = text_.starts_with("\xEF\xBB\xBF") ? errc::syntax : made->build(text_, buffer)) return fault;
-    tokens_ = made->offsets();
-    count_ = made->size();
+    if (text_.starts_with("\xEF\xBB\xBF")) return errc::syntax;
+    if (const std::optional<errc> fault = index_tokens(text_, buffer, index_)) return fault;
+    count_ = index_.size();
+    index_.push_back(static_cast<std::uint32_t>(text_.size()));
+    tokens_ = index_.data();
     has_escapes_ = text_.find('\\') != std::string_view::npos;
-    index_ = made;
-    if (text_.size() > 1024) return {};
-    // A load may keep very many short texts, and the index has room for far more tokens than they have.
-    const auto exact = std::make_shared<std::uint32_t[]>(count_ + 1);
-    std::copy_n(tokens_, count_ + 1, exact.get());
-    tokens_ = exact.get();
-    index_ = exact;
     return {};
 }
 
