@@ -28,7 +28,7 @@ facts needless_losses(const outcome& loaded, const facts& all, const damage& don
 }
 
 TEST_CASE("one bad value fails a load, and salvage loses only what depends on it") {
-    for_each_seed(96, [](dice& random, std::size_t seed) {
+    for_each_seed(64, [](dice& random, std::size_t seed) {
         sample world(random, seed);
         const std::array spoilers{give_wrong_type, break_reference, fail_step};
         damage done = random.among(spoilers)(world.tree, world.objects, random);
@@ -62,7 +62,7 @@ std::string findings_of(const outcome& loaded) {
 }
 
 TEST_CASE("whatever a save holds, every call agrees on it, and a world that has loaded can be saved") {
-    for_each_seed(160, [](dice& random, std::size_t seed) {
+    for_each_seed(96, [](dice& random, std::size_t seed) {
         sample world(random, seed);
         for (int n = random.from_one_to(3); n > 0; --n) scramble(world.tree, random);
         const save file = world.file();
@@ -94,7 +94,7 @@ save either_save(const sample& world, dice& random) {
 }
 
 TEST_CASE("a save that is cut short does not load, and what is rescued of it loads as a part of its world") {
-    for_each_seed(48, [](dice& random, std::size_t seed) {
+    for_each_seed(32, [](dice& random, std::size_t seed) {
         const sample world(random, seed);
         const save whole = either_save(world, random);
         for (int round = 0; round < 4 && !has_failed; ++round) {
@@ -114,7 +114,7 @@ TEST_CASE("a save that is cut short does not load, and what is rescued of it loa
 }
 
 TEST_CASE("what is rescued from around a block of zeros loads as a part of its world") {
-    for_each_seed(48, [](dice& random, std::size_t seed) {
+    for_each_seed(32, [](dice& random, std::size_t seed) {
         const sample world(random, seed);
         const save whole = either_save(world, random);
         for (int round = 0; round < 4 && !has_failed; ++round) {

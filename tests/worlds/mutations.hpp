@@ -99,14 +99,16 @@ struct damage {
 /// What may be lost with `value`. A step through a struct takes its object whole or not at all.
 inline damage damage_to(node& value, const plan& objects, std::set<ks::errc> errors) {
     const planned_object& owner = objects[value.owner];
-    std::vector<std::size_t> lost = targets_of(owner, value.field);
+    std::vector<std::size_t> lost;
+    for (const link_rule& link : owner.rule->links) {
+        if (link.key == value.field && link.owns()) lost = targets_of(owner, link.key);
+    }
     if (owner.rule->is == family::skill || owner.rule->is == family::banner) lost.push_back(value.owner);
     for (const node* const name : nodes_in(value, [](const node& one) { return one.key == "name"; })) {
         const auto inside = std::ranges::find(objects, name->unquoted(), &planned_object::name);
         lost.push_back(static_cast<std::size_t>(inside - objects.begin()));
     }
     damage done{std::move(errors), owner.name + "." + value.field, {}};
-    if (is_reference(value) && value.items[0].key == "$ref") return done;
     for (const std::size_t index : owned_by(objects, lost)) done.objects.insert(objects[index].name);
     return done;
 }

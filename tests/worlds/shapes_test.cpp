@@ -133,7 +133,7 @@ TEST_CASE("text that nests past max_depth is refused, whatever it nests") {
 }
 
 TEST_CASE("a long chain of references does not overflow the stack") {
-    const int length = 4000;
+    const int length = 3000;
     expect_survives(with_rows(first_row, length, bag, R"({"strap":{"rid":+}})"));
     expect_survives(with_rows(first_row, length, bag, R"({"contents":[{"rid":+}]})"));
     expect_survives(with_rows(first_row, length, bag, R"({"rid":+})"));

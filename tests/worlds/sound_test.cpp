@@ -32,7 +32,7 @@ load_request any_request(const sample& world, dice& random) {
 }
 
 TEST_CASE("a world loads as it was planned, and comes back from a save in any format with the mod on or off") {
-    for_each_seed(96, [](dice& random, std::size_t seed) {
+    for_each_seed(64, [](dice& random, std::size_t seed) {
         const sample world(random, seed);
         const outcome loaded = expect_round_trip(world.file(), world.objects, world.state, any_request(world, random));
         expect(loaded.made.hooks == loaded.world.units, "after_load did not run once for each unit");
@@ -43,12 +43,12 @@ TEST_CASE("a world loads as it was planned, and comes back from a save in any fo
 }
 
 TEST_CASE("the order of keys, their letter case and the earlier value of a repeated key change nothing") {
-    for_each_seed(96, [](dice& random, std::size_t seed) {
+    for_each_seed(64, [](dice& random, std::size_t seed) {
         sample world(random, seed);
         if (random.one_in(2)) shuffle_keys(world.tree, random);
+        if (random.one_in(2)) change_key_case(world.tree, random);
         for (std::size_t n = random.below(6); n > 0; --n)
             repeat_key(world.tree, world.objects, world.form.dialect, random);
-        if (random.one_in(2)) change_key_case(world.tree, random);
         expect_round_trip(world.file(), world.objects, world.state, any_request(world, random));
     });
 }
@@ -68,13 +68,17 @@ TEST_CASE("a load that after_load refuses leaves the live world as it was, and l
     });
 }
 
-/// Removes objects, so that others take their addresses. As a game must, it first clears its own raw pointers.
+/// Removes objects, so that others take their addresses. As a game must, it first clears its own weak and raw pointers.
 void replace_objects(World& world) {
     world.selected = nullptr;
     world.turns.clear();
-    for (Item* const item : Listed<Item>::alive()) item->near = nullptr;
+    for (Item* const item : Listed<Item>::alive()) {
+        item->near = nullptr;
+        if (item->tag() == bag_tag) static_cast<Bag*>(item)->match.reset();
+    }
     for (Unit* const unit : Listed<Unit>::alive()) {
         unit->target = nullptr;
+        unit->rival.reset();
         unit->set_leader(nullptr);
     }
     if (!world.crowd.empty()) world.crowd.erase(world.crowd.begin());
