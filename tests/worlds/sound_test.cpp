@@ -68,6 +68,17 @@ TEST_CASE("a load that after_load refuses leaves the live world as it was, and l
     });
 }
 
+// Newtonsoft writes the object at that pointer. Few random worlds have this.
+TEST_CASE("with the mod off, an object that only the mod owns is kept though the game's pointer to it comes first") {
+    for_each_seed(16, [](dice& random, std::size_t seed) {
+        planner maker(random, era::mixed);
+        maker.point(0, "selected", maker.add(maker.add(0, "items", "wand"), "familiar", "unit"));
+        const format& form = formats[seed % 4];
+        const save file = with_mod(mod::off, save_of(layout(maker.objects, form.dialect).root, form));
+        expect_round_trip(file, maker.objects, mod::off, {.save_as = &formats[seed / 4 % 4]});
+    });
+}
+
 /// Removes objects, so that others take their addresses. As a game must, it first clears its own weak and raw pointers.
 void replace_objects(World& world) {
     world.selected = nullptr;
