@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include <keepsake/detail/json/predict/predictor.hpp>
 #include <keepsake/detail/live/assign_operations.hpp>
 #include <keepsake/detail/load/load_operations.hpp>

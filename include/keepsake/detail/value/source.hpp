@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include <keepsake/detail/load/source.hpp>
 #include <keepsake/json/value.hpp>
