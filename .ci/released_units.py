@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write and print a source file for each example and page of a release: released_units.py RELEASE_DIR INCLUDE_DIR
 
-Fails if a header of the release that declares a public name is gone.
+Fails if a header of the release, outside detail/, that declares a public name is gone.
 """
 import re
 import sys
@@ -23,6 +23,6 @@ for name, code in units.items():
     print(release / f"{name}.cpp")
 
 public = [path.relative_to(release / "include") for path in sorted(release.glob("include/**/*.hpp"))
-          if re.search(r"^namespace keepsake \{", path.read_text("utf-8"), re.M)]
+          if "detail" not in path.relative_to(release).parts and re.search(r"^namespace keepsake \{", path.read_text("utf-8"), re.M)]
 if gone := [str(header) for header in public if not (include / header).exists()]:
     sys.exit("these headers of the release are gone:\n" + "\n".join(gone))

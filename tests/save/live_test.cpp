@@ -48,20 +48,6 @@ template <bool MoveThrows> struct Options {
 
 inline World upgrade(const WorldV1& old) { return {old.tiles, {old.coins}, {}}; }
 
-/// Notes whether the text that it is read from has the reader's padding.
-inline bool was_padded(const ks::save_store& store) {
-    bool padded = false;
-    const auto read = [&](const ks::detail::input& from, const ks::read_options& options) {
-        const std::string_view text = from.bytes;
-        padded = options.buffer.data() == text.data() && options.buffer.size() >= text.size() + 64;
-        return ks::result<void>();
-    };
-    const auto use = [&](const ks::save_file& file) {
-        return ks::detail::read_save(file, ks::detail::root_type_of<HeroV1>, read, {});
-    };
-    return store.load_with(1, use) && padded;
-}
-
 }  // namespace live_test
 
 template <> struct keepsake::describe<live_test::World> {
@@ -197,18 +183,6 @@ TEST_CASE_FIXTURE(with_store, "copies of prefs and of a persistent value go thei
     ks::save_store other = std::move(store);
     store = std::move(other);
     CHECK(store.load<HeroV1>(1)->coins == 4);
-}
-
-TEST_CASE_FIXTURE(with_store, "a body is read where it lies, with padding after it") {
-    const scratch_folder folder;
-    for (const bool plain : {false, true}) {
-        ks::save_store on_disk(folder.path, {.plain = plain});
-        ks::save_store in_memory(shared, {.plain = plain});
-        for (ks::save_store* const each : {&on_disk, &in_memory}) {
-            REQUIRE(each->save(1, HeroV1{}));
-            CHECK(was_padded(*each));
-        }
-    }
 }
 
 }  // namespace live_test

@@ -42,13 +42,6 @@ KEEPSAKE_COLD inline std::string concat(std::initializer_list<std::string_view> 
     return out;
 }
 
-/// An empty string with room for `size` bytes, and for those after them that spare the JSON reader a copy.
-inline std::string padded_room(std::size_t size) {
-    std::string room;
-    if (size != 0) room.reserve(size + 64);
-    return room;
-}
-
 /// The start of `text`, short enough for a message, and cut between characters.
 KEEPSAKE_COLD inline std::string excerpt(std::string_view text) {
     std::size_t size = 48;

@@ -11,7 +11,7 @@
 #include <keepsake/json/calls.hpp>
 
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/migration/marks.hpp>
+#include <keepsake/detail/migration/run.hpp>
 #endif
 
 namespace keepsake {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <keepsake/core/options.hpp>
 #include <keepsake/detail/core/findings.hpp>
-#include <keepsake/json/options.hpp>
 #include <keepsake/save/codec.hpp>
 #include <keepsake/save/format.hpp>
 

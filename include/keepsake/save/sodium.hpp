@@ -49,8 +49,7 @@ public:
         }
         const std::size_t size = bytes.size() - nonce_size - tag_size;
         if (size > max_size) return error{.code = errc::too_large, .detail = "the body is more than limits.max_size"};
-        std::string out = padded_room(size);
-        out.resize(size);
+        std::string out(size, '\0');
         const unsigned char* const nonce = data_of(bytes);
         if (crypto_aead_xchacha20poly1305_ietf_decrypt(reinterpret_cast<unsigned char*>(out.data()), nullptr, nullptr,
                                                        nonce + nonce_size, size + tag_size, data_of(header),

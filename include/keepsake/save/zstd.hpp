@@ -41,8 +41,7 @@ inline result<std::string> zstd_decompress(std::string_view bytes, std::string_v
     // A block takes at least four bytes, so a small file cannot earn a large allocation by lying.
     if (stated / ZSTD_BLOCKSIZE_MAX > bytes.size() / 4) return damaged("the frame is shorter than it states");
 
-    std::string out = padded_room(static_cast<std::size_t>(stated));
-    out.resize(static_cast<std::size_t>(stated));
+    std::string out(static_cast<std::size_t>(stated), '\0');
     const std::size_t size = ZSTD_decompress(out.data(), out.size(), bytes.data(), bytes.size());
     if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) return result<std::string>(no_memory_t{});
     if (ZSTD_isError(size) != 0) return damaged(ZSTD_getErrorName(size));

@@ -1,15 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <ratio>
-#include <string>
-#include <string_view>
 
 #include <keepsake/adapters/chrono.hpp>
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/adapters/iso8601.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 
 namespace keepsake::detail {
 

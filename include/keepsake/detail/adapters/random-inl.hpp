@@ -1,17 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
 #include <locale>
-#include <span>
 #include <sstream>
 #include <string>
 #include <vector>
 
 #include <keepsake/adapters/random.hpp>
 #include <keepsake/core/text.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 
 // An engine's state is reached only through its stream operators. The standard says what they print: the generator's
 // last values, oldest first, then whatever the adaptors add. libstdc++ prints its buffer and a position instead.

@@ -4,18 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
-#include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <keepsake/binary/rescue.hpp>
 #include <keepsake/detail/binary/resync.hpp>
-#include <keepsake/detail/binary/version_clues.hpp>
 #include <keepsake/detail/binary/walker.hpp>
+#include <keepsake/detail/json/rescue/losses.hpp>
 #include <keepsake/detail/json/rescue/mender.hpp>
-#include <keepsake/detail/json/rescue/references.hpp>
 
 namespace keepsake {
 namespace detail::bin {

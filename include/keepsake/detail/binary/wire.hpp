@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 
 // The smallest parts of the format: numbers, counts and text.

@@ -7,12 +7,12 @@
 #include <type_traits>
 #include <utility>
 
+#include <keepsake/detail/core/findings.hpp>
 #include <keepsake/detail/identity/kept_link.hpp>
 #include <keepsake/detail/load/after_load.hpp>
+#include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/load/growth.hpp>
 #include <keepsake/detail/load/nan_keys.hpp>
-#include <keepsake/detail/load/part_source.hpp>
-#include <keepsake/detail/table/complaints.hpp>
 #include <keepsake/detail/table/features.hpp>
 
 // What a reader does to objects with identity, to pointers, and to whatever holds either. Pointers are set once the

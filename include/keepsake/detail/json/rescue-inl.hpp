@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include <keepsake/detail/json/rescue/losses.hpp>
 #include <keepsake/detail/json/rescue/mender.hpp>
-#include <keepsake/detail/json/rescue/references.hpp>
 #include <keepsake/json/rescue.hpp>
 
 namespace keepsake {

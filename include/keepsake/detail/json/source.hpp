@@ -33,9 +33,8 @@ public:
 
     /// Comes before all else, and gives the fault, if any. `buffer` is memory that may be read, and that the text may
     /// lie in.
-    std::optional<errc> index(std::string_view buffer);
+    std::optional<errc> index(std::string_view buffer = {});
 
-    [[nodiscard]] std::string_view own_buffer() const { return {copy_.data(), copy_.capacity()}; }
     [[nodiscard]] KEEPSAKE_INLINE std::string_view text() const { return text_; }
     [[nodiscard]] KEEPSAKE_INLINE const char* end() const { return text_.data() + text_.size(); }
     [[nodiscard]] KEEPSAKE_INLINE const char* text_at(std::uint64_t at) const { return text_.data() + tokens_[at]; }

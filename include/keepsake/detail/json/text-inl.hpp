@@ -4,7 +4,6 @@
 
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/core/exceptions.hpp>
-#include <keepsake/detail/json/text/lenient.hpp>
 #include <keepsake/detail/json/text/syntax.hpp>
 #include <keepsake/detail/json/writer/indent.hpp>
 #include <keepsake/json/text.hpp>

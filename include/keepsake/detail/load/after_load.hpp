@@ -162,9 +162,7 @@ template <class Model> bool run_hooks([[maybe_unused]] hook_run& run, void* addr
         }
         return true;
     } else {
-        return []<class... Parts>(hook_run& in, T& whole, type_list<Parts...> parts) {
-            return run_hooks_of_parts<Model>(in, whole, parts, std::index_sequence_for<Parts...>{});
-        }(run, object, parts_of<Model>());
+        return run_hooks_of_parts<Model>(run, object, parts_of<Model>(), indices_of(parts_of<Model>()));
     }
 }
 

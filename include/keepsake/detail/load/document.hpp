@@ -10,7 +10,6 @@
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/identity/link_reader.hpp>
 #include <keepsake/detail/json/predict/surprises.hpp>
-#include <keepsake/detail/json/text/lenient.hpp>
 #include <keepsake/detail/json/text/syntax.hpp>
 #include <keepsake/detail/json/text/token_index.hpp>
 #include <keepsake/detail/live/assign.hpp>

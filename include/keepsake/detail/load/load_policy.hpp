@@ -9,7 +9,6 @@
 
 #include <keepsake/core/options.hpp>
 #include <keepsake/detail/core/findings.hpp>
-#include <keepsake/detail/table/complaints.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 
 // What a load does about aliases, letter case, unknown and missing keys, fallbacks and salvage, and how it words that.

@@ -50,25 +50,19 @@ bool holds_nan([[maybe_unused]] const typename Model::type& value, [[maybe_unuse
         }
     } else if constexpr (kind == shape::optional) {
         return value && holds_nan<typename Model::element, Levels - 1>(*value, with);
+    } else if constexpr (kind == shape::variant) {
+        return [&]<class... Parts, std::size_t... I>(type_list<Parts...>, std::index_sequence<I...>) {
+            return ((tags_of<T>::index(value) == I &&
+                     holds_nan<Parts, Levels - 1>(tags_of<T>::template get<I>(value), with)) ||
+                    ...);
+        }(parts_of<Model>(), alternative_indices<T>{});
     } else if constexpr (kind == shape::sequence) {
         bool found = false;
         for (const auto& item : value) found = found || holds_nan<typename Model::element, Levels - 1>(item, with);
         return found;
     } else {
-        return [&]<class... Parts, std::size_t... I>(type_list<Parts...>, std::index_sequence<I...>) {
-            if constexpr (kind == shape::record) {
-                const auto members = fields_of<T>::tie(const_cast<T&>(value));
-                return (holds_nan<Parts, Levels - 1>(field_access::get<I>(members), with) || ...);
-            } else if constexpr (kind == shape::tuple) {
-                return (holds_nan<Parts, Levels - 1>(std::get<I>(value), with) || ...);
-            } else {
-                return ((tags_of<T>::index(value) == I &&
-                         holds_nan<Parts, Levels - 1>(tags_of<T>::template get<I>(value), with)) ||
-                        ...);
-            }
-        }(parts_of<Model>(), []<class... Parts>(type_list<Parts...>) {
-            return std::index_sequence_for<Parts...>{};
-        }(parts_of<Model>()));
+        return !each_part<Model>(
+            value, [&]<class Part>(Part, const auto& part) { return !holds_nan<Part, Levels - 1>(part, with); });
     }
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <keepsake/detail/load/free_form.hpp>
+#include <keepsake/detail/load/containers.hpp>
 #include <keepsake/detail/load/reader.hpp>
 
 namespace keepsake::detail {

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/load/free_form.hpp>
+#include <keepsake/detail/load/containers.hpp>
 #include <keepsake/detail/load/reader.hpp>
-#include <keepsake/detail/reflect/dotnet_name.hpp>
+#include <keepsake/detail/reflect/name_table.hpp>
 
 namespace keepsake::detail {
 
@@ -88,12 +88,8 @@ public:
 
 private:
     static bool store(bool is_value, void* holder, value::object whole) {
-        if (is_value) {
-            *static_cast<value*>(holder) = std::move(whole);
-        } else {
-            *static_cast<value::object*>(holder) = std::move(whole);
-        }
-        return true;
+        if (is_value) return *static_cast<value*>(holder) = std::move(whole), true;
+        return *static_cast<value::object*>(holder) = std::move(whole), true;
     }
 
     /// The object at `content` as the writer expects it, wherever and however the input had its tag.

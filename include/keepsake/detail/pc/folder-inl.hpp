@@ -4,8 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <set>
-#include <string>
-#include <string_view>
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/core/text.hpp>

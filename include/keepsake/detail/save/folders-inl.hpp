@@ -3,7 +3,6 @@
 #include <string>
 
 #include <keepsake/detail/core/exceptions.hpp>
-#include <keepsake/detail/save/storage/folder_case.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/detail/save/storage/posix.hpp>
 #include <keepsake/detail/save/storage/web_folder.hpp>

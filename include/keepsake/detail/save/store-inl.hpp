@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include <keepsake/detail/save/text_store-inl.hpp>
 #include <keepsake/save/store.hpp>
 

@@ -82,11 +82,9 @@ inline result<void> read_marked(save_file file, const root_type& type, body_read
 /// `unmarked` is the version of a text that has none, if the game has said.
 inline result<void> read_captured(std::string_view json, const root_type& type, std::optional<int> unmarked,
                                   body_reader read, const read_options& options) {
-    if (unmarked || leading_version(json)) {
-        save_file file{.header = {.version = unmarked.value_or(1)}, .body = padded_room(json.size())};
-        file.body += json;
-        return read_marked(std::move(file), type, read, options);
-    }
+    if (unmarked || leading_version(json))
+        return read_marked({.header = {.version = unmarked.value_or(1)}, .body = std::string(json)}, type, read,
+                           options);
     result<void> unambiguous = check_needs_no_step(json, type, options);
     if (lacks_memory(unambiguous)) return unambiguous;
     result<void> loaded = read_body(read, json, options);

@@ -18,7 +18,6 @@
 #include <vector>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/identity/link_writing.hpp>
 #include <keepsake/detail/scene/live_object.hpp>
 

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <string>
-#include <utility>
 
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/scene/registry.hpp>

@@ -9,10 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/core/text.hpp>
 #include <keepsake/detail/core/decimal.hpp>
-#include <keepsake/detail/reflect/dotnet_name.hpp>
 #include <keepsake/detail/reflect/model.hpp>
+#include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/detail/schema/outline_operations.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/value.hpp>

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <keepsake/core/limits.hpp>
-#include <keepsake/json/options.hpp>
+#include <keepsake/core/options.hpp>
 #include <keepsake/save/codec.hpp>
 #include <keepsake/save/format/header.hpp>
 

@@ -21,7 +21,6 @@
 #include <keepsake/save/storage/memory.hpp>
 
 #if !defined(KEEPSAKE_NO_OS)
-#include <keepsake/detail/save/storage/folder_case.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/save/folders.hpp>
 #include <keepsake/save/storage/disk.hpp>

@@ -7,16 +7,16 @@
 #include <string_view>
 #include <type_traits>
 
+#include <keepsake/core/options.hpp>
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/text/base64.hpp>
 #include <keepsake/detail/json/text/block.hpp>
-#include <keepsake/detail/json/text/fused_key.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
 #include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/reflect/enumerators.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
-#include <keepsake/json/options.hpp>
+#include <keepsake/detail/reflect/record_fields.hpp>
 
 // The predicted pass expects keys in declaration order, as the writer leaves them, with any white space and any fields
 // absent. surprises.hpp has what else it takes. Each function takes the position and returns the next one, or null for

@@ -6,8 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include <keepsake/detail/core/decimal.hpp>
-#include <keepsake/detail/json/text/lenient.hpp>
 #include <keepsake/detail/json/text/syntax.hpp>
 #include <keepsake/json/text.hpp>
 

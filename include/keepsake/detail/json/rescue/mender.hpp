@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <keepsake/detail/json/rescue/ends.hpp>
-#include <keepsake/detail/json/rescue/loss_log.hpp>
+#include <keepsake/detail/json/rescue/losses.hpp>
 #include <keepsake/detail/json/writer/indent.hpp>
 
 namespace keepsake::detail {

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include <keepsake/core/options.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/json/options.hpp>
 
 #if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/json/text/locate.hpp>

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/json/text/fused_key.hpp>
+#include <keepsake/detail/core/findings.hpp>
 #include <keepsake/detail/json/writer/free_form.hpp>
 #include <keepsake/detail/json/writer/order.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
@@ -18,7 +18,7 @@
 #include <keepsake/detail/json/writer/scalars.hpp>
 #include <keepsake/detail/reflect/container_members.hpp>
 #include <keepsake/detail/reflect/model.hpp>
-#include <keepsake/detail/table/complaints.hpp>
+#include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/detail/table/features.hpp>
 
 namespace keepsake::detail {

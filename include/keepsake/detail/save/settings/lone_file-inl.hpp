@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
-#include <utility>
 
 #include <keepsake/detail/save/files/judge.hpp>
 #include <keepsake/detail/save/files/keeper.hpp>

@@ -129,7 +129,6 @@ KEEPSAKE_ONCE result<file_part> disk_storage::read(std::string_view name, std::u
     if (!failure) failure = file.status(part.file_size, part.modified);
     const std::uint64_t left = part.file_size - (std::min)(offset, part.file_size);
     size = static_cast<std::size_t>((std::min<std::uint64_t>)(size, left));
-    part.bytes = detail::padded_room(size);
     part.bytes.resize(size);
     for (std::size_t done = 0; !failure && done < part.bytes.size();) {
         std::size_t count = (std::min)(part.bytes.size() - done, detail::disk::most_per_call);

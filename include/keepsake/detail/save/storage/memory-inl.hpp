@@ -23,8 +23,7 @@ KEEPSAKE_ONCE result<file_part> memory_storage::read(std::string_view name, std:
     if (at == files_.end()) return detail::no_such_file(name);
     const file_part& file = at->second;
     const auto start = static_cast<std::size_t>((std::min)(offset, file.file_size));
-    const std::string_view part = std::string_view(file.bytes).substr(start, size);
-    return file_part{std::move(detail::padded_room(part.size()).append(part)), file.file_size, file.modified};
+    return file_part{file.bytes.substr(start, size), file.file_size, file.modified};
 }
 
 KEEPSAKE_ONCE result<void> memory_storage::write(std::string_view name, std::span<const std::string_view> parts) {

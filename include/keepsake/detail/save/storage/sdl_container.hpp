@@ -90,7 +90,6 @@ public:
         if (!file || file->file_size == 0) return file;
         if (file->file_size > most) return too_large(name, most);
         const auto size = static_cast<std::size_t>(file->file_size);
-        file->bytes = padded_room(size);
         file->bytes.resize(size);
         if (!SDL_ReadStorageFile(handle_, name.c_str(), file->bytes.data(), size)) return failed("read", name);
         return file;

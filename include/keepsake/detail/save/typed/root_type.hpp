@@ -157,7 +157,6 @@ KEEPSAKE_ONCE result<void> read_save(const save_file& file, const root_type& typ
             body = with_steps(body, type.steps.subspan(static_cast<std::size_t>(version - known.oldest)), version);
         }
         read_options how = options;
-        how.buffer = {file.body.data(), file.body.capacity()};
         how.caller.style = file.style;
         result<void> loaded = read_body(read, body, how);
         loaded.annotate([&](diagnostic& note) { note.line += note.line != 0 ? file.lines_before : 0; });

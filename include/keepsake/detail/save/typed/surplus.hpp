@@ -11,13 +11,13 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/reflect/dotnet_name.hpp>
+#include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
 #include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/format/checksum.hpp>
-#include <keepsake/detail/save/type_probe.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 #include <keepsake/json/text.hpp>
+#include <keepsake/save/format/header.hpp>
 
 namespace keepsake::detail {
 
