@@ -369,6 +369,10 @@ TEST_CASE("a kept pointer follows its object, or becomes null, and never leads t
         camp.units.resize(100);
         CHECK(marked(camp) == "Cabr");
     }
+    SUBCASE("copied") {
+        const Camp copy{camp.chief, camp.units, {}, camp.extra};
+        CHECK(marked(copy) == "Cab-");
+    }
     SUBCASE("changed, in a world that has moved") {
         Camp moved = std::move(camp);
         moved.chief = {"D", 1};
@@ -376,10 +380,6 @@ TEST_CASE("a kept pointer follows its object, or becomes null, and never leads t
         CHECK(marked(moved) == "Dabr");
         std::ranges::reverse(moved.units);
         CHECK(marked(moved) == "D-br");
-    }
-    SUBCASE("copied") {
-        const Camp copy{camp.chief, camp.units, {}, camp.extra};
-        CHECK(marked(copy) == "Cab-");
     }
 }
 

@@ -82,7 +82,7 @@ public:
         }
         if (type.kind == form::record) return next_field(p, type, index, all, at);
         if (type.kind == form::variant) return next_in_variant(p, type, index, all, at);
-        if (index == 0 && (p = start_items(p, type, all.count)) == nullptr) return advance::fault;
+        if (index == 0) p = start_items(p, type, all.count);
         if (part == role::keys && index != 0) p = pass(in_->part(type, 1), p);
         if (p == nullptr || index == all.count) return end_at(p, all, at);
         if (type.kind != form::map) return item_at(p, in_->part(type, type.kind == form::tuple ? index : 0), all, at);
@@ -323,7 +323,8 @@ private:
 
     /// A value with no parts as the native dialect has it. Moves `p` past it.
     token spell(const node& type, const char*& p, std::string_view& text, std::string& scratch) const {
-        if (type.kind == form::optional) return text = "null", p != in_->end && *p++ == 0 ? token::null : token::fault;
+        if (type.kind == form::optional)
+            return text = "null", p != in_->end && *p == 0 ? (++p, token::null) : token::fault;
         const char* const start = p;
         p = type.size != 0 ? pass(type, p) : take_run(p, in_->end, text);
         if (p == nullptr || type.kind == form::json) return token::fault;
@@ -373,7 +374,8 @@ private:
     KEEPSAKE_COLD bool hold() {
         if (copy_.empty()) {
             plans_.reset();
-            if (!in_.emplace(copy_ = std::string(in_->bytes)).open()) return false;
+            copy_ = in_->bytes;
+            if (!in_.emplace(copy_).open()) return false;
         }
         if (!survey()) return false;
         for (const std::string_view json : std::exchange(marks_.texts, {})) {

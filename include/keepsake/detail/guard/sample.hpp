@@ -294,7 +294,7 @@ struct stretch {
     [[nodiscard]] result<value> migrate(const value& save, const read_options& reading) const {
         result<value> made = with_table(save);
         for (const erased_step& step : steps) {
-            const value old = *std::move(made);
+            const value old = std::move(*made);
             // A step may throw at a made-up save that it would never meet in a game, which is a refusal like any other.
             if (!ignoring_exceptions(
                     [&] { made = read_body<value>(with_steps(input_of(old), {&step, 1}, 0), reading); }))

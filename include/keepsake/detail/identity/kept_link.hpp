@@ -81,6 +81,13 @@ template <class T> likeness likeness_of(const void* object) {
     return out;
 }
 
+/// Tells a root from one of another type, such as the struct that a migration has made of it. It is never 0.
+inline std::uint64_t root_mark(std::size_t size, const name_table* names) {
+    likeness all{.whole = size};
+    for (std::size_t i = 0; names != nullptr && i != names->count; ++i) all.add(names->name(i), false);
+    return all.whole * 2 + 1;
+}
+
 inline std::uintptr_t address_number(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
 /// An object of a load that kept JSON holds or refers to. It may be several of these things at once.
@@ -92,9 +99,9 @@ struct kept_target {
     /// Any other live object, as it was loaded.
     struct trace {
         likeness looks;
-        /// If `root_size` is not 0, the object lies in the bytes of a root of that size, and this is its offset.
+        /// If `root` is not 0, the object lies in the bytes of a root with that `root_mark`, and this is its offset.
         std::uintptr_t address;
-        std::size_t root_size;
+        std::uint64_t root;
         /// Whether only records lie between the root and it, so that the game cannot put it elsewhere.
         bool is_fixed;
         /// How many objects had its `looks.name` and its `looks.whole`, itself included. Both are 0 if there is none.

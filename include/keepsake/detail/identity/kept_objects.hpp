@@ -96,13 +96,13 @@ public:
             kept_target::trace& was = known.target->live;
             was = {looks,
                    offset_in(root, live->address),
-                   root_type.size,
+                   root_mark(root_type.size, root_type.kind == shape::record ? root_type.names : nullptr),
                    is_member(*live, root_type, root),
                    namesakes[looks.name],
                    twins[looks.whole]};
-            if (was.address < was.root_size) continue;
+            if (was.address < root_type.size) continue;
             was.address = address_number(moves != nullptr ? moves->relocated(live->address) : live->address);
-            was.root_size = 0;
+            was.root = 0;
         }
     }
 

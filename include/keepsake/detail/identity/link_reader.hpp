@@ -17,11 +17,11 @@ namespace keepsake::detail {
 
 class link_reader final : public references, public link_hooks {
 public:
-    link_reader(reader& r, object_graph& graph, object_graph::lost_elements& lost)
+    link_reader(reader& r, object_graph& graph, object_graph::lost_elements& lost, bool is_part)
         : references(r, true),
           graph_(graph),
           lost_(lost),
-          kept_(graph, r.depth != 0),
+          kept_(graph, is_part),
           outer_links_(std::exchange(r.links, this)),
           outer_drops_(std::exchange(r.drops_broken_references, !lost.empty())) {}
     ~link_reader() override {
@@ -111,7 +111,7 @@ public:
 
     void note_holder(value::object& out, const place& where) override {
         const table_row* const row = r_.about->row;
-        if (std::string_view id; row != nullptr ? (id = row->id, true) : written_id(where, id))
+        if (std::string_view id = row != nullptr ? row->id : ""; row != nullptr || written_id(where, id))
             kept_.define(out, id, r_.origin_of(where), true, row != nullptr);
     }
 

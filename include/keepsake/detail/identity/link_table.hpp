@@ -35,9 +35,9 @@ public:
     /// The object's id, or 0. It is called once all have been added.
     std::uint64_t find(const kept_target::trace& was) {
         for (const waiting& one : std::exchange(waiting_, {})) index(one.address, one.look(one.address), one.id);
-        const bool is_in_root = was.root_size != 0;
+        const bool is_in_root = was.root != 0;
         const std::uintptr_t address = was.address + (is_in_root ? address_number(root_.address) : 0);
-        if (!is_in_root || was.root_size == root_.size) {
+        if (!is_in_root || was.root == root_mark(root_.size, root_.names)) {
             const std::uint64_t namesakes = namesakes_[was.looks.name];
             // What must not have changed. Twins take each other's places unseen, but not while none is gone.
             const bool has_own_name = was.looks.has_name && was.namesakes == 1 && namesakes == 1;

@@ -29,11 +29,14 @@ struct root_object {
     root_object(const void* object) : address(object) {}
     template <class Model>
     root_object(const void* object, Model /*model*/)
-        : address(object), size(sizeof(typename Model::type)), may_keep_json(features_of<Model>.free_form) {}
+        : address(object), size(sizeof(typename Model::type)), may_keep_json(features_of<Model>.free_form) {
+        if constexpr (Model::kind == shape::record) names = &field_names<typename Model::type>;
+    }
 
     const void* address;
     /// If it is 0, nothing is recognised by its place in the root.
     std::size_t size = 0;
+    const name_table* names = nullptr;
     bool may_keep_json = true;
 };
 

@@ -150,9 +150,8 @@ protected:
         if (other == nullptr) return refuse(", and nothing in the text has that id");
         if (other->is_open)
             return refuse(", which holds it, so it cannot be a copy; make it a pointer to a type with .identity()");
-        const bool was_read = std::exchange(other->was_read, true);
-        const bool is_copy = was_read || other->type.in == nullptr;
-        if (was_read && !r_.may_read_again(other->object)) return false;
+        const bool is_copy = std::exchange(other->was_read, true) || other->type.in == nullptr;
+        if (is_copy && !r_.may_read_again(other->object)) return false;
         other->is_open = true;
         const bool done = visit(definition(*other), id, is_copy, read);
         if (definition* const same = find(id)) same->is_open = false;

@@ -60,7 +60,7 @@ public:
     [[nodiscard]] KEEPSAKE_INLINE token peek(const place& at) override {
         static constexpr auto kinds = [] {
             std::array<token, 256> all{};
-            for (const char c : std::string_view("-0123456789IN")) all[static_cast<std::size_t>(c)] = token::number;
+            for (const char c : std::string_view("-0123456789IN")) all[static_cast<unsigned char>(c)] = token::number;
             all['t'] = all['f'] = token::boolean;
             all['n'] = token::null;
             all['"'] = token::string;
@@ -145,7 +145,8 @@ public:
 
     bool slice(place& at, value& out) override {
         if (!is_held_ && owner_ != this) return owner_->slice(at, out);
-        if (!is_held_ && !hold(copy_.empty() ? copy_ = text_ : copy_)) return false;
+        if (!is_held_ && copy_.empty()) copy_ = text_;
+        if (!is_held_ && !hold(copy_)) return false;
         out = value(unread(at));
         return leap(at);
     }

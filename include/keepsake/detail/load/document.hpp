@@ -103,7 +103,8 @@ public:
         if (root_.predict != nullptr && !type->operations.has_links && !is_outdated(from)) {
             findings notes(options.limits.max_warnings);
             surprises policy(text, options, notes);
-            if (predict_document(policy, root_.predict, object = root_.renew(holder_), given_ == nullptr))
+            object = root_.renew(holder_);
+            if (predict_document(policy, root_.predict, object, given_ == nullptr))
                 return notes.empty() ? result<void>() : report_in_text(notes, text, text);
             has_missed_ = true;
         }
@@ -169,7 +170,7 @@ private:
             references others(r, options.lenient);
             const auto read_root = [&] { return from.migrate != nullptr ? from.migrate(r, from, *this) : read(r); };
             const bool done = r.with({.version = from.migrate == nullptr ? from.version : 0}, read_root) &&
-                              r.at.in->is_end(r.at) && others.has_no_repeated_row();
+                              r.is_whole(r.root) && others.has_no_repeated_row();
             if (r.met_repeated_key) continue;
             // With sound input, only a value that was skipped too deep inside others fails without a word.
             if (!done && !notes.failure) r.fail(r.root, depth_error(options.limits.max_depth));
@@ -231,13 +232,15 @@ private:
         r.at = start;
         r.notes.go_back(before);
         r.steps_run = steps_run;
-        return (r.depth == 0 || r.may_read_again(start)) && read_and_connect(r, lost);
+        return (r.origin_of(start) == r.root || r.may_read_again(start)) && read_and_connect(r, lost);
     }
 
     bool read_and_connect(reader& r, object_graph::lost_elements& lost) {
-        link_reader links(r, graph_.emplace(r.depth == 0 && r.size != no_index ? r.size : 0), lost);
+        const place start = r.at;
+        const bool is_part = r.origin_of(start) != r.root;
+        link_reader links(r, graph_.emplace(is_part || r.size == no_index ? 0 : r.size), lost, is_part);
         // A live object is not touched until the input is known to end here.
-        if (!r.read(*type, object) || (r.depth == 0 && !r.at.in->is_end(r.at))) return false;
+        if (!r.read(*type, object) || !r.is_whole(start)) return false;
         if (goal_.type != nullptr) plan_moves();
         if (links.connect(*type, object, moves_ ? &*moves_ : nullptr, goal_.checks_only ? nullptr : &hooks_))
             return true;

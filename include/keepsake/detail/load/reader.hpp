@@ -110,6 +110,8 @@ struct surroundings {
     int version = 0;
     /// The key, as it is spelled, that chose the class of a record.
     std::string_view tag_key{};
+    /// The tag of a row, which a base's migration is shown under that key.
+    std::string_view row_tag{};
     const settled_keys* settled = nullptr;
     const table_row* row = nullptr;
     /// The field by which a map keys the record.
@@ -225,6 +227,12 @@ public:
     [[nodiscard]] place origin_of(place object) const {
         while (object.view != 0 && object == views[object.view - 1].made.root) object = views[object.view - 1].object;
         return object;
+    }
+
+    /// Once the value at `start` has been read: false if that was the root, and more follows it. A tree's root may be
+    /// a slice from the middle of its source.
+    [[nodiscard]] bool is_whole(const place& start) const {
+        return start != root || size == no_index || at.in->is_end(at);
     }
 
     /// Calls `read()` with other surroundings.

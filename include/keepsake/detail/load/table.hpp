@@ -41,8 +41,8 @@ bool read_free_form(reader&, value::object&);
 
 /// Migrates a record that is of an old version, and reads it with `read`.
 bool read_versioned(reader&, const read_table&, void*, read_function read);
-/// Runs the migrations of a record's bases, and then calls `read()` at what they made.
-bool migrate_bases(reader&, const read_table&, callback<bool()> read);
+/// Migrates the first base that is old among a record's fields from `first` on, and calls `read()` at the outcome.
+bool migrate_base(reader&, const read_table&, std::size_t first, callback<bool()> read);
 template <read_function Read> bool read_marked(reader& r, const read_table& type, void* out) {
     return detail::read_versioned(r, type, out, Read);
 }
@@ -55,7 +55,7 @@ struct read_operations : load_operations {
     const erased_step* steps{};
     /// Of a record with versions: the last field that holds one, and what runs the migrations of its bases.
     std::size_t last_mark{};
-    bool (*bases)(reader&, const read_table&, callback<bool()>){};
+    bool (*bases)(reader&, const read_table&, std::size_t, callback<bool()>){};
     /// The predicted pass cannot read it.
     bool has_links{};
     /// It or a part of it is `.versioned()`.
@@ -77,7 +77,7 @@ struct read_operations : load_operations {
             constexpr read_function fields =
                 keeps_unknown_keys<Model> ? &read_keeping_unknown_keys : &read_as<shape::record>;
             can.read = &read_marked<fields>;
-            can.bases = &migrate_bases;
+            can.bases = &migrate_base;
             for (std::size_t i = 0; i != field_flags_of<T>.size(); ++i) {
                 if (field_flags_of<T>[i].is_version) can.last_mark = i;
             }

@@ -70,8 +70,7 @@ public:
         if (type.kind != shape::record) {
             if (!self.type_.tag_key.empty()) return r.read(type, alternative);
             value::object whole;
-            return read_free_form(r, whole[self.unknown_tag_]) &&
-                   store(type.takes_any_json, alternative, std::move(whole));
+            return read_free_form(r, whole[self.tag_]) && store(type.takes_any_json, alternative, std::move(whole));
         }
         const std::size_t field = self.type_.other_field;
         const per_field<void*> members(type.part_count);
@@ -98,14 +97,14 @@ private:
         value::object members;
         if (row_ != nullptr && !has_identity) members["$id"] = row_->id;
         if (value* const id = data.find("$id")) members["$id"] = std::move(*id);
-        if (!type_.tag_key.empty()) members[type_.tag_key] = unknown_tag_;
+        if (!type_.tag_key.empty()) members[type_.tag_key] = tag_;
         for (value::member& member : data) {
             if (!members.contains(member.key)) members[member.key] = std::move(member.value);
         }
         if (r_.links != nullptr) r_.links->note_holder(members, content);
         if (!type_.tag_key.empty()) return members;
         value::object whole;
-        return whole[unknown_tag_] = std::move(members), whole;
+        return whole[tag_] = std::move(members), whole;
     }
 
     KEEPSAKE_COLD std::size_t match_dotnet_name(std::string_view tag) const {
@@ -120,9 +119,9 @@ private:
         index_ = r_.match_name(where, *type_.names, tag);
         if (index_ == name_table::none && r_.options.lenient) index_ = match_dotnet_name(tag);
         if (index_ == name_table::none) index_ = type_.other;
-        if (index_ == type_.other) unknown_tag_ = tag;
-        return index_ != no_index || r_.fail(where, make_diagnostic(errc::unknown_name, {}, type_.names->choices(),
-                                                                    concat({"the string ", in_quotes(tag)})));
+        tag_place_ = where;
+        if (index_ == type_.other || type_.part(index_).operations.bases != nullptr) tag_ = tag;
+        return true;
     }
 
     bool read_tag(const place& where) {
@@ -132,17 +131,37 @@ private:
     }
 
     /// The migrations of the bases come first, as they are for objects of unknown classes too, and may change the tag.
+    /// Where no class has the tag, those of the base that all the classes have may yet mend it.
     bool read_content() {
-        const read_table& type = type_.part(index_);
-        if (type.operations.bases == nullptr) return read_alternative();
+        const read_table& type = type_.part(index_ != no_index ? index_ : type_.own == 0 ? type_.part_count - 1 : 0);
+        if (type.operations.bases == nullptr || (index_ == no_index && !has_common_mark(type)))
+            return read_alternative();
         const place unchanged = r_.at;
-        return type.operations.bases(r_, type, [&] {
-            const bool may_have_other_tag = r_.at != unchanged && !r_.about->tag_key.empty();
-            return may_have_other_tag ? variant_reader(r_, type_, out_, keep_).run() : read_alternative();
+        const std::size_t first =
+            (std::max<std::size_t>)(type.has_own_version ? 1 : 0, index_ != no_index ? 0 : type.operations.last_mark);
+        return type.operations.bases(r_, type, first, [&] {
+            if (r_.at == unchanged) return read_alternative();
+            if (r_.about->tag_key.empty()) return read_content();
+            member_place now;
+            std::string_view tag;
+            if (!find_member(r_.at, r_.about->tag_key, now)) return variant_reader(r_, type_, out_, keep_).run();
+            return ((r_.text_at(now.value, tag) == token::string && tag == tag_) || read_tag(now.value)) &&
+                   read_content();
         });
     }
 
+    KEEPSAKE_COLD bool has_common_mark(const read_table& one) const {
+        return !r_.about->tag_key.empty() &&
+               std::all_of(type_.parts, type_.parts + type_.part_count, [&](const read_table* other) {
+                   return other->operations.bases != nullptr &&
+                          &other->part(other->operations.last_mark) == &one.part(one.operations.last_mark);
+               });
+    }
+
     bool read_alternative() {
+        if (index_ == no_index)
+            return r_.fail(tag_place_, make_diagnostic(errc::unknown_name, {}, type_.names->choices(),
+                                                       concat({"the string ", in_quotes(tag_)})));
         source_of content(r_.options, [&](part_source& /*self*/, void* part, void* /*key*/) {
             return index_ == type_.other ? keep_(*this, part) : r_.read(type_.part(index_), part);
         });
@@ -161,7 +180,11 @@ private:
         return choose(where, tag);
     }
 
-    bool read_row() { return choose_class(row_->type, tag_of_row(r_, *row_)) && read_content(); }
+    bool read_row() {
+        if (!choose_class(row_->type, tag_of_row(r_, *row_))) return false;
+        const std::string tag = tag_;
+        return tag.empty() ? read_content() : read_beside(type_.tag_key, tag);
+    }
 
     bool read_inline_row() {
         member_place tag;
@@ -172,8 +195,9 @@ private:
     }
 
     /// Reads the alternative from the object that has its tag too.
-    bool read_beside(std::string_view tag_key) {
+    bool read_beside(std::string_view tag_key, std::string_view row_tag = {}) {
         surroundings known = *r_.about;
+        known.row_tag = row_tag;
         known.tag_key = tag_key;
         return r_.with(known, [&] { return read_content(); });
     }
@@ -221,10 +245,11 @@ private:
     const read_table& type_;
     void* out_;
     keeper keep_;
-    place start_;
+    place start_, tag_place_;
     const table_row* row_;
     std::size_t index_ = no_index;
-    std::string unknown_tag_;
+    /// Only where no class has it, or a migration may change it.
+    std::string tag_;
 };
 
 template <> KEEPSAKE_ONCE bool read_as<shape::variant>(reader& r, const read_table& type, void* out) {

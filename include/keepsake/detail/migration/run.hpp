@@ -62,7 +62,7 @@ public:
 
     bool hand_on(const next_version& made, destination& to) {
         if (made.type != nullptr && made.type->table == to.type && r_.options.arena == nullptr &&
-            !(made.may_hold_ids && r_.follows_references)) {
+            !(made.may_hold_ids && (r_.follows_references || to.type->operations.has_links))) {
             if (r_.follows_references && to.step == no_index) r_.references->replace(now_, {});
             return made.move(to.blank(), made.object), true;
         }
@@ -100,7 +100,7 @@ private:
         while (count != 0 && !steps_[count - 1]) --count;
         if (count == 0) {
             r_.at = start_;
-            return read_into(to) && (after_ = r_.at, true);
+            return read_into(to) && (after_ = r_.at, r_.is_whole(start_));
         }
         if (steps_[count - 1].edit != nullptr) return edit(count, to);
         // A struct that could not be moved to `to` has been written, and is gone by the time that it is read back.
@@ -151,6 +151,8 @@ private:
         if (value* const given = object_->has_id ? members.find("$id") : nullptr)
             id = std::move(*given), members.erase("$id");
         if (!object_->is_base && !about_.tag_key.empty()) members.erase(about_.tag_key);
+        if (object_->is_base && !about_.tag_key.empty() && !about_.row_tag.empty() && !members.contains(about_.tag_key))
+            members[about_.tag_key] = about_.row_tag;
         members.erase(object_->mark);
         return id;
     }
@@ -194,10 +196,10 @@ private:
         return true;
     }
 
-    /// Salvage must still see which errors it may not pass over.
+    /// Salvage must still see which errors it may not pass over, and `.drop_unknown()` which it may.
     KEEPSAKE_COLD void blame(diagnostic& failure) const {
         const bool keeps_code = object_ != nullptr
-                                    ? !is_fault_of_value(failure.code)
+                                    ? !is_fault_of_value(failure.code) || failure.code == errc::unknown_name
                                     : failure.code == errc::out_of_memory || failure.code == errc::too_new;
         if (name_step(failure) && !keeps_code) failure.code = errc::migration_failed;
     }
@@ -276,8 +278,9 @@ inline bool read_version(reader& r, const type_version& known, int& version, std
 }
 
 /// Brings the object up to date for each mark among the fields from `first` up to `last`, and has `to` read it. A class
-/// lists its own mark ahead of its bases', and those are migrated first.
-inline bool migrate_marks(reader& r, const read_table& type, std::size_t first, std::size_t last, destination& to) {
+/// lists its own mark ahead of its bases', and those are migrated first. With `once` it stops at the first that is old.
+inline bool migrate_marks(reader& r, const read_table& type, std::size_t first, std::size_t last, destination& to,
+                          bool once = false) {
     const auto is_due = [&](std::size_t field) {
         return type.flags[field].is_version && !r.about->has_settled(type.part(field).version->key);
     };
@@ -292,15 +295,15 @@ inline bool migrate_marks(reader& r, const read_table& type, std::size_t first, 
     const settled_keys mark{{&known.key, 1}, r.about->settled};
     surroundings about = *r.about;
     about.settled = &mark;
-    const auto go_on = [&] { return migrate_marks(r, type, first, last, to); };
-    if (version == known.current) return r.with(about, go_on);
+    const auto go_on = [&] { return migrate_marks(r, type, first, last, to, once); };
+    const std::span steps(type.part(last).operations.steps + (version - known.oldest),
+                          static_cast<std::size_t>(known.current - version));
+    if (std::ranges::none_of(steps, &erased_step::operator bool)) return r.with(about, go_on);
     // Newtonsoft gives ids to objects of any type.
     const marked_object object{known, spelled.empty() ? known.key : spelled, !is_own,
                                type.has_identity || (r.options.lenient && type.names->find("$id") == name_table::none)};
-    const std::span steps(type.part(last).operations.steps + (version - known.oldest),
-                          static_cast<std::size_t>(known.current - version));
     record_destination rest(type, nullptr, go_on);
-    return r.with(about, [&] { return migration(r, steps, version, &object).run(is_own ? to : rest); });
+    return r.with(about, [&] { return migration(r, steps, version, &object).run(is_own || once ? to : rest); });
 }
 
 KEEPSAKE_ONCE bool read_versioned(reader& r, const read_table& type, void* out, read_function read) {
@@ -309,10 +312,9 @@ KEEPSAKE_ONCE bool read_versioned(reader& r, const read_table& type, void* out, 
     return r.peek() == token::object ? migrate_marks(r, type, 0, type.part_count, to) : read_fields();
 }
 
-KEEPSAKE_ONCE bool migrate_bases(reader& r, const read_table& type, callback<bool()> read) {
+KEEPSAKE_ONCE bool migrate_base(reader& r, const read_table& type, std::size_t first, callback<bool()> read) {
     record_destination to(type, nullptr, read);
-    return r.peek() == token::object ? migrate_marks(r, type, type.has_own_version ? 1 : 0, type.part_count, to)
-                                     : read();
+    return r.peek() == token::object ? migrate_marks(r, type, first, type.part_count, to, true) : read();
 }
 
 }  // namespace keepsake::detail

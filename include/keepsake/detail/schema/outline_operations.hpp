@@ -61,6 +61,7 @@ template <class T, class Base> constexpr void add_entry(class_size& size, const 
 
 template <class T, class Entry> constexpr void add_entry([[maybe_unused]] class_size& size, const Entry& /*entry*/) {
     if constexpr (names_member<Entry>) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): a member may well be a pointer.
         size.listed += sizeof(member_type_of<Entry::pointer>);
         ++size.entries;
     } else if constexpr (requires(const T& owner) { call_on(Entry::pointer.get, owner); }) {

@@ -23,7 +23,8 @@ struct features {
     /// JSON that is kept as it is: a free-form value, or unknown keys.
     bool free_form = false;
     bool versions = false;
-    /// A member that is not saved, or a pointer that owns nothing: what a move keeps and a save does not.
+    /// A member that is not saved, a pointer that owns nothing, or an adapter: where a move gives something else than a
+    /// save and a load.
     bool unsaved_state = false;
     bool entities = false;
     /// Rises with each of those versions.
@@ -113,7 +114,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
         search.found.links |= has_identity<T> || (has_hook<T> && in_adapter);
         search.found.objects |= has_identity<T>;
         search.found.hooks |= has_hook<T>;
-        search.found.unsaved_state |= !in_adapter && !saves_every_member(lineage<T>{});
+        search.found.unsaved_state |= !saves_every_member(lineage<T>{});
         search.found.versions |= has_versions<Model>;
         if constexpr (has_versions<Model>) search.found.revision += revision_in(lineage<T>{});
     }
@@ -121,6 +122,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     search.found.entities |= is_entity<T>;
     search.found.links |= kind == shape::reference;
     search.found.unsaved_state |= kind == shape::reference && !is_instance<T, std::shared_ptr>;
+    search.found.unsaved_state |= kind == shape::adapted && !is_version<Model>;
     search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;
     search.found.free_form |= kind == shape::free_form || keeps_unknown_keys<Model>;
     search.found.subclasses |= kind == shape::variant && points_into_hierarchy<T>;

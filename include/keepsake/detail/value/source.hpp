@@ -43,8 +43,6 @@ template <class Source> bool read_level_in(Source& in, place& at, value& out) {
 /// opened is shown where it lies in its own source.
 class tree_source final : public source {
 public:
-    tree_source() noexcept {}
-
     /// The tree, unless it is the caller's.
     value own;
     bool is_borrowed = false;
