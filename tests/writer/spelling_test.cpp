@@ -19,9 +19,9 @@
 
 #include <fast_float/fast_float.h>
 
+#include <keepsake/detail/json/spelling/decimal.hpp>
 #include <keepsake/detail/json/spelling/dialects.hpp>
 #include <keepsake/detail/json/spelling/integer.hpp>
-#include <keepsake/detail/json/spelling/powers_of_ten.hpp>
 #include <keepsake/detail/json/spelling/shortest.hpp>
 
 #include "../support/corpus.hpp"

@@ -227,6 +227,22 @@ KEEPSAKE_INLINE bool is_same_key(std::string_view a, std::string_view b) {
     return a.size() == b.size() && (a.empty() || same_bytes(a.data(), b.data(), a.size()));
 }
 
+template <class Member> value::object& refuse_to_keep_keys() {
+    static_assert(never<Member>, "keepsake: .unknown_keys() needs a member of type keepsake::value::object");
+    return refuse_to_keep_keys<Member>();
+}
+
+/// The member of `T` that is declared with `.unknown_keys()`.
+template <class T, class Tied> auto& kept_keys(const Tied& members) {
+    auto& member = fields_of<T>::unknown_keys(members);
+    using type = std::remove_cvref_t<decltype(member)>;
+    if constexpr (std::same_as<type, value::object>) {
+        return member;
+    } else {
+        return refuse_to_keep_keys<type>();
+    }
+}
+
 /// A new member at the end. It takes the place of any that has the key, which `was_there` tells.
 value& add_last(value_object& members, std::string_view key, bool& was_there);
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/binary/wire.hpp>
+#include <keepsake/detail/binary/layout.hpp>
 #include <keepsake/detail/core/findings.hpp>
 #include <keepsake/json/write.hpp>
 

@@ -11,7 +11,6 @@
 #include <typeinfo>
 #include <utility>
 
-#include <keepsake/detail/binary/layout.hpp>
 #include <keepsake/detail/binary/output.hpp>
 #include <keepsake/detail/json/text/utf8_check.hpp>
 #include <keepsake/json/text.hpp>

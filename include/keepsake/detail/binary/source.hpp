@@ -32,10 +32,10 @@ public:
         if (result<void> opened = in_->open(); !opened) return opened;
         std::uint64_t after = 0;
         root = value_at(in_->data, *in_->root, 0, after);
-        return root.in != this && after != in_->bytes.size() ? check() : result<void>();
+        return root.in != this && after != in_->bytes.size() ? first_damage() : result<void>();
     }
 
-    result<void> check() override {
+    result<void> first_damage() override {
         if (lacked_memory_) return result<void>(no_memory_t{});
         return is_too_wordy_ ? size_error(bounds_.max_size) : walker(*in_, bounds_.max_depth, true).check_all();
     }

@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include <keepsake/core/text.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 
 // The grammar of a JSON number, and exact answers about its value.
 

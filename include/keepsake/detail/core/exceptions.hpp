@@ -5,7 +5,6 @@
 #include <type_traits>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 
 // What the library does about exceptions: no memory is an error like any other, and all else passes through to the
 // caller with nothing left half done.

@@ -3,22 +3,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <keepsake/core/error.hpp>
 #include <keepsake/core/options.hpp>
 #include <keepsake/core/result.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 
-// The words of the warnings and errors that every format gives.
+namespace keepsake::detail {
 
-namespace keepsake::detail::complaint {
-
+/// The words of the warnings and errors that every format gives.
+namespace complaint {
 inline constexpr std::string_view holds_null =
     "an optional that holds null would read back as empty; empty it, or wrap what it holds in a struct";
 inline constexpr std::string_view only_base =
@@ -34,10 +31,7 @@ inline constexpr std::string_view no_tag = "the object's class has no tag; add i
 inline constexpr std::string_view no_value = "the variant holds no value";
 inline constexpr std::string_view unknown_key = "no field has this key";
 inline constexpr std::string_view key_skipped = ", so it was skipped";
-
-}  // namespace keepsake::detail::complaint
-
-namespace keepsake::detail {
+}  // namespace complaint
 
 /// The remark that a lenient read would take the text. Empty where the game cannot ask for one.
 KEEPSAKE_COLD inline std::string lenient_advice(const read_options& options, std::string_view purpose = "accept it") {
@@ -120,17 +114,6 @@ public:
     /// After the text has been edited.
     template <class NewOffset> void shift(NewOffset new_offset) {
         for (finding& note : warnings) note.where.at = new_offset(note.where.at);
-    }
-
-    /// For places that are offsets. `from_start()` makes a function that words them, in ascending order.
-    template <class FromStart> result<void> report(FromStart from_start) {
-        result<void> outcome;
-        if (failure) outcome = from_start()(failure->where.offset(), failure->what);
-        std::multimap<std::size_t, diagnostic*> in_order;
-        for (finding& note : warnings) in_order.emplace(note.where.offset(), &note.what);
-        auto word = from_start();
-        for (const auto& [offset, what] : in_order) outcome.warn(word(offset, *what));
-        return count_the_rest(std::move(outcome));
     }
 
     /// Adds the warning that stands for those past the cap.

@@ -78,7 +78,7 @@ public:
                               std::size_t to = 0) {
         outline_comparer comparer(before, after);
         comparer.node(from, to, "");
-        comparer.found_.links.check(before, after, [&](const auto&... change) { comparer.fail(change...); });
+        comparer.found_.links.compare(before, after, [&](const auto&... change) { comparer.fail(change...); });
         return std::move(comparer.found_);
     }
 

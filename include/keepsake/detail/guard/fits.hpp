@@ -167,7 +167,7 @@ struct pointer_check {
     }
 
     /// The same, and also for each object that pointers can no longer name.
-    template <class Fail> void check(const type_outline& before, const type_outline& after, Fail fail) const {
+    template <class Fail> void compare(const type_outline& before, const type_outline& after, Fail fail) const {
         check_types(before, after, fail);
         for (const auto& [nodes, path] : structs) {
             if (!after[nodes.second].is_temporary || before[nodes.first].is_temporary ||

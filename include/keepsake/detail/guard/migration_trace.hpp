@@ -10,8 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/guard/compare.hpp>
-#include <keepsake/detail/guard/destinations.hpp>
 #include <keepsake/detail/guard/losses.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/load/load_policy.hpp>
@@ -58,7 +56,7 @@ public:
             try_id(at);
             if (results_[at].vanishes) losses.judge(at);
         }
-        out_.links.check(before_, after_, [this](const std::string& path, auto cause, auto fix) {
+        out_.links.compare(before_, after_, [this](const std::string& path, auto cause, auto fix) {
             if (said_.insert(path + cause).second) out_.fail(path, concat({cause, "; ", fix}));
         });
     }

@@ -18,9 +18,7 @@
 #include <keepsake/detail/guard/losses.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/guard/snapshot.hpp>
-#include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/guard/report.hpp>
-#include <keepsake/save/files.hpp>
 
 namespace keepsake::detail::guard {
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include <keepsake/detail/identity/kept_objects.hpp>
-#include <keepsake/detail/identity/object_graph.hpp>
 #include <keepsake/detail/identity/references.hpp>
 #include <keepsake/detail/load/variants.hpp>
 

@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/identity/kept_link.hpp>
 #include <keepsake/detail/identity/link_writing.hpp>
 #include <keepsake/detail/json/writer/free_form.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>

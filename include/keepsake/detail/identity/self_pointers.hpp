@@ -6,7 +6,6 @@
 #include <type_traits>
 #include <variant>
 
-#include <keepsake/core/result.hpp>
 #include <keepsake/detail/reflect/seen_alike.hpp>
 #include <keepsake/detail/table/features.hpp>
 

@@ -13,7 +13,6 @@
 
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/live/assign_operations.hpp>
-#include <keepsake/detail/load/after_load.hpp>
 
 namespace keepsake::detail {
 

@@ -12,7 +12,6 @@
 #include <variant>
 #include <vector>
 
-#include <keepsake/core/options.hpp>
 #include <keepsake/detail/live/held_value.hpp>
 #include <keepsake/detail/load/after_load.hpp>
 #include <keepsake/detail/table/type_table.hpp>

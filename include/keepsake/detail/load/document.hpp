@@ -7,15 +7,12 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/identity/link_reader.hpp>
 #include <keepsake/detail/json/predict/surprises.hpp>
 #include <keepsake/detail/json/text/syntax.hpp>
 #include <keepsake/detail/json/text/token_index.hpp>
 #include <keepsake/detail/live/assign.hpp>
-#include <keepsake/detail/load/containers.hpp>
 #include <keepsake/detail/load/maps.hpp>
-#include <keepsake/detail/load/records.hpp>
 #include <keepsake/detail/load/report.hpp>
 #include <keepsake/detail/load/scalars.hpp>
 #include <keepsake/detail/load/variants.hpp>
@@ -134,7 +131,7 @@ private:
         opened_source opened;
         if (result<void> said = from.open(from, options, opened); !said) return said;
         result<void> outcome = read_source(opened, from, options, std::nullopt);
-        result<void> damage = outcome ? result<void>() : opened.owner->check();
+        result<void> damage = outcome ? result<void>() : opened.owner->first_damage();
         return damage ? std::move(outcome) : std::move(damage);
     }
 

@@ -6,7 +6,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/load/fill.hpp>
 
 // How a list or a set grows as it is read. Allocation is half the time of a read, so a vector's capacity is guessed; a

@@ -7,12 +7,10 @@
 #include <tuple>
 #include <utility>
 
-#include <keepsake/core/options.hpp>
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/identity/link_operations.hpp>
 #include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/load/growth.hpp>
-#include <keepsake/detail/load/nan_keys.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 
 // All that a reader of any format does to objects.

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/core/options.hpp>
 #include <keepsake/detail/core/findings.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/load/containers.hpp>
 #include <keepsake/detail/load/records.hpp>
 
 // A map is read in any form. A form that the field does not declare has the default names.

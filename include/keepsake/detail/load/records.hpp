@@ -7,7 +7,6 @@
 #include <vector>
 
 #include <keepsake/detail/load/containers.hpp>
-#include <keepsake/detail/load/reader.hpp>
 
 namespace keepsake::detail {
 

@@ -147,7 +147,7 @@ public:
     [[nodiscard]] virtual position locate(const place& at) = 0;
 
     /// After a load has failed: the first damage in the input, if any. It outranks a value that did not fit.
-    virtual result<void> check() { return {}; }
+    virtual result<void> first_damage() { return {}; }
 
     /// A slice cannot warn as it is opened, so it leaves the keys that it finds twice for the load to take.
     void note_repeated_key(const place& key) {

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include <keepsake/detail/load/containers.hpp>
-#include <keepsake/detail/load/reader.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 
 namespace keepsake::detail {

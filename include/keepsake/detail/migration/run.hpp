@@ -127,10 +127,9 @@ private:
         if (!produce(first, input)) return false;
         const bool was_flat = is_flat(json);
         std::optional<value> id = take_bookkeeping(json);
-        for (std::size_t i = input.step; i != count; ++i) {
-            if (steps_[i] && !(turn_to(i) && absorb(steps_[i].edit(json)))) return false;
-        }
         bool may_go_on = true;
+        for (std::size_t i = input.step; i != count && may_go_on; ++i)
+            may_go_on = !steps_[i] || (turn_to(i) && absorb(steps_[i].edit(json)));
         r_.input.take_repeated_keys([&](const place& key) { may_go_on = may_go_on && r_.repeated_key(key); });
         if (object_ != nullptr && object_->is_base && json.as_object() != nullptr) {
             json[object_->known.key] = object_->known.current;

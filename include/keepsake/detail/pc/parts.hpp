@@ -6,9 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/core/result.hpp>
 #include <keepsake/core/text.hpp>
-#include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/text.hpp>
 

@@ -4,7 +4,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/reflect/describe_record.hpp>
 

@@ -10,7 +10,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/reflect/enum_scan.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/reflect/describe_enum.hpp>

@@ -10,9 +10,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/listed_members.hpp>
-#include <keepsake/detail/reflect/member_names.hpp>
 
 // A member that `members(...)` forgets leaves a gap between those that it lists. A gap proves one only if nothing else
 // can explain it: padding, an `alignas` on the next member, a vtable pointer, a reference, or what is behind a

@@ -6,12 +6,10 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/reflect/aggregate.hpp>
 #include <keepsake/detail/reflect/bindings.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/member_names.hpp>
-#include <keepsake/reflect/describe_record.hpp>
 
 // The members that `members(...)` lists, and the check that it forgets none.
 

@@ -8,7 +8,6 @@
 #include <utility>
 #include <variant>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/reflect/aggregate.hpp>
 #include <keepsake/detail/reflect/seen_alike.hpp>
 #include <keepsake/detail/reflect/standard_types.hpp>

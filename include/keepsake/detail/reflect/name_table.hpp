@@ -10,7 +10,6 @@
 #include <string_view>
 
 #include <keepsake/core/text.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/reflect/describe.hpp>
 
 namespace keepsake::detail {

@@ -5,8 +5,6 @@
 #include <tuple>
 #include <utility>
 
-#include <keepsake/detail/reflect/model.hpp>
-#include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/detail/reflect/variant_tags.hpp>
 
 namespace keepsake::detail {

@@ -8,7 +8,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/detail/reflect/record_members.hpp>

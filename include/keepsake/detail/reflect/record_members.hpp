@@ -5,13 +5,8 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/reflect/aggregate.hpp>
-#include <keepsake/detail/reflect/bindings.hpp>
 #include <keepsake/detail/reflect/enumerators.hpp>
 #include <keepsake/detail/reflect/forgotten_members.hpp>
-#include <keepsake/detail/reflect/listed_members.hpp>
-#include <keepsake/detail/reflect/member_names.hpp>
 #include <keepsake/detail/reflect/standard_types.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
 #include <keepsake/reflect/describe_record.hpp>

@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/core/type_id.hpp>
 #include <keepsake/reflect/describe.hpp>
 

@@ -12,8 +12,6 @@
 #include <variant>
 
 #include <keepsake/detail/reflect/lineage.hpp>
-#include <keepsake/detail/reflect/model.hpp>
-#include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/reflect/describe_variant.hpp>
 

@@ -5,7 +5,6 @@
 
 #include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
-#include <keepsake/reflect/describe_record.hpp>
 #include <keepsake/reflect/versions.hpp>
 
 // The members of a `describe<T>` are optional and found by name, so one that is nearly right would be passed over.

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include <keepsake/detail/core/exceptions.hpp>
-#include <keepsake/detail/save/typed/root_type.hpp>
 #include <keepsake/detail/scene/captured_text.hpp>
 #include <keepsake/detail/scene/probe.hpp>
 #include <keepsake/detail/scene/restore.hpp>

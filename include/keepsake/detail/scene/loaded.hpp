@@ -11,8 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/core/result.hpp>
-#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/scene/read.hpp>
 #include <keepsake/scene/spawn.hpp>

@@ -9,12 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/detail/schema/outline_operations.hpp>
 #include <keepsake/json/read.hpp>
-#include <keepsake/json/value.hpp>
 
 // What a type looks like in a file, as run-time data. Adapters are already resolved, and so are the write options.
 

@@ -7,8 +7,6 @@
 #include <string_view>
 #include <type_traits>
 
-#include <keepsake/core/options.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/text/base64.hpp>
 #include <keepsake/detail/json/text/block.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>

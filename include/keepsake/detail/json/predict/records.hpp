@@ -8,13 +8,10 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/predict/predictor.hpp>
-#include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/load/table.hpp>
-#include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/detail/reflect/variant_tags.hpp>
-#include <keepsake/detail/value/kept_keys.hpp>
+#include <keepsake/json/value.hpp>
 
 namespace keepsake::detail {
 

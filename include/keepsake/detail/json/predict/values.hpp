@@ -5,12 +5,9 @@
 #include <tuple>
 #include <utility>
 
-#include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/json/predict/predictor.hpp>
 #include <keepsake/detail/json/predict/records.hpp>
 #include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/load/growth.hpp>
-#include <keepsake/detail/load/nan_keys.hpp>
 #include <keepsake/detail/reflect/model.hpp>
 
 namespace keepsake::detail {

@@ -4,10 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/spelling/decimal.hpp>
-#include <keepsake/detail/json/spelling/integer.hpp>
-#include <keepsake/detail/json/spelling/powers_of_ten.hpp>
 
 // Floats are spelled here as Unity's JsonUtility and Newtonsoft spell them.
 

@@ -4,10 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/spelling/decimal.hpp>
-#include <keepsake/detail/json/spelling/integer.hpp>
-#include <keepsake/detail/json/spelling/powers_of_ten.hpp>
 
 // std::to_chars is not used: Apple has none for floats before macOS 13.3 and iOS 16.3.
 //

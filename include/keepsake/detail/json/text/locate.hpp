@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <keepsake/core/text.hpp>
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/core/findings.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
@@ -114,19 +114,22 @@ private:
 /// Gives each finding its path in `json` and, unless `source` is absent, its line and column there.
 KEEPSAKE_COLD inline result<void> report_in_text(findings& found, std::string_view json,
                                                  std::optional<std::string_view> source) {
-    struct placer {
-        path_finder paths;
-        std::optional<line_counter> lines;
-
-        KEEPSAKE_COLD diagnostic operator()(std::size_t offset, diagnostic& what) {
-            what.path.insert(0, paths.path_at(offset));
-            if (lines) lines->move_to(offset);
-            what.line = lines ? lines->line() : 0;
-            what.column = lines ? lines->column() : 0;
-            return std::move(what);
-        }
-    };
-    return found.report([&] { return placer{path_finder(json), std::optional<line_counter>(source)}; });
+    std::multimap<std::size_t, diagnostic*> in_order;
+    if (found.failure) in_order.emplace(found.failure->where.offset(), &found.failure->what);
+    for (finding& note : found.warnings) in_order.emplace(note.where.offset(), &note.what);
+    path_finder paths(json);
+    std::optional<line_counter> lines(source);
+    for (const auto& [offset, what] : in_order) {
+        what->path.insert(0, paths.path_at(offset));
+        if (lines) lines->move_to(offset);
+        what->line = lines ? lines->line() : 0;
+        what->column = lines ? lines->column() : 0;
+    }
+    result<void> outcome = found.failure ? result<void>(found.failure->what) : result<void>();
+    for (const auto& [offset, what] : in_order) {
+        if (!found.failure || what != &found.failure->what) outcome.warn(std::move(*what));
+    }
+    return found.count_the_rest(std::move(outcome));
 }
 
 }  // namespace keepsake::detail

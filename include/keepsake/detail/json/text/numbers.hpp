@@ -11,8 +11,6 @@
 #include <string_view>
 #include <type_traits>
 
-#include <keepsake/core/text.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/json/text/block.hpp>
 

@@ -7,8 +7,6 @@
 #include <string_view>
 
 #include <keepsake/core/text.hpp>
-#include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/detail/json/text/block.hpp>
 
 // These parse string tokens, for the predicted pass and the reader alike. They return null for an invalid token.

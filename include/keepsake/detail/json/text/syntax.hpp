@@ -9,11 +9,7 @@
 
 #include <keepsake/core/error.hpp>
 #include <keepsake/core/options.hpp>
-#include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/json/text/locate.hpp>
-#include <keepsake/detail/json/text/strings.hpp>
-#include <keepsake/json/cursor.hpp>
 
 namespace keepsake::detail {
 
@@ -47,9 +43,9 @@ class syntax_checker {
 public:
     /// `json` must have no byte order mark. For a lenient check, its comments and trailing commas must be blanked.
     KEEPSAKE_NOINLINE static std::optional<finding> first_fault(std::string_view json, const read_options& options) {
-        syntax_checker check(json, options);
-        check.check_document();
-        return std::move(check.fault_);
+        syntax_checker checker(json, options);
+        checker.check_document();
+        return std::move(checker.fault_);
     }
 
 private:

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include <keepsake/core/error.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/json/cursor.hpp>
 

@@ -2,7 +2,6 @@
 
 #include <string_view>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/core/utf8.hpp>
 
 #if defined(KEEPSAKE_BODIES) && !defined(KEEPSAKE_NO_OS)

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <string>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/identity/link_writing.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>

@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/json/cursor.hpp>
 

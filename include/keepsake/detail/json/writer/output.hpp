@@ -11,7 +11,6 @@
 
 #include <keepsake/core/options.hpp>
 #include <keepsake/core/result.hpp>
-#include <keepsake/detail/core/compiler.hpp>
 
 #if defined(KEEPSAKE_BODIES)
 #include <keepsake/detail/json/text/locate.hpp>

@@ -10,16 +10,11 @@
 #include <typeinfo>
 #include <utility>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/core/findings.hpp>
-#include <keepsake/detail/identity/link_writing.hpp>
 #include <keepsake/detail/json/writer/free_form.hpp>
 #include <keepsake/detail/json/writer/order.hpp>
-#include <keepsake/detail/json/writer/output.hpp>
-#include <keepsake/detail/reflect/parts.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/detail/reflect/variant_tags.hpp>
-#include <keepsake/detail/value/kept_keys.hpp>
 
 namespace keepsake::detail {
 

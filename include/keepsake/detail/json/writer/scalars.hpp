@@ -9,7 +9,6 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/json/spelling/integer.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/reflect/enumerators.hpp>

@@ -8,7 +8,6 @@
 #include <span>
 #include <string_view>
 
-#include <keepsake/detail/core/compiler.hpp>
 #include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/detail/json/text/base64.hpp>
 #include <keepsake/detail/json/text/block.hpp>

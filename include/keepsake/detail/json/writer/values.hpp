@@ -9,16 +9,10 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/core/findings.hpp>
-#include <keepsake/detail/json/writer/free_form.hpp>
-#include <keepsake/detail/json/writer/order.hpp>
-#include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/json/writer/records.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>
 #include <keepsake/detail/reflect/container_members.hpp>
 #include <keepsake/detail/reflect/model.hpp>
-#include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/detail/table/features.hpp>
 
 namespace keepsake::detail {

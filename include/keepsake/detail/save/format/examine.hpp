@@ -7,10 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/json/text/syntax.hpp>
-#include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/format/header_line.hpp>
-#include <keepsake/save/format/header.hpp>
 
 namespace keepsake::detail {
 

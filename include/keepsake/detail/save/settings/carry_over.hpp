@@ -12,8 +12,6 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/core/options.hpp>
-#include <keepsake/core/result.hpp>
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 #include <keepsake/json/cursor.hpp>

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/core/text.hpp>
 #include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/detail/save/storage/suffixes.hpp>
 

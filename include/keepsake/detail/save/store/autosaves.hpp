@@ -13,10 +13,7 @@
 #include <vector>
 
 #include <keepsake/detail/save/failures.hpp>
-#include <keepsake/detail/save/files/keeper.hpp>
 #include <keepsake/detail/save/store/slot_listing.hpp>
-#include <keepsake/detail/save/store/slot_names.hpp>
-#include <keepsake/save/slots.hpp>
 
 namespace keepsake::detail {
 

@@ -20,7 +20,6 @@
 #include <unistd.h>
 #endif
 
-#include <keepsake/core/result.hpp>
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/storage/indexed_db.hpp>

@@ -14,9 +14,7 @@
 #include <vector>
 
 #include <keepsake/detail/save/files/judge.hpp>
-#include <keepsake/detail/save/files/keeper.hpp>
 #include <keepsake/detail/save/store/autosaves.hpp>
-#include <keepsake/detail/save/store/slot_listing.hpp>
 #include <keepsake/detail/save/store/slot_names.hpp>
 
 namespace keepsake::detail {

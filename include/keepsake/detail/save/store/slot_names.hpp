@@ -9,7 +9,6 @@
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/core/text.hpp>
-#include <keepsake/detail/core/utf8.hpp>
 
 namespace keepsake::detail {
 
