@@ -7,7 +7,7 @@ from pathlib import Path
 LAYERS = ["core", "reflect", "table", "json", "adapters", "binary", "schema", "save", "guard", "pc", "scene"]
 
 # Folders of detail/ that are named for a concept, and the layer that they are part of.
-FOLDERS = dict.fromkeys(["load", "live", "value", "identity", "migration"], "json")
+FOLDERS = dict.fromkeys(["load", "live", "identity", "migration"], "json")
 
 # The start of a dependency's include path, and the one layer that may name it.
 OWNERS = {"boost/": "reflect", "magic_enum": "reflect", "simdjson": "json", "fast_float": "json", "glm/": "adapters",

@@ -218,6 +218,13 @@ TEST_CASE("a key that a step finds twice is reported") {
     CHECK_FALSE(ks::from_json<Box>(text, {.duplicate_keys = ks::key_policy::reject}));
 }
 
+TEST_CASE("the repeated keys of an object that failed are not held against the next") {
+    const auto read = ks::from_json<std::vector<Box>>(R"([{"size":1,"size":1},{"size":2}])",
+                                                      {.duplicate_keys = ks::key_policy::reject, .salvage = true});
+    REQUIRE(warnings_of(read) == place(errc::dropped_value, "/0"));
+    CHECK(read->at(0).size == 2);
+}
+
 TEST_CASE("a base's step runs on an object with no mark, and may change its class") {
     CHECK(from_each<Rack>(R"({"weapons":[{"$type":"Game.Sword, Game","grams":2}]})") ==
           R"({"weapons":[{"$type":"Game.Sword, Game","$version":2,"grams":2000}]})");

@@ -42,6 +42,13 @@ KEEPSAKE_COLD inline std::string concat(std::initializer_list<std::string_view> 
     return out;
 }
 
+/// Takes from `text` what comes before the first of `ends`, and that character too.
+inline std::string_view take_until(std::string_view& text, std::string_view ends) {
+    const std::string_view part = text.substr(0, text.find_first_of(ends));
+    text.remove_prefix(part.size() + (part.size() != text.size() ? 1 : 0));
+    return part;
+}
+
 /// The start of `text`, short enough for a message, and cut between characters.
 KEEPSAKE_COLD inline std::string excerpt(std::string_view text) {
     std::size_t size = 48;

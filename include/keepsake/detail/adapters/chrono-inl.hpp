@@ -3,7 +3,6 @@
 #include <cstddef>
 
 #include <keepsake/adapters/chrono.hpp>
-#include <keepsake/core/text.hpp>
 #include <keepsake/detail/adapters/iso8601.hpp>
 
 namespace keepsake::detail {

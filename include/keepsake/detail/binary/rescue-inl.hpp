@@ -9,8 +9,6 @@
 
 #include <keepsake/binary/rescue.hpp>
 #include <keepsake/detail/binary/resync.hpp>
-#include <keepsake/detail/binary/walker.hpp>
-#include <keepsake/detail/json/rescue/losses.hpp>
 #include <keepsake/detail/json/rescue/mender.hpp>
 
 namespace keepsake {

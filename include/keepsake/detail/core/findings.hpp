@@ -29,8 +29,6 @@ inline constexpr std::string_view nan_key = "a key with NaN in it cannot be sort
 inline constexpr std::string_view other_key = "the value's own key differs from its key in the map";
 inline constexpr std::string_view no_tag = "the object's class has no tag; add it to the `subclasses` of its base";
 inline constexpr std::string_view no_value = "the variant holds no value";
-inline constexpr std::string_view unknown_key = "no field has this key";
-inline constexpr std::string_view key_skipped = ", so it was skipped";
 }  // namespace complaint
 
 /// The remark that a lenient read would take the text. Empty where the game cannot ask for one.

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include <keepsake/detail/guard/guarded_type.hpp>
-#include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/files/encoding.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/save/files.hpp>

@@ -11,7 +11,6 @@
 #include <keepsake/detail/identity/kept_link.hpp>
 #include <keepsake/detail/load/after_load.hpp>
 #include <keepsake/detail/load/fill.hpp>
-#include <keepsake/detail/load/growth.hpp>
 
 // What a reader does to objects with identity, to pointers, and to whatever holds either. Pointers are set once the
 // whole input has been read, so until then nothing that has one, or that one may name, can move.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -52,6 +53,12 @@ public:
 
     /// A shared pointer holds the object or names it, and a weak or raw one names it.
     bool read_pointer(const read_table& type, void* out) {
+        const std::optional<bool> named = read_name(type, out);
+        return named ? *named : read_owned(type, out);
+    }
+
+    /// Nothing if the pointer holds its object.
+    KEEPSAKE_NOINLINE std::optional<bool> read_name(const read_table& type, void* out) {
         reader& r = r_;
         const link_operations& can = *type.operations.links;
         const place start = r.at;
@@ -69,7 +76,7 @@ public:
         // An owner usually holds its object, which starts with an id.
         if (member_place first; !refers && can.share != nullptr && !is_copying_ && copies_.empty() &&
                                 first_member(object, first) && is_key(first.key, "$id"))
-            return read_owned(type, out);
+            return std::nullopt;
         // Newtonsoft writes an object where it first meets it, which need not be at its owner.
         const bool has_id = refers || own_id(object, found.id);
         const std::size_t number = has_id ? graph_.ids.number_of(found.id) : 0;
@@ -86,7 +93,7 @@ public:
         // A migration that takes a reference for its object adds keys to it. Reading those would make a second object.
         if (member_place stray; !has_id && find_member(object, "$ref", stray))
             return r.mismatch(R"(a reference with no other key, as in {"$ref":"1"})");
-        return can.share != nullptr ? read_owned(type, out) : r.mismatch(R"(null or a reference, as in {"$ref":"1"})");
+        return can.share != nullptr ? std::optional<bool>() : r.mismatch(R"(null or a reference, as in {"$ref":"1"})");
     }
 
     bool read_kept(value::object& out) override {
@@ -172,7 +179,7 @@ private:
     }
 
     /// The same object that is read again, for a reference, makes a copy, which has no id.
-    bool define(const read_table& type, void* out) {
+    KEEPSAKE_NOINLINE bool define(const read_table& type, void* out) {
         std::string_view id;
         if (!own_id(r_.at, id)) return true;
         const std::size_t number = graph_.ids.number_of(id);

@@ -11,10 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/identity/link_writing.hpp>
 #include <keepsake/detail/json/writer/free_form.hpp>
-#include <keepsake/detail/json/writer/scalars.hpp>
-#include <keepsake/detail/reflect/name_table.hpp>
 
 namespace keepsake::detail {
 

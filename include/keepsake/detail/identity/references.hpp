@@ -32,25 +32,9 @@ public:
     }
 
     bool read(const read_table& type, void* out) override {
-        reader& r = r_;
-        member_place first;
-        if (type.kind >= shape::adapted || !(r.options.lenient || may_be_reference(r.at)) || !first_member(r.at, first))
-            return type.operations.read(r, type, out);
-        if (reference found; is_reference(r.at, first, found)) {
-            if (type.kind != shape::optional && means_reference(type, first.key, found))
-                return follow(found, type, out);
-            if (type.kind == shape::optional && found.is_null && type.part(0).unadapted().kind != shape::free_form &&
-                !takes_key(type.part(0).unadapted(), first.key))
-                return type.operations.clear(out, r.options), r.skip_value();
-        }
-        member_place values;
-        if (!r.options.lenient || !find_values(type, first, values)) return type.operations.read(r, type, out);
-        const surroundings& about = *r.about;
-        return r.each_item([&](const items& all) {
-            std::string_view key;
-            if (r.at == values.value) return r.with(about, [&] { return r.read(type, out); });
-            return r.text_at(all.key, key) != token::fault && r.skip_value();
-        });
+        const bool is_here = type.kind >= shape::adapted || !(r_.options.lenient || may_be_reference(r_.at)) ||
+                             !may_stand_elsewhere(type);
+        return is_here ? type.operations.read(r_, type, out) : read_elsewhere(type, out);
     }
 
     bool has_rows(const place* table = nullptr) override {
@@ -167,6 +151,33 @@ private:
 
     KEEPSAKE_INLINE static bool may_be_reference(const place& at) {
         return !at.in->is_text || text_of(at).has_one_token(at);
+    }
+
+    KEEPSAKE_NOINLINE bool may_stand_elsewhere(const read_table& type) const {
+        member_place first, values;
+        return first_member(r_.at, first) && (is_key(first.key, "rid") || is_key(first.key, "$ref") ||
+                                              (r_.options.lenient && find_values(type, first, values)));
+    }
+
+    KEEPSAKE_NOINLINE bool read_elsewhere(const read_table& type, void* out) {
+        reader& r = r_;
+        member_place first;
+        first_member(r.at, first);
+        if (reference found; is_reference(r.at, first, found)) {
+            if (type.kind != shape::optional && means_reference(type, first.key, found))
+                return follow(found, type, out);
+            if (type.kind == shape::optional && found.is_null && type.part(0).unadapted().kind != shape::free_form &&
+                !takes_key(type.part(0).unadapted(), first.key))
+                return type.operations.clear(out, r.options), r.skip_value();
+        }
+        member_place values;
+        if (!r.options.lenient || !find_values(type, first, values)) return type.operations.read(r, type, out);
+        const surroundings& about = *r.about;
+        return r.each_item([&](const items& all) {
+            std::string_view key;
+            if (r.at == values.value) return r.with(about, [&] { return r.read(type, out); });
+            return r.text_at(all.key, key) != token::fault && r.skip_value();
+        });
     }
 
     bool has_only_an_id(place at, reference& found) {

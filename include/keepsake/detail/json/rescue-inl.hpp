@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include <keepsake/detail/json/rescue/losses.hpp>
 #include <keepsake/detail/json/rescue/mender.hpp>
 #include <keepsake/json/rescue.hpp>
 

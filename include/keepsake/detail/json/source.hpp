@@ -11,9 +11,8 @@
 
 #include <keepsake/detail/json/text/locate.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
-#include <keepsake/detail/json/text/strings.hpp>
+#include <keepsake/detail/load/tree_source.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
-#include <keepsake/detail/value/source.hpp>
 
 namespace keepsake::detail {
 

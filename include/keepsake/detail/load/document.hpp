@@ -15,8 +15,7 @@
 #include <keepsake/detail/load/maps.hpp>
 #include <keepsake/detail/load/report.hpp>
 #include <keepsake/detail/load/scalars.hpp>
-#include <keepsake/detail/load/variants.hpp>
-#include <keepsake/detail/value/source.hpp>
+#include <keepsake/detail/load/tree_source.hpp>
 
 // A whole load, from the input to the report. This is the place to start reading.
 

@@ -9,8 +9,6 @@
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/identity/link_operations.hpp>
-#include <keepsake/detail/load/fill.hpp>
-#include <keepsake/detail/load/growth.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 
 // All that a reader of any format does to objects.

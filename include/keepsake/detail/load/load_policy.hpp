@@ -90,7 +90,7 @@ public:
 
     /// Each is false if the options make it an error.
     bool unknown_key(const place& key) {
-        return apply(options.unknown_keys, key, errc::unknown_key, complaint::unknown_key, complaint::key_skipped);
+        return apply(options.unknown_keys, key, errc::unknown_key, "no field has this key", ", so it was skipped");
     }
     bool repeated_key(const place& key) {
         return apply(options.duplicate_keys, key, errc::duplicate_key, "the key is given twice", "; the last one wins");
@@ -234,8 +234,7 @@ private:
     bool match_flags(const place& where, const enum_table& table, std::string_view text, std::uint64_t& bits) {
         bits = 0;
         while (!text.empty()) {
-            std::string_view part = text.substr(0, text.find_first_of("|,"));
-            text.remove_prefix((std::min)(part.size() + 1, text.size()));
+            std::string_view part = take_until(text, "|,");
             while (part.starts_with(' ')) part.remove_prefix(1);
             while (part.ends_with(' ')) part.remove_suffix(1);
             std::uint64_t flag = 0;

@@ -16,7 +16,6 @@
 #include <keepsake/detail/json/source.hpp>
 #include <keepsake/detail/load/load_policy.hpp>
 #include <keepsake/detail/load/table.hpp>
-#include <keepsake/detail/reflect/name_table.hpp>
 
 namespace keepsake::detail {
 
@@ -165,6 +164,7 @@ struct view {
 
 /// The state of one attempt to read, and the steps that every shape's reader takes.
 ///
+/// The functions that recurse keep small frames, and so leave searches and messages to ones that are not inlined.
 /// Every function that reads returns false on failure. A value that does not fit leaves `notes.failure`. Damaged input
 /// may leave nothing, as it is worded afterwards.
 class reader final : public load_policy {

@@ -151,7 +151,7 @@ public:
 
     /// A slice cannot warn as it is opened, so it leaves the keys that it finds twice for the load to take.
     void note_repeated_key(const place& key) {
-        auto* const added = new repeated_key{key, owner_->repeated_.load()};
+        auto* const added = new repeated_key{{key.in, key.at, 0}, owner_->repeated_.load()};
         while (!owner_->repeated_.compare_exchange_weak(added->earlier, added)) {
         }
     }

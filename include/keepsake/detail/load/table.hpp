@@ -4,7 +4,6 @@
 #include <keepsake/detail/live/assign_operations.hpp>
 #include <keepsake/detail/load/load_operations.hpp>
 #include <keepsake/detail/migration/steps.hpp>
-#include <keepsake/json/value.hpp>
 
 // All that a type's own code sees of the reader.
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -54,11 +55,11 @@ public:
         if (r_.peek() != token::object)
             return r_.mismatch(type_.tag_key.empty() ? "an object whose one key is a tag" : "an object");
         if (row_ != nullptr) return read_row();
-        if (!type_.tag_key.empty()) return read_keyed();
-        member_place first;
-        const bool may_be_row = type_.is_pointer && first_member(start_, first) &&
-                                (is_key(first.key, "$id") || is_key(first.key, "$type") || is_key(first.key, "$rows"));
-        return may_be_row && is_inline_row(start_) ? read_inline_row() : read_wrapped();
+        if (!type_.tag_key.empty()) {
+            const std::optional<bool> has_tag = read_leading_tag();
+            return has_tag ? *has_tag && read_beside(type_.tag_key) : read_late_tag();
+        }
+        return type_.is_pointer && starts_as_row() && is_inline_row(start_) ? read_inline_row() : read_wrapped();
     }
 
     /// The fields that the class has are read too, so that the game can treat it as it does the others.
@@ -85,6 +86,12 @@ public:
     }
 
 private:
+    [[nodiscard]] KEEPSAKE_NOINLINE bool starts_as_row() const {
+        member_place first;
+        return first_member(start_, first) &&
+               (is_key(first.key, "$id") || is_key(first.key, "$type") || is_key(first.key, "$rows"));
+    }
+
     static bool store(bool is_value, void* holder, value::object whole) {
         if (is_value) return *static_cast<value*>(holder) = std::move(whole), true;
         return *static_cast<value::object*>(holder) = std::move(whole), true;
@@ -139,14 +146,22 @@ private:
         const std::size_t first =
             (std::max<std::size_t>)(type.has_own_version ? 1 : 0, index_ != no_index ? 0 : type.operations.last_mark);
         return type.operations.bases(r_, type, first, [&] {
-            if (r_.at == unchanged) return read_alternative();
-            if (r_.about->tag_key.empty()) return read_content();
-            member_place now;
-            std::string_view tag;
-            if (!find_member(r_.at, r_.about->tag_key, now)) return variant_reader(r_, type_, out_, keep_).run();
-            return ((r_.text_at(now.value, tag) == token::string && tag == tag_) || read_tag(now.value)) &&
-                   read_content();
+            return r_.at == unchanged ? read_alternative()
+                                      : (r_.about->tag_key.empty() || choose_again()) && read_content();
         });
+    }
+
+    KEEPSAKE_NOINLINE bool choose_again() {
+        member_place now;
+        std::string_view tag;
+        if (!find_member(r_.at, r_.about->tag_key, now)) return lacks_tag();
+        return (r_.text_at(now.value, tag) == token::string && tag == tag_) || read_tag(now.value);
+    }
+
+    KEEPSAKE_COLD bool lacks_tag() { return r_.fail(r_.at, reader::missing_key("the type key ", type_.tag_key)); }
+    KEEPSAKE_COLD bool refuse_tag() {
+        return r_.fail(tag_place_, make_diagnostic(errc::unknown_name, {}, type_.names->choices(),
+                                                   concat({"the string ", in_quotes(tag_)})));
     }
 
     KEEPSAKE_COLD bool has_common_mark(const read_table& one) const {
@@ -158,9 +173,7 @@ private:
     }
 
     bool read_alternative() {
-        if (index_ == no_index)
-            return r_.fail(tag_place_, make_diagnostic(errc::unknown_name, {}, type_.names->choices(),
-                                                       concat({"the string ", in_quotes(tag_)})));
+        if (index_ == no_index) return refuse_tag();
         source_of content(r_.options, [&](part_source& /*self*/, void* part, void* /*key*/) {
             return index_ == type_.other ? keep_(*this, part) : r_.read(type_.part(index_), part);
         });
@@ -179,13 +192,13 @@ private:
         return choose(where, tag);
     }
 
-    bool read_row() {
+    KEEPSAKE_NOINLINE bool read_row() {
         if (!choose_class(row_->type, tag_of_row(r_, *row_))) return false;
         const std::string tag = tag_;
         return tag.empty() ? read_content() : read_beside(type_.tag_key, tag);
     }
 
-    bool read_inline_row() {
+    KEEPSAKE_NOINLINE bool read_inline_row() {
         member_place tag;
         std::string_view text;
         find_member(start_, "$type", tag);
@@ -202,7 +215,7 @@ private:
     }
 
     /// `{"tag":content}`.
-    bool read_wrapped() {
+    KEEPSAKE_NOINLINE bool read_wrapped() {
         std::size_t count = 0;
         const auto read_member = [&](const items& all) {
             std::string_view ignored;
@@ -212,20 +225,19 @@ private:
         return r_.each_item(read_member) && (count == 1 || r_.reject_length(start_, 1, count, " key, the tag"));
     }
 
-    /// It is written first, or just after an id.
-    [[nodiscard]] bool find_leading_tag(member_place& tag) const {
+    /// It is written first, or just after an id. Gives nothing if it is not there, and else whether it could be read.
+    KEEPSAKE_NOINLINE std::optional<bool> read_leading_tag() {
         place at = start_;
         for (items all(at); all.begun < 2 && next(all, at) == advance::item;) {
-            if (is_key(all.key, type_.tag_key)) return tag = {all.key, at}, true;
+            if (is_key(all.key, type_.tag_key)) return read_tag(at);
             if (peek(at) >= token::list || !leap(at)) break;
         }
-        return false;
+        return std::nullopt;
     }
 
     /// `{..., "key":"tag", ...}`, with the key anywhere among the alternative's own.
-    bool read_keyed() {
+    KEEPSAKE_NOINLINE bool read_late_tag() {
         member_place tag;
-        if (find_leading_tag(tag)) return read_tag(tag.value) && read_beside(type_.tag_key);
         if (std::string_view name;
             find_member(start_, type_.tag_key, tag, true) && r_.text_at(tag.key, name) != token::fault) {
             const std::string spelled(name);
@@ -236,8 +248,7 @@ private:
         if (type_.is_pointer && is_inline_row(start_)) return read_inline_row();
         // Newtonsoft leaves the type out where it is the declared one.
         index_ = r_.options.lenient ? type_.own : no_index;
-        return index_ != no_index ? read_content()
-                                  : r_.fail(start_, reader::missing_key("the type key ", type_.tag_key));
+        return index_ != no_index ? read_content() : lacks_tag();
     }
 
     reader& r_;

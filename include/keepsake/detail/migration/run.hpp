@@ -17,11 +17,25 @@ namespace keepsake::detail {
 /// What sets the migration of a `.versioned()` object apart from that of a root.
 struct marked_object {
     const type_version& known;
-    /// The key of its version, as it is spelled.
-    std::string_view mark;
+    /// The key of its version, if that is in another letter case.
+    place odd_mark;
     /// The steps are a base's, so the rest of the object goes on to the next mark.
     bool is_base;
     bool has_id;
+};
+
+/// A destination that calls `read()`. Its type is null for a `value`, and `out` unless an object can be moved to it.
+class callback_destination final : public destination {
+public:
+    callback_destination(const read_table* of_type, void* out, callback<bool()> read)
+        : destination(of_type), out_(out), read_(read) {}
+
+    bool read(reader& /*r*/) override { return read_(); }
+    void* blank() override { return out_; }
+
+private:
+    void* out_;
+    callback<bool()> read_;
 };
 
 /// Takes the value that the reader is at through some steps, in place.
@@ -34,7 +48,7 @@ public:
     migration(reader& r, std::span<const erased_step> steps, int from, const marked_object* object)
         : r_(r), steps_(steps), from_(from), object_(object), about_(*r.about), start_(r.at), now_(r.at) {}
 
-    bool run(destination& to) {
+    KEEPSAKE_INLINE bool run(destination& to) {
         // No fast path around this value has come further than to its start.
         const unsigned misses = std::exchange(r_.misses, r_.open_migrations++);
         const bool done = produce(steps_.size(), to);
@@ -55,7 +69,7 @@ public:
         return done;
     }
 
-    bool absorb(const result<void>& said) {
+    KEEPSAKE_NOINLINE bool absorb(const result<void>& said) {
         for (const warning& note : said.warnings()) r_.notes.warn(start_, note);
         return said || r_.fail(start_, said.error());
     }
@@ -86,15 +100,6 @@ public:
     [[nodiscard]] const read_options& options() const { return r_.options; }
 
 private:
-    class tree_destination final : public destination {
-    public:
-        explicit tree_destination(value& tree) : destination(nullptr), tree_(tree) {}
-        bool read(reader& r) override { return r.at.in->read_level(r.at, tree_); }
-
-    private:
-        value& tree_;
-    };
-
     /// Gives `to` what the first `count` steps make.
     bool produce(std::size_t count, destination& to) {
         while (count != 0 && !steps_[count - 1]) --count;
@@ -122,13 +127,23 @@ private:
         while (first != 0 && steps_[first - 1].convert == nullptr) --first;
         auto tree = r_.spare_tree ? std::move(r_.spare_tree) : std::make_shared<tree_source>();
         value& json = tree->own;
-        tree_destination input(json);
+        const auto open = [&] { return r_.at.in->read_level(r_.at, json); };
+        callback_destination input(nullptr, nullptr, open);
         for (input.step = first; !steps_[input.step];) ++input.step;
+        r_.input.take_repeated_keys([](const place& /*of_a_failed_read*/) {});
         if (!produce(first, input)) return false;
         const bool was_flat = is_flat(json);
+        if (!run_edits(json, input.step, count) ||
+            !read_made({tree, tree->place_of(json, 0)}, was_flat && is_flat(json), to))
+            return false;
+        if (tree.use_count() == 1) json = nullptr, r_.spare_tree = std::move(tree);
+        return true;
+    }
+
+    KEEPSAKE_NOINLINE bool run_edits(value& json, std::size_t first, std::size_t count) {
         std::optional<value> id = take_bookkeeping(json);
         bool may_go_on = true;
-        for (std::size_t i = input.step; i != count && may_go_on; ++i)
+        for (std::size_t i = first; i != count && may_go_on; ++i)
             may_go_on = !steps_[i] || (turn_to(i) && absorb(steps_[i].edit(json)));
         r_.input.take_repeated_keys([&](const place& key) { may_go_on = may_go_on && r_.repeated_key(key); });
         if (object_ != nullptr && object_->is_base && json.as_object() != nullptr) {
@@ -136,10 +151,7 @@ private:
             if (object_->has_id) json.erase("$id");
             if (id) json["$id"] = std::move(*id);
         }
-        const place root = tree->place_of(json, 0);
-        if (!may_go_on || !read_made({tree, root}, was_flat && is_flat(json), to)) return false;
-        if (tree.use_count() == 1) json = nullptr, r_.spare_tree = std::move(tree);
-        return true;
+        return may_go_on;
     }
 
     /// A step sees neither its object's mark nor its id, and only a base's step sees the tag. Gives the id.
@@ -152,7 +164,9 @@ private:
         if (!object_->is_base && !about_.tag_key.empty()) members.erase(about_.tag_key);
         if (object_->is_base && !about_.tag_key.empty() && !about_.row_tag.empty() && !members.contains(about_.tag_key))
             members[about_.tag_key] = about_.row_tag;
-        members.erase(object_->mark);
+        std::string_view mark = object_->known.key;
+        if (object_->odd_mark.in != nullptr) r_.text_at(object_->odd_mark, mark);
+        members.erase(mark);
         return id;
     }
 
@@ -164,9 +178,8 @@ private:
     }
 
     /// Reads what a step has made, as a view of the object. The view is kept only if something may lead into it.
-    bool read_made(opened_source made, bool has_no_ids, destination& to) {
-        if (object_ != nullptr && peek(made.root) != token::object)
-            return r_.fail(start_, make_diagnostic(errc::type_mismatch, "the step must leave an object"));
+    KEEPSAKE_INLINE bool read_made(opened_source&& made, bool has_no_ids, destination& to) {
+        if (object_ != nullptr && peek(made.root) != token::object) return refuse_non_object();
         const std::size_t number = made.root.view = r_.views.size() + 1;
         const std::size_t warnings = r_.notes.warnings.size();
         const bool stays =
@@ -177,6 +190,10 @@ private:
         if (!read_into(to)) return false;
         if (!stays && r_.views.size() == number && r_.notes.warnings.size() == warnings) r_.views.pop_back();
         return true;
+    }
+
+    KEEPSAKE_COLD bool refuse_non_object() {
+        return r_.fail(start_, make_diagnostic(errc::type_mismatch, "the step must leave an object"));
     }
 
     /// Names the present step in its warnings, and goes on to another. Always true.
@@ -228,8 +245,8 @@ KEEPSAKE_ONCE bool read_plain_struct(migration& run, std::size_t step, const roo
 }
 
 KEEPSAKE_ONCE bool read_linked_struct(migration& run, std::size_t step, const root_reader& old, void* holder) {
-    full_load load(old, holder, run.options(), {});
-    return run.read_struct(step, load) && run.absorb(load.finish());
+    const auto load = std::make_unique<full_load>(old, holder, run.options(), read_goal());
+    return run.read_struct(step, *load) && run.absorb(load->finish());
 }
 
 KEEPSAKE_ONCE bool hand_on(migration& run, const next_version& made, destination& to) { return run.hand_on(made, to); }
@@ -237,20 +254,6 @@ KEEPSAKE_ONCE bool hand_on(migration& run, const next_version& made, destination
 KEEPSAKE_ONCE bool absorb(migration& run, const result<void>& said) { return run.absorb(said); }
 
 // Records that are `.versioned()`, or have a base that is. Each version stands in the object under a key: its mark.
-
-/// The object that a record is read into, or whatever follows the migrations of a base.
-class record_destination final : public destination {
-public:
-    record_destination(const read_table& record, void* out, callback<bool()> then)
-        : destination(&record), out_(out), then_(then) {}
-
-    bool read(reader& /*r*/) override { return then_(); }
-    void* blank() override { return out_; }
-
-private:
-    void* out_;
-    callback<bool()> then_;
-};
 
 KEEPSAKE_COLD inline bool refuse_version(reader& r, const type_version& known, int version) {
     const bool is_new = version > known.current;
@@ -263,11 +266,12 @@ KEEPSAKE_COLD inline bool refuse_version(reader& r, const type_version& known, i
     return r.fail(r.at, std::move(why));
 }
 
-/// `version` is that of an object with no mark, until it has been read. `spelled` gets a key in another letter case.
-inline bool read_version(reader& r, const type_version& known, int& version, std::string& spelled) {
+/// `version` is that of an object with no mark, until it has been read. `key` gets the place of a mark in another
+/// letter case.
+KEEPSAKE_NOINLINE inline bool read_version(reader& r, const type_version& known, int& version, place& key) {
     if (member_place mark; r.at.in->find(r.at, known.key, true, mark)) {
+        if (!is_key(mark.key, known.key)) key = mark.key;
         std::string_view text;
-        if (!is_key(mark.key, known.key) && r.text_at(mark.key, text) == token::string) spelled = text;
         std::uint64_t number = 0;
         if (r.text_at(mark.value, text) != token::number || !integer_in(text, {1, 0x7FFFFFFF}, number))
             return r.reject(mark.value, errc::type_mismatch, "a version number");
@@ -287,32 +291,31 @@ inline bool migrate_marks(reader& r, const read_table& type, std::size_t first, 
     while (last > first && !is_due(last - 1)) --last;
     if (last-- <= first) return to.read(r);
     const type_version& known = *type.part(last).version;
-    const bool is_own = last == 0 && type.has_own_version;
-    int version = is_own && r.about->version != 0 ? r.about->version : known.unmarked;
-    std::string spelled;
-    if (!read_version(r, known, version, spelled)) return false;
+    marked_object object{known, {}, last != 0 || !type.has_own_version, false};
+    int version = !object.is_base && r.about->version != 0 ? r.about->version : known.unmarked;
+    if (!read_version(r, known, version, object.odd_mark)) return false;
     const settled_keys mark{{&known.key, 1}, r.about->settled};
     surroundings about = *r.about;
     about.settled = &mark;
-    const auto go_on = [&] { return migrate_marks(r, type, first, last, to, once); };
+    const auto go_on = [&r, &type, &to, first, last, once] { return migrate_marks(r, type, first, last, to, once); };
     const std::span steps(type.part(last).operations.steps + (version - known.oldest),
                           static_cast<std::size_t>(known.current - version));
     if (std::ranges::none_of(steps, &erased_step::operator bool)) return r.with(about, go_on);
+    callback_destination rest(&type, nullptr, go_on);
     // Newtonsoft gives ids to objects of any type.
-    const marked_object object{known, spelled.empty() ? known.key : spelled, !is_own,
-                               type.has_identity || (r.options.lenient && type.names->find("$id") == name_table::none)};
-    record_destination rest(type, nullptr, go_on);
-    return r.with(about, [&] { return migration(r, steps, version, &object).run(is_own || once ? to : rest); });
+    object.has_id = type.has_identity || (r.options.lenient && type.names->find("$id") == name_table::none);
+    return r.with(about,
+                  [&] { return migration(r, steps, version, &object).run(!object.is_base || once ? to : rest); });
 }
 
 KEEPSAKE_ONCE bool read_versioned(reader& r, const read_table& type, void* out, read_function read) {
     const auto read_fields = [&] { return read(r, type, out); };
-    record_destination to(type, out, read_fields);
+    callback_destination to(&type, out, read_fields);
     return r.peek() == token::object ? migrate_marks(r, type, 0, type.part_count, to) : read_fields();
 }
 
 KEEPSAKE_ONCE bool migrate_base(reader& r, const read_table& type, std::size_t first, callback<bool()> read) {
-    record_destination to(type, nullptr, read);
+    callback_destination to(&type, nullptr, read);
     return r.peek() == token::object ? migrate_marks(r, type, first, type.part_count, to, true) : read();
 }
 

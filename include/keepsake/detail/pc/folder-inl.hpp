@@ -5,11 +5,8 @@
 #include <cstdint>
 #include <set>
 
-#include <keepsake/core/result.hpp>
-#include <keepsake/core/text.hpp>
 #include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/detail/pc/parts.hpp>
-#include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/files/replace.hpp>
 #include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/storage/posix.hpp>

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <map>
 
-#include <keepsake/core/text.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/settings/carry_over.hpp>
 #include <keepsake/detail/save/settings/three_way.hpp>

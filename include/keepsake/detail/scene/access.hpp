@@ -12,7 +12,6 @@
 #include <utility>
 
 #include <keepsake/detail/core/type_id.hpp>
-#include <keepsake/detail/identity/self_pointers.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/write.hpp>
 

@@ -43,17 +43,13 @@ inline std::optional<version_member> leading_version(std::string_view json) {
 /// Text with no version can be of any. That does not matter if no step would change it.
 inline result<void> check_needs_no_step(std::string_view json, const root_type& type, const read_options& options) {
     for (std::size_t i = 0; i < type.steps.size(); ++i) {
-        std::string stepped(json);
-        const int from = type.version().oldest + static_cast<int>(i);
-        result<void> ran = type.steps[i] ? run_step(type.steps[i], stepped, options, {}) : result<void>();
+        if (!type.steps[i]) continue;
+        std::string stepped, before, after;
+        result<void> ran = write_as_json(stepped, with_steps(json, type.steps.subspan(i, 1), 0), options);
         if (lacks_memory(ran)) return ran;
-        std::string before;
-        std::string after;
-        if (ran) {
-            compact_into(before, json);
-            compact_into(after, stepped);
-        }
+        if (ran) compact_into(before, json), compact_into(after, stepped);
         if (ran && before == after) continue;
+        const int from = type.version().oldest + static_cast<int>(i);
         return error{
             .code = errc::migration_failed,
             .detail = concat({"the text has no version, and may need the migration from version ", std::to_string(from),

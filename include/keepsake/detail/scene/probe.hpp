@@ -11,12 +11,9 @@
 #include <string>
 #include <string_view>
 
-#include <keepsake/detail/save/format/checksum.hpp>
 #include <keepsake/detail/save/load_receipt.hpp>
 #include <keepsake/detail/save/typed/surplus.hpp>
 #include <keepsake/detail/scene/read.hpp>
-#include <keepsake/json/text.hpp>
-#include <keepsake/save/format/header.hpp>
 
 namespace keepsake::detail {
 

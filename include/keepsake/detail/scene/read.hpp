@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/json/predict/values.hpp>
 #include <keepsake/detail/load/reader.hpp>
 #include <keepsake/detail/scene/staged.hpp>
 #include <keepsake/json/read.hpp>

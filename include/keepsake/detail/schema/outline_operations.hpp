@@ -14,8 +14,6 @@
 #include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/migration/steps.hpp>
 #include <keepsake/detail/reflect/record_members.hpp>
-#include <keepsake/detail/table/type_table.hpp>
-#include <keepsake/json/value.hpp>
 #include <keepsake/json/write.hpp>
 
 namespace keepsake::detail::schema {

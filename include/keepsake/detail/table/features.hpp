@@ -2,7 +2,6 @@
 
 #include <type_traits>
 
-#include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/parts.hpp>
 #include <keepsake/detail/reflect/version_checks.hpp>
 
@@ -23,8 +22,8 @@ struct features {
     /// JSON that is kept as it is: a free-form value, or unknown keys.
     bool free_form = false;
     bool versions = false;
-    /// A member that is not saved, a pointer that owns nothing, or an adapter: where a move gives something else than a
-    /// save and a load.
+    /// A member that is not saved, a pointer that owns nothing, an adapter or a closed enum: where a move gives
+    /// something else than a save and a load.
     bool unsaved_state = false;
     bool entities = false;
     /// Rises with each of those versions.
@@ -99,7 +98,7 @@ constexpr void search_parts([[maybe_unused]] feature_search& search, [[maybe_unu
                             type_list<Parts...> /*parts*/) {
     [[maybe_unused]] constexpr void (*checks[])(){nullptr, &check_part<Parts>...};
     [[maybe_unused]] const bool searched[]{
-        true, (Parts::kind >= shape::optional && (search_features<Parts>(search, in_adapter), true))...};
+        true, (Parts::kind >= shape::enumeration && (search_features<Parts>(search, in_adapter), true))...};
 }
 
 template <class Model>
@@ -123,6 +122,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     search.found.links |= kind == shape::reference;
     search.found.unsaved_state |= kind == shape::reference && !is_instance<T, std::shared_ptr>;
     search.found.unsaved_state |= kind == shape::adapted && !is_version<Model>;
+    if constexpr (kind == shape::enumeration) search.found.unsaved_state |= enum_table_of<T>.settings.closed;
     search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;
     search.found.free_form |= kind == shape::free_form || keeps_unknown_keys<Model>;
     search.found.subclasses |= kind == shape::variant && points_into_hierarchy<T>;

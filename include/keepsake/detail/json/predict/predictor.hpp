@@ -8,12 +8,10 @@
 #include <type_traits>
 
 #include <keepsake/detail/json/text/base64.hpp>
-#include <keepsake/detail/json/text/block.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
 #include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/reflect/enumerators.hpp>
-#include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
 
 // The predicted pass expects keys in declaration order, as the writer leaves them, with any white space and any fields

@@ -8,10 +8,8 @@
 #include <string_view>
 #include <utility>
 
-#include <keepsake/detail/json/predict/predictor.hpp>
 #include <keepsake/detail/load/table.hpp>
 #include <keepsake/detail/reflect/variant_tags.hpp>
-#include <keepsake/json/value.hpp>
 
 namespace keepsake::detail {
 

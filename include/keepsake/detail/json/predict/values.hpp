@@ -7,7 +7,6 @@
 
 #include <keepsake/detail/json/predict/records.hpp>
 #include <keepsake/detail/load/fill.hpp>
-#include <keepsake/detail/load/growth.hpp>
 #include <keepsake/detail/reflect/model.hpp>
 
 namespace keepsake::detail {

@@ -10,7 +10,6 @@
 
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/core/findings.hpp>
-#include <keepsake/detail/json/text/strings.hpp>
 #include <keepsake/json/cursor.hpp>
 
 // Reading and writing keep only byte offsets. These turn offsets, in ascending order, into places in one pass.

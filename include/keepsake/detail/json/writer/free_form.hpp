@@ -5,9 +5,7 @@
 #include <string>
 
 #include <keepsake/detail/identity/link_writing.hpp>
-#include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/json/writer/scalars.hpp>
-#include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/json/value.hpp>
 
 namespace keepsake::detail {

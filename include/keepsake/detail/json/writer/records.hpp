@@ -13,7 +13,6 @@
 #include <keepsake/detail/core/findings.hpp>
 #include <keepsake/detail/json/writer/free_form.hpp>
 #include <keepsake/detail/json/writer/order.hpp>
-#include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/detail/reflect/variant_tags.hpp>
 
 namespace keepsake::detail {

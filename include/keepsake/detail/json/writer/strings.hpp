@@ -10,7 +10,6 @@
 
 #include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/detail/json/text/base64.hpp>
-#include <keepsake/detail/json/text/block.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>

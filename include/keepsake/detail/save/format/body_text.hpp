@@ -2,7 +2,6 @@
 
 // These are the small questions about JSON text that only the store asks.
 
-#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <optional>
@@ -45,13 +44,6 @@ inline std::string_view member_of(std::string_view object, std::string_view key,
         if (any_case ? equal_ignoring_case(member.key, key) : member.key == key) return member.value;
     }
     return {};
-}
-
-/// Takes from `text` what comes before the first of `ends`, and that character too.
-inline std::string_view take_until(std::string_view& text, std::string_view ends) {
-    const std::string_view part = text.substr(0, text.find_first_of(ends));
-    text.remove_prefix((std::min)(part.size() + 1, text.size()));
-    return part;
 }
 
 template <class Integer> std::optional<Integer> integer_of(std::string_view lexeme) {

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include <keepsake/detail/adapters/iso8601.hpp>
-#include <keepsake/detail/json/text/base64.hpp>
 #include <keepsake/detail/json/text/syntax.hpp>
 #include <keepsake/detail/json/writer/indent.hpp>
 #include <keepsake/detail/json/writer/strings.hpp>

@@ -14,7 +14,6 @@
 
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/table/type_table.hpp>
-#include <keepsake/json/cursor.hpp>
 #include <keepsake/json/text.hpp>
 
 namespace keepsake::detail {

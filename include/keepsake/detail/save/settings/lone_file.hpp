@@ -10,7 +10,6 @@
 #include <keepsake/detail/identity/self_pointers.hpp>
 #include <keepsake/detail/save/settings/three_way.hpp>
 #include <keepsake/detail/save/typed/root_type.hpp>
-#include <keepsake/save/options.hpp>
 #include <keepsake/save/slots.hpp>
 #include <keepsake/save/storage.hpp>
 

@@ -12,7 +12,6 @@
 #include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/settings/element_merge.hpp>
 #include <keepsake/detail/save/settings/three_way.hpp>
-#include <keepsake/json/text.hpp>
 
 namespace keepsake::detail {
 

@@ -21,7 +21,6 @@
 #include <keepsake/core/text.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/format/checksum.hpp>
-#include <keepsake/detail/save/storage/mutex.hpp>
 #include <keepsake/save/storage.hpp>
 
 namespace keepsake::detail {

@@ -11,11 +11,9 @@
 #include <utility>
 
 #include <keepsake/binary/calls.hpp>
-#include <keepsake/detail/load/callback.hpp>
 #include <keepsake/detail/migration/steps.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/json.hpp>
-#include <keepsake/save/format.hpp>
 #include <keepsake/save/options.hpp>
 #include <keepsake/save/versions.hpp>
 
@@ -99,9 +97,6 @@ result<void> read_save(std::string&& bytes, decode_options&& decoding, const roo
 /// The text of an input after its root's migrations. The input may lie in `json`.
 result<void> write_as_json(std::string& json, const input& from, const read_options& options);
 
-/// Rewrites `json` as one step leaves it, for those who want to see what it does.
-result<void> run_step(const erased_step& step, std::string& json, const read_options& options, json_style style);
-
 type_probe probe_of(const facts_table& type, int version, bool has_json_in_binary);
 
 /// `Data` is what is saved, where `T` only declares its version.
@@ -134,13 +129,6 @@ KEEPSAKE_ONCE result<void> write_as_json(std::string& json, const input& from, c
     const result<value> made = read_body<value>(from, options);
     if (!made) return made.status();
     return to_json_into(json, *made, {.dialect = options.caller.style.dialect, .limits = options.limits});
-}
-
-KEEPSAKE_ONCE result<void> run_step(const erased_step& step, std::string& json, const read_options& options,
-                                    json_style style) {
-    read_options how = options;
-    how.caller.style = style;
-    return write_as_json(json, with_steps(json, {&step, 1}, 0), how);
 }
 
 KEEPSAKE_ONCE result<void> read_save(const save_file& file, const root_type& type, body_reader read,

@@ -16,7 +16,6 @@
 #include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/format/checksum.hpp>
 #include <keepsake/detail/table/type_table.hpp>
-#include <keepsake/json/text.hpp>
 #include <keepsake/save/format/header.hpp>
 
 namespace keepsake::detail {
