@@ -1,7 +1,9 @@
 // Migrations, where they meet pointers, tags, mods and the other ways to read.
 #include <algorithm>
 #include <memory>
+#include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -94,6 +96,19 @@ public:
     int hp_ = 0;
 };
 
+std::set<std::string> names;
+struct Interned {
+    std::string_view text;
+};
+struct Line {
+    Interned speaker;
+    std::vector<Line> replies;
+};
+struct LineV1 {
+    std::string name;
+    std::vector<Line> replies;
+};
+
 int nodes_made = 0;
 struct Node {
     std::unique_ptr<Node> left, right;
@@ -175,6 +190,18 @@ template <> struct keepsake::describe<step_mixes_test::Guard> {
     static constexpr auto migrations =
         migration_chain(from_version<1>([](step_mixes_test::Spot old) { return T{old.x}; }));
 };
+template <> struct keepsake::describe<step_mixes_test::Interned> {
+    using T = step_mixes_test::Interned;
+    static constexpr adapter value{
+        [](const T& name) { return std::string(name.text); },
+        [](const std::string& text) { return T{*step_mixes_test::names.insert(text).first}; }};
+};
+template <> struct keepsake::describe<step_mixes_test::Line> {
+    static constexpr auto value = record().versioned();
+    static constexpr int version = 2;
+    static constexpr auto migrations = migration_chain(from_version<1>(
+        [](step_mixes_test::LineV1&& old) { return step_mixes_test::Line{{old.name}, std::move(old.replies)}; }));
+};
 template <> struct keepsake::describe<step_mixes_test::Node> {
     static constexpr auto value = record().versioned();
     static constexpr int version = 2;
@@ -233,6 +260,16 @@ TEST_CASE("an old element with an unknown name is dropped as a new one is") {
 
 TEST_CASE("what a step returns goes through its setters") {
     CHECK(ks::from_json<std::vector<Guard>>(R"([{"x":250}])")->at(0).hp() == 100);
+}
+
+TEST_CASE("a step deep inside others may return a view of its old struct") {
+    std::string text = R"({"name":"the innermost, whose name is on the heap"})";
+    for (int i = 0; i != 8; ++i) text = R"({"name":"a","replies":[)" + text + "]}";
+    const auto read = ks::from_json<Line>(text);
+    REQUIRE(read);
+    const Line* line = &*read;
+    while (!line->replies.empty()) line = line->replies.data();
+    CHECK(line->speaker.text.data() == names.find("the innermost, whose name is on the heap")->data());
 }
 
 TEST_CASE("the copies inside old structs are bounded by the input too") {

@@ -52,8 +52,8 @@ struct budget {
         limit(" bytes held at once", spent.peak, 150'000, 60'000);
         limit(" allocations", spent.blocks, 1000, 300);
         limit(" migration steps", spent.made.steps, 40, 50);
-        limit(" calls of setters and adapters", spent.made.conversions, 100, 100);
-        limit(" constructions", spent.made.constructions, 100, 150);
+        limit(" calls of setters and adapters", spent.made.conversions, 100, 200);
+        limit(" constructions", spent.made.constructions, 100, 275);
         return found;
     }
 };

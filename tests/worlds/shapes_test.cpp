@@ -156,7 +156,8 @@ TEST_CASE("a reference that leads to itself ends") {
 
 TEST_CASE("references that double at each level cost a bounded multiple of their text") {
     const int levels = 20;
-    const budget copies{.times = 256};
+    // 256 times the text, and half as much again for the step that runs on each copy of a row.
+    const budget copies{.times = 384};
     expect_survives(R"({"school":[{"$id":"1"})" +
                         repeated(levels, R"(,{"$id":"+","v":3,"children":[{"$ref":"#"},{"$ref":"#"}]})") + "]}",
                     copies);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <ctime>
 #include <initializer_list>
 #include <new>
 
@@ -14,13 +13,11 @@
 
 namespace keepsake::detail {
 
-/// Hashes keys that come from a file. Its multiplier depends on an address and on the time, so a file cannot be made of
-/// keys that collide, even on a platform whose addresses are the same in every run.
+/// Hashes keys that come from a file. Its multiplier depends on an address, so a file cannot be made of keys that
+/// collide.
 class key_hash {
 public:
-    key_hash() {
-        seed_ = mix(mix(reinterpret_cast<std::uintptr_t>(this)) ^ static_cast<std::uint64_t>(std::time(nullptr))) | 1U;
-    }
+    key_hash() { seed_ = mix(reinterpret_cast<std::uintptr_t>(this)) | 1U; }
 
     KEEPSAKE_INLINE std::uint64_t operator()(std::string_view key) const {
         const char* const p = key.data();

@@ -151,8 +151,9 @@ public:
         }
         if (!make_prepared()) return outcome_;
         result<void> said = hooks != nullptr ? run.run(hooks, steps_[0].to) : result<void>();
+        said.warn(outcome_.warnings());
         can_undo_ = can_undo_ && !said;
-        return said.warn(outcome_.warnings()), said;
+        return said;
     }
 
 private:

@@ -259,8 +259,9 @@ KEEPSAKE_ONCE result<void> read_fully(const root_reader& root, void* holder, con
         result<void> outcome = load.run(from, options);
         if (!outcome) return outcome;
         result<void> said = load.finish();
-        if (!said) return said.warn(outcome.warnings()), said;
-        return outcome.warn(said.warnings()), outcome;
+        // Nothing is copied, as a live object has changed by now.
+        if (!said) std::swap(said, outcome);
+        return outcome.warn(said.warnings()), std::move(outcome);
     });
 }
 

@@ -190,6 +190,9 @@ public:
     /// One that a migration no longer needs, for the next.
     std::shared_ptr<tree_source> spare_tree;
     std::uint64_t steps_run = 0;
+    /// How many old structs are being read, and those that must last until the outer ones are written.
+    unsigned open_structs = 0;
+    std::vector<std::shared_ptr<void>> old_structs;
     /// Reading a second value over the first would mix them. So an attempt ends at a repeated key, and the next looks
     /// through each object for the last of each key before it reads.
     bool met_repeated_key = false;

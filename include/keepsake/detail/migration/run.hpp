@@ -64,7 +64,9 @@ public:
     bool read_struct(std::size_t step, object_load& old) {
         old.step = step;
         link_hooks* const links = std::exchange(r_.links, nullptr);
+        ++r_.open_structs;
         const bool done = produce(step, old);
+        --r_.open_structs;
         r_.links = links;
         return done;
     }
@@ -74,10 +76,14 @@ public:
         return said || r_.fail(start_, said.error());
     }
 
+    /// Writing at every level of a deep tree would cost its size times its depth. So deep inside other old structs all
+    /// are moved: the outer ones are written, with these in them.
     bool hand_on(const next_version& made, destination& to) {
         if (made.type != nullptr && made.type->table == to.type && r_.options.arena == nullptr &&
+            (!made.origin || r_.open_structs >= 3) &&
             !(made.may_hold_ids && (r_.follows_references || to.type->operations.has_links))) {
             if (r_.follows_references && to.step == no_index) r_.references->replace(now_, {});
+            if (made.origin) r_.old_structs.push_back(made.origin);
             return made.move(to.blank(), made.object), true;
         }
         const read_options& options = r_.options;

@@ -61,6 +61,8 @@ struct next_version {
     void (*move)(void* to, void* from) = nullptr;
     /// It has a `value`, whose ids only a read links to their objects.
     bool may_hold_ids = false;
+    /// The old struct, if only a save and a load give the new one as it must be. Until then that may still view it.
+    std::shared_ptr<void> origin{};
 };
 
 bool hand_on(migration& run, const next_version& made, destination& to);
@@ -117,22 +119,22 @@ template <class T, std::size_t I> result<void> change_value(value& json) {
 }
 
 /// What `make()` returns, on the heap if it is large: objects inside one another each have theirs at the same time.
-template <class T> class made_by {
+template <class T, bool IsShared = false> class made_by {
     struct holder {
         T object;
     };
-    static constexpr bool is_small = sizeof(holder) <= 128;
+    static constexpr bool is_small = sizeof(holder) <= 128 && !IsShared;
 
     template <class Make> static auto hold(Make make) {
         if constexpr (is_small) {
             return holder{make()};
         } else {
-            // NOLINTNEXTLINE(modernize-make-unique): that would make the object on the stack, and move it.
-            return std::unique_ptr<holder>(new holder{make()});
+            // NOLINTNEXTLINE(modernize-make-shared): that would make the object on the stack, and move it.
+            return std::shared_ptr<holder>(new holder{make()});
         }
     }
 
-    std::conditional_t<is_small, holder, std::unique_ptr<holder>> held_;
+    std::conditional_t<is_small, holder, std::shared_ptr<holder>> held_;
 
 public:
     template <class Make> explicit made_by(Make make) : held_(hold(make)) {}
@@ -144,24 +146,29 @@ public:
             return held_->object;
         }
     }
+
+    [[nodiscard]] std::shared_ptr<void> share() const {
+        if constexpr (IsShared) return held_;
+        return nullptr;
+    }
 };
 
 template <class Next, class Change>
 concept is_taken_by = goes_through_structs<Change> && std::is_same_v<Next, old_type_of<Change>>;
 
-/// Whether moving a `Next` gives what writing it and reading it back would, and some later read may want just that
-/// type.
+/// Whether a `Next` can be moved, and some later read may want just that type.
 template <class T, class Next, int... From, class... Change>
 constexpr bool may_be_moved_on(const std::tuple<migration_step<From, Change>...>& /*steps*/) {
     if constexpr (std::is_move_assignable_v<Next> && (std::is_same_v<Next, T> || (is_taken_by<Next, Change> || ...))) {
         constexpr features uses = features_of<model_of<Next>>;
-        return !uses.unsaved_state && !(uses.links && uses.hooks);
+        return !uses.loose_pointers && !(uses.links && uses.hooks);
     } else {
         return false;
     }
 }
 
-template <class T, class Next> bool hand_on_struct(migration& run, Next& next, destination& to) {
+template <class T, class Next>
+bool hand_on_struct(migration& run, Next& next, destination& to, std::shared_ptr<void> origin) {
     using type = std::remove_const_t<Next>;
     next_version made{const_cast<type*>(std::addressof(next)), type_id_of<type>(),
                       [](std::string& json, const void* object, const write_options& options) {
@@ -170,6 +177,7 @@ template <class T, class Next> bool hand_on_struct(migration& run, Next& next, d
     if constexpr (may_be_moved_on<T, Next>(describe<T>::migrations)) {
         made.type = &json_codec<type>::reader();
         made.may_hold_ids = features_of<model_of<type>>.free_form;
+        made.origin = std::move(origin);
         made.move = [](void* into, void* from) { *static_cast<type*>(into) = std::move(*static_cast<type*>(from)); };
     }
     return hand_on(run, made, to);
@@ -182,7 +190,8 @@ template <class T, std::size_t I> bool convert_struct(migration& run, std::size_
         static_assert(!points_into_itself<old_type>(),
                       "keepsake: the old struct's pointers can lead into it, so the step must take it by reference");
     }
-    made_by<std::optional<old_type>> old([] { return std::optional<old_type>(); });
+    made_by<std::optional<old_type>, features_of<model_of<next_type_of<change_of<T, I>>>>.unsaved_state> old(
+        [] { return std::optional<old_type>(); });
     constexpr bool is_plain = !has_pointers<model_of<old_type>> && !features_of<model_of<old_type>>.hooks;
     if constexpr (is_plain) {
         if (!read_plain_struct(run, step, json_codec<old_type>::reader(), &*old)) return false;
@@ -194,9 +203,9 @@ template <class T, std::size_t I> bool convert_struct(migration& run, std::size_
         return std::get<I>(describe<T>::migrations).change(std::forward<typename signature::parameter>(**old));
     });
     if constexpr (is_result<returned>) {
-        return absorb(run, (*next).status()) && hand_on_struct<T>(run, **next, to);
+        return absorb(run, (*next).status()) && hand_on_struct<T>(run, **next, to, old.share());
     } else {
-        return hand_on_struct<T>(run, *next, to);
+        return hand_on_struct<T>(run, *next, to, old.share());
     }
 }
 

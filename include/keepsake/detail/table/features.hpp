@@ -22,9 +22,11 @@ struct features {
     /// JSON that is kept as it is: a free-form value, or unknown keys.
     bool free_form = false;
     bool versions = false;
-    /// A member that is not saved, a pointer that owns nothing, an adapter or a closed enum: where a move gives
-    /// something else than a save and a load.
+    /// A member that is not saved, an adapter or a closed enum: where a move gives something else than a save and a
+    /// load.
     bool unsaved_state = false;
+    /// Raw or weak.
+    bool loose_pointers = false;
     bool entities = false;
     /// Rises with each of those versions.
     int revision = 0;
@@ -120,7 +122,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     search.found.properties |= is_property<Model>;
     search.found.entities |= is_entity<T>;
     search.found.links |= kind == shape::reference;
-    search.found.unsaved_state |= kind == shape::reference && !is_instance<T, std::shared_ptr>;
+    search.found.loose_pointers |= kind == shape::reference && !is_instance<T, std::shared_ptr>;
     search.found.unsaved_state |= kind == shape::adapted && !is_version<Model>;
     if constexpr (kind == shape::enumeration) search.found.unsaved_state |= enum_table_of<T>.settings.closed;
     search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;
