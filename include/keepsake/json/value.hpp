@@ -14,8 +14,7 @@
 
 #include <keepsake/detail/core/decimal.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
-#include <keepsake/detail/reflect/model.hpp>
-#include <keepsake/detail/reflect/name_table.hpp>
+#include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/json/value_object.hpp>
 
 namespace keepsake {
