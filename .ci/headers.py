@@ -44,9 +44,10 @@ def module(name, headers):
 shutil.rmtree(work, ignore_errors=True)
 work.mkdir(parents=True)
 (work / "others.modulemap").write_text(module("others [system]", others()), "utf-8")
-# In a module, Clang 19 takes a hexadecimal float for an extension.
+# In a module, Clang 19 takes a hexadecimal float for an extension, and may report the deprecated bases that libstdc++
+# itself uses. The builds of the other stages still fail on a deprecated call.
 modules = ["-fmodules", "-fno-implicit-module-maps", "-Xclang", "-fmodules-local-submodule-visibility", "-Wno-c++17-extensions",
-           f"-fmodules-cache-path={work}", f"-fmodule-map-file={work}/others.modulemap"]
+           "-Wno-deprecated-declarations", f"-fmodules-cache-path={work}", f"-fmodule-map-file={work}/others.modulemap"]
 failed = False
 for mode, flags, headers in (("header_only", [], every), ("compiled", ["-DKEEPSAKE_COMPILED"], public)):
     (work / f"{mode}.modulemap").write_text(module(mode, reached(headers, flags)), "utf-8")
