@@ -1,5 +1,4 @@
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -150,18 +149,7 @@ TEST_CASE("a full list covers a base class and C arrays") {
     const auto grid = ks::from_json<Grid>(text);
     CHECK(grid->cells[1][0] == 3);
     CHECK(*ks::to_json(*grid) == text);
-    CHECK(failure_of(ks::from_json<Grid>(R"({"tag":"12345678"})")) == place(errc::wrong_length, "/tag"));
-}
-
-TEST_CASE("a char array that is full, or not UTF-8, is saved with a warning and loads") {
-    for (const auto& [bytes, loaded] :
-         {std::pair{"123456é", "123456"}, {"123456\xE3\0", "123456"}, {"1\xE3\0     ", "1\uFFFD"}}) {
-        Grid grid;
-        std::memcpy(grid.tag, bytes, 8);
-        const auto text = ks::to_json(grid);
-        CHECK(text.warnings().at(0).path == "/tag");
-        CHECK(std::string(ks::from_json<Grid>(*text)->tag) == loaded);
-    }
+    CHECK(failure_of(ks::from_json<Grid>(R"({"tag":"123456789"})")) == place(errc::wrong_length, "/tag"));
 }
 
 TEST_CASE("a full list covers private members and a class with no default constructor") {

@@ -125,14 +125,6 @@ TEST_CASE("control characters and NUL are escaped in strings and keys, and read 
     CHECK(*ks::from_json<std::map<std::string, std::string>>(text) == odd);
 }
 
-TEST_CASE("a name cut inside a character is saved with U+FFFD and a warning") {
-    Game game;
-    game.name = "A\xE3\x81";
-    const auto text = ks::to_json(game, {.pretty = true});
-    CHECK(warnings_of(text) == place(errc::invalid_utf8, "/name"));
-    CHECK(load(*text)->name == "A\xEF\xBF\xBD");
-}
-
 TEST_CASE("a BOM, CRLF and tabs give the clean file's result, and its columns") {
     const auto game = load("\xEF\xBB\xBF{\r\n\t\"hp\" :\t3 ,\r\n\t\"party\": [ { } ]\r\n}\r\n");
     CHECK(*game == *load(R"({"hp":3,"party":[{}]})"));

@@ -42,9 +42,9 @@ namespace store_test {
 
 TEST_CASE_FIXTURE(with_store, "a struct is saved, listed, loaded and recovered") {
     CHECK(store.save(1, Hero{.gold = 1}));
-    CHECK(warns(store.save(1, Hero{.gold = 2, .name = "A\xE3\x81"}, {.metadata = {{"chapter", "3"}}}),
-                errc::invalid_utf8));
+    CHECK(store.save(1, Hero{.gold = 2, .name = "A\xE3\x81"}, {.metadata = {{"chapter", "3"}}}));
     const auto loaded = store.load<Hero>(1);
+    CHECK(loaded->name == "A\xE3\x81");
     CHECK(loaded->gold == 2);
     CHECK(loaded.backup_available());
     CHECK(loaded.header().version == 3);

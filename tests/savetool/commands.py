@@ -51,6 +51,12 @@ class Commands(ToolTest):
             self.assertEqual(self.run_tool("set", "-", "/0", value, stdin=b"[0]"), f"[{value}]".encode())
         self.assertEqual(self.run_tool("set", "-", "/0", 'a"b', "--string", stdin=b"[0]"), b'["a\\"b"]')
 
+    def test_a_string_keeps_its_bytes(self):
+        self.assertEqual(self.run_tool("get", "-", "/0", "--raw", stdin=rb'["Ren\udce9"]'), b"Ren\xe9\n")
+        if os.name == "posix":
+            self.assertEqual(self.run_tool("set", "-", "/0", os.fsdecode(b"Ren\xe9"), "--string", stdin=b"[0]"),
+                             rb'["Ren\udce9"]')
+
     def test_set_adds_only_when_told(self):
         path = self.file("a.json", b'{\r\n  "a": []\r\n}')
         self.refuses("--add", "set", path, "/b", "1", code=1)

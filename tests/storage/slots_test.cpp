@@ -236,8 +236,8 @@ TEST_CASE_FIXTURE(in_memory, "text that could not be loaded is not saved") {
     CHECK(fails(ks::text_store(shared, {.limits = {.max_size = 5}}).save_text(1, gold(2)), errc::too_large));
     CHECK(text_in(store, 1) == gold(1));
     CHECK(files_in(files) == names{"1.sav"});
-    CHECK(warns(store.save_text(1, gold(2), {1}, {.metadata = {{"name", "A\xE3\x81"}}}), errc::invalid_utf8));
-    CHECK(store.info(1)->metadata.at("name") == "A\xEF\xBF\xBD");
+    CHECK(store.save_text(1, gold(2), {1}, {.metadata = {{"name", "A\xE3\x81"}}}));
+    CHECK(store.info(1)->metadata.at("name") == "A\xE3\x81");
 }
 
 TEST_CASE_FIXTURE(in_memory, "copy and rename") {

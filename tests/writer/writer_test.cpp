@@ -38,7 +38,7 @@ TEST_CASE("compact and pretty") {
 TEST_CASE("a special character is found at every place in a string of every length") {
     const std::map<std::string, std::string> spellings{{"\"", "\\\""}, {"\\", "\\\\"}, {"\x1F", "\\u001f"},
                                                        {" ", " "},     {"!", "!"},     {"#", "#"},
-                                                       {"é", "é"},     {"🔥", "🔥"},   {"\xFF", "\xEF\xBF\xBD"}};
+                                                       {"é", "é"},     {"🔥", "🔥"},   {"\xFF", "\\udcff"}};
     std::string out;
     for (const auto& [raw, spelt] : spellings) {
         for (std::size_t before = 0; before < 70; ++before) {
@@ -47,17 +47,17 @@ TEST_CASE("a special character is found at every place in a string of every leng
                 const std::string tail(after, 't');
                 const auto written = ks::to_json_into(out, std::string(head).append(raw).append(tail));
                 REQUIRE(out == std::string("\"").append(head).append(spelt).append(tail).append("\""));
-                REQUIRE(written.warnings().size() == (raw == "\xFF" ? 1 : 0));
+                REQUIRE(written.warnings().empty());
             }
         }
     }
 }
 
-TEST_CASE("overlong forms, surrogates and values past Unicode are repaired") {
+TEST_CASE("overlong forms, surrogates and values past Unicode are repaired in a foreign dialect") {
     for (const std::string bad : {"\xC0\x80", "\xE0\x9F\xBF", "\xED\xA0\x80", "\xF0\x8F\xBF\xBF", "\xF4\x90\x80\x80"}) {
         std::string repaired = "\"";
         for (std::size_t i = 0; i < bad.size(); ++i) repaired += "\xEF\xBF\xBD";
-        CHECK(*ks::to_json(bad + "abc") == repaired + "abc\"");
+        CHECK(*ks::to_json(bad + "abc", {.dialect = ks::dialect::unity}) == repaired + "abc\"");
     }
 }
 

@@ -23,10 +23,9 @@ bool is_real(std::string_view value) {
     return ks::is_json_number(value) || word == "NaN" || word == "Infinity" || word == "-Infinity";
 }
 
-/// Whether `.name()` takes it.
+/// Whether `.name()` takes it, which is if it is written with no escape.
 bool can_be_declared(std::string_view key) {
-    const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
-    return !key.empty() && std::ranges::none_of(key, needs_escape);
+    return !key.empty() && ks::to_json(key).value_or("\\").find('\\') == std::string::npos;
 }
 
 template <class Integer> bool all_fit(const values& numbers) {

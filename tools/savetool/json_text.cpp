@@ -128,7 +128,7 @@ ks::result<std::string> json_text::added(std::string_view pointer, std::string_v
     }
     if (is_object(*parent)) {
         const auto quoted = ks::to_json(*key);
-        if (!quoted || !quoted.warnings().empty()) return ks::error{ks::errc::invalid_utf8, "the key is not UTF-8"};
+        if (!quoted) return quoted.error();
         item += *quoted + (item.size() > 1 ? ": " : ":");
     }
     return replaced(last.substr(last.size()), item.append(json));

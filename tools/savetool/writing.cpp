@@ -38,7 +38,6 @@ int write_sparing_backup(const std::string& name, const ks::result<std::string>&
 std::optional<std::string> new_value(const request& asked) {
     ks::result<std::string> text = asked.value == "-" && !asked.raw ? read_bytes("-") : asked.value;
     if (text && asked.raw) text = ks::to_json(asked.value);
-    if (text && !text.warnings().empty()) text = ks::error{ks::errc::invalid_utf8, "it is not UTF-8"};
     if (!text) {
         fail({text.error()}, "the value");
         return std::nullopt;

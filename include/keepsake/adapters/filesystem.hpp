@@ -5,6 +5,8 @@
 #include <concepts>
 #include <string>
 
+#include <keepsake/core/result.hpp>
+#include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/reflect/describe.hpp>
 
 namespace keepsake {
@@ -22,7 +24,15 @@ template <class Path> struct path_adapter {
         const auto text = path.generic_u8string();
         return {text.begin(), text.end()};
     }
-    static Path load(const std::string& text) { return decltype(Path().generic_u8string())(text.begin(), text.end()); }
+    /// Where names are bytes, they need not be UTF-8. A wide path would throw on those.
+    static result<Path> load(const std::string& text) {
+        if constexpr (sizeof(typename Path::value_type) == 1) {
+            return Path(text);
+        } else {
+            if (!decodes_as_utf8(text)) return error{errc::invalid_utf8, "the path has bytes that are not Unicode"};
+            return Path(std::u8string(text.begin(), text.end()));
+        }
+    }
 };
 
 }  // namespace detail

@@ -16,10 +16,15 @@ namespace detail {
 
 template <class String> struct unicode_adapter {
     using unit = typename String::value_type;
+    static constexpr const char* repaired = "the string is not Unicode; its bad units were saved as U+FFFD";
 
     static result<std::string> save(const String& text) {
         if constexpr (sizeof(unit) == 1) {
-            return std::string(text.begin(), text.end());
+            std::string bytes(text.begin(), text.end());
+            if (decodes_as_utf8(bytes)) return bytes;
+            result<std::string> out = unicode_adapter<std::u32string>::save(widen_utf8<std::u32string>(bytes));
+            out.warn({errc::invalid_utf8, repaired});
+            return out;
         } else {
             result<std::string> out = std::string();
             for (std::size_t i = 0; i < text.size(); ++i) {
@@ -30,9 +35,7 @@ template <class String> struct unicode_adapter {
                 }
                 if (code > 0x10FFFF || is_high_surrogate(code) || is_low_surrogate(code)) {
                     code = replacement_character;
-                    if (out.warnings().empty()) {
-                        out.warn({errc::invalid_utf8, "the string is not Unicode; its bad units were saved as U+FFFD"});
-                    }
+                    if (out.warnings().empty()) out.warn({errc::invalid_utf8, repaired});
                 }
                 std::array<char, 4> bytes{};
                 out->append(bytes.data(), encode_utf8(bytes.data(), code));
@@ -41,7 +44,8 @@ template <class String> struct unicode_adapter {
         }
     }
 
-    static String load(const std::string& text) {
+    static result<String> load(const std::string& text) {
+        if (!decodes_as_utf8(text)) return error{errc::invalid_utf8, "the string has bytes that are not Unicode"};
         if constexpr (sizeof(unit) == 1) {
             return String(text.begin(), text.end());
         } else {

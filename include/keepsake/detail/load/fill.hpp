@@ -70,10 +70,10 @@ template <class T> KEEPSAKE_INLINE bool is_full([[maybe_unused]] T& items) {
 /// What every standard library keeps inside the string itself.
 inline constexpr std::size_t short_string_size = sizeof(void*) == 8 ? 15 : 10;
 
-/// False if the text does not fit a `char[N]` with its NUL.
+/// False if the text does not fit a `char[N]`. One that it fills has no NUL.
 template <class T> KEEPSAKE_INLINE bool fill_string(T& out, std::string_view text, const read_options& options) {
     if constexpr (char_buffer<T>) {
-        if (text.size() >= sizeof out || text.find('\0') != std::string_view::npos) return false;
+        if (text.size() > sizeof out || text.find('\0') != std::string_view::npos) return false;
         std::fill(std::copy(text.begin(), text.end(), out), std::end(out), '\0');
     } else if constexpr (owned_string<T>) {
         move_to_arena(out, options);

@@ -123,7 +123,7 @@ template <> KEEPSAKE_ONCE bool read_as<shape::character>(reader& r, const read_t
 
 KEEPSAKE_COLD inline bool reject_long_string(reader& r, const place& start, std::size_t capacity) {
     return r.reject(start, errc::wrong_length,
-                    concat({"a string of at most ", std::to_string(capacity - 1), " bytes with no NUL"}));
+                    concat({"a string of at most ", std::to_string(capacity), " bytes with no NUL"}));
 }
 
 template <> KEEPSAKE_ONCE bool read_as<shape::string>(reader& r, const read_table& type, void* out) {

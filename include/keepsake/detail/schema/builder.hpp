@@ -118,7 +118,7 @@ private:
 
     static value string(const outline_node& node) {
         value schema = node.unit == bitset_unit ? text_matching("^[01]*$") : object_with("type", "string");
-        if (node.size) schema["maxLength"] = *node.size;
+        if (node.size) schema["maxLength"] = *node.size + (node.unit == bitset_unit ? 0 : 1);
         return schema;
     }
 

@@ -53,7 +53,7 @@ struct outline_node {
     /// An optional, a sequence or a shared pointer has one; a map has its key and its value.
     std::vector<outline_part> parts{};
     integer_range range{};
-    /// The length of an array, the most bytes of a string, or the bits of a float.
+    /// The length of an array, the most bytes of a `char[N]` that ends in NUL, or the bits of a float.
     std::optional<std::size_t> size{};
     /// The most elements of a container that can be full.
     std::optional<std::size_t> capacity{};

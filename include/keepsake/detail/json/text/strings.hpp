@@ -41,19 +41,48 @@ inline const char* parse_hex4(const char* p, const char* end, char32_t& unit) {
     return p + 4;
 }
 
-/// Decodes the escape whose backslash is at `p`. Half a surrogate pair is not valid.
-inline const char* parse_escape(const char* p, const char* end, char32_t& code) {
-    if (end - p < 2) return nullptr;
-    const auto letter = static_cast<unsigned char>(p[1]);
-    code = letter < 128 ? static_cast<char32_t>(short_escapes.character_of[letter]) : 0;
-    if (code != 0) return p + 2;
-    p = p[1] == 'u' ? parse_hex4(p + 2, end, code) : nullptr;
-    if (p == nullptr || is_low_surrogate(code)) return nullptr;
-    if (!is_high_surrogate(code)) return p;
-    char32_t low = 0;
-    p = end - p >= 2 && p[0] == '\\' && p[1] == 'u' ? parse_hex4(p + 2, end, low) : nullptr;
-    if (p == nullptr || !is_low_surrogate(low)) return nullptr;
-    code = join_surrogates(code, low);
+/// A byte that is not UTF-8 is written as this surrogate plus the byte: `\udc80` to `\udcff`.
+inline constexpr char32_t byte_escape_base = 0xDC00;
+
+constexpr bool is_byte_escape(char32_t unit) { return unit - (byte_escape_base + 0x80) < 0x80; }
+
+/// Reads `\uXXXX`.
+inline const char* parse_unit(const char* p, const char* end, char32_t& unit) {
+    return end - p >= 2 && p[0] == '\\' && p[1] == 'u' ? parse_hex4(p + 2, end, unit) : nullptr;
+}
+
+/// Whether the escapes of bytes from `p` on begin with a valid character. That is refused, as a text could otherwise
+/// hide a character from a program that looks at it as Unicode.
+inline bool escapes_spell_utf8(const char* p, const char* end) {
+    std::array<char, 4> bytes{};
+    char32_t unit = 0;
+    for (char& byte : bytes) {
+        p = parse_unit(p, end, unit);
+        if (p == nullptr || !is_byte_escape(unit)) break;
+        byte = static_cast<char>(unit);
+    }
+    return bytes[0] != 0 && decode_any_utf8(bytes.data(), bytes.data() + bytes.size()).valid;
+}
+
+/// Stores the bytes, up to four, of the escape whose backslash is at `start`, and moves `out` past them.
+inline const char* parse_escape(const char* start, const char* end, char*& out) {
+    if (end - start < 2) return nullptr;
+    const auto letter = static_cast<unsigned char>(start[1]);
+    *out = letter < 128 ? short_escapes.character_of[letter] : '\0';
+    if (*out != 0) return ++out, start + 2;
+    char32_t code = 0;
+    const char* p = parse_unit(start, end, code);
+    if (p == nullptr) return nullptr;
+    if (is_low_surrogate(code)) {
+        *out++ = static_cast<char>(code);
+        return is_byte_escape(code) && !escapes_spell_utf8(start, end) ? p : nullptr;
+    }
+    if (char32_t low = 0; is_high_surrogate(code)) {
+        p = parse_unit(p, end, low);
+        if (p == nullptr || !is_low_surrogate(low)) return nullptr;
+        code = join_surrogates(code, low);
+    }
+    out = encode_utf8(out, code);
     return p;
 }
 
@@ -108,10 +137,8 @@ inline const char* unescape(const char* run, const char* p, const char* end, std
         if (scratch.size() < size + step) scratch.resize(size + 8 * step);
         char* out = scratch.data() + size;
         if (*p == '\\') {
-            char32_t code = 0;
-            p = parse_escape(p, end, code);
+            p = parse_escape(p, end, out);
             if (p == nullptr) return nullptr;
-            out = encode_utf8(out, code);
         } else if (is_special(*p)) {
             const utf8_character c = decode_utf8(p, end);
             if (!c.valid || c.size == 1) return nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -173,8 +174,9 @@ private:
     bool check_string() {
         const char* p = cursor_.rest().data() + 1;
         for (p = find_special(p, end()); p != end() && *p != '"'; p = find_special(p, end())) {
-            char32_t code = 0;
-            const char* const after = *p == '\\' ? parse_escape(p, end(), code) : skip_character(p);
+            std::array<char, 4> bytes{};
+            char* ignored = bytes.data();
+            const char* const after = *p == '\\' ? parse_escape(p, end(), ignored) : skip_character(p);
             if (after == nullptr) return *p == '\\' ? bad_escape(from(p)) : bad_character(from(p));
             p = after;
         }
@@ -198,8 +200,10 @@ private:
 
     KEEPSAKE_COLD bool bad_escape(std::string_view at) {
         if (at.size() < 12 && at.find('"') == std::string_view::npos) return cut_short("a closing quote");
-        if (char32_t code = 0; at[1] == 'u' && parse_hex4(at.data() + 2, end(), code) != nullptr) {
-            return misspelt(at, {}, at.substr(0, 6), "it is half of a surrogate pair");
+        if (char32_t code = 0; parse_unit(at.data(), end(), code) != nullptr) {
+            return misspelt(at, {}, at.substr(0, 6),
+                            is_byte_escape(code) ? "these escapes of bytes spell a character; write the character"
+                                                 : "it is half of a surrogate pair");
         }
         return misspelt(at, {}, concat({"the bad escape ", at.substr(0, at[1] == 'u' ? 6 : 2)}),
                         "a backslash is written as two");

@@ -26,9 +26,19 @@ inline char* write_escape(char* p, char32_t code, dialect style) {
     return p;
 }
 
+/// Other programs would read the escape of a byte as U+FFFD, or refuse it.
+inline bool keeps_bytes(const write_options& options) {
+    return options.dialect == dialect::native || options.caller.is_migration;
+}
+
 /// Writes the special character at `from`, and moves past it. False if it is not UTF-8, and became U+FFFD.
-KEEPSAKE_INLINE bool write_special(char*& p, const char*& from, const char* end, dialect style) {
+KEEPSAKE_INLINE bool write_special(char*& p, const char*& from, const char* end, const write_options& options) {
+    const dialect style = options.dialect;
     const auto [code, size, valid] = decode_utf8(from, end);
+    if (!valid && keeps_bytes(options)) {
+        p = write_escape(p, byte_escape_base + static_cast<unsigned char>(*from++), style);
+        return true;
+    }
     if (code < 0x80 || (style == dialect::newtonsoft && (code == 0x85 || code == 0x2028 || code == 0x2029))) {
         p = write_escape(p, code, style);
     } else if (valid && end - from >= 4) {
@@ -62,13 +72,13 @@ KEEPSAKE_INLINE bool write_steps(writer& w, char*& p, const char*& from, const c
         p += plain;
         for (bool more = from != end; more; more = from != end && static_cast<unsigned char>(*from) >= 0x80) {
             p = w.room(p);
-            valid = write_special(p, from, end, w.options.dialect) && valid;
+            valid = write_special(p, from, end, w.options) && valid;
         }
     }
     return valid;
 }
 
-/// Any string. Invalid UTF-8 becomes U+FFFD with a warning, as a bad name must not cost the save.
+/// Any string. Where bad bytes cannot be kept they become U+FFFD with a warning, as a name must not cost the save.
 KEEPSAKE_NOINLINE inline char* write_any_string(writer& w, char* p, std::string_view text) {
     if (w.failed()) return p;
     const char* from = text.data();
@@ -131,29 +141,25 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_string(writer& w, char* p, std::stri
     return p + size + 2;
 }
 
-/// The text of a `char[N]` ends at its NUL. Reading always leaves room for one, so writing has to as well.
+/// The text of a `char[N]` ends at its NUL, if it has one.
 KEEPSAKE_ONCE char* write_char_buffer(writer& w, char* p, std::string_view buffer) {
-    std::size_t size = buffer.find('\0');
-    if (size == std::string_view::npos) {
-        w.warn(w.offset(p), errc::lossy_value, "the char array has no NUL, so its last character was left out");
-        size = buffer.size() - 1;
-        while (size > 0 && is_utf8_continuation(buffer[size])) --size;
-    } else if (buffer.find_first_not_of('\0', size) != std::string_view::npos) {
+    const std::string_view text = buffer.substr(0, buffer.find('\0'));
+    if (buffer.find_first_not_of('\0', text.size()) != std::string_view::npos) {
         w.warn(w.offset(p), errc::lossy_value,
                "the char array has bytes after its NUL, which were left out; store it with .via(as_bytes), or zero "
                "them if it is text");
     }
     const std::size_t position = w.offset(p);
-    p = write_string(w, p, buffer.substr(0, size));
-    // Each bad byte becomes three, which might no longer fit.
-    const char* const end = buffer.data() + size;
+    p = write_string(w, p, text);
+    if (keeps_bytes(w.options)) return p;
+    // Each bad byte has become three, which might no longer fit, or might take the place of the NUL.
+    const std::size_t capacity = (std::max)(text.size(), buffer.size() - 1);
+    const char* const end = text.data() + text.size();
     std::size_t repaired_size = 0;
-    for (const char* at = buffer.data(); at != end;) {
+    for (const char* at = text.data(); at != end;) {
         const utf8_character c = decode_utf8(at, end);
         repaired_size += c.valid ? c.size : 3;
-        if (repaired_size >= buffer.size() && !w.failed()) {
-            return write_string(w, w.at(position), {buffer.data(), static_cast<std::size_t>(at - buffer.data())});
-        }
+        if (repaired_size > capacity && !w.failed()) return write_string(w, w.at(position), {text.data(), at});
         at += c.size;
     }
     return p;

@@ -1,0 +1,147 @@
+#include <cstddef>
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <random>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include <keepsake/adapters/unicode.hpp>
+#include <keepsake/json/rescue.hpp>
+
+#include "support/json.hpp"
+
+namespace strings_test {
+
+namespace ks = keepsake;
+using ks::errc;
+using support::failure_of;
+using support::mentions;
+using support::place;
+using support::warnings_of;
+
+struct Named {
+    std::string name;
+};
+struct Nameless {
+    int hp = 0;
+};
+struct Label {
+    char text[8];
+};
+struct Renamed {
+    std::string title;
+};
+
+}  // namespace strings_test
+
+template <> struct keepsake::describe<strings_test::Label> {
+    static constexpr auto value = members(field<&strings_test::Label::text>);
+};
+template <> struct keepsake::describe<strings_test::Renamed> {
+    static constexpr int version = 2;
+    static constexpr auto migrations =
+        migration_chain(from_version<1>([](keepsake::value& json) { json.rename("name", "title"); }));
+    static constexpr auto value = record().versioned(1);
+};
+
+namespace strings_test {
+
+/// Text of several scripts, with characters that need an escape and, unless it is to be valid, bad bytes.
+std::string random_text(std::mt19937& random, bool is_valid) {
+    constexpr std::string_view pieces[]{"a",  " ",  "word ", "é",    "ж",    "あ",   "語",   "🔥",       "\"",
+                                        "\\", "\n", "\x01",  "\x80", "\xC3", "\xA9", "\xFF", "\xE3\x81", "\xED\xA0"};
+    const std::size_t kinds = is_valid ? 1 + random() % 12 : std::size(pieces);
+    std::string text;
+    for (std::size_t left = random() % (random() % 8 == 0 ? 400 : 24); left != 0; --left)
+        text += pieces[random() % kinds];
+    return text;
+}
+
+TEST_CASE("a byte that is not UTF-8 is written as an escape, with no warning") {
+    const auto text = ks::to_json(Named{"Ren\xE9 é\xE3\x81"});
+    CHECK(*text == R"({"name":"Ren\udce9 é\udce3\udc81"})");
+    CHECK(text.warnings().empty());
+    CHECK(ks::from_json<Named>(R"({"name":"\uDCE9\u00e9\udc80"})")->name == "\xE9é\x80");
+}
+
+TEST_CASE("any bytes load as they were, as a value and as a key, by every way of reading") {
+    using texts = std::map<std::string, std::string>;
+    std::mt19937 random(22);
+    for (int round = 0; round < 2000; ++round) {
+        const texts saved{{random_text(random, round % 2 == 0), random_text(random, round % 3 != 0)}};
+        const std::string json = *ks::to_json(saved, {.pretty = round % 5 == 0});
+        REQUIRE(ks::detail::decodes_as_utf8(json));
+        REQUIRE(ks::check_json(json));
+        REQUIRE(**support::read_predicted<texts>(json) == saved);
+        REQUIRE(*support::read_unpredicted<texts>(json) == saved);
+        REQUIRE(*ks::from_value<texts>(*ks::from_json<ks::value>(json)) == saved);
+        REQUIRE(*ks::from_json<texts>(*ks::rescue_json(json)) == saved);
+        REQUIRE(*ks::unquote_json(*ks::to_json(saved.begin()->first)) == saved.begin()->first);
+        REQUIRE(ks::from_json<Nameless>(R"({"old":)" + json + R"(,"hp":1})")->hp == 1);
+    }
+}
+
+TEST_CASE("other lone surrogates, and escapes of bytes that are UTF-8, are refused where they stand") {
+    for (const std::string bad : {R"(\udc00)", R"(\udc7f)", R"(\udd00)", R"(\ud800)", R"(\udcc3\udca9)",
+                                  R"(\udce3\udc81\udc82)", R"(\udcf0\udc9f\udc94\udca5)"}) {
+        const std::string json = R"({"name":"\udcff)" + bad + R"(, and more"})";
+        CHECK(failure_of(ks::from_json<Named>(json)) == place(errc::syntax, "/name"));
+        CHECK(ks::from_json<Nameless>(json).error().column == 16);
+    }
+    CHECK(mentions(ks::check_json(R"("\udcc3\udca9")").error(), "spell a character"));
+    CHECK(*ks::from_json<std::string>(R"("\ud83d\udc80")") == "💀");
+}
+
+TEST_CASE("the foreign dialects write U+FFFD, with a warning") {
+    for (const auto dialect : {ks::dialect::unity, ks::dialect::newtonsoft}) {
+        const auto text = ks::to_json(Named{"A\xE3\x81"}, {.dialect = dialect});
+        CHECK(*text == "{\"name\":\"A\uFFFD\"}");
+        CHECK(warnings_of(text) == place(errc::invalid_utf8, "/name"));
+    }
+}
+
+TEST_CASE("the Unicode strings hold only Unicode") {
+    CHECK(failure_of(ks::from_json<std::vector<std::u16string>>(R"(["\udce9"])")) == place(errc::invalid_utf8, "/0"));
+    CHECK(failure_of(ks::from_json<std::u8string>(R"("\udce9")")) == place(errc::invalid_utf8, ""));
+    const auto text = ks::to_json(std::u8string(1, char8_t{0xE9}));
+    CHECK(*text == "\"\uFFFD\"");
+    CHECK(warnings_of(text) == place(errc::invalid_utf8, ""));
+}
+
+TEST_CASE("a path keeps its bytes where file names are bytes") {
+    const auto path = ks::from_json<std::filesystem::path>(R"("mods/Ren\udce9")");
+    if constexpr (sizeof(std::filesystem::path::value_type) == 1) {
+        CHECK(*ks::to_json(*path) == R"("mods/Ren\udce9")");
+    } else {
+        CHECK(failure_of(path) == place(errc::invalid_utf8, ""));
+    }
+}
+
+TEST_CASE("a char array keeps its bytes, and its last character when it is full") {
+    for (const char* bytes : {"12345678", "123456é", "1234567\xE3", "123456\xE3\0", "1\xE3\0\0\0\0\0\0"}) {
+        Label label{};
+        std::memcpy(label.text, bytes, 8);
+        const auto text = ks::to_json(label);
+        CHECK(text.warnings().empty());
+        CHECK(std::memcmp(ks::from_json<Label>(*text)->text, bytes, 8) == 0);
+        CHECK(std::memcmp(support::read_unpredicted<Label>(*text)->text, bytes, 8) == 0);
+    }
+    CHECK(mentions(ks::from_json<Label>(R"({"text":"123456789"})").error(), "at most 8 bytes"));
+}
+
+TEST_CASE("a char array that is repaired for a foreign dialect still fits, and keeps its NUL") {
+    const ks::write_options unity{.dialect = ks::dialect::unity};
+    CHECK(*ks::to_json(Label{"12345\xE9"}, unity) == R"({"text":"12345"})");
+    CHECK(*ks::to_json(Label{{'1', '2', '3', '4', '5', '6', '7', '8'}}, unity) == R"({"text":"12345678"})");
+}
+
+TEST_CASE("bytes pass through a migration, and a rescue keeps them") {
+    CHECK(ks::from_json<Renamed>(R"({"name":"Ren\udce9"})")->title == "Ren\xE9");
+    CHECK(*ks::rescue_json(R"(["Ren\udce9","cut sh)") == R"(["Ren\udce9"])");
+}
+
+}  // namespace strings_test
