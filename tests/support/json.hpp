@@ -14,7 +14,7 @@ keepsake::result<T> read_unpredicted(std::string_view text, const keepsake::read
     keepsake::detail::root_reader root = keepsake::detail::root_reader_of<T>;
     root.predict = nullptr;
     return {std::in_place,
-            [&](std::optional<T>& out) { return keepsake::detail::read_document(root, &out, text, options); }};
+            [&](std::optional<T>& out) { return keepsake::detail::read_fully(root, &out, text, options, {}); }};
 }
 
 /// The result of the predicted pass alone, or nothing if it gives up.
@@ -29,7 +29,7 @@ std::optional<keepsake::result<T>> read_predicted(std::string_view text, const k
         keepsake::detail::root_reader_of<T>.discard(holder);
     };
     keepsake::result<T> read(std::in_place, [&](std::optional<T>& out) {
-        return keepsake::detail::read_document(root, &out, text, options);
+        return keepsake::detail::read_fully(root, &out, text, options, {});
     });
     return gave_up ? std::nullopt : std::optional(std::move(read));
 }

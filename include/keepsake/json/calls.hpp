@@ -24,6 +24,7 @@ class value;
 namespace detail {
 
 class destination;
+class object_graph;
 class reader;
 struct erased_step;
 struct opened_source;
@@ -42,6 +43,8 @@ struct input {
     result<void> (*open)(const input& from, const read_options& options, opened_source& opened) = nullptr;
     /// For binary data, where the source file has them.
     const bin::fast_readers* fast = nullptr;
+    /// The fast path, for binary data that has the schema of the root's own type.
+    bool (*read_exactly)(const input& from, void* out, object_graph* graph, const read_options& options) = nullptr;
 
     /// The version that the root was saved with, or 0 if only the data can tell.
     int version = 0;

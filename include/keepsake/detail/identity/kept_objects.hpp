@@ -12,6 +12,7 @@
 
 #include <keepsake/detail/identity/kept_link.hpp>
 #include <keepsake/detail/identity/object_graph.hpp>
+#include <keepsake/detail/live/assign.hpp>
 #include <keepsake/detail/load/table.hpp>
 
 namespace keepsake::detail {
@@ -55,8 +56,8 @@ public:
         for (std::size_t i = 0; i < references_.size(); ++i) {
             const auto [link, id, from] = mention(references_[i]);
             const object_graph::object* const live = graph_.find(graph_.ids.number_of(id));
-            const place where = live != nullptr ? live->where : find(id);
-            if (where.in == nullptr) {
+            const place where = live != nullptr ? place_of(*live) : find(id);
+            if (live == nullptr && where.in == nullptr) {
                 if (may_be_text(id)) link->kind = kept_link::role::text;
                 continue;
             }
@@ -81,27 +82,27 @@ public:
         for (const auto& [where, known] : objects_) {
             const object_graph::object* const live = live_object(where, known);
             if (live == nullptr) continue;
-            if (live->owner) {
-                known.target->shared = live->operations->identify(live->address);
-                known.target->owner = live->owner;
+            if (live->is_owned) {
+                known.target->shared = live->operations->identify(live->address());
+                known.target->owner = live->held;
             }
-            if (live->owner || known.is_held || known.target->references == 0) continue;
+            if (live->is_owned || known.is_held || known.target->references == 0) continue;
             for (std::size_t i = twins.empty() ? 0 : graph_.objects.size(); i < graph_.objects.size(); ++i) {
                 const object_graph::object& other = graph_.objects[i];
-                if (other.owner || !other.stays) continue;
-                const likeness looks = other.operations->look(other.address);
+                if (other.is_owned || !other.stays) continue;
+                const likeness looks = other.operations->look(other.address());
                 ++namesakes[looks.name], ++twins[looks.whole];
             }
-            const likeness looks = live->operations->look(live->address);
+            const likeness looks = live->operations->look(live->address());
             kept_target::trace& was = known.target->live;
             was = {looks,
-                   offset_in(root, live->address),
+                   offset_in(root, live->address()),
                    root_mark(root_type.size, root_type.kind == shape::record ? root_type.names : nullptr),
                    is_member(*live, root_type, root),
                    namesakes[looks.name],
                    twins[looks.whole]};
             if (was.address < root_type.size) continue;
-            was.address = address_number(moves != nullptr ? moves->relocated(live->address) : live->address);
+            was.address = address_number(moves != nullptr ? moves->relocated(live->address()) : live->address());
             was.root = 0;
         }
     }
@@ -114,7 +115,7 @@ private:
     };
     struct known_object {
         kept_target* target;
-        std::size_t id;
+        id_number id;
         /// Whether some `value` has its members.
         bool is_defined = false;
         bool is_held = false;
@@ -127,8 +128,8 @@ private:
 
     /// Whether only records lie between `whole` and the object.
     static bool is_member(const object_graph::object& object, const read_table& type, void* whole) {
-        if (type.kind != shape::record || offset_in(whole, object.address) >= type.size) return false;
-        if (whole == object.address && type.operations.links == object.operations) return true;
+        if (type.kind != shape::record || offset_in(whole, object.address()) >= type.size) return false;
+        if (whole == object.address() && type.operations.links == object.operations) return true;
         const per_field<void*> members(type.part_count);
         type.operations.bind(whole, members.data());
         for (std::size_t i = 0; i < type.part_count; ++i) {
@@ -151,9 +152,15 @@ private:
         return found->second;
     }
 
+    /// An object that a fast path has read has no place, so its id stands in for one.
+    place place_of(const object_graph::object& live) {
+        return live.mention != 0 ? graph_.mention_of(live)->where : place(live.id);
+    }
+
     const object_graph::object* live_object(place where, const known_object& known) {
         const object_graph::object* const live = graph_.find(known.id);
-        return live != nullptr && live->where == where && live->stays ? live : nullptr;
+        if (live != nullptr && where.in != nullptr && graph_.mention_of(*live) == nullptr) return nullptr;
+        return live != nullptr && place_of(*live) == where && live->stays ? live : nullptr;
     }
 
     object_graph& graph_;

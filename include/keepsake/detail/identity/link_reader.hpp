@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include <keepsake/detail/identity/connection.hpp>
 #include <keepsake/detail/identity/kept_objects.hpp>
 #include <keepsake/detail/identity/references.hpp>
 #include <keepsake/detail/load/variants.hpp>
@@ -17,25 +18,28 @@ namespace keepsake::detail {
 
 class link_reader final : public references, public link_hooks {
 public:
-    link_reader(reader& r, object_graph& graph, object_graph::lost_elements& lost, bool is_part)
+    /// Fast paths read the parts with links too if it `is_fast`.
+    link_reader(reader& r, object_graph& graph, lost_elements& lost, bool is_part, bool is_fast)
         : references(r, true),
           graph_(graph),
           lost_(lost),
           kept_(graph, is_part),
           outer_links_(std::exchange(r.links, this)),
+          outer_fast_(std::exchange(r.fast, {is_fast ? &graph : nullptr})),
           outer_drops_(std::exchange(r.drops_broken_references, !lost.empty())) {}
     ~link_reader() override {
         r_.links = outer_links_;
+        r_.fast = outer_fast_;
         r_.drops_broken_references = outer_drops_;
     }
 
     bool read(const read_table& type, void* out) override {
         if (!type.operations.has_links) return references::read(type, out);
-        const object_graph::mark start = graph_.now();
+        const graph_mark start = graph_.now();
         const read_table* const holder = std::exchange(holder_, type.kind == shape::reference ? holder_ : &type);
-        const bool outer = std::exchange(stays_, type.is_pointer || (stays_ && type.kind != shape::adapted));
+        const bool outer = std::exchange(r_.fast.stays, r_.fast.stays_in(type));
         const bool done = (!type.has_identity || define(type, out)) && references::read(type, out);
-        stays_ = outer;
+        r_.fast.stays = outer;
         holder_ = holder;
         if (!done) forget(start);
         return done;
@@ -43,11 +47,11 @@ public:
 
     bool put(const read_table& type, void* out, part_source& from, const place& where) override {
         if (!type.operations.has_links) return type.operations.put(out, from);
-        const object_graph::mark start = graph_.now();
+        const graph_mark start = graph_.now();
         std::unique_ptr<pending_part> waiting;
         from.waiting = &waiting;
         if (!type.operations.put(out, from)) return forget(start), false;
-        if (waiting) graph_.put_off(std::move(waiting), where, start, type.kind != shape::adapted);
+        if (waiting) graph_.put_off(std::move(waiting), where, start);
         return true;
     }
 
@@ -79,13 +83,13 @@ public:
             return std::nullopt;
         // Newtonsoft writes an object where it first meets it, which need not be at its owner.
         const bool has_id = refers || own_id(object, found.id);
-        const std::size_t number = has_id ? graph_.ids.number_of(found.id) : 0;
+        const id_number number = has_id ? graph_.ids.number_of(found.id) : 0;
         if (refers || (has_id && (can.share == nullptr || has_been_read(number, object)))) {
             if (is_element(type) && !lost_.empty()) {
                 if (const auto lost = lost_.find({graph_.ids.text_of(number), &can}); lost != lost_.end())
                     return r.fail(start, lost->second);
             }
-            graph_.pointers.push_back({number, start, out, &can, &type, is_element(type)});
+            graph_.pointers.push_back({out, &can, number, graph_.add({start, &type, is_element(type)})});
             // All of a bare reference has been checked.
             return refers && object == start && r.depth < r.options.limits.max_depth ? (r.at = found.after, true)
                                                                                      : r.skip_value();
@@ -125,8 +129,7 @@ public:
     bool connect(const read_table& root_type, void* root, assignment* moves, hook_run* hooks) {
         // It grows as they are read.
         for (std::size_t i = 0; i < graph_.pointers.size(); ++i) {
-            if (!r_.with(no_surroundings, [&] { return adopt(object_graph::pointer(graph_.pointers[i])); }))
-                return false;
+            if (!r_.with(no_surroundings, [&] { return adopt(graph_.pointers[i]); })) return false;
         }
         const auto place_of = [&](const std::string& id) {
             const definition* const other = find(id);
@@ -134,15 +137,18 @@ public:
         };
         const auto read_row = [&](const std::string& id, kept_target& out) { return read_kept_row(id, out); };
         if (!kept_.resolve(place_of, read_row) || !has_no_repeated_row()) return false;
-        for (object_graph::pointer& one : graph_.pointers)
-            one.lacks_owner = graph_.find(one.id) == nullptr && find(graph_.ids.text_of(one.id)) != nullptr;
+        for (std::size_t i = 0; i != graph_.pointers.size(); ++i) {
+            const object_graph::pointer& one = graph_.pointers[i];
+            if (one.mention != 0 && graph_.find(one.id) == nullptr)
+                graph_.mention_of(one)->lacks_owner = find(graph_.ids.text_of(one.id)) != nullptr;
+        }
         kept_.trace(root_type, root, moves);
-        return graph_.connect(r_, moves, hooks, lost_);
+        return !graph_.lacked_place && connection(graph_, r_.options, moves, hooks, &r_).run(lost_);
     }
 
 private:
     /// A fast path that fails leaves no error, and loses nothing.
-    void forget(object_graph::mark start) {
+    void forget(graph_mark start) {
         graph_.go_back(start);
         lost_some_ = lost_some_ || r_.notes.failure;
     }
@@ -171,25 +177,26 @@ private:
 
     /// Whether the object with this id has been read from the same place, at least once for a reference. One inside a
     /// migrated object stands in a new place at each read.
-    bool has_been_read(std::size_t id, const place& object) {
+    bool has_been_read(id_number id, const place& object) {
         const object_graph::object* const known = graph_.find(id);
         if (known == nullptr || !(is_copying_ || copies_.contains(id))) return false;
         const place where = r_.origin_of(object);
-        return known->where == where || where.view != 0 || known->where.view != 0;
+        const object_graph::mention* const met = graph_.mention_of(*known);
+        return met != nullptr && (met->where == where || where.view != 0 || met->where.view != 0);
     }
 
     /// The same object that is read again, for a reference, makes a copy, which has no id.
     KEEPSAKE_NOINLINE bool define(const read_table& type, void* out) {
         std::string_view id;
         if (!own_id(r_.at, id)) return true;
-        const std::size_t number = graph_.ids.number_of(id);
+        const id_number number = graph_.ids.number_of(id);
         if (graph_.find(number) != nullptr) {
             return has_been_read(number, r_.at) ||
                    r_.fail(r_.at,
                            make_diagnostic(errc::duplicate_id, concat({"another object has the id ", in_quotes(id)})));
         }
         if (is_copying_) copies_.insert(number);
-        graph_.define({number, r_.origin_of(r_.at), out, type.operations.links, stays_});
+        graph_.define(number, out, *type.operations.links, r_.fast.stays, graph_.add({r_.origin_of(r_.at)}));
         return true;
     }
 
@@ -208,49 +215,43 @@ private:
     }
 
     bool read_owned(const read_table& type, void* out) {
-        const link_operations& can = *type.operations.links;
-        const std::size_t first = graph_.objects.size();
-        if (!r_.read(type.part(0), out)) return false;
-        if (first == graph_.objects.size()) return true;
-        // If the object has no id, the first that has is one of its parts.
-        object_graph::object& object = graph_.objects[first];
-        std::shared_ptr<void> owner = can.share(out);
-        if (object.operations->find_base(object.address, can.target) == owner.get()) object.owner = std::move(owner);
-        return true;
+        const std::size_t before = graph_.objects.size();
+        return r_.read(type.part(0), out) && (graph_.own(before, out, *type.operations.links), true);
     }
 
     /// Reads the object of a shared pointer that has been read nowhere: it stands in Unity's table, at a weak pointer,
     /// or under a key that was skipped.
     bool adopt(const object_graph::pointer& pointer) {
         if (pointer.operations->share == nullptr || graph_.find(pointer.id) != nullptr) return true;
+        const object_graph::mention* const met = graph_.mention_of(pointer);
+        if (met == nullptr) return false;
         const std::string id = graph_.ids.text_of(pointer.id);
         definition* const other = find(id);
         // One that was read, and yet has not got the id, would only be read in vain again.
         if (other == nullptr || std::exchange(other->was_adopted, true)) return true;
         const bool may_drop = lost_some_;
-        const read_table& type = *static_cast<const read_table*>(pointer.table);
+        const read_table& type = *static_cast<const read_table*>(met->table);
         definition whole = *other;
         if (is_wrapped(type) && whole.wrapper.in != nullptr && !is_inline_row(whole.object))
             whole.object = whole.wrapper;
         if (visit(whole, id, whole.type.in == nullptr, [&] { return read_owned(type, pointer.address); })) return true;
         if (!r_.may_drop(may_drop)) return false;
-        r_.dropped(pointer.where, r_.take_failure());
+        r_.dropped(met->where, r_.take_failure());
         return true;
     }
 
     object_graph& graph_;
-    object_graph::lost_elements& lost_;
+    lost_elements& lost_;
     kept_objects kept_;
     link_hooks* outer_links_;
+    fast_links outer_fast_;
     bool outer_drops_;
     /// What holds the pointer that is being read.
     const read_table* holder_ = nullptr;
-    /// False inside what an adapter stores, up to the next pointer.
-    bool stays_ = true;
     /// Whether a value was left out, which may have been the object of a pointer.
     bool lost_some_ = false;
     /// The ids of the objects that were first read for a reference.
-    std::unordered_set<std::size_t> copies_;
+    std::unordered_set<id_number> copies_;
 };
 
 template <> KEEPSAKE_ONCE bool read_as<shape::reference>(reader& r, const read_table& type, void* out) {

@@ -3,7 +3,6 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,76 +10,101 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/identity/link_operations.hpp>
-#include <keepsake/detail/live/assign.hpp>
-#include <keepsake/detail/load/load_policy.hpp>
+#include <keepsake/detail/core/block_list.hpp>
+#include <keepsake/detail/identity/fast_links.hpp>
 
 namespace keepsake::detail {
 
-/// Gives each id of an input a small number, fit to index a list. Most programs count their ids, so one that spells a
-/// number below `counted` needs no hashing. Those get the even numbers, and all others the odd ones.
+/// Gives each id of an input a number. Most programs count their ids, and those are their own numbers.
 class id_numbers {
 public:
-    explicit id_numbers(std::size_t counted) : counted_(counted) {}
+    KEEPSAKE_INLINE id_number number_of(std::uint64_t id) {
+        return id < first_other ? static_cast<id_number>(id) : number_of_other(std::to_string(id));
+    }
 
-    std::size_t number_of(std::string_view id) {
-        std::size_t number = 0;
+    id_number number_of(std::string_view id) {
+        id_number number = 0;
         const auto [last, fault] = std::from_chars(id.data(), id.data() + id.size(), number);
-        if (fault == std::errc() && last == id.data() + id.size() && id.front() != '0' && number < counted_)
-            return 2 * number;
-        const auto [known, is_new] = others_.try_emplace(std::string(id), 2 * texts_.size() + 1);
+        const bool is_counted = fault == std::errc() && last == id.data() + id.size() &&
+                                (id.front() != '0' || id.size() == 1) && number < first_other;
+        return is_counted ? number : number_of_other(id);
+    }
+
+    [[nodiscard]] std::string text_of(id_number number) const {
+        return number < first_other ? std::to_string(number) : *texts_[number - first_other];
+    }
+
+private:
+    static constexpr id_number first_other = id_number{1} << 31U;
+
+    KEEPSAKE_NOINLINE id_number number_of_other(std::string_view id) {
+        const auto [known, is_new] =
+            others_.try_emplace(std::string(id), first_other + static_cast<id_number>(texts_.size()));
         if (is_new) texts_.push_back(&known->first);
         return known->second;
     }
 
-    [[nodiscard]] std::string text_of(std::size_t number) const {
-        return number % 2 == 0 ? std::to_string(number / 2) : *texts_[number / 2];
-    }
-
-private:
-    std::size_t counted_;
-    std::unordered_map<std::string, std::size_t> others_;
+    std::unordered_map<std::string, id_number> others_;
     std::vector<const std::string*> texts_;
 };
 
 /// The objects with identity and the pointers of one attempt to read. No pointer is set until all are known to be
-/// sound, so an attempt that fails leaves a tree, which frees itself. It knows no format.
+/// sound (connection.hpp), so an attempt that fails leaves a tree, which frees itself. It knows no format.
+///
+/// There are as many records as the save has objects, so they are small: only those of the reader have a `mention`.
 class object_graph {
 public:
     struct object {
-        std::size_t id;
-        place where;
-        void* address;
+        /// It has the address in any case, and a share only if the object `is_owned`.
+        std::shared_ptr<void> held;
         const link_operations* operations;
+        id_number id;
+        std::uint32_t mention : 30;
         /// False inside what an adapter stores, which will be converted and gone.
-        bool stays;
-        std::shared_ptr<void> owner{};
+        std::uint32_t stays : 1;
+        std::uint32_t is_owned : 1;
+
+        [[nodiscard]] void* address() const { return held.get(); }
+        [[nodiscard]] void* as(type_id type) const { return operations->find_base(address(), type); }
     };
 
     struct pointer {
-        std::size_t id;
-        place where;
         void* address;
         const link_operations* operations;
+        id_number id;
+        std::uint32_t mention;
+    };
+
+    struct waiting_part {
+        std::unique_ptr<pending_part> part;
+        /// It has no source if a fast path has read the part.
+        place where;
+        /// The parts inside it stand just before it, from this index on.
+        std::size_t first_inner;
+        bool holds_objects;
+        bool is_late = false;
+    };
+
+    /// Where the reader met an object or a pointer. The other members are a pointer's.
+    struct mention {
+        place where;
         /// The format's own, for reading the object here if it has been read nowhere else.
-        const void* table;
+        const void* table = nullptr;
         /// An element of a list or a set, or a key of a map.
-        bool is_element;
+        bool is_element = false;
         /// Its object is in the input, but was left out or is owned only by a mod's object.
         bool lacks_owner = false;
     };
 
-    /// How much had been noted at some time.
-    struct mark {
-        std::size_t objects, pointers, parts;
-    };
-
     id_numbers ids;
-    std::vector<object> objects;
-    std::vector<pointer> pointers;
+    block_list<object> objects;
+    block_list<pointer> pointers;
+    std::vector<waiting_part> parts;
+    /// Whether the attempt has come to nothing, as it needed the place of what a fast path has read.
+    bool lacked_place = false;
+    bool is_connected = false;
 
-    /// Unity counts its ids from 1000, and each takes some bytes of the input.
-    explicit object_graph(std::size_t input_size) : ids(1024 + input_size / 8) {}
+    object_graph() = default;
     object_graph(const object_graph&) = delete;
     object_graph& operator=(const object_graph&) = delete;
 
@@ -88,127 +112,118 @@ public:
     /// leak, and a long chain would overflow the stack as each object destroyed the next.
     ~object_graph() {
         for (std::size_t i = 0; !is_kept_ && i < objects.size(); ++i) {
-            if (!objects[i].owner) continue;
-            ignoring_exceptions([&] { objects[i].operations->unlink(objects[i].address, connected_); });
+            if (!objects[i].is_owned) continue;
+            ignoring_exceptions([&] { objects[i].operations->unlink(objects[i].address(), is_connected); });
         }
     }
 
     void keep() noexcept { is_kept_ = true; }
 
-    [[nodiscard]] object* find(std::size_t id) {
-        return id < counts_.size() && counts_[id] != 0 ? &objects[counts_[id] - 1] : nullptr;
+    [[nodiscard]] KEEPSAKE_INLINE object* find(id_number id) {
+        const std::uint32_t count = id < counts_.size() && counts_[id] != 0 ? counts_[id] : far_count(id);
+        return count != 0 ? &objects[count - 1] : nullptr;
     }
 
-    void define(object defined) {
-        if (defined.id >= counts_.size()) counts_.resize(defined.id + defined.id / 2 + 1);
-        objects.push_back(std::move(defined));
-        counts_[objects.back().id] = static_cast<std::uint32_t>(objects.size());
+    /// Gives the number for a record to hold.
+    std::uint32_t add(mention met) { return mentions_.push_back(met), static_cast<std::uint32_t>(mentions_.size()); }
+
+    /// Null for a record of a fast path, and the attempt then ends.
+    template <class Record> mention* mention_of(const Record& record) {
+        lacked_place = lacked_place || record.mention == 0;
+        return record.mention != 0 ? &mentions_[record.mention - 1] : nullptr;
+    }
+
+    /// No other object has the id.
+    KEEPSAKE_INLINE void define(id_number id, void* address, const link_operations& can, bool stays,
+                                std::uint32_t met = 0) {
+        std::uint32_t& count = id < counts_.size() ? counts_[id] : new_count(id);
+        objects.push_back({{std::shared_ptr<void>(), address}, &can, id, met & 0x3FFFFFFFU, stays, false});
+        count = static_cast<std::uint32_t>(objects.size());
+    }
+
+    /// A shared pointer has been read with its object, after the first `before` others. False if that had no id, when
+    /// the first that has is one of its parts.
+    bool own(std::size_t before, void* shared, const link_operations& can) {
+        if (before == objects.size()) return false;
+        object& first = objects[before];
+        std::shared_ptr<void> owner = can.share(shared);
+        if (first.as(can.target) != owner.get()) return false;
+        first.held = {std::move(owner), first.address()};
+        return first.is_owned = true, true;
     }
 
     /// `start` is from before the part was read.
-    void put_off(std::unique_ptr<pending_part> part, place where, mark start, bool is_entry) {
-        parts_.push_back({std::move(part), where, start.parts, objects.size() != start.objects, is_entry});
+    void put_off(std::unique_ptr<pending_part> part, place where, graph_mark start) {
+        parts.push_back({std::move(part), where, start.parts, objects.size() != start.objects});
     }
 
-    [[nodiscard]] mark now() const { return {objects.size(), pointers.size(), parts_.size()}; }
+    [[nodiscard]] graph_mark now() const { return {objects.size(), pointers.size(), parts.size()}; }
 
     /// Forgets what lay in a value that has failed, and may be gone.
-    void go_back(mark to) {
-        for (; objects.size() > to.objects; objects.pop_back()) counts_[objects.back().id] = 0;
-        pointers.erase(pointers.begin() + static_cast<std::ptrdiff_t>(to.pointers), pointers.end());
-        parts_.erase(parts_.begin() + static_cast<std::ptrdiff_t>(to.parts), parts_.end());
-    }
-
-    /// Why the elements with some id and type of pointer have no object. A game's loops and comparators expect no null
-    /// there.
-    using lost_elements = std::map<std::pair<std::string, const link_operations*>, diagnostic>;
-
-    /// Sets the pointers, and gives the parts that waited their places. Comparators and setters look through the
-    /// pointers, so the `moves` to a live object, if there is one, are started in between. If `lost` was empty and is
-    /// no longer, nothing has been set, and another attempt is to leave those out.
-    bool connect(load_policy& policy, assignment* moves, hook_run* hooks, lost_elements& lost) {
-        const bool may_start_over = lost.empty();
-        std::vector<std::pair<void*, const object*>> targets;
-        targets.reserve(pointers.size());
-        for (const pointer& one : pointers) {
-            const object* const named = find(one.id);
-            void* const target =
-                named != nullptr ? named->operations->find_base(named->address, one.operations->target) : nullptr;
-            const std::string_view fault = fault_of(one, named, target);
-            if (fault.empty()) {
-                targets.emplace_back(moves != nullptr ? moves->relocated(target) : target, named);
-                continue;
-            }
-            diagnostic why = make_diagnostic(errc::broken_reference,
-                                             concat({"it refers to ", in_quotes(ids.text_of(one.id)), fault}));
-            if (!policy.options.salvage && !one.lacks_owner) return policy.fail(one.where, std::move(why));
-            if (one.is_element && may_start_over) lost.emplace(std::pair(ids.text_of(one.id), one.operations), why);
-            why.detail += "; it was left null";
-            policy.notes.warn(one.where, std::move(why));
-            targets.emplace_back(nullptr, nullptr);
+    void go_back(graph_mark to) {
+        for (; objects.size() > to.objects; objects.pop_back()) {
+            const id_number id = objects[objects.size() - 1].id;
+            if (far_counts_.erase(id) == 0) counts_[id] = 0;
         }
-        if (may_start_over && !lost.empty()) return true;
-        connected_ = true;
-        const std::shared_ptr<void> nobody;
-        for (std::size_t i = 0; i < pointers.size(); ++i) {
-            const auto [target, named] = targets[i];
-            pointers[i].operations->point(pointers[i].address, target, named != nullptr ? named->owner : nobody);
-        }
-        // The assignment keeps its own failure, for its `finish`.
-        if (moves != nullptr && !parts_.empty() && !moves->start(true)) return true;
-        // A comparator may ask for what another part sets, so keys with pointers wait, unless an outer part needs them.
-        for (std::size_t end = parts_.size(); end != 0; end = parts_[end - 1].first_inner)
-            parts_[end - 1].is_late = parts_[end - 1].part->has_linked_key;
-        for (const bool late : {false, true}) {
-            for (waiting_part& one : parts_) {
-                if (one.is_late == late && !finish(policy, one, moves, hooks)) return false;
-            }
-        }
-        return true;
+        while (pointers.size() > to.pointers) pointers.pop_back();
+        parts.erase(parts.begin() + static_cast<std::ptrdiff_t>(to.parts), parts.end());
     }
 
 private:
-    struct waiting_part {
-        std::unique_ptr<pending_part> part;
-        place where;
-        /// The parts inside it stand just before it, from this index on.
-        std::size_t first_inner;
-        bool holds_objects;
-        bool is_entry;
-        bool is_late = false;
-    };
-
-    static std::string_view fault_of(const pointer& one, const object* named, const void* target) {
-        if (named == nullptr) return ", and nothing in the save owns an object with that id";
-        if (target == nullptr) return ", which is of another type";
-        if (one.operations->needs_owner && !named->owner) return ", which no shared_ptr owns";
-        return named->stays ? "" : ", which is inside an adapter or a property; hold it by a pointer there";
+    [[nodiscard]] KEEPSAKE_INLINE std::uint32_t far_count(id_number id) const {
+        if (far_counts_.empty()) return 0;
+        const auto found = far_counts_.find(id);
+        return found != far_counts_.end() ? found->second : 0;
     }
 
-    /// An element that holds objects cannot be left out any more, as pointers may name them.
-    static bool finish(load_policy& policy, waiting_part& one, assignment* moves, hook_run* hooks) {
-        pending_part& part = *one.part;
-        const void* const read_at = part.out;
-        if (moves != nullptr) part.out = moves->relocated(part.out);
-        const result<void> said = part.finish(policy.options, hooks);
-        if (said && moves != nullptr && part.out != read_at && !one.is_entry)
-            moves->note_assigned(part.out, part.adapter);
-        if (!said && said.error().code == errc::duplicate_key && one.is_entry && !one.holds_objects) {
-            if (policy.options.duplicate_keys == key_policy::reject) return policy.repeated_key(one.where);
-            policy.warn(one.where, errc::duplicate_key, "the key is given twice; the first one wins");
-            return true;
-        }
-        if (is_clean(said) || policy.absorb(one.where, said)) return true;
-        if (one.holds_objects || !policy.may_drop(false)) return false;
-        policy.dropped(one.where, policy.take_failure());
-        return true;
+    /// Ids are given as objects are first met, and Unity's start at 1000. A larger one must not cost memory.
+    KEEPSAKE_NOINLINE std::uint32_t& new_count(id_number id) {
+        if (id > 1024 + 2 * (objects.size() + pointers.size())) return far_counts_[id];
+        counts_.resize(id + id / 4 + 16);
+        return counts_[id];
     }
 
     /// For each id, how many objects there were once it had one, or 0.
     std::vector<std::uint32_t> counts_;
-    std::vector<waiting_part> parts_;
-    bool connected_ = false;
+    std::unordered_map<id_number, std::uint32_t> far_counts_;
+    block_list<mention> mentions_;
     bool is_kept_ = false;
 };
+
+KEEPSAKE_ONCE graph_mark fast_links::now() const { return graph->now(); }
+KEEPSAKE_ONCE void fast_links::go_back(graph_mark to) const { graph->go_back(to); }
+KEEPSAKE_ONCE id_number fast_links::number_of(std::string_view id) const { return graph->ids.number_of(id); }
+KEEPSAKE_ONCE id_number fast_links::number_of(std::uint64_t id) const { return graph->ids.number_of(id); }
+
+KEEPSAKE_ONCE bool fast_links::define(id_number id, void* object, const link_operations& can) const {
+    return graph->find(id) == nullptr && (graph->define(id, object, can, stays), true);
+}
+
+KEEPSAKE_ONCE void fast_links::refer(id_number id, void* pointer, const link_operations& can) const {
+    graph->pointers.push_back({pointer, &can, id, 0});
+}
+
+KEEPSAKE_ONCE bool fast_links::own(graph_mark start, void* pointer, const link_operations& can) const {
+    return graph->own(start.objects, pointer, can);
+}
+
+KEEPSAKE_ONCE void fast_links::put_off(std::unique_ptr<pending_part> part, graph_mark start) const {
+    graph->put_off(std::move(part), {}, start);
+}
+
+KEEPSAKE_ONCE void fast_links::follow(graph_mark start, std::uintptr_t from, std::size_t size, void* to) const {
+    const auto moved = [&](void* address) {
+        const std::uintptr_t offset = address_number(address) - from;
+        return offset < size ? static_cast<char*>(to) + offset : address;
+    };
+    for (std::size_t i = start.objects; i != graph->objects.size(); ++i) {
+        object_graph::object& one = graph->objects[i];
+        if (!one.is_owned) one.held = {std::shared_ptr<void>(), moved(one.address())};
+    }
+    for (std::size_t i = start.pointers; i != graph->pointers.size(); ++i)
+        graph->pointers[i].address = moved(graph->pointers[i].address);
+    for (std::size_t i = start.parts; i != graph->parts.size(); ++i)
+        graph->parts[i].part->out = moved(graph->parts[i].part->out);
+}
 
 }  // namespace keepsake::detail

@@ -15,7 +15,7 @@ namespace keepsake::detail {
 class part_reader {
 public:
     part_reader(reader& r, const read_table& type)
-        : r_(r), type_(type), credit_(type.kind >= shape::optional && !type.operations.has_links ? 2 : no_index) {}
+        : r_(r), type_(type), credit_(type.kind >= shape::optional ? 2 : no_index) {}
 
     /// Calls `put()`, which calls `fill` on a blank part.
     template <class Put> KEEPSAKE_INLINE bool add(Put put) {

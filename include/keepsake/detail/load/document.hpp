@@ -96,12 +96,13 @@ public:
         std::string_view text = from.bytes;
         if (text.size() > options.limits.max_size) return size_error(options.limits.max_size);
         while (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-        if (root_.predict != nullptr && !type->operations.has_links && !is_outdated(from)) {
+        if (root_.predict != nullptr && !is_outdated(from)) {
             findings notes(options.limits.max_warnings);
             surprises policy(text, options, notes);
-            object = root_.renew(holder_);
-            if (predict_document(policy, root_.predict, object, given_ == nullptr))
-                return notes.empty() ? result<void>() : report_in_text(notes, text, text);
+            const auto predict = [&](object_graph* graph) {
+                return predict_document(policy, root_.predict, object, given_ == nullptr, graph);
+            };
+            if (read_fast(predict)) return notes.empty() ? result<void>() : report_in_text(notes, text, text);
             has_missed_ = true;
         }
         return read_text(text, from, options);
@@ -109,11 +110,19 @@ public:
 
 protected:
     virtual bool read_generally(reader& r) { return r.read(*type, object); }
+    /// Only a `full_load` has a graph to give to a fast path.
+    virtual bool read_with_graph(callback<bool(object_graph*)> /*fill*/) { return false; }
 
     const root_reader& root_;
     void* holder_;
 
 private:
+    /// `fill(graph)` is a fast path for the whole input.
+    template <class Fill> KEEPSAKE_INLINE bool read_fast(Fill fill) {
+        object = root_.renew(holder_);
+        return root_.has_pointers ? read_with_graph(fill) : fill(nullptr);
+    }
+
     bool read_anew(reader& r) {
         object_load::blank();
         const direct tried = has_missed_ ? (r.last_miss = r.at, direct::failed) : r.read_direct(*type, object);
@@ -127,6 +136,8 @@ private:
     }
 
     KEEPSAKE_NOINLINE result<void> read_opened(const input& from, const read_options& options) {
+        const auto unpack = [&](object_graph* graph) { return from.read_exactly(from, object, graph, options); };
+        if (from.read_exactly != nullptr && !is_outdated(from) && read_fast(unpack)) return {};
         opened_source opened;
         if (result<void> said = from.open(from, options, opened); !said) return said;
         result<void> outcome = read_source(opened, from, options, std::nullopt);
@@ -211,42 +222,64 @@ private:
         moves_.emplace(*goal_.type, goal_.target, object, fields_.fields.empty() ? nullptr : &fields_, hooks_.options);
     }
 
-    /// Elements whose objects turn out to be lost are left out by a second attempt.
+    bool read_with_graph(callback<bool(object_graph*)> fill) override {
+        lost_elements none;
+        if (fill(&graph_.emplace())) {
+            if (goal_.type != nullptr) plan_moves();
+            if (connection(*graph_, hooks_.options, moves(), hooks()).run(none)) return true;
+        }
+        needs_places_ = graph_->lacked_place;
+        moves_.reset();
+        graph_.reset();
+        return false;
+    }
+
+    /// Further attempts find the places that fast paths do not note, and leave out the elements whose objects turn out
+    /// to be lost.
     bool read_generally(reader& r) override {
         if (!root_.has_pointers) return r.read(*type, object);
         const place start = r.at;
         const findings::mark before = r.notes.now();
         const std::uint64_t steps_run = r.steps_run;
-        object_graph::lost_elements lost;
         const std::size_t views = r.views.size();
-        if (!read_and_connect(r, lost)) return false;
+        const auto start_over = [&] {
+            needs_places_ = true;
+            moves_.reset();
+            blank();
+            r.at = start;
+            r.notes.go_back(before);
+            r.steps_run = steps_run;
+            return r.origin_of(start) == r.root || r.may_read_again(start);
+        };
+        lost_elements lost;
+        bool done = read_and_connect(r, lost);
+        if (graph_->lacked_place && !r.met_repeated_key) {
+            lost.clear();
+            done = start_over() && read_and_connect(r, lost);
+        }
+        if (!done) return false;
         // Only a warning can still lead into what was migrated on the way.
         if (r.notes.warnings.size() == before.kept) r.views.resize(views);
-        if (lost.empty()) return true;
-        moves_.reset();
-        blank();
-        r.at = start;
-        r.notes.go_back(before);
-        r.steps_run = steps_run;
-        return (r.origin_of(start) == r.root || r.may_read_again(start)) && read_and_connect(r, lost);
+        return lost.empty() || (start_over() && read_and_connect(r, lost));
     }
 
-    bool read_and_connect(reader& r, object_graph::lost_elements& lost) {
+    bool read_and_connect(reader& r, lost_elements& lost) {
         const place start = r.at;
-        const bool is_part = r.origin_of(start) != r.root;
-        link_reader links(r, graph_.emplace(is_part || r.size == no_index ? 0 : r.size), lost, is_part);
+        link_reader links(r, graph_.emplace(), lost, r.origin_of(start) != r.root, !needs_places_);
         // A live object is not touched until the input is known to end here.
         if (!r.read(*type, object) || !r.is_whole(start)) return false;
         if (goal_.type != nullptr) plan_moves();
-        if (links.connect(*type, object, moves_ ? &*moves_ : nullptr, goal_.checks_only ? nullptr : &hooks_))
-            return true;
-        // The live object is put back while what was read is still there.
-        return moves_.reset(), false;
+        // After a failure, the live object is put back while what was read is still there.
+        return links.connect(*type, object, moves(), hooks()) || (moves_.reset(), false);
     }
+
+    assignment* moves() { return moves_ ? &*moves_ : nullptr; }
+    hook_run* hooks() { return goal_.checks_only ? nullptr : &hooks_; }
 
     read_goal goal_;
     given_fields fields_;
     hook_run hooks_;
+    bool needs_places_ = false;
     std::optional<object_graph> graph_;
     /// After the graph, so that a failed load is undone before its objects are taken apart.
     std::optional<assignment> moves_;

@@ -185,6 +185,7 @@ public:
     reference_hooks* references = nullptr;
     bool follows_references = false;
     link_hooks* links = nullptr;
+    fast_links fast;
     /// Those that a finding or a reference may still lead into.
     std::vector<view> views;
     /// One that a migration no longer needs, for the next.
@@ -269,12 +270,20 @@ public:
         });
     }
 
+    /// Calls `read()` for a value whose objects may be met again, and must then be known by their places.
+    template <class Read> bool without_fast_links(Read read) {
+        object_graph* const graph = std::exchange(fast.graph, nullptr);
+        const bool done = read();
+        fast.graph = graph;
+        return done;
+    }
+
     /// Calls `read()` at another place, and comes back. It is the only way to follow a reference.
     template <class Read> bool follow(const place& other, Read read) {
         if (followed_ > options.limits.max_depth) return too_deep();
         ++followed_;
         const place here = std::exchange(at, other);
-        const bool done = read();
+        const bool done = without_fast_links(read);
         at = here;
         --followed_;
         return done;
@@ -305,10 +314,15 @@ public:
 
     /// Tries the source's fast path, on an object that can be read over or thrown away if it fails.
     KEEPSAKE_INLINE direct read_direct(const read_table& type, void* out) {
-        if (misses >= most_misses) return direct::declined;
+        const bool has_links = type.operations.has_links;
+        if (misses >= most_misses || (has_links && fast.graph == nullptr)) return direct::declined;
         const findings::mark before = notes.now();
+        const graph_mark noted = has_links ? fast.now() : graph_mark();
         const direct outcome = at.in->read_direct(*this, type, out);
-        if (outcome == direct::failed) notes.go_back(before), last_miss = at;
+        if (outcome != direct::failed) return outcome;
+        notes.go_back(before);
+        if (has_links) fast.go_back(noted);
+        last_miss = at;
         return outcome;
     }
 

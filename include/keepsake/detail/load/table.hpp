@@ -55,7 +55,7 @@ struct read_operations : load_operations {
     /// Of a record with versions: the last field that holds one, and what runs the migrations of its bases.
     std::size_t last_mark{};
     bool (*bases)(reader&, const read_table&, std::size_t, callback<bool()>){};
-    /// The predicted pass cannot read it.
+    /// A fast path can read it only with an object graph.
     bool has_links{};
     /// It or a part of it is `.versioned()`.
     bool has_versions{};

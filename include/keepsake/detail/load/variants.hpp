@@ -77,7 +77,8 @@ public:
         type.operations.bind(alternative, members.data());
         surroundings known = *r.about;
         known.kept_field = field;
-        if (!r.with(known, [&] { return r.read(type, alternative); })) return false;
+        const auto read_fields = [&] { return r.read(type, alternative); };
+        if (!r.with(known, [&] { return r.without_fast_links(read_fields); })) return false;
         r.at = content;
         value::object data;
         return read_members(r, data) &&

@@ -65,7 +65,7 @@ public:
         old.step = step;
         link_hooks* const links = std::exchange(r_.links, nullptr);
         ++r_.open_structs;
-        const bool done = produce(step, old);
+        const bool done = r_.without_fast_links([&] { return produce(step, old); });
         --r_.open_structs;
         r_.links = links;
         return done;

@@ -68,7 +68,7 @@ private:
         for (const saved_component& earlier : out_.components_of(saved)) {
             if (earlier.kind == kind && earlier.ordinal == ordinal) return nullptr;
         }
-        if (++saved.count > most_components) return nullptr;
+        if (++saved.count > most_components || kind->type->table->operations.has_links) return nullptr;
         saved_component& part = out_.components.emplace_back(saved_component{.kind = kind, .ordinal = ordinal});
         const char* const last = kind->type->predict(c_, p, out_.renew(part));
         if (last == nullptr) return nullptr;

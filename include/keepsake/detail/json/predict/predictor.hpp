@@ -7,6 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include <keepsake/detail/identity/fast_links.hpp>
 #include <keepsake/detail/json/text/base64.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
@@ -32,6 +33,8 @@ struct predictor {
     std::uint64_t odd_types = 0;
     /// Whether a field was absent, other than inside a list.
     bool lacked_field = false;
+    fast_links links{};
+    unsigned open_counted_lists = 0;
 
     [[nodiscard]] KEEPSAKE_INLINE bool next_is(const char* p, char c) const { return p != end && *p == c; }
 

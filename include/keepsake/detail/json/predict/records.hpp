@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include <keepsake/detail/json/predict/links.hpp>
 #include <keepsake/detail/load/table.hpp>
 #include <keepsake/detail/reflect/variant_tags.hpp>
 
@@ -79,46 +80,67 @@ KEEPSAKE_INLINE const char* predict_fields(predictor& c, const char* p, const ch
                           rest, type_bit, key_field, tag_key});
 }
 
-template <std::size_t Key = no_index, class T> const char* predict_record(predictor& c, const char* p, T& out) {
-    return c.open(p, '{') ? predict_fields(c, p, p, out, Key, {}, field_models<T>{}) : nullptr;
+template <std::size_t Key = no_index, class T> const char* predict_record(predictor& c, const char* start, T& out) {
+    if (!c.open(start, '{')) return nullptr;
+    const char* p = start;
+    if constexpr (has_identity<T>) {
+        id_number id = no_id;
+        p = predict_id(c, start, id);
+        if (p == nullptr || (id != no_id && !define_object(c.links, id, out))) return nullptr;
+    }
+    return predict_fields(c, p, start, out, Key, {}, field_models<T>{});
 }
 
-/// `p` is just past the tag.
+/// `p` is just past the tag. `id` is the one that came before that.
 template <class Variant, std::size_t I>
 const char* predict_alternative([[maybe_unused]] predictor& c, [[maybe_unused]] const char* p,
-                                [[maybe_unused]] const char* start, [[maybe_unused]] Variant& out) {
+                                [[maybe_unused]] const char* start, [[maybe_unused]] Variant& out,
+                                [[maybe_unused]] id_number id) {
     using alternative = alternative_model<Variant, I>;
-    if constexpr (I == tags_of<Variant>::other || linked<alternative>) {
+    using T = typename alternative::type;
+    if constexpr (I == tags_of<Variant>::other) {
         return nullptr;
     } else if constexpr (tags_of<Variant>::key.empty()) {
         p = c.past(p, ':');
         if (p != nullptr) p = predict_value<alternative>(c, p, tags_of<Variant>::template fill<I>(out));
         return p != nullptr ? c.close(p, '}') : nullptr;
     } else {
-        return predict_fields(c, p, start, tags_of<Variant>::template fill<I>(out), no_index, tags_of<Variant>::key,
-                              field_models<typename alternative::type>{});
+        T& object = tags_of<Variant>::template fill<I>(out);
+        if constexpr (has_identity<T>) {
+            if (id != no_id && !define_object(c.links, id, object)) return nullptr;
+        } else if (id != no_id) {
+            return nullptr;
+        }
+        return predict_fields(c, p, start, object, no_index, tags_of<Variant>::key, field_models<T>{});
     }
 }
 
-/// Moves past the tag of the variant that opens at `p`. A tag with a key must come first.
-const char* predict_tag(predictor& c, const char* p, std::string_view key, const name_table& tags, std::size_t& index);
+/// Moves past the tag of the variant that opens at `start`. A tag with a key must come first, or after the id that ends
+/// at `p`.
+const char* predict_tag(predictor& c, const char* p, const char* start, std::string_view key, const name_table& tags,
+                        std::size_t& index);
 
 template <class Variant, std::size_t... I>
 const char* predict_variant(predictor& c, const char* start, Variant& out, std::index_sequence<I...> /*tags*/) {
     static constexpr std::array alternatives{&predict_alternative<Variant, I>...};
+    if (!c.open(start, '{')) return nullptr;
+    const char* p = start;
+    id_number id = no_id;
+    if constexpr (!tags_of<Variant>::key.empty() && (has_identity<typename alternative_model<Variant, I>::type> || ...))
+        p = predict_id(c, start, id);
     std::size_t index = 0;
-    const char* const p = predict_tag(c, start, tags_of<Variant>::key, tag_names<Variant>, index);
-    return p != nullptr ? alternatives[index](c, p, start, out) : nullptr;
+    if (p != nullptr) p = predict_tag(c, p, start, tags_of<Variant>::key, tag_names<Variant>, index);
+    return p != nullptr ? alternatives[index](c, p, start, out, id) : nullptr;
 }
 
 #if defined(KEEPSAKE_BODIES)
 
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_tag(predictor& c, const char* p, std::string_view key,
-                                                        const name_table& tags, std::size_t& index) {
-    if (!c.open(p, '{')) return nullptr;
-    p = c.past_space(p + 1);
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_tag(predictor& c, const char* p, const char* start,
+                                                        std::string_view key, const name_table& tags,
+                                                        std::size_t& index) {
+    p = p == start || c.next_is(p, ',') ? c.past_space(p + 1) : c.past(p, ',');
     std::string_view text;
-    if (!key.empty()) p = past_key(c, p, text);
+    if (p != nullptr && !key.empty()) p = past_key(c, p, text);
     p = p != nullptr && text == key ? predict_text(c, p, text) : nullptr;
     index = tags.find_written(text);
     return index != name_table::none ? p : nullptr;

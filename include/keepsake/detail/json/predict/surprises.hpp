@@ -150,17 +150,25 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_enum_name(predictor& c, cons
 
 KEEPSAKE_ONCE std::size_t warnings_so_far(const predictor& c) { return c.policy.notes.count(); }
 
-/// Whether `root` took the whole text.
-KEEPSAKE_INLINE bool predict_document(surprises& policy, predict_function root, void* out, bool may_lack_fields) {
+KEEPSAKE_ONCE std::size_t count_elements(predictor& c, const char* p) {
+    std::size_t count = 0;
+    p = predict_items(c, p, '[', [&](const char* at) { return ++count, predict_skipped(c, at); });
+    return p != nullptr ? count : no_index;
+}
+
+/// Whether `root` took the whole text. `graph` may be null if that has no links.
+KEEPSAKE_INLINE bool predict_document(surprises& policy, predict_function root, void* out, bool may_lack_fields,
+                                      object_graph* graph) {
     if (policy.text.empty()) return false;
     predictor c{policy.text.data() + policy.text.size(), policy.options.limits.max_depth, policy.options, policy};
+    c.links.graph = graph;
     const char* const last = root(c, c.past_space(policy.text.data()), out);
     return last != nullptr && (may_lack_fields || !c.lacked_field) && (last == c.end || c.past_space(last) == c.end);
 }
 
 KEEPSAKE_ONCE direct text_source::read_direct(reader& r, const read_table& type, void* out) {
     // A scalar gains nothing.
-    if (type.operations.has_links || peek(r.at) < token::list) return direct::declined;
+    if (peek(r.at) < token::list) return direct::declined;
     // A list in which something may be odd is as quickly read record by record.
     if (r.misses != 0 && type.kind == shape::sequence && type.part(0).kind == shape::record) return direct::declined;
     surprises policy(text_, r.options, r.notes);
@@ -168,7 +176,7 @@ KEEPSAKE_ONCE direct text_source::read_direct(reader& r, const read_table& type,
     policy.start = text_at(r.at.at);
     policy.about = r.about;
     std::size_t known = r.notes.warnings.size();
-    predictor c{end(), r.options.limits.max_depth - r.depth, r.options, policy, {}, r.odd_types};
+    predictor c{end(), r.options.limits.max_depth - r.depth, r.options, policy, {}, r.odd_types, false, r.fast};
     const char* const last = type.operations.predict(c, policy.start, out);
     r.odd_types = c.odd_types;
     // A field that was read by an alias may have its own key too, and reading that over it would mix the two.

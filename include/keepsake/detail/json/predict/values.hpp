@@ -12,11 +12,16 @@
 namespace keepsake::detail {
 
 /// Adds the key and the value that `read(key&, mapped&)` fills. It returns the next position.
-template <class Model, class Read> KEEPSAKE_INLINE const char* predict_entry(typename Model::type& map, Read read) {
-    auto key = blank<typename Model::key::type>();
-    blank_holder<typename Model::mapped::type> mapped;
-    const char* const next = read(key, *mapped);
-    return next != nullptr && add_entry(map, std::move(key), std::move(*mapped)) ? next : nullptr;
+template <class Model, class Read>
+KEEPSAKE_INLINE const char* predict_entry([[maybe_unused]] predictor& c, typename Model::type& map, Read read) {
+    if constexpr (linked<Model>) {
+        return read_linked_entry<Model>(c.links, map, read);
+    } else {
+        auto key = blank<typename Model::key::type>();
+        blank_holder<typename Model::mapped::type> mapped;
+        const char* const next = read(key, *mapped);
+        return next != nullptr && add_entry(map, std::move(key), std::move(*mapped)) ? next : nullptr;
+    }
 }
 
 /// The key of an object, which holds a number in quotes.
@@ -41,7 +46,7 @@ template <class Model> const char* predict_as_object(predictor& c, const char* s
     return predict_items(c, start, '{', [&](const char* p) -> const char* {
         // It may be Newtonsoft's and no entry, which is for the reader to say.
         if (c.options.lenient && starts_with(p, c.end, "\"$")) return nullptr;
-        return predict_entry<Model>(map, [&](auto& key, auto& mapped) {
+        return predict_entry<Model>(c, map, [&](auto& key, auto& mapped) {
             p = predict_object_key<typename Model::key>(c, p, key);
             if (p != nullptr) p = c.next_is(p, ':') ? c.past_space(p + 1) : c.past(p, ':');
             return p != nullptr ? predict_value<typename Model::mapped>(c, p, mapped) : nullptr;
@@ -59,7 +64,7 @@ template <class Model> const char* predict_keyed(predictor& c, const char* p, ty
 
 template <class Model> const char* predict_as_list(predictor& c, const char* list, typename Model::type& map) {
     return predict_items(c, list, '[', [&](const char* start) {
-        return predict_entry<Model>(map, [&](auto& key, auto& mapped) {
+        return predict_entry<Model>(c, map, [&](auto& key, auto& mapped) {
             if constexpr (Model::layout::form == map_form::keyed) {
                 const char* const next = predict_keyed<Model>(c, start, mapped);
                 key = mapped.*Model::layout::key_member;
@@ -96,7 +101,7 @@ template <class Model> const char* predict_as_parallel(predictor& c, const char*
     if (p == nullptr || warnings_so_far(c) != warnings) return nullptr;
     const char* before_key = keys;
     p = predict_items(c, p, '[', [&](const char* at) {
-        return predict_entry<Model>(map, [&](auto& key, auto& mapped) -> const char* {
+        return predict_entry<Model>(c, map, [&](auto& key, auto& mapped) -> const char* {
             if (left-- == 0) return nullptr;
             before_key = predict_value<typename Model::key>(c, c.past_space(c.past_space(before_key) + 1), key);
             return before_key != nullptr ? predict_value<typename Model::mapped>(c, at, mapped) : nullptr;
@@ -109,7 +114,7 @@ template <class Model> const char* predict_as_parallel(predictor& c, const char*
 template <class Model> const char* predict_map(predictor& c, const char* p, typename Model::type& map) {
     make_empty(map, c.options);
     if constexpr (Model::layout::form == map_form::parallel) {
-        return predict_as_parallel<Model>(c, p, map);
+        return linked<typename Model::key> ? nullptr : predict_as_parallel<Model>(c, p, map);
     } else {
         if constexpr (Model::layout::form == map_form::automatic && textual_key<typename Model::key>) {
             if (c.next_is(p, '{')) return predict_as_object<Model>(c, p, map);
@@ -164,7 +169,12 @@ const char* predict_tuple(predictor& c, const char* p, [[maybe_unused]] typename
 
 template <class Model> const char* predict_optional(predictor& c, const char* p, typename Model::type& out) {
     if (!starts_with(p, c.end, "null")) {
-        return predict_value<typename Model::element>(c, p, fill_content<Model>(out));
+        if constexpr (linked<Model> && owning_pointer<typename Model::type>) {
+            return c.links.inside(
+                true, [&] { return predict_value<typename Model::element>(c, p, fill_content<Model>(out)); });
+        } else {
+            return predict_value<typename Model::element>(c, p, fill_content<Model>(out));
+        }
     }
     out.reset();
     return p + 4;
@@ -184,9 +194,7 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
                                           [[maybe_unused]] typename Model::type& out) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
-    if constexpr (linked<Model>) {
-        return nullptr;
-    } else if constexpr (kind == shape::boolean) {
+    if constexpr (kind == shape::boolean) {
         return parse_boolean(p, c.end, out);
     } else if constexpr (kind == shape::integer) {
         return parse_integer(p, c.end, out);
@@ -206,7 +214,11 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
         return predict_fixed<Model>(c, p, out);
     } else if constexpr (kind == shape::sequence) {
         if (starts_with(p, c.end, "[]") && out.empty() && !uses_arena<T> && c.depth_left != 0) return p + 2;
-        return predict_growing<Model>(c, p, out);
+        if constexpr (linked<Model>) {
+            return predict_linked_list<Model>(c, p, out);
+        } else {
+            return predict_growing<Model>(c, p, out);
+        }
     } else if constexpr (kind == shape::tuple) {
         return predict_tuple<Model>(c, p, out, std::make_index_sequence<Model::size>{});
     } else if constexpr (kind == shape::map) {
@@ -215,6 +227,11 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
         return predict_record(c, p, out);
     } else if constexpr (usable_variant<Model>) {
         return predict_variant(c, p, out, alternative_indices<T>{});
+    } else if constexpr (kind == shape::reference) {
+        return predict_pointer<Model>(c, p, out);
+    } else if constexpr (kind == shape::adapted && linked<Model>) {
+        return read_linked_adapted<Model>(
+            c.links, out, [&](auto& stored) { return predict_value<typename Model::stored>(c, p, stored); });
     } else if constexpr (kind == shape::adapted) {
         return predict_adapted<Model>(c, p, out);
     } else if constexpr (requires { predict_free_form(c, p, out); }) {
