@@ -24,8 +24,8 @@ foreach(source IN LISTS sources)
         keepsake_add_program(${name}_fuzz "${source}" HEADER_ONLY NO_PCH)
         target_compile_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
         target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
-        set(arguments -max_total_time=${KEEPSAKE_FUZZ_SECONDS} -timeout=10 -print_final_stats=1
-                      "-dict=${folder}/tokens.dict" corpus)
+        set(arguments -max_total_time=${KEEPSAKE_FUZZ_SECONDS} -timeout=10 -malloc_limit_mb=128 -rss_limit_mb=1024
+                      -print_final_stats=1 "-dict=${folder}/tokens.dict" corpus)
     else()
         keepsake_add_program(${name}_fuzz "${source}")
         target_link_libraries(${name}_fuzz PRIVATE keepsake_replay)

@@ -7,24 +7,27 @@
 #include <string>
 
 #include <keepsake/binary/calls.hpp>
+#include <keepsake/detail/binary/generated.hpp>
 #include <keepsake/detail/binary/pack.hpp>
-#include <keepsake/detail/binary/unpack.hpp>
 #include <keepsake/detail/identity/self_pointers.hpp>
 #include <keepsake/json.hpp>
 
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/binary/source.hpp>
+#include <keepsake/detail/binary/load.hpp>
 #endif
 
 namespace keepsake {
 namespace detail {
-/// How a store's calls find out that this header is included.
-template <class T> struct binary_probe;
+/// How a store's and a scene's calls find out that this header is included.
 template <class T> binary_codec<T> binary_codec_for(binary_probe<T>* probe);
 }  // namespace detail
 
 template <class T> result<void> binary_codec<T>::write(std::string& out, const T& value, const write_options& options) {
     return detail::bin::pack_document(out, std::addressof(value), detail::bin::packer_of<detail::model_of<T>>, options);
+}
+
+template <class T> detail::bin::binary_code binary_codec<T>::code() {
+    return {&detail::bin::packer_of<detail::model_of<T>>, &detail::bin::root_of<T>};
 }
 
 template <class T>

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A decoder that follows docs/binary.md, for sound bytes. decode.py FOLDER checks each NAME.bin against NAME.json."""
+"""A decoder that follows docs/binary.md, for sound bytes. decode.py FOLDER... checks each NAME.bin against NAME.json."""
 import base64
 import io
 import json
@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 NUMBERS = dict(enumerate("BHIQbhiqfd", 2))
-ENUM, OPTIONAL, LIST, ARRAY, TUPLE, MAP, RECORD, VARIANT = range(16, 24)
+ENUM, OPTIONAL, LIST, ARRAY, TUPLE, MAP, RECORD, VARIANT, POINTER = range(16, 25)
 
 
 class Stream(io.BytesIO):
@@ -20,20 +20,23 @@ class Stream(io.BytesIO):
     def run(self):
         return self.read(self.count())
 
+    def text(self):
+        return self.run().decode(errors="surrogateescape")
+
     def at_end(self):
         return self.tell() == len(self.getbuffer())
 
 
 def decode(whole):
     data = Stream(whole)
-    if data.read(5) != b"\x89KSB\x01":
-        raise ValueError("not version 1")
+    if data.read(5) not in (b"\x89KSB\x01", b"\x89KSB\x02"):
+        raise ValueError("not version 1 or 2")
     schema = Stream(data.run())
     root = schema.count()
     types = [(number, 0, "", []) for number in range(15)]
     while not schema.at_end():
-        types.append((schema.read(1)[0], schema.count(), schema.run().decode(),
-                      [(schema.run().decode(), schema.count()) for _ in range(schema.count())]))
+        types.append((schema.read(1)[0], schema.count(), schema.text(),
+                      [(schema.text(), schema.count()) for _ in range(schema.count())]))
 
     def number(kind):
         layout = struct.Struct("<" + NUMBERS[kind])
@@ -75,7 +78,7 @@ def decode(whole):
         if form < 2:
             return data.read(1).decode("latin-1") if form else data.read(1) == b"\1"
         if form < ENUM:
-            return (bytes.decode, lambda run: base64.b64encode(run).decode(), json.loads)[form - 12](data.run())
+            return data.text() if form == 12 else base64.b64encode(data.run()).decode() if form == 13 else json.loads(data.run())
         if form == ENUM:
             return enum(detail, items)
         if form == OPTIONAL:
@@ -85,10 +88,17 @@ def decode(whole):
         if form in (ARRAY, TUPLE):
             return values(parts * detail if form == ARRAY else parts)
         if form == RECORD:
-            return {**dict(zip(names, values(parts))), **json.loads(detail and data.run() or "{}")}
+            own_id = {"$id": str(data.count())} if detail & 2 else {}
+            return {**own_id, **dict(zip(names, values(parts))), **json.loads(detail & 1 and data.run() or "{}")}
+        if form == POINTER:
+            start = data.count()
+            return None if start == 0 else value(parts[0]) if start == 1 else {"$ref": str(start - 1)}
         if form == VARIANT:
             tag, part = items[data.count()]
-            return value(part) if not tag else {label: tag, **value(part)} if label else {tag: value(part)}
+            if not tag and types[part][0] != RECORD:
+                return value(part)
+            tag = tag or data.text()
+            return {label: tag, **value(part)} if label else {tag: value(part)}
         pairs = [values(parts) for _ in range(data.count())]
         if detail == 0 and types[parts[0]][0] in (*range(1, 10), 12, ENUM):
             return {str(key): mapped for key, mapped in pairs}
@@ -103,7 +113,7 @@ def decode(whole):
 
 
 if __name__ == "__main__":
-    files = sorted(Path(sys.argv[1]).glob("*.bin"))
+    files = [file for folder in sys.argv[1:] for file in sorted(Path(folder).glob("*.bin"))]
     wrong = [file.name for file in files if decode(file.read_bytes()) != json.loads(file.with_suffix(".json").read_bytes())]
     if wrong or not files:
         sys.exit(f"of {len(files)} files, these differ from their JSON: {wrong}")

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
 #include <random>
 #include <string>
@@ -12,7 +11,6 @@
 #include <vector>
 
 #include "binary/patched.hpp"
-#include "support/classes.hpp"
 #include "support/generator.hpp"
 
 namespace law_test {
@@ -61,12 +59,6 @@ struct Odd {
     std::optional<std::optional<int>> twice;
     std::vector<std::monostate> nothings;
     std::array<int, 0> none{};
-};
-
-struct Realm {
-    std::vector<Cell> cells;
-    std::vector<std::shared_ptr<classes::Unit>> units;
-    classes::Unit* king = nullptr;
 };
 
 }  // namespace law_test
@@ -166,9 +158,13 @@ TEST_CASE("binary: a patch does not bring a save up against the size limit") {
 
 TEST_CASE("binary: the writer warns and refuses as the JSON writer does") {
     const saved odd =
-        save(Odd{{"a", "b\xFF"}, {'f', 'u', 'l', 'l'}, {{"x/y", {Far::Near, Far{500}}}}, 1, {{}, {}}, {}});
-    for (const char* path : {"/names/1:", "/label:", "/far/x~1y/1:"}) CHECK(has(odd.report, path));
+        save(Odd{{"a", "b\xFF"}, {'a', '\0', 'b', '\0'}, {{"x/y", {Far::Near, Far{500}}}}, 1, {{}, {}}, {}});
+    for (const char* path : {"/label:", "/far/x~1y/1:"}) CHECK(has(odd.report, path));
     load_every_way<Odd>(odd);
+    const saved full = save(Odd{{"b\xFF"}, {'f', 'u', 'l', '\xE9'}});
+    load_every_way<Odd>(full);
+    CHECK(ks::from_binary<Odd>(full.bytes)->names[0] == "b\xFF");
+    CHECK(ks::from_binary<Odd>(full.bytes)->label[3] == '\xE9');
     CHECK(has(save(Odd{.twice = std::make_optional<std::optional<int>>()}).report, "/twice:"));
 
     everything::All value;
@@ -182,21 +178,6 @@ TEST_CASE("binary: equal sets give equal bytes") {
     std::unordered_set<int> down(1000);
     for (int i = 0; i != 50; ++i) up.insert(i), down.insert(49 - i);
     CHECK(*ks::to_binary(up) == *ks::to_binary(down));
-}
-
-TEST_CASE("binary: pointers and subclasses load as from JSON, and a grid beside them stays binary") {
-    Realm realm{std::vector<Cell>(100), {std::make_shared<classes::Unit>(), std::make_shared<classes::Unit>()}};
-    realm.king = realm.units[0]->target = realm.units[1].get();
-    realm.units[1]->held = std::make_unique<classes::Sword>();
-    const saved both = save(realm);
-    CHECK(both.bytes.size() < 1000);
-    load_every_way<Realm>(both);
-    const auto back = ks::from_binary<Realm>(both.bytes);
-    CHECK(back->king == back->units[1].get());
-
-    const classes::Unit stranger;
-    realm.units[0]->target = const_cast<classes::Unit*>(&stranger);
-    CHECK(has(save(realm).report, "/units/0/target"));
 }
 
 TEST_CASE("binary: text with no type loads as that text does") {

@@ -18,6 +18,18 @@ template <class E> struct Belt {
     E tool{};
     std::optional<std::string> note;
 };
+
+struct Video {
+    int width = 0;
+};
+struct NewVideo {
+    std::vector<float> gamma;
+    int width = 0;
+};
+template <class V> struct Options {
+    std::vector<std::uint8_t> seen;
+    V video;
+};
 }  // namespace binary_store_test
 
 template <> struct keepsake::describe<binary_store_test::MarkedHero> {
@@ -35,13 +47,13 @@ const ks::store_options binary{.body = ks::body_format::binary};
 
 std::string body_of(const std::string& file) { return file.substr(file.find('\n') + 1); }
 
-TEST_CASE_FIXTURE(with_store, "a binary save is format 2, and either store loads either kind") {
+TEST_CASE_FIXTURE(with_store, "a binary save is format 3, and either store loads either kind") {
     ks::save_store shipped(shared, binary);
     REQUIRE(store.save(1, HeroV1{1, 2}));
     CHECK(shipped.load<HeroV1>(1)->coins == 1);
     REQUIRE(shipped.save(1, HeroV1{3, 4}, {.metadata = {{"chapter", "2"}}, .thumbnail = {std::byte{7}}}));
     const std::string file = get(files, "1.sav");
-    CHECK(file.starts_with(R"({"$keepsake":2,"version":1,)"));
+    CHECK(file.starts_with(R"({"$keepsake":3,"version":1,)"));
     CHECK(body_of(file) == *ks::to_binary(HeroV1{3, 4}));
     CHECK(get(files, "1.sav.bak").starts_with(R"({"$keepsake":1,)"));
 
@@ -96,7 +108,7 @@ TEST_CASE_FIXTURE(with_store, "a binary save that no longer fits is salvaged, an
     ks::save_store shipped(shared, binary);
     REQUIRE(shipped.save_text(1, R"({"coins":"many","seed":9})"));
     const std::string unfit = get(files, "1.sav");
-    CHECK(unfit.starts_with(R"({"$keepsake":2,)"));
+    CHECK(unfit.starts_with(R"({"$keepsake":3,)"));
     HeroV1 live{1, 2};
     CHECK(shipped.load_into(1, live).error().path == "/coins");
     CHECK(live.seed == 2);
@@ -144,6 +156,27 @@ TEST_CASE_FIXTURE(with_store, "persistent takes over a JSON file, and writes bin
     CHECK_FALSE(hero.changed());
     CHECK(body_of(get(files, "hero")) == *ks::to_binary(HeroV1{2}));
     CHECK(ks::persistent<HeroV1>(shared, "hero")->coins == 2);
+}
+
+TEST_CASE_FIXTURE(with_store, "persistent keeps a newer build's keys, whichever format each build has") {
+    for (const ks::body_format newer : {ks::body_format::json, binary.body}) {
+        for (const ks::body_format older : {ks::body_format::json, binary.body}) {
+            const auto folder = std::make_shared<ks::memory_storage>();
+            ks::persistent<Options<NewVideo>> first(folder, "options", {.body = newer});
+            *first = {std::vector<std::uint8_t>(5000, 100), {{1.5F}, 800}};
+            REQUIRE(first.save());
+            for (const int width : {1024, 1280}) {
+                ks::persistent<Options<Video>> second(folder, "options", {.body = older});
+                second->video.width = width;
+                CHECK(second.save().warnings().empty());
+            }
+            CHECK((older == ks::body_format::json || get(*folder, "options").size() < 5300));
+            CHECK(files_in(*folder) == names{"options", "options.bak"});
+            REQUIRE(first.load());
+            CHECK(first->video.width == 1280);
+            CHECK(first->video.gamma == std::vector{1.5F});
+        }
+    }
 }
 
 }  // namespace binary_store_test

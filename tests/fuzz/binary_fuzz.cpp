@@ -1,7 +1,9 @@
 // Any bytes as a binary body: they are refused, or load as their JSON does, into their own type and into a patched one.
+// Neither may take more memory than the limit that the fuzzers run under.
 #include <keepsake/binary.hpp>
 
 #include "binary/patched.hpp"
+#include "binary/realm.hpp"
 #include "fuzz/fuzz.hpp"
 #include "support/everything.hpp"
 
@@ -9,12 +11,20 @@ namespace binary_fuzz {
 
 using namespace fuzz;
 
+template <class T> void part_cycles([[maybe_unused]] ks::result<T>& read) {
+    if constexpr (requires { realm::part_cycles(*read); }) {
+        if (read) realm::part_cycles(*read);
+    }
+}
+
 template <class T>
 void check(std::string_view bytes, const ks::result<std::string>& text, const ks::read_options& options) {
-    const auto read = ks::from_binary<T>(bytes, options);
+    auto read = ks::from_binary<T>(bytes, options);
+    const ks::detail::unless_finished parts_read([&] { part_cycles(read); });
     check_messages(read);
     if (!text) return require(!read || text.error().code == ks::errc::too_large, "bad bytes do not load");
-    const auto expected = ks::from_json<T>(*text, options);
+    auto expected = ks::from_json<T>(*text, options);
+    const ks::detail::unless_finished parts_expected([&] { part_cycles(expected); });
     require(static_cast<bool>(read) == static_cast<bool>(expected), "both formats load, or neither");
     require(read ? written(*read) == written(*expected) : read.error().path == expected.error().path,
             "both give one value, or fail in one place");
@@ -31,5 +41,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     fuzz::check_messages(text);
     binary_fuzz::check<everything::All>(bytes, text, {.limits = limits});
     binary_fuzz::check<patched::All>(bytes, text, {.salvage = size % 2 == 0, .limits = limits});
+    binary_fuzz::check<realm::Realm<realm::build::plain>>(bytes, text, {.salvage = size % 2 == 0, .limits = limits});
+    binary_fuzz::check<realm::Realm<realm::build::modded>>(bytes, text, {.limits = limits});
+    if (!text) static_cast<void>(keepsake::from_binary<keepsake::value>(bytes));
     return 0;
 }

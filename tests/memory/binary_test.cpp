@@ -5,7 +5,9 @@
 #include <doctest/doctest.h>
 
 #include <keepsake/binary.hpp>
+#include <keepsake/binary/rescue.hpp>
 
+#include "described_entities.hpp"
 #include "grid.hpp"
 #include "memory/heap.hpp"
 #include "workloads.hpp"
@@ -23,6 +25,45 @@ template <class T> void stays_within_a_tenth(const T& value) {
 TEST_CASE("a binary write or read needs under a tenth of the bytes, beyond them and the result") {
     stays_within_a_tenth(game::make_dialogue());
     stays_within_a_tenth(std::vector<grid::Map>(9, grid::make_map(64, 64)));
+}
+
+TEST_CASE("objects with pointers need under twice their bytes, beyond them and the result") {
+    for (const std::size_t count : {10'000U, 33'000U, 100'000U}) {
+        const game::Entities world = game::make_entities(1, count);
+        const std::string bytes = *keepsake::to_binary(world);
+        CHECK(heap::during([&] { return keepsake::to_binary(world); }).passing < 2 * bytes.size());
+        CHECK(heap::during([&] { return keepsake::from_binary<game::Entities>(bytes); }).passing < 2 * bytes.size());
+    }
+}
+
+std::string count(std::size_t number) {
+    std::string out;
+    for (; number >= 128; number /= 128) out += static_cast<char>(128 + number % 128);
+    return out + static_cast<char>(number);
+}
+
+/// A list of `size` bools, each inside `levels` records or tuples with one item of that name.
+std::string nested(const std::string& name, std::size_t levels, std::size_t size) {
+    using namespace std::string_literals;
+    std::string schema = count(15 + levels);
+    for (std::size_t i = 0; i != levels; ++i)
+        schema +=
+            (name.empty() ? "\x14\0\0\1"s : "\x16\0\0\1"s) + count(name.size()) + name + count(i == 0 ? 0 : 14 + i);
+    schema += "\x12\0\0\1\0"s + count(14 + levels);
+    return "\x89KSB\2" + count(schema.size()) + schema + count(size) + std::string(size, '\0');
+}
+
+TEST_CASE("60 KB of schema and data cannot cost much, whatever they stand for") {
+    for (const std::string& bytes : {nested(std::string(30'000, 'n'), 1, 17'000), nested("a", 250, 58'000),
+                                     nested("", 250, 58'000), nested("a", 4, 58'000), nested("", 5, 58'000)}) {
+        heap::peak = heap::live;
+        static_cast<void>(keepsake::from_binary<keepsake::value>(bytes));
+        static_cast<void>(keepsake::binary_to_json(bytes));
+        static_cast<void>(keepsake::rescue_binary(bytes, {}));
+        CHECK(heap::peak - heap::live < std::size_t{100} << 20U);
+    }
+    CHECK(keepsake::from_binary<keepsake::value>(nested("a", 250, 58'000)).error().code == keepsake::errc::too_large);
+    CHECK(keepsake::from_binary<keepsake::value>(nested("a", 250, 100)));
 }
 
 }  // namespace binary_test

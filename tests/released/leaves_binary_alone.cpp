@@ -1,4 +1,4 @@
-// Built against the headers of the first release, which knows only format 1: each binary save is too new for it, and
+// Built against the headers of an earlier release: each save of a later format is too new for it, and
 // nothing that it does unforced changes one.
 #include <cstdio>
 #include <map>
@@ -34,7 +34,7 @@ std::map<std::string, std::string> content_of(ks::storage& files) {
 void try_file(const std::string& file, std::string_view bytes) {
     const auto files = std::make_shared<ks::memory_storage>();
     ks::text_store store(files);
-    // The game went on to binary saves, and the player has gone back to the earlier build.
+    // The game went on to a later format, and the player has gone back to the earlier build.
     for (int i = 0; i < 4; ++i)
         check(store.save_text(1, "[1]") && store.save_text(ks::autosave, "[1]"), file, "it saves");
     for (const char* name : {"1.sav", "autosave-2.sav", "2.sav.bak"})
@@ -62,7 +62,7 @@ void try_file(const std::string& file, std::string_view bytes) {
 
 }  // namespace
 
-/// The argument is a folder of binary saves.
+/// The argument is a folder of such saves.
 int main(int count, char** arguments) {
     if (count != 2) return 2;
     ks::disk_storage fixtures(arguments[1]);

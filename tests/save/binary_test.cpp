@@ -10,20 +10,27 @@ static_assert(ks::detail::body_codec_of<HeroV1>::writers().binary == nullptr,
 
 std::string fixture(const char* name) { return *ks::read_file(std::string(KEEPSAKE_FIXTURE_DIR "/format2/") + name); }
 
-TEST_CASE_FIXTURE(with_store, "without binary.hpp a binary save loads, and choosing binary is a clear error") {
+TEST_CASE_FIXTURE(with_store, "without binary.hpp a binary save loads, and a new one has the same bytes as with it") {
     put(files, "1.sav", fixture("minimal.sav"));
     ks::save_store shipped(shared, {.body = ks::body_format::binary});
-    CHECK(shipped.load<HeroV1>(1)->coins == 7);
+    const HeroV1 hero = *shipped.load<HeroV1>(1);
+    CHECK(hero.coins == 7);
     CHECK(store.load<Hero>(1)->worldSeed == 18'446'744'073'709'551'557U);
 
-    CHECK(says(shipped.save(1, HeroV1()), "#include <keepsake/binary.hpp>"));
-    shipped.save_in_background(1, HeroV1());
-    CHECK(says(shipped.flush().at(0).status, "#include <keepsake/binary.hpp>"));
-    ks::persistent<HeroV1> lone(shared, "1.sav", {.body = ks::body_format::binary});
-    CHECK(says(lone.overwrite(), "#include <keepsake/binary.hpp>"));
+    const std::string expected = *ks::read_file(KEEPSAKE_FIXTURE_DIR "/format3/minimal.sav");
+    const auto body_of = [](const std::string& file) { return file.substr(file.find('\n')); };
+    REQUIRE(shipped.save(1, hero));
+    shipped.save_in_background(2, hero);
+    REQUIRE(shipped.flush().at(0).status);
+    ks::persistent<HeroV1> lone(shared, "lone", {.body = ks::body_format::binary});
+    *lone = hero;
+    REQUIRE(lone.save());
+    for (const char* name : {"1.sav", "2.sav", "lone"}) CHECK(body_of(get(files, name)) == body_of(expected));
+    CHECK(get(files, "1.sav.bak") == fixture("minimal.sav"));
+
+    ks::save_store tight(shared, {.limits = {.max_size = 10}, .body = ks::body_format::binary});
+    CHECK(fails(tight.save(3, hero), errc::too_large));
     CHECK(says(ks::text_store(shared, {.plain = true, .body = ks::body_format::binary}).save_text(1, "{}"), "plain"));
-    CHECK(files_in(files) == names{"1.sav"});
-    CHECK(get(files, "1.sav") == fixture("minimal.sav"));
 }
 
 TEST_CASE("a binary save with a cut or a changed byte is damaged, and padding is no damage") {
@@ -37,8 +44,8 @@ TEST_CASE("a binary save with a cut or a changed byte is damaged, and padding is
     CHECK(ks::decode_save(whole + std::string(100, '\0')));
     CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":1"), {.accept_edited = true}),
                 errc::damaged));
-    CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":3")), errc::damaged));
-    CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":3,\"new\":0")), errc::too_new));
+    CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":4")), errc::damaged));
+    CHECK(fails(ks::decode_save(replaced(whole, "keepsake\":2", "keepsake\":4,\"new\":0")), errc::too_new));
     CHECK(says(ks::decode_save(replaced(whole, "keepsake", "keepsakf")), "the header is damaged"));
 }
 

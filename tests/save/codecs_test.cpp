@@ -29,7 +29,8 @@ TEST_CASE("files of format 1 load, and are written again to the byte") {
     for (const char* name : {"minimal.sav", "full_header.sav", "plain.json"}) check_fixture(name);
 }
 
-TEST_CASE("files of format 2 load") {
+TEST_CASE("files of formats 2 and 3 load") {
+    for (const char* name : {"minimal.sav", "full_header.sav"}) check_fixture(name, {}, "format3");
     for (const char* name : {"minimal.sav", "full_header.sav", "free_form.sav"}) check_fixture(name, {}, "format2");
 #if defined(KEEPSAKE_WITH_ZSTD) && defined(KEEPSAKE_WITH_SODIUM)
     check_fixture("zstd_encrypted.sav", {ks::zstd_codec(), ks::sodium_codec("fixture key")}, "format2");

@@ -84,7 +84,7 @@ class Commands(ToolTest):
         self.assertEqual(sorted(file.name for file in self.folder.iterdir()), ["a.json", "room.pc"])
 
     def test_remove_keeps_a_save_whole(self):
-        for format in ["format1", "format2"]:
+        for format in ["format1", "format3"]:
             original = FIXTURES.parent / format / "full_header.sav"
             path = self.file(format, original.read_bytes())
             self.run_tool("remove", path, "/gold")
@@ -153,7 +153,7 @@ class Commands(ToolTest):
                              {"$version": 2, "gold": 7, "seed": 18446744073709551557})
             self.assertTrue(self.run_tool("convert", path, "-", "--to", "save", key=KEY).startswith(b'{"$keepsake":1,'))
             self.run_tool("set", path, "/gold", "8", key=KEY)
-            self.assertTrue(path.read_bytes().startswith(b'{"$keepsake":2,"version":2,'))
+            self.assertTrue(path.read_bytes().startswith(b'{"$keepsake":3,"version":2,'))
             self.assertEqual(self.run_tool("get", path, "/gold", key=KEY), b"8\n")
             path.write_bytes(path.read_bytes()[:-1])
             self.assertIn(b"cut short", self.run_tool("verify", path, code=1, key=KEY) + self.errors.encode())

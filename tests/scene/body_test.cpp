@@ -206,7 +206,7 @@ std::string summary(const body& read) {
     for (const detail::saved_object& object : staged.objects) {
         text += "\n" + std::string(object.id);
         for (const detail::saved_component& part : staged.components_of(object)) {
-            text += " " + part.key() + detail::keep_component({}, {}, part.json).json;
+            text += " " + part.key() + std::string(detail::kept_component({}, {}, part.data).json());
             std::string parsed;
             const ks::write_options options;
             detail::writer w(parsed, options);

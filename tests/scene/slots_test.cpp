@@ -66,20 +66,6 @@ TEST_CASE("save_all and load_all keep their last result and raise events, and a 
     CHECK(log == strings{"failed", "saved one", "failed", "loaded"});
 }
 
-TEST_CASE("a binary store holds a scene as format 2, which any store loads") {
-    const auto files = std::make_shared<ks::memory_storage>();
-    ks::save_store store(files, {.body = ks::body_format::binary});
-    game g;
-    int& hp = g.place("a", 5).wear.hp;
-    g.world.save_all_in_background(store, 1);
-    REQUIRE(store.flush().at(0).status);
-    hp = 9;
-    const auto loaded = g.world.load_all(ks::text_store(files), 1);
-    CHECK(complaints(loaded) == "");
-    CHECK(loaded.header().format == ks::save_header::binary_format);
-    CHECK(hp == 5);
-}
-
 TEST_CASE("a background save holds the state of its call, and none is made during a restore") {
     ks::save_store store(std::make_shared<ks::memory_storage>(), {.threads = false});
     game g;

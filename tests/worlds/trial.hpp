@@ -56,7 +56,9 @@ inline save with_mod(mod state, save file) {
     for (std::size_t at = file.bytes.find(from); at != std::string::npos; at = file.bytes.find(from, at)) {
         // Binary data may spell the word by chance.
         const char next = file.bytes[at + from.size()];
-        if (next == '.' || next == '"' || next == ',') file.bytes.replace(at, 3, state == mod::on ? "Mod" : "Off");
+        const bool ends_tag = at >= 2 && file.bytes.compare(at - 2, 2, ", ") == 0;
+        if (ends_tag || next == '.' || next == '"' || next == ',')
+            file.bytes.replace(at, 3, state == mod::on ? "Mod" : "Off");
         ++at;
     }
     return file;

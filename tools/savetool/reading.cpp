@@ -21,7 +21,7 @@ namespace {
 
 std::string kind_of(container kind, const ks::save_header& header) {
     std::string text = std::array{"json", "save", "pc"}[static_cast<std::size_t>(kind)];
-    if (header.format == ks::save_header::binary_format) text += "+binary";
+    if (header.is_binary()) text += "+binary";
     for (const std::string& codec : header.codecs) text += "+" + ks::printable(codec);
     return text;
 }

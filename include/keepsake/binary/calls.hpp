@@ -3,6 +3,7 @@
 /// The binary calls, declared. This header is light, and enough for a type whose `binary_codec` another file compiles.
 /// For all other types include <keepsake/binary.hpp>.
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,11 @@
 #include <keepsake/json/calls.hpp>
 
 namespace keepsake {
+namespace detail::bin {
+class packer;
+struct binary_code;
+using pack_function = char* (*)(packer&, char*, const void* object, std::size_t depth);
+}  // namespace detail::bin
 
 /// A type's whole binary reader and writer. It can be compiled once, as `json_codec` can.
 template <class T> struct binary_codec {
@@ -18,6 +24,7 @@ template <class T> struct binary_codec {
     static result<void> read(std::optional<T>& out, const detail::input& from, const read_options& options);
     static result<void> read_into(T& target, const detail::input& from, const read_options& options,
                                   absent_fields absent = absent_fields::stay);
+    static detail::bin::binary_code code();
 };
 
 /// Replaces `out`, reusing its capacity. After a failure it is empty. Of the options, `context` and `limits` count.
@@ -48,6 +55,15 @@ result<std::string> binary_to_json(std::string_view bytes, const write_options& 
 
 /// Wraps JSON text, made compact, as bytes that load as the text does. With no type they are no smaller or faster.
 result<std::string> json_to_binary(std::string_view text, const read_options& options = {});
+
+namespace detail {
+/// `binary_codec<T>` in a source file that includes <keepsake/binary.hpp>, which adds a better overload, and else void.
+/// A file pays for a type's generated code only then. As a default argument of a template, it makes files that differ
+/// in this call different functions.
+template <class T> struct binary_probe;
+void binary_codec_for(const void* probe);
+template <class T> using binary_codec_of = decltype(binary_codec_for(static_cast<binary_probe<T>*>(nullptr)));
+}  // namespace detail
 
 namespace detail::bin {
 inline constexpr std::string_view magic = "\x89KSB";

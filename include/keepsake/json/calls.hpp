@@ -29,8 +29,9 @@ class reader;
 struct erased_step;
 struct opened_source;
 namespace bin {
+class body;
 struct fast_readers;
-}
+}  // namespace bin
 
 /// What a load reads, and what it must go through first. A program gets the code of another source than JSON text, or
 /// of a root's migrations, only by naming it here.
@@ -43,6 +44,8 @@ struct input {
     result<void> (*open)(const input& from, const read_options& options, opened_source& opened) = nullptr;
     /// For binary data, where the source file has them.
     const bin::fast_readers* fast = nullptr;
+    /// Set if the bytes are only the data, and this has their schema.
+    const bin::body* schema = nullptr;
     /// The fast path, for binary data that has the schema of the root's own type.
     bool (*read_exactly)(const input& from, void* out, object_graph* graph, const read_options& options) = nullptr;
 

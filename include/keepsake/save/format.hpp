@@ -21,7 +21,7 @@ result<save_header> decode_save_header(std::string_view bytes);
 
 /// The bytes of a save file, with a new checksum. The body must be JSON, and goes through `codecs` in order, whatever
 /// the header lists. Format 0 gives plain JSON, with the version under `version_key` if the body has that key.
-/// Format 2 holds the JSON as one free-form value, unless it has a bare NaN or key, which gives format 1.
+/// A binary format holds the JSON as one free-form value, unless it has a bare NaN or key, which gives format 1.
 result<std::string> encode_save(save_file file, const std::vector<codec>& codecs = {},
                                 const std::string& version_key = {});
 

@@ -17,7 +17,7 @@ namespace keepsake {
 /// How a save's data is written. Either kind loads, whichever is chosen.
 enum class body_format : std::uint8_t {
     json,
-    /// A source file that saves a struct this way must include <keepsake/binary.hpp>.
+    /// It is fastest in a source file that includes <keepsake/binary.hpp>.
     binary,
 };
 

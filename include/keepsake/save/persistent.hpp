@@ -36,17 +36,17 @@ concept mergeable = requires(T& ours, T& theirs) { ours.merge(theirs); } && (!co
 template <readable T> class persistent {
 public:
     /// Loads the file. If it is missing or blank the value is `T{}`, and also if it is broken, which `status` tells.
-    /// For a binary file, the source file that makes this call includes <keepsake/binary.hpp>.
+    /// A binary file is fastest if the source file that makes this call includes <keepsake/binary.hpp>.
     template <class Codec = detail::body_codec_of<T>>
     persistent(std::shared_ptr<storage> files, std::string name, const persistent_options& options = {})
-        : file_(std::move(files), std::move(name), options), writers_(Codec::writers()) {
+        : file_(std::move(files), std::move(name), options), codec_(codec_of<Codec>) {
         static_cast<void>(load_as({}, occasion::first));
     }
 
 #if !defined(KEEPSAKE_NO_OS)
     template <class Codec = detail::body_codec_of<T>>
     explicit persistent(const std::filesystem::path& path, const persistent_options& options = {})
-        : file_(path, options), writers_(Codec::writers()) {
+        : file_(path, options), codec_(codec_of<Codec>) {
         static_cast<void>(load_as({}, occasion::first));
     }
 #endif
@@ -75,18 +75,18 @@ public:
 
     /// Whether the value differs from what was last read or saved. What `after_load` did to it counts.
     [[nodiscard]] bool changed() const {
-        const auto json = to_json(**this, file_.writing());
-        detail::throw_if_lacks_memory(json.status());
-        return !json || *json != saved_;
+        const auto body = body_of(**this);
+        detail::throw_if_lacks_memory(body.status());
+        return !body || *body != saved_;
     }
 
     /// Writes the file if the value has changed. A file that does not load is not replaced: that is its error again.
     /// Nor is one that has been mended since a failed load, until it is loaded.
     result<void> save() {
         return detail::or_out_of_memory([&] {
-            const auto json = to_json(**this, file_.writing());
-            if (detail::lacks_memory(json)) return json.status();
-            if (json && *json == saved_) return result<void>();
+            const auto body = body_of(**this);
+            if (detail::lacks_memory(body)) return body.status();
+            if (body && *body == saved_) return result<void>();
             return seen_ || merges ? write(false) : file_.refusal(status_.error());
         });
     }
@@ -106,6 +106,14 @@ private:
     /// On the heap, as a `T` may be large.
     using scratch = std::unique_ptr<std::optional<T>>;
 
+    /// The calls of the source file that has made this.
+    struct codec {
+        detail::body_writers writers;
+        decltype(&json_codec<T>::read) read;
+        /// Null unless it `reads_into`.
+        decltype(&json_codec<T>::read_into) read_into;
+    };
+
     enum class occasion : unsigned char { first, again, restored };
 
     static constexpr detail::features uses = detail::features_of<detail::model_of<T>>;
@@ -118,6 +126,22 @@ private:
     /// It cannot, and a new one cannot be moved in, or may know its own address. So a load sets its fields.
     static constexpr bool reads_into =
         !merges && !reads_in_place && (!std::is_move_assignable_v<T> || uses.links || uses.hooks);
+
+    template <class Codec>
+    static constexpr codec codec_of = [] {
+        codec calls{Codec::writers(), &Codec::read, nullptr};
+        if constexpr (reads_into) calls.read_into = &Codec::read_into;
+        return calls;
+    }();
+
+    /// Makes a new object in `place`, which a failure leaves empty.
+    auto reader_of(std::optional<T>& place) const {
+        return [this, &place](const detail::input& from, const read_options& options) {
+            result<void> outcome = codec_.read(place, from, options);
+            if (!outcome) place.reset();
+            return outcome;
+        };
+    }
 
     load_result<void> load_as(const load_options& how, occasion when) {
         load_result<void> outcome = detail::or_out_of_memory([&] { return reload(how, when); });
@@ -142,9 +166,9 @@ private:
                 if (!*spare) spare->emplace(std::move(*content));
             }
             if constexpr (reads_into) {
-                return json_codec<T>::read_into(*content, body, options, absent_fields::get_initialisers);
+                return codec_.read_into(*content, body, options, absent_fields::get_initialisers);
             } else {
-                return detail::reader_of(content)(body, options);
+                return reader_of(content)(body, options);
             }
         };
         std::optional<save_file> found;
@@ -156,10 +180,12 @@ private:
             if (detail::lacks_memory(read_aside(*found, *stored, how))) return load_result<void>(detail::no_memory_t{});
         }
         if (!found) stored->emplace();
-        auto json = to_json(*stored ? **stored : *content, file_.writing());
-        if (detail::lacks_memory(json)) return load_result<void>(detail::no_memory_t{});
+        const T& as_loaded = *stored ? **stored : *content;
+        auto body = body_of(as_loaded);
+        auto json = has_merge ? to_json(as_loaded, file_.writing()) : std::string();
+        if (detail::lacks_memory(body) || detail::lacks_memory(json)) return load_result<void>(detail::no_memory_t{});
         load_result<void> status = outcome;
-        std::string text = std::move(json).value_or({});
+        std::string text = std::move(body).value_or({});
         if (found) {
             if constexpr (is_set) {
                 const result<void> erased = carry_erasures(*content, when == occasion::restored || outcome.recovered());
@@ -167,7 +193,8 @@ private:
             }
             put_back.finished();
             if constexpr (has_merge) {
-                when == occasion::first ? start_from(spare, *stored, text) : void((*this)->merge(*content));
+                when == occasion::first ? start_from(spare, *stored, std::move(json).value_or({}))
+                                        : void((*this)->merge(*content));
             } else if constexpr (is_set) {
                 (*this)->merge(*content);
             } else if constexpr (!reads_in_place && !reads_into) {
@@ -244,15 +271,17 @@ private:
             if constexpr (is_set && !uses.hooks) {
                 if (*merged) take_over(**merged);
             }
-            auto json = to_json(**this, file_.writing());
-            if (!json) return json;
-            written = file_of(text = *json);
-            if (has_merge) next_base = text;
-            if (*merged) return body;
-            return file_.format() == body_format::json ? std::move(json) : body_of(**this);
+            auto ours = body_of(**this);
+            if (!ours) return ours;
+            written = file_of(text = *ours);
+            if (const result<void> based =
+                    has_merge ? to_json_into(next_base, **this, file_.writing()) : result<void>();
+                !based)
+                return based.error();
+            return *merged ? std::move(body) : std::move(ours);
         };
-        result<void> saved = file_.update(force, detail::root_type_of<T>, detail::reader_of(*theirs), make_body, &found,
-                                          separable_type());
+        result<void> saved =
+            file_.update(force, detail::root_type_of<T>, reader_of(*theirs), make_body, &found, separable_type());
         if (!saved) return saved;
         saved_ = std::move(text);
         merge_base_ = std::move(next_base);
@@ -327,29 +356,30 @@ private:
 
     result<void> read_aside(const save_file& file, std::optional<T>& out,
                             const load_options& how = {.salvage = true}) const {
-        return file_.read_aside(file, detail::root_type_of<T>, detail::reader_of(out), how);
+        return file_.read_aside(file, detail::root_type_of<T>, reader_of(out), how);
     }
 
     result<void> read_text(std::string json, std::optional<T>& out) const {
         return read_aside(file_of(std::move(json)), out, {});
     }
 
-    [[nodiscard]] static save_file file_of(std::string json) {
-        save_file file{.body = std::move(json)};
+    [[nodiscard]] static save_file file_of(std::string body) {
+        save_file file{.body = std::move(body)};
+        if (is_binary(file.body)) file.header.format = save_header::binary_format;
         file.header.version = detail::root_type_of<T>.version().number;
         return file;
     }
 
     [[nodiscard]] result<std::string> body_of(const T& object) const {
         std::string body;
-        result<void> written = writers_.write(file_.format(), body, std::addressof(object), file_.writing());
+        result<void> written = codec_.writers.write(file_.format(), body, std::addressof(object), file_.writing());
         return {std::move(written), std::move(body)};
     }
 
     detail::lone_file file_;
-    detail::body_writers writers_;
+    codec codec_;
     detail::value_place<T> place_;
-    /// The value's text after the last load or save.
+    /// The value's body after the last load or save.
     std::string saved_;
     /// The file that the value was then equal to. What differs from it in the file is someone else's change.
     std::optional<save_file> origin_;

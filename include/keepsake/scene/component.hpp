@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include <keepsake/detail/scene/access.hpp>
@@ -28,17 +29,19 @@ class component {
 public:
     /// Refers to `state`, which must stay where it is while the object is registered. A restore leaves its skipped
     /// fields alone.
-    template <readable T>
+    template <readable T, class Binary = detail::binary_codec_of<T>>
     component(std::string name, T& state, component_options options = {})
-        : component(std::move(name), type_of<T>(), {std::addressof(state), &detail::direct_access<T>},
+        : component(std::move(name), type_of<T, Binary>(), {std::addressof(state), &detail::direct_access<T>},
                     std::move(options)) {}
 
     /// `capture()` returns the data to save. `restore(data)` returns nothing, or a `result<void>` whose warnings join
     /// those of the load and whose error ends it half way.
-    template <std::invocable Capture, std::move_constructible Restore>
+    template <std::invocable Capture, std::move_constructible Restore,
+              class Data = std::remove_cvref_t<std::invoke_result_t<Capture&>>,
+              class Binary = detail::binary_codec_of<Data>>
         requires(!std::same_as<Restore, component_options>)
     component(std::string name, Capture capture, Restore restore, component_options options = {})
-        : component(std::move(name), type_of<typename detail::function_pair<Capture, Restore>::type>(),
+        : component(std::move(name), type_of<Data, Binary>(),
                     own(detail::function_pair<Capture, Restore>{std::move(capture), std::move(restore)}),
                     std::move(options)) {}
 
@@ -55,11 +58,11 @@ protected:
 private:
     friend detail::scene_registry;
 
-    template <class T> static const detail::data_type& type_of() {
+    template <class T, class Binary> static const detail::data_type& type_of() {
         static_assert(!detail::features_of<detail::model_of<T>>.entities,
                       "keepsake: a load renumbers entities, and only in an entt_component; save this data in one of "
                       "its pools, or mark the entity with a tag component");
-        return detail::data_type_of<T>;
+        return detail::data_type_of<T, Binary>;
     }
 
     std::string name_;

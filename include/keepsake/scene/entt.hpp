@@ -18,6 +18,8 @@
 #include <keepsake/detail/core/restore_macros.hpp>
 // clang-format on
 
+#include <keepsake/detail/binary/generated.hpp>
+#include <keepsake/detail/binary/output.hpp>
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/scene.hpp>
 
@@ -104,11 +106,16 @@ template <class... Pools> struct entt_access {
         return all;
     }
 
+    template <class Pool> static std::vector<entt::entity> sorted_entities_of(const entt::registry& registry) {
+        std::vector<entt::entity> all = entities_of<Pool>(registry);
+        std::sort(all.begin(), all.end());
+        return all;
+    }
+
     template <class Pool>
     static char* write_pool(writer& w, char* p, const entt::registry& registry, std::size_t depth) {
         using type = typename Pool::type;
-        std::vector<entt::entity> entities = entities_of<Pool>(registry);
-        std::sort(entities.begin(), entities.end());
+        const std::vector<entt::entity> entities = sorted_entities_of<Pool>(registry);
         p = put(w.room(write_string(w, w.room(p), Pool::name)), ":");
         if (!w.may_open(p, depth)) return p;
         *p++ = '[';
@@ -153,6 +160,44 @@ template <class... Pools> struct entt_access {
         return close_items(w, p, true, '}');
     }
 
+    /// The pools as the bytes of `data`, which is never made.
+    static char* pack(bin::packer& w, char* p, const void* registry, std::size_t depth, bin::pack_function /*data*/) {
+        const saved_entities saved{*static_cast<const entt::registry*>(registry), &is_listed};
+        context with = *w.with;
+        with.add(saved);
+        const context* const outer = std::exchange(w.with, &with);
+        const auto pack_pools = [](bin::packer& to, char* at, const void* pools, std::size_t inside) {
+            ((at = at != nullptr ? pack_pool<Pools>(to, at, *static_cast<const entt::registry*>(pools), inside + 1)
+                                 : at),
+             ...);
+            return at;
+        };
+        p = has_pointers<model_of<data>> ? w.with_links(p, registry, pack_pools, depth)
+                                         : pack_pools(w, p, registry, depth);
+        w.with = outer;
+        return p;
+    }
+
+    template <class Pool>
+    static char* pack_pool(bin::packer& w, char* p, const entt::registry& registry, std::size_t depth) {
+        using type = typename Pool::type;
+        const bin::pack_function pack_data = binary_codec<type>::code().writes->pack_part;
+        const std::vector<entt::entity> entities = sorted_entities_of<Pool>(registry);
+        if (depth + (entities.empty() ? 0 : 1) >= w.max_depth) return w.too_deep(p);
+        p = w.count(p, entities.size());
+        for (auto entity = entities.begin(); entity != entities.end() && p != nullptr; ++entity) {
+            char number[sizeof(entt::entity)];
+            bin::copy_number<sizeof number>(number, &*entity);
+            p = w.copy(p, number, sizeof number);
+            if constexpr (std::is_empty_v<type>) {
+                if (const type tag = blank<type>(); p != nullptr) p = pack_data(w, p, std::addressof(tag), depth + 2);
+            } else if (p != nullptr) {
+                p = pack_data(w, p, std::addressof(registry.get<type>(*entity)), depth + 2);
+            }
+        }
+        return p;
+    }
+
     template <class Pool> static void destroy_entities(entt::registry& registry) {
         // A destruction signal may destroy others.
         for (const entt::entity entity : entities_of<Pool>(registry)) {
@@ -195,7 +240,9 @@ template <class... Pools> struct entt_access {
         options.context.add(map);
         options.lenient = true;
         options.unknown_keys = options.duplicate_keys = key_policy::ignore;
-        auto remapped = from_json<data>(checked.json, options);
+        result<data> remapped(std::in_place, [&](std::optional<data>& out) {
+            return json_codec<data>::read(out, checked.source(), options);
+        });
         if (!remapped) {
             status = remapped.error();
             return;
@@ -208,12 +255,18 @@ template <class... Pools> struct entt_access {
         tidy.finished();
     }
 
-    static constexpr component_access access{&write, &restore, true};
+    template <class Binary> static constexpr component_access access_with() {
+        component_access can{&write, nullptr, &restore, true};
+        if constexpr (!std::is_void_v<Binary>) can.pack = &pack;
+        return can;
+    }
 };
 
-template <class... Pools> struct entt_component : component {
+template <class Binary, class... Pools> struct entt_component : component {
+    static constexpr component_access access = entt_access<Pools...>::template access_with<Binary>();
+
     entt_component(std::string name, entt::registry& registry, component_options options)
-        : component(std::move(name), data_type_of<entt_data<Pools...>>, {&registry, &entt_access<Pools...>::access},
+        : component(std::move(name), data_type_of<entt_data<Pools...>, Binary>, {&registry, &access},
                     std::move(options)) {}
 };
 
@@ -230,10 +283,10 @@ template <readable Component, detail::fixed_string Name> struct entt_pool {
 /// A restore destroys those entities and creates the saved ones anew. Every `entt::entity` in their components then
 /// names the new entity, or is null if the one it named had been destroyed. A save fails if one names a live entity
 /// that is not saved. A registry takes one such component.
-template <class... Pools>
+template <class... Pools, class Binary = detail::binary_codec_of<detail::entt_data<Pools...>>>
     requires(sizeof...(Pools) > 0 && (std::convertible_to<decltype(Pools::name), std::string_view> && ...))
 component entt_component(std::string name, entt::registry& registry, component_options options = {}) {
-    return detail::entt_component<Pools...>(std::move(name), registry, std::move(options));
+    return detail::entt_component<Binary, Pools...>(std::move(name), registry, std::move(options));
 }
 
 }  // namespace keepsake

@@ -59,8 +59,9 @@ public:
     result<saveable> add(std::string id, const std::vector<component>& components, object_options options = {});
 
     /// Makes a component's name known ahead of its first object, so that a load checks its data before any change.
-    template <readable T> result<void> declare(const std::string& name, const component_options& options = {}) {
-        return declare_kind(name, detail::data_type_of<T>, options);
+    template <readable T, class Binary = detail::binary_codec_of<T>>
+    result<void> declare(const std::string& name, const component_options& options = {}) {
+        return declare_kind(name, detail::data_type_of<T, Binary>, options);
     }
 
     /// Every handle becomes false. Kept data and destroyed marks stay.

@@ -67,40 +67,25 @@ KEEPSAKE_INLINE const char* take_run(const char* p, const char* end, std::string
     return p + size;
 }
 
-inline constexpr std::uint64_t high_bits = 0x8080808080808080U;
-
-/// Whether `text` is ASCII. With `Copies` it also goes to `to`. Words overlap, so that few branches depend on its size.
-template <bool Copies> KEEPSAKE_INLINE bool scan_ascii(std::string_view text, [[maybe_unused]] char* to = nullptr) {
-    const std::size_t size = text.size();
-    const auto word = [&]<class Word>(Word, std::size_t at) {
-        const auto bits = load_word<Word>(text.data() + at);
-        if constexpr (Copies) std::memcpy(to + at, &bits, sizeof bits);
-        return std::uint64_t{bits};
+/// Copies up to 32 bytes in words that overlap, so that few branches depend on the size.
+KEEPSAKE_INLINE void copy_short(char* to, std::string_view text) {
+    const auto words = [&]<class Word>(Word) {
+        for (std::size_t at = 0; at != 4 * sizeof(Word); at += sizeof(Word)) {
+            const std::size_t start = (std::min)(at, text.size() - sizeof(Word));
+            std::memcpy(to + start, text.data() + start, sizeof(Word));
+        }
     };
-    std::uint64_t all = 0;
-    if (size > 32) {
-        std::uint64_t lanes[2]{};
-        const auto pair = [&](std::size_t at) {
-            std::uint64_t words[2];
-            std::memcpy(words, text.data() + at, 16);
-            if constexpr (Copies) std::memcpy(to + at, words, 16);
-            lanes[0] |= words[0];
-            lanes[1] |= words[1];
-        };
-        for (std::size_t at = 0; at < size - 32; at += 32) pair(at), pair(at + 16);
-        pair(size - 32), pair(size - 16);
-        all = lanes[0] | lanes[1];
-    } else if (size >= 8) {
-        const auto clamped = [&](std::size_t at) { return word(all, (std::min)(at, size - 8)); };
-        all = clamped(0) | clamped(8) | clamped(16) | clamped(24);
-    } else if (size >= 2) {
-        const auto clamped = [&](std::size_t at) { return word(std::uint16_t{}, (std::min)(at, size - 2)); };
-        all = clamped(0) | clamped(2) | clamped(4) | clamped(6);
-    } else if (size == 1) {
-        all = word(std::uint8_t{}, 0);
+    if (text.size() >= 8) {
+        words(std::uint64_t{});
+    } else if (text.size() >= 2) {
+        words(std::uint16_t{});
+    } else if (!text.empty()) {
+        *to = text[0];
     }
-    return (all & high_bits) == 0;
 }
+
+/// A pointer starts with one of these counts, or with the id that it refers to plus `holds_object`.
+inline constexpr std::uint64_t null_pointer = 0, holds_object = 1;
 
 struct extent {
     /// The fewest bytes that a value takes. A list counts only for its length.
@@ -163,7 +148,7 @@ template <class Model> constexpr extent measure() {
             return join({extent_of<Parts>...}, 1,
                         kind == shape::record && std::is_trivially_copyable_v<T> ? sizeof(T) : 0);
         }(parts_of<Model>());
-        if (keeps_unknown_keys<Model> || std::is_polymorphic_v<T>) all.fixed = all.raw = false;
+        if (keeps_unknown_keys<Model> || std::is_polymorphic_v<T> || has_identity<T>) all.fixed = all.raw = false;
         return all;
     } else {
         return {};
@@ -197,34 +182,17 @@ template <class Model>
 concept raw_list = extent_of<typename Model::element>.raw && !set_like<typename Model::type> &&
                    std::contiguous_iterator<decltype(std::begin(std::declval<typename Model::type&>()))>;
 
-/// Where the root has pointers, such a part is kept as JSON, as that is where ids are given and followed.
-template <class Model>
-concept may_hold_ids = Model::kind >= shape::optional && (features_of<Model>.links || features_of<Model>.free_form);
-
-/// A record that has no id itself is split into its fields even so, which keeps the others in binary.
-template <class Model>
-concept splits = Model::kind == shape::record && !has_identity<typename Model::type> && !keeps_unknown_keys<Model>;
-
-struct layout_facts {
-    bool holds_ids;
-    bool is_split;
-
-    template <class Model> static constexpr layout_facts of() { return {may_hold_ids<Model>, splits<Model>}; }
-};
-using layout_table = type_table<layout_facts>;
-
 /// All that comes before the data: the magic, the version and the schema.
-std::string make_header(const layout_table& root, bool has_pointers);
+std::string make_header(const facts_table& root);
 
 /// The header is made on first use and never destroyed, as a static object may save from its destructor.
 template <class Model> std::string_view header_of() {
-    static const std::string* const header =
-        new std::string(make_header(table_holder<Model, layout_facts>::table, has_pointers<Model>));
+    static const std::string* const header = new std::string(make_header(table_holder<Model, no_operations>::table));
     return *header;
 }
 
-/// Adds up the bytes that a value will take, so that a long write needs one allocation. It runs no adapter and makes no
-/// JSON, so such parts count as one byte.
+/// Adds up the bytes that a value will take, so that a long write needs one allocation. It runs no adapter, makes no
+/// JSON and follows no pointer that may be shared, so such parts count as one byte.
 class estimate {
 public:
     explicit estimate(const limits& most) : most_(most) {}

@@ -4,26 +4,30 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include <keepsake/binary/calls.hpp>
 #include <keepsake/detail/binary/layout.hpp>
 #include <keepsake/detail/core/findings.hpp>
 #include <keepsake/json/write.hpp>
 
 #if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/binary/schema_builder.hpp>
 #include <keepsake/detail/binary/walker.hpp>
+#include <keepsake/detail/identity/link_table.hpp>
 #endif
 
 namespace keepsake::detail::bin {
 
-class packer;
-
 /// All that plain code knows of a type's writer.
 struct root_packer {
-    char* (*pack)(packer&, char*, const void* object);
+    /// The first gives the value ids of its own, and the second takes those of the value that it is a part of.
+    pack_function pack, pack_part;
     std::string_view (*header)();
     std::size_t (*estimate)(const void* object, const limits&);
 };
@@ -31,16 +35,24 @@ struct root_packer {
 /// The state of one write. The position travels outside it, and is null after a failure.
 class packer {
 public:
-    packer(std::string& out, const write_options& settings, const root_packer& root, const void* object)
+    /// With a `root`, a long write asks that for the size of `object`.
+    packer(std::string& out, const write_options& settings, const root_packer* root = nullptr,
+           const void* object = nullptr)
         : options(settings),
+          with(&settings.context),
           max_depth(settings.limits.max_depth),
           limit_(out.data() + out.size()),
           out_(out),
-          root_(root),
-          unmeasured_(object) {}
+          unmeasured_(root),
+          object_(object) {}
 
     const write_options& options;
+    /// What adapters are given.
+    const context* with;
     std::size_t max_depth;
+    /// As in the JSON writer.
+    link_writer* links = nullptr;
+    sharing_check* sharing = nullptr;
     /// What `as_json` wrote last.
     std::string text;
 
@@ -55,7 +67,7 @@ public:
         return p;
     }
 
-    KEEPSAKE_INLINE char* count(char* p, std::size_t number) {
+    KEEPSAKE_INLINE char* count(char* p, std::uint64_t number) {
         p = room(p, longest_count);
         return p != nullptr ? put_count(p, number) : nullptr;
     }
@@ -77,16 +89,26 @@ public:
     [[nodiscard]] char* at(std::size_t position) const { return out_.data() + position; }
 
     /// The options for what the JSON writer does on our behalf, which is always in the native dialect.
-    const write_options& json_options();
+    [[nodiscard]] write_options json_options() const;
 
     /// Has the JSON writer put a value in `text`, and passes on what it said as about the value at `p`.
     bool as_json(const char* p, std::size_t depth, write_function write, const void* value);
+
+    /// Writes such a text as a run, which is left empty if that is all `{}` says.
+    char* json_run(char* p, std::size_t depth, write_function write, const void* value, bool is_kept_keys = false);
+
+    /// Writes a value that has pointers, with a table of ids of its own.
+    char* with_links(char* p, root_object root, pack_function pack, std::size_t depth);
+
+    /// Replaces parts of the bytes so far, which are in ascending order. It does so after a failure too.
+    char* replace(const char* p, const std::vector<writer::edit>& edits);
 
     /// Each is about the value at `p`, inside `depth` lists and objects.
     bool absorb(const char* p, std::size_t depth, const result<void>& status);
     /// The write may go on after this, and a failure shows when it has finished.
     void note(const char* p, std::size_t depth, const result<void>& status);
     char* fail(const char* p, std::size_t depth, errc code, std::string_view detail);
+    char* fail(const char* p, std::size_t depth, const error& why);
     /// The value that nests too deep is the one at `p` or, if it has a fixed size, the one before.
     char* too_deep(const char* p);
 
@@ -98,15 +120,18 @@ private:
 
     char* limit_;
     std::string& out_;
-    const root_packer& root_;
-    /// The root object, until its size has been estimated.
-    const void* unmeasured_;
-    std::optional<write_options> json_options_;
+    /// Null once the size has been estimated.
+    const root_packer* unmeasured_;
+    const void* object_;
+    /// A run of JSON whose kept references, up to number `last`, are filled in once all objects have their ids.
+    struct open_run {
+        std::size_t offset, depth, last;
+    };
+    std::vector<open_run> open_runs_;
     /// Each place is an offset and, as its `view`, the depth. The two decide the path once the write has ended.
     std::optional<findings> notes_;
 };
 
-char* pack_repaired(packer& w, char* p, std::string_view text, std::size_t depth);
 char* pack_char_buffer(packer& w, char* p, std::string_view buffer, std::size_t depth);
 void check_enum(packer& w, const char* p, const enum_table& table, std::uint64_t bits, std::size_t depth);
 
@@ -115,15 +140,53 @@ result<void> pack_document(std::string& out, const void* value, const root_packe
 
 #if defined(KEEPSAKE_BODIES)
 
-KEEPSAKE_ONCE const write_options& packer::json_options() {
-    if (!json_options_)
-        json_options_ = {.context = options.context, .limits = options.limits, .caller = options.caller};
-    return *json_options_;
+KEEPSAKE_ONCE write_options packer::json_options() const {
+    return {.context = *with, .limits = options.limits, .caller = options.caller};
 }
 
 KEEPSAKE_ONCE bool packer::as_json(const char* p, std::size_t depth, write_function write, const void* value) {
-    writer json(text, json_options());
+    const write_options native = json_options();
+    writer json(text, native);
+    json.links = links;
+    json.sharing = sharing;
     return absorb(p, depth, json.finish(write(json, json.start(), value, depth)));
+}
+
+KEEPSAKE_ONCE char* packer::json_run(char* p, std::size_t depth, write_function write, const void* value,
+                                     bool is_kept_keys) {
+    const auto references = [&] { return links != nullptr ? static_cast<link_table*>(links)->kept_references() : 0; };
+    const std::size_t before = references();
+    if (!as_json(p, depth, write, value)) return nullptr;
+    if (references() != before) open_runs_.push_back({offset(p), depth, references()});
+    return run(p, is_kept_keys && text == "{}" ? std::string_view() : text);
+}
+
+KEEPSAKE_ONCE char* packer::with_links(char* p, root_object root, pack_function pack, std::size_t depth) {
+    link_table ids(root, false, (std::max<std::uint64_t>)(options.caller.first_id, 1), sharing);
+    links = &ids;
+    p = pack(*this, p, root.address, depth);
+    links = nullptr;
+    if (p == nullptr) return nullptr;
+    if (const std::optional<finding> broken = ids.first_broken_pointer())
+        return note(at(broken->where.offset()), broken->where.view, broken->what), p;
+    std::vector<writer::edit> edits;
+    for (const open_run& one : std::exchange(open_runs_, {})) {
+        std::string_view old;
+        const char* const end = take_run(at(one.offset), p, old);
+        const write_options native = json_options();
+        writer json(text, native);
+        note(at(one.offset), one.depth, json.finish(ids.fill_in(json, json.append(json.start(), old), one.last)));
+        append_run(edits.emplace_back(writer::edit{one.offset, offset(end) - one.offset, {}}).text, text);
+    }
+    return edits.empty() ? p : replace(p, edits);
+}
+
+KEEPSAKE_ONCE char* packer::replace(const char* p, const std::vector<writer::edit>& edits) {
+    out_.resize(p != nullptr ? offset(p) : out_.size());
+    const std::string tail = edited_tail(out_, edits, notes_ ? &*notes_ : nullptr);
+    out_.replace(edits.front().position, std::string::npos, tail);
+    limit_ = out_.data() + out_.size();
+    return p != nullptr ? limit_ : nullptr;
 }
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE void packer::note(const char* p, std::size_t depth, const result<void>& status) {
@@ -145,7 +208,11 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool packer::absorb(const char* p, std::size_t d
 }
 
 KEEPSAKE_COLD KEEPSAKE_ONCE char* packer::fail(const char* p, std::size_t depth, errc code, std::string_view detail) {
-    absorb(p, depth, make_diagnostic(code, detail));
+    return fail(p, depth, make_diagnostic(code, detail));
+}
+
+KEEPSAKE_COLD KEEPSAKE_ONCE char* packer::fail(const char* p, std::size_t depth, const error& why) {
+    absorb(p, depth, why);
     return nullptr;
 }
 
@@ -164,11 +231,14 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* packer::grow(const char* p, std::size_t si
     }
     out_.resize(used);
     if (needed > out_.capacity()) {
-        std::size_t all = needed;
-        if (needed > 4096 && unmeasured_ != nullptr)
-            all = (std::max)(
-                all, root_.header().size() + root_.estimate(std::exchange(unmeasured_, nullptr), options.limits));
-        out_.reserve(all + all / 32 + 512);
+        std::size_t all = 0;
+        if (const root_packer* const root = needed > 4096 ? std::exchange(unmeasured_, nullptr) : nullptr)
+            all = root->header().size() + root->estimate(object_, options.limits);
+        if (all < needed) all = (std::max)(needed, used + used / 2);
+        // A string's own `reserve` would double it.
+        std::string larger;
+        larger.reserve(all + all / 32 + 512);
+        out_.swap(larger.append(out_));
     }
     if (from != nullptr) out_.append(from, size);
     out_.resize((std::min)(out_.capacity(), needed + (std::min)(needed / 4 + 64, std::size_t{16384})));
@@ -184,6 +254,7 @@ KEEPSAKE_ONCE result<void> packer::finish(const char* p) {
     if (p != nullptr) out_.erase(offset(p));
     if (!notes_) return {};
     body written(out_);
+    written.most_id = ~std::uint64_t{};
     const bool has_schema = static_cast<bool>(written.open());
     const auto with_path = [&](finding& one) {
         if (has_schema && one.where.offset() <= out_.size() && one.what.code != errc::too_large)
@@ -191,35 +262,28 @@ KEEPSAKE_ONCE result<void> packer::finish(const char* p) {
         return std::move(one.what);
     };
     result<void> outcome = notes_->failure ? with_path(*notes_->failure) : result<void>();
-    for (finding& one : notes_->warnings) outcome.warn(with_path(one));
+    std::multimap<std::size_t, finding*> in_order;
+    for (finding& one : notes_->warnings) in_order.emplace(one.where.offset(), &one);
+    for (const auto& [position, one] : in_order) outcome.warn(with_path(*one));
     if (!outcome) out_.clear();
     return notes_->count_the_rest(std::move(outcome));
 }
 
-/// Stores the string that the JSON writer makes of some text, with its warnings.
-inline char* pack_as_written(packer& w, char* p, std::string_view text, std::size_t depth, write_function write) {
-    return w.as_json(p, depth, write, &text) ? w.run(p, unquote_json(w.text).value_or("")) : nullptr;
-}
-
-KEEPSAKE_COLD KEEPSAKE_ONCE char* pack_repaired(packer& w, char* p, std::string_view text, std::size_t depth) {
-    return pack_as_written(w, p, text, depth, &write_plainly<model_of<std::string_view>>);
-}
-
+/// The JSON writer says what is wrong with bytes after the NUL.
 KEEPSAKE_ONCE char* pack_char_buffer(packer& w, char* p, std::string_view buffer, std::size_t depth) {
     const std::string_view text = buffer.substr(0, buffer.find('\0'));
-    if (text.size() != buffer.size() && buffer.find_first_not_of('\0', text.size()) == std::string_view::npos &&
-        decodes_as_utf8(text))
-        return w.run(p, text);
-    return pack_as_written(w, p, buffer, depth, [](writer& json, char* at, const void* whole, std::size_t) {
+    const auto write = [](writer& json, char* at, const void* whole, std::size_t) {
         return write_char_buffer(json, at, *static_cast<const std::string_view*>(whole));
-    });
+    };
+    const bool is_plain = buffer.find_first_not_of('\0', text.size()) == std::string_view::npos;
+    return is_plain || w.as_json(p, depth, write, &buffer) ? w.run(p, text) : nullptr;
 }
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE void check_enum(packer& w, const char* p, const enum_table& table, std::uint64_t bits,
                                                 std::size_t depth) {
     if (table.knows(bits) || (!table.settings.closed && table.seems_made_of_flags(bits))) return;
     std::string text;
-    const write_options unlimited{.context = w.options.context};
+    const write_options unlimited{.context = *w.with};
     writer json(text, unlimited);
     w.note(p, depth, json.finish(write_enum_by_table(json, json.start(), table, bits)));
 }
@@ -229,9 +293,9 @@ KEEPSAKE_ONCE result<void> pack_document(std::string& out, const void* value, co
     return or_out_of_memory([&] {
         unless_finished half_written([&] { out.clear(); });
         const std::string_view start = root.header();
-        packer w(out, options, root, value);
+        packer w(out, options, &root, value);
         char* const p = w.copy(out.data(), start.data(), start.size());
-        result<void> outcome = w.finish(p != nullptr ? root.pack(w, p, value) : nullptr);
+        result<void> outcome = w.finish(p != nullptr ? root.pack(w, p, value, 0) : nullptr);
         half_written.finished();
         return outcome;
     });

@@ -1,26 +1,18 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <memory>
-#include <string>
 #include <string_view>
 #include <type_traits>
-#include <typeinfo>
 #include <utility>
 
-#include <keepsake/detail/binary/output.hpp>
-#include <keepsake/detail/json/text/utf8_check.hpp>
-#include <keepsake/json/text.hpp>
+#include <keepsake/detail/binary/pack_records.hpp>
 
 // The writer. `depth` counts the lists and objects that JSON would have around a value, so both refuse the same ones.
 
 namespace keepsake::detail::bin {
-
-template <class Model>
-KEEPSAKE_INLINE char* pack(packer& w, char* p, const typename Model::type& value, std::size_t depth);
 
 /// Writes a value of a fixed size, for which there is room.
 template <class Model>
@@ -50,20 +42,14 @@ KEEPSAKE_INLINE char* store([[maybe_unused]] packer& w, char* p, [[maybe_unused]
     return p + known.least;
 }
 
-KEEPSAKE_NOINLINE inline char* pack_any_string(packer& w, char* p, std::string_view text, std::size_t depth) {
-    p = w.room(p, longest_count + text.size());
-    if (p == nullptr) return nullptr;
-    char* const content = put_count(p, text.size());
-    return scan_ascii<true>(text, content) || is_utf8(text) ? content + text.size() : pack_repaired(w, p, text, depth);
-}
+KEEPSAKE_NOINLINE inline char* pack_any_string(packer& w, char* p, std::string_view text) { return w.run(p, text); }
 
 /// Ids and names, which are most strings, need no call.
-KEEPSAKE_INLINE char* pack_string(packer& w, char* p, std::string_view text, std::size_t depth) {
-    if (text.size() <= 32 && w.has_room(p, 33) && scan_ascii<true>(text, p + 1)) [[likely]] {
-        *p = static_cast<char>(text.size());
-        return p + 1 + text.size();
-    }
-    return pack_any_string(w, p, text, depth);
+KEEPSAKE_INLINE char* pack_string(packer& w, char* p, std::string_view text) {
+    if (text.size() > 32 || !w.has_room(p, 33)) return pack_any_string(w, p, text);
+    *p = static_cast<char>(text.size());
+    copy_short(p + 1, text);
+    return p + 1 + text.size();
 }
 
 /// Writes the elements of a list or an array, which are of a fixed size.
@@ -92,7 +78,10 @@ KEEPSAKE_INLINE char* pack_items(packer& w, char* p, const T& items, [[maybe_unu
     }
     p = w.count(p, items.size());
     if constexpr (unordered<T> || ordered_by_address<T>) {
-        const writer json(w.text, w.json_options());
+        // Only keys that are not plain are sorted by their JSON.
+        const write_options native = Key::kind == shape::string || numbered<Key> ? write_options() : w.json_options();
+        writer json(w.text, native);
+        json.links = w.links;
         visit_in_stable_order<Key>(json, items, depth, [&](const auto& item) {
             if (p != nullptr) p = pack_one(p, item);
         });
@@ -142,119 +131,32 @@ template <class Model> char* pack_map(packer& w, char* p, const typename Model::
     });
 }
 
-template <class Model> char* pack_as_json(packer& w, char* p, const typename Model::type& value, std::size_t depth) {
-    return w.as_json(p, depth, &write_plainly<Model>, std::addressof(value)) ? w.run(p, w.text) : nullptr;
-}
-
-/// `tag_key` is that of the variant, if any, whose object this is.
-template <class T>
-char* pack_kept_keys(packer& w, char* p, const T& object, std::size_t depth, std::string_view tag_key) {
-    struct kept {
-        const value::object& members;
-        std::string_view tag_key;
-    } const keys{kept_keys<T>(fields_of<T>::tie(const_cast<T&>(object))), tag_key};
-    if (keys.members.empty()) return w.count(p, 0);
-    const auto write = [](writer& json, char* at, const void* from, std::size_t inside) {
-        const kept& all = *static_cast<const kept*>(from);
-        char opener = '{';
-        at = write_kept_keys(json, at, all.members, field_names<T>, all.tag_key, opener, inside);
-        return opener == '{' ? at : put(json.room(at), "}");
-    };
-    return w.as_json(p, depth, write, &keys) ? w.run(p, w.text) : nullptr;
-}
-
-/// This uses no lambda, as one would keep the position in memory.
-template <class Model, class... Parts, std::size_t... I>
-KEEPSAKE_INLINE char* pack_fields([[maybe_unused]] packer& w, char* p, const typename Model::type& record,
-                                  [[maybe_unused]] std::size_t depth, type_list<Parts...> /*parts*/,
-                                  std::index_sequence<I...> /*all*/) {
-    [[maybe_unused]] const auto members =
-        fields_of<typename Model::type>::tie(const_cast<typename Model::type&>(record));
-    static_cast<void>((((p = pack<Parts>(w, p, field_access::get<I>(members), depth + 1)) != nullptr) && ...));
-    return p;
-}
-
-/// Writes a record, a tuple or an array.
-template <class Model>
-inline char* pack_parts(packer& w, char* p, const typename Model::type& whole, std::size_t depth,
-                        [[maybe_unused]] std::string_view tag_key = {}) {
-    if constexpr (has_no_parts<Model>) {
-        p = w.count(p, 0);
-    } else if constexpr (Model::kind == shape::record) {
-        p = pack_fields<Model>(w, p, whole, depth, parts_of<Model>(), indices_of(parts_of<Model>()));
-    } else {
-        each_part<Model>(whole, [&]<class Part>(Part, const auto& part) {
-            return (p = pack<Part>(w, p, part, depth + 1)) != nullptr;
-        });
-    }
-    if constexpr (keeps_unknown_keys<Model>) {
-        if (p != nullptr) p = pack_kept_keys(w, p, whole, depth, tag_key);
-    }
-    return p;
-}
-
-template <class Variant, std::size_t I>
-char* pack_alternative(packer& w, char* p, const Variant& held, std::size_t depth) {
-    using tags = tags_of<Variant>;
-    using alternative = alternative_model<Variant, I>;
-    if constexpr (I == tags::other) {
-        return pack_as_json<model<shape::variant, Variant>>(w, p, held, depth);
-    } else if constexpr (tags::key.empty()) {
-        return pack<alternative>(w, p, tags::template get<I>(held), depth + 1);
-    } else {
-        return pack_parts<alternative>(w, p, tags::template get<I>(held), depth, tags::key);
-    }
-}
-
-template <class Variant, std::size_t... I>
-char* pack_variant(packer& w, char* p, const Variant& held, std::size_t depth, std::index_sequence<I...> /*tags*/) {
-    static constexpr std::array alternatives{&pack_alternative<Variant, I>...};
-    const std::size_t index = tags_of<Variant>::index(held);
-    if (index >= alternatives.size()) {
-        return owning_pointer<Variant> ? w.fail(p, depth, errc::unknown_name, complaint::no_tag)
-                                       : w.fail(p, depth, errc::invalid_value, complaint::no_value);
-    }
-    if constexpr (owning_pointer<Variant>) {
-        if (tags_of<Variant>::is_ambiguous(index)) return w.fail(p, depth, errc::lossy_value, complaint::inherited_tag);
-    }
-    p = w.count(p, index);
-    return p != nullptr ? alternatives[index](w, p, held, depth) : nullptr;
-}
-
 template <class Model> char* pack_optional(packer& w, char* p, const typename Model::type& holder, std::size_t depth) {
     using element = typename Model::element;
     p = w.count(p, holder ? 1 : 0);
     if (p == nullptr || !holder) return p;
     [[maybe_unused]] const std::size_t start = w.offset(p);
-    p = pack<element>(w, p, content_of<Model>(holder), depth);
+    p = pack_content<Model>(w, p, holder, depth);
     if constexpr (constexpr shape inner = unadapted<element>::kind;
-                  inner == shape::optional || inner == shape::free_form) {
+                  inner == shape::optional || inner == shape::reference || inner == shape::free_form) {
         // JSON has one null, and the two formats must load alike.
-        const std::string_view null = inner == shape::optional ? std::string_view("\0", 1) : "\4null";
-        if (p != nullptr && std::string_view(w.at(start), p) == null)
-            return w.fail(w.at(start - 1), depth, errc::lossy_value, complaint::holds_null);
+        const std::string_view null = inner == shape::free_form ? "\4null" : std::string_view("\0", 1);
+        if (p == nullptr || std::string_view(w.at(start), p) != null) return p;
+        // A weak pointer may expire at any time, and either way there is no object.
+        if constexpr (is_instance<typename element::type, std::weak_ptr>) return w.count(w.at(start - 1), 0);
+        return w.fail(w.at(start - 1), depth, errc::lossy_value, complaint::holds_null);
     }
     return p;
 }
 
 template <class Model> char* pack_adapted(packer& w, char* p, const typename Model::type& value, std::size_t depth) {
-    const auto& saved = Model::save(value, w.options.context);
+    const auto& saved = Model::save(value, *w.with);
     if constexpr (is_result<std::remove_cvref_t<decltype(saved)>>) {
         if (!is_clean(saved.status()) && !w.absorb(p, depth, saved.status())) return nullptr;
         return pack<typename Model::saved>(w, p, *saved, depth);
     } else {
         return pack<typename Model::saved>(w, p, saved, depth);
     }
-}
-
-/// Whether the object is of a class that derives from the model's.
-template <class Model> KEEPSAKE_INLINE bool would_slice([[maybe_unused]] const typename Model::type& value) {
-#if defined(KEEPSAKE_RTTI)
-    using T = typename Model::type;
-    if constexpr (Model::kind == shape::record && std::is_polymorphic_v<T> && !std::is_final_v<T>)
-        return typeid(value) != typeid(T);
-#endif
-    return false;
 }
 
 template <class Model>
@@ -273,11 +175,15 @@ KEEPSAKE_INLINE char* pack(packer& w, char* p, [[maybe_unused]] const typename M
     } else if constexpr (kind == shape::string && char_buffer<T>) {
         return pack_char_buffer(w, p, {value, sizeof value}, depth);
     } else if constexpr (kind == shape::string) {
-        return pack_string(w, p, {value.data(), value.size()}, depth);
+        return pack_string(w, p, {value.data(), value.size()});
     } else if constexpr (kind == shape::bytes) {
         return w.run(p, {reinterpret_cast<const char*>(std::data(value)), std::size(value)});
     } else if constexpr (kind == shape::optional) {
         return pack_optional<Model>(w, p, value, depth);
+    } else if constexpr (kind == shape::reference) {
+        return pack_pointer<Model>(w, p, value, depth);
+    } else if constexpr (kind == shape::adapted && linked<Model>) {
+        return w.links->inside(false, [&] { return pack_adapted<Model>(w, p, value, depth); });
     } else if constexpr (kind == shape::adapted) {
         return pack_adapted<Model>(w, p, value, depth);
     } else if constexpr (kind == shape::free_form) {
@@ -299,64 +205,19 @@ KEEPSAKE_INLINE char* pack(packer& w, char* p, [[maybe_unused]] const typename M
     }
 }
 
-/// The JSON of a value with pointers, less the fields that can hold no id.
-template <class Model> char* write_ids(writer& w, char* p, const void* object, std::size_t depth) {
-    using T = typename Model::type;
-    if constexpr (splits<Model>) {
-        if (!w.may_open(p, depth)) return p;
-        *p++ = '{';
-        std::size_t field = 0;
-        each_part<Model>(*static_cast<const T*>(object), [&]<class Part>(Part, [[maybe_unused]] const auto& part) {
-            if constexpr (may_hold_ids<Part>) {
-                p = put(write_string(w, w.room(p), field_names<T>.name(field)), ":");
-                const auto* const address = static_cast<const void*>(std::addressof(part));
-                p = put(w.room(write_ids<Part>(w, w.room(p), address, depth + 1)), ",");
-            }
-            return ++field, true;
-        });
-        return close_items(w, p, true, '}');
-    } else {
-        return write_plainly<Model>(w, p, object, depth);
-    }
+template <class Model> char* pack_erased(packer& w, char* p, const void* object, std::size_t depth) {
+    return pack<Model>(w, p, *static_cast<const typename Model::type*>(object), depth);
 }
 
-/// `json` is what `write_ids` made of the value.
-template <class Model>
-char* pack_beside_ids(packer& w, char* p, [[maybe_unused]] const typename Model::type& value, std::string_view json,
-                      [[maybe_unused]] std::size_t depth) {
-    if constexpr (splits<Model>) {
-        if (would_slice<Model>(value)) return w.fail(p, depth, errc::lossy_value, complaint::only_base);
-        json_items fields(json);
-        each_part<Model>(value, [&]<class Part>(Part, const auto& part) {
-            if constexpr (may_hold_ids<Part>) {
-                fields.next();
-                p = pack_beside_ids<Part>(w, p, part, fields.value, depth + 1);
-            } else {
-                p = pack<Part>(w, p, part, depth + 1);
-            }
-            return p != nullptr;
-        });
-        return p;
-    } else {
-        return w.run(p, json);
-    }
-}
-
-template <class Model> char* pack_root(packer& w, char* p, const void* object) {
-    const auto& value = *static_cast<const typename Model::type*>(object);
-    if constexpr (has_pointers<Model> && may_hold_ids<Model>) {
-        const auto write = [](writer& json, char* at, const void* root, std::size_t depth) {
-            return write_with_links(json, at, {root, Model{}}, &write_ids<Model>, depth, false);
-        };
-        if (!w.as_json(p, 0, write, object)) return nullptr;
-        const std::string json = std::exchange(w.text, {});
-        return pack_beside_ids<Model>(w, p, value, json, 0);
-    } else {
-        return pack<Model>(w, p, value, 0);
-    }
+template <class Model> char* pack_linked(packer& w, char* p, const void* object, std::size_t depth) {
+    return w.with_links(p, {object, Model{}}, &pack_erased<Model>, depth);
 }
 
 template <class Model>
-inline constexpr root_packer packer_of{&pack_root<Model>, &header_of<Model>, &estimate_root<Model>};
+inline constexpr root_packer packer_of = [] {
+    root_packer root{&pack_erased<Model>, &pack_erased<Model>, &header_of<Model>, &estimate_root<Model>};
+    if constexpr (has_pointers<Model>) root.pack = &pack_linked<Model>;
+    return root;
+}();
 
 }  // namespace keepsake::detail::bin

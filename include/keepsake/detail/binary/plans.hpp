@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/binary/schema.hpp>
-#include <keepsake/detail/binary/unpack.hpp>
+#include <keepsake/detail/binary/generated.hpp>
+#include <keepsake/detail/binary/schema_builder.hpp>
 
 namespace keepsake::detail::bin {
 
@@ -28,6 +28,9 @@ struct plan {
         held,
         /// The file has an optional.
         optional,
+        /// The file has a pointer, or the object that a shared one of the game's is to own.
+        pointer,
+        owned,
         record,
         elements,
         map,
@@ -82,8 +85,10 @@ public:
     KEEPSAKE_INLINE plan& part(plan& whole, std::size_t index) {
         plan*& found = whole.parts[index];
         if (found == nullptr) {
-            found = &find(whole.how == plan::way::held ? whole.from : in_.part(whole.from, index),
-                          whole.how == plan::way::optional ? whole.to : whole.to.part(whole.targets[index]));
+            found =
+                &find(whole.how == way::held || whole.how == way::owned ? whole.from : in_.part(whole.from, index),
+                      whole.how == way::optional || whole.how == way::pointer ? whole.to
+                                                                              : whole.to.part(whole.targets[index]));
         }
         return *found;
     }
@@ -96,23 +101,23 @@ private:
         plan& made = at->second;
         if (!is_new) return made;
         if (const auto code = generated_.find(&to); code != generated_.end()) made.generated = code->second;
-        made.fits = made.generated != nullptr && !to.operations.has_links && fits(from, *made.generated->layout);
+        made.fits = made.generated != nullptr && fits(from, {made.generated->layout});
         made.how = way_of(made);
         made.parts.resize(made.targets.size());
         return made;
     }
 
     /// An enum may have gained names, so long as the old ones keep their numbers.
-    bool fits(const node& root, const layout_table& root_type) {
-        std::vector<std::pair<const node*, const layout_table*>> open{{&root, &root_type}};
-        std::set<std::pair<const node*, const layout_table*>> seen;
+    bool fits(const node& root, stored_type root_type) {
+        std::vector<std::pair<const node*, stored_type>> open{{&root, root_type}};
+        std::set<std::pair<const node*, stored_type>> seen;
         while (!open.empty()) {
             const auto [from, to] = open.back();
             open.pop_back();
             if (from->kind >= form::enumeration && !seen.emplace(from, to).second) continue;
             if (comparisons_left_ == 0) return false;
             --comparisons_left_;
-            const definition own = define(*to, false);
+            const definition own = define(to);
             const bool may_grow = own.kind == form::enumeration;
             if (own.kind != from->kind || own.detail != from->detail || own.label != from->label) return false;
             if (may_grow ? from->count() > own.items.size() : from->count() != own.items.size()) return false;
@@ -120,8 +125,8 @@ private:
                 const std::uint64_t number = from->numbers[i];
                 while (own.kind == form::enumeration && k != own.items.size() && own.items[k].number < number) ++k;
                 if (k == own.items.size() || own.items[k].name != from->names[i].text) return false;
-                if (own.items[k].type == nullptr && own.items[k].number != number) return false;
-                if (own.items[k].type != nullptr) open.emplace_back(&in_.part(*from, i), own.items[k].type);
+                if (own.items[k].type.table == nullptr && own.items[k].number != number) return false;
+                if (own.items[k].type.table != nullptr) open.emplace_back(&in_.part(*from, i), own.items[k].type);
             }
         }
         return true;
@@ -130,14 +135,16 @@ private:
     way way_of(plan& made) const {
         const node& from = made.from;
         const read_table& to = made.to;
-        // What has to wait for its pointers is the object graph's to place.
-        const bool waits = to.operations.has_links && (to.kind == shape::adapted || to.kind == shape::map || to.sorted);
-        if (from.kind == form::json || to.kind == shape::reference || waits) return way::none;
+        if (from.kind == form::json) return way::none;
+        if (from.kind == form::pointer && to.kind != shape::adapted)
+            return made.targets = {0}, to.kind == shape::reference ? way::pointer : way::none;
         if (from.kind == form::optional && to.kind != shape::adapted) {
             // A null inside an optional empties it.
             made.targets = {0};
-            return in_.part(from, 0).kind != form::optional ? way::optional : way::none;
+            const form inner = in_.part(from, 0).kind;
+            return inner != form::optional && inner != form::pointer ? way::optional : way::none;
         }
+        if (to.kind == shape::reference) return made.targets = {0}, to.part_count != 0 ? way::owned : way::none;
         if (to.kind == shape::adapted || to.kind == shape::optional) return made.targets = {0}, way::held;
         if (from.kind <= form::enumeration) return way_of_scalar(made);
         if (from.kind == form::record) return to.kind == shape::record && match_fields(made) ? way::record : way::none;
@@ -194,7 +201,7 @@ private:
             if (!given[i] && (mark != nullptr ? mark->unmarked != mark->current : made.to.flags[i].required))
                 return false;
         }
-        return made.from.detail == 0 && !made.to.keeps_unknown_keys;
+        return !made.from.keeps_keys() && !made.to.keeps_unknown_keys && (made.to.has_identity || !made.from.has_id());
     }
 
     /// The reader takes some objects for parallel lists, by the type of their keys.

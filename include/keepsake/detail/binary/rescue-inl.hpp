@@ -87,6 +87,7 @@ private:
     bool value(const node& type, std::size_t depth, std::size_t end = unknown) {
         if (out_of_sync_ && (type.kind != form::record || end == unknown || fault_)) return false;
         if (out_.size() + undone_ > options_.limits.max_size) return stop(size_error(options_.limits.max_size));
+        if (out_.size() + undone_ > most_text(in_.bytes.size(), options_.limits)) return stop(too_wordy());
         const checkpoint before = now();
         const std::size_t outer = open_.size();
         const bool kept = try_value(type, depth, end);
@@ -107,9 +108,10 @@ private:
         if (type.kind <= form::enumeration) return scalar(type, depth);
         if (type.kind == form::optional)
             return take(count, 1) && (count == 0 ? (out_ += "null", true) : value(in_.part(type, 0), depth));
+        if (type.kind == form::pointer) return pointer(type, depth);
         if (depth >= options_.limits.max_depth) return stop(depth_error(options_.limits.max_depth));
         switch (type.kind) {
-            case form::record: return out_ += '{', fields(type, depth, end);
+            case form::record: return out_ += '{', own_id(type), fields(type, depth, end);
             case form::variant:
                 if (count == 0) return reject("a variant has no alternatives");
                 return take(count, count - 1) && alternative(type, static_cast<std::size_t>(count), depth);
@@ -172,7 +174,7 @@ private:
     /// If the record's end is known, so are the places of its last fields, as far back as their sizes are fixed.
     bool fields(const node& type, std::size_t depth, std::size_t end) {
         std::size_t first_fixed = type.count();
-        if (type.detail != 0) end = unknown;
+        if (type.keeps_keys()) end = unknown;
         for (; end != unknown && first_fixed != 0 && in_.part(type, first_fixed - 1).size != 0; --first_fixed) {
             const std::size_t size = in_.part(type, first_fixed - 1).size;
             end = size <= end ? end - size : unknown;
@@ -197,7 +199,7 @@ private:
                 if (!doubt) doubt = now();
             }
         }
-        if (type.detail != 0) kept = kept_keys(depth) || kept;
+        if (type.keeps_keys()) kept = kept_keys(depth) || kept;
         // Without its version, what follows it would be migrated a second time. A little is given up on a mere doubt.
         const std::size_t at_risk = doubt ? out_.size() - doubt->text : 0;
         if (lost_version && depth != 0) return false;
@@ -224,13 +226,39 @@ private:
         return true;
     }
 
+    std::string quoted(std::string_view text) {
+        const std::size_t size = w_.offset(write_string(w_, w_.at(0), text));
+        return {w_.at(0), size};
+    }
+
+    /// Nothing if it is lost, and the rescuer is then out of sync.
+    void own_id(const node& record) {
+        if (std::uint64_t id = 0; record.has_id() && !out_of_sync_ && take(id))
+            out_ += concat({R"("$id":")", std::to_string(id), "\","});
+    }
+
+    bool pointer(const node& type, std::size_t depth) {
+        std::uint64_t start = 0;
+        if (!take(start)) return false;
+        if (start == null_pointer) return out_ += "null", true;
+        if (start == holds_object)
+            return type.count() != 0 ? value(in_.part(type, 0), depth)
+                                     : reject("a pointer that owns nothing holds an object");
+        if (depth >= options_.limits.max_depth) return stop(depth_error(options_.limits.max_depth));
+        return out_ += concat({R"({"$ref":")", std::to_string(start - holds_object), "\"}"}), true;
+    }
+
     bool alternative(const node& type, std::size_t index, std::size_t depth) {
-        const std::string_view tag = type.names[index].text;
         const node& content = in_.part(type, index);
-        if (tag.empty()) return value(content, depth);
+        const std::string_view name = type.names[index].text;
+        if (name.empty() && content.kind == form::json) return value(content, depth);
+        const std::optional<std::string> tag = name.empty() ? key({form::string}, depth) : quoted(name);
+        if (!tag) return false;
         out_ += '{';
-        if (type.label.empty()) return member(tag, content, depth + 1) && (close('}'), true);
-        out_ += concat({"\"", type.label, "\":\"", tag, "\""});
+        if (type.label.empty())
+            return member(tag->substr(1, tag->size() - 2), content, depth + 1) && (close('}'), true);
+        own_id(content);
+        out_ += concat({"\"", type.label, "\":", *tag});
         const checkpoint before = now();
         out_ += ',';
         if (fields(content, depth, unknown) || log_.count() == before.notes) return true;

@@ -41,9 +41,7 @@ private:
         const node& from = known.from;
         if (known.how == way::number && has(from.size))
             return store_bits(out, known.to.size, bits_at(from, std::exchange(p_, p_ + from.size)));
-        // JSON inside the data may hold ids.
-        if (known.fits && (r_.links == nullptr || !known.generated->layout->operations.holds_ids))
-            return (p_ = known.generated->read(fast_, p_, out, depth)) != nullptr;
+        if (known.fits) return (p_ = known.generated->read(fast_, p_, out, depth)) != nullptr;
         if (known.how == way::record) return depth < fast_.max_depth && read_record(known, out, depth);
         return read_changed(known, out, depth);
     }
@@ -56,8 +54,11 @@ private:
             case way::held: return put(known, out, 0, depth);
             case way::optional:
                 if (has(1) && *p_ == 1) return ++p_, read(plans_.part(known, 0), out, depth);
+                if (known.to.kind == shape::reference) return read_pointer(known, out, depth);
                 p_ = known.to.kind == shape::optional ? past_zero(fast_, p_) : nullptr;
                 return p_ != nullptr && (known.to.operations.clear(out, r_.options), true);
+            case way::pointer: return read_pointer(known, out, depth);
+            case way::owned: return read_owned(known, out, depth);
             case way::elements: return depth < fast_.max_depth && read_elements(known, out, depth);
             case way::map: return read_map(known, out, depth);
             case way::variant: return depth < fast_.max_depth && read_variant(known, out, depth);
@@ -72,7 +73,29 @@ private:
         result<void> said;
         source.said = &said;
         source.index = index;
-        return known.to.operations.put(out, source) && is_clean(said);
+        return put(known.to, out, source) && is_clean(said);
+    }
+
+    KEEPSAKE_INLINE bool put(const read_table& type, void* out, part_source& from) {
+        if (!type.operations.has_links) return type.operations.put(out, from);
+        return fast_.links.inside(fast_.links.stays_in(type), [&] { return r_.links->put(type, out, from, {}); });
+    }
+
+    /// The file may have an optional that is empty, too.
+    bool read_pointer(plan& known, void* out, std::size_t depth) {
+        const link_operations& can = *known.to.operations.links;
+        can.point(out, nullptr, nullptr);
+        std::uint64_t start = null_pointer;
+        p_ = known.how == way::pointer ? in_.take_id(known.from, p_, start) : past_zero(fast_, p_);
+        if (p_ == nullptr || start == null_pointer) return p_ != nullptr;
+        if (start == holds_object) return read(plans_.part(known, 0), out, depth);
+        fast_.links.refer(fast_.links.number_of(start - holds_object), out, can);
+        return depth < fast_.max_depth;
+    }
+
+    bool read_owned(plan& known, void* out, std::size_t depth) {
+        const graph_mark start = fast_.links.now();
+        return read(plans_.part(known, 0), out, depth) && fast_.links.own(start, out, *known.to.operations.links);
     }
 
     /// A key of an object is text, so only a string is the same there as anywhere.
@@ -105,6 +128,11 @@ private:
     }
 
     bool read_record(plan& known, void* out, std::size_t depth) {
+        if (std::uint64_t id = 0; known.from.has_id()) {
+            p_ = in_.take_id(known.from, p_, id);
+            if (p_ == nullptr || !fast_.links.define(fast_.links.number_of(id), out, *known.to.operations.links))
+                return false;
+        }
         const per_field<void*> members(known.to.part_count);
         known.to.operations.bind(out, members.data());
         for (std::size_t i = 0; i != known.targets.size(); ++i) {
@@ -168,7 +196,7 @@ private:
             return has_key && read(plans_.part(known, 1), mapped, inner);
         });
         for (; count != 0; --count) {
-            if (!known.to.operations.put(out, entry) || entry.repeated) return false;
+            if (!put(known.to, out, entry) || entry.repeated) return false;
         }
         return true;
     }
@@ -189,7 +217,7 @@ private:
     const surroundings& about_;
     std::size_t depth_;
     std::size_t view_;
-    unpacker fast_{in_.end, 0, r_.options.limits.max_depth, r_.options};
+    unpacker fast_{in_.end, 0, r_.options.limits.max_depth, r_.options, r_.fast, r_.links != nullptr, in_.most_id};
     const char* p_ = nullptr;
     bool is_at_key_ = false;
 };
@@ -199,6 +227,10 @@ KEEPSAKE_ONCE const char* unpack_json(unpacker& c, const char* p, const read_tab
     std::string_view text;
     p = take_run(p, c.end, text);
     if (p == nullptr || after_bom(text).size() != text.size()) return nullptr;
+    // Only the reader links an id in a value to its object.
+    for (const std::string_view sign : {"\"$", "\"rid\"", "\\u00"}) {
+        if (c.has_ids && text.find(sign) != std::string_view::npos) return nullptr;
+    }
     read_options options = c.options;
     options.lenient = false;
     options.limits.max_depth -= depth;

@@ -139,7 +139,7 @@ private:
             if (!skip(in_.part(type, static_cast<std::size_t>(i % type.count())), depth)) return false;
         }
         std::uint64_t kept_keys = 0;
-        return type.kind != form::record || type.detail == 0 || (take(kept_keys) && skip_bytes(kept_keys));
+        return !type.keeps_keys() || (take(kept_keys) && skip_bytes(kept_keys));
     }
 
     bool skip(const node& type, std::size_t depth) {
@@ -148,22 +148,29 @@ private:
         if (type.size != 0) return skip_bytes(type.size);
         if (type.kind == form::array || type.kind == form::record || type.kind == form::tuple) {
             const std::uint64_t count = type.kind == form::array ? type.detail : type.count();
-            return (count != 0 || skip_bytes(1)) && skip_parts({&type, count}, depth + 1);
+            std::uint64_t id = 0;
+            return (!type.has_id() || (take(id) && id - 1 < in_.most_id)) && (count != 0 || skip_bytes(1)) &&
+                   skip_parts({&type, count}, depth + 1);
         }
         std::uint64_t count = 0;
         if (!take(count)) return false;
         switch (type.kind) {
             case form::optional: return count == 0 || (count == 1 && skip(in_.part(type, 0), depth));
+            case form::pointer:
+                if (count != holds_object) return count <= in_.most_id + holds_object;
+                return type.count() != 0 && skip(in_.part(type, 0), depth);
             case form::variant:
-                return count < type.count() && skip(in_.part(type, static_cast<std::size_t>(count)), depth + 1);
+                return count < type.count() && skip_alternative(type, static_cast<std::size_t>(count), depth);
             case form::list:
             case form::map: return count <= in_.bytes.size() && skip_parts({&type, count * type.count()}, depth + 1);
-            default: break;
+            default: return skip_bytes(count);
         }
-        const std::size_t start = at_;
-        // A longer text would make a step cost more.
-        return skip_bytes(count) &&
-               (type.kind == form::bytes || count > 256 || decodes_as_utf8(in_.bytes.substr(start, at_ - start)));
+    }
+
+    bool skip_alternative(const node& variant, std::size_t index, std::size_t depth) {
+        const node& content = in_.part(variant, index);
+        const bool has_own_tag = variant.names[index].text.empty() && content.kind == form::record;
+        return (!has_own_tag || skip({form::string}, depth)) && skip(content, depth + 1);
     }
 
     const body& in_;

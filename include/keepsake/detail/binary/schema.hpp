@@ -1,11 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,17 +14,19 @@
 #include <keepsake/binary/calls.hpp>
 #include <keepsake/detail/binary/layout.hpp>
 
-// The schema that stands before the data: made from a type, and read back from bytes.
+// The schema that stands before the data, as it is read back.
 
 namespace keepsake::detail::bin {
 
-inline constexpr char version = 1;
+/// Version 1 lacks some forms, and is read as this one is.
+inline constexpr char version = 2;
+constexpr bool is_known_version(char number) { return number == 1 || number == version; }
 
 /// The first `built_in` are types in themselves, and have these numbers. A schema defines types of the other forms.
 enum class form : std::uint8_t {
     // clang-format off
     boolean, character, u8, u16, u32, u64, i8, i16, i32, i64, f32, f64, string, bytes, json,
-    enumeration = 16, optional, list, array, tuple, map, record, variant
+    enumeration = 16, optional, list, array, tuple, map, record, variant, pointer
     // clang-format on
 };
 inline constexpr std::size_t built_in = 15;
@@ -37,161 +38,10 @@ constexpr bool is_signed(form kind) { return kind >= form::i8 && kind <= form::i
 inline constexpr std::uint64_t enum_base = 15, enum_flags = 16, enum_as_numbers = 32;
 /// The detail of a map is one of these.
 inline constexpr std::uint64_t map_object = 0, map_entries = 1, map_parallel = 2;
+/// The detail of a record is a sum of these.
+inline constexpr std::uint64_t record_keeps_keys = 1, record_has_id = 2;
 
-/// One type of a game, as a schema would define it.
-struct definition {
-    form kind{};
-    std::uint64_t detail = 0;
-    std::string_view label{};
-    struct item {
-        std::string_view name;
-        /// Null for an enumerator, and for an alternative that is JSON. `number` then stands in the schema.
-        const layout_table* type;
-        std::uint64_t number = 0;
-    };
-    std::vector<item> items{};
-};
-
-inline form integer_form(std::size_t size, std::int64_t min) {
-    return static_cast<form>(static_cast<int>(min < 0 ? form::i8 : form::u8) + std::countr_zero(size));
-}
-
-inline std::uint64_t map_detail(const type_facts& map) {
-    if (map.form == map_form::parallel) return map_parallel;
-    return map.form == map_form::automatic && map.unique ? map_object : map_entries;
-}
-
-inline definition define(const layout_table& type, bool has_pointers) {
-    if (has_pointers && type.operations.holds_ids && !type.operations.is_split) return {form::json};
-    const auto with_parts = [&](form kind, std::uint64_t detail = 0) {
-        definition made{kind, detail, type.tag_key};
-        for (std::size_t i = 0; i != type.part_count; ++i) {
-            made.items.push_back({type.names != nullptr ? type.names->name(i) : "", &type.part(i)});
-            if (i == type.other) made.items.back() = {"", nullptr, static_cast<std::uint64_t>(form::json)};
-        }
-        return made;
-    };
-    switch (type.kind) {
-        case shape::boolean: return {form::boolean};
-        case shape::character: return {form::character};
-        case shape::integer: return {integer_form(type.size, type.range.min)};
-        case shape::floating: return {type.size == 4 ? form::f32 : form::f64};
-        case shape::string: return {form::string};
-        case shape::bytes: return {form::bytes};
-        case shape::enumeration: {
-            const enum_table& table = *type.enumerators;
-            definition made{form::enumeration, static_cast<std::uint64_t>(integer_form(type.size, table.min)) +
-                                                   (table.settings.flags ? enum_flags : 0) +
-                                                   (table.settings.as_numbers ? enum_as_numbers : 0)};
-            for (std::size_t i = 0; i != table.values.size(); ++i)
-                made.items.push_back({table.names.name(i), nullptr, table.values[i]});
-            return made;
-        }
-        case shape::optional: return with_parts(form::optional);
-        case shape::sequence:
-            return type.length == no_index ? with_parts(form::list) : with_parts(form::array, type.length);
-        case shape::tuple: return with_parts(form::tuple);
-        case shape::map:
-            if (type.form == map_form::keyed) return {form::list, 0, {}, {{"", &type.part(1)}}};
-            return with_parts(form::map, map_detail(type));
-        case shape::record: return with_parts(form::record, type.keeps_unknown_keys ? 1 : 0);
-        case shape::variant: return with_parts(form::variant);
-        case shape::adapted: return define(type.part(0), has_pointers);
-        case shape::invalid:
-        case shape::reference:
-        case shape::free_form: break;
-    }
-    return {form::json};
-}
-
-inline void append_count(std::string& out, std::uint64_t count) {
-    char bytes[longest_count];
-    out.append(bytes, put_count(bytes, count));
-}
-
-inline void append_run(std::string& out, std::string_view run) {
-    append_count(out, run.size());
-    out += run;
-}
-
-inline std::string header_around(std::string_view schema_bytes) {
-    std::string header = std::string(magic) + version;
-    append_run(header, schema_bytes);
-    return header;
-}
-
-/// Types that are defined alike share one definition, so the bytes do not depend on which of them C++ tells apart.
-class schema_builder {
-public:
-    schema_builder(const layout_table& root, bool has_pointers) : has_pointers_(has_pointers) {
-        add(root);
-        // All start in one group, and groups split until their members are spelled alike.
-        for (std::size_t groups = 0;;) {
-            std::map<std::string, std::size_t> spellings;
-            auto split = group_;
-            for (auto& [type, group] : split) {
-                if (group >= built_in)
-                    group = spellings.emplace(spell(*type, false), built_in + spellings.size()).first->second;
-            }
-            group_ = std::move(split);
-            if (std::exchange(groups, spellings.size()) == spellings.size()) break;
-        }
-        put_in_order(root);
-        append_count(bytes, number_of(root));
-        for (const layout_table* type : order_) bytes += spell(*type, true);
-    }
-
-    std::string bytes;
-
-private:
-    void add(const layout_table& type) {
-        const definition made = define(type, has_pointers_);
-        if (!group_.emplace(&type, (std::min)(static_cast<std::size_t>(made.kind), built_in)).second) return;
-        for (const definition::item& item : made.items) {
-            if (item.type != nullptr) add(*item.type);
-        }
-    }
-
-    /// Parts come before the whole, unless they hold it.
-    void put_in_order(const layout_table& type) {
-        const std::size_t group = group_[&type];
-        if (group < built_in || !numbers_.emplace(group, 0).second) return;
-        for (const definition::item& item : define(type, has_pointers_).items) {
-            if (item.type != nullptr) put_in_order(*item.type);
-        }
-        numbers_[group] = built_in + order_.size();
-        order_.push_back(&type);
-    }
-
-    std::size_t number_of(const layout_table& type) {
-        const std::size_t group = group_[&type];
-        return group < built_in ? group : numbers_[group];
-    }
-
-    std::string spell(const layout_table& type, bool numbered) {
-        const definition made = define(type, has_pointers_);
-        std::string out(1, static_cast<char>(made.kind));
-        append_count(out, made.detail);
-        append_run(out, made.label);
-        append_count(out, made.items.size());
-        for (const definition::item& item : made.items) {
-            append_run(out, item.name);
-            append_count(out, item.type == nullptr ? item.number
-                              : numbered           ? number_of(*item.type)
-                                                   : group_[item.type]);
-        }
-        return out;
-    }
-
-    bool has_pointers_;
-    std::map<const layout_table*, std::size_t> group_;
-    std::map<std::size_t, std::size_t> numbers_;
-    std::vector<const layout_table*> order_;
-};
-
-KEEPSAKE_COLD KEEPSAKE_ONCE std::string make_header(const layout_table& root, bool has_pointers) {
-    return header_around(schema_builder(root, has_pointers).bytes);
-}
+inline constexpr std::size_t most_items = 65535;
 
 /// One type of a schema that has been read.
 struct node {
@@ -206,12 +56,40 @@ struct node {
     std::size_t height = 0;
     /// Whether the type has a fixed size, and some bytes of that size are no value of it.
     bool checked = false;
-    /// At most how much of the JSON of one value is its own names and, for a fixed size, those of its parts too.
-    double own_names = 0;
-    double all_names = 0;
+    /// About how much memory a `value` takes for the names and the items of one of these and, for a fixed size, for
+    /// those of its parts too.
+    double own_weight = 0;
+    double all_weight = 0;
+    /// Of its definition.
+    std::size_t offset = 0;
 
     [[nodiscard]] std::size_t count() const { return numbers.size(); }
     [[nodiscard]] form base() const { return kind == form::enumeration ? static_cast<form>(detail & enum_base) : kind; }
+    [[nodiscard]] bool keeps_keys() const { return kind == form::record && (detail & record_keeps_keys) != 0; }
+    [[nodiscard]] bool has_id() const { return kind == form::record && (detail & record_has_id) != 0; }
+};
+
+/// The weights of a list or an object, of an item, and of a byte of a name.
+inline constexpr std::size_t container_weight = 128, item_weight = 32, name_weight = 4;
+
+/// One byte of data can stand for any number of names and objects. So `size` bytes may come to this much JSON, and
+/// `name_weight` times as much memory in a `value`.
+inline std::uint64_t most_text(std::size_t size, const limits& bounds) {
+    return (std::max<std::uint64_t>)(std::uint64_t{size} * 256, bounds.max_size / 64);
+}
+
+KEEPSAKE_COLD inline diagnostic too_wordy() {
+    return make_diagnostic(errc::too_large,
+                           "the data stands for more than 256 times as much JSON, and for more than a 64th of "
+                           "limits.max_size");
+}
+
+/// What a variant holds.
+struct alternative {
+    const node* type = nullptr;
+    std::string_view tag{};
+    /// False for one that is the variant's whole JSON.
+    bool has_tag = false;
 };
 
 KEEPSAKE_COLD inline diagnostic fault_at(std::size_t offset, errc code, std::string_view what) {
@@ -223,100 +101,144 @@ KEEPSAKE_COLD inline diagnostic too_many_bytes(std::size_t max_size) {
                                                     " bytes, the limit in limits.max_size"}));
 }
 
-/// Bytes whose header has been read and checked.
+/// Bytes whose header has been read and checked. Its copies share the schema.
 class body {
 public:
-    explicit body(std::string_view whole) : bytes(whole), end(whole.data() + whole.size()) {}
-    body(const body&) = delete;
-    body& operator=(const body&) = delete;
+    explicit body(std::string_view whole) : bytes(whole), end(whole.data() + whole.size()), most_id(whole.size()) {}
 
     std::string_view bytes;
     const char* end;
     const char* data = nullptr;
     const node* root = nullptr;
+    /// Ids are counted from 1, and each takes a byte.
+    std::uint64_t most_id;
+
+    /// Goes on with other bytes, whose data starts at `start`.
+    void move_to(std::string_view other, std::size_t start) {
+        bytes = other;
+        data = other.data() + start;
+        end = other.data() + other.size();
+    }
 
     [[nodiscard]] const node& part(const node& whole, std::size_t index) const {
         return nodes_[static_cast<std::size_t>(whole.numbers[index])];
     }
     [[nodiscard]] const node& type(std::size_t number) const { return nodes_[number]; }
     /// The names of all its types are numbered through.
-    [[nodiscard]] std::string_view name(std::size_t number) const { return names_[number].text; }
+    [[nodiscard]] std::string_view name(std::size_t number) const { return tables_->names[number].text; }
     [[nodiscard]] std::size_t number_of(const name_entry& one) const {
-        return static_cast<std::size_t>(&one - names_.data());
+        return static_cast<std::size_t>(&one - tables_->names.data());
     }
     [[nodiscard]] std::size_t number_of(const node& one) const {
         return static_cast<std::size_t>(&one - nodes_.data());
     }
+    /// All that came before the data when it was opened.
+    [[nodiscard]] std::string_view header() const { return tables_->header; }
     [[nodiscard]] std::size_t offset(const char* p) const { return static_cast<std::size_t>(p - bytes.data()); }
+
+    /// Moves past the id of a record, or the count that a pointer starts with. Null if there can be no such id.
+    [[nodiscard]] const char* take_id(const node& type, const char* p, std::uint64_t& id) const {
+        p = take_count(p, end, id);
+        if (type.kind == form::record) return id - 1 < most_id ? p : nullptr;
+        return (id > holds_object ? id - holds_object <= most_id : id <= type.count()) ? p : nullptr;
+    }
+
+    /// Moves to the content of a variant. Null if it has no such alternative.
+    [[nodiscard]] const char* take_alternative(const node& variant, const char* p, alternative& held) const {
+        std::uint64_t index = 0;
+        p = take_count(p, end, index);
+        if (p == nullptr || index >= variant.count()) return nullptr;
+        const node& content = part(variant, static_cast<std::size_t>(index));
+        held = {&content, variant.names[static_cast<std::size_t>(index)].text, true};
+        if (!held.tag.empty()) return p;
+        return content.kind == form::record ? take_run(p, end, held.tag) : (held.has_tag = false, p);
+    }
 
     result<void> open() {
         if (bytes.empty()) return make_diagnostic(errc::empty_input, "there are no bytes");
         if (!is_binary(bytes) && !magic.starts_with(bytes))
             return fault_at(0, errc::foreign_file, "these are not the bytes of to_binary");
-        if (bytes.size() > magic.size() && bytes[magic.size()] != version) {
+        if (bytes.size() > magic.size() && !is_known_version(bytes[magic.size()])) {
             return fault_at(magic.size(), bytes[magic.size()] == 0 ? errc::damaged : errc::too_new,
                             "this build does not know the binary format's version");
         }
         std::string_view schema;
         if (bytes.size() > magic.size()) data = take_run(bytes.data() + magic.size() + 1, end, schema);
         if (data == nullptr) return fault_at(bytes.size(), errc::unexpected_end, "the schema is cut short");
-        const char* const fault = read_schema(schema.data());
-        if (fault != nullptr) return fault_at(offset(fault), errc::damaged, "the schema is not valid");
-        return {};
+        tables_ = std::make_shared<tables>(tables{std::string(bytes.substr(0, offset(data)))});
+        const char* const header = tables_->header.data();
+        const char* const fault = read_schema(header + offset(schema.data()), header + offset(data));
+        if (fault == nullptr) return {};
+        return fault_at(static_cast<std::size_t>(fault - header), errc::damaged, "the schema is not valid");
     }
 
 private:
     /// These bound the work for one value, and the stack for one level of JSON.
-    static constexpr std::size_t most_items = 65535, most_flags = 8192, most_optionals = 16;
+    static constexpr std::size_t most_flags = 8192, most_optionals = 16;
+
+    /// A place has 28 bits for a type or a name.
+    static constexpr std::size_t most_entries = std::size_t{1} << 24U;
+
+    struct tables {
+        std::string header;
+        std::vector<node> nodes{};
+        std::vector<name_entry> names{};
+        std::vector<std::uint64_t> numbers{};
+    };
 
     /// Returns null, or the start of the first definition that is at fault.
-    const char* read_schema(const char* const first) {
+    const char* read_schema(const char* const first, const char* const last) {
+        auto& [header, nodes, names, numbers] = *tables_;
         std::uint64_t root_number = 0;
-        const char* p = take_count(first, data, root_number);
+        const char* p = take_count(first, last, root_number);
         if (p == nullptr) return first;
-        nodes_.reserve(4 * built_in);
+        nodes.reserve(4 * built_in);
         for (const int size : {1, 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 0, 0, 0})
-            nodes_.push_back({.kind = static_cast<form>(nodes_.size()), .size = static_cast<std::size_t>(size)});
-        nodes_[static_cast<std::size_t>(form::boolean)].checked = true;
+            nodes.push_back({.kind = static_cast<form>(nodes.size()), .size = static_cast<std::size_t>(size)});
+        nodes[static_cast<std::size_t>(form::boolean)].checked = true;
         struct place {
             const char* start;
             std::size_t first_item, count;
         };
         std::vector<place> places;
-        while (p != data) {
-            place& at = places.emplace_back(place{p, names_.size(), 0});
-            node& type = nodes_.emplace_back(node{static_cast<form>(*p)});
+        while (p != last) {
+            place& at = places.emplace_back(place{p, names.size(), 0});
+            node& type = nodes.emplace_back(node{static_cast<form>(*p)});
             std::uint64_t count = 0;
-            p = take_count(p + 1, data, type.detail);
-            if (p != nullptr) p = take_run(p, data, type.label);
-            if (p != nullptr) p = take_count(p, data, count);
+            p = take_count(p + 1, last, type.detail);
+            if (p != nullptr) p = take_run(p, last, type.label);
+            if (p != nullptr) p = take_count(p, last, count);
             for (; p != nullptr && at.count != count; ++at.count) {
-                p = take_run(p, data, names_.emplace_back().text);
-                if (p != nullptr) p = take_count(p, data, numbers_.emplace_back());
+                p = take_run(p, last, names.emplace_back().text);
+                if (p != nullptr) p = take_count(p, last, numbers.emplace_back());
             }
-            if (p == nullptr || count > most_items) return at.start;
+            if (p == nullptr || count > most_items || nodes.size() + names.size() > most_entries) return at.start;
         }
+        nodes_ = nodes;
         for (std::size_t i = 0; i != places.size(); ++i) {
-            node& type = nodes_[built_in + i];
-            type.names = std::span(names_).subspan(places[i].first_item, places[i].count);
-            type.numbers = std::span(numbers_).subspan(places[i].first_item, places[i].count);
+            node& type = nodes[built_in + i];
+            type.offset = static_cast<std::size_t>(places[i].start - header.data());
+            type.names = std::span(names).subspan(places[i].first_item, places[i].count);
+            type.numbers = std::span(numbers).subspan(places[i].first_item, places[i].count);
             if (!is_well_formed(type)) return places[i].start;
         }
         for (std::size_t i = 0; i != places.size(); ++i) {
-            if (!has_fitting_parts(nodes_[built_in + i])) return places[i].start;
-            weigh_names(nodes_[built_in + i]);
-            set_size(nodes_[built_in + i]);
+            if (!has_fitting_parts(nodes[built_in + i])) return places[i].start;
+            weigh(nodes[built_in + i]);
+            set_size(nodes[built_in + i]);
         }
-        if (root_number >= nodes_.size()) return first;
-        root = &nodes_[static_cast<std::size_t>(root_number)];
+        if (root_number >= nodes.size()) return first;
+        root = &nodes[static_cast<std::size_t>(root_number)];
         return nullptr;
     }
 
     [[nodiscard]] bool is_well_formed(const node& type) const {
-        const bool named = type.kind == form::enumeration || type.kind >= form::map;
+        const bool has_keys = type.kind == form::map || type.kind == form::record ||
+                              (type.kind == form::enumeration && (type.detail & enum_flags) != 0);
+        const bool has_strings = type.kind == form::enumeration || type.kind == form::variant;
         for (std::size_t i = 0; i != type.count(); ++i) {
             const std::string_view name = type.names[i].text;
-            if (name.empty() ? named && type.kind != form::variant : !named || !is_plain_name(name)) return false;
+            if (has_keys ? name.empty() || !is_plain_name(name) : !has_strings && !name.empty()) return false;
             if (type.kind != form::enumeration && type.numbers[i] >= nodes_.size()) return false;
         }
         if (!type.label.empty() && (type.kind != form::variant || !is_plain_name(type.label))) return false;
@@ -329,7 +251,8 @@ private:
             case form::list: return type.count() == 1 && type.detail == 0;
             case form::array: return type.count() == 1;
             case form::map: return type.count() == 2 && type.detail <= map_parallel;
-            case form::record: return type.detail <= 1;
+            case form::record: return type.detail <= record_keeps_keys + record_has_id;
+            case form::pointer: return type.count() <= 1 && type.detail == 0;
             case form::tuple:
             case form::variant: return type.detail == 0;
             default: return false;
@@ -343,22 +266,26 @@ private:
         }
         for (std::size_t i = 0; type.kind == form::variant && i != type.count(); ++i) {
             const form kind = part(type, i).kind;
-            if (type.names[i].text.empty() ? kind != form::json : !type.label.empty() && kind != form::record)
+            if (kind != form::record && (type.names[i].text.empty() ? kind != form::json : !type.label.empty()))
                 return false;
         }
-        return true;
+        return type.kind != form::pointer || type.count() == 0 || part(type, 0).kind == form::record ||
+               part(type, 0).kind == form::variant;
     }
 
-    void weigh_names(node& type) const {
+    void weigh(node& type) const {
+        if (type.kind == form::optional) return;
         const bool has_one =
             type.kind == form::variant || (type.kind == form::enumeration && (type.detail & enum_flags) == 0);
         for (std::size_t i = 0; i != type.count(); ++i) {
-            const auto name = static_cast<double>(type.label.size() + type.names[i].text.size() + 2);
-            type.own_names = has_one ? (std::max)(type.own_names, name) : type.own_names + name;
-            if (type.kind != form::enumeration) type.all_names += part(type, i).all_names;
+            const auto item = static_cast<double>(name_weight * (type.label.size() + type.names[i].text.size() + 1) +
+                                                  (type.kind != form::enumeration ? item_weight : 0));
+            type.own_weight = has_one ? (std::max)(type.own_weight, item) : type.own_weight + item;
+            if (type.kind != form::enumeration) type.all_weight += part(type, i).all_weight;
         }
-        type.all_names =
-            type.own_names + type.all_names * (type.kind == form::array ? static_cast<double>(type.detail) : 1);
+        if (type.kind != form::enumeration) type.own_weight += container_weight;
+        type.all_weight =
+            type.own_weight + type.all_weight * (type.kind == form::array ? static_cast<double>(type.detail) : 1);
     }
 
     /// A part that is defined later has no size yet, so neither has a type that holds itself.
@@ -380,9 +307,8 @@ private:
         if (size <= largest) type.size = (std::max)(static_cast<std::size_t>(size), std::size_t{1});
     }
 
-    std::vector<node> nodes_;
-    std::vector<name_entry> names_;
-    std::vector<std::uint64_t> numbers_;
+    std::shared_ptr<tables> tables_;
+    std::span<const node> nodes_;
 };
 
 /// The integer or enum at `p`, as 64 bits of two's complement. A float gives its bits.

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <keepsake/binary/calls.hpp>
+#include <keepsake/detail/binary/schema_builder.hpp>
 #include <keepsake/detail/binary/walker.hpp>
 #include <keepsake/detail/json/writer/indent.hpp>
 
@@ -19,7 +20,8 @@ namespace detail::bin {
 /// Turns data into the JSON of the value that was written. It only notices faults: a `walker` words them.
 class transcoder {
 public:
-    transcoder(const body& in, std::string& out, const write_options& options) : in_(in), w_(out, options) {}
+    transcoder(const body& in, std::string& out, const write_options& options)
+        : in_(in), max_size_(options.limits.max_size), options_(options), w_(out, bounded(options_, in.bytes.size())) {}
 
     result<void> run() {
         const bool whole = value(*in_.root, 0) && at_ == in_.end;
@@ -27,10 +29,24 @@ public:
         if (whole && written) return {};
         result<void> checked = walker(in_, w_.options.limits.max_depth, true).check_all();
         if (!checked) return checked;
+        if (!written && written.error().code == errc::too_large && options_.limits.max_size != max_size_)
+            return too_wordy();
         return written ? fault_at(in_.offset(in_.data), errc::damaged, "this is no value") : written.error();
     }
 
 private:
+    static const write_options& bounded(write_options& options, std::size_t size) {
+        limits& most = options.limits;
+        most.max_size = static_cast<std::size_t>((std::min<std::uint64_t>)(most.max_size, most_text(size, most)));
+        return options;
+    }
+
+    void add_string(std::string_view text) { p_ = write_string(w_, w_.room(p_), text); }
+    void add_id(std::string_view key, std::uint64_t id) {
+        add_key(key), add('"');
+        p_ = write_integer(w_.room(p_), id);
+        add('"');
+    }
     void add(std::string_view text) { p_ = w_.append(p_, text); }
     void add(char c) { *(p_ = w_.room(p_)) = c, ++p_; }
     void add_key(std::string_view name) { add('"'), add(name), add("\":"); }
@@ -55,9 +71,9 @@ private:
                 return add(in_.part(type, 0).kind == form::string && w_.options.dialect == dialect::unity ? "\"\""
                                                                                                           : "null"),
                        true;
-            case form::record: return open('{', depth) && fields(type, depth);
-            case form::variant:
-                return take(count) && count < type.count() && alternative(type, static_cast<std::size_t>(count), depth);
+            case form::record: return open('{', depth) && own_id(type) && fields(type, depth);
+            case form::variant: return variant(type, depth);
+            case form::pointer: return pointer(type, depth);
             case form::map: return take(count) && map(type, count, depth);
             case form::list: return take(count) && elements(type, count, depth);
             default: return (count != 0 || (take(count) && count == 0)) && elements(type, count, depth);
@@ -84,14 +100,31 @@ private:
         return kept.empty() ? close('}') : (add(kept.substr(1)), !w_.failed());
     }
 
-    bool alternative(const node& type, std::size_t index, std::size_t depth) {
-        const std::string_view tag = type.names[index].text;
-        const node& content = in_.part(type, index);
-        if (tag.empty()) return w_.may_open(p_, depth) && value(content, depth);
+    bool own_id(const node& record) {
+        std::uint64_t id = 0;
+        if (record.has_id()) at_ = in_.take_id(record, at_, id), add_id("$id", id), add(',');
+        return at_ != nullptr;
+    }
+
+    bool pointer(const node& type, std::size_t depth) {
+        std::uint64_t id = 0;
+        at_ = in_.take_id(type, at_, id);
+        if (at_ == nullptr) return false;
+        if (id == null_pointer) return add("null"), true;
+        if (id == holds_object) return value(in_.part(type, 0), depth);
+        return open('{', depth) && (add_id("$ref", id - holds_object), close('}'));
+    }
+
+    bool variant(const node& type, std::size_t depth) {
+        alternative held;
+        at_ = in_.take_alternative(type, at_, held);
+        if (at_ == nullptr) return false;
+        if (!held.has_tag) return w_.may_open(p_, depth) && value(*held.type, depth);
         if (!open('{', depth)) return false;
-        if (type.label.empty()) return add_key(tag), value(content, depth + 1) && close('}');
-        add_key(type.label), add('"'), add(tag), add("\",");
-        return fields(content, depth);
+        if (type.label.empty()) return add_string(held.tag), add(':'), value(*held.type, depth + 1) && close('}');
+        if (!own_id(*held.type)) return false;
+        add_key(type.label), add_string(held.tag), add(',');
+        return fields(*held.type, depth);
     }
 
     bool map(const node& type, std::uint64_t count, std::size_t depth) {
@@ -147,6 +180,8 @@ private:
     }
 
     const body& in_;
+    std::size_t max_size_;
+    write_options options_;
     writer w_;
     walker checker_{in_, w_.options.limits.max_depth, true};
     walker skipper_{in_, w_.options.limits.max_depth, false};
@@ -155,7 +190,7 @@ private:
     char* p_ = w_.start();
 };
 
-/// For the JSON that `size` bytes stand for. It may be as long as the names of any sensible struct make it.
+/// For JSON that the library makes of `size` bytes for its own use, which `max_size` is not about.
 inline limits limits_for_text(limits bounds, std::size_t size) {
     const std::uint64_t roomy = (std::max<std::uint64_t>)(bounds.max_size, std::uint64_t{size} * 256);
     bounds.max_size = static_cast<std::size_t>((std::min<std::uint64_t>)(roomy, 0xFFFFFFFFU));

@@ -7,16 +7,12 @@
 #include <cstring>
 #include <iterator>
 #include <memory>
-#include <span>
-#include <string>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include <keepsake/binary/calls.hpp>
 #include <keepsake/detail/binary/layout.hpp>
-#include <keepsake/detail/json/text/utf8_check.hpp>
 #include <keepsake/json/read.hpp>
 
 // The fast reader, for data that has the type's own layout. Each function takes the position and returns the next one,
@@ -30,6 +26,10 @@ struct unpacker {
     std::size_t unclaimed;
     std::size_t max_depth;
     const read_options& options;
+    fast_links links{};
+    /// Whether the root has pointers, so that its JSON may have ids too.
+    bool has_ids = false;
+    std::uint64_t most_id = 0;
 
     /// The length of a list whose elements take `least` bytes or more.
     KEEPSAKE_INLINE const char* length(const char* p, std::size_t least, std::size_t& count) {
@@ -97,8 +97,7 @@ template <class Model> KEEPSAKE_INLINE void fetch([[maybe_unused]] const char* p
 template <class T> KEEPSAKE_NOINLINE const char* unpack_string(unpacker& c, const char* p, T& out) {
     std::string_view text;
     p = take_run(p, c.end, text);
-    return p != nullptr && (scan_ascii<false>(text) || is_utf8(text)) && fill_string(out, text, c.options) ? p
-                                                                                                           : nullptr;
+    return p != nullptr && fill_string(out, text, c.options) ? p : nullptr;
 }
 
 template <class T> const char* unpack_bytes(unpacker& c, const char* p, T& out) {
@@ -107,6 +106,22 @@ template <class T> const char* unpack_bytes(unpacker& c, const char* p, T& out) 
     if (p == nullptr || (fixed_list<T> && bytes.size() != std::size(out))) return nullptr;
     const auto room = room_for_bytes(out, bytes.size(), c.options);
     return room ? (bytes.copy(static_cast<char*>(*room), bytes.size()), p) : nullptr;
+}
+
+/// Zero if `count` values have no fault. Without a closed enum a fault is a bit that must not be set, so the bits of a
+/// whole column are gathered first, which the compiler does with vectors.
+template <class Element> KEEPSAKE_INLINE unsigned faults_in_all(const char* p, std::size_t count) {
+    constexpr extent each = extent_of<Element>;
+    unsigned faults = 0;
+    if constexpr (each.checked && !each.watched && each.least <= 16) {
+        char gathered[16 * each.least]{};
+        for (; count >= 16; count -= 16, p += sizeof gathered) {
+            for (std::size_t i = 0; i != sizeof gathered; ++i) gathered[i] = static_cast<char>(gathered[i] | p[i]);
+        }
+        for (std::size_t i = 0; i != 16; ++i) faults |= faults_in<Element>(gathered + i * each.least);
+    }
+    for (std::size_t i = 0; i != count; ++i) faults |= faults_in<Element>(p + i * each.least);
+    return faults;
 }
 
 /// Checks and copies a long list in pieces that stay in the cache.
@@ -121,9 +136,7 @@ template <class Element, class T> bool fetch_all(const char* p, std::size_t coun
         } else {
             for (std::size_t i = 0; i != piece; ++i) fetch<Element>(p + i * each, first[i]);
         }
-        unsigned faults = 0;
-        for (std::size_t i = 0; i != piece; ++i) faults |= faults_in<Element>(p + i * each);
-        if (faults != 0) return false;
+        if (faults_in_all<Element>(p, piece) != 0) return false;
         p += piece * each;
         done += piece;
     }
@@ -142,7 +155,12 @@ KEEPSAKE_NOINLINE const char* unpack_list(unpacker& c, const char* p, typename M
     if (count > most_elements(out)) return nullptr;
     if constexpr (has_capacity<T>) out.reserve(count);
     constexpr bool resizes = plainly_constructed<typename element::type> && requires { out.resize(count); };
-    if constexpr (resizes && raw_list<Model>) {
+    if constexpr (linked<Model>) {
+        for (; count != 0 && p != nullptr; --count)
+            p = read_linked_element<Model>(c.links, out,
+                                           [&](auto& item) { return unpack<element>(c, p, item, depth + 1); });
+        return p;
+    } else if constexpr (resizes && raw_list<Model>) {
         return depth + each.height < c.max_depth && fetch_all<element>(p, count, out) ? p + count * each.least
                                                                                       : nullptr;
     } else {
@@ -176,14 +194,14 @@ const char* unpack_map(unpacker& c, const char* p, typename Model::type& map, st
     p = c.length(p, extent_of<typename Model::mapped>.least, count);
     if (p == nullptr || inner > c.max_depth) return nullptr;
     make_empty(map, c.options);
-    for (; count != 0; --count) {
-        auto key = blank<typename Model::key::type>();
-        blank_holder<typename Model::mapped::type> mapped;
+    const auto read = [&](auto& key, auto& mapped) {
         if constexpr (layout != map_form::keyed) p = unpack<typename Model::key>(c, p, key, inner);
-        if (p != nullptr) p = unpack<typename Model::mapped>(c, p, *mapped, inner);
-        if (p == nullptr) return nullptr;
-        if constexpr (layout == map_form::keyed) key = (*mapped).*Model::layout::key_member;
-        if (!add_entry(map, std::move(key), std::move(*mapped))) return nullptr;
+        if (p != nullptr) p = unpack<typename Model::mapped>(c, p, mapped, inner);
+        if constexpr (layout == map_form::keyed) key = mapped.*Model::layout::key_member;
+        return p;
+    };
+    for (; count != 0; --count) {
+        if (read_entry<Model>(c.links, map, read) == nullptr) return nullptr;
     }
     return p;
 }
@@ -196,6 +214,10 @@ KEEPSAKE_INLINE const char* past_zero(const unpacker& c, const char* p) {
 template <class Model>
 const char* unpack_parts(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
     using T = typename Model::type;
+    if constexpr (std::uint64_t id = 0; Model::kind == shape::record && has_identity<T>) {
+        p = take_count(p, c.end, id);
+        if (p == nullptr || id - 1 >= c.most_id || !define_object(c.links, c.links.number_of(id), out)) return nullptr;
+    }
     each_part<Model>(out, [&]<class Part>(Part, auto& part) {
         if constexpr (Model::kind != shape::record) reset_to_blank(part);
         return (p = unpack<Part>(c, p, part, depth + 1)) != nullptr;
@@ -212,7 +234,9 @@ template <class Variant, std::size_t I>
 const char* unpack_alternative([[maybe_unused]] unpacker& c, [[maybe_unused]] const char* p,
                                [[maybe_unused]] Variant& out, [[maybe_unused]] std::size_t depth) {
     using tags = tags_of<Variant>;
-    if constexpr (I == tags::other) {
+    if constexpr (I == tags::other && alternative_model<Variant, I>::kind == shape::record) {
+        return nullptr;
+    } else if constexpr (I == tags::other) {
         return unpack_json(c, p, table_holder<model<shape::variant, Variant>, read_operations>::table,
                            std::addressof(out), depth);
     } else {
@@ -230,15 +254,43 @@ const char* unpack_variant(unpacker& c, const char* p, Variant& out, std::size_t
     return p != nullptr && tag < sizeof...(I) ? alternatives[static_cast<std::size_t>(tag)](c, p, out, depth) : nullptr;
 }
 
+/// What an optional or an owning pointer holds.
+template <class Model>
+KEEPSAKE_INLINE const char* unpack_content(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
+    if constexpr (owning_pointer<typename Model::type> && linked<Model>) {
+        return c.links.inside(true,
+                              [&] { return unpack<typename Model::element>(c, p, fill_content<Model>(out), depth); });
+    } else {
+        return unpack<typename Model::element>(c, p, fill_content<Model>(out), depth);
+    }
+}
+
 template <class Model>
 const char* unpack_optional(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
     if (p == c.end || static_cast<unsigned char>(*p) > 1) return nullptr;
     if (*p++ == 0) return out.reset(), p;
     // A null inside an optional empties it.
     constexpr shape inner = unadapted<typename Model::element>::kind;
-    if (inner == shape::optional && past_zero(c, p) != nullptr) return nullptr;
+    if ((inner == shape::optional || inner == shape::reference) && past_zero(c, p) != nullptr) return nullptr;
     if (inner == shape::free_form && std::string_view(p, c.end).starts_with("\4null")) return nullptr;
-    return unpack<typename Model::element>(c, p, fill_content<Model>(out), depth);
+    return unpack_content<Model>(c, p, out, depth);
+}
+
+template <class Model>
+const char* unpack_pointer(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
+    std::uint64_t start = 0;
+    p = take_count(p, c.end, start);
+    out = {};
+    if (p == nullptr || start == null_pointer) return p;
+    if (start != holds_object) {
+        if (start - holds_object > c.most_id || depth >= c.max_depth) return nullptr;
+        return c.links.refer(c.links.number_of(start - holds_object), &out, link_operations_of<Model>), p;
+    }
+    if constexpr (std::is_void_v<typename Model::owned>) {
+        return nullptr;
+    } else {
+        return read_owner<Model>(c.links, out, [&] { return unpack_content<typename Model::owned>(c, p, out, depth); });
+    }
 }
 
 template <class Model>
@@ -255,9 +307,7 @@ KEEPSAKE_INLINE const char* unpack([[maybe_unused]] unpacker& c, [[maybe_unused]
                                    [[maybe_unused]] typename Model::type& out, [[maybe_unused]] std::size_t depth) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
-    if constexpr (linked<Model>) {
-        return nullptr;
-    } else if constexpr (extent_of<Model>.fixed) {
+    if constexpr (extent_of<Model>.fixed) {
         constexpr extent known = extent_of<Model>;
         if (static_cast<std::size_t>(c.end - p) < known.least || faults_in<Model>(p) != 0) return nullptr;
         if (known.height != 0 && depth + known.height > c.max_depth) return nullptr;
@@ -271,6 +321,11 @@ KEEPSAKE_INLINE const char* unpack([[maybe_unused]] unpacker& c, [[maybe_unused]
         return unpack_bytes(c, p, out);
     } else if constexpr (kind == shape::optional) {
         return unpack_optional<Model>(c, p, out, depth);
+    } else if constexpr (kind == shape::reference) {
+        return unpack_pointer<Model>(c, p, out, depth);
+    } else if constexpr (kind == shape::adapted && linked<Model>) {
+        return read_linked_adapted<Model>(
+            c.links, out, [&](auto& stored) { return unpack<typename Model::stored>(c, p, stored, depth); });
     } else if constexpr (kind == shape::adapted) {
         return unpack_adapted<Model>(c, p, out, depth);
     } else if constexpr (kind == shape::free_form) {
@@ -292,78 +347,5 @@ KEEPSAKE_INLINE const char* unpack([[maybe_unused]] unpacker& c, [[maybe_unused]
         }
     }
 }
-
-template <class Model> const char* unpack_erased(unpacker& c, const char* p, void* out, std::size_t depth) {
-    return unpack<Model>(c, p, *static_cast<typename Model::type*>(out), depth);
-}
-
-struct unpack_operations;
-using unpack_table = type_table<unpack_operations>;
-
-/// The generated code for a step through structs: for what it takes, with all its parts, and for what it returns.
-struct fast_step {
-    using writer = result<void> (*)(std::string& out, const void* object, const write_options& options);
-
-    const unpack_table* reads = nullptr;
-    type_id makes{};
-    writer write = nullptr;
-};
-struct fast_readers {
-    std::span<const fast_step> steps{};
-};
-
-template <class Change> constexpr fast_step fast_step_of() {
-    if constexpr (goes_through_structs<Change>) {
-        using next = next_type_of<Change>;
-        return {table_of<old_type_of<Change>, unpack_operations>, type_id_of<next>(),
-                [](std::string& out, const void* object, const write_options& options) {
-                    return binary_codec<next>::write(out, *static_cast<const next*>(object), options);
-                }};
-    } else {
-        return {};
-    }
-}
-
-/// `root`, which is read as if by a step, and then the steps.
-template <int... From, class... Change>
-constexpr auto fast_steps(const unpack_table* root, const std::tuple<migration_step<From, Change>...>& /*steps*/) {
-    return std::array{fast_step{root}, fast_step_of<Change>()...};
-}
-template <class T> inline constexpr auto fast_steps_of = fast_steps(nullptr, migrations_of<T>());
-
-/// What the resolver needs of a type, beside the reader's table.
-struct unpack_operations {
-    const char* (*read)(unpacker&, const char*, void*, std::size_t depth);
-    const layout_table* layout;
-    const read_table* json;
-    void (*reserve)(void* list, std::size_t count) = nullptr;
-    /// This is set for the field that holds a version.
-    fast_readers migrations{};
-
-    template <class Model> static constexpr unpack_operations of() {
-        unpack_operations can{&unpack_erased<Model>, &table_holder<Model, layout_facts>::table,
-                              &table_holder<Model, read_operations>::table};
-        if constexpr (Model::kind == shape::sequence && has_capacity<typename Model::type>)
-            can.reserve = &reserve_erased<typename Model::type>;
-        if constexpr (is_version<Model>) can.migrations = {fast_steps_of<typename Model::type>};
-        return can;
-    }
-};
-
-struct binary_root {
-    const root_reader* json;
-    /// The root comes first.
-    fast_readers fast;
-    std::string_view (*header)();
-};
-
-template <class T>
-inline constexpr auto root_tables_of = fast_steps(table_of<T, unpack_operations>, migrations_of<T>());
-template <class T>
-inline constexpr binary_root root_of{&root_reader_of<T>, {root_tables_of<T>}, &header_of<model_of<T>>};
-
-/// As `read_fully`, with the generated code.
-result<void> unpack_document(const binary_root& root, void* holder, const input& from, const read_options& options,
-                             const read_goal& goal);
 
 }  // namespace keepsake::detail::bin

@@ -79,8 +79,8 @@ KEEPSAKE_COLD inline std::string entry_path(const body& in, const node& map, std
 /// What one pass notes for those after it.
 struct landmarks {
     std::vector<std::string_view> texts;
-    /// About how many bytes the names take in the JSON.
-    double names = 0;
+    /// About how much memory the data would take as a `value`.
+    double weight = 0;
     /// Where each long value ends that starts with a count or a flag, which no other value shares its start with.
     std::unordered_map<const char*, const char*> ends;
 };
@@ -119,7 +119,7 @@ public:
     const char* pass(const node& type, const char* p, std::size_t depth) {
         if (p == stop_ && depth >= stop_depth_) return nullptr;
         const bool leaps = !(checks_content_ && type.checked) && may_leap(type, p, depth) != 0;
-        if (notes_ != nullptr) notes_->names += leaps ? type.all_names : type.own_names;
+        if (notes_ != nullptr) notes_->weight += leaps ? type.all_weight : type.own_weight;
         if (leaps) return p + type.size;
         if (type.kind <= form::enumeration) return pass_scalar(type, p, depth);
         const bool has_own_byte = type.kind != form::record && type.kind != form::tuple && type.kind != form::array;
@@ -134,7 +134,8 @@ public:
     /// What follows the fields of a record: the byte of one that has none, and the keys that it kept.
     const char* pass_rest(const node& type, const char* p, std::size_t depth, std::string_view& kept) {
         if (type.count() == 0) p = pass_zero(p);
-        if (p == nullptr || type.detail == 0) return p;
+        if (p == nullptr || !type.keeps_keys()) return p;
+        if (p == stop_) return nullptr;
         const char* const next = take_run(p, in_.end, kept);
         if (next == nullptr) return cut_short(p);
         if (kept.empty() || !checks_content_) return next;
@@ -149,7 +150,13 @@ private:
             if (*p == 1) return pass(in_.part(type, 0), p + 1, depth);
             return *p == 0 ? p + 1 : fail(p, errc::damaged, "an optional starts with neither 0 nor 1");
         }
+        if (type.kind == form::pointer && p != in_.end && *p == null_pointer) return p + 1;
         if (depth >= max_depth_) return fail(p, errc::too_deep, depth_error(max_depth_).detail);
+        if (std::uint64_t id = 0; type.kind == form::pointer || type.has_id()) {
+            p = pass_id(type, p, id);
+            if (p == nullptr) return nullptr;
+            if (type.kind == form::pointer) return id == holds_object ? pass(in_.part(type, 0), p, depth) : p;
+        }
         if (type.kind == form::variant) return pass_variant(type, p, depth);
         if (type.kind == form::record || type.kind == form::tuple) return pass_fields(type, p, depth);
         std::uint64_t count = type.detail;
@@ -191,10 +198,15 @@ private:
         std::string_view run;
         const char* const next = take_run(p, in_.end, run);
         if (next == nullptr) return cut_short(p);
-        if (!checks_content_ || type.kind == form::bytes) return next;
-        if (type.kind == form::json) return check_text(p, run, depth) ? next : nullptr;
-        return scan_ascii<false>(run) || decodes_as_utf8(run) ? next
-                                                              : fail(p, errc::invalid_utf8, "a string is not UTF-8");
+        return !checks_content_ || type.kind != form::json || check_text(p, run, depth) ? next : nullptr;
+    }
+
+    const char* pass_id(const node& type, const char* p, std::uint64_t& id) {
+        if (const char* const next = in_.take_id(type, p, id)) return next;
+        if (take_count(p, in_.end, id) == nullptr) return cut_short(p);
+        return fail(p, errc::damaged,
+                    type.kind == form::pointer && id == holds_object ? "a pointer that owns nothing holds an object"
+                                                                     : "no object can have such an id");
     }
 
     bool check_text(const char* p, std::string_view text, std::size_t depth) {
@@ -236,7 +248,7 @@ private:
             if (checks_content_ && element.checked) bytes = (std::min)(bytes, element.size + 16384);
             const auto piece = static_cast<std::size_t>((std::min<std::uint64_t>)(count - i, bytes / element.size));
             if (checks_content_ && faults_in(element, p, piece, element.size) != 0) break;
-            if (notes_ != nullptr) notes_->names += static_cast<double>(piece) * element.all_names;
+            if (notes_ != nullptr) notes_->weight += static_cast<double>(piece) * element.all_weight;
             i += piece;
             p += piece * element.size;
         }
@@ -253,7 +265,7 @@ private:
             fail(p, errc::too_deep, depth_error(max_depth_).detail);
             return inside(type.detail == map_parallel ? type.names[0].text : "0");
         }
-        if (notes_ != nullptr && !is_object(in_, type)) notes_->names += static_cast<double>(count) * type.own_names;
+        if (notes_ != nullptr && !is_object(in_, type)) notes_->weight += static_cast<double>(count) * type.own_weight;
         for (std::uint64_t i = 0; i != count; ++i) {
             const char* const key = p;
             const char* mapped = pass(in_.part(type, 0), key, inner);
@@ -268,14 +280,15 @@ private:
     }
 
     const char* pass_variant(const node& type, const char* p, std::size_t depth) {
-        std::uint64_t tag = 0;
-        const char* next = take_count(p, in_.end, tag);
-        if (next == nullptr) return cut_short(p);
-        if (tag >= type.count()) return fail(p, errc::damaged, "a variant has no such alternative");
-        const auto index = static_cast<std::size_t>(tag);
-        const bool wrapped = type.label.empty() && !type.names[index].text.empty();
-        next = pass(in_.part(type, index), next, wrapped ? depth + 1 : depth);
-        return next == nullptr && wrapped ? inside(type.names[index].text) : next;
+        alternative held;
+        const char* next = in_.take_alternative(type, p, held);
+        if (std::uint64_t index = 0; next == nullptr) {
+            const bool is_unknown = take_count(p, in_.end, index) != nullptr && index >= type.count();
+            return is_unknown ? fail(p, errc::damaged, "a variant has no such alternative") : cut_short(p);
+        }
+        const bool wrapped = type.label.empty() && held.has_tag;
+        next = pass(*held.type, next, wrapped ? depth + 1 : depth);
+        return next == nullptr && wrapped ? inside(held.tag) : next;
     }
 
     KEEPSAKE_COLD const char* fail(const char* p, errc code, std::string_view what) {

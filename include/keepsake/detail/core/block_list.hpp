@@ -25,7 +25,7 @@ public:
     void pop_back() { blocks_[--size_ / block].pop_back(); }
 
 private:
-    static constexpr std::size_t block = 256;
+    static constexpr std::size_t block = 64;
 
     KEEPSAKE_NOINLINE void add_block() {
         std::vector<T> empty;

@@ -28,6 +28,7 @@ inline constexpr std::string_view made_up = "an adapter refused a made-up value"
 inline constexpr std::string_view nan_key = "a key with NaN in it cannot be sorted among the others";
 inline constexpr std::string_view other_key = "the value's own key differs from its key in the map";
 inline constexpr std::string_view no_tag = "the object's class has no tag; add it to the `subclasses` of its base";
+inline constexpr std::string_view untagged = "what .otherwise keeps must be an object with a tag";
 inline constexpr std::string_view no_value = "the variant holds no value";
 }  // namespace complaint
 
@@ -111,7 +112,8 @@ public:
 
     /// After the text has been edited.
     template <class NewOffset> void shift(NewOffset new_offset) {
-        for (finding& note : warnings) note.where.at = new_offset(note.where.at);
+        for (finding& note : warnings) note.where.at = new_offset(note.where.offset());
+        if (failure) failure->where.at = new_offset(failure->where.offset());
     }
 
     /// Adds the warning that stands for those past the cap.

@@ -53,9 +53,9 @@ struct fast_links {
         return type.kind != shape::adapted && (type.is_pointer || stays);
     }
 
-    /// Calls `read()` inside a pointer, or else inside an adapter.
-    template <class Read> KEEPSAKE_INLINE auto inside(bool is_pointer, Read read) {
-        const bool outer = std::exchange(stays, is_pointer);
+    /// Calls `read()` inside a pointer, whose object stays, or inside an adapter.
+    template <class Read> KEEPSAKE_INLINE auto inside(bool object_stays, Read read) {
+        const bool outer = std::exchange(stays, object_stays);
         const auto outcome = read();
         stays = outer;
         return outcome;
@@ -93,14 +93,21 @@ const char* read_linked_adapted(fast_links& links, typename Model::type& out, Re
         links, out, [&](auto& part) { return links.inside(false, [&] { return read(part.stored); }); });
 }
 
-/// `read(key, mapped)` fills an entry.
+/// `read(key, mapped)` fills an entry, of a map with or without links.
 template <class Model, class Read>
-const char* read_linked_entry(const fast_links& links, typename Model::type& map, Read read) {
-    return read_pending<pending_element<Model, typename Model::key, typename Model::mapped>>(
-        links, map, [&](auto& part) {
-            part.key_in_value = Model::layout::form == map_form::keyed;
-            return read(part.key(), part.mapped());
-        });
+KEEPSAKE_INLINE const char* read_entry([[maybe_unused]] const fast_links& links, typename Model::type& map, Read read) {
+    if constexpr (linked<Model>) {
+        return read_pending<pending_element<Model, typename Model::key, typename Model::mapped>>(
+            links, map, [&](auto& part) {
+                part.key_in_value = Model::layout::form == map_form::keyed;
+                return read(part.key(), part.mapped());
+            });
+    } else {
+        auto key = blank<typename Model::key::type>();
+        blank_holder<typename Model::mapped::type> mapped;
+        const char* const next = read(key, *mapped);
+        return next != nullptr && add_entry(map, std::move(key), std::move(*mapped)) ? next : nullptr;
+    }
 }
 
 /// `read(element)` fills an element of a set, or of a list that has room for it.

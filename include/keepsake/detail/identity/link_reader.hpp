@@ -24,6 +24,7 @@ public:
           graph_(graph),
           lost_(lost),
           kept_(graph, is_part),
+          is_fast_(is_fast),
           outer_links_(std::exchange(r.links, this)),
           outer_fast_(std::exchange(r.fast, {is_fast ? &graph : nullptr})),
           outer_drops_(std::exchange(r.drops_broken_references, !lost.empty())) {}
@@ -124,6 +125,8 @@ public:
         if (std::string_view id = row != nullptr ? row->id : ""; row != nullptr || written_id(where, id))
             kept_.define(out, id, r_.origin_of(where), true, row != nullptr);
     }
+
+    bool may_migrate() override { return !is_fast_ || (graph_.lacked_place = true, false); }
 
     /// Once the root has been read. `moves` is null unless it is read for a live object.
     bool connect(const read_table& root_type, void* root, assignment* moves, hook_run* hooks) {
@@ -243,6 +246,7 @@ private:
     object_graph& graph_;
     lost_elements& lost_;
     kept_objects kept_;
+    bool is_fast_;
     link_hooks* outer_links_;
     fast_links outer_fast_;
     bool outer_drops_;

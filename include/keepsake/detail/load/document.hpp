@@ -265,7 +265,9 @@ private:
 
     bool read_and_connect(reader& r, lost_elements& lost) {
         const place start = r.at;
-        link_reader links(r, graph_.emplace(), lost, r.origin_of(start) != r.root, !needs_places_);
+        const bool is_part = r.origin_of(start) != r.root;
+        link_reader links(r, graph_.emplace(), lost, is_part,
+                          !needs_places_ && !(is_part && type->operations.has_versions));
         // A live object is not touched until the input is known to end here.
         if (!r.read(*type, object) || !r.is_whole(start)) return false;
         if (goal_.type != nullptr) plan_moves();
@@ -290,6 +292,7 @@ KEEPSAKE_ONCE result<void> read_fully(const root_reader& root, void* holder, con
     return or_out_of_memory([&] {
         full_load load(root, holder, options, goal);
         result<void> outcome = load.run(from, options);
+        if (goal.was_checked) outcome = outcome ? result<void>() : outcome.error();
         if (!outcome) return outcome;
         result<void> said = load.finish();
         // Nothing is copied, as a live object has changed by now.

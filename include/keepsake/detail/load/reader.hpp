@@ -151,6 +151,8 @@ public:
     virtual bool read_kept(value::object& out) = 0;
     /// `out` is where the record at `where` keeps its own object or its unknown keys.
     virtual void note_holder(value::object& out, const place& where) = 0;
+    /// False ends the attempt. A step runs once for each object, so not in an attempt that may have to be made again.
+    virtual bool may_migrate() = 0;
 
 protected:
     ~link_hooks() = default;

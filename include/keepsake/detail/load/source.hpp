@@ -21,6 +21,9 @@ class value;
 namespace detail {
 
 class reader;
+namespace bin {
+class data_source;
+}
 struct next_version;
 struct opened_source;
 struct read_operations;
@@ -75,6 +78,9 @@ public:
 
     /// The reader calls a `text_source` inline.
     const bool is_text;
+
+    /// Null for any other kind.
+    virtual bin::data_source* as_binary() { return nullptr; }
 
     [[nodiscard]] virtual token peek(const place& at) = 0;
 

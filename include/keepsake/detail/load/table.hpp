@@ -115,6 +115,8 @@ struct read_goal {
     bool every_field = false;
     /// No `after_load` is called, and the object is left fit only to be destroyed.
     bool checks_only = false;
+    /// Such a read has given the input's warnings already.
+    bool was_checked = false;
 };
 
 /// Leaves the object in `holder`. It is for a root with no hooks and no pointers.

@@ -307,6 +307,7 @@ inline bool migrate_marks(reader& r, const read_table& type, std::size_t first, 
     const std::span steps(type.part(last).operations.steps + (version - known.oldest),
                           static_cast<std::size_t>(known.current - version));
     if (std::ranges::none_of(steps, &erased_step::operator bool)) return r.with(about, go_on);
+    if (r.links != nullptr && !r.links->may_migrate()) return false;
     callback_destination rest(&type, nullptr, go_on);
     // Newtonsoft gives ids to objects of any type.
     object.has_id = type.has_identity || (r.options.lenient && type.names->find("$id") == name_table::none);

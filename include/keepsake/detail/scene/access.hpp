@@ -7,10 +7,10 @@
 #include <memory>
 #include <new>
 #include <optional>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
+#include <keepsake/binary/calls.hpp>
 #include <keepsake/detail/core/type_id.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/write.hpp>
@@ -31,36 +31,48 @@ struct data_type {
     const facts_table* facts;
     write_function write;
     bool has_pointers;
-    /// Its text is read apart from the body, as its ids are its own. So may those be that an older version had.
+    /// Its data is read apart from the body, as its ids are its own. So may those be that an older version had.
     bool is_read_apart;
+    /// Null without the generated binary code.
+    bin::binary_code (*code)() = nullptr;
 };
 
-template <class T>
+/// `Binary` is `binary_codec<T>`, or void.
+template <class T, class Binary = void>
 inline constexpr data_type data_type_of = [] {
     check_has_own_version<T>();
-    return data_type{type_id_of<T>(),
-                     sizeof(T),
-                     alignof(T),
-                     [](void* place) { ::new (place) T(blank<T>()); },
-                     [](void* object) { std::destroy_at(static_cast<T*>(object)); },
-                     &predict_erased<model_of<T>>,
-                     table_of<T, read_operations>,
-                     table_of<T, no_operations>,
-                     &write_erased<model_of<T>>,
-                     has_pointers<model_of<T>>,
-                     has_pointers<model_of<T>> || features_of<model_of<T>>.versions};
+    data_type type{type_id_of<T>(),
+                   sizeof(T),
+                   alignof(T),
+                   [](void* place) { ::new (place) T(blank<T>()); },
+                   [](void* object) { std::destroy_at(static_cast<T*>(object)); },
+                   &predict_erased<model_of<T>>,
+                   table_of<T, read_operations>,
+                   table_of<T, no_operations>,
+                   &write_erased<model_of<T>>,
+                   has_pointers<model_of<T>>,
+                   has_pointers<model_of<T>> || features_of<model_of<T>>.versions};
+    if constexpr (!std::is_void_v<Binary>) type.code = &Binary::code;
+    return type;
 }();
+
+struct saved_component;
 
 /// One component's share of a save.
 struct parsed_data {
     void* object;
-    std::string_view json;
+    const saved_component* part;
     const read_options& options;
+
+    /// To read it once more.
+    [[nodiscard]] input source() const;
 };
 
 /// How to get at a live component.
 struct component_access {
     write_function write;
+    /// `data` is the generated binary writer of its type. Null if only `write` can reach the data.
+    char* (*pack)(bin::packer& w, char* p, const void* live, std::size_t depth, bin::pack_function data);
     void (*restore)(void* live, const parsed_data& data, result<void>& status);
     /// A restore rebuilds the whole of what is at the address, so no second such component may have it.
     bool exclusive = false;
@@ -69,14 +81,9 @@ struct component_access {
 };
 
 /// Pointers must lead to where the data ends up, so data that has some was only checked, and is now read again.
-template <class T> result<void> read_again(std::optional<T>& holder, const parsed_data& data, const read_goal& goal) {
-    const result<void> read = read_fully(root_reader_of<T>, &holder, data.json, data.options, goal);
-    result<void> news = read ? result<void>() : read.error();
-    // Those of the text, which have a line, were given by the first read.
-    for (const warning& note : read.warnings()) {
-        if (note.line == 0) news.warn(note);
-    }
-    return news;
+template <class T> result<void> read_again(std::optional<T>& holder, const parsed_data& data, read_goal goal) {
+    goal.was_checked = true;
+    return read_fully(root_reader_of<T>, &holder, data.source(), data.options, goal);
 }
 
 template <class T>
@@ -102,7 +109,12 @@ template <class T> void assign_component(void* live, const parsed_data& data, re
     }
 }
 
-template <class T> inline constexpr component_access direct_access{&write_erased<model_of<T>>, &assign_component<T>};
+inline char* pack_in_place(bin::packer& w, char* p, const void* live, std::size_t depth, bin::pack_function data) {
+    return data(w, p, live, depth);
+}
+
+template <class T>
+inline constexpr component_access direct_access{&write_erased<model_of<T>>, &pack_in_place, &assign_component<T>};
 
 /// Calls a game's function that returns nothing or a `result<void>`.
 template <class Function, class... Arguments>
@@ -126,6 +138,11 @@ template <class Capture, class Restore> struct function_pair {
     static char* write(writer& w, char* p, const void* self, std::size_t depth) {
         const type& data = static_cast<const function_pair*>(self)->capture();
         return write_erased<model_of<type>>(w, p, std::addressof(data), depth);
+    }
+
+    static char* pack(bin::packer& w, char* p, const void* self, std::size_t depth, bin::pack_function typed) {
+        const type& data = static_cast<const function_pair*>(self)->capture();
+        return typed(w, p, std::addressof(data), depth);
     }
 
     static void apply(void* self, const parsed_data& data, result<void>& status) {
@@ -160,7 +177,7 @@ template <class Capture, class Restore> struct function_pair {
         return address;
     }
 
-    static constexpr component_access access{&write, &apply, false, &captured};
+    static constexpr component_access access{&write, &pack, &apply, false, &captured};
 };
 
 /// The game's side of a component.

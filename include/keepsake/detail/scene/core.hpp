@@ -1,106 +1,27 @@
 #pragma once
 
-#include <atomic>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <iterator>
-#include <map>
 #include <memory>
 #include <optional>
 #include <random>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <keepsake/detail/core/exceptions.hpp>
-#include <keepsake/detail/save/load_receipt.hpp>
-#include <keepsake/detail/save/typed/surplus.hpp>
 #include <keepsake/detail/scene/captured_text.hpp>
-#include <keepsake/detail/scene/read.hpp>
+#include <keepsake/detail/scene/pack.hpp>
+#include <keepsake/detail/scene/probe.hpp>
 #include <keepsake/detail/scene/restore.hpp>
 #include <keepsake/detail/scene/write.hpp>
 #include <keepsake/save/text_store.hpp>
 #include <keepsake/scene/core.hpp>
 
 namespace keepsake::detail {
-
-// What a scene tells a store about the data that it takes in, so that the store drops no other.
-
-class scene_probe {
-public:
-    /// `version`, with a probe for the kinds of component that are declared by now. A background save asks it later, so
-    /// it has its own copy of them.
-    [[nodiscard]] data_version added_to(data_version version, const scene_registry& registry) {
-        if (!kinds_ || kinds_->size() != registry.kinds().size()) {
-            auto kinds = std::make_shared<kind_tables>();
-            for (const auto& [name, kind] : registry.kinds()) kinds->emplace(name, kind.type->facts);
-            kinds_ = std::move(kinds);
-        }
-        version.probe = {.type = &root(),
-                         .version = version.number,
-                         .surplus_in = [kinds = kinds_](std::string_view json) { return surplus_in(json, *kinds); },
-                         .has_json_in_binary = true,
-                         .edition = edition_};
-        return version;
-    }
-
-    /// How much a load or a claim took in. What the scene keeps as text counts as taken, whatever was said of it.
-    load_state note_outcome(const result<void>& outcome, const read_options& options,
-                            const scene_registry& registry) noexcept {
-        load_state state = state_after(outcome, options.salvage, [](const warning&) { return true; });
-        if (state != load_state::taken || options.unknown_keys == key_policy::ignore) edition_ = next_edition();
-        if (state == load_state::taken) return state;
-        ignoring_exceptions([&] {
-            std::set<std::string, std::less<>> kept;
-            for (const auto& [id, object] : registry.kept) {
-                for (const kept_component& part : object.components) kept.insert(saveable_path(id, part.key));
-            }
-            const auto is_lost = [&](const warning& note) { return !kept.contains(component_in(note.path)); };
-            state = state_after(outcome, options.salvage, is_lost);
-        });
-        return state;
-    }
-
-private:
-    using kind_tables = std::map<std::string, const facts_table*, std::less<>>;
-
-    static const facts_table& root() { return *table_of<scene_body, no_operations>; }
-
-    static std::uint64_t next_edition() noexcept {
-        static std::atomic<std::uint64_t> last = 0;
-        return ++last;
-    }
-
-    /// The start of a path, as far as `/saveables/ID/Name`.
-    static std::string_view component_in(std::string_view path) {
-        std::size_t end = 0;
-        for (int level = 0; level < 3 && end != std::string_view::npos; ++level) end = path.find('/', end + 1);
-        return path.substr(0, end);
-    }
-
-    static surplus surplus_in(std::string_view json, const kind_tables& kinds) {
-        surplus found;
-        add_surplus(found, json, root());
-        for (json_items object(member_of(json, "saveables")); object.next();) {
-            for (json_items part(object.value); part.next();) {
-                const auto kind = kinds.find(std::string_view(part.key).substr(0, part.key.find('#')));
-                if (kind == kinds.end()) {
-                    found.undeclared.push_back(fingerprint_of(part.key));
-                } else {
-                    const std::uint64_t place = fingerprint_of(part.key, fingerprint_of(object.key));
-                    add_surplus(found, member_of(part.value, "data"), *kind->second, place);
-                }
-            }
-        }
-        return found;
-    }
-
-    std::shared_ptr<const kind_tables> kinds_;
-    std::uint64_t edition_ = next_edition();
-};
 
 template <class T> inline const std::optional<T> no_outcome{};
 
@@ -143,8 +64,8 @@ public:
         return registry->check_addresses();
     }
 
-    result<std::string> capture(const write_options& options, bool live = true,
-                                allowance granted = allowance::none) const {
+    result<std::string> capture(const write_options& options, bool live = true, allowance granted = allowance::none,
+                                body_format format = body_format::json) const {
         return or_out_of_memory([&]() -> result<std::string> {
             if (const auto idle = check_idle(); !idle) return idle.error();
             if (half_restored_) {
@@ -153,17 +74,31 @@ public:
                                  "a restore or a new game ended half way, so the scene is of two games; load one, or "
                                  "call new_game()"};
             }
-            std::string json;
-            json.reserve(last_size_ + last_size_ / 16);
-            result<void> written = to_json_into(json, scene_view{registry.get(), live, granted}, options);
-            if (live) last_size_ = json.size();
-            return {std::move(written), std::move(json)};
+            const scene_view view{registry.get(), live, granted};
+            std::string body;
+            body.reserve(live ? last_size_ + last_size_ / 16 : 0);
+            std::optional<result<void>> written;
+            if (format == body_format::binary) written = body_packer(body, *registry, options).write(view);
+            if (!written) written = to_json_into(body, view, options);
+            if (live) last_size_ = body.size();
+            return {std::move(*written), std::move(body)};
         });
     }
 
+    /// A binary store of another style holds the scene's JSON, as its migrations expect that style.
     result<std::string> capture_for(const text_store& store, const save_options& how) const {
-        return capture(store.json_write_options(how), true,
-                       store.options().plain ? allowance::lenient : allowance::none);
+        const write_options options = store.json_write_options(how);
+        return capture(options, true, store.options().plain ? allowance::lenient : allowance::none,
+                       is_binary_style(options) ? store.options().body : body_format::json);
+    }
+
+    /// Only the kept data, which stays binary if some of it is.
+    result<std::string> capture_kept(const limits& bounds) const {
+        const bool has_bytes = std::ranges::any_of(registry->kept, [](const auto& object) {
+            return std::ranges::any_of(object.second.components,
+                                       [](const kept_component& part) { return part.schema() != nullptr; });
+        });
+        return capture({.limits = bounds}, false, allowance::none, has_bytes ? body_format::binary : body_format::json);
     }
 
     result<void> save(text_store& store, const slot_id& slot, save_options how) {
@@ -236,7 +171,7 @@ public:
             [&](loaded_scene& save) {
                 save.take({std::in_place, [&](std::optional<scene_body>& body) {
                                // Kept data has been through the migrations.
-                               return is_claim ? read_body(reader_of(body), json, save.options)
+                               return is_claim ? read_body(reader_of(body), input_of_body(json), save.options)
                                                : read_captured(json, root, unmarked, reader_of(body), save.options);
                            }});
             });
@@ -319,6 +254,12 @@ public:
     ~scene_core() { close(); }
 
 private:
+    static input input_of_body(std::string_view body) {
+        input from(body);
+        if (is_binary(body)) from.open = &bin::open_data;
+        return from;
+    }
+
     static constexpr std::string_view by_exception = "an exception ended it";
 
     /// The game has stopped the load, which says nothing against the file.

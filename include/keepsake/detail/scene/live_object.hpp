@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -10,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/json/writer/indent.hpp>
+#include <keepsake/detail/scene/kept_data.hpp>
 #include <keepsake/scene/object.hpp>
 
 namespace keepsake::detail {
@@ -24,6 +22,18 @@ struct component_kind {
     std::size_t index;
     /// `"Name":{"module":"core","data":`, which is written and predicted in one piece.
     std::string opening;
+    /// Made on first use.
+    mutable std::shared_ptr<const data_schema> own_schema{};
+
+    [[nodiscard]] const data_schema& schema() const {
+        if (!own_schema) own_schema = std::make_shared<data_schema>(bin::make_header(*type->facts));
+        return *own_schema;
+    }
+
+    /// Whether it has generated code that takes data of that schema, which is null for JSON.
+    [[nodiscard]] bool has_code_for(const data_schema* stored) const {
+        return stored != nullptr && type->code != nullptr && stored->header() == schema().header();
+    }
 };
 
 struct live_component {
@@ -59,38 +69,6 @@ struct scene_object {
 
 /// How many objects a body has around a component's data.
 inline constexpr std::size_t data_depth = 4;
-
-/// What a read must allow for kept data to fit its type. The data is never rewritten to fit, so this is saved with it.
-/// `unchecked` data was read leniently while its type was not known.
-enum class allowance : std::uint8_t { none, unchecked, lenient, salvage };
-inline constexpr std::array<std::string_view, 4> allowance_names{"", "unchecked", "lenient", "salvage"};
-
-/// Data that no live object has taken, as compact JSON.
-struct kept_component {
-    std::string key;
-    std::string module;
-    std::string json;
-    std::size_t nesting;
-    allowance needs = allowance::none;
-};
-
-/// `json` is one valid value. Every token is kept as it is spelled.
-inline kept_component keep_component(std::string key, std::string_view module, std::string_view json) {
-    kept_component kept{std::move(key), std::string(module), {}, 0};
-    kept.nesting = compact_into(kept.json, json);
-    return kept;
-}
-
-struct kept_object {
-    std::string prefab;
-    std::vector<kept_component> components;
-    /// Keeps the object's entries in `scene_registry::unloaded` in force.
-    std::shared_ptr<const std::string> shares{};
-
-    [[nodiscard]] bool has(std::string_view key) const {
-        return std::ranges::count(components, key, &kept_component::key) != 0;
-    }
-};
 
 inline std::string component_key(const component_kind& kind, std::uint32_t ordinal) {
     return ordinal == 0 ? kind.name : kind.name + '#' + std::to_string(ordinal);

@@ -56,8 +56,9 @@ public:
         has_spawned = !body->spawned.prefabs.empty();
         auto saved = staged->objects.begin();
         for (const auto& [id, prefab] : body->spawned.prefabs) {
-            while (saved != staged->objects.end() && saved->id < id) ++saved;
-            if (saved != staged->objects.end() && saved->id == id) saved->prefab = staged->arena.copy(prefab);
+            int order = 1;
+            while (saved != staged->objects.end() && (order = saved->id.compare(id)) < 0) ++saved;
+            if (order == 0) saved++->prefab = staged->arena.copy(prefab);
         }
     }
 
@@ -168,7 +169,7 @@ public:
             if (part->unfit) continue;
             restored_ += static_cast<std::size_t>(!std::exchange(saved.restored, true));
             result<void> said;
-            target.target.access->restore(target.target.address, {part->parsed, part->json, options_for(*part)}, said);
+            target.target.access->restore(target.target.address, {part->parsed, part, options_for(*part)}, said);
             staged->discard(*part);
             if (!is_clean(said)) absorb(std::move(said), saveable_path(saved.id, part->key()) + "/data");
         }
@@ -277,7 +278,7 @@ private:
 
     kept_component keep(const saved_object& saved, saved_component& part) {
         const bool labelled = part.label != nullptr && (part.kind == nullptr || !part.label->module.empty());
-        kept_component kept = keep_component(part.key(), labelled ? part.label->module : part.kind->module, part.json);
+        kept_component kept(part.key(), labelled ? part.label->module : part.kind->module, part.data, part.schema);
         kept.needs = least_allowance(saved, part);
         return kept;
     }

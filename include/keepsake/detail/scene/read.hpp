@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
-#include <new>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include <keepsake/detail/load/reader.hpp>
-#include <keepsake/detail/scene/staged.hpp>
+#include <keepsake/detail/scene/unpack.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/write.hpp>
 
@@ -25,12 +23,7 @@ public:
         : c_(c), reading_(reading), out_(*reading.staged), followers_(reading.registry->kinds().size() + 1) {}
 
     const char* run(const char* start) {
-        const scene_registry& registry = *reading_.registry;
-        out_.objects.reserve(registry.size());
-        if (!registry.order.empty()) {
-            const std::size_t each = (std::min)(registry.order.back()->components.size(), std::size_t{8});
-            out_.components.reserve(registry.size() * each);
-        }
+        out_.reserve(reading_.registry->size());
         return predict_items(c_, start, '{', [&](const char* p) { return object(p); });
     }
 
@@ -72,7 +65,7 @@ private:
         saved_component& part = out_.components.emplace_back(saved_component{.kind = kind, .ordinal = ordinal});
         const char* const last = kind->type->predict(c_, p, out_.renew(part));
         if (last == nullptr) return nullptr;
-        part.json = out_.arena.copy({p, static_cast<std::size_t>(last - p)});
+        part.data = out_.arena.copy({p, static_cast<std::size_t>(last - p)});
         return c_.close(last, '}');
     }
 
@@ -122,19 +115,6 @@ struct component_data {
 };
 template <> inline constexpr bool is_free_form<component_data> = true;
 
-/// Reads a component's text as a document of its own. Pointers and `after_load` wait until it is restored.
-inline result<void> parse_apart(component_data holder, std::string_view json, const read_options& options) {
-    static constexpr auto data = [](void* erased) { return static_cast<component_data*>(erased); };
-    const data_type& type = *holder.part->kind->type;
-    const root_reader root{[](void* erased) { return data(erased)->staged->renew(*data(erased)->part); },
-                           [](void* erased) { data(erased)->staged->discard(*data(erased)->part); },
-                           type.predict,
-                           type.table,
-                           nullptr,
-                           type.has_pointers};
-    return read_fully(root, &holder, json, options, {.checks_only = true});
-}
-
 /// The text of the value from `start` to where the reader is. One that a migration has opened is written to `room`.
 inline bool text_since(reader& r, const place& start, std::string& room, std::string_view& json) {
     if (start.in->is_text) {
@@ -151,26 +131,35 @@ inline bool text_since(reader& r, const place& start, std::string& room, std::st
 
 inline bool read_free_form(reader& r, component_data& out) {
     saved_component& part = *out.part;
-    part.json = {};
+    part.data = {};
     const place start = r.at;
-    // Data that needs other options than this read's is parsed later.
-    const bool now = part.kind != nullptr && out.allow->empty();
-    const bool here = now && !part.kind->type->is_read_apart;
-    part.unfit = !(here ? r.read(*part.kind->type->table, out.staged->renew(part)) : r.skip_value());
-    if (part.unfit && !r.drop(start, false)) return false;
     std::string room;
     std::string_view json;
-    if (!text_since(r, start, room, json)) return false;
-    if (now && !here && !part.unfit) {
-        part.unfit = !r.absorb(start, parse_apart(out, json, r.options));
-        if (part.unfit && !r.drop(start, false)) return false;
-    }
-    if (part.unfit) out.staged->discard(part);
-    part.json = out.staged->arena.copy(json);
-    return true;
+    if (!r.skip_value() || !text_since(r, start, room, json)) return false;
+    part.data = out.staged->arena.copy(json);
+    // Data that needs other options than this read's is parsed later.
+    if (part.kind == nullptr || !out.allow->empty()) return true;
+    const place after = std::exchange(r.at, start);
+    return parse_now(r, *out.staged, part) && (r.at = after, true);
+}
+
+/// Takes strings under ascending keys, as a scene writes them.
+inline bool read_sorted_prefabs(reader& r, spawned_objects& out) {
+    return r.peek() == token::object && r.each_item([&](const items& all) {
+        std::string_view text;
+        if (r.text_at(all.key, text) != token::string || (!out.prefabs.empty() && text <= out.prefabs.back().first) ||
+            text.starts_with('$'))
+            return false;
+        const std::string_view id = out.arena.copy(text);
+        return r.take(r.at, text) == token::string && (out.prefabs.emplace_back(id, out.arena.copy(text)), true);
+    });
 }
 
 inline bool read_free_form(reader& r, spawned_objects& out) {
+    const place start = r.at;
+    out.prefabs.clear();
+    if (read_sorted_prefabs(r, out)) return true;
+    r.at = start;
     std::map<std::string, std::string> prefabs;
     if (!r.read(*table_of<decltype(prefabs), read_operations>, &prefabs)) return false;
     out.prefabs.clear();
@@ -252,7 +241,7 @@ private:
         component_entry entry;
         entry.data = {&out_, &part, &entry.allow};
         bool read = r_.read(*table_of<component_entry, read_operations>, &entry);
-        if (read && !part.json.empty()) {
+        if (read && !part.data.empty()) {
             if (part.kind == nullptr || entry.module != part.kind->module || !entry.allow.empty())
                 label(part, name, entry);
             const auto [place, is_new] = keys.emplace(name, out_.components.size() - 1);
@@ -266,12 +255,8 @@ private:
     }
 
     void label(saved_component& part, std::string_view key, const component_entry& entry) {
-        void* const place = out_.arena.allocate(sizeof(component_label), alignof(component_label));
-        part.label = ::new (place) component_label{key, out_.arena.copy(entry.module)};
-        for (std::size_t i = 0; i < allowance_names.size(); ++i) {
-            if (entry.allow == allowance_names[i]) part.needs = static_cast<allowance>(i);
-        }
-        out_.has_unparsed = true;
+        part.label = out_.add_label(key, out_.arena.copy(entry.module));
+        part.needs = allowance_named(entry.allow);
     }
 
     reader& r_;
@@ -282,17 +267,17 @@ private:
 
 inline bool read_free_form(reader& r, saved_objects& out) {
     const scene_reading* const reading = start_reading(out, r.options);
-    if (reading != nullptr) return objects_reader(r, *reading).run();
-    return r.fail(r.at, make_diagnostic(errc::missing_context, "only a scene can read its body"));
-}
-
-/// Parses data that had no known type when the body was read, or that an object now gone has used up.
-inline result<void> parse_late(const scene_reading& reading, const saved_object& object, saved_component& part,
-                               const read_options& options) {
-    reading.id = object.id;
-    result<void> status = parse_apart({reading.staged, &part}, part.json, options);
-    if (!status) reading.staged->discard(part);
-    return status;
+    if (reading == nullptr)
+        return r.fail(r.at, make_diagnostic(errc::missing_context, "only a scene can read its body"));
+    if (bin::data_source* const source = r.at.in->as_binary()) {
+        const place start = r.at;
+        const findings::mark before = r.notes.now();
+        if (objects_unpacker(r, *source, *reading).run()) return true;
+        r.at = start;
+        r.notes.go_back(before);
+        start_reading(out, r.options);
+    }
+    return objects_reader(r, *reading).run();
 }
 
 }  // namespace keepsake::detail

@@ -45,22 +45,22 @@ public:
         is_captured_ = part.target.functions != nullptr;
     }
 
-    void note(writer& w, const char* p, const void* address, const std::shared_ptr<const void>& owner) override {
+    std::optional<error> note(const void* address, const std::shared_ptr<const void>& owner) override {
         // What a capture function returns is a temporary, whose address says nothing.
-        if (!owner && is_captured_) return;
+        if (!owner && is_captured_) return {};
         const entry met{current_, owner, owner != nullptr};
         entry& known = met_.try_emplace(address, met).first->second;
         if (known.is_shared && known.owner.expired()) known = met;
         if (known.holder != current_ && (known.is_shared || met.is_shared))
-            return refuse(w, p, "a component of ", known.holder.object->id,
+            return refuse("a component of ", known.holder.object->id,
                           "save it in one component, and refer to it from the others with an object_ref");
 
         const auto kept = unloaded_.find(address);
-        if (kept == unloaded_.end() || !kept->second.still_counts()) return;
-        if (const auto id = kept->second.holder.lock(); *id != current_.object->id) {
-            refuse(w, p, "the kept data of ", *id,
-                   "take it from that object before unload(), or give this component a copy, or forget() that id");
-        }
+        if (kept == unloaded_.end() || !kept->second.still_counts()) return {};
+        const auto id = kept->second.holder.lock();
+        if (*id == current_.object->id) return {};
+        return refuse("the kept data of ", *id,
+                      "take it from that object before unload(), or give this component a copy, or forget() that id");
     }
 
     /// Adds the shared objects that were met to `out`, for as long as what this returns lives.
@@ -89,11 +89,11 @@ private:
         bool is_shared;
     };
 
-    KEEPSAKE_COLD void refuse(writer& w, const char* p, std::string_view part, std::string_view other,
-                              std::string_view fix) {
+    KEEPSAKE_COLD error refuse(std::string_view part, std::string_view other, std::string_view fix) {
         has_refused_ = true;
-        w.fail(p, errc::lossy_value,
-               concat({part, in_quotes(other), " holds this object too, and each would load its own; ", fix}));
+        return make_diagnostic(
+            errc::lossy_value,
+            concat({part, in_quotes(other), " holds this object too, and each would load its own; ", fix}));
     }
 
     const unloaded_shares& unloaded_;
@@ -179,9 +179,11 @@ public:
     result<const component_kind*> declare(const std::string& name, const data_type& type,
                                           const component_options& options) {
         if (const auto at = kinds_.find(name); at != kinds_.end()) {
-            const component_kind& kind = at->second;
+            component_kind& kind = at->second;
             const bool agrees = (options.module.empty() || options.module == kind.module) &&
                                 options.phase.value_or(kind.phase) == kind.phase;
+            // Only some source files may have the binary code.
+            if (kind.type->id == type.id && type.code != nullptr) kind.type = &type;
             if (kind.type->id == type.id && agrees) return &kind;
             return error{.code = errc::invalid_name,
                          .detail = concat({"the component name ", in_quotes(name), " is already in use with another ",

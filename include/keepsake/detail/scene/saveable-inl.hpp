@@ -46,7 +46,7 @@ inline result<void> keep_state(scene_registry& registry, const scene_object& obj
         result<void> written = write_alone(json, object, part, sharing, options);
         if (!written) return written;
         status.warn(written.warnings());
-        captured.components.push_back(keep_component(component_key(*part.kind, part.ordinal), part.kind->module, json));
+        captured.components.emplace_back(component_key(*part.kind, part.ordinal), part.kind->module, json);
     }
     if (object.registry == nullptr) return status;
     if (const auto before = registry.kept.find(object.id); before != registry.kept.end()) {

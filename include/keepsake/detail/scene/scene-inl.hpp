@@ -47,9 +47,12 @@ KEEPSAKE_ONCE void scene::forget(const std::string& id) {
 
 KEEPSAKE_ONCE std::vector<unclaimed_component> scene::unclaimed() const {
     std::vector<unclaimed_component> all;
-    for (const auto& [id, kept] : registry().kept) {
+    for (auto& [id, kept] : registry().kept) {
         if (kept.components.empty()) all.push_back({id, kept.prefab, {}, {}, {}});
-        for (const auto& part : kept.components) all.push_back({id, kept.prefab, part.key, part.module, part.json});
+        for (detail::kept_component& part : kept.components) {
+            detail::throw_if_lacks_memory(part.make_json({.max_depth = std::string::npos}));
+            all.push_back({id, kept.prefab, part.key, part.module, part.json()});
+        }
     }
     return all;
 }
@@ -59,7 +62,7 @@ KEEPSAKE_ONCE void scene::drop_unclaimed() { registry().kept.clear(); }
 KEEPSAKE_ONCE result<restore_report> scene::claim(const read_options& options) {
     return detail::or_out_of_memory([&]() -> result<restore_report> {
         const auto core = this->core();
-        const auto kept = core->capture({.limits = options.limits}, false);
+        const auto kept = core->capture_kept(options.limits);
         if (!kept) return kept.error();
         if (const auto apart = detail::check_unloaded_shares(*core->registry, options); !apart) return apart.error();
         result<restore_report> claimed = core->run(core->begin_text(*kept, options, true));

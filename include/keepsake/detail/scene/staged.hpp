@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <span>
 #include <string>
 #include <string_view>
@@ -58,7 +59,9 @@ struct saved_component {
     const component_label* label = nullptr;
     /// The parsed data, until a live component takes it.
     void* parsed = nullptr;
-    std::string_view json{};
+    /// As it was saved: of `schema`, or JSON if that is null.
+    std::string_view data{};
+    const data_schema* schema = nullptr;
     std::uint32_t ordinal = 0;
     bool applied = false;
     /// What its entry asks for, beyond the options of the load.
@@ -81,7 +84,7 @@ struct saved_object {
     bool restored = false;
 };
 
-/// Everything that was read from `saveables`. It owns its text, and changes nothing in the scene.
+/// Everything that was read from `saveables`. It owns its data, and changes nothing in the scene.
 class staged_scene {
 public:
     /// Parsed data can only be destroyed while its kind exists.
@@ -114,6 +117,24 @@ public:
         return at != objects.end() && at->id == id ? &*at : nullptr;
     }
 
+    /// Makes room for `count` objects that are much like the live ones.
+    void reserve(std::size_t count) {
+        objects.reserve(count);
+        if (registry_->order.empty()) return;
+        const std::size_t each = (std::min)(registry_->order.back()->components.size(), std::size_t{8});
+        components.reserve((std::min)(count, registry_->size()) * each);
+    }
+
+    /// Both views must last as long as this does.
+    const component_label* add_label(std::string_view key, std::string_view module) {
+        has_unparsed = true;
+        return ::new (arena.allocate(sizeof(component_label), alignof(component_label))) component_label{key, module};
+    }
+
+    const data_schema* add_schema(std::string_view header) {
+        return schemas_.emplace_back(std::make_shared<data_schema>(header)).get();
+    }
+
     /// Gives `part`, which is in `components`, a blank object to parse into.
     KEEPSAKE_INLINE void* renew(saved_component& part) {
         discard(part);
@@ -132,6 +153,7 @@ public:
 
 private:
     std::shared_ptr<const scene_registry> registry_;
+    std::vector<std::shared_ptr<const data_schema>> schemas_;
     std::size_t parsed_count_ = 0;
 };
 

@@ -49,8 +49,8 @@ using save_metadata = std::map<std::string, std::string, std::less<>>;
 struct save_header {
     /// The format of a save whose body is JSON.
     static constexpr int current_format = 1;
-    /// The format of a save whose body is binary, and the newest that this release knows.
-    static constexpr int binary_format = 2;
+    /// The format of a new save whose body is binary, and the newest that this release knows.
+    static constexpr int binary_format = 3;
     /// Bytes of the line, with its metadata and its thumbnail as base64.
     static constexpr std::size_t max_size = std::size_t{4} << 20U;
 
@@ -69,6 +69,9 @@ struct save_header {
     std::vector<std::string> codecs{};
     /// Goes up whenever a `.versioned()` type in the data gets a new version. 0 if none has.
     int revision = 0;
+
+    /// Whether the body is binary, in this release's format or an earlier one.
+    [[nodiscard]] bool is_binary() const noexcept { return format > current_format; }
 };
 
 /// The version of the data that a build writes, which is also the newest that it reads. The default reads any.

@@ -11,19 +11,6 @@
 
 namespace keepsake::detail {
 
-/// Adds the key and the value that `read(key&, mapped&)` fills. It returns the next position.
-template <class Model, class Read>
-KEEPSAKE_INLINE const char* predict_entry([[maybe_unused]] predictor& c, typename Model::type& map, Read read) {
-    if constexpr (linked<Model>) {
-        return read_linked_entry<Model>(c.links, map, read);
-    } else {
-        auto key = blank<typename Model::key::type>();
-        blank_holder<typename Model::mapped::type> mapped;
-        const char* const next = read(key, *mapped);
-        return next != nullptr && add_entry(map, std::move(key), std::move(*mapped)) ? next : nullptr;
-    }
-}
-
 /// The key of an object, which holds a number in quotes.
 template <class Key> const char* predict_object_key(predictor& c, const char* p, typename Key::type& key) {
     if (!c.next_is(p, '"')) return nullptr;
@@ -46,7 +33,7 @@ template <class Model> const char* predict_as_object(predictor& c, const char* s
     return predict_items(c, start, '{', [&](const char* p) -> const char* {
         // It may be Newtonsoft's and no entry, which is for the reader to say.
         if (c.options.lenient && starts_with(p, c.end, "\"$")) return nullptr;
-        return predict_entry<Model>(c, map, [&](auto& key, auto& mapped) {
+        return read_entry<Model>(c.links, map, [&](auto& key, auto& mapped) {
             p = predict_object_key<typename Model::key>(c, p, key);
             if (p != nullptr) p = c.next_is(p, ':') ? c.past_space(p + 1) : c.past(p, ':');
             return p != nullptr ? predict_value<typename Model::mapped>(c, p, mapped) : nullptr;
@@ -64,7 +51,7 @@ template <class Model> const char* predict_keyed(predictor& c, const char* p, ty
 
 template <class Model> const char* predict_as_list(predictor& c, const char* list, typename Model::type& map) {
     return predict_items(c, list, '[', [&](const char* start) {
-        return predict_entry<Model>(c, map, [&](auto& key, auto& mapped) {
+        return read_entry<Model>(c.links, map, [&](auto& key, auto& mapped) {
             if constexpr (Model::layout::form == map_form::keyed) {
                 const char* const next = predict_keyed<Model>(c, start, mapped);
                 key = mapped.*Model::layout::key_member;
@@ -101,7 +88,7 @@ template <class Model> const char* predict_as_parallel(predictor& c, const char*
     if (p == nullptr || warnings_so_far(c) != warnings) return nullptr;
     const char* before_key = keys;
     p = predict_items(c, p, '[', [&](const char* at) {
-        return predict_entry<Model>(c, map, [&](auto& key, auto& mapped) -> const char* {
+        return read_entry<Model>(c.links, map, [&](auto& key, auto& mapped) -> const char* {
             if (left-- == 0) return nullptr;
             before_key = predict_value<typename Model::key>(c, c.past_space(c.past_space(before_key) + 1), key);
             return before_key != nullptr ? predict_value<typename Model::mapped>(c, at, mapped) : nullptr;

@@ -54,7 +54,7 @@ KEEPSAKE_ONCE char* write_members(writer& w, char* p, const value::object& membe
 }
 
 KEEPSAKE_ONCE char* write_free_form(writer& w, char* p, const value::object& members, std::size_t depth) {
-    if (const kept_link* const link = link_in(w, members)) return w.links->write_kept(p, members, *link, depth);
+    if (const kept_link* const link = link_in(w, members)) return w.links->write_kept(w, p, members, *link, depth);
     return w.may_open(p, depth) ? write_members(w, put(p, "{"), members, nullptr, depth) : p;
 }
 

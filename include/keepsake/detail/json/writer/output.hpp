@@ -47,9 +47,6 @@ public:
     link_writer* links = nullptr;
     /// Set where several such values are written.
     sharing_check* sharing = nullptr;
-    /// For those: how many adapters are open, and whether one was opened since the last pointer.
-    unsigned adapters = 0;
-    bool in_adapter = false;
 
     /// Whatever the string holds is overwritten, not cleared, as growing it again would fill it with zeros.
     char* start() {
@@ -189,26 +186,32 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool writer::absorb(const char* p, const result<
     return static_cast<bool>(status);
 }
 
-KEEPSAKE_ONCE char* writer::replace(char* p, const std::vector<edit>& edits) {
-    if (failed_ || edits.empty()) return p;
+/// What `text` becomes, from the first of the edits on. The offsets in `notes`, unless that is null, move along.
+inline std::string edited_tail(std::string_view text, const std::vector<writer::edit>& edits, findings* notes) {
     const std::size_t start = edits.front().position;
     std::size_t done = start;
     std::string tail;
     // How far each edit moves what follows it.
     std::vector<std::size_t> growth{0};
-    for (const edit& one : edits) {
-        tail.append(at(done), one.position - done).append(one.text);
+    for (const writer::edit& one : edits) {
+        tail.append(text.substr(done, one.position - done)).append(one.text);
         done = one.position + one.size;
         growth.push_back(start + tail.size() - done);
     }
-    if (trouble_) {
-        trouble_->notes.shift([&](std::size_t position) {
-            const auto is_before = [&](const edit& one) { return one.position + one.size <= position; };
+    if (notes != nullptr) {
+        notes->shift([&](std::size_t position) {
+            const auto is_before = [&](const writer::edit& one) { return one.position + one.size <= position; };
             return position +
                    growth.begin()[std::partition_point(edits.begin(), edits.end(), is_before) - edits.begin()];
         });
     }
-    return append(at(start), tail.append(at(done), p));
+    return std::move(tail.append(text.substr(done)));
+}
+
+KEEPSAKE_ONCE char* writer::replace(char* p, const std::vector<edit>& edits) {
+    if (failed_ || edits.empty()) return p;
+    const std::string tail = edited_tail({out_.data(), offset(p)}, edits, trouble_ ? &trouble_->notes : nullptr);
+    return append(at(edits.front().position), tail);
 }
 
 KEEPSAKE_ONCE result<void> writer::finish(const char* p) {

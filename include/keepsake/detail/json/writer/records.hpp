@@ -94,7 +94,7 @@ char* write_opening(writer& w, char* p, [[maybe_unused]] const T& object, std::s
                     std::string_view tag, [[maybe_unused]] const kept_link* link = nullptr) {
     *p++ = '{';
     if constexpr (WithId && has_identity<T>) {
-        if (w.links != nullptr && !w.is_trial) p = w.links->write_id(p, written_object::of(object, link));
+        if (w.links != nullptr && !w.is_trial) p = w.links->write_id(w, p, written_object::of(object, link));
     }
     if (!tag_key.empty()) p = put(write_string(w, put(write_string(w, w.room(p), tag_key), ":"), tag), ",");
     return p;
@@ -144,6 +144,13 @@ template <class Variant, class T> kept_alternative kept_in(const T& object) {
     return open_kept(field_access::get<holder_field<T>()>(fields_of<T>::tie(object)), tags_of<Variant>::key);
 }
 
+/// Whether a key that the class of `.otherwise` keeps is written from elsewhere.
+template <class Variant, class T> bool is_written_apart(std::string_view key) {
+    const std::size_t field = field_names<T>.find(key);
+    return (field != name_table::none && field != holder_field<T>()) || (has_identity<T> && key == "$id") ||
+           (!key.empty() && key == tags_of<Variant>::key);
+}
+
 /// Goes on with an open object. It writes the fields of the class of `.otherwise`, which the game may have changed, and
 /// then all else that it kept.
 template <class Variant, class T> char* write_kept_content(writer& w, char* p, const T& object, std::size_t depth) {
@@ -155,14 +162,7 @@ template <class Variant, class T> char* write_kept_content(writer& w, char* p, c
         }
         return true;
     });
-    return write_members(
-        w, p, *kept_in<Variant>(object).members,
-        [](std::string_view key) {
-            const std::size_t field = field_names<T>.find(key);
-            return (field != name_table::none && field != holder_field<T>()) || (has_identity<T> && key == "$id") ||
-                   (!key.empty() && key == tags_of<Variant>::key);
-        },
-        depth);
+    return write_members(w, p, *kept_in<Variant>(object).members, &is_written_apart<Variant, T>, depth);
 }
 
 /// The fields of a subclass as a row of Unity's table has them: with no id and no tag.
@@ -188,15 +188,13 @@ char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t 
     if constexpr (is_kept && alternative::kind != shape::record) {
         const std::size_t position = w.offset(p);
         p = write_value<alternative>(w, p, content, depth);
-        if (!w.failed() && *w.at(position) != '{')
-            w.fail(w.at(position), errc::invalid_value, "what .otherwise keeps must be an object with a tag");
+        if (!w.failed() && *w.at(position) != '{') w.fail(w.at(position), errc::invalid_value, complaint::untagged);
         return p;
     } else {
         [[maybe_unused]] const kept_link* link = nullptr;
         if constexpr (is_kept) {
             const kept_alternative kept = kept_in<Variant>(content);
-            if (kept.members == nullptr)
-                return w.fail(p, errc::invalid_value, "what .otherwise keeps must be an object with a tag"), p;
+            if (kept.members == nullptr) return w.fail(p, errc::invalid_value, complaint::untagged), p;
             tag = kept.tag;
             link = link_of(*kept.members);
         }
@@ -204,7 +202,7 @@ char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t 
             if (writes_rows(w, is_instance<Variant, std::shared_ptr>)) {
                 row_content row{tag, written_object::of(content, link), &write_row_data<Variant, T, is_kept>};
                 if constexpr (is_instance<Variant, std::shared_ptr>) row.keeper = variant;
-                return w.links->write_row(p, &row, depth);
+                return w.links->write_row(w, p, &row, depth);
             }
         }
         if constexpr (tags::key.empty()) p = put(write_string(w, w.room(put(p, "{")), tag), ":");

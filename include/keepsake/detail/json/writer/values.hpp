@@ -145,16 +145,14 @@ template <class Model> char* write_optional(writer& w, char* p, const typename M
     using element = typename Model::element;
     constexpr shape inner = unadapted<element>::kind;
     if constexpr (points_into_hierarchy<typename Model::type> && element::kind == shape::variant) {
-        if (!holder && writes_rows(w, true)) return w.links->write_row(p, nullptr, depth);
+        if (!holder && writes_rows(w, true)) return w.links->write_row(w, p, nullptr, depth);
     }
     // An adapter may not be able to load the empty string.
     if (!holder)
         return element::kind == shape::string && w.options.dialect == dialect::unity ? put(p, "\"\"") : put(p, "null");
     const std::size_t position = w.offset(p);
     if constexpr (owning_pointer<typename Model::type> && has_pointers<Model>) {
-        const bool in_adapter = std::exchange(w.in_adapter, false);
-        p = write_value<element>(w, p, content_of<Model>(holder), depth);
-        w.in_adapter = in_adapter;
+        p = w.links->inside(true, [&] { return write_value<element>(w, p, content_of<Model>(holder), depth); });
     } else {
         p = write_value<element>(w, p, *holder, depth);
     }
@@ -170,23 +168,15 @@ template <class Model> char* write_optional(writer& w, char* p, const typename M
 template <class Model> char* write_pointer(writer& w, char* p, const typename Model::type& pointer, std::size_t depth) {
     using T = typename Model::type;
     constexpr bool as_row = in_hierarchy<pointee_of<T>>;
-    const auto& held = [&]() -> decltype(auto) {
-        if constexpr (is_instance<T, std::weak_ptr>) {
-            return pointer.lock();
-        } else {
-            return (pointer);
-        }
-    }();
-    if (!held) return as_row && writes_rows(w, true) ? w.links->write_row(p, nullptr, depth) : put(p, "null");
+    const auto& held = locked(pointer);
+    if (!held) return as_row && writes_rows(w, true) ? w.links->write_row(w, p, nullptr, depth) : put(p, "null");
     const identity object = identity_of(std::to_address(held));
     if constexpr (is_instance<T, std::shared_ptr>) {
         if (char* const next = w.links->write_reference(w, p, object, pointer_kind::shared, as_row, depth)) return next;
-        if (w.adapters != 0) w.links->hold(pointer);
-        if (w.sharing != nullptr) w.sharing->note(w, p, object.address, pointer);
+        if (!w.links->own(object, pointer)) w.fail(p, *w.links->fault);
         return write_optional<typename Model::owned>(w, p, pointer, depth);
     } else {
-        constexpr pointer_kind kind = std::is_pointer_v<T> ? pointer_kind::raw : pointer_kind::weak;
-        return w.links->write_reference(w, p, object, kind, as_row, depth);
+        return w.links->write_reference(w, p, object, kind_of_pointer<T>, as_row, depth);
     }
 }
 
@@ -242,12 +232,7 @@ KEEPSAKE_INLINE char* write_value([[maybe_unused]] writer& w, char* p,
     } else if constexpr (kind == shape::reference) {
         return write_pointer<Model>(w, p, value, depth);
     } else if constexpr (kind == shape::adapted && has_pointers<Model>) {
-        const bool in_adapter = std::exchange(w.in_adapter, true);
-        ++w.adapters;
-        p = write_adapted<Model>(w, p, value, depth);
-        --w.adapters;
-        w.in_adapter = in_adapter;
-        return p;
+        return w.links->inside(false, [&] { return write_adapted<Model>(w, p, value, depth); });
     } else if constexpr (kind == shape::adapted) {
         return write_adapted<Model>(w, p, value, depth);
     } else if constexpr (kind == shape::free_form) {

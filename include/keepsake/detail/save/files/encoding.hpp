@@ -19,12 +19,10 @@
 namespace keepsake::detail {
 
 /// `header.format` alone does not tell, as the public calls turn such a body into JSON.
-inline bool has_binary_body(const save_file& file) {
-    return file.header.format == save_header::binary_format && is_binary(file.body);
-}
+inline bool has_binary_body(const save_file& file) { return file.header.is_binary() && is_binary(file.body); }
 
 inline result<void> check_body_kind(const save_header& header, std::string_view body) {
-    if ((header.format == save_header::binary_format) == is_binary(body)) return {};
+    if (header.is_binary() == is_binary(body)) return {};
     return error{.code = errc::damaged,
                  .detail = "the save is damaged: its body is not of the format that its header gives"};
 }
@@ -143,10 +141,10 @@ inline result<encoded_file> encode_parts(save_header header, std::string& body, 
         }
         return file;
     }
-    if (header.format == save_header::binary_format) {
+    if (header.is_binary()) {
         const result<bool> made = make_binary(body, max_size);
         if (!made) return made.error();
-        if (!*made) header.format = save_header::current_format;
+        header.format = *made ? save_header::binary_format : save_header::current_format;
     }
     header.codecs.clear();
     for (const codec& step : codecs) {

@@ -191,7 +191,7 @@ KEEPSAKE_COLD inline bool is_only_reformatted(const header_line& line, std::stri
 KEEPSAKE_COLD inline result<void> explain_mismatch(const header_line& line, std::string_view bytes,
                                                    std::size_t max_depth) {
     const std::string_view body = bytes.substr(line.body_offset);
-    const bool is_text = line.header.codecs.empty() && line.header.format != save_header::binary_format;
+    const bool is_text = line.header.codecs.empty() && !line.header.is_binary();
     const result<void> whole = is_text ? check_syntax(unpadded(body), max_depth) : result<void>();
     if (is_text && whole) {
         if (is_only_reformatted(line, unpadded(body))) return {};

@@ -31,7 +31,7 @@ inline result<std::string> begin_header_line(const save_header& header) {
     const std::int64_t seconds = std::chrono::floor<std::chrono::seconds>(header.time).time_since_epoch().count();
     const std::string time = format_iso8601({std::clamp(seconds, first_iso_second, last_iso_second), 0});
 
-    const int format = header.format == save_header::binary_format ? header.format : save_header::current_format;
+    const int format = header.is_binary() ? header.format : save_header::current_format;
     constexpr std::size_t room_for_the_rest = 64;
     const write_options options{.limits = {.max_size = save_header::max_size - room_for_the_rest}};
     std::string line;

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include <keepsake/detail/binary/encoder.hpp>
 #include <keepsake/detail/save/files/judge.hpp>
 #include <keepsake/detail/save/files/keeper.hpp>
 #include <keepsake/detail/save/settings/carry_over.hpp>
@@ -62,7 +63,21 @@ inline bool migration_drops_keys(const load_result<void>& old, bool is_old_root,
                                  std::string_view new_body, const type_probe& probe) {
     const auto unknown = std::ranges::count(old.warnings(), errc::unknown_key, &warning::code);
     if (unknown == 0 || (!is_old_root && probe.surplus_in(old_json).is_complete)) return false;
-    return is_binary(new_body) || std::ssize(probe.surplus_in(new_body).values) < unknown;
+    return std::ssize(probe.surplus_in(new_body).values) < unknown;
+}
+
+/// Lets `edit` add keys to a binary body of `type`, which is null if it adds none. Text that no such body can hold
+/// stays text.
+inline result<void> edit_as_json(std::string& body, const facts_table* type, callback<void(std::string&)> edit) {
+    const limits any{.max_depth = std::string::npos, .max_size = std::string::npos};
+    result<std::string> text = binary_to_json(body, {.limits = any});
+    if (!text) return text.status();
+    const std::size_t size = text->size();
+    edit(*text);
+    if (type == nullptr || text->size() == size) return {};
+    auto bytes = check_syntax(*text, any.max_depth, false) ? bin::encode_text(*text, *type) : std::nullopt;
+    body = std::move(bytes).value_or(std::move(*text));
+    return {};
 }
 
 KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, body_reader read_old,
@@ -73,7 +88,8 @@ KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, 
         const auto read = [&](const input& body, read_options options) {
             options.caller.skips_hooks = true;
             result<void> outcome = read_old(body, options);
-            if (outcome && found != nullptr) {
+            // Binary data has no comments, and a key that is to be carried over has had a warning.
+            if (outcome && found != nullptr && (body.open == nullptr || !is_clean(outcome))) {
                 if (result<void> written = write_as_json(migrated, body, options); !written) return written;
             }
             return outcome;
@@ -86,11 +102,18 @@ KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, 
 
         const data_version version = type.version();
         result<void> done;
-        if (found != nullptr && *found) {
-            if (fields != nullptr && !force) done = carry_unknown_keys(*json, migrated, *fields, writing());
+        if (found != nullptr && *found && !migrated.empty()) {
             const bool is_old_root = (*found)->header.version != version.number;
-            if (!displaced && migration_drops_keys(old, is_old_root, migrated, *json, version.probe))
-                displaced.emplace();
+            const auto carry = [&](std::string& text) {
+                if (fields != nullptr && !force) done = carry_unknown_keys(text, migrated, *fields, writing());
+                if (!displaced && migration_drops_keys(old, is_old_root, migrated, text, version.probe))
+                    displaced.emplace();
+            };
+            if (!is_binary(*json)) {
+                carry(*json);
+            } else if (const result<void> edited = edit_as_json(*json, fields, carry); !edited) {
+                return edited;
+            }
         }
         // A file that does not load is set aside whole.
         if (done && old) done = add_comments(*json);

@@ -18,39 +18,33 @@
 #include <keepsake/save/versions.hpp>
 
 #if defined(KEEPSAKE_BODIES)
-#include <keepsake/detail/binary/source.hpp>
+#include <keepsake/detail/binary/encoder.hpp>
+#include <keepsake/detail/binary/load.hpp>
 #include <keepsake/detail/save/files/encoding.hpp>
 #include <keepsake/detail/save/typed/surplus.hpp>
 #endif
 
 namespace keepsake::detail {
 
-// Which codecs a typed call has. A source file pays for a type's binary writer and generated reader only if it includes
-// <keepsake/binary.hpp>. The choice is a default argument of the call's template, so files that differ in that call
-// different functions.
+// Which codecs a typed call has. Without a type's generated binary code, it gets the same bytes and values from plain
+// code, more slowly.
 
 /// A type's writers, each given an object of it.
 struct body_writers {
     using function = result<void> (*)(std::string& out, const void* object, const write_options& options);
 
     function json;
+    /// Null without the generated code.
     function binary;
+    type_summary (*summary)();
 
-    result<void> write(body_format format, std::string& out, const void* object, const write_options& options) const {
-        if (format == body_format::json) return json(out, object, options);
-        // Migrations and the guard would expect that style, and the bytes do not have it.
-        if (options.dialect != dialect::native || options.enums == enum_style::numbers) {
-            return error{.code = errc::invalid_state,
-                         .detail =
-                             "body_format::binary keeps enums by name, in the native dialect, so it cannot go "
-                             "with plain, another dialect or enum_style::numbers"};
-        }
-        if (binary != nullptr) return binary(out, object, options);
-        return error{
-            .code = errc::invalid_state,
-            .detail = "body_format::binary needs #include <keepsake/binary.hpp> in the source file that saves"};
-    }
+    result<void> write(body_format format, std::string& out, const void* object, const write_options& options) const;
 };
+
+/// Whether binary data can stand for JSON of this style. Migrations and the guard expect a save to have its store's.
+inline bool is_binary_style(const write_options& options) {
+    return options.dialect == dialect::native && options.enums != enum_style::numbers;
+}
 
 template <class T, class Codec>
 result<void> write_object(std::string& out, const void* object, const write_options& options) {
@@ -59,7 +53,9 @@ result<void> write_object(std::string& out, const void* object, const write_opti
 
 /// `Binary` is `binary_codec<T>`, or void.
 template <class T, class Binary> struct body_codec {
-    static constexpr body_writers writers() { return {write_object<T, json_codec<T>>, write_object<T, Binary>}; }
+    static constexpr body_writers writers() {
+        return {write_object<T, json_codec<T>>, write_object<T, Binary>, &json_codec<T>::summary};
+    }
 
     static result<void> read(std::optional<T>& out, const input& body, const read_options& options) {
         return body.open != nullptr ? Binary::read(out, body, options) : json_codec<T>::read(out, body, options);
@@ -71,15 +67,12 @@ template <class T, class Binary> struct body_codec {
 };
 
 template <class T> struct body_codec<T, void> : json_codec<T> {
-    static constexpr body_writers writers() { return {write_object<T, json_codec<T>>, nullptr}; }
+    static constexpr body_writers writers() {
+        return {write_object<T, json_codec<T>>, nullptr, &json_codec<T>::summary};
+    }
 };
 
-/// <keepsake/binary.hpp> adds a better overload, which gives `binary_codec<T>`.
-template <class T> struct binary_probe;
-void binary_codec_for(const void* probe);
-
-template <class T>
-using body_codec_of = body_codec<T, decltype(binary_codec_for(static_cast<binary_probe<T>*>(nullptr)))>;
+template <class T> using body_codec_of = body_codec<T, binary_codec_of<T>>;
 
 struct root_type {
     data_version (*version)();
@@ -115,6 +108,24 @@ template <class T, class Data = T> inline constexpr root_type root_type_of{&chec
 template <has_own_mark T> inline constexpr root_type root_type_of<T, T>{&checked_version<T>, {}, true};
 
 #if defined(KEEPSAKE_BODIES)
+KEEPSAKE_ONCE result<void> body_writers::write(body_format format, std::string& out, const void* object,
+                                               const write_options& options) const {
+    if (format == body_format::json) return json(out, object, options);
+    if (!is_binary_style(options)) {
+        return error{.code = errc::invalid_state,
+                     .detail =
+                         "body_format::binary keeps enums by name, in the native dialect, so it cannot go "
+                         "with plain, another dialect or enum_style::numbers"};
+    }
+    if (binary != nullptr) return binary(out, object, options);
+    const std::size_t max_size = options.limits.max_size;
+    result<void> written =
+        json(out, object, {.context = options.context, .limits = bin::limits_for_text(options.limits, max_size)});
+    // Text of another form, which a kept value can have, is stored as it is.
+    if (auto bytes = written ? bin::encode_text(out, *summary().table) : std::nullopt) out = std::move(*bytes);
+    return out.size() <= max_size ? written : (out.clear(), bin::too_many_bytes(max_size));
+}
+
 KEEPSAKE_ONCE type_probe probe_of(const facts_table& type, int version, bool has_json_in_binary) {
     const auto surplus_in = [&type](std::string_view json) {
         surplus found;

@@ -1,0 +1,239 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/binary/schema.hpp>
+
+// Makes the schema that stands before the data: of a type, or of parts of other schemas.
+
+namespace keepsake::detail::bin {
+
+/// A type of the game's, as data holds it.
+struct stored_type {
+    const facts_table* table = nullptr;
+    /// For the class of `.otherwise`: the field that holds its object, which is stored as kept keys instead.
+    std::size_t holder = no_index;
+
+    auto operator<=>(const stored_type&) const = default;
+};
+
+/// One type, as a schema would define it.
+struct definition {
+    form kind{};
+    std::uint64_t detail = 0;
+    std::string_view label{};
+    struct item {
+        std::string_view name;
+        std::uint64_t number = 0;
+        /// If it has a table, its number is yet to be found.
+        stored_type type{};
+    };
+    std::vector<item> items{};
+};
+
+inline form integer_form(std::size_t size, std::int64_t min) {
+    return static_cast<form>(static_cast<int>(min < 0 ? form::i8 : form::u8) + std::countr_zero(size));
+}
+
+inline std::uint64_t map_detail(const type_facts& map) {
+    if (map.form == map_form::parallel) return map_parallel;
+    return map.form == map_form::automatic && map.unique ? map_object : map_entries;
+}
+
+inline definition define(stored_type stored) {
+    const facts_table& type = *stored.table;
+    const auto with_parts = [&](form kind, std::uint64_t detail = 0) {
+        definition made{kind, detail, type.tag_key};
+        for (std::size_t i = 0; i != type.part_count; ++i) {
+            if (i == type.other) {
+                const stored_type kept{type.other_field != no_index ? &type.part(i) : nullptr, type.other_field};
+                made.items.push_back({"", static_cast<std::uint64_t>(form::json), kept});
+            } else if (i != stored.holder) {
+                made.items.push_back({type.names != nullptr ? type.names->name(i) : "", 0, {&type.part(i)}});
+            }
+        }
+        return made;
+    };
+    switch (type.kind) {
+        case shape::boolean: return {form::boolean};
+        case shape::character: return {form::character};
+        case shape::integer: return {integer_form(type.size, type.range.min)};
+        case shape::floating: return {type.size == 4 ? form::f32 : form::f64};
+        case shape::string: return {form::string};
+        case shape::bytes: return {form::bytes};
+        case shape::enumeration: {
+            const enum_table& table = *type.enumerators;
+            definition made{form::enumeration, static_cast<std::uint64_t>(integer_form(type.size, table.min)) +
+                                                   (table.settings.flags ? enum_flags : 0) +
+                                                   (table.settings.as_numbers ? enum_as_numbers : 0)};
+            for (std::size_t i = 0; i != table.values.size(); ++i)
+                made.items.push_back({table.names.name(i), table.values[i]});
+            return made;
+        }
+        case shape::optional: return with_parts(form::optional);
+        case shape::sequence:
+            return type.length == no_index ? with_parts(form::list) : with_parts(form::array, type.length);
+        case shape::tuple: return with_parts(form::tuple);
+        case shape::map:
+            if (type.form == map_form::keyed) return {form::list, 0, {}, {{"", 0, {&type.part(1)}}}};
+            return with_parts(form::map, map_detail(type));
+        case shape::record:
+            return with_parts(form::record,
+                              (type.keeps_unknown_keys || stored.holder != no_index ? record_keeps_keys : 0) +
+                                  (type.has_identity ? record_has_id : 0));
+        case shape::variant: return with_parts(form::variant);
+        case shape::adapted: return define({&type.part(0)});
+        case shape::reference:
+            if (type.part_count == 0) return {form::pointer};
+            return {form::pointer, 0, {}, {{"", 0, {&type.part(0).part(0)}}}};
+        case shape::invalid:
+        case shape::free_form: break;
+    }
+    return {form::json};
+}
+
+inline void append_count(std::string& out, std::uint64_t count) {
+    char bytes[longest_count];
+    out.append(bytes, put_count(bytes, count));
+}
+
+inline void append_run(std::string& out, std::string_view run) {
+    append_count(out, run.size());
+    out += run;
+}
+
+inline std::string header_around(std::string_view schema_bytes) {
+    std::string header = std::string(magic) + version;
+    append_run(header, schema_bytes);
+    return header;
+}
+
+inline void append_definition(std::string& out, const definition& made) {
+    out += static_cast<char>(made.kind);
+    append_count(out, made.detail);
+    append_run(out, made.label);
+    append_count(out, made.items.size());
+    for (const definition::item& item : made.items) {
+        append_run(out, item.name);
+        append_count(out, item.number);
+    }
+}
+
+/// Types that are defined alike share one definition, so the bytes do not depend on which of them C++ tells apart.
+class schema_builder {
+public:
+    explicit schema_builder(stored_type root) {
+        add(root);
+        // All start in one group, and groups split until their members are spelled alike.
+        for (std::size_t groups = 0;;) {
+            std::map<std::string, std::size_t> spellings;
+            auto split = group_;
+            for (auto& [type, group] : split) {
+                if (group >= built_in)
+                    group = spellings.emplace(spell(type, false), built_in + spellings.size()).first->second;
+            }
+            group_ = std::move(split);
+            if (std::exchange(groups, spellings.size()) == spellings.size()) break;
+        }
+        put_in_order(root);
+        append_count(bytes, number_of(root));
+        for (const stored_type type : order_) bytes += spell(type, true);
+    }
+
+    std::string bytes;
+
+private:
+    void add(stored_type type) {
+        const definition made = define(type);
+        if (!group_.emplace(type, (std::min)(static_cast<std::size_t>(made.kind), built_in)).second) return;
+        for (const definition::item& item : made.items) {
+            if (item.type.table != nullptr) add(item.type);
+        }
+    }
+
+    /// Parts come before the whole, unless they hold it.
+    void put_in_order(stored_type type) {
+        const std::size_t group = group_[type];
+        if (group < built_in || !numbers_.emplace(group, 0).second) return;
+        for (const definition::item& item : define(type).items) {
+            if (item.type.table != nullptr) put_in_order(item.type);
+        }
+        numbers_[group] = built_in + order_.size();
+        order_.push_back(type);
+    }
+
+    std::size_t number_of(stored_type type) {
+        const std::size_t group = group_[type];
+        return group < built_in ? group : numbers_[group];
+    }
+
+    std::string spell(stored_type type, bool numbered) {
+        definition made = define(type);
+        for (definition::item& item : made.items) {
+            if (item.type.table != nullptr) item.number = numbered ? number_of(item.type) : group_[item.type];
+        }
+        std::string out;
+        append_definition(out, made);
+        return out;
+    }
+
+    std::map<stored_type, std::size_t> group_;
+    std::map<std::size_t, std::size_t> numbers_;
+    std::vector<stored_type> order_;
+};
+
+KEEPSAKE_COLD KEEPSAKE_ONCE std::string make_header(const facts_table& root) {
+    return header_around(schema_builder({&root}).bytes);
+}
+
+/// A schema that is put together at run time.
+class composed_schema {
+public:
+    /// Each gives the number of the type that it has added.
+    std::size_t add(const definition& made) { return append_definition(definitions_, made), next_++; }
+
+    /// Copies a type of another schema and all that it leads to, in their order.
+    std::size_t add(const body& from, const node& root) {
+        std::map<std::uint64_t, std::size_t> numbers;
+        for (std::vector<std::uint64_t> open{from.number_of(root)}; !open.empty();) {
+            const std::uint64_t number = open.back();
+            open.pop_back();
+            const node& type = from.type(static_cast<std::size_t>(number));
+            if (number >= built_in && numbers.emplace(number, 0).second && type.kind != form::enumeration)
+                open.insert(open.end(), type.numbers.begin(), type.numbers.end());
+        }
+        for (auto& [old, number] : numbers) number = next_++;
+        const auto renumbered = [&](std::uint64_t old) { return old < built_in ? old : numbers.find(old)->second; };
+        for (const auto& [old, number] : numbers) {
+            const node& type = from.type(static_cast<std::size_t>(old));
+            definition copy{type.kind, type.detail, type.label};
+            for (std::size_t i = 0; i != type.count(); ++i) {
+                copy.items.push_back({type.names[i].text,
+                                      type.kind == form::enumeration ? type.numbers[i] : renumbered(type.numbers[i])});
+            }
+            append_definition(definitions_, copy);
+        }
+        return static_cast<std::size_t>(renumbered(from.number_of(root)));
+    }
+
+    [[nodiscard]] std::string header(std::size_t root) const {
+        std::string schema;
+        append_count(schema, root);
+        return header_around(schema + definitions_);
+    }
+
+private:
+    std::string definitions_;
+    std::size_t next_ = built_in;
+};
+
+}  // namespace keepsake::detail::bin

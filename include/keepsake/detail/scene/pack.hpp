@@ -1,0 +1,228 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <keepsake/detail/binary/generated.hpp>
+#include <keepsake/detail/binary/output.hpp>
+#include <keepsake/detail/scene/walk.hpp>
+
+namespace keepsake::detail {
+
+/// The schema of a scene's body, which grows as its components are met. docs/binary.md has the layout.
+class body_schema {
+public:
+    /// Each gives a number for the data. They are too many if `is_full`.
+    std::size_t key_number(std::string_view key) {
+        const auto known = key_numbers_.find(key);
+        if (known != key_numbers_.end()) return known->second;
+        keys_.items.push_back({key_numbers_.emplace(key, keys_.items.size()).first->first, keys_.items.size()});
+        return keys_.items.size() - 1;
+    }
+
+    /// `schema` is null for JSON.
+    std::size_t entry_number(std::string_view module, bool has_allow, const data_schema* schema) {
+        const std::size_t data = schema != nullptr ? type_of(*schema) : number_of(bin::form::json);
+        const auto known = entry_numbers_.find(std::tuple(data, has_allow, module));
+        if (known != entry_numbers_.end()) return known->second;
+        bin::definition entry{bin::form::record};
+        if (has_allow) entry.items.push_back({"allow", number_of(bin::form::string)});
+        entry.items.push_back({"data", data});
+        const auto added = entry_numbers_.emplace(std::tuple(data, has_allow, module), entries_.items.size()).first;
+        entries_.items.push_back({std::get<2>(added->first), all_.add(entry)});
+        return added->second;
+    }
+
+    [[nodiscard]] bool is_full() const {
+        return (std::max)(keys_.items.size(), entries_.items.size()) > bin::most_items;
+    }
+
+    std::string header(bool has_spawned, bool has_destroyed) {
+        const std::size_t text = number_of(bin::form::string);
+        const auto map = [&](std::size_t key, std::size_t mapped) {
+            return all_.add({bin::form::map, bin::map_object, {}, {{"key", key}, {"value", mapped}}});
+        };
+        const std::size_t keys = all_.add(keys_);
+        bin::definition root{bin::form::record, 0, {}, {{"saveables", map(text, map(keys, all_.add(entries_)))}}};
+        if (has_spawned) root.items.push_back({"spawned", map(text, text)});
+        if (has_destroyed) root.items.push_back({"destroyed", all_.add({bin::form::list, 0, {}, {{"", text}}})});
+        return all_.header(all_.add(root));
+    }
+
+private:
+    static std::size_t number_of(bin::form built_in) { return static_cast<std::size_t>(built_in); }
+
+    std::size_t type_of(const data_schema& schema) {
+        const auto [met, is_new] = met_.try_emplace(&schema);
+        if (!is_new) return met->second.second;
+        const auto [known, is_new_header] = types_.try_emplace(schema.header());
+        if (is_new_header) known->second = all_.add(schema.types(), *schema.types().root);
+        met->second = {schema.shared_from_this(), known->second};
+        return known->second;
+    }
+
+    bin::composed_schema all_;
+    bin::definition keys_{bin::form::enumeration, number_of(bin::form::u16)};
+    bin::definition entries_{bin::form::variant, 0, "module"};
+    std::map<std::string, std::size_t, std::less<>> key_numbers_;
+    std::map<std::tuple<std::size_t, bool, std::string>, std::size_t, std::less<>> entry_numbers_;
+    /// The number of each schema's root, by its header and by its address. It is held, as kept data may be dropped.
+    std::map<std::string_view, std::size_t> types_;
+    std::map<const data_schema*, std::pair<std::shared_ptr<const data_schema>, std::size_t>> met_;
+};
+
+/// Writes a scene's body as binary. The schema is known last, and is then put in front.
+class body_packer {
+public:
+    body_packer(std::string& out, const scene_registry& registry, const write_options& options)
+        : w_(out, options), p_(out.data()), registry_(registry), sharing_(registry.unloaded) {
+        w_.sharing = &sharing_;
+    }
+
+    /// Nothing if only JSON can hold the scene.
+    std::optional<result<void>> write(const scene_view& view) {
+        if (w_.max_depth < data_depth) return std::nullopt;
+        const spawned_list spawned = scene_walk(view, *this, sharing_).run();
+        if (needs_json_ || schema_.is_full()) return std::nullopt;
+        if (!spawned.empty()) add_count(spawned.size());
+        for (const auto& [id, prefab] : spawned) add_run(id), add_run(prefab);
+        if (!registry_.destroyed.empty()) add_count(registry_.destroyed.size());
+        for (const std::string& id : registry_.destroyed) add_run(id);
+        std::string start = schema_.header(!spawned.empty(), !registry_.destroyed.empty());
+        bin::append_count(start, objects_);
+        return w_.finish(w_.replace(p_, {{0, 0, std::move(start)}}));
+    }
+
+    // For the walk.
+
+    [[nodiscard]] bool failed() const { return p_ == nullptr; }
+
+    /// The error is about the object that is open, or else about all of them.
+    void fail(const error& why) { p_ = w_.fail(is_open_ ? w_.at(count_at_) : w_.at(0), is_open_ ? 2 : 1, why); }
+
+    void open_object(std::string_view id) {
+        object_start_ = w_.offset(p_);
+        ++objects_;
+        add_run(id);
+        if (p_ != nullptr) count_at_ = w_.offset(p_);
+        // Until it is closed, so that the path of a failure can be found.
+        add_count(127);
+        components_ = 0;
+        is_open_ = true;
+    }
+
+    void close_object() {
+        is_open_ = false;
+        if (components_ < 128) return void(*w_.at(count_at_) = static_cast<char>(components_));
+        std::string count;
+        bin::append_count(count, components_);
+        p_ = w_.replace(p_, {{count_at_, 1, std::move(count)}});
+    }
+
+    void drop_object() { --objects_, is_open_ = false, p_ = w_.at(object_start_); }
+
+    void add(const live_component& part) {
+        const component_kind& kind = *part.kind;
+        const known_kind known = know(kind);
+        const std::size_t start = w_.offset(p_);
+        const std::size_t key = part.ordinal == 0 ? known.key : schema_.key_number(component_key(kind, part.ordinal));
+        const component_target target{part.target.address, part.target.access};
+        open_component(key, known.entry);
+        if (p_ == nullptr) return;
+        if (known.pack != nullptr && target.access->pack != nullptr) {
+            p_ = target.access->pack(w_, p_, target.address, data_depth, known.pack);
+        } else if (!w_.as_json(p_, data_depth, target.access->write, target.address)) {
+            p_ = nullptr;
+        } else if (encoded_.clear(); encode(kind)) {
+            p_ = w_.copy(p_, encoded_.data(), encoded_.size());
+        } else {
+            --components_;
+            p_ = w_.at(start);
+            open_component(key, schema_.entry_number(kind.module, false, nullptr));
+            add_run(w_.text);
+        }
+    }
+
+    void add(kept_component& part, allowance needs) {
+        std::uint32_t ordinal = 0;
+        if (const component_kind* const kind =
+                part.schema() == nullptr ? registry_.kind_of(part.key, ordinal) : nullptr)
+            part.try_bytes(kind->schema(), w_.options.limits);
+        const data_schema* const schema = part.schema();
+        if (schema == nullptr && !part.is_strict()) return needs_json_ = true, void(p_ = nullptr);
+        open_component(schema_.key_number(part.key),
+                       schema_.entry_number(part.module, needs != allowance::none, schema));
+        // An alternative with no name has its tag in the data.
+        if (part.module.empty()) add_run({});
+        if (needs != allowance::none) add_run(allowance_names[static_cast<std::size_t>(needs)]);
+        if (p_ == nullptr) return;
+        if (!is_within_depth(part)) return void(p_ = w_.fail(p_, data_depth, depth_error(w_.max_depth)));
+        p_ = schema != nullptr ? w_.copy(p_, part.bytes().data(), part.bytes().size()) : w_.run(p_, part.json());
+    }
+
+private:
+    struct known_kind {
+        std::size_t key = no_index;
+        std::size_t entry = 0;
+        /// Null unless it has generated code.
+        bin::pack_function pack = nullptr;
+    };
+
+    KEEPSAKE_INLINE const known_kind& know(const component_kind& kind) {
+        if (kind.index >= kinds_.size()) kinds_.resize(kind.index + 1);
+        known_kind& known = kinds_[kind.index];
+        if (known.key == no_index) [[unlikely]] {
+            known = {schema_.key_number(kind.name), schema_.entry_number(kind.module, false, &kind.schema()),
+                     kind.type->code != nullptr ? kind.type->code().writes->pack : nullptr};
+        }
+        return known;
+    }
+
+    void add_count(std::size_t count) { p_ = p_ != nullptr ? w_.count(p_, count) : nullptr; }
+    void add_run(std::string_view text) { p_ = p_ != nullptr ? w_.run(p_, text) : nullptr; }
+
+    KEEPSAKE_INLINE void open_component(std::size_t key, std::size_t entry) {
+        ++components_;
+        p_ = w_.room(p_, bin::longest_count);
+        if (p_ == nullptr) return;
+        const auto number = static_cast<std::uint16_t>(key);
+        bin::copy_number<2>(p_, &number);
+        p_ = bin::put_count(p_ + 2, entry);
+    }
+
+    bool encode(const component_kind& kind) {
+        bin::encoder from(kind.schema().types(), w_.text, encoded_);
+        return from.run() && from.overfull.empty();
+    }
+
+    /// It may have been loaded under another limit.
+    [[nodiscard]] bool is_within_depth(const kept_component& part) const {
+        if (part.schema() == nullptr) return data_depth + part.nesting() <= w_.max_depth;
+        const bin::body in = part.schema()->with(part.bytes());
+        return bin::walker(in, w_.max_depth, true).pass(*in.root, in.data, data_depth) != nullptr;
+    }
+
+    bin::packer w_;
+    char* p_;
+    const scene_registry& registry_;
+    sharing_table sharing_;
+    body_schema schema_;
+    /// By their index.
+    std::vector<known_kind> kinds_;
+    std::string encoded_;
+    std::size_t objects_ = 0;
+    /// Of the object that is open.
+    std::size_t object_start_ = 0, count_at_ = 0, components_ = 0;
+    bool is_open_ = false;
+    bool needs_json_ = false;
+};
+
+}  // namespace keepsake::detail
