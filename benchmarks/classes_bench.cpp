@@ -1,7 +1,8 @@
-// A world of polymorphic objects that share each other, against cereal's JSON archive.
+// A world of polymorphic objects that share each other, against cereal's JSON and binary archives.
 #include <cstddef>
+#include <istream>
 #include <memory>
-#include <random>
+#include <ostream>
 #include <sstream>
 #include <string>
 #include <utility>
@@ -9,63 +10,72 @@
 
 // cereal has its own, older RapidJSON, which must not meet the contender's.
 #define CEREAL_RAPIDJSON_NAMESPACE cereal_rapidjson
+#include <cereal/archives/binary.hpp>
 #include <cereal/archives/json.hpp>
 #include <cereal/types/polymorphic.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
 
-#include <keepsake/json.hpp>
+#include <keepsake/binary.hpp>
 
+#include "described_entities.hpp"
 #include "harness.hpp"
+#include "string_buffer.hpp"
+
+namespace game {
+
+using cereal::make_nvp;
+
+template <class Archive> void serialize(Archive& ar, Entity& it) {
+    ar(make_nvp("name", it.name), make_nvp("x", it.x), make_nvp("y", it.y));
+}
+template <class Archive> void serialize(Archive& ar, Weapon& it) {
+    ar(cereal::base_class<Entity>(&it), make_nvp("damage", it.damage), make_nvp("wear", it.wear));
+}
+template <class Archive> void serialize(Archive& ar, Chest& it) {
+    ar(cereal::base_class<Entity>(&it), make_nvp("locked", it.locked), make_nvp("contents", it.contents));
+}
+template <class Archive> void serialize(Archive& ar, Monster& it) {
+    ar(cereal::base_class<Entity>(&it), make_nvp("hp", it.hp), make_nvp("level", it.level), make_nvp("held", it.held),
+       make_nvp("target", it.target));
+}
+template <class Archive> void serialize(Archive& ar, Entities& it) { ar(make_nvp("all", it.all)); }
+
+}  // namespace game
+
+CEREAL_REGISTER_TYPE_WITH_NAME(game::Weapon, "weapon")
+CEREAL_REGISTER_TYPE_WITH_NAME(game::Chest, "chest")
+CEREAL_REGISTER_TYPE_WITH_NAME(game::Monster, "monster")
 
 namespace classes_bench {
 
+/// The entities after a patch that adds a field to the base, and so changes every class.
 struct Entity {
     virtual ~Entity() = default;
     std::string name;
-    float x = 0, y = 0;
-
-    template <class Archive> void serialize(Archive& ar) { ar(CEREAL_NVP(name), CEREAL_NVP(x), CEREAL_NVP(y)); }
+    float x{}, y{}, facing{};
 };
 struct Weapon : Entity {
-    int damage = 0, wear = 0;
-
-    template <class Archive> void serialize(Archive& ar) {
-        ar(cereal::base_class<Entity>(this), CEREAL_NVP(damage), CEREAL_NVP(wear));
-    }
+    int damage{}, wear{};
 };
 struct Chest : Entity {
-    bool locked = false;
+    bool locked{};
     std::vector<std::shared_ptr<Entity>> contents;
-
-    template <class Archive> void serialize(Archive& ar) {
-        ar(cereal::base_class<Entity>(this), CEREAL_NVP(locked), CEREAL_NVP(contents));
-    }
 };
 struct Monster : Entity {
-    int hp = 0, level = 0;
+    int hp{}, level{};
     std::shared_ptr<Entity> held;
     std::weak_ptr<Entity> target;
-
-    template <class Archive> void serialize(Archive& ar) {
-        ar(cereal::base_class<Entity>(this), CEREAL_NVP(hp), CEREAL_NVP(level), CEREAL_NVP(held), CEREAL_NVP(target));
-    }
 };
-struct World {
-    std::vector<std::shared_ptr<Entity>> entities;
-
-    template <class Archive> void serialize(Archive& ar) { ar(CEREAL_NVP(entities)); }
+struct Patched {
+    std::vector<std::shared_ptr<Entity>> all;
 };
 
 }  // namespace classes_bench
 
-CEREAL_REGISTER_TYPE_WITH_NAME(classes_bench::Weapon, "weapon")
-CEREAL_REGISTER_TYPE_WITH_NAME(classes_bench::Chest, "chest")
-CEREAL_REGISTER_TYPE_WITH_NAME(classes_bench::Monster, "monster")
-
 template <> struct keepsake::describe<classes_bench::Entity> {
     using T = classes_bench::Entity;
-    static constexpr auto value = members(field<&T::name>, field<&T::x>, field<&T::y>).identity();
+    static constexpr auto value = members(field<&T::name>, field<&T::x>, field<&T::y>, field<&T::facing>).identity();
     static constexpr auto subclasses = tagged(tag<classes_bench::Weapon>("weapon"), tag<classes_bench::Chest>("chest"),
                                               tag<classes_bench::Monster>("monster"))
                                            .key("$type");
@@ -88,73 +98,85 @@ namespace classes_bench {
 namespace {
 
 namespace ks = keepsake;
+using game::Entities;
 
-/// Half are weapons, which chests and monsters share with the world's list. A monster targets any entity.
-World make_world(std::size_t count) {
-    std::mt19937 random(1);
-    const auto below = [&](std::size_t limit) { return static_cast<int>(random() % limit); };
-    World world;
-    std::vector<std::shared_ptr<Monster>> monsters;
-    const auto any_of_first = [&](std::size_t limit) { return world.entities[random() % limit]; };
-    for (std::size_t i = 0; i < count; ++i) {
-        if (i < count / 2) {
-            const auto weapon = std::make_shared<Weapon>();
-            weapon->damage = below(100);
-            weapon->wear = below(1000);
-            world.entities.push_back(weapon);
-        } else if (i % 4 == 0) {
-            const auto chest = std::make_shared<Chest>();
-            chest->locked = below(2) == 0;
-            for (int n = below(6); n > 0; --n) chest->contents.push_back(any_of_first(count / 2));
-            world.entities.push_back(chest);
-        } else {
-            const auto monster = monsters.emplace_back(std::make_shared<Monster>());
-            monster->hp = below(500);
-            monster->level = below(60);
-            monster->held = any_of_first(count / 2);
-            world.entities.push_back(monster);
-        }
-        Entity& entity = *world.entities.back();
-        entity.name = "entity " + std::to_string(i);
-        entity.x = static_cast<float>(below(100'000)) / 100;
-        entity.y = static_cast<float>(below(100'000)) / 100;
-    }
-    for (const auto& monster : monsters) monster->target = any_of_first(count);
-    for (std::size_t i = count; i > 1; --i) std::swap(world.entities[i - 1], world.entities[random() % i]);
-    return world;
-}
-
-std::string cereal_save(const World& world) {
+std::string cereal_text(const Entities& world) {
     std::ostringstream out;
     cereal::JSONOutputArchive(out, cereal::JSONOutputArchive::Options::NoIndent())(world);
     return std::move(out).str();
 }
 
-World cereal_load(const std::string& text) {
-    std::istringstream in(text);
-    World world;
-    cereal::JSONInputArchive{in}(world);
+void cereal_write(std::string& bytes, const Entities& world) {
+    bytes.clear();
+    bench::string_buffer buffer(bytes);
+    std::ostream out(&buffer);
+    cereal::BinaryOutputArchive{out}(world);
+}
+
+template <class Archive> Entities cereal_read(std::string& bytes) {
+    bench::string_buffer buffer(bytes);
+    std::istream in(&buffer);
+    Entities world;
+    Archive{in}(world);
     return world;
 }
 
-void run() {
-    if (!bench::wanted("save 10,000 shared objects") && !bench::wanted("load 10,000 shared objects")) return;
-    const World world = make_world(10'000);
-    const std::string ours = *ks::to_json(world);
-    const std::string theirs = cereal_save(world);
-    bench::require(*ks::to_json(cereal_load(theirs)) == ours, "cereal loads the same world");
-    bench::require(cereal_save(*ks::from_json<World>(ours)) == theirs, "keepsake loads the same world");
-
-    const auto keeping = [](auto make) {
-        return [make] {
+template <class Make> auto keeping(Make make, int times = 1) {
+    return [make, times] {
+        for (int i = 0; i != times; ++i) {
             const auto made = make();
             bench::keep(&made);
-        };
+        }
     };
-    bench::compare("save 10,000 shared objects", 0, {"keepsake", keeping([&] { return ks::to_json(world); })},
-                   {{"cereal", keeping([&] { return cereal_save(world); }), {{"target", 5}}}});
-    bench::compare("load 10,000 shared objects", 0, {"keepsake", keeping([&] { return ks::from_json<World>(ours); })},
-                   {{"cereal", keeping([&] { return cereal_load(theirs); }), {{"target", 5}}}});
+}
+
+void measure_json(const Entities& world) {
+    const std::string ours = *ks::to_json(world);
+    std::string theirs = cereal_text(world);
+    const auto cereal_load = [&] { return cereal_read<cereal::JSONInputArchive>(theirs); };
+    bench::require(*ks::to_json(cereal_load()) == ours, "cereal loads the same world");
+    bench::require(cereal_text(*ks::from_json<Entities>(ours)) == theirs, "keepsake loads the same world");
+    bench::compare("entities: JSON write", 0, {"keepsake", keeping([&] { return ks::to_json(world); })},
+                   {{"cereal", keeping([&] { return cereal_text(world); }), {{"target", 5}}}});
+    bench::compare("entities: JSON read", 0, {"keepsake", keeping([&] { return ks::from_json<Entities>(ours); })},
+                   {{"cereal", keeping(cereal_load), {{"target", 5}}}});
+}
+
+void measure_binary(const Entities& world) {
+    const std::string text = *ks::to_json(world);
+    std::string ours = *ks::to_binary(world);
+    std::string theirs;
+    cereal_write(theirs, world);
+    const auto cereal_load = [&] { return cereal_read<cereal::BinaryInputArchive>(theirs); };
+    const auto load = [&] { return ks::from_binary<Entities>(ours); };
+    const auto save = [&] { return ks::to_binary_into(ours, world); };
+    bench::require(*ks::to_json(cereal_load()) == text && *ks::to_json(*load()) == text, "both load the same world");
+    bench::require(10 * ours.size() <= 7 * theirs.size(), "the bytes are at most 0.7 of cereal's");
+    bench::compare("entities: binary write", 0, {"keepsake", keeping(save)},
+                   {{"cereal", [&] { cereal_write(theirs, world); }, {{"target", 3.5}}}});
+    bench::compare("entities: binary read", 0, {"keepsake", keeping(load)},
+                   {{"cereal", keeping(cereal_load), {{"target", 2.2}}}});
+    bench::require(ks::from_binary<Patched>(ours)->all.size() == world.all.size(), "the patched game has the entities");
+    bench::compare("entities: binary read, each class patched", 0,
+                   {"keepsake", keeping([&] { return ks::from_binary<Patched>(ours); })},
+                   {{"JSON with no patch", keeping([&] { return ks::from_json<Entities>(text); }), {{"target", 0.5}}}});
+
+    if (!bench::wanted("entities: binary write 100,000") && !bench::wanted("entities: binary read 100,000")) return;
+    const Entities large = game::make_entities(1, 100'000);
+    std::string bytes = *ks::to_binary(large);
+    const bench::target linear{"at most 12 times as long as one", 10 / 12.0};
+    bench::compare("entities: binary write 100,000", 0,
+                   {"keepsake", keeping([&] { return ks::to_binary_into(bytes, large); })},
+                   {{"10,000, ten times", keeping(save, 10), {linear}}});
+    bench::compare("entities: binary read 100,000", 0,
+                   {"keepsake", keeping([&] { return ks::from_binary<Entities>(bytes); })},
+                   {{"10,000, ten times", keeping(load, 10), {linear}}});
+}
+
+void run() {
+    const Entities world = game::make_entities(1);
+    measure_json(world);
+    measure_binary(world);
 }
 
 const bench::section hierarchies{"classes", run};

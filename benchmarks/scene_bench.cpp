@@ -2,11 +2,14 @@
 // same time to both sides.
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <random>
 #include <string>
 #include <vector>
 
 #include <keepsake/adapters/math.hpp>
+#include <keepsake/binary.hpp>
+#include <keepsake/save.hpp>
 #include <keepsake/scene.hpp>
 
 #include "harness.hpp"
@@ -96,7 +99,32 @@ struct level {
     }
 };
 
+/// Only a store has a scene's binary form, so both formats go through one.
+void measure_binary() {
+    if (!bench::wanted("binary scene save") && !bench::wanted("binary scene load")) return;
+    level objects(10'000);
+    const auto files = std::make_shared<ks::memory_storage>();
+    ks::text_store json(files);
+    ks::text_store binary(files, {.body = ks::body_format::binary});
+    const auto save = [&](ks::text_store& store, int slot) {
+        return [&, slot] { bench::require(static_cast<bool>(objects.scene.save_all(store, slot)), "the scene saves"); };
+    };
+    const auto load = [&](int slot) {
+        return [&, slot] { bench::require(static_cast<bool>(objects.scene.load_all(json, slot)), "the scene loads"); };
+    };
+    save(json, 1)();
+    save(binary, 2)();
+    for (actor& one : objects.actors) one = {one.id, {}, {}, {}};
+    load(2)();
+    bench::require(*objects.scene.capture() == objects.body, "the objects come back from binary as they were");
+    const auto size_of = [&](const char* name) { return files->read(name, 0, std::string::npos)->bytes.size(); };
+    bench::require(2 * size_of("2.sav") < size_of("1.sav"), "the binary save is under half the size");
+    bench::compare("binary scene save", 0, {"binary", save(binary, 2)}, {{"JSON", save(json, 1), {{"target", 2}}}});
+    bench::compare("binary scene load", 0, {"binary", load(2)}, {{"JSON", load(1), {{"target", 2}}}});
+}
+
 void run() {
+    measure_binary();
     const bool scaling = bench::wanted("scene save 100,000") || bench::wanted("scene load 100,000");
     if (!scaling && !bench::wanted("scene save 10,000") && !bench::wanted("scene load 10,000")) return;
     level ten_thousand(10'000);

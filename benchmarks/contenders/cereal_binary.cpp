@@ -1,8 +1,6 @@
-// cereal's binary archive, over the string itself, as a stringstream would add a copy.
-#include <cstddef>
+// cereal's binary archive.
 #include <istream>
 #include <ostream>
-#include <streambuf>
 #include <string>
 #include <type_traits>
 
@@ -15,6 +13,7 @@
 #include "contenders/binary.hpp"
 #include "grid.hpp"
 #include "models.hpp"
+#include "string_buffer.hpp"
 
 namespace cereal {
 
@@ -30,26 +29,6 @@ void serialize(BinaryInputArchive& archive, T& value) {
 }
 
 }  // namespace cereal
-
-namespace {
-
-class string_buffer : public std::streambuf {
-public:
-    explicit string_buffer(std::string& bytes) : bytes_(bytes) {
-        setg(bytes.data(), bytes.data(), bytes.data() + bytes.size());
-    }
-
-protected:
-    std::streamsize xsputn(const char* from, std::streamsize size) override {
-        bytes_.append(from, static_cast<std::size_t>(size));
-        return size;
-    }
-
-private:
-    std::string& bytes_;
-};
-
-}  // namespace
 
 template <class T> void bench::cereal_binary<T>::write(std::string& bytes, const T& value) {
     bytes.clear();
