@@ -25,6 +25,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const simdjson::error_code verdict =
         parser.parse(simdjson::padded_string(text.data(), text.size()).data(), size).error();
     if (verdict == simdjson::NUMBER_ERROR || verdict == simdjson::BIGINT_ERROR) return 0;
+    // It has no escapes of bytes.
+    if (read && verdict == simdjson::STRING_ERROR && (text.find("\\ud") != text.npos || text.find("\\uD") != text.npos))
+        return 0;
     // It also takes a NUL for the end of a number or a literal.
     if (verdict == simdjson::SUCCESS && text.find('\0') != std::string_view::npos) return 0;
     require(static_cast<bool>(read) == (verdict == simdjson::SUCCESS), "the DOM parser agrees");

@@ -139,7 +139,7 @@ TEST_CASE("no kernel of simdjson, and nothing of ours, reads past the text") {
     simdjson::get_active_implementation() = usual;
     for (std::size_t size = 0; size < 70; ++size) {
         CHECK(ks::to_json(at_the_edge(std::string(size, 'a')))->size() == size + 2);
-        CHECK(ks::to_json(at_the_edge(std::string(size, 'a') + "\xF0"))->size() == size + 5);
+        CHECK(ks::to_json(at_the_edge(std::string(size, 'a') + "\xF0"))->size() == size + 8);
     }
     munmap(pages, 2 * page);
 }

@@ -85,6 +85,75 @@ TEST_CASE("any bytes load as they were, as a value and as a key, by every way of
     }
 }
 
+TEST_CASE("a long text with much that is not ASCII is checked as a whole, and a late bad byte is still kept") {
+    std::mt19937 random(23);
+    std::vector<std::string> lines(3000);
+    for (std::string& line : lines) line = "é" + random_text(random, true);
+    for (const std::string last : {"", "\xFF", "語\xE3\x81", "\u2028"}) {
+        lines.back() = last;
+        for (const auto dialect : {ks::dialect::native, ks::dialect::unity, ks::dialect::newtonsoft}) {
+            std::string one_by_one;
+            for (const std::string& line : lines) one_by_one += "," + *ks::to_json(line, {.dialect = dialect});
+            const auto text = ks::to_json(lines, {.dialect = dialect});
+            REQUIRE(*text == "[" + one_by_one.substr(1) + "]");
+            const bool is_lost = dialect != ks::dialect::native && !ks::detail::decodes_as_utf8(last);
+            CHECK(warnings_of(text) == (is_lost ? place(errc::invalid_utf8, "/2999") : ""));
+            CHECK((**support::read_predicted<std::vector<std::string>>(*text) == lines) != is_lost);
+        }
+    }
+#if !defined(KEEPSAKE_NO_OS)
+    CHECK(ks::detail::vector_utf8_check != nullptr);
+#endif
+}
+
+TEST_CASE("a raw byte that is not UTF-8 is refused wherever it stands, also in what is skipped") {
+    using lists = std::map<std::string, std::vector<std::string>>;
+    std::vector<std::string> lines(900, "語語語 é");
+    lines[400] = std::string(9000, 'a');
+    lines[700] = std::string(20000, 'a') + "é";
+    const std::string json = *ks::to_json(lists{{"old", lines}});
+    for (std::size_t at = 0; at < json.size(); at += at % 8192 < 64 || at % 8192 > 8128 ? 1 : 61) {
+        std::string spoilt = json;
+        spoilt[at] = static_cast<unsigned char>(json[at]) < 0x80 ? '\x80' : 'x';
+        REQUIRE_FALSE(support::read_predicted<lists>(spoilt));
+        REQUIRE_FALSE(support::read_predicted<Nameless>(spoilt));
+    }
+    CHECK_FALSE(ks::unquote_json("\"\xE9\""));
+}
+
+TEST_CASE("text in which all but ASCII is escaped reads as the same text") {
+    constexpr std::string_view pieces[][2]{{"a", "a"},
+                                           {" ", " "},
+                                           {"\\u0041", "A"},
+                                           {"\\u0080", "\u0080"},
+                                           {"\\u0436", "ж"},
+                                           {"\\u07FF", "\u07FF"},
+                                           {"\\u0800", "\u0800"},
+                                           {"\\u8a9e", "語"},
+                                           {"\\ud7ff", "\uD7FF"},
+                                           {"\\uffff", "\xEF\xBF\xBF"},
+                                           {"\\ud83d\\udd25", "🔥"},
+                                           {"\\\\", "\\"},
+                                           {"\\\"", "\""},
+                                           {"\\/", "/"},
+                                           {"a longer run of plain text", "a longer run of plain text"}};
+    std::mt19937 random(24);
+    for (int round = 0; round < 2000; ++round) {
+        std::string json = "\"";
+        std::string meant;
+        const std::size_t kinds = 1 + random() % std::size(pieces);
+        const std::size_t first = random() % std::size(pieces);
+        for (std::size_t left = random() % (round % 10 == 0 ? 900 : 40); left != 0; --left) {
+            const auto& piece = pieces[(first + random() % kinds) % std::size(pieces)];
+            json += piece[0];
+            meant += piece[1];
+        }
+        REQUIRE(**support::read_predicted<std::string>(json + '"') == meant);
+        for (const char* bad : {"\\u04g6\"", "\\x\"", "\t\"", "\\u043", "\\"})
+            REQUIRE_FALSE(ks::from_json<std::string>(json + bad + std::string(random() % 2 * 80, ' ')));
+    }
+}
+
 TEST_CASE("other lone surrogates, and escapes of bytes that are UTF-8, are refused where they stand") {
     for (const std::string bad : {R"(\udc00)", R"(\udc7f)", R"(\udd00)", R"(\ud800)", R"(\udcc3\udca9)",
                                   R"(\udce3\udc81\udc82)", R"(\udcf0\udc9f\udc94\udca5)"}) {

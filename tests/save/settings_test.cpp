@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include <keepsake/adapters/unicode.hpp>
 #include <save/types.hpp>
 
 namespace settings_test {
@@ -93,7 +94,7 @@ TEST_CASE_FIXTURE(with_store, "the next save gives the warnings of a set, once")
     ks::prefs prefs(shared, "prefs.json");
     for (const bool changes : {true, false}) {
         CAPTURE(changes);
-        for (int frame = 0; frame < 3; ++frame) prefs.set("name", "Ren\xE9");
+        for (int frame = 0; frame < 3; ++frame) prefs.set("name", std::u16string(1, u'\xD800'));
         const ks::result<void> saved = prefs.save();
         REQUIRE((saved && saved.warnings().size() == 1));
         CHECK(saved.warnings()[0].path == "/name");

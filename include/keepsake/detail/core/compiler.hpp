@@ -31,6 +31,13 @@
 #define KEEPSAKE_ONCE
 #endif
 
+// Marks a variable of which each executable and shared library has its own.
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
+#define KEEPSAKE_PER_BINARY [[gnu::visibility("hidden")]]
+#else
+#define KEEPSAKE_PER_BINARY
+#endif
+
 #if defined(__cpp_rtti) || defined(_CPPRTTI)
 #define KEEPSAKE_RTTI
 #endif

@@ -88,6 +88,9 @@ public:
     /// Counts a warning. False if it is past the cap, when there is no need to word it.
     bool admit_warning() { return count_++ < max_warnings_; }
 
+    /// Counts a warning only if it is past the cap.
+    KEEPSAKE_INLINE bool count_past_cap() { return count_ >= max_warnings_ && (++count_, true); }
+
     KEEPSAKE_COLD void add_admitted(place where, diagnostic what) { warnings.push_back({where, std::move(what)}); }
 
     /// Dropped values have an allowance of their own, so that harmless warnings cannot hide them.

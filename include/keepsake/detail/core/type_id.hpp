@@ -52,11 +52,7 @@ template <template <class...> class Template, class... Arguments>
 inline constexpr bool is_local_class<Template<Arguments...>> = (is_local_class<Arguments> || ...);
 #endif
 
-/// Each executable and shared library has its own.
-#if defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
-[[gnu::visibility("hidden")]]
-#endif
-inline char this_binary{};
+KEEPSAKE_PER_BINARY inline char this_binary{};
 
 /// With RTTI, the mangled name shows the function of any local type, which Clang's spelling leaves out.
 #if defined(__clang__) && defined(KEEPSAKE_RTTI) && !defined(_MSC_VER)

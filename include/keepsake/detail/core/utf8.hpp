@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include <keepsake/detail/core/compiler.hpp>
@@ -55,22 +57,17 @@ KEEPSAKE_INLINE constexpr utf8_character decode_utf8(const char* p, const char* 
     return decode_any_utf8(p, end);
 }
 
-/// The end of the run of non-ASCII characters at `p`. Null if there is none, or one of them is invalid.
-constexpr const char* skip_non_ascii(const char* p, const char* end) {
-    do {
-        const utf8_character c = decode_utf8(p, end);
-        if (!c.valid || c.size == 1) return nullptr;
-        p += c.size;
-    } while (p != end && static_cast<unsigned char>(*p) >= 0x80);
-    return p;
-}
-
-/// A character at a time, for code that must build without simdjson.
-constexpr bool decodes_as_utf8(std::string_view text) {
+/// A character at a time, for code that must build without simdjson. ASCII goes eight bytes at a time.
+KEEPSAKE_NOINLINE inline bool decodes_as_utf8(std::string_view text) {
     const char* const end = text.data() + text.size();
     for (const char* p = text.data(); p != end;) {
-        p = static_cast<unsigned char>(*p) < 0x80 ? p + 1 : skip_non_ascii(p, end);
-        if (p == nullptr) return false;
+        if (std::uint64_t word = 0; end - p >= 8 && (std::memcpy(&word, p, 8), word & 0x8080808080808080U) == 0) {
+            p += 8;
+            continue;
+        }
+        const utf8_character c = decode_utf8(p, end);
+        if (!c.valid) return false;
+        p += c.size;
     }
     return true;
 }

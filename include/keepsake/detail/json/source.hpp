@@ -4,11 +4,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <keepsake/detail/json/predict/key_trail.hpp>
 #include <keepsake/detail/json/text/locate.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/load/tree_source.hpp>
@@ -284,6 +286,7 @@ private:
     bool is_held_ = false;
     std::size_t max_depth_;
     std::string copy_;
+    std::unique_ptr<key_trail> trail_;
 };
 
 }  // namespace keepsake::detail

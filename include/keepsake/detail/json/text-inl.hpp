@@ -47,7 +47,7 @@ KEEPSAKE_ONCE std::optional<std::string> unquote_json(std::string_view token) {
     std::string scratch;
     std::string_view text;
     if (!token.starts_with('"') || detail::parse_string(token.data(), end, scratch, text) != end) return std::nullopt;
-    return std::string(text);
+    return detail::decodes_as_utf8(token) ? std::optional<std::string>(text) : std::nullopt;
 }
 
 KEEPSAKE_ONCE bool is_json_number(std::string_view token) { return detail::is_number(token); }

@@ -8,10 +8,17 @@
 
 namespace keepsake::detail {
 
+/// Strings are copied unchecked where that pays. If the text then turns out to need a repair, it is written again.
 inline result<void> write_compact(std::string& out, const void* value, write_function root,
                                   const write_options& options) {
-    writer w(out, options);
-    return w.finish(root(w, w.start(), value, 0));
+    for (bool is_first = true;; is_first = false) {
+        writer w(out, options);
+        late_utf8_check late;
+        if (is_first && vector_utf8_check != nullptr) w.late_check = &late;
+        const char* const end = root(w, w.start(), value, 0);
+        // The path of an error may have come from a key that was not checked.
+        if (!late.is_due || (!w.failed() && stands_unescaped({out.data(), end}, options.dialect))) return w.finish(end);
+    }
 }
 
 KEEPSAKE_NOINLINE inline result<void> write_pretty(std::string& out, const void* value, write_function root,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -11,6 +12,7 @@
 #include <keepsake/detail/json/text/base64.hpp>
 #include <keepsake/detail/json/text/numbers.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
+#include <keepsake/detail/json/text/utf8_check.hpp>
 #include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/reflect/enumerators.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
@@ -35,6 +37,10 @@ struct predictor {
     bool lacked_field = false;
     fast_links links{};
     unsigned open_counted_lists = 0;
+    /// All that the pass has yet to read is UTF-8, but for this many bytes at the end.
+    std::ptrdiff_t unchecked = PTRDIFF_MAX;
+
+    [[nodiscard]] KEEPSAKE_INLINE bool is_checked_to(const char* p) const { return end - p >= unchecked; }
 
     [[nodiscard]] KEEPSAKE_INLINE bool next_is(const char* p, char c) const { return p != end && *p == c; }
 
@@ -110,8 +116,33 @@ template <class Item> KEEPSAKE_INLINE const char* predict_items(predictor& c, co
     }
 }
 
+/// Whether the text from `from` to `to` is UTF-8. It checks a stretch beyond that too, which is far quicker than a
+/// string at a time. A text in ASCII with no escapes never comes here.
+bool check_ahead(predictor& c, const char* from, const char* to);
+
+/// Finishes a string whose content starts at `run` and whose first special byte is at `p`.
+const char* predict_special_text(predictor& c, const char* run, const char* p, std::string_view& text);
+
+/// `text` views the input or, after an escape, the scratch.
 KEEPSAKE_INLINE const char* predict_text(predictor& c, const char* p, std::string_view& text) {
-    return c.next_is(p, '"') ? parse_string(p, c.end, c.scratch, text) : nullptr;
+    if (!c.next_is(p, '"')) return nullptr;
+    const char* const stop = find_special(++p, c.end);
+    if (c.next_is(stop, '"')) [[likely]] {
+        text = {p, static_cast<std::size_t>(stop - p)};
+        return stop + 1;
+    }
+    // A second variable lets the usual path keep `text` in registers.
+    std::string_view decoded;
+    const char* const next = predict_special_text(c, p, stop, decoded);
+    text = decoded;
+    return next;
+}
+
+/// The same for a string that may well not be ASCII. Where the text has been checked, such bytes then cost no branch.
+KEEPSAKE_INLINE const char* predict_prose(predictor& c, const char* p, std::string_view& text) {
+    if (!c.is_checked_to(p) || !c.next_is(p, '"')) return predict_text(c, p, text);
+    const char* const next = parse_string(p, c.end, c.scratch, text);
+    return next == nullptr || c.is_checked_to(next) || check_ahead(c, p, next) ? next : nullptr;
 }
 
 /// Moves past a key and its colon.
@@ -127,7 +158,8 @@ template <class T> KEEPSAKE_NOINLINE KEEPSAKE_FLATTEN const char* predict_string
     if constexpr (std::is_same_v<T, std::string>) {
         // A short string is copied with what follows it, and then cut, so that no branch depends on its length.
         if (c.end - p > block::size && *p == '"') {
-            const block_mask stops = block(p + 1).specials();
+            const block bytes(p + 1);
+            const block_mask stops = c.is_checked_to(p + block::size) ? bytes.needing_escape() : bytes.specials();
             if (stops && stops.first() <= short_string_size && p[1 + stops.first()] == '"') {
                 fill_string(out, {p + 1, short_string_size}, c.options);
                 out.erase(stops.first());
@@ -135,7 +167,7 @@ template <class T> KEEPSAKE_NOINLINE KEEPSAKE_FLATTEN const char* predict_string
             }
         }
     }
-    p = predict_text(c, p, text);
+    p = predict_prose(c, p, text);
     return p != nullptr && fill_string(out, text, c.options) ? p : nullptr;
 }
 
@@ -179,6 +211,19 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predictor::past_long_space(const cha
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predictor::past(const char* p, char c) const {
     p = skip_space(p, end);
     return next_is(p, c) ? skip_space(p + 1, end) : nullptr;
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool check_ahead(predictor& c, const char* from, const char* to) {
+    const char* last = to + (std::min)(c.end - to, std::ptrdiff_t{8192});
+    while (last != c.end && last != to && is_utf8_continuation(*last)) --last;
+    c.unchecked = c.end - last;
+    return is_utf8({from, last});
+}
+
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_special_text(predictor& c, const char* run, const char* p,
+                                                                 std::string_view& text) {
+    const char* const next = finish_string(run, p, c.end, c.scratch, text);
+    return next == nullptr || c.is_checked_to(next) || check_ahead(c, run, next) ? next : nullptr;
 }
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* predict_spaced_key(const predictor& c, const char* p, const char* start,

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <keepsake/detail/json/predict/records.hpp>
+#include <keepsake/detail/json/predict/skipping.hpp>
 #include <keepsake/detail/load/reader.hpp>
 
 // What a patch leaves in an old save: a key that has moved, has an alias or is unknown, and an enumerator's old name.
@@ -23,6 +24,9 @@ public:
     /// The reader's, or else made at the first surprise, so that a small read does not pay for it.
     key_order* order = nullptr;
     std::unique_ptr<key_order> own_order;
+    /// The source's, or else its own. It is made at the first value that is skipped.
+    std::unique_ptr<key_trail> own_trail;
+    std::unique_ptr<key_trail>* trail = &own_trail;
     /// The value that the pass starts at, and what the reader knows of it.
     const char* start = nullptr;
     const surroundings* about = nullptr;
@@ -40,23 +44,15 @@ public:
     }
 };
 
-/// Validates one value and moves past it.
-inline const char* predict_skipped(predictor& c, const char* p) {
-    std::string_view text;
-    bool flag = false;
-    switch (p != c.end ? *p : '\0') {
-        case '"': return predict_text(c, p, text);
-        case '[': return predict_items(c, p, '[', [&](const char* at) { return predict_skipped(c, at); });
-        case '{':
-            return predict_items(c, p, '{', [&](const char* at) {
-                at = past_key(c, at, text);
-                return at != nullptr ? predict_skipped(c, at) : nullptr;
-            });
-        case 'n': return starts_with(p, c.end, "null") ? p + 4 : nullptr;
-        case 't':
-        case 'f': return parse_boolean(p, c.end, flag);
-        default: return skip_number(p, c.end);
-    }
+inline skipper skipper_of(predictor& c) {
+    std::unique_ptr<key_trail>& trail = *c.policy.trail;
+    if (!trail) trail = std::make_unique<key_trail>();
+    return {c, c.policy.text, *trail};
+}
+
+/// Validates one value and moves past it. `key` is its own in the trail, or 0.
+KEEPSAKE_NOINLINE inline const char* predict_skipped(predictor& c, const char* p, key_trail::link key = 0) {
+    return skipper_of(c).value(p, key);
 }
 
 /// The field of a key that is no field's own name, or `none` to skip it. A field that is given twice ends the pass, so
@@ -88,11 +84,21 @@ KEEPSAKE_NOINLINE inline const char* predict_by_table(predictor& c, const char* 
     // Objects of one type are nearly always alike, so after an odd one the next comes straight here.
     bool odd = p != record.start;
     std::size_t next_in_order = 0;
+    // What makes a key unknown is then the same for every object of the type.
+    const bool uses_trail = record.tag_key.empty() && (record.start != c.policy.start || c.policy.about == nullptr);
+    key_trail::link last_unknown = 0;
     do {
+        const char* const before = p;
         const char* const key = c.past_space(p + 1);
         std::size_t field = order.guess(turn);
         if (field < names.count && is_plain_key(key, c.end, names.name(field))) [[likely]] {
             p = c.past_space(key + names.name(field).size() + 3);
+        } else if (field >= names.count && uses_trail &&
+                   (p = skipper_of(c).known_unknowns(p, names, last_unknown, c.policy)) != before) {
+            if (p == nullptr) return nullptr;
+            odd = true;
+            ++turn;
+            continue;
         } else {
             std::string_view name;
             p = past_key(c, key, name);
@@ -103,7 +109,8 @@ KEEPSAKE_NOINLINE inline const char* predict_by_table(predictor& c, const char* 
         }
         ++turn;
         if (field == name_table::none) {
-            p = predict_skipped(c, p);
+            if (uses_trail) skipper_of(c).add_unknown(before, p, names, last_unknown);
+            p = predict_skipped(c, p, last_unknown);
         } else {
             if (!record.lacks(field)) return nullptr;
             record.absent[field / 64] &= ~(std::uint64_t{1} << (field % 64));
@@ -173,10 +180,13 @@ KEEPSAKE_ONCE direct text_source::read_direct(reader& r, const read_table& type,
     if (r.misses != 0 && type.kind == shape::sequence && type.part(0).kind == shape::record) return direct::declined;
     surprises policy(text_, r.options, r.notes);
     policy.order = &r.order;
+    policy.trail = &trail_;
     policy.start = text_at(r.at.at);
     policy.about = r.about;
     std::size_t known = r.notes.warnings.size();
     predictor c{end(), r.options.limits.max_depth - r.depth, r.options, policy, {}, r.odd_types, false, r.fast};
+    // The index has checked the UTF-8.
+    c.unchecked = 0;
     const char* const last = type.operations.predict(c, policy.start, out);
     r.odd_types = c.odd_types;
     // A field that was read by an alias may have its own key too, and reading that over it would mix the two.

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -15,7 +18,7 @@ namespace keepsake::detail {
 
 /// The escapes of one letter, both ways. 0 where there is none.
 struct short_escape_tables {
-    std::array<char, 128> character_of{};
+    std::array<char, 256> character_of{};
     std::array<char, 128> letter_of{};
 };
 
@@ -30,15 +33,22 @@ inline constexpr short_escape_tables short_escapes = [] {
     return tables;
 }();
 
-inline const char* parse_hex4(const char* p, const char* end, char32_t& unit) {
-    if (end - p < 4) return nullptr;
-    unit = 0;
-    for (const char c : std::string_view(p, 4)) {
-        const char lower = ascii_lower(c);
-        if (!is_digit(c) && (lower < 'a' || lower > 'f')) return nullptr;
-        unit = unit << 4U | static_cast<char32_t>(is_digit(c) ? c - '0' : lower - 'a' + 10);
+/// The value of each hexadecimal digit, and -1 for any other byte.
+inline constexpr std::array<signed char, 256> hex_values = [] {
+    std::array<signed char, 256> values{};
+    for (signed char& value : values) value = -1;
+    for (unsigned char i = 0; i < 16; ++i) {
+        values[static_cast<unsigned char>("0123456789abcdef"[i])] = static_cast<signed char>(i);
+        values[static_cast<unsigned char>("0123456789ABCDEF"[i])] = static_cast<signed char>(i);
     }
-    return p + 4;
+    return values;
+}();
+
+/// The value of `\uXXXX` at `p`, or more than 0xFFFF if those six bytes are anything else.
+KEEPSAKE_INLINE char32_t unit_at(const char* p) {
+    const auto digit = [p](int i) { return static_cast<char32_t>(hex_values[static_cast<unsigned char>(p[i])] + 0); };
+    if (std::memcmp(p, "\\u", 2) != 0) return 0x10000;
+    return digit(2) << 12U | digit(3) << 8U | digit(4) << 4U | digit(5);
 }
 
 /// A byte that is not UTF-8 is written as this surrogate plus the byte: `\udc80` to `\udcff`.
@@ -48,7 +58,9 @@ constexpr bool is_byte_escape(char32_t unit) { return unit - (byte_escape_base +
 
 /// Reads `\uXXXX`.
 inline const char* parse_unit(const char* p, const char* end, char32_t& unit) {
-    return end - p >= 2 && p[0] == '\\' && p[1] == 'u' ? parse_hex4(p + 2, end, unit) : nullptr;
+    if (end - p < 6) return nullptr;
+    unit = unit_at(p);
+    return unit <= 0xFFFF ? p + 6 : nullptr;
 }
 
 /// Whether the escapes of bytes from `p` on begin with a valid character. That is refused, as a text could otherwise
@@ -65,10 +77,9 @@ inline bool escapes_spell_utf8(const char* p, const char* end) {
 }
 
 /// Stores the bytes, up to four, of the escape whose backslash is at `start`, and moves `out` past them.
-inline const char* parse_escape(const char* start, const char* end, char*& out) {
+KEEPSAKE_INLINE const char* parse_escape(const char* start, const char* end, char*& out) {
     if (end - start < 2) return nullptr;
-    const auto letter = static_cast<unsigned char>(start[1]);
-    *out = letter < 128 ? short_escapes.character_of[letter] : '\0';
+    *out = short_escapes.character_of[static_cast<unsigned char>(start[1])];
     if (*out != 0) return ++out, start + 2;
     char32_t code = 0;
     const char* p = parse_unit(start, end, code);
@@ -86,27 +97,28 @@ inline const char* parse_escape(const char* start, const char* end, char*& out) 
     return p;
 }
 
-/// Finishes a string whose content starts at `run` and whose first special byte is at `p`.
-const char* parse_string_tail(const char* run, const char* p, const char* end, std::string& scratch,
-                              std::string_view& text);
+/// Finishes a string whose content starts at `run`, and has no quote or backslash before `p`. `text` views the input
+/// or, after an escape, `scratch`. Bytes past ASCII are not checked.
+const char* finish_string(const char* run, const char* p, const char* end, std::string& scratch,
+                          std::string_view& text);
 
-/// Reads the string whose opening quote is at `p`. `text` views the input or, after an escape, `scratch`.
+/// Reads the string whose opening quote is at `p`, in text that is known to be UTF-8.
 KEEPSAKE_INLINE const char* parse_string(const char* p, const char* end, std::string& scratch, std::string_view& text) {
-    const char* const stop = find_special(++p, end);
+    const char* const stop = find_needing_escape(++p, end);
     if (stop != end && *stop == '"') [[likely]] {
         text = {p, static_cast<std::size_t>(stop - p)};
         return stop + 1;
     }
     // A second variable lets the usual path keep `text` in registers.
     std::string_view decoded;
-    const char* const next = parse_string_tail(p, stop, end, scratch, decoded);
+    const char* const next = finish_string(p, stop, end, scratch, decoded);
     text = decoded;
     return next;
 }
 
 /// The end of the string whose opening quote is at `p`, or `end`. Nothing is validated.
 inline const char* skip_string(const char* p, const char* end) {
-    for (p = find_special(p + 1, end); p != end; p = find_special(p + 1, end)) {
+    for (p = find_needing_escape(p + 1, end); p != end; p = find_needing_escape(p + 1, end)) {
         if (*p == '"') return p + 1;
         if (*p == '\\') ++p;
         if (p == end) break;
@@ -125,53 +137,85 @@ inline bool parse_character(std::string_view text, char& out) {
 
 #if defined(KEEPSAKE_BODIES)
 
+/// Decodes a run of `\uXXXX` of two or three bytes each, as Python writes all that is not ASCII. A space after one is
+/// taken with no branch, as the length of a word cannot be predicted.
+KEEPSAKE_INLINE const char* unescape_letters(const char* p, const char* end, char*& out, const char* limit) {
+    while (end - p >= 7 && out <= limit) {
+        const char32_t code = unit_at(p);
+        if (code - 0x80 < 0x800 - 0x80) {
+            *out++ = static_cast<char>(0xC0U | code >> 6U);
+        } else if (code - 0x800 < 0x10000 - 0x800 && code >> 11U != 0x1B) {
+            *out++ = static_cast<char>(0xE0U | code >> 12U);
+            *out++ = static_cast<char>(0x80U | (code >> 6U & 0x3FU));
+        } else {
+            break;
+        }
+        const int spaces = static_cast<int>(p[6] == ' ');
+        out[0] = static_cast<char>(0x80U | (code & 0x3FU));
+        out[1] = ' ';
+        out += 1 + spaces;
+        p += 6 + spaces;
+    }
+    return p;
+}
+
+/// Copies text and decodes the escapes of one letter in it, up to any other byte that needs an escape.
+KEEPSAKE_INLINE const char* unescape_steps(const char* p, const char* end, char*& out, const char* limit) {
+    for (block seen(0, 0); end - p > 2 * string_step && out <= limit;) {
+        std::ptrdiff_t size = string_step;
+        for (std::uint64_t found = copy_and_test(out, p, seen); found != 0;) {
+            const int at = std::countr_zero(found);
+            const char meant = short_escapes.character_of[static_cast<unsigned char>(p[at + 1])];
+            if (p[at] != '\\' || meant == 0) return out += at, p + at;
+            // Each escape moves the rest back, so the rest is copied again.
+            out[at] = meant;
+            copy_step(out-- + at + 1, p + at + 2);
+            found &= ~(std::uint64_t{3} << at);
+            size = (std::max)(size, std::ptrdiff_t{at} + 2);
+        }
+        p += size;
+        out += size;
+    }
+    return p;
+}
+
 /// Decodes into `scratch` a string whose content starts at `run` and whose first backslash is at `p`. The buffer is
-/// never shrunk, and is filled a block at a time.
+/// never shrunk.
 inline const char* unescape(const char* run, const char* p, const char* end, std::string& scratch,
                             std::string_view& text) {
-    constexpr std::size_t step = 2 * block::size;
+    constexpr std::size_t slack = 3 * string_step;
     auto size = static_cast<std::size_t>(p - run);
-    if (scratch.size() < size + step) scratch.resize(size + 8 * step);
-    std::memcpy(scratch.data(), run, size);
+    if (scratch.size() < size + slack) scratch.resize(size + 8 * slack);
+    char* out = std::copy(run, p, scratch.data());
+    const char* limit = scratch.data() + scratch.size() - slack;
     while (p != end && *p != '"') {
-        if (scratch.size() < size + step) scratch.resize(size + 8 * step);
-        char* out = scratch.data() + size;
-        if (*p == '\\') {
-            p = parse_escape(p, end, out);
-            if (p == nullptr) return nullptr;
-        } else if (is_special(*p)) {
-            const utf8_character c = decode_utf8(p, end);
-            if (!c.valid || c.size == 1) return nullptr;
-            out = encode_utf8(out, c.code);
-            p += c.size;
-        } else if (end - p < block::size) {
+        if (out > limit) {
+            size = static_cast<std::size_t>(out - scratch.data());
+            scratch.resize(size + 8 * slack);
+            out = scratch.data() + size;
+            limit = scratch.data() + scratch.size() - slack;
+        }
+        if (*p != '\\') {
+            if (needs_escape(*p)) return nullptr;
             *out++ = *p++;
+        } else if (const char* const next = end - p >= 2 && p[1] == 'u' ? unescape_letters(p, end, out, limit) : p;
+                   next != p) {
+            p = next;
+        } else if (p = parse_escape(p, end, out); p == nullptr) {
+            return nullptr;
         }
-        for (const char* const limit = scratch.data() + scratch.size() - block::size;
-             end - p >= block::size && out <= limit; p += block::size, out += block::size) {
-            const block bytes(p);
-            bytes.store(out);
-            if (const block_mask found = bytes.specials()) {
-                p += found.first();
-                out += found.first();
-                break;
-            }
-        }
-        size = static_cast<std::size_t>(out - scratch.data());
+        p = unescape_steps(p, end, out, limit);
     }
-    text = {scratch.data(), size};
+    text = {scratch.data(), out};
     return p == end ? nullptr : p + 1;
 }
 
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* parse_string_tail(const char* run, const char* p, const char* end,
-                                                              std::string& scratch, std::string_view& text) {
-    for (; p != end && *p != '"'; p = find_special(p, end)) {
-        if (*p == '\\') return unescape(run, p, end, scratch, text);
-        p = skip_non_ascii(p, end);
-        if (p == nullptr) return nullptr;
-    }
-    text = {run, static_cast<std::size_t>(p - run)};
-    return p == end ? nullptr : p + 1;
+KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* finish_string(const char* run, const char* p, const char* end,
+                                                          std::string& scratch, std::string_view& text) {
+    if (p == end || *p != '\\') p = find_needing_escape(p, end);
+    if (p != end && *p == '\\') return unescape(run, p, end, scratch, text);
+    text = {run, p};
+    return p != end && *p == '"' ? p + 1 : nullptr;
 }
 
 #endif

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <keepsake/core/error.hpp>
-#include <keepsake/detail/core/utf8.hpp>
+#include <keepsake/detail/json/text/utf8_check.hpp>
 #include <keepsake/json/cursor.hpp>
 
 // simdjson.h includes POSIX headers on all but Windows.
@@ -29,6 +29,10 @@ static_assert(simdjson::SIMDJSON_VERSION_MAJOR == 3 || simdjson::SIMDJSON_VERSIO
 #endif
 
 namespace keepsake::detail {
+
+#if !defined(KEEPSAKE_NO_OS)
+KEEPSAKE_PER_BINARY inline const bool lends_utf8_check = (vector_utf8_check = &simdjson::validate_utf8) != nullptr;
+#endif
 
 /// Where each token of a text starts.
 using token_index = std::vector<std::uint32_t>;

@@ -1,30 +1,20 @@
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 #include <keepsake/detail/core/utf8.hpp>
 
-#if defined(KEEPSAKE_BODIES) && !defined(KEEPSAKE_NO_OS)
-// clang-format off
-#include <keepsake/detail/core/hide_macros.hpp>
-#include <simdjson.h>
-#include <keepsake/detail/core/restore_macros.hpp>
-// clang-format on
-#endif
+// simdjson validates UTF-8 with the widest vectors that the processor has. The writer must build without it, so the
+// reader lends it: a program that has the reader in any of its files sets this pointer before `main`.
 
 namespace keepsake::detail {
 
-/// Validates `text` with the widest vectors that the processor has.
-bool is_utf8(std::string_view text);
+KEEPSAKE_PER_BINARY inline bool (*vector_utf8_check)(const char* text, std::size_t size) = nullptr;
 
-#if defined(KEEPSAKE_BODIES)
-KEEPSAKE_NOINLINE KEEPSAKE_ONCE bool is_utf8(std::string_view text) {
-#if defined(KEEPSAKE_NO_OS)
-    return decodes_as_utf8(text);
-#else
-    return text.empty() || simdjson::validate_utf8(text.data(), text.size());
-#endif
+inline bool is_utf8(std::string_view text) {
+    return vector_utf8_check != nullptr && text.size() > 16 ? vector_utf8_check(text.data(), text.size())
+                                                            : decodes_as_utf8(text);
 }
-#endif
 
 }  // namespace keepsake::detail

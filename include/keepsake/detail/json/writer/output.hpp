@@ -20,6 +20,7 @@ namespace keepsake::detail {
 
 class link_writer;
 class sharing_check;
+struct late_utf8_check;
 
 /// The state of one write. The position travels outside it, as a `char* p` that each function takes and returns, so
 /// that it stays in a register.
@@ -47,6 +48,8 @@ public:
     link_writer* links = nullptr;
     /// Set where several such values are written.
     sharing_check* sharing = nullptr;
+    /// Set by a caller that can check the UTF-8 of the whole text afterwards, in place of each string's.
+    late_utf8_check* late_check = nullptr;
 
     /// Whatever the string holds is overwritten, not cleared, as growing it again would fill it with zeros.
     char* start() {

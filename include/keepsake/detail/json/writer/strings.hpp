@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -11,6 +12,7 @@
 #include <keepsake/detail/core/utf8.hpp>
 #include <keepsake/detail/json/text/base64.hpp>
 #include <keepsake/detail/json/text/strings.hpp>
+#include <keepsake/detail/json/text/utf8_check.hpp>
 #include <keepsake/detail/json/writer/output.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 
@@ -31,83 +33,118 @@ inline bool keeps_bytes(const write_options& options) {
     return options.dialect == dialect::native || options.caller.is_migration;
 }
 
-/// Writes the special character at `from`, and moves past it. False if it is not UTF-8, and became U+FFFD.
-KEEPSAKE_INLINE bool write_special(char*& p, const char*& from, const char* end, const write_options& options) {
-    const dialect style = options.dialect;
-    const auto [code, size, valid] = decode_utf8(from, end);
-    if (!valid && keeps_bytes(options)) {
-        p = write_escape(p, byte_escape_base + static_cast<unsigned char>(*from++), style);
-        return true;
-    }
-    if (code < 0x80 || (style == dialect::newtonsoft && (code == 0x85 || code == 0x2028 || code == 0x2029))) {
-        p = write_escape(p, code, style);
-    } else if (valid && end - from >= 4) {
-        std::memcpy(p, from, 4);
-        p += size;
-    } else {
-        p = encode_utf8(p, code);
-    }
-    from += size;
-    return valid;
-}
-
-inline constexpr std::ptrdiff_t string_step = 2 * block::size;
-
-/// Writes from `from` until `stop` or a little past it. `string_step` bytes are readable at every place before `stop`.
-KEEPSAKE_INLINE bool write_steps(writer& w, char*& p, const char*& from, const char* stop, const char* end) {
-    bool valid = true;
-    while (from < stop) {
+/// A character at a time, for a string whose bytes past ASCII cannot stand as they are. Where bad bytes cannot be kept
+/// they become U+FFFD with a warning, as a name must not cost the save.
+KEEPSAKE_NOINLINE inline char* write_by_character(writer& w, char* p, std::string_view text) {
+    const dialect style = w.options.dialect;
+    const std::size_t position = w.offset(p);
+    const char* const end = text.data() + text.size();
+    bool is_repaired = false;
+    *p++ = '"';
+    for (const char* from = text.data(); from != end;) {
+        const auto [code, size, valid] = decode_utf8(from, end);
         p = w.room(p);
-        const block first(from);
-        const block second(from + block::size);
-        first.store(p);
-        second.store(p + block::size);
-        if ((first.specials().bits | second.specials().bits) == 0) {
-            from += string_step;
-            p += string_step;
+        if (!valid && keeps_bytes(w.options)) {
+            p = write_escape(p, byte_escape_base + static_cast<unsigned char>(*from++), style);
             continue;
         }
-        const std::size_t plain = plain_prefix(first, second);
-        from += plain;
-        p += plain;
-        for (bool more = from != end; more; more = from != end && static_cast<unsigned char>(*from) >= 0x80) {
-            p = w.room(p);
-            valid = write_special(p, from, end, w.options) && valid;
-        }
+        const bool ends_line = style == dialect::newtonsoft && (code == 0x85 || code == 0x2028 || code == 0x2029);
+        p = ends_line || needs_escape(*from) ? write_escape(p, code, style) : encode_utf8(p, code);
+        is_repaired = is_repaired || !valid;
+        from += size;
     }
-    return valid;
+    if (is_repaired)
+        w.warn(position, errc::invalid_utf8, "the string is not UTF-8; its bad bytes were saved as U+FFFD");
+    return put(p, "\"");
 }
 
-/// Any string. Where bad bytes cannot be kept they become U+FFFD with a warning, as a name must not cost the save.
-KEEPSAKE_NOINLINE inline char* write_any_string(writer& w, char* p, std::string_view text) {
+/// Whether the bytes past ASCII can stand as they are: they are UTF-8, and none of the line ends that Newtonsoft
+/// escapes.
+KEEPSAKE_NOINLINE inline bool stands_unescaped(std::string_view text, dialect style) {
+    const auto has = [text](std::string_view part) { return text.find(part) != std::string_view::npos; };
+    return is_utf8(text) &&
+           !(style == dialect::newtonsoft && (has("\xC2\x85") || has("\xE2\x80\xA8") || has("\xE2\x80\xA9")));
+}
+
+/// Where many strings have bytes past ASCII, one check of the whole text is far quicker than a check of each.
+struct late_utf8_check {
+    std::size_t strings_checked = 0;
+    /// Strings have gone unchecked.
+    bool is_due = false;
+};
+
+/// Checks a string with bytes past ASCII, which has been copied to `position` and ends at `p`.
+KEEPSAKE_NOINLINE inline char* check_string(writer& w, std::size_t position, char* p, std::string_view text) {
     if (w.failed()) return p;
-    const char* from = text.data();
-    const char* const end = from + text.size();
-    const std::size_t position = w.offset(p);
-    bool valid = true;
-    *p++ = '"';
-    if (end - from >= string_step) {
-        valid = write_steps(w, p, from, end - string_step, end);
-        // The last step overlaps the one before it, so that no byte past the string is read.
-        const block first(end - string_step);
-        const block second(end - block::size);
-        if ((first.specials().bits | second.specials().bits) == 0 && !w.failed()) {
-            p += end - from;
-            first.store(p - string_step);
-            second.store(p - block::size);
-            from = end;
-        }
+    if (!stands_unescaped(text, w.options.dialect)) {
+        // The whole text would fail too, most likely.
+        w.late_check = nullptr;
+        return write_by_character(w, w.at(position), text);
     }
-    if (from != end) {
-        // Where that will not do, the rest comes from a copy, whose zeros end the last run.
-        std::array<char, 2 * string_step> tail{};
-        const char* const tail_end = std::copy(from, end, tail.data());
-        from = tail.data();
-        valid = write_steps(w, p, from, tail_end, tail_end) && valid;
-    }
-    *p++ = '"';
-    if (!valid) w.warn(position, errc::invalid_utf8, "the string is not UTF-8; its bad bytes were saved as U+FFFD");
+    // One string takes about as long as 2 KB of a whole text that is mostly ASCII.
+    if (w.late_check != nullptr) w.late_check->is_due = ++w.late_check->strings_checked > 8 + position / 2048;
     return p;
+}
+
+KEEPSAKE_INLINE bool checks_late(const writer& w) { return w.late_check != nullptr && w.late_check->is_due; }
+
+/// Writes the first `size` bytes of a step, with their escapes. A further step is readable behind it.
+KEEPSAKE_INLINE char* write_step(const writer& w, char* p, const char* from, std::ptrdiff_t size, block& seen) {
+    for (std::uint64_t found = copy_and_test(p, from, seen) & ((std::uint64_t{1} << size) - 1); found != 0;
+         found &= found - 1) {
+        // Each escape moves the rest along, so the rest is copied again.
+        const int at = std::countr_zero(found);
+        const char letter = short_escapes.letter_of[static_cast<unsigned char>(from[at])];
+        if (letter != 0) [[likely]] {
+            p[at] = '\\';
+            (++p)[at] = letter;
+        } else {
+            p = write_escape(p + at, static_cast<char32_t>(from[at]), w.options.dialect) - at - 1;
+        }
+        copy_step(p + at + 1, from + at + 1);
+    }
+    return p + size;
+}
+
+static_assert(6 * string_step + string_step < writer::slack);
+
+/// A string of any length, with escapes. Its quote and the first `done` bytes are at `p` already.
+KEEPSAKE_NOINLINE inline char* write_escaped_string(writer& w, char* p, std::string_view text, std::size_t done = 0) {
+    const std::size_t position = w.offset(p);
+    const char* from = text.data() + done;
+    const char* const end = text.data() + text.size();
+    // No byte past the string may be read, so its end comes from a copy.
+    constexpr std::ptrdiff_t reach = 2 * string_step;
+    std::array<char, 2 * reach> tail{};
+    if (text.size() >= reach) {
+        std::memcpy(tail.data(), end - reach, reach);
+    } else {
+        std::copy_backward(from, end, tail.data() + reach);
+    }
+    block seen(0, 0);
+    *p = '"';
+    p += 1 + done;
+    for (; end - from >= reach; from += string_step) p = write_step(w, w.room(p), from, string_step, seen);
+    for (std::ptrdiff_t left = end - from; left > 0; left -= string_step)
+        p = write_step(w, w.room(p), tail.data() + reach - left, (std::min)(left, string_step), seen);
+    p = put(w.room(p), "\"");
+    return checks_late(w) || !seen.past_ascii() ? p : check_string(w, position, p, text);
+}
+
+/// A string of more than one step. It is copied in the hope that it has no escape, and the last steps overlap.
+KEEPSAKE_NOINLINE inline char* write_long_string(writer& w, char* p, std::string_view text) {
+    if (text.size() > 4096) return write_escaped_string(w, p, text);
+    p = w.room(p, text.size());
+    const std::size_t last = text.size() - string_step;
+    block seen(0, 0);
+    for (std::size_t done = 0; done < text.size(); done += string_step) {
+        const std::size_t at = (std::min)(done, last);
+        if (copy_and_test(p + 1 + at, text.data() + at, seen) != 0)
+            return write_escaped_string(w, p, text, checks_late(w) || !seen.past_ascii() ? done : 0);
+    }
+    p[0] = '"';
+    char* const next = put(p + 1 + text.size(), "\"");
+    return checks_late(w) || !seen.past_ascii() ? next : check_string(w, w.offset(p), next, text);
 }
 
 /// Ids and names, up to 32 bytes, are copied and tested in overlapping words, with few branches on their length.
@@ -119,26 +156,30 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE char* write_string(writer& w, char* p, std::stri
         std::memcpy(p + 1 + at, &word, sizeof word);
         return std::uint64_t{word};
     };
-    bool plain = true;
+    const auto close = [&](block low, block high) {
+        p[0] = '"';
+        p[size + 1] = '"';
+        if ((low.specials().bits | high.specials().bits) == 0) [[likely]]
+            return p + size + 2;
+        if ((low.needing_escape().bits | high.needing_escape().bits) != 0) return write_escaped_string(w, p, text);
+        return checks_late(w) ? p + size + 2 : check_string(w, w.offset(p), p + size + 2, text);
+    };
     if (size - 8 <= 24) {
         const std::size_t last = size - 8;
         const auto word = [&](std::size_t at) { return copy_word(std::uint64_t{}, at < last ? at : last); };
-        plain = (block(word(0), word(8)).specials().bits | block(word(16), word(24)).specials().bits) == 0;
-    } else if (size > 32) {
-        plain = false;
-    } else if (size >= 2) {
+        return close(block(word(0), word(8)), block(word(16), word(24)));
+    }
+    if (size > 32) return write_long_string(w, p, text);
+    if (size == 0) return put(p, "\"\"");
+    std::uint64_t all = 0;
+    if (size >= 2) {
         const std::size_t last = size - 2;
         const auto pair = [&](std::size_t at) { return copy_word(std::uint16_t{}, at < last ? at : last) << (8 * at); };
-        const std::uint64_t all = pair(0) | pair(2) | pair(4) | pair(6);
-        plain = !block(all, all).specials();
-    } else if (size == 1) {
-        p[1] = *from;
-        plain = !is_special(*from);
+        all = pair(0) | pair(2) | pair(4) | pair(6);
+    } else {
+        all = copy_word(std::uint8_t{}, 0) * 0x0101010101010101U;
     }
-    if (!plain) return write_any_string(w, p, text);
-    p[0] = '"';
-    p[size + 1] = '"';
-    return p + size + 2;
+    return close(block(all, all), block(all, all));
 }
 
 /// The text of a `char[N]` ends at its NUL, if it has one.

@@ -39,7 +39,7 @@ inline result<std::string> begin_header_line(const save_header& header) {
     char* p = w.append(w.start(), concat({"{", format_key, ":", std::to_string(format), R"(,"version":)",
                                           std::to_string(header.version), R"(,"time":")", time, "\""}));
     const auto add = [&](std::string_view before, std::string_view text) {
-        p = write_any_string(w, w.append(p, before), text);
+        p = write_string(w, w.append(p, before), text);
     };
     if (header.revision != 0) p = w.append(p, R"(,"revision":)" + std::to_string(header.revision));
     if (header.sequence != 0) p = w.append(p, R"(,"sequence":)" + std::to_string(header.sequence));
