@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <optional>
 #include <set>
@@ -21,30 +23,40 @@ namespace keepsake::detail::bin {
 /// that has a type's schema and not its generated writer. It refuses text of any other form.
 class encoder {
 public:
-    /// `json` is strict, and within the limit on depth.
-    encoder(const body& schema, std::string_view json, std::string& out) : in_(schema), text_(json), out_(out) {}
+    /// `json` is strict and compact, and within the limit on depth.
+    encoder(const body& schema, std::string_view json, std::string& out)
+        : in_(schema), p_(json.data()), end_(p_ + json.size()), out_(out), used_(out.size()) {}
 
     /// The records that had a key with no place. The data lacks those keys.
     std::set<const node*> overfull;
 
-    bool run() { return value(*in_.root); }
+    bool run() {
+        const bool is_whole = value(*in_.root) && p_ == end_;
+        out_.resize(used_);
+        return is_whole;
+    }
 
 private:
-    bool take(char sign) { return text_.peek() == sign && (text_.next(), true); }
-    bool take(std::string_view token) { return text_.rest().starts_with(token) && (text_.next(), true); }
+    [[nodiscard]] bool next_is(char sign) const { return p_ != end_ && *p_ == sign; }
+    KEEPSAKE_INLINE bool take(char sign) { return next_is(sign) && (++p_, true); }
+    bool take_null() { return starts_with(p_, end_, "null") && (p_ += 4, true); }
+    /// Moves to the end of what a parser has taken.
+    bool take_until(const char* last) { return last != nullptr && (p_ = last, true); }
+
+    std::string_view take_value() {
+        const std::string_view whole = json_cursor({p_, end_}).next_value();
+        return p_ += whole.size(), whole;
+    }
 
     /// The content lasts until the next string is taken.
     bool take_string(std::string_view& content) {
-        const std::string_view token = text_.next();
-        return token.starts_with('"') &&
-               parse_string(token.data(), token.data() + token.size(), scratch_, content) != nullptr;
+        return next_is('"') && take_until(parse_string(p_, end_, scratch_, content));
     }
 
     /// Moves past a declared key and its colon, or stays.
-    bool take_key(std::string_view name) {
-        const std::string_view rest = text_.rest();
-        return rest.size() > name.size() + 1 && rest[0] == '"' && rest[name.size() + 1] == '"' &&
-               rest.substr(1, name.size()) == name && (text_.next(), take(':'));
+    KEEPSAKE_INLINE bool take_key(std::string_view name) {
+        return static_cast<std::size_t>(end_ - p_) > name.size() + 2 && *p_ == '"' && p_[name.size() + 1] == '"' &&
+               same_bytes(p_ + 1, name.data(), name.size()) && (p_ += name.size() + 3, true);
     }
 
     bool take_id(std::string_view key, std::uint64_t& id) {
@@ -52,18 +64,31 @@ private:
         return take_key(key) && take_string(digits) && integer(form::u32, digits, id) && id != 0 && (take(','), true);
     }
 
-    bool add_count(std::uint64_t count) { return append_count(out_, count), true; }
-
-    bool add_bits(std::uint64_t bits, std::size_t size) {
-        for (; size != 0; --size, bits >>= 8U) out_ += static_cast<char>(bits);
-        return true;
+    KEEPSAKE_INLINE char* room(std::size_t size) {
+        if (out_.size() - used_ < size) out_.resize(used_ + size + used_ / 2 + 64);
+        return out_.data() + used_;
     }
 
-    bool value(const node& type) {
+    bool add_count(std::uint64_t count) {
+        char* const at = room(longest_count);
+        return used_ += static_cast<std::size_t>(put_count(at, count) - at), true;
+    }
+    bool add_run(std::string_view bytes) {
+        return add_count(bytes.size()), used_ += bytes.copy(room(bytes.size()), bytes.size()), true;
+    }
+    KEEPSAKE_INLINE bool add_bits(std::uint64_t bits, std::size_t size) {
+        return copy_number<8>(room(8), &bits), used_ += size, true;
+    }
+
+    KEEPSAKE_INLINE bool value(const node& type) {
+        return type.kind <= form::enumeration && type.kind != form::json ? scalar(type) : compound(type);
+    }
+
+    bool compound(const node& type) {
         std::uint64_t id = 0;
         switch (type.kind) {
-            case form::json: return append_run(out_, text_.next_value()), true;
-            case form::optional: return take("null") ? add_count(0) : add_count(1) && value(in_.part(type, 0));
+            case form::json: return add_run(take_value());
+            case form::optional: return take_null() ? add_count(0) : add_count(1) && value(in_.part(type, 0));
             case form::list:
             case form::array:
             case form::tuple: return elements(type);
@@ -71,47 +96,54 @@ private:
             case form::record: return take('{') && own_id(type) && fields(type);
             case form::variant: return variant(type);
             case form::pointer:
-                if (take("null")) return add_count(null_pointer);
-                if (const json_cursor start = text_; !take('{') || !take_id("$ref", id)) {
-                    text_ = start;
+                if (take_null()) return add_count(null_pointer);
+                if (const char* const start = p_; !take('{') || !take_id("$ref", id)) {
+                    p_ = start;
                     return type.count() != 0 && add_count(holds_object) && value(in_.part(type, 0));
                 }
                 return take('}') && add_count(id + holds_object);
-            default: return scalar(type);
+            default: return false;
         }
     }
 
-    static bool integer(form kind, std::string_view text, std::uint64_t& bits) {
+    static integer_range range_of_form(form kind) {
         const unsigned width = 8U << ((static_cast<unsigned>(kind) - static_cast<unsigned>(form::u8)) % 4);
         const std::uint64_t most = ~std::uint64_t{} >> (64 - width + (is_signed(kind) ? 1 : 0));
-        const integer_range range{is_signed(kind) ? static_cast<std::int64_t>(~most) : 0, most};
-        const char* const end = text.data() + text.size();
-        return !text.empty() && parse_long_integer(text.data(), end, range, bits) == end;
+        return {is_signed(kind) ? static_cast<std::int64_t>(~most) : 0, most};
     }
 
-    template <class Float> bool floating(std::string_view text) {
-        if (is_non_finite(text)) return add_bits(float_bits<Float>::from_non_finite_name(text), sizeof(Float));
+    static bool integer(form kind, std::string_view text, std::uint64_t& bits) {
+        const char* const end = text.data() + text.size();
+        return !text.empty() && parse_long_integer(text.data(), end, range_of_form(kind), bits) == end;
+    }
+
+    template <class Float> bool floating() {
         Float number{};
-        const char* const end = text.data() + text.size();
-        return !text.empty() && parse_float(text.data(), end, number) == end &&
-               add_bits(float_bits<Float>::load(number), sizeof(Float));
+        return take_until(parse_float(p_, end_, number)) && add_bits(float_bits<Float>::load(number), sizeof(Float));
     }
 
-    /// A number may stand in quotes, as it does in a key.
-    bool scalar(const node& type) {
-        std::string_view text;
-        const bool is_string = text_.peek() == '"';
-        if (is_string ? !take_string(text) : (text = text_.next()).empty()) return false;
+    KEEPSAKE_INLINE bool scalar(const node& type) {
+        if (std::string_view text; next_is('"')) return take_string(text) && from_string(type, text);
+        if (bool flag = false; type.kind == form::boolean)
+            return take_until(parse_boolean(p_, end_, flag)) && add_bits(flag ? 1 : 0, 1);
+        if (std::uint64_t bits = 0; is_integer(type.base()))
+            return take_until(parse_integer(p_, end_, range_of_form(type.base()), bits)) && add_bits(bits, type.size);
+        return type.kind == form::f32 ? floating<float>() : type.kind == form::f64 && floating<double>();
+    }
+
+    /// An integer stands in quotes where it is a key.
+    bool from_string(const node& type, std::string_view text) {
         std::uint64_t bits = 0;
         char character = 0;
         switch (type.kind) {
-            case form::boolean: return (text == "true" || text == "false") && add_count(text == "true" ? 1 : 0);
-            case form::character: return is_string && parse_character(text, character) && (out_ += character, true);
-            case form::f32: return floating<float>(text);
-            case form::f64: return floating<double>(text);
-            case form::string: return is_string && (append_run(out_, text), true);
-            case form::bytes: return is_string && bytes(text);
-            case form::enumeration: return enumerator(type, text, is_string, bits) && add_bits(bits, type.size);
+            case form::string: return add_run(text);
+            case form::boolean: return false;
+            case form::character:
+                return parse_character(text, character) && add_bits(static_cast<unsigned char>(character), 1);
+            case form::f32: return is_non_finite(text) && add_bits(float_bits<float>::from_non_finite_name(text), 4);
+            case form::f64: return is_non_finite(text) && add_bits(float_bits<double>::from_non_finite_name(text), 8);
+            case form::bytes: return bytes(text);
+            case form::enumeration: return enumerator(type, text, bits) && add_bits(bits, type.size);
             default: return integer(type.kind, text, bits) && add_bits(bits, type.size);
         }
     }
@@ -120,8 +152,7 @@ private:
         const auto digits = base64_text::parse(text);
         if (!digits) return false;
         add_count(digits->size());
-        out_.resize(out_.size() + digits->size());
-        return digits->decode(out_.data() + out_.size() - digits->size()), true;
+        return digits->decode(room(digits->size())), used_ += digits->size(), true;
     }
 
     /// `no_index` if the type has no item of that name.
@@ -132,9 +163,9 @@ private:
         return found != known->second.end() ? found->second : no_index;
     }
 
-    bool enumerator(const node& type, std::string_view text, bool is_string, std::uint64_t& bits) {
+    bool enumerator(const node& type, std::string_view text, std::uint64_t& bits) {
         const auto add = [&](std::string_view part) {
-            const std::size_t index = is_string ? index_of(type, part) : no_index;
+            const std::size_t index = index_of(type, part);
             std::uint64_t number = index != no_index ? type.numbers[index] : 0;
             return (index != no_index || integer(type.base(), part, number)) && (bits |= number, true);
         };
@@ -148,13 +179,20 @@ private:
 
     /// Calls `item(index)` up to `closer`, and puts the count ahead of the items if they `are_counted`.
     template <class Item> std::optional<std::uint64_t> each_item(char closer, bool are_counted, Item item) {
-        const std::size_t start = out_.size();
+        // Most counts take one byte.
+        const std::size_t start = used_;
+        if (are_counted || next_is(closer)) add_count(0);
         std::uint64_t count = 0;
         for (; !take(closer); ++count, take(',')) {
             if (!item(count)) return std::nullopt;
         }
+        if (!are_counted) return count;
         char counted[longest_count];
-        if (are_counted || count == 0) out_.insert(start, std::string_view(counted, put_count(counted, count)));
+        const auto size = static_cast<std::size_t>(put_count(counted, count) - counted);
+        room(size);
+        if (size != 1) std::memmove(&out_[start + size], &out_[start + 1], used_ - start - 1);
+        std::copy_n(counted, size, &out_[start]);
+        used_ += size - 1;
         return count;
     }
 
@@ -184,16 +222,15 @@ private:
     /// The two lists are gone through in step.
     bool parallel_lists(const node& type) {
         if (!take('{') || !take_key(type.names[0].text)) return false;
-        json_cursor keys = text_;
-        text_.next_value();
-        if (keys.next() != "[" || !take(',') || !take_key(type.names[1].text) || !take('[')) return false;
+        const char* keys = p_ + 1;
+        if (!take_value().starts_with('[') || !take(',') || !take_key(type.names[1].text) || !take('[')) return false;
         const auto entry = [&](std::uint64_t) {
-            std::swap(keys, text_);
+            std::swap(keys, p_);
             const bool has_key = value(in_.part(type, 0)) && (take(','), true);
-            std::swap(keys, text_);
+            std::swap(keys, p_);
             return has_key && value(in_.part(type, 1));
         };
-        return each_item(']', true, entry) && keys.peek() == ']' && take('}');
+        return each_item(']', true, entry) && *keys == ']' && take('}');
     }
 
     bool own_id(const node& record) {
@@ -210,9 +247,9 @@ private:
                 if (!value(in_.part(record, next++))) return false;
                 continue;
             }
-            const std::string_view key = text_.next();
+            const std::string_view key = take_value();
             if (!take(':')) return false;
-            kept += concat({kept.empty() ? "{" : ",", key, ":", text_.next_value()});
+            kept += concat({kept.empty() ? "{" : ",", key, ":", take_value()});
         }
         for (; next != record.count(); ++next) {
             const node& absent = in_.part(record, next);
@@ -220,12 +257,12 @@ private:
             add_count(0);
         }
         if (record.count() == 0) add_count(0);
-        if (record.keeps_keys()) return append_run(out_, kept.empty() ? kept : kept + '}'), true;
+        if (record.keeps_keys()) return add_run(kept.empty() ? kept : kept + '}');
         return kept.empty() || (overfull.insert(&record), true);
     }
 
     bool variant(const node& type) {
-        const json_cursor start = text_;
+        const char* const start = p_;
         if (!take('{')) return false;
         std::uint64_t id = 0;
         if (!type.label.empty() && !take_id("$id", id)) id = 0;
@@ -236,15 +273,18 @@ private:
         if (index == no_index) return false;
         add_count(index);
         const node& content = in_.part(type, index);
-        if (known == no_index && content.kind == form::json) return text_ = start, value(content);
-        if (known == no_index) append_run(out_, tag);
+        if (known == no_index && content.kind == form::json) return p_ = start, value(content);
+        if (known == no_index) add_run(tag);
         if (type.label.empty()) return has_tag && take(':') && value(content) && take('}');
         return has_tag && content.has_id() == (id != 0) && (id == 0 || add_count(id)) && (take(','), fields(content));
     }
 
     const body& in_;
-    json_cursor text_;
+    const char* p_;
+    const char* end_;
+    /// It has room beyond the bytes that are used.
     std::string& out_;
+    std::size_t used_;
     std::string scratch_;
     std::map<const node*, std::map<std::string_view, std::size_t>> indices_;
 };
