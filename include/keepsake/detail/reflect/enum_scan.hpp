@@ -46,9 +46,41 @@ template <class E> constexpr value_range range_within(std::int64_t low, std::int
     return low <= high ? value_range{static_cast<int>(low), static_cast<int>(high)} : value_range{};
 }
 
-/// The enumerators in a range, ascending.
+/// Whether the compiler prints each of these as a cast of a number, as GCC and Clang do where there is no name.
+template <auto... Values> constexpr bool print_as_numbers() {
+    std::size_t casts = 0;
+#if defined(__GNUC__) || defined(__clang__)
+    for (const char* at = __PRETTY_FUNCTION__; *at != '\0'; ++at) {
+        if (*at == ')' && (at[1] == '-' || (at[1] >= '0' && at[1] <= '9'))) ++casts;
+    }
+#endif
+    return casts == sizeof...(Values);
+}
+
+/// True if none of `Count` values from `First` on has a name. Asking for them all at once is far quicker than a scan.
+template <class E, int First, int Count> constexpr bool is_nameless() {
+    if constexpr (Count > 0 && Count <= 128 && requires { E{std::underlying_type_t<E>{}}; }) {
+        for (int i = 0; i < Count; ++i) {
+            const auto custom = magic_enum::customize::enum_name<E>(static_cast<E>(First + i));
+            if (custom.first != magic_enum::customize::default_tag.first) return false;
+        }
+        return []<int... I>(std::integer_sequence<int, I...> /*steps*/) {
+            return print_as_numbers<static_cast<E>(First + I)...>();
+        }(std::make_integer_sequence<int, Count>{});
+    } else {
+        return false;
+    }
+}
+
+/// The enumerators in a range, ascending. Most enums have only a few, from zero on.
 template <class E, int Low, int High> constexpr auto scan() {
-    if constexpr (Low <= High) {
+    constexpr bool has_zero = Low >= -128 && Low <= 0 && High >= 0;
+    constexpr int kept = High > 127 ? 127 : 23;
+    if constexpr (is_nameless<E, Low, has_zero ? -Low : 0>()) {
+        return scan<E, 0, High>();
+    } else if constexpr (is_nameless<E, kept + 1, has_zero ? High - kept : 0>()) {
+        return scan<E, Low, kept>();
+    } else if constexpr (Low <= High) {
         return magic_enum::detail::values<E, magic_enum::detail::enum_subtype::common,
                                           static_cast<std::size_t>(High - Low) + 1, Low>();
     } else {
@@ -165,17 +197,6 @@ template <class E, int... Markers> constexpr auto find_markers(std::integer_sequ
     return enumerators_among<E, Markers..., largest_value<E>>();
 }
 template <class E> inline constexpr auto marker_enumerators = find_markers<E>(marker_values{});
-
-/// Whether the compiler prints each of these as a cast of a number, as GCC and Clang do where there is no name.
-template <auto... Values> constexpr bool print_as_numbers() {
-    std::size_t casts = 0;
-#if defined(__GNUC__) || defined(__clang__)
-    for (const char* at = __PRETTY_FUNCTION__; *at != '\0'; ++at) {
-        if (*at == ')' && (at[1] == '-' || (at[1] >= '0' && at[1] <= '9'))) ++casts;
-    }
-#endif
-    return casts == sizeof...(Values);
-}
 
 /// True if no group, marker or bit past 127 has a name. Asking for them all at once is far quicker than the search.
 template <class E, int... Starts, int... Markers, std::size_t... Bits>

@@ -11,17 +11,11 @@
 #include <vector>
 
 #include <keepsake/core/error.hpp>
+#include <keepsake/detail/json/text/simdjson_core.hpp>
 #include <keepsake/detail/json/text/utf8_check.hpp>
 #include <keepsake/json/cursor.hpp>
 
-// simdjson.h includes POSIX headers on all but Windows.
 #if !defined(KEEPSAKE_NO_OS)
-// clang-format off
-#include <keepsake/detail/core/hide_macros.hpp>
-#include <simdjson.h>
-#include <keepsake/detail/core/restore_macros.hpp>
-// clang-format on
-
 // The only header that parses with simdjson. It uses the first stage alone, through classes that simdjson declares for
 // its own use, and whose layout no compiler flag changes. The library may be a game's own copy, of any version.
 static_assert(simdjson::SIMDJSON_VERSION_MAJOR == 3 || simdjson::SIMDJSON_VERSION_MAJOR == 4,
