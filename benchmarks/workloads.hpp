@@ -155,6 +155,37 @@ inline Dialogue make_dialogue(int lines = 10000, unsigned seed = 1) {
     })};
 }
 
+/// Lines of made-up words. `letters` has `width` bytes for each, and some words end with one of the `stops`.
+inline Dialogue make_dialogue_in(std::string_view letters, int width, const char* space,
+                                 const std::array<const char*, 4>& stops) {
+    dice roll(1);
+    const auto word = [&] {
+        std::string text;
+        for (int left = roll.between(1, 7); left > 0; --left) {
+            const int at = width * roll.between(0, static_cast<int>(letters.size()) / width - 1);
+            text += letters.substr(static_cast<std::size_t>(at), static_cast<std::size_t>(width));
+        }
+        return text;
+    };
+    return {roll.times(6000, [&] {
+        Line line{word(), {}, roll.chance(0.5)};
+        for (int left = roll.between(3, 30); left > 0; --left) {
+            line.text += word();
+            line.text += roll.chance(0.15) ? roll.pick(stops) : space;
+        }
+        return line;
+    })};
+}
+
+inline Dialogue make_japanese_dialogue() {
+    return make_dialogue_in("あいうえおかきくけこさしすせそたちつてとなにのはまもやよらりるれわをん扉火夜声家鍵闇", 3,
+                            "", {"、", "。", "。\n", "…"});
+}
+
+inline Dialogue make_russian_dialogue() {
+    return make_dialogue_in("абвгдежзийклмнопрстуфхцчшщъыьэюя", 2, " ", {", ", ". ", "!\n", " — "});
+}
+
 /// About 1 KB of JSON.
 inline PlayerData make_player(unsigned seed = 1) {
     dice roll(seed);

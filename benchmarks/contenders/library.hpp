@@ -19,7 +19,9 @@ template <class T> struct codec {
 
 struct library {
     std::string name;
-    std::tuple<codec<game::SaveGame>, codec<game::Transforms>, codec<game::Dialogue>, codec<game::PlayerData>> codecs;
+    std::tuple<codec<game::SaveGame>, codec<game::Summary>, codec<game::Transforms>, codec<game::Dialogue>,
+               codec<game::PlayerData>>
+        codecs;
 
     template <class T> [[nodiscard]] codec<T> of() const { return std::get<codec<T>>(codecs); }
 };
