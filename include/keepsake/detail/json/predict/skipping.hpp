@@ -18,30 +18,25 @@ public:
 
     /// `owner` is the key whose value it is, or 0.
     KEEPSAKE_INLINE const char* value(const char* p, link owner) {
-        if (c_.end - p > string_step + 1) [[likely]] {
-            if (*p == '"') {
-                const std::size_t size = bytes_before(block(p + 1).specials(), block(p + 1 + block::size).specials());
-                if (p[1 + size] == '"') [[likely]]
-                    return p + 2 + size;
-                return string(p);
-            } else if (*p <= '9') {
-                return number(p);
-            } else if (*p == '[') {
-                return p[1] == ']' && c_.depth_left != 0 ? p + 2 : list(p, owner);
-            } else if (*p == '{') {
-                return object(p, owner);
-            } else if (bool flag = false; *p != 'n') {
-                return parse_boolean(p, c_.end, flag);
-            }
+        if (c_.end - p <= string_step + 1) [[unlikely]]
+            return any_value(p, owner);
+        if (*p == '"') {
+            const std::size_t size = bytes_before(block(p + 1).specials(), block(p + 1 + block::size).specials());
+            return p[1 + size] == '"' ? p + 2 + size : string(p);
         }
-        return other(p, owner);
+        if (*p <= '9') return number(p);
+        if (*p == '[') return p[1] == ']' && c_.depth_left != 0 ? p + 2 : list(p, owner);
+        if (*p == '{') return object(p, owner);
+        if (*p == 'n') return starts_with(p, c_.end, "null") ? p + 4 : nullptr;
+        bool flag = false;
+        return parse_boolean(p, c_.end, flag);
     }
 
     // The unknown keys of a record have a trail of their own. `last` is the one before, or 0, and is moved on.
 
     /// Skips the members from the comma or the brace at `p` on whose keys are known to be none of `names`.
-    KEEPSAKE_NOINLINE const char* known_unknowns(const char* p, const name_table& names, link& last,
-                                                 load_policy& policy) {
+    KEEPSAKE_NOINLINE const char* unknown_members(const char* p, const name_table& names, link& last,
+                                                  load_policy& policy) {
         const key_policy rule = policy.options.unknown_keys;
         for (link key = find(p, after(last, names)); trail_[key].unknown_to == &names;
              key = find(p, trail_[key].next)) {
@@ -104,7 +99,8 @@ private:
         return predict_prose(c_, p, ignored);
     }
 
-    KEEPSAKE_NOINLINE const char* other(const char* p, link owner) {
+    /// For the end of the text, where a block cannot be read.
+    KEEPSAKE_NOINLINE const char* any_value(const char* p, link owner) {
         bool flag = false;
         switch (p != c_.end ? *p : '\0') {
             case '"': return string(p);

@@ -94,7 +94,7 @@ KEEPSAKE_NOINLINE inline const char* predict_by_table(predictor& c, const char* 
         if (field < names.count && is_plain_key(key, c.end, names.name(field))) [[likely]] {
             p = c.past_space(key + names.name(field).size() + 3);
         } else if (field >= names.count && uses_trail &&
-                   (p = skipper_of(c).known_unknowns(p, names, last_unknown, c.policy)) != before) {
+                   (p = skipper_of(c).unknown_members(p, names, last_unknown, c.policy)) != before) {
             if (p == nullptr) return nullptr;
             odd = true;
             ++turn;

@@ -13,6 +13,7 @@
 #include <keepsake/detail/json/text/block.hpp>
 
 // These parse string tokens, for the predicted pass and the reader alike. They return null for an invalid token.
+// Whether its raw bytes are UTF-8 is for the caller to check.
 
 namespace keepsake::detail {
 

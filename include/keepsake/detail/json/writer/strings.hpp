@@ -106,7 +106,8 @@ KEEPSAKE_INLINE char* write_step(const writer& w, char* p, const char* from, std
     return p + size;
 }
 
-static_assert(6 * string_step + string_step < writer::slack);
+// A step may be all escapes of six bytes, and the last of them copies a step more.
+static_assert(7 * string_step < writer::slack);
 
 /// A string of any length, with escapes. Its quote and the first `done` bytes are at `p` already.
 KEEPSAKE_NOINLINE inline char* write_escaped_string(writer& w, char* p, std::string_view text, std::size_t done = 0) {
