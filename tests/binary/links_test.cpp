@@ -1,4 +1,5 @@
 // Objects with identity, pointers and subclasses, on the fast paths of both formats and through the reader.
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <random>
@@ -10,6 +11,49 @@
 #include "binary/law.hpp"
 #include "binary/realm.hpp"
 #include "support/json.hpp"
+
+namespace links_test {
+
+using Bow = realm::Pawn<realm::build::plain>;
+struct OldArcher {
+    Bow bow;
+};
+struct Archer {
+    Bow bow;
+    Bow* aims_with = &bow;
+};
+struct KeepingArcher {
+    Bow bow;
+    keepsake::value::object rest;
+};
+
+struct Quiver {
+    static inline int loads = 0;
+    Bow* bow = nullptr;
+    void loaded() { ++loads; }
+};
+struct Camp {
+    Quiver quiver;
+    [[nodiscard]] Quiver get() const { return quiver; }
+    keepsake::result<void> set(Quiver given) {
+        quiver = given;
+        keepsake::result<void> said;
+        said.warn({.code = keepsake::errc::lossy_value, .detail = "it is damp"});
+        return said;
+    }
+};
+
+}  // namespace links_test
+
+template <> struct keepsake::describe<links_test::KeepingArcher> {
+    static constexpr auto value = record(field<&links_test::KeepingArcher::rest>.unknown_keys());
+};
+template <> struct keepsake::describe<links_test::Quiver> {
+    static constexpr auto value = record().after_load(&links_test::Quiver::loaded);
+};
+template <> struct keepsake::describe<links_test::Camp> {
+    static constexpr auto value = members(property<&links_test::Camp::get, &links_test::Camp::set>("quiver")).partial();
+};
 
 namespace links_test {
 
@@ -48,7 +92,7 @@ struct Predictable {
     std::set<Pawn<build::modded>*> awake;
 };
 
-TEST_CASE("links: the predicted pass takes pointers, and follows the elements of a list that grows") {
+TEST_CASE("links: the predicted pass takes pointers, also in lists that grow") {
     Modded whole = make<build::modded>(1, 1500);
     const Predictable world{std::move(whole.things),   std::move(whole.pawns), std::move(whole.guards),
                             std::move(whole.reserves), std::move(whole.named), std::move(whole.awake)};
@@ -183,6 +227,32 @@ TEST_CASE("links: the fixtures of each version load whole, and the newest are wh
     CHECK((*ks::to_binary(*ks::from_json<Modded>(fixture("binary2/modded.json"))) == fixture("binary2/modded.bin")));
     CHECK((*ks::to_binary(*ks::from_json<Plain>(fixture("binary2/without_mod.json"))) ==
            fixture("binary2/without_mod.bin")));
+}
+
+TEST_CASE("links: elements stay where they were made, as an initialiser may point into them") {
+    const saved old = save(std::vector<OldArcher>(100));
+    const auto is_sound = [](const Archer& one) { return one.aims_with == &one.bow; };
+    CHECK(std::ranges::all_of(*ks::from_json<std::vector<Archer>>(old.text), is_sound));
+    CHECK(std::ranges::all_of(*ks::from_binary<std::vector<Archer>>(old.bytes), is_sound));
+}
+
+TEST_CASE("links: an after_load inside a property runs once, though the setter warns") {
+    const saved both = save(std::vector<Camp>(3));
+    for (const bool binary : {false, true}) {
+        Quiver::loads = 0;
+        const auto read =
+            binary ? ks::from_binary<std::vector<Camp>>(both.bytes) : ks::from_json<std::vector<Camp>>(both.text);
+        CHECK(read.warnings().size() == 3);
+        CHECK(Quiver::loads == 3);
+    }
+}
+
+TEST_CASE("links: a type that has begun or ceased to keep unknown keys reads its old saves") {
+    load_every_way<std::vector<KeepingArcher>>(save(std::vector<OldArcher>(3)));
+    load_every_way<std::vector<KeepingArcher>>(save(std::vector<Archer>(3)));
+    std::vector<KeepingArcher> keeping(3);
+    keeping[2].rest["aims_with"] = nullptr;
+    load_every_way<std::vector<Archer>>(save(keeping));
 }
 
 }  // namespace links_test

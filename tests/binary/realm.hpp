@@ -54,14 +54,12 @@ template <build B> struct Unknown : Thing<B> {
     keepsake::value kept;
 };
 
-/// An aggregate, which a list may move as it is read.
 template <build B> struct Pawn {
     int number = 0;
     Pawn* rival = nullptr;
     std::vector<Thing<B>*> sees;
 };
 
-/// A class, which it may not.
 template <build B> class Guard {
 public:
     [[nodiscard]] Pawn<B>* ward() const { return ward_; }

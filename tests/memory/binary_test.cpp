@@ -1,4 +1,5 @@
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -6,6 +7,8 @@
 
 #include <keepsake/binary.hpp>
 #include <keepsake/binary/rescue.hpp>
+#include <keepsake/save/storage/memory.hpp>
+#include <keepsake/scene.hpp>
 
 #include "described_entities.hpp"
 #include "grid.hpp"
@@ -64,6 +67,26 @@ TEST_CASE("60 KB of schema and data cannot cost much, whatever they stand for") 
     }
     CHECK(keepsake::from_binary<keepsake::value>(nested("a", 250, 58'000)).error().code == keepsake::errc::too_large);
     CHECK(keepsake::from_binary<keepsake::value>(nested("a", 250, 100)));
+}
+
+TEST_CASE("a scene of 60 KB cannot stand for much in many small components") {
+    using namespace std::string_literals;
+    // A record with a long name, a list of those, a component's entry, its key, the variant, two maps and the root.
+    const std::string schema =
+        "\x16\x16\0\0\1"s + count(30'000) + std::string(30'000, 'n') +
+        "\0\x12\0\0\1\0\x0F\x16\0\0\1\4data\x10\x10\3\0\1\1K\0\x17\0\6module\1\4core\x11"
+        "\x15\0\0\2\3key\x12\5value\x13\x15\0\0\2\3key\x0C\5value\x14\x16\0\0\1\x09saveables\x15"s;
+    const auto load = [&](std::size_t objects) {
+        std::string bytes = "\x89KSB\2" + count(schema.size()) + schema + count(objects);
+        for (std::size_t i = 0; i != objects; ++i)
+            bytes += "\3" + std::to_string(100 + i) + "\1\0\0\0\x64"s + std::string(100, '\0');
+        keepsake::text_store store(std::make_shared<keepsake::memory_storage>(),
+                                   {.body = keepsake::body_format::binary});
+        REQUIRE(store.save_text(1, bytes, {1}, {.check_text = false}));
+        return keepsake::scene().load_all(store, 1).status();
+    };
+    CHECK(load(2));
+    CHECK(load(270).error().code == keepsake::errc::too_large);
 }
 
 }  // namespace binary_test

@@ -33,6 +33,7 @@ struct wide_health {
     bool poisoned = false;
 };
 struct counted_health {
+    static inline int steps = 0;
     int points = 0;
 };
 struct tame {};
@@ -48,8 +49,8 @@ template <> struct keepsake::describe<binary_cases::purse> {
 template <> struct keepsake::describe<binary_cases::counted_health> {
     static constexpr auto value = record().versioned();
     static constexpr int version = 2;
-    static constexpr auto migrations =
-        migration_chain(from_version<1>([](keepsake::value& health) { health.rename("hp", "points"); }));
+    static constexpr auto migrations = migration_chain(from_version<1>(
+        [](keepsake::value& health) { health.rename("hp", "points"), ++binary_cases::counted_health::steps; }));
 };
 
 namespace binary_cases {
@@ -195,6 +196,34 @@ TEST_CASE_FIXTURE(stores, "binary scene: a changed component is resolved, migrat
     CHECK(count_of(R"("allow":"salvage")", load_as<std::string>(*this, {.salvage = true})) == 4);
 }
 
+TEST_CASE_FIXTURE(stores, "binary scene: a step runs once, though a later component fails") {
+    modded g;
+    REQUIRE(g.world.save_all(binary, 1));
+    ks::scene world;
+    REQUIRE((world.declare<counted_health>("Health") && world.declare<int>("Hunt")));
+    counted_health::steps = 0;
+    CHECK(world.load_all(binary, 1).error().path == "/saveables/wolf.1/Hunt/data");
+    CHECK(counted_health::steps == 3);
+}
+
+TEST_CASE_FIXTURE(stores, "binary scene: kept JSON whose ids are larger than binary data can have stays JSON") {
+    ks::scene world;
+    REQUIRE(world.declare<pockets>("P"));
+    const std::string text = R"({"saveables":{"a":{"P":{"module":"core","data":)"
+                             R"({"left":{"$id":"5000","gold":1},"right":{"$ref":"5000"}}}}}})";
+    REQUIRE((world.restore(text) && world.save_all(binary, 1) && world.load_all(binary, 1)));
+    CHECK(*world.capture() == text);
+}
+
+TEST_CASE_FIXTURE(stores, "binary scene: one with names that are too long for binary data is saved as JSON") {
+    std::string text = R"({"saveables":{)";
+    const std::string component = R"(":{")" + std::string(30'000, 'k') + R"(":{"module":"core","data":1}})";
+    for (int i = 1000; i != 1400; ++i) text += (i == 1000 ? "\"" : ",\"") + std::to_string(i) + component;
+    ks::scene world;
+    REQUIRE((world.restore(text + "}}") && world.save_all(binary, 1)));
+    CHECK(world.load_all(binary, 1));
+}
+
 TEST_CASE_FIXTURE(stores, "binary scene: a save fails where and why a JSON one does") {
     const auto failure = [&](game& g) {
         const std::string expected = complaints(g.world.save_all(json, 1));
@@ -205,6 +234,13 @@ TEST_CASE_FIXTURE(stores, "binary scene: a save fails where and why a JSON one d
     pockets twin = shared.money;
     REQUIRE(shared.wolves.at("wolf.2").handle.attach({"Pockets", twin}));
     CHECK(count_of("/saveables/wolf.2/Pockets/data/left: ", failure(shared)) == 1);
+
+    game crowded;
+    pockets money = shared.money;
+    for (int i = 0; i != 200; ++i)
+        REQUIRE((i == 0 ? crowded.place("a") : crowded.chests.at("a")).handle.attach({"N", money.left->gold}));
+    REQUIRE((crowded.chests.at("a").handle.attach({"P", money}) && crowded.chests.at("a").handle.attach({"P", twin})));
+    CHECK(count_of("/saveables/a/P#1/data/left: ", failure(crowded)) == 1);
 
     game early;
     REQUIRE(early.place("a").handle.unload());
@@ -246,6 +282,7 @@ TEST_CASE_FIXTURE(stores, "binary scene: EnTT's pools are binary, and their enti
     }
     REQUIRE(world.save_all(binary, 1));
     CHECK(count_of("mount", body(1)) == 1);
+    CHECK(json.load_text(1)->body == *world.capture());
     CHECK(complaints(world.load_all(binary, 1)) == "");
     const entt::entity one = registry.view<rider>().front();
     CHECK(registry.view<health>().size() == 100);

@@ -30,6 +30,7 @@ struct erased_step;
 struct opened_source;
 namespace bin {
 class body;
+class plans;
 struct fast_readers;
 }  // namespace bin
 
@@ -44,8 +45,9 @@ struct input {
     result<void> (*open)(const input& from, const read_options& options, opened_source& opened) = nullptr;
     /// For binary data, where the source file has them.
     const bin::fast_readers* fast = nullptr;
-    /// Set if the bytes are only the data, and this has their schema.
+    /// Set if the bytes are only the data, and these have their schema and what has been worked out from it.
     const bin::body* schema = nullptr;
+    bin::plans* plans = nullptr;
     /// The fast path, for binary data that has the schema of the root's own type.
     bool (*read_exactly)(const input& from, void* out, object_graph* graph, const read_options& options) = nullptr;
 

@@ -87,6 +87,14 @@ template <class Component> struct describe<detail::entt_row<Component>> {
         members(field<&detail::entt_row<Component>::entity>.required(), field<&detail::entt_row<Component>::data>);
 };
 
+/// A tag has no data.
+template <class Component>
+    requires std::is_empty_v<Component>
+struct describe<detail::entt_row<Component>> {
+    static constexpr auto value = members(field<&detail::entt_row<Component>::entity>.required(),
+                                          field<&detail::entt_row<Component>::data>.skip());
+};
+
 template <class... Pools> struct describe<detail::entt_data<Pools...>> {
     static constexpr auto value = members(field<&detail::entt_rows<Pools>::rows>.name(Pools::name)...);
 };
@@ -181,7 +189,6 @@ template <class... Pools> struct entt_access {
     template <class Pool>
     static char* pack_pool(bin::packer& w, char* p, const entt::registry& registry, std::size_t depth) {
         using type = typename Pool::type;
-        const bin::pack_function pack_data = binary_codec<type>::code().writes->pack_part;
         const std::vector<entt::entity> entities = sorted_entities_of<Pool>(registry);
         if (depth + (entities.empty() ? 0 : 1) >= w.max_depth) return w.too_deep(p);
         p = w.count(p, entities.size());
@@ -189,10 +196,9 @@ template <class... Pools> struct entt_access {
             char number[sizeof(entt::entity)];
             bin::copy_number<sizeof number>(number, &*entity);
             p = w.copy(p, number, sizeof number);
-            if constexpr (std::is_empty_v<type>) {
-                if (const type tag = blank<type>(); p != nullptr) p = pack_data(w, p, std::addressof(tag), depth + 2);
-            } else if (p != nullptr) {
-                p = pack_data(w, p, std::addressof(registry.get<type>(*entity)), depth + 2);
+            if constexpr (!std::is_empty_v<type>) {
+                const bin::pack_function pack_data = binary_codec<type>::code().writes->pack_part;
+                if (p != nullptr) p = pack_data(w, p, std::addressof(registry.get<type>(*entity)), depth + 2);
             }
         }
         return p;

@@ -238,7 +238,6 @@ private:
         return !record.has_id() || (take_id("$id", id) && add_count(id));
     }
 
-    /// A field that holds nothing may be absent, as a tag's data is in a scene.
     bool fields(const node& record) {
         std::string kept;
         std::size_t next = 0;
@@ -251,11 +250,7 @@ private:
             if (!take(':')) return false;
             kept += concat({kept.empty() ? "{" : ",", key, ":", take_value()});
         }
-        for (; next != record.count(); ++next) {
-            const node& absent = in_.part(record, next);
-            if (absent.kind != form::record || absent.detail != 0 || absent.count() != 0) return false;
-            add_count(0);
-        }
+        if (next != record.count()) return false;
         if (record.count() == 0) add_count(0);
         if (record.keeps_keys()) return add_run(kept.empty() ? kept : kept + '}');
         return kept.empty() || (overfull.insert(&record), true);

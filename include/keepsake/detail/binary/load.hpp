@@ -22,7 +22,7 @@ KEEPSAKE_ONCE result<void> open_data(const input& from, const read_options& opti
     } else if (result<void> has_schema = in.open(); !has_schema) {
         return has_schema;
     }
-    const auto data = std::make_shared<data_source>(std::move(in), options.limits, from.fast);
+    const auto data = std::make_shared<data_source>(std::move(in), options.limits, from.fast, from.plans);
     opened.owner = data;
     return data->find_root(opened.root);
 }

@@ -201,7 +201,8 @@ private:
             if (!given[i] && (mark != nullptr ? mark->unmarked != mark->current : made.to.flags[i].required))
                 return false;
         }
-        return !made.from.keeps_keys() && !made.to.keeps_unknown_keys && (made.to.has_identity || !made.from.has_id());
+        const bool has_unknown = std::ranges::count(made.targets, no_index) != 0;
+        return !(has_unknown && made.to.keeps_unknown_keys) && (made.to.has_identity || !made.from.has_id());
     }
 
     /// The reader takes some objects for parallel lists, by the type of their keys.

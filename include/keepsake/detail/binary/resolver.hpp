@@ -141,7 +141,11 @@ private:
                                      : skip(known.from, i, depth)))
                 return false;
         }
-        return !known.targets.empty() || (p_ = past_zero(fast_, p_)) != nullptr;
+        if (known.targets.empty()) p_ = past_zero(fast_, p_);
+        // Keys that were kept are left to the reader, as one may have a field by now.
+        if (known.from.keeps_keys()) p_ = past_zero(fast_, p_);
+        if (known.to.keeps_unknown_keys) static_cast<value::object*>(members[known.to.part_count])->clear();
+        return p_ != nullptr;
     }
 
     /// A field that the game's type lacks.

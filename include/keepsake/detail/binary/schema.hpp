@@ -85,7 +85,7 @@ KEEPSAKE_COLD inline diagnostic too_wordy() {
 }
 
 /// What a variant holds.
-struct alternative {
+struct variant_content {
     const node* type = nullptr;
     std::string_view tag{};
     /// False for one that is the variant's whole JSON.
@@ -144,7 +144,7 @@ public:
     }
 
     /// Moves to the content of a variant. Null if it has no such alternative.
-    [[nodiscard]] const char* take_alternative(const node& variant, const char* p, alternative& held) const {
+    [[nodiscard]] const char* take_alternative(const node& variant, const char* p, variant_content& held) const {
         std::uint64_t index = 0;
         p = take_count(p, end, index);
         if (p == nullptr || index >= variant.count()) return nullptr;
@@ -278,8 +278,10 @@ private:
         const bool has_one =
             type.kind == form::variant || (type.kind == form::enumeration && (type.detail & enum_flags) == 0);
         for (std::size_t i = 0; i != type.count(); ++i) {
-            const auto item = static_cast<double>(name_weight * (type.label.size() + type.names[i].text.size() + 1) +
-                                                  (type.kind != form::enumeration ? item_weight : 0));
+            // An enumerator's name is only a string, and flags seldom have all of theirs.
+            const std::size_t name = type.label.size() + type.names[i].text.size() + 1;
+            const auto item =
+                static_cast<double>(type.kind == form::enumeration ? name : name_weight * name + item_weight);
             type.own_weight = has_one ? (std::max)(type.own_weight, item) : type.own_weight + item;
             if (type.kind != form::enumeration) type.all_weight += part(type, i).all_weight;
         }

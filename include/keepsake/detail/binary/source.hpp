@@ -12,6 +12,7 @@
 #include <keepsake/detail/binary/resolver.hpp>
 #include <keepsake/detail/binary/text.hpp>
 #include <keepsake/detail/json/source.hpp>
+#include <keepsake/detail/json/spelling/shortest.hpp>
 
 namespace keepsake::detail::bin {
 
@@ -20,12 +21,13 @@ namespace keepsake::detail::bin {
 /// A place is an offset, a type of the schema, and a role: JSON has keys and objects that take no bytes here.
 class data_source final : public source {
 public:
-    /// `in` is open.
-    data_source(body in, const limits& bounds, const fast_readers* fast)
+    /// `in` is open. Loads with one schema may share their `known` plans.
+    data_source(body in, const limits& bounds, const fast_readers* fast, plans* known = nullptr)
         : in_(std::move(in)),
           bounds_(limits_for_text(bounds, in_.bytes.size())),
           most_weight_(name_weight * most_text(in_.bytes.size(), bounds)),
-          fast_(fast) {}
+          fast_(fast),
+          plans_(known) {}
 
     result<void> find_root(place& root) {
         std::uint64_t after = 0;
@@ -35,6 +37,8 @@ public:
 
     data_source* as_binary() override { return this; }
     [[nodiscard]] const body& data() const { return in_; }
+    /// Whether all of the bytes are sound, and within the limit as a `value`.
+    bool is_sound() { return is_surveyed_ || survey(); }
 
     result<void> first_damage() override {
         if (lacked_memory_) return result<void>(no_memory_t{});
@@ -140,11 +144,11 @@ public:
     /// The plans are this load's, so a slice that has outlived it takes the general path.
     direct read_direct(reader& r, const read_table& type, void* out) override {
         if (&r.input != origin_ || role_of(r.at) != role::value) return direct::declined;
-        if (const plan& whole = own_plans().of(type_of(r.at), type); whole.how == plan::way::none && !whole.fits)
+        if (const plan& whole = known_plans().of(type_of(r.at), type); whole.how == plan::way::none && !whole.fits)
             return direct::declined;
         const place start = r.at;
         const char* const last =
-            resolver<data_source>(r, *this, in_, own_plans()).run(type_of(start), bytes_at(start), type, out);
+            resolver<data_source>(r, *this, in_, known_plans()).run(type_of(start), bytes_at(start), type, out);
         r.at = last != nullptr ? past(last, start.view) : start;
         return last != nullptr ? direct::done : direct::failed;
     }
@@ -152,7 +156,7 @@ public:
     /// A schema costs as much to write and to match as some kilobytes do as text.
     std::optional<result<void>> write_like(const next_version& made, std::uint64_t size, write_options& how,
                                            opened_source& written) override {
-        const auto write = size >= 2048 ? own_plans().writer_of(made.id) : nullptr;
+        const auto write = size >= 2048 ? known_plans().writer_of(made.id) : nullptr;
         how.limits = bounds_;
         if (write == nullptr || how.dialect != dialect::native || how.enums == enum_style::numbers) return std::nullopt;
         std::string bytes;
@@ -198,7 +202,7 @@ public:
         while ((type->kind == form::optional || type->kind == form::pointer) && type->count() != 0 && p != in_.end &&
                *p == 1)
             type = &in_.part(*type, 0), ++p;
-        if (alternative held; type->kind == form::variant) {
+        if (variant_content held; type->kind == form::variant) {
             const char* const content = in_.take_alternative(*type, p, held);
             if (content != nullptr && !held.has_tag) type = held.type, p = content;
         }
@@ -233,7 +237,7 @@ private:
         }
     };
 
-    plans& own_plans() { return plans_ ? *plans_ : plans_.emplace(in_, fast_); }
+    plans& known_plans() { return plans_ != nullptr ? *plans_ : *(plans_ = &own_plans_.emplace(in_, fast_)); }
 
     [[nodiscard]] place make(const char* p, std::size_t number, role part, std::size_t view) {
         return {this, in_.offset(p) | (std::uint64_t{number} * 16 + static_cast<std::uint64_t>(part)) << 32U, view};
@@ -252,7 +256,7 @@ private:
         if (part == role::label) return text = type_of(at).label, token::string;
         const node& type = type_of(at);
         const char* p = bytes_at(at);
-        if (alternative held; part == role::tag)
+        if (variant_content held; part == role::tag)
             return in_.take_alternative(type, p, held) != nullptr ? (text = held.tag, token::string) : token::fault;
         if (part == role::id_key) return text = type.kind == form::pointer ? "$ref" : "$id", token::string;
         if (std::uint64_t id = 0; part == role::id) {
@@ -319,7 +323,7 @@ private:
     [[nodiscard]] record_view record_at(const place& object) const {
         const node& type = type_of(object);
         if (type.kind == form::record) return {&type, bytes_at(object)};
-        alternative held;
+        variant_content held;
         const char* const content = !type.label.empty() ? in_.take_alternative(type, bytes_at(object), held) : nullptr;
         return content != nullptr && held.has_tag ? record_view{held.type, content, &type} : record_view{};
     }
@@ -350,7 +354,7 @@ private:
 
     /// `{"tag":content}`, or the label and the tag among a record's keys.
     advance next_in_variant(const char* p, const node& type, std::size_t index, items& all, place& at) {
-        alternative held;
+        variant_content held;
         const char* const content = in_.take_alternative(type, bytes_at(all.whole), held);
         if (content == nullptr || !held.has_tag) return advance::fault;
         if (!type.label.empty()) return next_member({held.type, content, &type}, p, index, all, at);
@@ -453,7 +457,8 @@ private:
     std::uint64_t most_weight_;
     const source* origin_ = this;
     const fast_readers* fast_;
-    std::optional<plans> plans_;
+    plans* plans_;
+    std::optional<plans> own_plans_;
     /// By offset.
     std::unordered_map<std::size_t, std::unique_ptr<text_source>> texts_;
     landmarks marks_;

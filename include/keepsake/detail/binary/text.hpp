@@ -116,7 +116,7 @@ private:
     }
 
     bool variant(const node& type, std::size_t depth) {
-        alternative held;
+        variant_content held;
         at_ = in_.take_alternative(type, at_, held);
         if (at_ == nullptr) return false;
         if (!held.has_tag) return w_.may_open(p_, depth) && value(*held.type, depth);

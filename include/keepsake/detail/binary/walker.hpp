@@ -99,6 +99,8 @@ public:
           ends_(ends != nullptr && !ends->empty() ? ends : nullptr) {}
 
     diagnostic fault;
+    /// No id that it has passed is larger.
+    std::uint64_t largest_id = 0;
 
     result<void> check_all() {
         const char* p = pass(*in_.root, in_.data, 0);
@@ -202,7 +204,10 @@ private:
     }
 
     const char* pass_id(const node& type, const char* p, std::uint64_t& id) {
-        if (const char* const next = in_.take_id(type, p, id)) return next;
+        if (const char* const next = in_.take_id(type, p, id)) {
+            largest_id = (std::max)(largest_id, type.kind == form::pointer && id != 0 ? id - holds_object : id);
+            return next;
+        }
         if (take_count(p, in_.end, id) == nullptr) return cut_short(p);
         return fail(p, errc::damaged,
                     type.kind == form::pointer && id == holds_object ? "a pointer that owns nothing holds an object"
@@ -280,7 +285,7 @@ private:
     }
 
     const char* pass_variant(const node& type, const char* p, std::size_t depth) {
-        alternative held;
+        variant_content held;
         const char* next = in_.take_alternative(type, p, held);
         if (std::uint64_t index = 0; next == nullptr) {
             const bool is_unknown = take_count(p, in_.end, index) != nullptr && index >= type.count();

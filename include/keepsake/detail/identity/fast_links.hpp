@@ -46,7 +46,7 @@ struct fast_links {
     /// A shared pointer has been read with its object since `start`. False if that had no id.
     [[nodiscard]] bool own(graph_mark start, void* pointer, const link_operations& can) const;
     void put_off(std::unique_ptr<pending_part> part, graph_mark start) const;
-    /// The `size` bytes at `from`, which were read since `start`, have been moved to `to`.
+    /// The pointers in the `size` bytes at `from`, which were read since `start`, have been moved to `to`.
     void follow(graph_mark start, std::uintptr_t from, std::size_t size, void* to) const;
 
     [[nodiscard]] bool stays_in(const type_facts& type) const {
@@ -124,27 +124,13 @@ KEEPSAKE_INLINE const char* read_linked_element([[maybe_unused]] const fast_link
     }
 }
 
-/// Whether a move is sure to take the links in a value's own bytes along, and to leave all others where they are. A
-/// class may have a constructor that does anything.
-template <class Model> constexpr bool moves_plainly() {
-    using T = typename Model::type;
-    if constexpr (!linked<Model> || Model::kind == shape::reference || Model::kind == shape::adapted ||
-                  owning_pointer<T> || (grows_with_memory<T> && !fixed_list<T>)) {
-        return std::is_nothrow_move_constructible_v<T>;
-    } else if constexpr (std::is_aggregate_v<T> || Model::kind == shape::tuple || Model::kind == shape::optional ||
-                         Model::kind == shape::variant) {
-        return std::is_nothrow_move_constructible_v<T> &&
-               []<class... Parts>(type_list<Parts...>) { return (moves_plainly<Parts>() && ...); }(parts_of<Model>());
-    } else {
-        return false;
-    }
-}
-
-/// A list that can grow while it is read, as the graph can follow its elements.
+/// A list of pointers can grow while it is read, as the graph can follow them. A move may break any other element, such
+/// as one whose initialiser points into it.
 template <class Model>
 concept may_be_moved =
     grows_with_memory<typename Model::type> && std::contiguous_iterator<typename Model::type::iterator> &&
-    moves_plainly<typename Model::element>();
+    (Model::element::kind == shape::reference ||
+     (Model::element::kind == shape::optional && owning_pointer<typename Model::element::type>));
 
 /// Calls `move()`, which may give the elements that were read since `start` new addresses.
 template <class T, class Move> void follow_elements(const fast_links& links, graph_mark start, T& items, Move move) {

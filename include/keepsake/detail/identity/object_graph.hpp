@@ -212,18 +212,11 @@ KEEPSAKE_ONCE void fast_links::put_off(std::unique_ptr<pending_part> part, graph
 }
 
 KEEPSAKE_ONCE void fast_links::follow(graph_mark start, std::uintptr_t from, std::size_t size, void* to) const {
-    const auto moved = [&](void* address) {
-        const std::uintptr_t offset = address_number(address) - from;
-        return offset < size ? static_cast<char*>(to) + offset : address;
-    };
-    for (std::size_t i = start.objects; i != graph->objects.size(); ++i) {
-        object_graph::object& one = graph->objects[i];
-        if (!one.is_owned) one.held = {std::shared_ptr<void>(), moved(one.address())};
+    for (std::size_t i = start.pointers; i != graph->pointers.size(); ++i) {
+        void*& address = graph->pointers[i].address;
+        if (const std::uintptr_t offset = address_number(address) - from; offset < size)
+            address = static_cast<char*>(to) + offset;
     }
-    for (std::size_t i = start.pointers; i != graph->pointers.size(); ++i)
-        graph->pointers[i].address = moved(graph->pointers[i].address);
-    for (std::size_t i = start.parts; i != graph->parts.size(); ++i)
-        graph->parts[i].part->out = moved(graph->parts[i].part->out);
 }
 
 }  // namespace keepsake::detail

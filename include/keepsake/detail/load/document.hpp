@@ -223,6 +223,7 @@ private:
     }
 
     bool read_with_graph(callback<bool(object_graph*)> fill) override {
+        if (needs_places_) return false;
         lost_elements none;
         if (fill(&graph_.emplace())) {
             if (goal_.type != nullptr) plan_moves();
@@ -281,7 +282,8 @@ private:
     read_goal goal_;
     given_fields fields_;
     hook_run hooks_;
-    bool needs_places_ = false;
+    /// Set from the start if an `after_load` would run in an attempt that may have to be made again.
+    bool needs_places_ = type->operations.has_early_hooks;
     std::optional<object_graph> graph_;
     /// After the graph, so that a failed load is undone before its objects are taken apart.
     std::optional<assignment> moves_;

@@ -59,6 +59,7 @@ struct read_operations : load_operations {
     bool has_links{};
     /// It or a part of it is `.versioned()`.
     bool has_versions{};
+    bool has_early_hooks{};
 
     template <class Model> static constexpr read_operations of() {
         using T = typename Model::type;
@@ -67,6 +68,7 @@ struct read_operations : load_operations {
         if constexpr (Model::kind >= shape::optional) {
             can.has_links = features_of<Model>.links;
             can.has_versions = features_of<Model>.versions;
+            can.has_early_hooks = features_of<Model>.early_hooks;
         }
         if constexpr (is_version<Model>) can.steps = steps_of<T>.data();
         if constexpr (detail::has_versions<Model>) {

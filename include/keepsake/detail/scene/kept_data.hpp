@@ -5,12 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <keepsake/detail/binary/encoder.hpp>
+#include <keepsake/detail/binary/plans.hpp>
 #include <keepsake/detail/binary/text.hpp>
 #include <keepsake/detail/json/writer/indent.hpp>
 
@@ -31,13 +33,21 @@ public:
     [[nodiscard]] const bin::body& types() const { return types_; }
     [[nodiscard]] std::string_view header() const { return types_.header(); }
 
+    /// For all reads of such data, which are made by one thread.
+    [[nodiscard]] bin::plans& plans(const bin::fast_readers* fast) const {
+        return plans_ ? *plans_ : plans_.emplace(types_, fast);
+    }
+
+    /// Its ids must be within its own size, so that they are within that of any scene that holds it.
     [[nodiscard]] bin::body with(std::string_view data) const {
         bin::body in = types_;
+        in.most_id = data.size();
         return in.move_to(data, 0), in;
     }
 
 private:
     bin::body types_;
+    mutable std::optional<bin::plans> plans_;
 };
 
 /// What a read must allow for kept data to fit its type. The data is never rewritten to fit, so this is saved with it.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,10 +22,11 @@ namespace keepsake::detail {
 /// The schema of a scene's body, which grows as its components are met. docs/binary.md has the layout.
 class body_schema {
 public:
-    /// Each gives a number for the data. They are too many if `is_full`.
+    /// Each gives a number for the data. A load would refuse the whole if it `is_full`.
     std::size_t key_number(std::string_view key) {
         const auto known = key_numbers_.find(key);
         if (known != key_numbers_.end()) return known->second;
+        longest_name_ = (std::max)(longest_name_, key.size());
         keys_.items.push_back({key_numbers_.emplace(key, keys_.items.size()).first->first, keys_.items.size()});
         return keys_.items.size() - 1;
     }
@@ -33,6 +36,7 @@ public:
         const std::size_t data = schema != nullptr ? type_of(*schema) : number_of(bin::form::json);
         const auto known = entry_numbers_.find(std::tuple(data, has_allow, module));
         if (known != entry_numbers_.end()) return known->second;
+        longest_name_ = (std::max)(longest_name_, module.size());
         bin::definition entry{bin::form::record};
         if (has_allow) entry.items.push_back({"allow", number_of(bin::form::string)});
         entry.items.push_back({"data", data});
@@ -42,7 +46,7 @@ public:
     }
 
     [[nodiscard]] bool is_full() const {
-        return (std::max)(keys_.items.size(), entries_.items.size()) > bin::most_items;
+        return (std::max)(keys_.items.size(), entries_.items.size()) > bin::most_items || longest_name_ > 255;
     }
 
     std::string header(bool has_spawned, bool has_destroyed) {
@@ -69,6 +73,8 @@ private:
         return known->second;
     }
 
+    /// Each use of a name counts towards what the data stands for.
+    std::size_t longest_name_ = 0;
     bin::composed_schema all_;
     bin::definition keys_{bin::form::enumeration, number_of(bin::form::u16)};
     bin::definition entries_{bin::form::variant, 0, "module"};
@@ -92,6 +98,8 @@ public:
         if (w_.max_depth < data_depth) return std::nullopt;
         const spawned_list spawned = scene_walk(view, *this, sharing_).run();
         if (needs_json_ || schema_.is_full()) return std::nullopt;
+        // The path of a failure is found by the counts.
+        if (is_open_ && components_ >= 128) close_object();
         if (!spawned.empty()) add_count(spawned.size());
         for (const auto& [id, prefab] : spawned) add_run(id), add_run(prefab);
         if (!registry_.destroyed.empty()) add_count(registry_.destroyed.size());
@@ -106,7 +114,10 @@ public:
     [[nodiscard]] bool failed() const { return p_ == nullptr; }
 
     /// The error is about the object that is open, or else about all of them.
-    void fail(const error& why) { p_ = w_.fail(is_open_ ? w_.at(count_at_) : w_.at(0), is_open_ ? 2 : 1, why); }
+    void fail(const error& why) {
+        p_ = w_.fail(is_open_ ? w_.at(count_at_) : w_.at(0), is_open_ ? 2 : 1, why);
+        is_open_ = false;
+    }
 
     void open_object(std::string_view id) {
         object_start_ = w_.offset(p_);

@@ -273,6 +273,7 @@ inline bool read_free_form(reader& r, saved_objects& out) {
         const place start = r.at;
         const findings::mark before = r.notes.now();
         if (objects_unpacker(r, *source, *reading).run()) return true;
+        if (r.notes.failure) return false;
         r.at = start;
         r.notes.go_back(before);
         start_reading(out, r.options);

@@ -14,7 +14,8 @@
 namespace keepsake::detail {
 
 /// Reads `saveables` from binary data that is laid out as a scene writes it. A component whose schema has not changed
-/// goes to its generated code, and any other to the reader. It gives up at anything unusual, and gives no error.
+/// goes to its generated code, and any other to the reader. It gives up at anything unusual, with no error,
+/// and has one only from a component.
 class objects_unpacker {
 public:
     objects_unpacker(reader& r, bin::data_source& source, const scene_reading& reading)
@@ -156,9 +157,11 @@ private:
         if (part.label != nullptr && part.label->module.empty()) p = bin::take_run(p, in_.end, text);
         if (p == nullptr || !text.empty()) return nullptr;
         if (entry.has_allow) p = bin::take_run(p, in_.end, text);
-        const char* const last =
-            p != nullptr ? bin::walker(in_, fast_.max_depth, true).pass(*entry.data, p, r_.depth) : nullptr;
-        if (last == nullptr) return nullptr;
+        // What is kept may later be shown as JSON, so all of it is checked and weighed.
+        if (p == nullptr || !source_.is_sound()) return nullptr;
+        bin::walker by(in_, fast_.max_depth, false);
+        const char* const last = by.pass(*entry.data, p, r_.depth);
+        if (last == nullptr || by.largest_id > static_cast<std::size_t>(last - p)) return nullptr;
         part.data = {p, last};
         if (entry.schema == nullptr) bin::take_run(p, last, part.data);
         part.needs = allowance_named(text);

@@ -17,6 +17,8 @@ struct features {
     bool objects = false;
     bool raw_pointers = false;
     bool hooks = false;
+    /// Some are inside an adapter, and so run before a load is sure to succeed.
+    bool early_hooks = false;
     bool properties = false;
     bool subclasses = false;
     /// JSON that is kept as it is: a free-form value, or unknown keys.
@@ -115,6 +117,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
         search.found.links |= has_identity<T> || (has_hook<T> && in_adapter);
         search.found.objects |= has_identity<T>;
         search.found.hooks |= has_hook<T>;
+        search.found.early_hooks |= has_hook<T> && in_adapter;
         search.found.unsaved_state |= !saves_every_member(lineage<T>{});
         search.found.versions |= has_versions<Model>;
         if constexpr (has_versions<Model>) search.found.revision += revision_in(lineage<T>{});

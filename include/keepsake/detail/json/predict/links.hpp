@@ -31,7 +31,7 @@ template <class Model> const char* predict_pointer(predictor& c, const char* p, 
 /// How many elements the list at `p` has. `no_index` if it is not sound.
 std::size_t count_elements(predictor& c, const char* p);
 
-/// Elements with links must not move unseen. The graph follows those that it can, and the others are counted first.
+/// Elements with links must not move unseen. The graph follows pointers, and any others are counted first.
 template <class Model>
 KEEPSAKE_NOINLINE const char* predict_linked_list(predictor& c, const char* list, typename Model::type& out) {
     using T = typename Model::type;
