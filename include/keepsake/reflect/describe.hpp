@@ -16,10 +16,13 @@ template <class T> struct describe {
 
 namespace detail {
 
-template <class T>
-concept described = requires { describe<T>::value; };
+/// What has the `value` that describes `T`. C++26 reflection adds to the one in `describe<T>`, so read it from here.
+template <class T> using completed = describe<T>;
 
-template <class T> using description_of = std::remove_const_t<decltype(describe<T>::value)>;
+template <class T>
+concept described = requires { completed<T>::value; };
+
+template <class T> using description_of = std::remove_const_t<decltype(completed<T>::value)>;
 
 struct nothing {};
 

@@ -72,7 +72,7 @@ private:
 };
 
 template <class T>
-concept described_enum = described<T> && requires { describe<T>::value.settings.as_numbers; };
+concept described_enum = described<T> && requires { completed<T>::value.settings.as_numbers; };
 
 }  // namespace detail
 

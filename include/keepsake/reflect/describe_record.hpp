@@ -171,11 +171,11 @@ concept described_record = described<T> && requires { description_of<T>::full_li
 
 /// Its own description is `.versioned()`, whatever its bases' are.
 template <class T>
-concept has_own_mark = described_record<T> && describe<T>::value.marks.versioned;
+concept has_own_mark = described_record<T> && completed<T>::value.marks.versioned;
 
 /// It is described with `members(...)`, and the list is not `.partial()`.
 template <class T>
-concept fully_listed = described_record<T> && description_of<T>::full_list && !describe<T>::value.marks.partial;
+concept fully_listed = described_record<T> && description_of<T>::full_list && !completed<T>::value.marks.partial;
 
 template <class T>
 concept has_maker = described_record<T> && !std::same_as<typename description_of<T>::make_type, nothing>;

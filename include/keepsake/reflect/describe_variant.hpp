@@ -39,7 +39,7 @@ template <class Other, class Teller, class... Alternatives> struct variant_descr
 };
 
 template <class T>
-concept described_variant = described<T> && requires { describe<T>::value.tag_key; };
+concept described_variant = described<T> && requires { completed<T>::value.tag_key; };
 
 }  // namespace detail
 

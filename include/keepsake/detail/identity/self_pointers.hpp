@@ -55,7 +55,7 @@ template <class T> constexpr auto raw_target_of() {
 /// Whether its description vouches for its pointers. An aggregate has no constructor that could mend those of a copy.
 template <class T, fate Fate>
 concept keeps_pointers_valid =
-    described_record<T> && describe<T>::value.marks.safe_to_move && (Fate != fate::copied || !std::is_aggregate_v<T>);
+    described_record<T> && completed<T>::value.marks.safe_to_move && (Fate != fate::copied || !std::is_aggregate_v<T>);
 
 /// The types of the objects that change their address, and those that some pointers lead to.
 struct pointer_census {

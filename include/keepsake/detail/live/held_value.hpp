@@ -64,7 +64,7 @@ inline constexpr auto hides_nothing = []<class Class, class Entry>(std::type_ide
     using M = typename listed_member<Entry>::type;
     bool is_known = !names_accessors<Entry>;
     if constexpr (names_member<Entry>) is_known = !entry.flags.skip || plain_bytes<M> || is_plain_value<M>();
-    return is_known && !describe<Class>::value.marks.partial;
+    return is_known && !completed<Class>::value.marks.partial;
 };
 
 /// Whether a copy is sure to compile. `Depth` ends the search in a recursive type.

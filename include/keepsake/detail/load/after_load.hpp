@@ -79,7 +79,7 @@ private:
 template <class Class> bool call_hook([[maybe_unused]] hook_run& run, [[maybe_unused]] Class& object) {
     if constexpr (declares_hook<Class>::value) {
         const auto call = [&]() -> decltype(auto) {
-            constexpr const auto& hook = describe<Class>::value.hook;
+            constexpr const auto& hook = completed<Class>::value.hook;
             if constexpr (requires { call_on(hook, object, run.options.context); }) {
                 return call_on(hook, object, run.options.context);
             } else {

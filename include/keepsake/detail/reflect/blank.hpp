@@ -15,7 +15,7 @@ concept plainly_constructed = !has_maker<T> && std::is_default_constructible_v<T
 /// The object that a read starts from.
 template <class T> T blank() {
     if constexpr (has_maker<T>) {
-        return describe<T>::value.make();
+        return completed<T>::value.make();
     } else {
         static_assert(std::is_default_constructible_v<T>,
                       "keepsake: reading needs a default constructor; add one, or .construct([] { return T(...); }) "

@@ -62,7 +62,7 @@ struct enum_table {
 
 template <class E> constexpr auto enum_description_of() {
     if constexpr (described_enum<E>) {
-        return describe<E>::value;
+        return completed<E>::value;
     } else {
         return enumeration();
     }

@@ -196,7 +196,7 @@ template <class Base> constexpr auto flatten(const base_description<Base>* /*ent
     if constexpr (fully_listed<Base>) {
         return []<class... Entries>(const std::tuple<Entries...>& /*list*/) {
             return (type_list<>{} + ... + flatten(static_cast<const Entries*>(nullptr)));
-        }(describe<Base>::value.fields);
+        }(completed<Base>::value.fields);
     } else {
         return type_list<whole_base<Base>>{};
     }

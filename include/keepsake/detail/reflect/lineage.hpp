@@ -26,7 +26,7 @@ template <class... Fields> constexpr auto bases_among(const std::tuple<Fields...
 
 template <class T> constexpr auto direct_bases() {
     if constexpr (described_record<T>) {
-        return bases_among(describe<T>::value.fields);
+        return bases_among(completed<T>::value.fields);
     } else {
         return type_list<>{};
     }
@@ -46,7 +46,7 @@ template <class T, class Test> constexpr bool all_entries([[maybe_unused]] Test 
     if constexpr (described_record<T>) {
         const auto own = [&](const auto&... entries) { return (test(std::type_identity<T>(), entries) && ...); };
         const auto inherited = [&]<class... Bases>(type_list<Bases...>) { return (all_entries<Bases>(test) && ...); };
-        return std::apply(own, describe<T>::value.fields) && inherited(direct_bases<T>());
+        return std::apply(own, completed<T>::value.fields) && inherited(direct_bases<T>());
     } else {
         return true;
     }
@@ -59,7 +59,7 @@ struct first_with<Test, type_list<T, Rest...>>
     : std::conditional_t<Test<T>::value, std::type_identity<T>, first_with<Test, type_list<Rest...>>> {};
 
 template <class T> struct declares_identity : std::bool_constant < requires {
-    requires describe<T>::value.marks.identity;
+    requires completed<T>::value.marks.identity;
 }>{};
 template <class T> struct declares_subclasses : std::bool_constant < requires {
     describe<T>::subclasses;

@@ -161,12 +161,12 @@ template <class Base> constexpr auto spread(const base_description<Base>& /*base
 
 template <class T>
 inline constexpr auto spread_fields =
-    std::apply([](const auto&... one) { return std::tuple_cat(spread(one)...); }, describe<T>::value.fields);
+    std::apply([](const auto&... one) { return std::tuple_cat(spread(one)...); }, completed<T>::value.fields);
 
 /// The entries of a description, with those of its bases.
 template <class T> constexpr const auto& listed_fields() {
     if constexpr (std::is_same_v<decltype(direct_bases<T>()), type_list<>>) {
-        return describe<T>::value.fields;
+        return completed<T>::value.fields;
     } else {
         return spread_fields<T>;
     }

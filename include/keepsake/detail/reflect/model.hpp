@@ -156,7 +156,7 @@ struct property_model : model<shape::adapted, Owner> {
 };
 
 template <class T> struct whole_type_via {
-    static constexpr const auto& get() { return describe<T>::value; }
+    static constexpr const auto& get() { return completed<T>::value; }
 };
 
 template <class T, class Via> constexpr auto resolve();

@@ -176,7 +176,7 @@ public:
     static constexpr bool has_versions = plan.has_versions;
     /// As far as its description says.
     static constexpr bool skips_nothing =
-        count + keeps_unknown_keys == source::count && !requires { requires describe<T>::value.marks.partial; };
+        count + keeps_unknown_keys == source::count && !requires { requires completed<T>::value.marks.partial; };
     /// Only an aggregate's members can be counted, so this is false for any other class.
     static constexpr bool lists_every_member =
         std::is_aggregate_v<T> && !is_mixed && count + keeps_unknown_keys == source::count;

@@ -250,7 +250,7 @@ constexpr auto choose_members(const std::tuple<version_mark, Fields...>* /*field
 
 template <class T> constexpr auto find_members() {
     if constexpr (described_record<T>) {
-        return choose_members<T, description_of<T>::full_list>(&describe<T>::value.fields);
+        return choose_members<T, description_of<T>::full_list>(&completed<T>::value.fields);
     } else if constexpr (is_indexed_array<T>) {
         return index_members(static_cast<const T*>(nullptr));
     } else {

@@ -75,7 +75,7 @@ template <class... Alternatives> class tags_of<std::variant<Alternatives...>> {
 
     static constexpr auto description = [] {
         if constexpr (described_variant<variant>) {
-            return describe<variant>::value;
+            return completed<variant>::value;
         } else {
             return tagged();
         }
@@ -190,7 +190,7 @@ template <class Class> struct hierarchy_of {
 /// False if `Base` is a base of `T` and has fields, and no `base<...>` leads to it.
 template <class T, class Base> constexpr bool names_base() {
     if constexpr (std::is_base_of_v<Base, T> && described_record<Base>) {
-        return std::tuple_size_v<decltype(describe<Base>::value.fields)> == 0 ||
+        return std::tuple_size_v<decltype(completed<Base>::value.fields)> == 0 ||
                []<class... Named>(type_list<Named...>) { return (std::is_same_v<Named, Base> || ...); }(lineage<T>{});
     } else {
         return true;

@@ -155,7 +155,7 @@ template <class T> constexpr void check_versions_of_bases() {
         []<class... Fields>(const std::tuple<Fields...>&) {
             static_assert(!(member_of_migrating_base<Fields, T> || ...),
                           "keepsake: the migrations of a base would not run; list base<...> in place of its members");
-        }(describe<T>::value.fields);
+        }(completed<T>::value.fields);
     }
 }
 

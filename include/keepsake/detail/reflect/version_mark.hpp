@@ -25,7 +25,7 @@ struct type_version {
 
 template <has_own_mark T>
 inline constexpr type_version type_version_of = [] {
-    constexpr const version_mark& mark = std::get<0>(describe<T>::value.fields);
+    constexpr const version_mark& mark = std::get<0>(completed<T>::value.fields);
     check_chain<T>();
     static_assert(
         mark.unmarked >= 1 && mark.unmarked <= version_of<T>,

@@ -74,7 +74,7 @@ concept has_member_list = described_record<T> && description_of<T>::full_list;
 
 template <class T> constexpr void add_listed(class_size& size) {
     if constexpr (has_member_list<T>) {
-        std::apply([&](const auto&... entries) { (add_entry<T>(size, entries), ...); }, describe<T>::value.fields);
+        std::apply([&](const auto&... entries) { (add_entry<T>(size, entries), ...); }, completed<T>::value.fields);
     } else if constexpr (!std::is_empty_v<T>) {
         size.listed += sizeof(T);
         ++size.entries;
