@@ -26,6 +26,8 @@ def others():
     names = {name for path in every for name in re.findall(r"^#include <(\w+|simdjson.h)>", path.read_text("utf-8"), re.M)}
     # Clang cannot build the others from libstdc++ 12 unless this one, which they share, is a submodule too.
     names.add("compare")
+    # Only a compiler with C++26 reflection opens this one.
+    names.discard("meta")
     return [next(folder / name for folder in folders if (folder / name).is_file()) for name in sorted(names)]
 
 

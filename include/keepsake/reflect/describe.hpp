@@ -5,6 +5,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include <keepsake/detail/core/compiler.hpp>
+
 namespace keepsake {
 
 /// The one customization point. A plain aggregate or enum needs none. Otherwise specialize it, before the type's first
@@ -17,7 +19,12 @@ template <class T> struct describe {
 namespace detail {
 
 /// What has the `value` that describes `T`. C++26 reflection adds to the one in `describe<T>`, so read it from here.
+#if defined(KEEPSAKE_REFLECTION)
+template <class T> struct completion;
+template <class T> using completed = completion<T>::type;
+#else
 template <class T> using completed = describe<T>;
+#endif
 
 template <class T>
 concept described = requires { completed<T>::value; };

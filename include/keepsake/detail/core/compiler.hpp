@@ -45,6 +45,11 @@
 #define KEEPSAKE_EXCEPTIONS
 #endif
 
+// C++26 reflection, as with GCC 16 and -freflection. A game may test this macro.
+#if defined(__cpp_impl_reflection) && __cpp_impl_reflection >= 202506L
+#define KEEPSAKE_REFLECTION
+#endif
+
 namespace keepsake::detail {
 
 #if defined(KEEPSAKE_RTTI)

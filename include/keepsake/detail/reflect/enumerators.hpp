@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -13,6 +14,10 @@
 #include <keepsake/detail/reflect/enum_scan.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/reflect/describe_enum.hpp>
+
+#if defined(KEEPSAKE_REFLECTION)
+#include <keepsake/detail/reflect/meta/enumerators.hpp>
+#endif
 
 namespace keepsake::detail {
 
@@ -67,6 +72,54 @@ template <class E> constexpr auto enum_description_of() {
         return enumeration();
     }
 }
+
+/// The names of the first `Count` of `values`: those in the description, or else those in the code.
+template <std::size_t Count, class E, auto... Listed>
+constexpr auto name_enumerators(const enum_description<Listed...>& listed, const auto& values, const auto& in_code) {
+    static_assert((std::is_same_v<decltype(Listed), E> && ...),
+                  "keepsake: an enumerator<...> in this describe<T> belongs to another enum");
+    const std::array<std::uint64_t, sizeof...(Listed)> listed_values{enum_bits(Listed)...};
+    std::array<spellings, Count> out{};
+    for (std::size_t i = 0; i != Count; ++i) {
+        for (std::size_t k = 0; k < listed_values.size(); ++k) {
+            if (listed_values[k] == values[i]) out[i] = listed.listed[k];
+        }
+        if (out[i].unnamed()) out[i].name = in_code[i];
+    }
+    return out;
+}
+
+#if defined(KEEPSAKE_REFLECTION)
+
+/// The compiler lists every name, so there is no range, and a value that has none is just a number.
+template <class E> class enumerators_of {
+    using limits = std::numeric_limits<std::underlying_type_t<E>>;
+    static constexpr auto description = enum_description_of<E>();
+    static constexpr meta::named_values found = meta::list_enumerators<E>();
+
+public:
+    static constexpr auto names() {
+        return name_enumerators<found.values.size(), E>(description, found.values, found.names);
+    }
+
+    static constexpr bool outgrows_range() { return false; }
+
+    static constexpr enum_table table() {
+        enum_settings settings = description.settings;
+        settings.open = true;
+        settings.low = INT_MIN;
+        settings.high = INT_MAX;
+        return {names_of<enumerators_of>::table,
+                found.values,
+                settings,
+                true,
+                false,
+                static_cast<std::int64_t>(+(limits::min)()),
+                static_cast<std::uint64_t>((limits::max)())};
+    }
+};
+
+#else
 
 template <class E> class enumerators_of {
     using underlying = std::underlying_type_t<E>;
@@ -156,8 +209,6 @@ template <class E> class enumerators_of {
     }
 
     template <auto... Listed> static constexpr sorted_list collect(const enum_description<Listed...>& /*listed*/) {
-        static_assert((std::is_same_v<decltype(Listed), E> && ...),
-                      "keepsake: an enumerator<...> in this describe<T> belongs to another enum");
         sorted_list list;
         add_all(list, search());
         (list.add(enum_bits(Listed), enumerator_name<Listed>()), ...);
@@ -165,18 +216,6 @@ template <class E> class enumerators_of {
     }
 
     static constexpr sorted_list found = collect(description);
-
-    template <auto... Listed> static constexpr auto rename(const enum_description<Listed...>& listed) {
-        const std::array<std::uint64_t, sizeof...(Listed)> listed_values{enum_bits(Listed)...};
-        std::array<spellings, found.size> out{};
-        for (std::size_t i = 0; i != found.size; ++i) {
-            for (std::size_t k = 0; k < listed_values.size(); ++k) {
-                if (listed_values[k] == found.values[i]) out[i] = listed.listed[k];
-            }
-            if (out[i].unnamed()) out[i].name = found.names[i];
-        }
-        return out;
-    }
 
     /// Whether an enumerator that was not found has a value from `Low` to `High`.
     template <std::int64_t Low, std::int64_t High> static constexpr bool has_missed_name() {
@@ -203,7 +242,7 @@ template <class E> class enumerators_of {
     }
 
 public:
-    static constexpr auto names() { return rename(description); }
+    static constexpr auto names() { return name_enumerators<found.size, E>(description, found.values, found.names); }
 
     /// A `.range()` is a promise that nothing keeps, so look a little way past each end of it.
     static constexpr bool outgrows_range() {
@@ -226,6 +265,8 @@ public:
                 max};
     }
 };
+
+#endif
 
 template <class E> inline constexpr enum_table enum_table_of = enumerators_of<E>::table();
 

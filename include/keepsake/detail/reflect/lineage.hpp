@@ -6,6 +6,10 @@
 #include <keepsake/detail/core/type_id.hpp>
 #include <keepsake/reflect/describe_record.hpp>
 
+#if defined(KEEPSAKE_REFLECTION)
+#include <keepsake/detail/reflect/meta/completion.hpp>
+#endif
+
 // What a class has from the bases that its description names with `base<...>`.
 
 namespace keepsake::detail {

@@ -10,6 +10,8 @@
 #include <keepsake/detail/reflect/bindings.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/member_names.hpp>
+#include <keepsake/detail/reflect/standard_types.hpp>
+#include <keepsake/reflect/layouts.hpp>
 
 // The members that `members(...)` lists, and the check that it forgets none.
 
@@ -183,6 +185,17 @@ concept is_inherited = requires { typename Field::base; };
 template <class Entry> struct listed_member : std::type_identity<void> {};
 template <names_member Entry> struct listed_member<Entry> : std::type_identity<member_type_of<Entry::pointer>> {};
 
+/// An array that is `indexed_by` an enum, as the record that stands for it. Any other member stays, and is refused
+/// later.
+template <class Enum, class Member> KEEPSAKE_INLINE auto* view_as_indexed(Member* member) {
+    if constexpr (fixed_list<std::remove_const_t<Member>>) {
+        using seen = indexed_array<std::remove_const_t<Member>, Enum>;
+        return reinterpret_cast<std::conditional_t<std::is_const_v<Member>, const seen, seen>*>(member);
+    } else {
+        return member;
+    }
+}
+
 template <class T, class... Fields> struct mixed_members {
     static constexpr std::size_t count = sizeof...(Fields);
 
@@ -206,7 +219,10 @@ private:
 
     /// The target of a property is its owner.
     template <class Field, class Object> KEEPSAKE_INLINE static constexpr auto* locate(Object& object) {
-        if constexpr (names_member<Field>) {
+        if constexpr (is_indexed_layout<typename Field::via_type> && names_member<Field>) {
+            return detail::view_as_indexed<typename Field::via_type::index>(
+                __builtin_addressof(object.*Field::pointer));
+        } else if constexpr (names_member<Field>) {
             return __builtin_addressof(object.*Field::pointer);
         } else if constexpr (is_inherited<Field>) {
             using base = typename Field::base;

@@ -17,6 +17,10 @@
 #include <keepsake/reflect/describe_variant.hpp>
 #include <keepsake/reflect/layouts.hpp>
 
+#if defined(KEEPSAKE_REFLECTION)
+#include <keepsake/detail/reflect/meta/members.hpp>
+#endif
+
 // A type and its description resolve to a model: one of a closed set of shapes, which is all that a format sees.
 // The parts of records, enums and variants are in their own headers, and resolve on first use, so types can recurse.
 
@@ -237,6 +241,10 @@ template <class T> constexpr auto refuse() {
         static_assert(never<T>,
                       "keepsake: include <keepsake/adapters/random.hpp> for a standard random engine; give "
                       "describe<T> members(...) or an adapter for another");
+#if defined(KEEPSAKE_REFLECTION)
+    } else if constexpr (std::is_class_v<T> && !meta::is_standard(^^T)) {
+        static_assert(never<T>, meta::fault_of_unmarked(^^T) + ", or convert the field with .via(...), or .skip() it");
+#endif
     } else if constexpr (std::is_class_v<T>) {
         static_assert(
             never<T>,

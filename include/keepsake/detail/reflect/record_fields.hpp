@@ -61,6 +61,10 @@ template <class Members, bool FullList, class Field> consteval field_plan plan_f
     field_plan plan{at, at, one.flags, !std::is_same_v<typename Field::via_type, nothing>};
     if constexpr (!FullList && names_member<Field>)
         plan.member = first_match(Members::template matches<Field::pointer>());
+#if defined(KEEPSAKE_REFLECTION)
+    if constexpr (!FullList && !names_member<Field>)
+        plan.member = meta::place_of<Field>(static_cast<Members*>(nullptr));
+#endif
     return plan;
 }
 
@@ -178,8 +182,7 @@ public:
     static constexpr bool skips_nothing =
         count + keeps_unknown_keys == source::count && !requires { requires completed<T>::value.marks.partial; };
     /// Only an aggregate's members can be counted, so this is false for any other class.
-    static constexpr bool lists_every_member =
-        std::is_aggregate_v<T> && !is_mixed && count + keeps_unknown_keys == source::count;
+    static constexpr bool lists_every_member = std::is_aggregate_v<T> && !is_mixed && skips_nothing;
 
     /// Gives plain names where there is no description, as `spellings` are slow to compile.
     static constexpr auto names() {

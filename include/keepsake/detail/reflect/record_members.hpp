@@ -12,6 +12,10 @@
 #include <keepsake/reflect/describe_record.hpp>
 #include <keepsake/reflect/layouts.hpp>
 
+#if defined(KEEPSAKE_REFLECTION)
+#include <keepsake/detail/reflect/meta/members.hpp>
+#endif
+
 // Where a record's members come from: reflection, or a full list. Each source has `count`, `printed()` for their names,
 // `tie(object)`, and `matches<Pointer>()`, which says of each member whether it is that one.
 
@@ -82,6 +86,9 @@ template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_s
 }
 
 template <class T> constexpr auto reflect_members() {
+#if defined(KEEPSAKE_REFLECTION)
+    return meta::members_of_aggregate<T>();
+#else
     if constexpr (!std::is_aggregate_v<T>) {
         static_assert(never<T>,
                       "keepsake: record(...) is for aggregates; list every member of this class with members(...)");
@@ -105,6 +112,7 @@ template <class T> constexpr auto reflect_members() {
     } else {
         return reflect_counted<T>(std::make_index_sequence<count>{});
     }
+#endif
 }
 
 // An array that is `indexed_by` an enum is a record whose members are its elements. Its owner hands out the array's
@@ -153,8 +161,7 @@ template <class Source, std::size_t Place, class Enum> struct with_indexed_array
 private:
     template <std::size_t I, class Member> KEEPSAKE_INLINE static auto* view(Member* member) {
         if constexpr (I == Place) {
-            using seen = indexed_array<std::remove_const_t<Member>, Enum>;
-            return reinterpret_cast<std::conditional_t<std::is_const_v<Member>, const seen, seen>*>(member);
+            return detail::view_as_indexed<Enum>(member);
         } else {
             return member;
         }
@@ -217,10 +224,24 @@ template <class T, class... Fields> constexpr bool forgets_member() {
 
 /// Its type is deduced, so that it is compiled at once and gives the first error.
 template <class T, class... Fields> constexpr auto check_list() {
+#if defined(KEEPSAKE_REFLECTION)
+    static_assert(meta::fault_of_list<T>().empty(), meta::fault_of_list<T>());
+#else
     static_assert(!forgets_member<T, Fields...>(),
                   "keepsake: members(...) leaves out a member of this class or its base; list it, with .skip() if it "
                   "is not saved or a property saves it, or write members(...).partial(), as for a reference");
+#endif
 }
+
+#if defined(KEEPSAKE_REFLECTION)
+template <class T, class... Fields> constexpr auto list_members(meta::entry_list<Fields...> /*all*/) {
+    if constexpr ((names_member<Fields> && ...)) {
+        return with_indexed_arrays<Fields...>(listed_members<T, Fields::pointer...>{});
+    } else {
+        return mixed_members<T, Fields...>{};
+    }
+}
+#endif
 
 template <class T, bool FullList, class... Fields>
 constexpr auto choose_members(const std::tuple<Fields...>* /*fields*/) {
@@ -229,6 +250,15 @@ constexpr auto choose_members(const std::tuple<Fields...>* /*fields*/) {
             never<T>,
             "keepsake: a field<...> in this describe<T> is a member of another type, or a base<...> is no public base");
         return no_members{};
+#if defined(KEEPSAKE_REFLECTION)
+    } else if constexpr (!FullList) {
+        static_assert(meta::plan_of<T>.fault.empty(), meta::plan_of<T>.fault);
+        if constexpr (meta::plan_of<T>.fault.empty()) {
+            return list_members<T>(meta::entries_of<T>{});
+        } else {
+            return no_members{};
+        }
+#endif
     } else if constexpr (!(names_member<Fields> && ...)) {
         static_assert(FullList,
                       "keepsake: base<...> and property<...> need members(...), with every other member listed");
@@ -243,6 +273,9 @@ constexpr auto choose_members(const std::tuple<Fields...>* /*fields*/) {
 }
 
 template <class T, bool FullList, names_member... Fields>
+#if defined(KEEPSAKE_REFLECTION)
+    requires FullList
+#endif
 constexpr auto choose_members(const std::tuple<version_mark, Fields...>* /*fields*/) {
     using unmarked = decltype(choose_members<T, FullList>(static_cast<const std::tuple<Fields...>*>(nullptr)));
     return std::conditional_t<std::is_same_v<unmarked, no_members>, no_members, marked_members<unmarked>>{};

@@ -43,7 +43,7 @@ template <class T> inline const bool description_is_missed = note_sighting(sight
 
 /// Compiling this is enough: it need not be called at run time.
 template <class T> constexpr const bool* note_description() {
-    if constexpr (requires { typename describe<T>::unspecialized; }) {
+    if constexpr (requires { typename completed<T>::unspecialized; }) {
         return &description_is_missed<T>;
     } else {
         return &description_is_seen<T>;

@@ -82,7 +82,7 @@ template <class T> constexpr bool check_members_of_description() {
     constexpr bool migrations =
         declares_migrations<T> || !(uses_one_of<T, migrations_names> || has_chain_by_another_name<describe<T>>);
     constexpr bool key = declares_version_key<T> || !uses_one_of<T, version_key_names>;
-    constexpr bool value = described<T> || !uses_one_of<T, value_names>;
+    constexpr bool value = requires { describe<T>::value; } || !uses_one_of<T, value_names>;
     // Only the first fault is told, as the others may follow from it.
     if constexpr (!version) {
         static_assert(version, "keepsake: declare the version as a public `static constexpr int version`");
