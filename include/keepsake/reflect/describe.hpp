@@ -33,12 +33,19 @@ template <class T> using description_of = std::remove_const_t<decltype(completed
 
 struct nothing {};
 
+/// `as_base<Base, Object>(object)` is the part of an object that is of that class. Unlike a `static_cast`, a cast in
+/// this form also leads to a private base, and like one it refuses a base that the object has twice.
+template <class Base, class Object> using as_base = std::conditional_t<std::is_const_v<Object>, const Base, Base>&;
+
+template <class Base, class T>
+concept unambiguous_base = requires(T& object) { as_base<Base, T>(object); };
+
 /// Calls a member function of `object`, or a function that takes it first.
-template <class Function, class Object, class... Arguments>
-    requires std::is_member_function_pointer_v<Function>
-constexpr auto call_on(Function function, Object& object, Arguments&&... rest)
-    -> decltype((object.*function)(static_cast<Arguments&&>(rest)...)) {
-    return (object.*function)(static_cast<Arguments&&>(rest)...);
+template <class Function, class Owner, class Object, class... Arguments>
+    requires std::is_function_v<Function> && std::is_base_of_v<Owner, Object>
+constexpr auto call_on(Function Owner::* function, Object& object, Arguments&&... rest)
+    -> decltype((as_base<Owner, Object>(object).*function)(static_cast<Arguments&&>(rest)...)) {
+    return (as_base<Owner, Object>(object).*function)(static_cast<Arguments&&>(rest)...);
 }
 template <class Function, class Object, class... Arguments>
 constexpr auto call_on(const Function& function, Object& object, Arguments&&... rest)

@@ -165,7 +165,7 @@ void copy_member([[maybe_unused]] typename Model::type& record, [[maybe_unused]]
     // A list of numbers in a class with no code of its own may be a whole texture, and is hardly in danger.
     constexpr bool at_risk = features_of<Model>.hooks || features_of<Model>.properties || !std::is_void_v<pointee>;
     if constexpr (plain_bytes<M> || (is_plain_value<M>() && at_risk)) {
-        M& member = record.*Entry::pointer;
+        M& member = as_base<owner_of<Entry::pointer>, typename Model::type>(record).*Entry::pointer;
         if (!entry.flags.skip && !features_of<Model>.properties) return;
         if constexpr (plain_bytes<M>) {
             // NOLINTNEXTLINE(bugprone-sizeof-expression): it may well be a pointer.

@@ -25,12 +25,12 @@ namespace keepsake::detail {
 template <class T> using iterator_of = decltype(std::declval<T&>().begin());
 
 template <template <class...> class Template, class... Arguments>
-Template<Arguments...>* as_base(Template<Arguments...>* derived);
+Template<Arguments...>* to_instance(Template<Arguments...>* derived);
 
 /// The size of the `Template` that `T` publicly derives from, whatever its arguments, or 0.
 template <class T, template <class...> class Template> constexpr std::size_t size_of_base() {
-    if constexpr (requires(T* derived) { as_base<Template>(derived); }) {
-        return sizeof(*as_base<Template>(std::declval<T*>()));
+    if constexpr (requires(T* derived) { to_instance<Template>(derived); }) {
+        return sizeof(*to_instance<Template>(std::declval<T*>()));
     } else {
         return 0;
     }

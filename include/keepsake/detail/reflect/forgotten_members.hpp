@@ -215,26 +215,28 @@ struct explained_part {
 template <class Class> inline constexpr char class_key{};
 
 template <class T, class Owner> constexpr const void* key_if_virtual() {
-    return requires(Owner* part) { static_cast<T*>(part); } ? nullptr : &class_key<Owner>;
+    using whole = T*;
+    return requires(Owner* part) { whole(part); } ? nullptr : &class_key<Owner>;
 }
 
 template <class T, class Entry> constexpr explained_part explain(const Entry* /*entry*/) {
-    if constexpr (names_member<Entry>) {
+    if constexpr (requires { requires unambiguous_base<owner_of<Entry::pointer>, T>; }) {
         // NOLINTNEXTLINE(bugprone-sizeof-expression): the member may well be a pointer.
         constexpr std::size_t size = sizeof(member_type_of<Entry::pointer>);
+        auto& owner = as_base<owner_of<Entry::pointer>, T>(laid_out<T>());
         // NOLINTNEXTLINE(bugprone-multi-level-implicit-pointer-conversion): for the same reason.
-        return {offset_in<T>(__builtin_addressof(fake_object<object_over_bytes<T>>().object.*Entry::pointer)), size, 0,
+        return {offset_in<T>(__builtin_addressof(owner.*Entry::pointer)), size, 0,
                 key_if_virtual<T, owner_of<Entry::pointer>>()};
     } else if constexpr (requires(const T& owner) { call_on(Entry::pointer.get, owner); }) {
         return {.words = words_behind_getter<decltype(call_on(Entry::pointer.get, std::declval<const T&>()))>()};
     } else {
-        // A getter that cannot be called gets an error of its own.
-        return {.words = names_accessors<Entry> ? sizeof(T) : 0};
+        // A getter that cannot be called, or a base that is there twice, gets an error of its own.
+        return {.words = std::is_same_v<Entry, version_mark> ? 0 : sizeof(T)};
     }
 }
 
-template <class T, class Base> constexpr explained_part explain(const whole_base<Base>* /*entry*/) {
-    return {offset_in<T>(static_cast<const Base*>(__builtin_addressof(laid_out<T>()))), sizeof(Base),
+template <class T, unambiguous_base<T> Base> constexpr explained_part explain(const whole_base<Base>* /*entry*/) {
+    return {offset_in<T>(__builtin_addressof(as_base<Base, T>(laid_out<T>()))), sizeof(Base),
             may_be_scattered<Base>() ? words_for(sizeof(Base), alignof(T)) : 0, key_if_virtual<T, Base>()};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <tuple>
 #include <type_traits>
 
@@ -36,13 +37,29 @@ template <class T> constexpr auto direct_bases() {
     }
 }
 
+template <class... Kept> constexpr type_list<Kept...> without_repeats(type_list<Kept...> kept, type_list<>) {
+    return kept;
+}
+template <class... Kept, class Next, class... Rest>
+constexpr auto without_repeats(type_list<Kept...> kept, type_list<Next, Rest...> /*rest*/) {
+    if constexpr ((std::is_same_v<Kept, Next> || ...)) {
+        return without_repeats(kept, type_list<Rest...>{});
+    } else {
+        return without_repeats(type_list<Kept..., Next>{}, type_list<Rest...>{});
+    }
+}
+
 template <class T> constexpr auto lineage_of() {
     return []<class... Bases>(type_list<Bases...>) {
-        return (type_list<>{} + ... + lineage_of<Bases>()) + type_list<T>{};
+        if constexpr (sizeof...(Bases) < 2) {
+            return (type_list<>{} + ... + lineage_of<Bases>()) + type_list<T>{};
+        } else {
+            return without_repeats(type_list<>{}, (lineage_of<Bases>() + ...)) + type_list<T>{};
+        }
     }(direct_bases<T>());
 }
 
-/// A class after all of its bases, the topmost first.
+/// A class after all of its bases, the topmost first. A virtual base is in it once.
 template <class T> using lineage = decltype(lineage_of<T>());
 
 /// Whether `test(std::type_identity<Class>(), entry)` holds for each entry that describes a record or one of its bases.
@@ -87,14 +104,45 @@ struct identity {
 };
 
 template <has_identity T> identity identity_of(const T* object) {
-    return {static_cast<const identity_root<T>*>(object), type_id_of<identity_root<T>>()};
+    using root = const identity_root<T>*;
+    return {root(object), type_id_of<identity_root<T>>()};
+}
+
+template <class Class> constexpr auto root_if_any() {
+    if constexpr (has_identity<Class>) {
+        return type_list<identity_root<Class>>{};
+    } else {
+        return type_list<>{};
+    }
+}
+
+/// Gives one of an object's further identities by its number, or one with no address after the last.
+using identities_function = identity (*)(const void* object, std::size_t number);
+
+/// A class with two bases that each have `.identity()` is known by both. This is null for any other.
+template <has_identity T> constexpr identities_function further_identities() {
+    constexpr auto roots = []<class... Classes>(type_list<Classes...>) {
+        return without_repeats(type_list<>{}, (root_if_any<Classes>() + ...));
+    }(lineage<T>{});
+    return []<class First, class... Roots>(type_list<First, Roots...>) -> identities_function {
+        if constexpr (sizeof...(Roots) == 0) {
+            return nullptr;
+        } else {
+            return [](const void* address, std::size_t number) {
+                const T& object = *static_cast<const T*>(address);
+                const identity all[]{identity_of(__builtin_addressof(as_base<Roots, const T>(object)))..., {}};
+                return all[number];
+            };
+        }
+    }(roots);
 }
 
 /// The part of a `T` that is of the type `wanted`, or null.
 template <class T> void* find_base(void* object, type_id wanted) {
     return [&]<class... Classes>(type_list<Classes...>) {
         void* found = nullptr;
-        ((found = type_id_of<Classes>() == wanted ? static_cast<Classes*>(static_cast<T*>(object)) : found), ...);
+        T& whole = *static_cast<T*>(object);
+        ((found = type_id_of<Classes>() == wanted ? __builtin_addressof(as_base<Classes, T>(whole)) : found), ...);
         return found;
     }(lineage<T>{});
 }

@@ -32,7 +32,7 @@ template <class T, auto... Pointers> struct listed_members {
     static consteval std::array<printed_name, count> printed() { return {print_pointed<T, Pointers>()...}; }
 
     template <class Object> KEEPSAKE_INLINE static constexpr auto tie([[maybe_unused]] Object& object) {
-        return detail::tie_addresses(__builtin_addressof(object.*Pointers)...);
+        return detail::tie_addresses(__builtin_addressof(as_base<owner_of<Pointers>, Object>(object).*Pointers)...);
     }
 
     template <auto Pointer> static consteval std::array<bool, count> matches() {
@@ -161,9 +161,80 @@ template <class Base> constexpr auto spread(const base_description<Base>& /*base
         std::make_index_sequence<fields_of<Base>::count + (fields_of<Base>::keeps_unknown_keys ? 1 : 0)>{});
 }
 
-template <class T>
-inline constexpr auto spread_fields =
-    std::apply([](const auto&... one) { return std::tuple_cat(spread(one)...); }, completed<T>::value.fields);
+template <class Field>
+concept names_member = std::is_member_object_pointer_v<decltype(Field::pointer)>;
+template <class Field>
+concept names_accessors = requires { Field::pointer.get; };
+template <class Field>
+concept is_inherited = requires { typename Field::base; };
+
+template <class T> constexpr const auto& listed_fields();
+
+/// What an inherited field is, by whichever path it comes: a member, or else a field of the class that lists it.
+template <class Class, auto Which, bool IsVersion = false> struct field_origin {
+    using owner = Class;
+    static constexpr bool is_version = IsVersion;
+};
+
+template <class Base, std::size_t I> constexpr auto origin_of(const inherited_field<Base, I>* /*entry*/) {
+    if constexpr (constexpr std::size_t at = fields_of<Base>::entry_of(I); at == no_index) {
+        return field_origin<Base, I>{};
+    } else {
+        using entry = std::remove_cvref_t<decltype(std::get<at>(listed_fields<Base>()))>;
+        if constexpr (names_member<entry>) {
+            return field_origin<owner_of<entry::pointer>, entry::pointer>{};
+        } else if constexpr (is_inherited<entry>) {
+            return origin_of(static_cast<const entry*>(nullptr));
+        } else {
+            return field_origin<Base, I, std::is_same_v<entry, version_mark>>{};
+        }
+    }
+}
+template <class Entry> constexpr nothing origin_of(const Entry* /*entry*/) { return {}; }
+
+/// Whether an entry stays, where several bases have it from one virtual base. The first does, but of a version the
+/// last: migrations run from the last version to the first, and a base's must come before those of its subclasses.
+template <std::size_t At, class Origin, class... Origins> constexpr bool stays() {
+    if constexpr (!std::is_same_v<Origin, nothing>) {
+        constexpr std::array is_same{std::is_same_v<Origin, Origins>...};
+        for (std::size_t i = 0; i != is_same.size(); ++i) {
+            if (is_same[i] && (Origin::is_version ? i > At : i < At)) return false;
+        }
+    }
+    return true;
+}
+
+template <class T, class Origin>
+concept has_once = std::is_same_v<Origin, nothing> || unambiguous_base<typename Origin::owner, T>;
+
+template <bool Stays, class Entry> constexpr auto entry_if([[maybe_unused]] const Entry& entry) {
+    if constexpr (Stays) {
+        return std::tuple<Entry>(entry);
+    } else {
+        return std::tuple<>();
+    }
+}
+
+template <class T, class... Entries> constexpr auto each_once(const std::tuple<Entries...>& all) {
+    return [&]<class... Origins, std::size_t... At>(type_list<Origins...>, std::index_sequence<At...>) {
+        static_assert((has_once<T, Origins> && ...),
+                      "keepsake: this class has one base twice, so two members would have one key; derive from that "
+                      "base virtually, or give describe<T> an adapter");
+        return std::tuple_cat(entry_if<stays<At, Origins, Origins...>()>(std::get<At>(all))...);
+    }(type_list<decltype(origin_of(static_cast<const Entries*>(nullptr)))...>{}, std::index_sequence_for<Entries...>{});
+}
+
+template <class T, class... Bases> constexpr auto spread_all(type_list<Bases...> /*direct*/) {
+    const auto all =
+        std::apply([](const auto&... one) { return std::tuple_cat(spread(one)...); }, completed<T>::value.fields);
+    if constexpr (sizeof...(Bases) > 1) {
+        return each_once<T>(all);
+    } else {
+        return all;
+    }
+}
+
+template <class T> inline constexpr auto spread_fields = spread_all<T>(direct_bases<T>());
 
 /// The entries of a description, with those of its bases.
 template <class T> constexpr const auto& listed_fields() {
@@ -173,13 +244,6 @@ template <class T> constexpr const auto& listed_fields() {
         return spread_fields<T>;
     }
 }
-
-template <class Field>
-concept names_member = std::is_member_object_pointer_v<decltype(Field::pointer)>;
-template <class Field>
-concept names_accessors = requires { Field::pointer.get; };
-template <class Field>
-concept is_inherited = requires { typename Field::base; };
 
 /// The type of the member that an entry of a description names, or void.
 template <class Entry> struct listed_member : std::type_identity<void> {};
@@ -221,13 +285,12 @@ private:
     template <class Field, class Object> KEEPSAKE_INLINE static constexpr auto* locate(Object& object) {
         if constexpr (is_indexed_layout<typename Field::via_type> && names_member<Field>) {
             return detail::view_as_indexed<typename Field::via_type::index>(
-                __builtin_addressof(object.*Field::pointer));
+                __builtin_addressof(as_base<owner_of<Field::pointer>, Object>(object).*Field::pointer));
         } else if constexpr (names_member<Field>) {
-            return __builtin_addressof(object.*Field::pointer);
+            return __builtin_addressof(as_base<owner_of<Field::pointer>, Object>(object).*Field::pointer);
         } else if constexpr (is_inherited<Field>) {
             using base = typename Field::base;
-            std::conditional_t<std::is_const_v<Object>, const base, base>& part = object;
-            return detail::tied_address<Field::index>(fields_of<base>::tie(part));
+            return detail::tied_address<Field::index>(fields_of<base>::tie(as_base<base, Object>(object)));
         } else {
             return __builtin_addressof(object);
         }

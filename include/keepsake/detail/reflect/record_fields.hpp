@@ -209,6 +209,9 @@ public:
         return out;
     }
 
+    /// Where a field stands among the `listed_fields`, or `no_index`.
+    static constexpr std::size_t entry_of(std::size_t field) { return plan.fields[field].described_at; }
+
     /// The field that a member is, or `no_index`.
     template <auto Member> static consteval std::size_t index_of() {
         const auto matches = source::template matches<Member>();

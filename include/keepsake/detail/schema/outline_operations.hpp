@@ -51,12 +51,6 @@ template <class T> constexpr std::size_t tail_padding() {
 template <class T> constexpr std::size_t tail_padding() { return 0; }
 #endif
 
-template <class T> constexpr void add_listed(class_size& size);
-
-template <class T, class Base> constexpr void add_entry(class_size& size, const base_description<Base>& /*base*/) {
-    add_listed<Base>(size);
-}
-
 template <class T, class Entry> constexpr void add_entry([[maybe_unused]] class_size& size, const Entry& /*entry*/) {
     if constexpr (names_member<Entry>) {
         // NOLINTNEXTLINE(bugprone-sizeof-expression): a member may well be a pointer.
@@ -91,7 +85,7 @@ template <class T> constexpr std::optional<class_size> class_size_of() {
         class_size size{.used = sizeof(T) - tail_padding<T>(),
                         .listed = std::is_polymorphic_v<T> ? sizeof(void*) : 0,
                         .alignment = alignof(T)};
-        add_listed<T>(size);
+        [&]<class... Classes>(type_list<Classes...>) { (add_listed<Classes>(size), ...); }(lineage<T>{});
         if (size.has_property || !all_are_counted(lineage<T>{})) return size;
     }
     return std::nullopt;
