@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = ["core", "reflect", "table", "json", "adapters", "binary", "schema", "save", "guard", "pc", "scene"]
+LAYERS = ["core", "reflect", "table", "json", "adapters", "binary", "schema", "subclasses", "save", "guard", "pc", "scene"]
 
 # Folders of detail/ that are named for a concept, and the layer that they are part of.
 FOLDERS = dict.fromkeys(["load", "live", "identity", "migration"], "json")

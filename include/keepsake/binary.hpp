@@ -9,6 +9,7 @@
 #include <keepsake/binary/calls.hpp>
 #include <keepsake/detail/binary/generated.hpp>
 #include <keepsake/detail/binary/pack.hpp>
+#include <keepsake/detail/binary/pack_open.hpp>
 #include <keepsake/detail/identity/self_pointers.hpp>
 #include <keepsake/json.hpp>
 
@@ -20,10 +21,21 @@ namespace keepsake {
 namespace detail {
 /// How a store's and a scene's calls find out that this header is included.
 template <class T> binary_codec<T> binary_codec_for(binary_probe<T>* probe);
+
+template <class Root, class T>
+inline constexpr subclass_binary binary_of_subclass<Root, binary_codec<T>>{&bin::pack_subclass<Root, T>,
+                                                                           table_of<T, bin::unpack_operations>};
 }  // namespace detail
 
 template <class T> result<void> binary_codec<T>::write(std::string& out, const T& value, const write_options& options) {
-    return detail::bin::pack_document(out, std::addressof(value), detail::bin::packer_of<detail::model_of<T>>, options);
+    using Model = detail::model_of<T>;
+    if constexpr (detail::features_of<Model>.open) {
+        return detail::bin::pack_open_document(out, std::addressof(value), detail::bin::packer_of<Model>,
+                                               *detail::table_of<T, detail::no_operations>,
+                                               &detail::write_erased<Model>, options);
+    } else {
+        return detail::bin::pack_document(out, std::addressof(value), detail::bin::packer_of<Model>, options);
+    }
 }
 
 template <class T> detail::bin::binary_code binary_codec<T>::code() {

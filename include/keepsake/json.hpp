@@ -6,6 +6,7 @@
 #include <keepsake/adapters/chrono.hpp>
 #include <keepsake/adapters/filesystem.hpp>
 #include <keepsake/adapters/queues.hpp>
+#include <keepsake/detail/subclasses/code.hpp>
 #include <keepsake/json/convert.hpp>
 #include <keepsake/json/pointer.hpp>
 #include <keepsake/json/read.hpp>

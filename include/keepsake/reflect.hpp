@@ -9,4 +9,5 @@
 #include <keepsake/reflect/describe_variant.hpp>
 #include <keepsake/reflect/for_each_field.hpp>
 #include <keepsake/reflect/layouts.hpp>
+#include <keepsake/reflect/subclass_registry.hpp>
 #include <keepsake/reflect/versions.hpp>

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <map>
 #include <memory>
 #include <set>
@@ -12,7 +13,7 @@
 #include <variant>
 #include <vector>
 
-#include <keepsake/json.hpp>
+#include <keepsake/binary.hpp>
 
 namespace worlds {
 
@@ -251,8 +252,8 @@ template <> struct keepsake::describe<worlds::Item> {
     using Item = worlds::Item;
     static constexpr auto value =
         members(field<&Item::name>, field<&Item::weight>, field<&Item::near>).partial().identity().versioned();
-    static constexpr auto subclasses = tagged(tag<worlds::Gem>(worlds::gem_tag), tag<worlds::Bag>(worlds::bag_tag),
-                                              tag<worlds::Wand>(worlds::wand_tag))
+    static constexpr auto subclasses = tagged(tag<worlds::Gem>(worlds::gem_tag), tag<worlds::Bag>(worlds::bag_tag))
+                                           .open()
                                            .key("$type")
                                            .otherwise<worlds::UnknownItem>()
                                            .told_by(&Item::tag);
@@ -308,3 +309,17 @@ template <> struct keepsake::describe<worlds::World> {
     static constexpr auto migrations =
         migration_chain(from_version<1>([](keepsake::value& world) { worlds::raise_member(world, "gold", "gold"); }));
 };
+
+namespace worlds {
+
+/// The mod adds its class at run time.
+inline const ks::subclass_registry<Item>& mod_items() {
+    static const ks::subclass_registry<Item> items = [] {
+        ks::subclass_registry<Item> made;
+        if (!made.add<Wand>(wand_tag)) std::abort();
+        return made;
+    }();
+    return items;
+}
+
+}  // namespace worlds

@@ -114,8 +114,9 @@ public:
         : file_(file),
           request_(request),
           refusal_{request.refuser},
-          options_{
-              .lenient = request.lenient || file.needs_lenient, .salvage = request.salvage, .context = {refusal_}} {
+          options_{.lenient = request.lenient || file.needs_lenient,
+                   .salvage = request.salvage,
+                   .context = {refusal_, mod_items()}} {
         tell(summary(), file.bytes);
         const std::size_t alive_before = objects_alive();
         if (request.through_store) fill_store();
@@ -179,11 +180,12 @@ private:
     void load_live() {
         World live;
         tell("the live world is from", request_.into->bytes);
-        expect(static_cast<bool>(read_into(live, *request_.into, {.lenient = true})), "the live world does not load");
+        expect(static_cast<bool>(read_into(live, *request_.into, {.lenient = true, .context = {mod_items()}})),
+               "the live world does not load");
         const survey before(live);
         const std::size_t alive_before = objects_alive();
         // This shows what the mod's objects keep, which the walk does not.
-        const auto text_before = ks::to_json(live);
+        const auto text_before = ks::to_json(live, {.context = {mod_items()}});
 
         const meter since;
         store_ ? record(store_->load_into(1, live, {.salvage = options_.salvage}), since)
@@ -195,7 +197,8 @@ private:
         expect_none(change.empty() ? change : "a failed load has changed the live world\n" + change);
         if (!change.empty()) return;
         expect(result.world.addresses == before.addresses, "a failed load has moved the live objects");
-        expect(ks::to_json(live).value_or("") == text_before.value_or(""), "a failed load has changed what is saved");
+        expect(ks::to_json(live, {.context = {mod_items()}}).value_or("") == text_before.value_or(""),
+               "a failed load has changed what is saved");
         expect(objects_alive() == alive_before, "a failed load leaks objects");
     }
 
@@ -205,7 +208,8 @@ private:
         if (request_.play) request_.play(world);
         const format& form = *request_.save_as;
         tell(std::string("save as ") + form.name);
-        const auto saved = form.is_binary ? ks::to_binary(world) : ks::to_json(world, {.dialect = form.dialect});
+        const ks::write_options how{.dialect = form.dialect, .context = {mod_items()}};
+        const auto saved = form.is_binary ? ks::to_binary(world, how) : ks::to_json(world, how);
         expect_none(saved ? "" : "the world cannot be saved: " + saved.error().message());
         // A mod's object is written back in the forms that it came in.
         result.saved = {saved.value_or(""), form.is_binary, options_.lenient && result.world.has_unknown};

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include <keepsake/detail/core/binary_probe.hpp>
 #include <keepsake/json/calls.hpp>
 
 namespace keepsake {
@@ -55,15 +56,6 @@ result<std::string> binary_to_json(std::string_view bytes, const write_options& 
 
 /// Wraps JSON text, made compact, as bytes that load as the text does. With no type they are no smaller or faster.
 result<std::string> json_to_binary(std::string_view text, const read_options& options = {});
-
-namespace detail {
-/// `binary_codec<T>` in a source file that includes <keepsake/binary.hpp>, which adds a better overload, and else void.
-/// A file pays for a type's generated code only then. As a default argument of a template, it makes files that differ
-/// in this call different functions.
-template <class T> struct binary_probe;
-void binary_codec_for(const void* probe);
-template <class T> using binary_codec_of = decltype(binary_codec_for(static_cast<binary_probe<T>*>(nullptr)));
-}  // namespace detail
 
 namespace detail::bin {
 inline constexpr std::string_view magic = "\x89KSB";

@@ -72,6 +72,8 @@ struct type_summary {
     int revision;
     /// Whether the binary format stores any of it as JSON.
     bool has_json_in_binary;
+    /// Whether it can hold registered classes.
+    bool is_open;
 };
 }  // namespace detail
 

@@ -39,7 +39,7 @@ result<void> write_document(std::string& out, const void* value, write_function 
 
 template <class T> detail::type_summary json_codec<T>::summary() {
     constexpr detail::features uses = detail::features_of<detail::model_of<T>>;
-    return {detail::table_of<T, detail::no_operations>, uses.revision, uses.free_form};
+    return {detail::table_of<T, detail::no_operations>, uses.revision, uses.free_form, uses.open};
 }
 
 template <class T> result<void> json_codec<T>::write(std::string& out, const T& value, const write_options& options) {

@@ -19,22 +19,28 @@ template <class Other, class Teller, class... Alternatives> struct variant_descr
     std::array<spellings, sizeof...(Alternatives)> tags{};
     std::string_view tag_key{};
     Teller teller{};
+    bool is_open{};
 
     /// Stores the tag under this key inside the alternative, which must be a struct: `{"$type":"sword","damage":3}`.
-    [[nodiscard]] constexpr variant_description key(std::string_view name) const { return {tags, name, teller}; }
+    [[nodiscard]] constexpr variant_description key(std::string_view name) const {
+        return {tags, name, teller, is_open};
+    }
+
+    /// For the `subclasses` of a topmost base: more are added at run time, to a `subclass_registry` in the context.
+    [[nodiscard]] constexpr variant_description open() const { return {tags, tag_key, teller, true}; }
 
     /// An object with an unknown tag is kept whole, and written back. For a variant, `Holder` is its alternative
     /// `value`. For subclasses, it is a subclass with a `value` among its members.
     template <class Holder>
     [[nodiscard]] constexpr variant_description<Holder, Teller, Alternatives...> otherwise() const {
-        return {tags, tag_key, teller};
+        return {tags, tag_key, teller, is_open};
     }
 
     /// For subclasses without RTTI: a member function of the base, or a function that takes it, gives an object's tag.
     /// For the class of `otherwise` it gives an empty one.
     template <class Function>
     [[nodiscard]] constexpr variant_description<Other, Function, Alternatives...> told_by(Function function) const {
-        return {tags, tag_key, function};
+        return {tags, tag_key, function, is_open};
     }
 };
 

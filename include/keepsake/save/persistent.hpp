@@ -117,7 +117,7 @@ private:
     enum class occasion : unsigned char { first, again, restored };
 
     static constexpr detail::features uses = detail::features_of<detail::model_of<T>>;
-    static constexpr bool is_set = detail::mergeable<T> && detail::container<T> && !uses.objects;
+    static constexpr bool is_set = detail::mergeable<T> && detail::container<T> && !uses.objects && !uses.open;
     static constexpr bool has_merge = detail::mergeable<T> && !detail::container<T>;
     static constexpr bool merges = is_set || has_merge;
 
@@ -350,7 +350,8 @@ private:
 
     /// Null if the parts of the text refer to each other by number, and so cannot be taken apart.
     [[nodiscard]] const detail::facts_table* separable_type() const {
-        const bool has_ids = uses.objects || (uses.subclasses && file_.writing().dialect == dialect::unity);
+        const bool has_ids =
+            uses.objects || uses.open || (uses.subclasses && file_.writing().dialect == dialect::unity);
         return has_ids ? nullptr : detail::table_of<T, detail::no_operations>;
     }
 
@@ -366,7 +367,7 @@ private:
     [[nodiscard]] static save_file file_of(std::string body) {
         save_file file{.body = std::move(body)};
         if (is_binary(file.body)) file.header.format = save_header::binary_format;
-        file.header.version = detail::root_type_of<T>.version().number;
+        file.header.version = detail::root_type_of<T>.version({}).number;
         return file;
     }
 

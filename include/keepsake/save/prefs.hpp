@@ -84,7 +84,8 @@ public:
             auto json = to_value(setting);
             if (!json) return json.status();
             note_warnings(key, json.warnings());
-            const bool has_ids = detail::features_of<detail::model_of<T>>.objects;
+            constexpr detail::features uses = detail::features_of<detail::model_of<T>>;
+            const bool has_ids = uses.objects || uses.open;
             return change(key, *std::move(json), has_ids ? nullptr : detail::table_of<T, detail::no_operations>,
                           detail::blank_text_of<T>());
         });

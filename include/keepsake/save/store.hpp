@@ -61,9 +61,9 @@ public:
 
 private:
     result<void> write_body(std::string& body, detail::body_writers writers, const void* state, save_options& how);
-    result<void> write_slot(const slot_id& slot, data_version (*version)(), detail::body_writers writers,
+    result<void> write_slot(const slot_id& slot, detail::version_function version, detail::body_writers writers,
                             const void* state, save_options& how);
-    void queue_slot(slot_id& slot, data_version (*version)(), detail::body_writers writers, const void* state,
+    void queue_slot(slot_id& slot, detail::version_function version, detail::body_writers writers, const void* state,
                     save_options& how);
     result<void> read_slot(const slot_id& slot, const detail::root_type& type, detail::body_reader read,
                            const load_options& how, load_info& found) const;

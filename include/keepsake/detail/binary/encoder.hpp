@@ -286,8 +286,9 @@ private:
 
 /// The bytes of `to_binary` for the value whose JSON this is, or nothing if the text has another form. A record with
 /// keys that `type` lacks keeps them.
-KEEPSAKE_COLD inline std::optional<std::string> encode_text(std::string_view json, const facts_table& type) {
-    for (std::string header = make_header(type);;) {
+KEEPSAKE_COLD inline std::optional<std::string> encode_text(std::string_view json, const facts_table& type,
+                                                            const context& with) {
+    for (std::string header = make_header(type, with);;) {
         body schema(header);
         std::string bytes = header;
         encoder from(schema, json, bytes);

@@ -182,8 +182,8 @@ template <class Model>
 concept raw_list = extent_of<typename Model::element>.raw && !set_like<typename Model::type> &&
                    std::contiguous_iterator<decltype(std::begin(std::declval<typename Model::type&>()))>;
 
-/// All that comes before the data: the magic, the version and the schema.
-std::string make_header(const facts_table& root);
+/// All that comes before the data: the magic, the version and the schema, with the classes that `with` registers.
+std::string make_header(const facts_table& root, const context& with = {});
 
 /// The header is made on first use and never destroyed, as a static object may save from its destructor.
 template <class Model> std::string_view header_of() {
@@ -247,9 +247,9 @@ private:
     }
 
     template <class Variant, std::size_t... I>
-    bool add_alternative(const Variant& held, std::size_t depth, std::index_sequence<I...> /*tags*/) {
+    bool add_alternative(const Variant& held, [[maybe_unused]] std::size_t depth, std::index_sequence<I...> /*tags*/) {
         using tags = tags_of<Variant>;
-        const std::size_t index = tags::index(held);
+        [[maybe_unused]] const std::size_t index = tags::index(held);
         return ((I != index || add<alternative_model<Variant, I>>(tags::template get<I>(held), depth)) && ...);
     }
 

@@ -135,8 +135,9 @@ private:
 char* pack_char_buffer(packer& w, char* p, std::string_view buffer, std::size_t depth);
 void check_enum(packer& w, const char* p, const enum_table& table, std::uint64_t bits, std::size_t depth);
 
-/// `out` is empty after a failure and after an exception.
-result<void> pack_document(std::string& out, const void* value, const root_packer& root, const write_options& options);
+/// `out` is empty after a failure and after an exception. `header` is empty unless it stands in for the root's own.
+result<void> pack_document(std::string& out, const void* value, const root_packer& root, const write_options& options,
+                           std::string_view header = {});
 
 #if defined(KEEPSAKE_BODIES)
 
@@ -289,10 +290,10 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE void check_enum(packer& w, const char* p, const 
 }
 
 KEEPSAKE_ONCE result<void> pack_document(std::string& out, const void* value, const root_packer& root,
-                                         const write_options& options) {
+                                         const write_options& options, std::string_view header) {
     return or_out_of_memory([&] {
         unless_finished half_written([&] { out.clear(); });
-        const std::string_view start = root.header();
+        const std::string_view start = header.empty() ? root.header() : header;
         packer w(out, options, &root, value);
         char* const p = w.copy(out.data(), start.data(), start.size());
         result<void> outcome = w.finish(p != nullptr ? root.pack(w, p, value, 0) : nullptr);

@@ -103,6 +103,22 @@ template <class Variant, class T> char* pack_kept_object(packer& w, char* p, con
     return p != nullptr ? w.json_run(p, inside, write, kept.members, true) : nullptr;
 }
 
+/// What follows the index of an alternative, whose tag stands inside it in JSON if it `HasKey`.
+template <class Model, bool HasKey>
+KEEPSAKE_INLINE char* pack_tagged(packer& w, char* p, const typename Model::type& content, std::size_t depth,
+                                  [[maybe_unused]] std::string_view key) {
+    if constexpr (HasKey) {
+        return pack_parts<Model>(w, p, content, depth, key);
+    } else {
+        return pack<Model>(w, p, content, depth + 1);
+    }
+}
+
+template <class Root, class T> char* pack_subclass(packer& w, char* p, const void* object, std::size_t depth) {
+    constexpr std::string_view key = hierarchy_of<Root>::key;
+    return pack_tagged<model_of<T>, !key.empty()>(w, p, *static_cast<const T*>(object), depth, key);
+}
+
 template <class Variant, std::size_t I>
 char* pack_alternative(packer& w, char* p, const Variant& held, std::size_t depth) {
     using tags = tags_of<Variant>;
@@ -118,25 +134,28 @@ char* pack_alternative(packer& w, char* p, const Variant& held, std::size_t dept
         return pack_kept_object<Variant>(w, p, content, depth);
     } else if constexpr (I == tags::other) {
         return pack_as_json<model<shape::variant, Variant>>(w, p, held, depth);
-    } else if constexpr (tags::key.empty()) {
-        return pack<alternative>(w, p, content, depth + 1);
     } else {
-        return pack_parts<alternative>(w, p, content, depth, tags::key);
+        return pack_tagged<alternative, !tags::key.empty()>(w, p, content, depth, tags::key);
     }
 }
 
 template <class Variant, std::size_t... I>
 char* pack_variant(packer& w, char* p, const Variant& held, std::size_t depth, std::index_sequence<I...> /*tags*/) {
-    static constexpr std::array alternatives{&pack_alternative<Variant, I>...};
-    const std::size_t index = tags_of<Variant>::index(held);
-    if (index >= alternatives.size()) {
-        return owning_pointer<Variant> ? w.fail(p, depth, errc::unknown_name, complaint::no_tag)
-                                       : w.fail(p, depth, errc::invalid_value, complaint::no_value);
+    if constexpr (tags_of<Variant>::is_open) {
+        if (const auto* const added = tags_of<Variant>::find_added(held, *w.with)) {
+            p = w.count(p, added->index);
+            return p != nullptr ? added->code().binary.pack(w, p, tags_of<Variant>::get_added(held, *added), depth)
+                                : nullptr;
+        }
     }
+    using function = char* (*)(packer&, char*, const Variant&, std::size_t);
+    static constexpr std::array<function, sizeof...(I)> listed{&pack_alternative<Variant, I>...};
+    const std::size_t index = tags_of<Variant>::index(held);
+    if (index >= listed.size()) return w.fail(p, depth, no_alternative<Variant>(*w.with));
     if constexpr (owning_pointer<Variant>) {
         if (tags_of<Variant>::is_ambiguous(index)) return w.fail(p, depth, errc::lossy_value, complaint::inherited_tag);
     }
-    return alternatives[index](w, p, held, depth);
+    return listed[index](w, p, held, depth);
 }
 
 /// What an optional or an owning pointer holds.

@@ -53,21 +53,7 @@ class plans {
 public:
     /// `fast` may be null.
     plans(const body& in, const fast_readers* fast) : in_(in) {
-        std::vector<const unpack_table*> open;
-        const auto add = [&](const fast_readers& some) {
-            for (const fast_step& step : some.steps) {
-                if (step.reads != nullptr) open.push_back(step.reads);
-                if (step.write != nullptr) writers_.push_back(&step);
-            }
-        };
-        if (fast != nullptr) add(*fast);
-        while (!open.empty()) {
-            const unpack_table& type = *open.back();
-            open.pop_back();
-            if (!generated_.emplace(type.operations.json, &type.operations).second) continue;
-            open.insert(open.end(), type.parts, type.parts + type.part_count);
-            add(type.operations.migrations);
-        }
+        if (fast != nullptr) learn(*fast);
     }
 
     KEEPSAKE_INLINE plan& of(const node& from, const read_table& to) {
@@ -93,8 +79,39 @@ public:
         return *found;
     }
 
+    /// The plan of an alternative that is read into a registered class. Plans may outlast a registry, so they do not
+    /// remember which class has a tag.
+    plan& part(plan& variant, std::size_t index, const subclass_code& added) {
+        plan*& found = variant.parts[index];
+        if (found == nullptr || &found->to != added.read) {
+            const fast_step reads[]{{added.binary.unpack}};
+            learn({reads});
+            found = &find(in_.part(variant.from, index), *added.read);
+        }
+        return *found;
+    }
+
 private:
     using way = plan::way;
+
+    /// Notes the generated code of some types and of all their parts.
+    void learn(const fast_readers& fast) {
+        std::vector<const unpack_table*> open;
+        const auto add = [&](const fast_readers& some) {
+            for (const fast_step& step : some.steps) {
+                if (step.reads != nullptr) open.push_back(step.reads);
+                if (step.write != nullptr) writers_.push_back(&step);
+            }
+        };
+        add(fast);
+        while (!open.empty()) {
+            const unpack_table& type = *open.back();
+            open.pop_back();
+            if (!generated_.emplace(type.operations.json, &type.operations).second) continue;
+            open.insert(open.end(), type.parts, type.parts + type.part_count);
+            add(type.operations.migrations);
+        }
+    }
 
     KEEPSAKE_NOINLINE plan& find(const node& from, const read_table& to) {
         const auto [at, is_new] = known_.try_emplace({&from, &to}, plan{from, to});

@@ -68,7 +68,10 @@ private:
 
     /// Has `out` make a place for a part, at `index` if it has several, and reads it.
     KEEPSAKE_INLINE bool put(plan& known, void* out, std::size_t part, std::size_t depth, std::size_t index = 0) {
-        plan& inner = plans_.part(known, part);
+        return put(known, out, plans_.part(known, part), depth, index);
+    }
+
+    KEEPSAKE_INLINE bool put(plan& known, void* out, plan& inner, std::size_t depth, std::size_t index) {
         source_of source(r_.options, [&](part_source&, void* place, void*) { return read(inner, place, depth); });
         result<void> said;
         source.said = &said;
@@ -209,8 +212,14 @@ private:
         std::uint64_t tag = 0;
         p_ = take_count(p_, in_.end, tag);
         const auto index = static_cast<std::size_t>(tag);
-        if (p_ == nullptr || tag >= known.targets.size() || known.targets[index] == no_index) return false;
-        return put(known, out, index, known.from.label.empty() ? depth + 1 : depth, known.targets[index]);
+        if (p_ == nullptr || tag >= known.targets.size()) return false;
+        const std::size_t inner = known.from.label.empty() ? depth + 1 : depth;
+        if (known.targets[index] != no_index) return put(known, out, index, inner, known.targets[index]);
+        const alternatives all(known.to, r_.options.context);
+        const std::size_t target = all.names().find_written(known.from.names[index].text);
+        const subclass_code* const added = all.code(target);
+        return added != nullptr && !added->read->operations.has_early_hooks &&
+               put(known, out, plans_.part(known, index, *added), inner, target);
     }
 
     reader& r_;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <keepsake/detail/binary/schema.hpp>
+#include <keepsake/detail/table/alternatives.hpp>
 
 // Makes the schema that stands before the data: of a type, or of parts of other schemas.
 
@@ -49,7 +50,7 @@ inline std::uint64_t map_detail(const type_facts& map) {
     return map.form == map_form::automatic && map.unique ? map_object : map_entries;
 }
 
-inline definition define(stored_type stored) {
+inline definition define(stored_type stored, const context& with = {}) {
     const facts_table& type = *stored.table;
     const auto with_parts = [&](form kind, std::uint64_t detail = 0) {
         definition made{kind, detail, type.tag_key};
@@ -90,8 +91,14 @@ inline definition define(stored_type stored) {
             return with_parts(form::record,
                               (type.keeps_unknown_keys || stored.holder != no_index ? record_keeps_keys : 0) +
                                   (type.has_identity ? record_has_id : 0));
-        case shape::variant: return with_parts(form::variant);
-        case shape::adapted: return define({&type.part(0)});
+        case shape::variant: {
+            definition made = with_parts(form::variant);
+            const alternatives all(type, with);
+            for (std::size_t i = type.part_count; i != all.count(); ++i)
+                made.items.push_back({all.names().name(i), 0, {&all[i]}});
+            return made;
+        }
+        case shape::adapted: return define({&type.part(0)}, with);
         case shape::reference:
             if (type.part_count == 0) return {form::pointer};
             return {form::pointer, 0, {}, {{"", 0, {&type.part(0).part(0)}}}};
@@ -131,7 +138,7 @@ inline void append_definition(std::string& out, const definition& made) {
 /// Types that are defined alike share one definition, so the bytes do not depend on which of them C++ tells apart.
 class schema_builder {
 public:
-    explicit schema_builder(stored_type root) {
+    schema_builder(stored_type root, const context& with) : with_(with) {
         add(root);
         // All start in one group, and groups split until their members are spelled alike.
         for (std::size_t groups = 0;;) {
@@ -153,7 +160,7 @@ public:
 
 private:
     void add(stored_type type) {
-        const definition made = define(type);
+        const definition made = define(type, with_);
         if (!group_.emplace(type, (std::min)(static_cast<std::size_t>(made.kind), built_in)).second) return;
         for (const definition::item& item : made.items) {
             if (item.type.table != nullptr) add(item.type);
@@ -164,7 +171,7 @@ private:
     void put_in_order(stored_type type) {
         const std::size_t group = group_[type];
         if (group < built_in || !numbers_.emplace(group, 0).second) return;
-        for (const definition::item& item : define(type).items) {
+        for (const definition::item& item : define(type, with_).items) {
             if (item.type.table != nullptr) put_in_order(item.type);
         }
         numbers_[group] = built_in + order_.size();
@@ -177,7 +184,7 @@ private:
     }
 
     std::string spell(stored_type type, bool numbered) {
-        definition made = define(type);
+        definition made = define(type, with_);
         for (definition::item& item : made.items) {
             if (item.type.table != nullptr) item.number = numbered ? number_of(item.type) : group_[item.type];
         }
@@ -186,13 +193,14 @@ private:
         return out;
     }
 
+    const context& with_;
     std::map<stored_type, std::size_t> group_;
     std::map<std::size_t, std::size_t> numbers_;
     std::vector<stored_type> order_;
 };
 
-KEEPSAKE_COLD KEEPSAKE_ONCE std::string make_header(const facts_table& root) {
-    return header_around(schema_builder({&root}).bytes);
+KEEPSAKE_COLD KEEPSAKE_ONCE std::string make_header(const facts_table& root, const context& with) {
+    return header_around(schema_builder({&root}, with).bytes);
 }
 
 /// A schema that is put together at run time.

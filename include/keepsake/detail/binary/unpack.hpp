@@ -248,10 +248,12 @@ const char* unpack_alternative([[maybe_unused]] unpacker& c, [[maybe_unused]] co
 template <class Variant, std::size_t... I>
 const char* unpack_variant(unpacker& c, const char* p, Variant& out, std::size_t depth,
                            std::index_sequence<I...> /*tags*/) {
-    static constexpr std::array alternatives{&unpack_alternative<Variant, I>...};
+    // Data that can hold registered classes has another schema than the type's own, and goes to the resolver.
+    using function = const char* (*)(unpacker&, const char*, Variant&, std::size_t);
+    static constexpr std::array<function, sizeof...(I)> listed{&unpack_alternative<Variant, I>...};
     std::uint64_t tag = 0;
     p = take_count(p, c.end, tag);
-    return p != nullptr && tag < sizeof...(I) ? alternatives[static_cast<std::size_t>(tag)](c, p, out, depth) : nullptr;
+    return p != nullptr && tag < listed.size() ? listed[static_cast<std::size_t>(tag)](c, p, out, depth) : nullptr;
 }
 
 /// What an optional or an owning pointer holds.

@@ -106,6 +106,13 @@ public:
     }
 
     guard_report run(std::optional<accepting> accept) {
+        // The snapshot would lack the registered classes, and so never guard them.
+        if (reached_subclasses(*type_.current, options_.store.context).lacks_registry) {
+            report_.problems.push_back({.code = errc::missing_context,
+                                        .detail = "an open hierarchy's subclass_registry is not in the context; pass "
+                                                  "the store's options, as in {.store = {.context = {registry}}}"});
+            return std::move(report_);
+        }
         const result<snapshot> saved = read();
         if (!saved && !(accept && saved.error().code == errc::not_found)) report_.problems.push_back(saved.error());
         if (accept && !report_) return std::move(report_);

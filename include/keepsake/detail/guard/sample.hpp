@@ -152,6 +152,8 @@ public:
         if (depth > types_.size()) return {};
         if (node.kind == shape::record) return around(node, no_index, {}, {}, 1, filled, depth);
         if (node.kind == shape::free_form) return value::object();
+        // Only a null pointer fits an open hierarchy with no classes.
+        if (node.is_hierarchy && node.parts.empty()) return {};
         if (const value::array values = scalars(node); !values.empty() && !node.wraps()) return values[0];
         if (node.kind == shape::reference) return whole(types_[node.parts[0].node], filled, depth + 1);
         const bool fixed = node.kind == shape::variant || node.kind == shape::tuple || node.size;

@@ -222,7 +222,7 @@ private:
         if (const value::array* const targets = json["to"].as_array()) {
             for (const value& target : *targets) targets_.emplace_back(at, as_key(target));
         }
-        if (node.kind == shape::variant) require(!node.parts.empty(), path);
+        if (node.kind == shape::variant) require(!node.parts.empty() || node.is_hierarchy, path);
         types[at] = std::move(node);
         return at;
     }

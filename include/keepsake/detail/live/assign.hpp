@@ -13,6 +13,7 @@
 
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/live/assign_operations.hpp>
+#include <keepsake/detail/table/alternatives.hpp>
 
 namespace keepsake::detail {
 
@@ -57,23 +58,30 @@ inline const assign_table& behind_holders(const assign_table& type) {
     return type.kind == shape::optional || type.kind == shape::adapted ? behind_holders(type.part(0)) : type;
 }
 
+/// Whether a registered class that the type can hold has a `feature`.
+inline bool is_added_with(bool subclass_code::* feature, const assign_table& type, const context& with) {
+    return type.operations.is_open &&
+           reached_subclasses(type, with).any([&](const subclass_code& one) { return one.*feature; });
+}
+
 /// Whether moving the `given` fields may destroy an object with identity. One that is a plain member stays in its
 /// place.
-inline bool replaces_objects(const assign_table& type, const given_fields& given) {
-    if (type.kind != shape::record || given.fields.empty()) return type.operations.has_objects;
+inline bool replaces_objects(const assign_table& type, const given_fields& given, const context& with) {
+    if (type.kind != shape::record || given.fields.empty())
+        return type.operations.has_objects || is_added_with(&subclass_code::has_objects, type, with);
     for (std::size_t i = 0; i < type.part_count; ++i) {
-        if (given.fields[i].given && replaces_objects(type.part(i), given.fields[i])) return true;
+        if (given.fields[i].given && replaces_objects(type.part(i), given.fields[i], with)) return true;
     }
     return false;
 }
 
-inline void give_raw_pointers(const assign_table& holder, given_fields& given) {
+inline void give_raw_pointers(const assign_table& holder, given_fields& given, const context& with) {
     const assign_table& type = behind_holders(holder);
-    if (!type.operations.has_raw_pointers) return;
+    if (!type.operations.has_raw_pointers && !is_added_with(&subclass_code::has_raw_pointers, type, with)) return;
     if (!given.given && holder.kind == shape::record) given.fields.resize(type.part_count);
     given.given = true;
     for (std::size_t i = 0; type.kind == shape::record && i < given.fields.size(); ++i)
-        give_raw_pointers(type.part(i), given.fields[i]);
+        give_raw_pointers(type.part(i), given.fields[i], with);
 }
 
 /// Whether a `type` can hold something with this `mark`, at any depth.
@@ -93,7 +101,8 @@ public:
         : options_(options), relocations_{{from, to, type.size}} {
         if (given != nullptr) given->given = true;
         // A field that the input lacks cannot stay if it may point to an object that the input replaces.
-        if (given != nullptr && replaces_objects(type, *given)) give_raw_pointers(type, *given);
+        if (given != nullptr && replaces_objects(type, *given, options.context))
+            give_raw_pointers(type, *given, options.context);
         steps_.reserve(type.part_count + 1);
         plan({&type, to, from, given, no_index, 0}, true);
         std::qsort(relocations_.data(), relocations_.size(), sizeof(relocation), &compare_relocations);

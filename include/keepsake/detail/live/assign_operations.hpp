@@ -327,9 +327,10 @@ struct assign_operations {
     bool is_one_step{};
     /// Whether `move` loses no member that is not saved.
     bool whole{};
-    /// These two repeat the `features` of the type.
+    /// These three repeat the `features` of the type.
     bool has_objects{};
     bool has_raw_pointers{};
+    bool is_open{};
 
     template <class Model> static constexpr assign_operations of() {
         using T = typename Model::type;
@@ -339,6 +340,7 @@ struct assign_operations {
         if constexpr (linked<Model>) {
             can.has_objects = features_of<Model>.objects;
             can.has_raw_pointers = features_of<Model>.raw_pointers;
+            can.is_open = features_of<Model>.open;
         }
         if constexpr (raw_pointer<Model> || list_of_raw_pointers<Model>) can.relocate = &relocate_pointers<Model>;
         if constexpr (kind == shape::record) {

@@ -122,7 +122,11 @@ bool run_hooks_of_parts(hook_run& run, typename Model::type& object, type_list<P
     } else if constexpr (Model::kind == shape::tuple) {
         return (enter_part<Parts>(run, {}, I, std::get<I>(object)) && ...);
     } else {
-        const std::size_t active = tags_of<T>::index(object);
+        if constexpr (open_variant<Model>) {
+            if (const auto* const added = tags_of<T>::find_added(object, run.options.context))
+                return added->code().hooks(run, const_cast<void*>(tags_of<T>::get_added(object, *added)));
+        }
+        [[maybe_unused]] const std::size_t active = tags_of<T>::index(object);
         return ((active != I || run_hooks<Parts>(run, const_cast<typename Parts::type*>(
                                                           std::addressof(tags_of<T>::template get<I>(object))))) &&
                 ...);

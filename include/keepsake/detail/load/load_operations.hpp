@@ -42,6 +42,13 @@ bool put_in_tuple([[maybe_unused]] T& tuple, [[maybe_unused]] part_source& from,
 
 template <class T, std::size_t... I> bool put_alternative(T& variant, part_source& from, std::index_sequence<I...>) {
     const auto put = [&] {
+        if constexpr (tags_of<T>::is_open) {
+            const context& with = from.options.context;
+            if (from.index >= sizeof...(I))
+                return from.fill(from,
+                                 tags_of<T>::fill_added(variant, *tags_of<T>::added(with).family->at(from.index), with),
+                                 nullptr);
+        }
         return ((from.index == I && fill_part(from, tags_of<T>::template fill<I>(variant))) || ...);
     };
     if constexpr (std::is_move_assignable_v<T>) {

@@ -8,6 +8,7 @@
 
 #include <keepsake/detail/load/containers.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
+#include <keepsake/detail/table/alternatives.hpp>
 
 namespace keepsake::detail {
 
@@ -49,7 +50,13 @@ public:
     using keeper = bool (*)(variant_reader& self, void* alternative);
 
     variant_reader(reader& r, const read_table& type, void* out, keeper unknown)
-        : r_(r), type_(type), out_(out), keep_(unknown), start_(r.at), row_(type.is_pointer ? r.about->row : nullptr) {}
+        : r_(r),
+          type_(type),
+          all_(type, r.options.context),
+          out_(out),
+          keep_(unknown),
+          start_(r.at),
+          row_(type.is_pointer ? r.about->row : nullptr) {}
 
     bool run() {
         if (r_.peek() != token::object)
@@ -116,31 +123,33 @@ private:
 
     KEEPSAKE_COLD std::size_t match_dotnet_name(std::string_view tag) const {
         const std::string plain = without_assembly_details(tag);
-        for (const name_entry& known : type_.names->entries) {
+        for (const name_entry& known : all_.names().entries) {
             if (without_assembly_details(known.text) == plain) return known.index;
         }
         return name_table::none;
     }
 
     bool choose(const place& where, std::string_view tag) {
-        index_ = r_.match_name(where, *type_.names, tag);
+        index_ = r_.match_name(where, all_.names(), tag);
         if (index_ == name_table::none && r_.options.lenient) index_ = match_dotnet_name(tag);
+        if (index_ == name_table::none && all_.lacks_registry()) return lacks_registry(where, tag);
         if (index_ == name_table::none) index_ = type_.other;
         tag_place_ = where;
-        if (index_ == type_.other || type_.part(index_).operations.bases != nullptr) tag_ = tag;
+        if (index_ == type_.other || all_[index_].operations.bases != nullptr) tag_ = tag;
         return true;
     }
 
     bool read_tag(const place& where) {
         std::string_view text;
         return r_.text_at(where, text) == token::string ? choose(where, text)
-                                                        : r_.reject(where, errc::type_mismatch, type_.names->choices());
+                                                        : r_.reject(where, errc::type_mismatch, choices());
     }
 
     /// The migrations of the bases come first, as they are for objects of unknown classes too, and may change the tag.
     /// Where no class has the tag, those of the base that all the classes have may yet mend it.
     bool read_content() {
-        const read_table& type = type_.part(index_ != no_index ? index_ : type_.own == 0 ? type_.part_count - 1 : 0);
+        if (all_.count() == 0) return refuse_tag();
+        const read_table& type = all_[index_ != no_index ? index_ : all_.own() == 0 ? all_.count() - 1 : 0];
         if (type.operations.bases == nullptr || (index_ == no_index && !has_common_mark(type)))
             return read_alternative();
         const place unchanged = r_.at;
@@ -161,22 +170,40 @@ private:
 
     KEEPSAKE_COLD bool lacks_tag() { return r_.fail(r_.at, reader::missing_key("the type key ", type_.tag_key)); }
     KEEPSAKE_COLD bool refuse_tag() {
-        return r_.fail(tag_place_, make_diagnostic(errc::unknown_name, {}, type_.names->choices(),
-                                                   concat({"the string ", in_quotes(tag_)})));
+        return r_.fail(tag_place_,
+                       make_diagnostic(errc::unknown_name,
+                                       type_.added != nullptr ? "no class in the subclass_registry has this tag" : "",
+                                       choices(), concat({"the string ", in_quotes(tag_)})));
+    }
+
+    /// Even `.otherwise` does not take the object, as the game would then go on without its own classes.
+    KEEPSAKE_COLD bool lacks_registry(const place& where, std::string_view tag) {
+        return r_.fail(
+            where, make_diagnostic(errc::missing_context, concat({"the tag ", in_quotes(tag), " is not listed, and ",
+                                                                  complaint::no_registry})));
+    }
+
+    [[nodiscard]] KEEPSAKE_COLD std::string choices() const {
+        return all_.count() != 0 ? all_.names().choices() : "the tag of a registered class";
     }
 
     KEEPSAKE_COLD bool has_common_mark(const read_table& one) const {
-        return !r_.about->tag_key.empty() &&
-               std::all_of(type_.parts, type_.parts + type_.part_count, [&](const read_table* other) {
-                   return other->operations.bases != nullptr &&
-                          &other->part(other->operations.last_mark) == &one.part(one.operations.last_mark);
-               });
+        const auto owner_of_mark = [](const read_table& type) {
+            return type.operations.bases != nullptr ? type.part(type.operations.last_mark).version->owner : type_id();
+        };
+        for (std::size_t i = 0; i != all_.count(); ++i) {
+            if (owner_of_mark(all_[i]) != owner_of_mark(one)) return false;
+        }
+        return !r_.about->tag_key.empty();
     }
 
     bool read_alternative() {
         if (index_ == no_index) return refuse_tag();
+        // Its `after_load` must not run in an attempt that may have to be made again.
+        if (index_ >= type_.part_count && all_[index_].operations.has_early_hooks && !r_.links->may_migrate())
+            return false;
         source_of content(r_.options, [&](part_source& /*self*/, void* part, void* /*key*/) {
-            return index_ == type_.other ? keep_(*this, part) : r_.read(type_.part(index_), part);
+            return index_ == type_.other ? keep_(*this, part) : r_.read(all_[index_], part);
         });
         content.index = index_;
         return type_.operations.put(out_, content);
@@ -187,7 +214,7 @@ private:
         const dotnet_name parts(whole);
         std::string_view tag = whole;
         for (const std::string_view shorter : {parts.type, parts.name}) {
-            if (type_.names->find(tag) == name_table::none && type_.names->find(shorter) != name_table::none)
+            if (all_.names().find(tag) == name_table::none && all_.names().find(shorter) != name_table::none)
                 tag = shorter;
         }
         return choose(where, tag);
@@ -248,12 +275,13 @@ private:
         }
         if (type_.is_pointer && is_inline_row(start_)) return read_inline_row();
         // Newtonsoft leaves the type out where it is the declared one.
-        index_ = r_.options.lenient ? type_.own : no_index;
+        index_ = r_.options.lenient ? all_.own() : no_index;
         return index_ != no_index ? read_content() : lacks_tag();
     }
 
     reader& r_;
     const read_table& type_;
+    alternatives<read_operations> all_;
     void* out_;
     keeper keep_;
     place start_, tag_place_;

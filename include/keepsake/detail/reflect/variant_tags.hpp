@@ -14,6 +14,7 @@
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/record_fields.hpp>
 #include <keepsake/reflect/describe_variant.hpp>
+#include <keepsake/reflect/subclass_registry.hpp>
 
 namespace keepsake::detail {
 
@@ -97,6 +98,11 @@ template <class... Alternatives> class tags_of<std::variant<Alternatives...>> {
                           "keepsake: a variant has one type twice, and a tag cannot tell them apart; wrap each in a "
                           "struct of its own");
             return false;
+        } else if constexpr (description.is_open) {
+            static_assert(never<variant>,
+                          "keepsake: .open() is for the `subclasses` of a base; a variant keeps an unknown tag with "
+                          ".otherwise<keepsake::value>()");
+            return false;
         } else if constexpr (!all_belong(typename decltype(description)::alternatives{}) ||
                              (tag_for<Alternatives>(description).unnamed() || ...)) {
             static_assert(never<variant>,
@@ -117,6 +123,7 @@ public:
     /// The alternative that keeps an object with an unknown tag, or `no_index`.
     static constexpr std::size_t other = index_among<other_type, Alternatives...>();
     static constexpr std::size_t own = no_index;
+    static constexpr bool is_open = false;
 
     template <std::size_t I> using alternative = std::variant_alternative_t<I, variant>;
 
@@ -138,6 +145,10 @@ concept usable_variant = Model::kind == shape::variant && tags_of<typename Model
 
 template <class Model>
 concept keeps_unknown_tags = usable_variant<Model> && tags_of<typename Model::type>::other != no_index;
+
+/// A pointer into a hierarchy that a registry adds to.
+template <class Model>
+concept open_variant = usable_variant<Model> && tags_of<typename Model::type>::is_open;
 
 template <class Variant> inline constexpr const name_table& tag_names = names_of<tags_of<Variant>>::table;
 template <class Variant, std::size_t I>
@@ -162,17 +173,24 @@ template <class Above, class... Tagged> constexpr auto tags_below(type_list<Tagg
                           tags_under<Tagged, Above>()...);
 }
 
-/// Lists the classes that a pointer to `Class` can hold, each once.
-template <class Class, class... Kept> constexpr type_list<Kept...> reachable(type_list<Kept...> kept, type_list<>) {
+template <class... Kept> constexpr type_list<Kept...> without_repeats(type_list<Kept...> kept, type_list<>) {
     return kept;
 }
-template <class Class, class... Kept, class Next, class... Rest>
-constexpr auto reachable(type_list<Kept...> kept, type_list<Next, Rest...> /*rest*/) {
-    if constexpr (std::is_base_of_v<Class, Next> && !std::is_abstract_v<Next> && !(std::is_same_v<Kept, Next> || ...)) {
-        return reachable<Class>(type_list<Kept..., Next>{}, type_list<Rest...>{});
+template <class... Kept, class Next, class... Rest>
+constexpr auto without_repeats(type_list<Kept...> kept, type_list<Next, Rest...> /*rest*/) {
+    if constexpr ((std::is_same_v<Kept, Next> || ...)) {
+        return without_repeats(kept, type_list<Rest...>{});
     } else {
-        return reachable<Class>(kept, type_list<Rest...>{});
+        return without_repeats(type_list<Kept..., Next>{}, type_list<Rest...>{});
     }
+}
+
+/// Lists the classes that a pointer to `Class` can hold, each once.
+template <class Class, class... Listed> constexpr auto reachable(type_list<Listed...> /*listed*/) {
+    return without_repeats(
+        type_list<>{},
+        (type_list<>{} + ... + std::conditional_t < std::is_base_of_v<Class, Listed> && !std::is_abstract_v<Listed>,
+         type_list<Listed>, type_list < >> {}));
 }
 
 template <class... Tagged> type_list<Tagged...> tagged_types(const std::tuple<tag_description<Tagged>...>& /*tags*/);
@@ -184,8 +202,44 @@ template <class Class> struct hierarchy_of {
     using other = typename std::remove_cvref_t<decltype(description)>::other_type;
     using listed = decltype(tagged_types(tags));
     using alternatives = decltype(reachable<Class>(
-        type_list<>{}, listed{} + std::conditional_t<std::is_void_v<other>, type_list<>, type_list<other>>{}));
+        listed{} + std::conditional_t<std::is_void_v<other>, type_list<>, type_list<other>>{}));
+
+    static constexpr std::string_view key = description.tag_key;
+    static constexpr bool is_open = description.is_open;
+    static constexpr bool is_told = !std::is_same_v<decltype(description.teller), nothing>;
+    static constexpr bool uses_teller = is_told && !(has_rtti && std::is_polymorphic_v<Class>);
+
+    template <class T> static constexpr spellings tag_of() {
+        spellings found{std::is_same_v<T, other> ? other_tag : std::string_view()};
+        std::apply(
+            [&]<class... Tagged>(const tag_description<Tagged>&... one) {
+                ((found = std::is_same_v<Tagged, T> && found.unnamed() ? one.names : found), ...);
+            },
+            tags);
+        return found;
+    }
+
+    template <class T> static constexpr bool lists() { return !tag_of<T>().unnamed(); }
 };
+
+/// The source of the names of the listed classes that a pointer to `Class` can hold.
+template <class Class> struct listed_tags {
+    static constexpr auto names() {
+        return []<class... Listed>(type_list<Listed...>) {
+            return std::array<spellings, sizeof...(Listed)>{hierarchy_of<Class>::template tag_of<Listed>()...};
+        }(typename hierarchy_of<Class>::alternatives{});
+    }
+};
+
+/// `base` is known to be a part of a `T`.
+template <class T, class Base> const T& downcast(const Base& base) {
+    if constexpr (requires { static_cast<const T*>(std::addressof(base)); }) {
+        return static_cast<const T&>(base);
+    } else {
+        // The base is virtual. This cast needs no RTTI.
+        return *static_cast<const T*>(dynamic_cast<const void*>(std::addressof(base)));
+    }
+}
 
 /// False if `Base` is a base of `T` and has fields, and no `base<...>` leads to it.
 template <class T, class Base> constexpr bool names_base() {
@@ -197,60 +251,60 @@ template <class T, class Base> constexpr bool names_base() {
     }
 }
 
+/// Whether the fields of each tagged base are among those of `T`.
+template <class T, class Root, class... Listed> constexpr bool has_its_bases(type_list<Listed...> /*listed*/) {
+    return !described_record<T> || (names_base<T, Root>() && ... && names_base<T, Listed>());
+}
+
+/// False after a `static_assert`, if a pointer to `Class` would lose something of one of these.
+template <class Class, class... Subclasses> constexpr bool are_subclasses_of() {
+    using hierarchy = hierarchy_of<Class>;
+    if constexpr (has_identity<Class> && !(has_identity<Subclasses> && ...)) {
+        static_assert(never<Class>,
+                      "keepsake: a subclass of a type with .identity() must list base<...> among its members");
+    } else if constexpr (!(has_its_bases<Subclasses, typename hierarchy::root>(typename hierarchy::listed{}) && ...)) {
+        static_assert(never<Class>,
+                      "keepsake: a subclass would lose the fields of its base; list base<...> among its members");
+    } else {
+        return true;
+    }
+    return false;
+}
+
 template <class Pointer, class Class, class Alternatives> class subclass_tags;
 
 template <class Pointer, class Class, class... Alternatives>
 class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
     using hierarchy = hierarchy_of<Class>;
     using other_type = typename hierarchy::other;
-    static constexpr bool is_told = !std::is_same_v<decltype(hierarchy::description.teller), nothing>;
-
-    template <class T> static constexpr spellings tag_of() {
-        spellings found{std::is_same_v<T, other_type> ? other_tag : std::string_view()};
-        std::apply(
-            [&]<class... Tagged>(const tag_description<Tagged>&... one) {
-                ((found = std::is_same_v<Tagged, T> && found.unnamed() ? one.names : found), ...);
-            },
-            hierarchy::tags);
-        return found;
-    }
+    static constexpr bool uses_teller = hierarchy::uses_teller;
 
     template <class... Listed> static constexpr bool all_derive(type_list<Listed...> /*listed*/) {
         return (std::is_base_of_v<typename hierarchy::root, Listed> && ...);
     }
 
-    /// Whether the fields of each tagged base are among those of `T`.
-    template <class T, class... Listed> static constexpr bool has_its_bases(type_list<Listed...> /*listed*/) {
-        return !described_record<T> || (names_base<T, typename hierarchy::root>() && ... && names_base<T, Listed>());
-    }
-
     static constexpr bool validate() {
-        if constexpr (!all_derive(typename hierarchy::listed{}) || sizeof...(Alternatives) == 0) {
+        if constexpr (!all_derive(typename hierarchy::listed{}) ||
+                      (sizeof...(Alternatives) == 0 && !hierarchy::is_open)) {
             static_assert(never<Class>,
                           "keepsake: `subclasses` must tag classes that derive from the one that it describes");
         } else if constexpr (!std::is_void_v<other_type> && !std::is_base_of_v<typename hierarchy::root, other_type>) {
             static_assert(never<Class>,
                           "keepsake: for subclasses, .otherwise<...>() takes a subclass that holds a keepsake::value");
         } else if constexpr (is_instance<Pointer, std::unique_ptr> && !std::has_virtual_destructor_v<Class> &&
-                             !(std::is_same_v<Class, Alternatives> && ...)) {
+                             !((std::is_same_v<Class, Alternatives> && ...) &&
+                               (!hierarchy::is_open || std::is_final_v<Class>))) {
             static_assert(never<Class>, "keepsake: a unique_ptr to a base class needs a virtual destructor there");
-        } else if constexpr (!is_told && !(has_rtti && std::is_polymorphic_v<Class>) && !std::is_final_v<Class>) {
+        } else if constexpr (!hierarchy::is_told && !(has_rtti && std::is_polymorphic_v<Class>) &&
+                             !std::is_final_v<Class>) {
             static_assert(never<Class>,
                           "keepsake: without RTTI or a virtual function, the subclasses need a function that gives an "
                           "object's tag: tagged(...).told_by(&Base::tag)");
-        } else if constexpr (has_identity<Class> && !(has_identity<Alternatives> && ...)) {
-            static_assert(never<Class>,
-                          "keepsake: a subclass of a type with .identity() must list base<...> among its members");
-        } else if constexpr (!(has_its_bases<Alternatives>(typename hierarchy::listed{}) && ...)) {
-            static_assert(never<Class>,
-                          "keepsake: a subclass would lose the fields of its base; list base<...> among its members");
-        } else {
-            return fit_their_key<description_key, other_type, Alternatives...>();
+        } else if constexpr (are_subclasses_of<Class, Alternatives...>()) {
+            return fit_their_key<hierarchy::key, other_type, Alternatives...>();
         }
         return false;
     }
-
-    static constexpr std::string_view description_key = hierarchy::description.tag_key;
 
     static std::size_t index_by_type([[maybe_unused]] const Class& object) {
 #if defined(KEEPSAKE_RTTI)
@@ -269,10 +323,12 @@ class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
 #endif
     }
 
-    static constexpr bool uses_teller = is_told && !(has_rtti && std::is_polymorphic_v<Class>);
+    static decltype(auto) told_tag(const Class& object) {
+        return call_on(hierarchy::description.teller, static_cast<const typename hierarchy::root&>(object));
+    }
 
     static std::size_t index_by_tag(const Class& object) {
-        const auto& tag = call_on(hierarchy::description.teller, static_cast<const typename hierarchy::root&>(object));
+        const auto& tag = told_tag(object);
         return std::string_view(tag).empty() ? other : names_of<tags_of<Pointer>>::table.find_written(tag);
     }
 
@@ -299,14 +355,15 @@ class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
 public:
     static constexpr bool valid = validate();
     static constexpr std::size_t count = sizeof...(Alternatives);
-    static constexpr std::string_view key = description_key;
+    static constexpr std::string_view key = hierarchy::key;
+    static constexpr bool is_open = hierarchy::is_open;
     static constexpr std::size_t other = index_among<other_type, Alternatives...>();
     /// The alternative that is the pointer's own class.
     static constexpr std::size_t own = index_among<Class, Alternatives...>();
 
     template <std::size_t I> using alternative = std::tuple_element_t<I, std::tuple<Alternatives...>>;
 
-    static constexpr std::array<spellings, count> names() { return {tag_of<Alternatives>()...}; }
+    static constexpr std::array<spellings, count> names() { return listed_tags<Class>::names(); }
 
     /// `no_index` for an object of a class that is not listed.
     static std::size_t index(const Pointer& pointer) {
@@ -327,13 +384,7 @@ public:
     }
 
     template <std::size_t I> static const alternative<I>& get(const Pointer& pointer) {
-        if constexpr (requires { static_cast<const alternative<I>*>(pointer.get()); }) {
-            return static_cast<const alternative<I>&>(*pointer);
-        } else {
-            // The base is virtual. This cast needs no RTTI.
-            const void* const whole = dynamic_cast<const void*>(pointer.get());
-            return *static_cast<const alternative<I>*>(whole);
-        }
+        return downcast<alternative<I>>(*pointer);
     }
 
     template <std::size_t I> static alternative<I>& fill(Pointer& pointer) {
@@ -342,6 +393,46 @@ public:
         T& object = *fresh;
         pointer = std::move(fresh);
         return object;
+    }
+
+    // The rest is for an open hierarchy.
+
+    static added_subclasses added(const context& with) {
+        const auto* const registry = with.find<subclass_registry<typename hierarchy::root>>();
+        return added_subclasses::in(registry != nullptr ? &registry->families() : nullptr, type_id_of<Class>());
+    }
+
+    /// The registered class of the object, or null.
+    static const subclass_family::member* find_added([[maybe_unused]] const Pointer& pointer, const context& with) {
+        const subclass_family* const family = added(with).family;
+        if (family == nullptr) return nullptr;
+        if constexpr (uses_teller) {
+            return family->at(family->names.find_written(told_tag(*pointer)));
+        } else if constexpr (std::is_final_v<Class>) {
+            return family->members.data();
+        } else {
+#if defined(KEEPSAKE_RTTI)
+            const Class& object = *pointer;
+            return family->find(typeid(object));
+#endif
+        }
+    }
+
+    static const void* get_added(const Pointer& pointer, const subclass_family::member& one) {
+        return one.base->to_object(static_cast<const Class*>(std::addressof(*pointer)));
+    }
+
+    /// Makes the pointer hold a blank object of that class, and returns the object.
+    static void* fill_added(Pointer& pointer, const subclass_family::member& one, const context& with) {
+        if constexpr (is_instance<Pointer, std::shared_ptr>) {
+            const std::shared_ptr<void> fresh = one.code().make_shared(with);
+            pointer = Pointer(fresh, static_cast<Class*>(one.base->from_object(fresh.get())));
+            return fresh.get();
+        } else {
+            void* const fresh = one.code().make(with);
+            pointer.reset(static_cast<Class*>(one.base->from_object(fresh)));
+            return fresh;
+        }
     }
 };
 

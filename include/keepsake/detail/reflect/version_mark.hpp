@@ -21,6 +21,8 @@ struct type_version {
     int oldest;
     /// The version that an object has if it lacks the key.
     int unmarked;
+    /// The class that has it.
+    type_id owner;
 };
 
 template <has_own_mark T>
@@ -30,7 +32,7 @@ inline constexpr type_version type_version_of = [] {
     static_assert(
         mark.unmarked >= 1 && mark.unmarked <= version_of<T>,
         "keepsake: .versioned(n) names the version of objects that were saved without one, from 1 to `version`");
-    return type_version{mark.names.name, version_of<T>, oldest_version<T>(), mark.unmarked};
+    return type_version{mark.names.name, version_of<T>, oldest_version<T>(), mark.unmarked, type_id_of<T>()};
 }();
 
 template <class T> struct version_accessors {

@@ -15,21 +15,22 @@ KEEPSAKE_ONCE result<void> save_store::write_body(std::string& body, detail::bod
     return written;
 }
 
-KEEPSAKE_ONCE result<void> save_store::write_slot(const slot_id& slot, data_version (*version)(),
+KEEPSAKE_ONCE result<void> save_store::write_slot(const slot_id& slot, detail::version_function version,
                                                   detail::body_writers writers, const void* state, save_options& how) {
     return detail::or_out_of_memory([&] {
         std::string body;
         result<void> written = write_body(body, writers, state, how);
-        return save_json(slot, {std::move(written), std::move(body)}, version(), std::move(how));
+        const data_version known = version(json_write_options(how).context);
+        return save_json(slot, {std::move(written), std::move(body)}, known, std::move(how));
     });
 }
 
-KEEPSAKE_ONCE void save_store::queue_slot(slot_id& slot, data_version (*version)(), detail::body_writers writers,
+KEEPSAKE_ONCE void save_store::queue_slot(slot_id& slot, detail::version_function version, detail::body_writers writers,
                                           const void* state, save_options& how) {
     data_version known;
     auto body = detail::or_out_of_memory([&]() -> result<std::string> {
         std::string buffer = parts_->queue.take_buffer();
-        known = version();
+        known = version(json_write_options(how).context);
         result<void> written = write_body(buffer, writers, state, how);
         if (buffer.size() >= buffer.capacity() / 4) return {std::move(written), std::move(buffer)};
         // A small save must not hold on to the room that the next large one needs.
@@ -46,7 +47,7 @@ KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const deta
     return detail::or_out_of_memory([&]() -> result<void> {
         const read_options reading = json_read_options(how);
         const auto use = [&](const save_file& file) { return detail::read_save(file, type, read, reading); };
-        load_result<void> loaded = begin_load(slot, use, type.version(), how, nullptr);
+        load_result<void> loaded = begin_load(slot, use, type.version(reading.context), how, nullptr);
         found = loaded.info();
         return loaded;
     });

@@ -33,6 +33,8 @@ struct data_type {
     bool has_pointers;
     /// Its data is read apart from the body, as its ids are its own. So may those be that an older version had.
     bool is_read_apart;
+    /// It can hold registered classes, so its schema depends on the context.
+    bool is_open;
     /// Null without the generated binary code.
     bin::binary_code (*code)() = nullptr;
 };
@@ -51,7 +53,8 @@ inline constexpr data_type data_type_of = [] {
                    table_of<T, no_operations>,
                    &write_erased<model_of<T>>,
                    has_pointers<model_of<T>>,
-                   has_pointers<model_of<T>> || features_of<model_of<T>>.versions};
+                   has_pointers<model_of<T>> || features_of<model_of<T>>.versions,
+                   features_of<model_of<T>>.open};
     if constexpr (!std::is_void_v<Binary>) type.code = &Binary::code;
     return type;
 }();

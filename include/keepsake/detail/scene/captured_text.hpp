@@ -49,7 +49,7 @@ inline result<void> check_needs_no_step(std::string_view json, const root_type& 
         if (lacks_memory(ran)) return ran;
         if (ran) compact_into(before, json), compact_into(after, stepped);
         if (ran && before == after) continue;
-        const int from = type.version().oldest + static_cast<int>(i);
+        const int from = type.version({}).oldest + static_cast<int>(i);
         return error{
             .code = errc::migration_failed,
             .detail = concat({"the text has no version, and may need the migration from version ", std::to_string(from),
@@ -67,7 +67,7 @@ inline result<void> read_marked(save_file file, const root_type& type, body_read
         const auto first = file.body.begin() + (member->text.data() - file.body.data());
         std::replace_if(first, first + std::ssize(member->text), [](char c) { return c != '\n'; }, ' ');
     }
-    if (const int known = type.version().number; file.header.version > known) {
+    if (const int known = type.version({}).number; file.header.version > known) {
         return error{.code = errc::too_new,
                      .expected = concat({"version ", std::to_string(known), " or older"}),
                      .found = concat({"version ", std::to_string(file.header.version)})};

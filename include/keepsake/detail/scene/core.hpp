@@ -52,7 +52,9 @@ public:
     std::optional<int> unmarked;
     std::unique_ptr<scene_restore> active;
 
-    [[nodiscard]] data_version version_for_store() { return probe_.added_to(version, *registry); }
+    [[nodiscard]] data_version version_for_store(const context& with) {
+        return probe_.added_to(version, *registry, with);
+    }
 
     /// Whether a save, a load or a new game may start.
     [[nodiscard]] result<void> check_idle() const {
@@ -111,8 +113,8 @@ public:
             record.slot = event.slot = slot.name();
             auto json = capture_for(store, how);
             how.check_text = false;
-            result<void> status =
-                json ? store.save_text(slot, std::move(*json), version_for_store(), std::move(how)) : json.error();
+            const data_version known = version_for_store(store.json_write_options(how).context);
+            result<void> status = json ? store.save_text(slot, std::move(*json), known, std::move(how)) : json.error();
             status.warn(json.warnings());
             record.status = result<void>(status);
             return status;
@@ -192,7 +194,8 @@ public:
                     return save.status ? result<void>() : save.status.error();
                 };
                 receipt_ = std::make_shared<load_report>();
-                const load_result<void> file = store.begin_load(slot, read, version_for_store(), how, receipt_);
+                const load_result<void> file =
+                    store.begin_load(slot, read, version_for_store(save.options.context), how, receipt_);
                 info_ = file.info();
                 if (!file) save.fail(file.error());
                 save.status.warn(file.warnings());

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include <keepsake/detail/binary/generated.hpp>
-#include <keepsake/detail/binary/output.hpp>
+#include <keepsake/detail/binary/pack_open.hpp>
 #include <keepsake/detail/scene/walk.hpp>
 
 namespace keepsake::detail {
@@ -152,7 +152,7 @@ public:
             p_ = target.access->pack(w_, p_, target.address, data_depth, known.pack);
         } else if (!w_.as_json(p_, data_depth, target.access->write, target.address)) {
             p_ = nullptr;
-        } else if (encoded_.clear(); encode(kind)) {
+        } else if (encoded_.clear(); encode(*known.schema)) {
             p_ = w_.copy(p_, encoded_.data(), encoded_.size());
         } else {
             --components_;
@@ -166,7 +166,7 @@ public:
         std::uint32_t ordinal = 0;
         if (const component_kind* const kind =
                 part.schema() == nullptr ? registry_.kind_of(part.key, ordinal) : nullptr)
-            part.try_bytes(kind->schema(), w_.options.limits);
+            part.try_bytes(schema_of(*kind), w_.options.limits);
         const data_schema* const schema = part.schema();
         if (schema == nullptr && !part.is_strict()) return needs_json_ = true, void(p_ = nullptr);
         open_component(schema_.key_number(part.key),
@@ -185,16 +185,28 @@ private:
         std::size_t entry = 0;
         /// Null unless it has generated code.
         bin::pack_function pack = nullptr;
+        const data_schema* schema = nullptr;
     };
 
     KEEPSAKE_INLINE const known_kind& know(const component_kind& kind) {
         if (kind.index >= kinds_.size()) kinds_.resize(kind.index + 1);
         known_kind& known = kinds_[kind.index];
         if (known.key == no_index) [[unlikely]] {
-            known = {schema_.key_number(kind.name), schema_.entry_number(kind.module, false, &kind.schema()),
-                     kind.type->code != nullptr ? kind.type->code().writes->pack : nullptr};
+            const data_type& type = *kind.type;
+            const bool has_code =
+                type.code != nullptr && (!type.is_open || bin::can_pack_subclasses(*type.facts, w_.options.context));
+            const data_schema& schema = schema_of(kind);
+            known = {schema_.key_number(kind.name), schema_.entry_number(kind.module, false, &schema),
+                     has_code ? type.code().writes->pack : nullptr, &schema};
         }
         return known;
+    }
+
+    const data_schema& schema_of(const component_kind& kind) {
+        if (!kind.type->is_open) return kind.schema();
+        std::shared_ptr<const data_schema>& made = open_schemas_[&kind];
+        if (!made) made = std::make_shared<data_schema>(bin::make_header(*kind.type->facts, w_.options.context));
+        return *made;
     }
 
     void add_count(std::size_t count) { p_ = p_ != nullptr ? w_.count(p_, count) : nullptr; }
@@ -209,8 +221,8 @@ private:
         p_ = bin::put_count(p_ + 2, entry);
     }
 
-    bool encode(const component_kind& kind) {
-        bin::encoder from(kind.schema().types(), w_.text, encoded_);
+    bool encode(const data_schema& schema) {
+        bin::encoder from(schema.types(), w_.text, encoded_);
         return from.run() && from.overfull.empty();
     }
 
@@ -228,6 +240,8 @@ private:
     body_schema schema_;
     /// By their index.
     std::vector<known_kind> kinds_;
+    /// With the classes that are registered for this write.
+    std::map<const component_kind*, std::shared_ptr<const data_schema>> open_schemas_;
     std::string encoded_;
     std::size_t objects_ = 0;
     /// Of the object that is open.

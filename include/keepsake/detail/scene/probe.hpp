@@ -24,17 +24,23 @@ class scene_probe {
 public:
     /// `version`, with a probe for the kinds of component that are declared by now. A background save asks it later, so
     /// it has its own copy of them.
-    [[nodiscard]] data_version added_to(data_version version, const scene_registry& registry) {
+    [[nodiscard]] data_version added_to(data_version version, const scene_registry& registry, const context& with) {
         if (!kinds_ || kinds_->size() != registry.kinds().size()) {
             auto kinds = std::make_shared<kind_tables>();
             for (const auto& [name, kind] : registry.kinds()) kinds->emplace(name, kind.type->facts);
             kinds_ = std::move(kinds);
         }
-        version.probe = {.type = &root(),
-                         .version = version.number,
-                         .surplus_in = [kinds = kinds_](std::string_view json) { return surplus_in(json, *kinds); },
-                         .has_json_in_binary = true,
-                         .edition = edition_};
+        seen_subclasses added;
+        for (const auto& [name, kind] : registry.kinds()) {
+            if (kind.type->is_open) added.add(*kind.type->facts, with);
+        }
+        version.probe = {
+            .type = &root(),
+            .version = version.number,
+            .surplus_in = [kinds = kinds_, added](std::string_view json) { return surplus_in(json, *kinds, added); },
+            .has_json_in_binary = true,
+            .edition = edition_,
+            .is_open = !added.empty()};
         return version;
     }
 
@@ -72,7 +78,7 @@ private:
         return path.substr(0, end);
     }
 
-    static surplus surplus_in(std::string_view json, const kind_tables& kinds) {
+    static surplus surplus_in(std::string_view json, const kind_tables& kinds, const seen_subclasses& added) {
         surplus found;
         add_surplus(found, json, root());
         for (json_items object(member_of(json, "saveables")); object.next();) {
@@ -82,7 +88,7 @@ private:
                     found.undeclared.push_back(fingerprint_of(part.key));
                 } else {
                     const std::uint64_t place = fingerprint_of(part.key, fingerprint_of(object.key));
-                    add_surplus(found, member_of(part.value, "data"), *kind->second, place);
+                    add_surplus(found, member_of(part.value, "data"), *kind->second, added, place);
                 }
             }
         }

@@ -93,7 +93,7 @@ KEEPSAKE_ONCE void scene::save_all_in_background(text_store& store, slot_id slot
     auto json = core->capture_for(store, how);
     how.check_text = false;
     data_version version;
-    if (!detail::ignoring_exceptions([&] { version = core->version_for_store(); }))
+    if (!detail::ignoring_exceptions([&] { version = core->version_for_store(store.json_write_options(how).context); }))
         json = result<std::string>(detail::no_memory_t{});
     store.save_text_in_background(std::move(slot), std::move(json), std::move(version), std::move(how));
 }
@@ -181,7 +181,7 @@ KEEPSAKE_ONCE void scene::drop_picked(const std::vector<bool>& picked) {
 
 KEEPSAKE_ONCE void scene::use_versions(const detail::root_type& type, std::optional<int> unmarked) {
     core()->unmarked = unmarked;
-    core()->version = type.version();
+    core()->version = type.version({});
     core()->root = type;
 }
 

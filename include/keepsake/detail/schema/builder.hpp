@@ -30,7 +30,9 @@ private:
     using object = value::object;
     using array = value::array;
 
+    /// An open hierarchy may have no class yet.
     static value any_of(array choices) {
+        if (choices.empty()) return object_with("not", object());
         return choices.size() == 1 ? std::move(choices[0]) : object_with("anyOf", std::move(choices));
     }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <keepsake/detail/schema/outline.hpp>
+#include <keepsake/detail/table/alternatives.hpp>
 
 namespace keepsake::detail::schema {
 
@@ -46,7 +47,7 @@ private:
 
     std::size_t add(on<shape::variant>, const outline_table& type) {
         std::size_t at = 0;
-        if (add_shared(type, at)) add_named_parts(at, type);
+        if (add_shared(type, at)) add_alternatives(at, type);
         nodes[at].is_hierarchy = type.is_pointer;
         nodes[at].has_rows = type.is_pointer && has_rows_;
         nodes[at].key_name = type.tag_key;
@@ -65,7 +66,8 @@ private:
         nodes[at].keeps_unknown_keys = type.keeps_unknown_keys;
         nodes[at].operations = &type.operations;
         nodes[at].bytes = type.operations.bytes;
-        add_named_parts(at, type);
+        for (std::size_t i = 0; i < type.part_count; ++i) add_part(at, type.part(i));
+        name_parts(at, *type.names);
         for (std::size_t i = 0; i < type.part_count; ++i) {
             if (const type_version* const known = type.part(i).version) {
                 nodes[at].marks.push_back({std::string(known->key), known->current, known->unmarked, known->oldest,
@@ -155,13 +157,18 @@ private:
         return at;
     }
 
-    void add_named_parts(std::size_t at, const outline_table& type) {
+    void add_alternatives(std::size_t at, const outline_table& type) {
+        const alternatives all(type, options_.context);
         // What `.otherwise` keeps is any object, whichever class holds it.
-        for (std::size_t i = 0; i < type.part_count; ++i)
-            add_part(at, i == type.other ? *outline_table_of<value::object> : type.part(i));
+        for (std::size_t i = 0; i < all.count(); ++i)
+            add_part(at, i == type.other ? *outline_table_of<value::object> : all[i]);
         if (type.other != no_index)
             kept_classes_.emplace_back(&type.part(type.other), nodes[at].parts[type.other].node);
-        name_parts(at, *type.names);
+        name_parts(at, all.names());
+        // With no registry to ask, any tag may be right.
+        if (!all.lacks_registry() || type.other != no_index) return;
+        add_part(at, *outline_table_of<value::object>);
+        nodes[at].parts.back().name = other_tag;
     }
 
     /// False if the type has been met, and needs no second walk.

@@ -21,6 +21,8 @@ struct features {
     bool early_hooks = false;
     bool properties = false;
     bool subclasses = false;
+    /// A pointer into an open hierarchy. `objects`, `raw_pointers` and `revision` leave its registered classes out.
+    bool open = false;
     /// JSON that is kept as it is: a free-form value, or unknown keys.
     bool free_form = false;
     bool versions = false;
@@ -32,6 +34,12 @@ struct features {
     bool entities = false;
     /// Rises with each of those versions.
     int revision = 0;
+
+    /// Allows for whatever a class may use that only another file can see.
+    constexpr void add_unseen(bool in_adapter) {
+        open = links = hooks = subclasses = free_form = versions = unsaved_state = loose_pointers = true;
+        early_hooks = early_hooks || in_adapter;
+    }
 };
 
 /// A number that names something in a registry, and that only the restore of that registry can keep true.
@@ -131,6 +139,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;
     search.found.free_form |= kind == shape::free_form || keeps_unknown_keys<Model>;
     search.found.subclasses |= kind == shape::variant && points_into_hierarchy<T>;
+    if constexpr (open_variant<Model>) search.found.add_unseen(in_adapter);
     if constexpr (kind >= shape::optional)
         search_parts(search, in_adapter || kind == shape::adapted, parts_of<Model>());
 }

@@ -35,6 +35,8 @@ struct type_facts {
     std::size_t other_field = no_index;
     /// The subclass that is the pointer's own class.
     std::size_t own = no_index;
+    /// Set for a pointer into an open hierarchy, whose other facts and parts are only of the listed classes.
+    added_subclasses (*added)(const context& with){};
     /// The field by which a map of records is keyed.
     std::size_t key_field = no_index;
     /// Of the field that holds a version.
@@ -102,6 +104,7 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
         facts.tag_key = tags_of<T>::key;
         facts.own = tags_of<T>::own;
         facts.other = tags_of<T>::other;
+        if constexpr (open_variant<Model>) facts.added = &tags_of<T>::added;
         if constexpr (tags_of<T>::other != no_index) {
             using holder = alternative_model<T, tags_of<T>::other>;
             if constexpr (holder::kind == shape::record) facts.other_field = holder_field<typename holder::type>();

@@ -36,6 +36,8 @@ struct type_probe {
     bool has_json_in_binary = false;
     /// 0 for a struct. A scene writes back data that it has not read yet, so this goes up whenever it has read some.
     std::uint64_t edition = 0;
+    /// Whether the type can hold registered classes, whose versions no revision counts.
+    bool is_open = false;
 };
 
 }  // namespace keepsake::detail

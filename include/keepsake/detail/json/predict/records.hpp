@@ -91,27 +91,36 @@ template <std::size_t Key = no_index, class T> const char* predict_record(predic
     return predict_fields(c, p, start, out, Key, {}, field_models<T>{});
 }
 
-/// `p` is just past the tag. `id` is the one that came before that.
-template <class Variant, std::size_t I>
-const char* predict_alternative([[maybe_unused]] predictor& c, [[maybe_unused]] const char* p,
-                                [[maybe_unused]] const char* start, [[maybe_unused]] Variant& out,
-                                [[maybe_unused]] id_number id) {
-    using alternative = alternative_model<Variant, I>;
-    using T = typename alternative::type;
-    if constexpr (I == tags_of<Variant>::other) {
-        return nullptr;
-    } else if constexpr (tags_of<Variant>::key.empty()) {
+/// `p` is just past the tag, which stands inside the object if it `HasKey`. `id` is the one that came before that.
+template <class Model, bool HasKey>
+KEEPSAKE_INLINE const char* predict_tagged(predictor& c, const char* p, [[maybe_unused]] const char* start,
+                                           typename Model::type& object, [[maybe_unused]] std::string_view key,
+                                           [[maybe_unused]] id_number id) {
+    using T = typename Model::type;
+    if constexpr (!HasKey) {
         p = c.past(p, ':');
-        if (p != nullptr) p = predict_value<alternative>(c, p, tags_of<Variant>::template fill<I>(out));
+        if (p != nullptr) p = predict_value<Model>(c, p, object);
         return p != nullptr ? c.close(p, '}') : nullptr;
     } else {
-        T& object = tags_of<Variant>::template fill<I>(out);
         if constexpr (has_identity<T>) {
             if (id != no_id && !define_object(c.links, id, object)) return nullptr;
         } else if (id != no_id) {
             return nullptr;
         }
-        return predict_fields(c, p, start, object, no_index, tags_of<Variant>::key, field_models<T>{});
+        return predict_fields(c, p, start, object, no_index, key, field_models<T>{});
+    }
+}
+
+template <class Variant, std::size_t I>
+const char* predict_alternative([[maybe_unused]] predictor& c, [[maybe_unused]] const char* p,
+                                [[maybe_unused]] const char* start, [[maybe_unused]] Variant& out,
+                                [[maybe_unused]] id_number id) {
+    using tags = tags_of<Variant>;
+    if constexpr (I == tags::other) {
+        return nullptr;
+    } else {
+        return predict_tagged<alternative_model<Variant, I>, !tags::key.empty()>(
+            c, p, start, tags::template fill<I>(out), tags::key, id);
     }
 }
 
@@ -122,15 +131,30 @@ const char* predict_tag(predictor& c, const char* p, const char* start, std::str
 
 template <class Variant, std::size_t... I>
 const char* predict_variant(predictor& c, const char* start, Variant& out, std::index_sequence<I...> /*tags*/) {
-    static constexpr std::array alternatives{&predict_alternative<Variant, I>...};
+    using tags = tags_of<Variant>;
+    using function = const char* (*)(predictor&, const char*, const char*, Variant&, id_number);
+    static constexpr std::array<function, sizeof...(I)> listed{&predict_alternative<Variant, I>...};
     if (!c.open(start, '{')) return nullptr;
     const char* p = start;
     id_number id = no_id;
-    if constexpr (!tags_of<Variant>::key.empty() && (has_identity<typename alternative_model<Variant, I>::type> || ...))
+    if constexpr (!tags::key.empty() &&
+                  (tags::is_open || ... || has_identity<typename alternative_model<Variant, I>::type>))
         p = predict_id(c, start, id);
+    if (p == nullptr) return nullptr;
     std::size_t index = 0;
-    if (p != nullptr) p = predict_tag(c, p, start, tags_of<Variant>::key, tag_names<Variant>, index);
-    return p != nullptr ? alternatives[index](c, p, start, out, id) : nullptr;
+    if constexpr (tags::is_open) {
+        const subclass_family* const family = tags::added(c.options.context).family;
+        p = predict_tag(c, p, start, tags::key, family != nullptr ? family->names : tag_names<Variant>, index);
+        if (p != nullptr && index >= listed.size()) {
+            const subclass_family::member& added = *family->at(index);
+            const auto predict = added.code().predict;
+            return predict != nullptr ? predict(c, p, start, tags::fill_added(out, added, c.options.context), id)
+                                      : nullptr;
+        }
+    } else {
+        p = predict_tag(c, p, start, tags::key, tag_names<Variant>, index);
+    }
+    return p != nullptr && index < listed.size() ? listed[index](c, p, start, out, id) : nullptr;
 }
 
 #if defined(KEEPSAKE_BODIES)

@@ -177,6 +177,18 @@ char* write_row_data(writer& w, char* p, const void* address, std::size_t depth)
     }
 }
 
+/// An alternative with its tag: inside it if it `HasKey`, and otherwise around it.
+template <class Model, bool HasKey>
+KEEPSAKE_INLINE char* write_tagged(writer& w, char* p, const typename Model::type& content, std::size_t depth,
+                                   [[maybe_unused]] std::string_view key, std::string_view tag) {
+    if constexpr (HasKey) {
+        return write_object<true>(w, p, content, depth, key, tag);
+    } else {
+        p = put(write_string(w, w.room(put(p, "{")), tag), ":");
+        return put(w.room(write_value<Model>(w, p, content, depth + 1)), "}");
+    }
+}
+
 template <class Variant, std::size_t I>
 char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t depth) {
     using tags = tags_of<Variant>;
@@ -205,33 +217,59 @@ char* write_alternative(writer& w, char* p, const Variant& variant, std::size_t 
                 return w.links->write_row(w, p, &row, depth);
             }
         }
-        if constexpr (tags::key.empty()) p = put(write_string(w, w.room(put(p, "{")), tag), ":");
-        const std::size_t inside = tags::key.empty() ? depth + 1 : depth;
         if constexpr (is_kept) {
+            if constexpr (tags::key.empty()) p = put(write_string(w, w.room(put(p, "{")), tag), ":");
+            const std::size_t inside = tags::key.empty() ? depth + 1 : depth;
             if (w.may_open(p, inside))
                 p = write_kept_content<Variant>(w, write_opening<true>(w, p, content, tags::key, tag, link), content,
                                                 inside);
-        } else if constexpr (tags::key.empty()) {
-            p = write_value<alternative>(w, p, content, inside);
+            return tags::key.empty() ? put(w.room(p), "}") : p;
         } else {
-            p = write_object<true>(w, p, content, depth, tags::key, tag);
+            return write_tagged<alternative, !tags::key.empty()>(w, p, content, depth, tags::key, tag);
         }
-        return tags::key.empty() ? put(w.room(p), "}") : p;
+    }
+}
+
+template <class Pointer>
+char* write_added(writer& w, char* p, const Pointer& pointer, const subclass_family::member& added, std::size_t depth) {
+    const subclass_code& code = added.code();
+    const void* const object = tags_of<Pointer>::get_added(pointer, added);
+    if (code.write_row == nullptr || !writes_rows(w, is_instance<Pointer, std::shared_ptr>))
+        return code.write(w, p, object, depth, added.tag());
+    row_content row{added.tag(), code.as_written(object), code.write_row};
+    if constexpr (is_instance<Pointer, std::shared_ptr>) row.keeper = pointer;
+    return w.links->write_row(w, p, &row, depth);
+}
+
+/// Why a variant or a pointer holds none of its alternatives.
+template <class Variant> KEEPSAKE_COLD error no_alternative([[maybe_unused]] const context& with) {
+    if constexpr (tags_of<Variant>::is_open) {
+        if (tags_of<Variant>::added(with).lacks_registry)
+            return make_diagnostic(errc::missing_context, complaint::no_registry);
+        return make_diagnostic(errc::unknown_name,
+                               "the object's class has no tag; add it to the subclass_registry, with a base<...> that "
+                               "leads to this pointer's class");
+    } else {
+        return owning_pointer<Variant> ? make_diagnostic(errc::unknown_name, complaint::no_tag)
+                                       : make_diagnostic(errc::invalid_value, complaint::no_value);
     }
 }
 
 template <class Variant, std::size_t... I>
 char* write_variant(writer& w, char* p, const Variant& variant, std::size_t depth, std::index_sequence<I...> /*tags*/) {
     if (!w.may_open(p, depth)) return p;
-    static constexpr std::array writers{&write_alternative<Variant, I>...};
+    if constexpr (tags_of<Variant>::is_open) {
+        if (const auto* const added = tags_of<Variant>::find_added(variant, w.options.context))
+            return write_added(w, p, variant, *added, depth);
+    }
+    using function = char* (*)(writer&, char*, const Variant&, std::size_t);
+    static constexpr std::array<function, sizeof...(I)> writers{&write_alternative<Variant, I>...};
     const std::size_t index = tags_of<Variant>::index(variant);
     if constexpr (owning_pointer<Variant>) {
         if (tags_of<Variant>::is_ambiguous(index)) return w.fail(p, errc::lossy_value, complaint::inherited_tag), p;
     }
     if (index < writers.size()) return writers[index](w, p, variant, depth);
-    w.fail(p, owning_pointer<Variant> ? errc::unknown_name : errc::invalid_value,
-           owning_pointer<Variant> ? complaint::no_tag : complaint::no_value);
-    return p;
+    return w.fail(p, no_alternative<Variant>(w.options.context)), p;
 }
 
 }  // namespace keepsake::detail

@@ -297,7 +297,8 @@ private:
     [[nodiscard]] result<void> hand_over(save_file& file, const file_use& use) const {
         file_history& history = saves_.history();
         // The type is asked about a file when that is to be dropped, but it cannot see past a migration.
-        const bool type_can_tell = file.header.version == known_.probe.version && known_.revision == 0;
+        const bool type_can_tell =
+            file.header.version == known_.probe.version && known_.revision == 0 && !known_.probe.is_open;
         unless_finished thrown([&] { ignoring_exceptions([&] { history.of(fingerprint_)->failed = true; }); });
         result<void> outcome = or_out_of_memory([&] { return use.read(file); });
         thrown.finished();

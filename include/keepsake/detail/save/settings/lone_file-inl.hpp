@@ -52,7 +52,7 @@ KEEPSAKE_ONCE load_result<void> lone_file::load(const root_type& type, body_read
         return read_save(file, type, read, options);
     };
     load_result<void> loaded =
-        file_load(*saves_, name_, std::array{backup_of(name_)}, type.version(), how).run("", {use});
+        file_load(*saves_, name_, std::array{backup_of(name_)}, type.version(options.context), how).run("", {use});
     if (loaded && found != nullptr) *found = std::move(copy);
     const bool is_missing = failed_with(loaded, errc::not_found) && failed_with(saves_->read(name_), errc::not_found);
     return is_missing ? load_result<void>({}, loaded.info()) : loaded;
@@ -68,14 +68,15 @@ inline bool migration_drops_keys(const load_result<void>& old, bool is_old_root,
 
 /// Lets `edit` add keys to a binary body of `type`, which is null if it adds none. Text that no such body can hold
 /// stays text.
-inline result<void> edit_as_json(std::string& body, const facts_table* type, callback<void(std::string&)> edit) {
+inline result<void> edit_as_json(std::string& body, const facts_table* type, const context& with,
+                                 callback<void(std::string&)> edit) {
     const limits any{.max_depth = std::string::npos, .max_size = std::string::npos};
     result<std::string> text = binary_to_json(body, {.limits = any});
     if (!text) return text.status();
     const std::size_t size = text->size();
     edit(*text);
     if (type == nullptr || text->size() == size) return {};
-    auto bytes = check_syntax(*text, any.max_depth, false) ? bin::encode_text(*text, *type) : std::nullopt;
+    auto bytes = check_syntax(*text, any.max_depth, false) ? bin::encode_text(*text, *type, with) : std::nullopt;
     body = std::move(bytes).value_or(std::move(*text));
     return {};
 }
@@ -100,7 +101,7 @@ KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, 
         auto json = make_body(displaced);
         if (!json || json->empty()) return json.status();
 
-        const data_version version = type.version();
+        const data_version version = type.version(saves_->options().context);
         result<void> done;
         if (found != nullptr && *found && !migrated.empty()) {
             const bool is_old_root = (*found)->header.version != version.number;
@@ -111,7 +112,8 @@ KEEPSAKE_ONCE result<void> lone_file::update(bool force, const root_type& type, 
             };
             if (!is_binary(*json)) {
                 carry(*json);
-            } else if (const result<void> edited = edit_as_json(*json, fields, carry); !edited) {
+            } else if (const result<void> edited = edit_as_json(*json, fields, saves_->options().context, carry);
+                       !edited) {
                 return edited;
             }
         }

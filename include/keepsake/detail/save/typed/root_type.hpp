@@ -74,8 +74,10 @@ template <class T> struct body_codec<T, void> : json_codec<T> {
 
 template <class T> using body_codec_of = body_codec<T, binary_codec_of<T>>;
 
+using version_function = data_version (*)(const context& with);
+
 struct root_type {
-    data_version (*version)();
+    version_function version;
     /// From the oldest version on.
     std::span<const erased_step> steps;
     /// The type is `.versioned()`, so the reader migrates it.
@@ -90,17 +92,17 @@ result<void> read_save(std::string&& bytes, decode_options&& decoding, const roo
 /// The text of an input after its root's migrations. The input may lie in `json`.
 result<void> write_as_json(std::string& json, const input& from, const read_options& options);
 
-type_probe probe_of(const facts_table& type, int version, bool has_json_in_binary);
+type_probe probe_of(const type_summary& type, int version, const context& with);
 
-/// `Data` is what is saved, where `T` only declares its version.
-template <class T, class Data = T> data_version checked_version() {
+/// `Data` is what is saved, where `T` only declares its version. The probe knows the classes that `with` registers.
+template <class T, class Data = T> data_version checked_version(const context& with = {}) {
     static_cast<void>(check_declarations<T>());
     data_version known = data_version_of<T>();
     if constexpr (has_own_mark<T>) known.is_in_body = type_version_of<T>.key == "$version";
     known.is_undeclared = known.key.empty() && !versioned<T> && !is_free_form<T>;
     const type_summary type = json_codec<Data>::summary();
     known.revision = type.revision;
-    known.probe = probe_of(*type.table, known.number, type.has_json_in_binary);
+    known.probe = probe_of(type, known.number, with);
     return known;
 }
 
@@ -122,17 +124,20 @@ KEEPSAKE_ONCE result<void> body_writers::write(body_format format, std::string& 
     result<void> written =
         json(out, object, {.context = options.context, .limits = bin::limits_for_text(options.limits, max_size)});
     // Text of another form, which a kept value can have, is stored as it is.
-    if (auto bytes = written ? bin::encode_text(out, *summary().table) : std::nullopt) out = std::move(*bytes);
+    if (auto bytes = written ? bin::encode_text(out, *summary().table, options.context) : std::nullopt)
+        out = std::move(*bytes);
     return out.size() <= max_size ? written : (out.clear(), bin::too_many_bytes(max_size));
 }
 
-KEEPSAKE_ONCE type_probe probe_of(const facts_table& type, int version, bool has_json_in_binary) {
-    const auto surplus_in = [&type](std::string_view json) {
+KEEPSAKE_ONCE type_probe probe_of(const type_summary& type, int version, const context& with) {
+    seen_subclasses added;
+    if (type.is_open) added.add(*type.table, with);
+    const auto surplus_in = [table = type.table, added](std::string_view json) {
         surplus found;
-        add_surplus(found, json, type);
+        add_surplus(found, json, *table, added);
         return found;
     };
-    return {&type, version, surplus_in, has_json_in_binary};
+    return {type.table, version, surplus_in, type.has_json_in_binary, 0, type.is_open};
 }
 
 KEEPSAKE_ONCE result<void> write_as_json(std::string& json, const input& from, const read_options& options) {
@@ -145,7 +150,7 @@ KEEPSAKE_ONCE result<void> write_as_json(std::string& json, const input& from, c
 KEEPSAKE_ONCE result<void> read_save(const save_file& file, const root_type& type, body_reader read,
                                      const read_options& options) {
     return or_out_of_memory([&]() -> result<void> {
-        const data_version known = type.version();
+        const data_version known = type.version({});
         const int version = file.header.version;
         input body(file.body);
         if (has_binary_body(file)) body.open = &bin::open_data;
@@ -166,7 +171,7 @@ KEEPSAKE_ONCE result<void> read_save(const save_file& file, const root_type& typ
 KEEPSAKE_ONCE result<void> read_save(std::string&& bytes, decode_options&& decoding, const root_type& type,
                                      body_reader read, const read_options& options) {
     return or_out_of_memory([&]() -> result<void> {
-        decoding.version = type.version();
+        decoding.version = type.version({});
         std::uint64_t fingerprint = 0;
         const auto file = decode_file(std::move(bytes), decoding, fingerprint);
         if (!file) return file.error();

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,7 +16,7 @@
 #include <keepsake/detail/reflect/version_mark.hpp>
 #include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/format/checksum.hpp>
-#include <keepsake/detail/table/type_table.hpp>
+#include <keepsake/detail/table/alternatives.hpp>
 #include <keepsake/save/format/header.hpp>
 
 namespace keepsake::detail {
@@ -38,10 +39,19 @@ inline std::optional<std::uint64_t> enum_value_of(std::string_view text, const e
     return bits;
 }
 
+/// The registered classes behind each pointer's table, as a call's context had them. A store asks about them later, and
+/// on another thread, so it has no hold on them: by then a plug-in may be gone.
+struct seen_subclasses : std::map<const type_facts*, std::weak_ptr<const subclass_family>> {
+    void add(const facts_table& type, const context& with) {
+        const reached_subclasses reached(type, with);
+        for (const auto& [table, family] : reached.pointers) emplace(table, family->weak_from_this());
+    }
+};
+
 class surplus_finder {
 public:
-    surplus_finder(surplus& found, std::string_view json, std::uint64_t place)
-        : found_(found), json_(json_cursor(json).skip_comments().rest()), at_(json_), place_(place) {}
+    surplus_finder(surplus& found, std::string_view json, std::uint64_t place, const seen_subclasses& added)
+        : found_(found), added_(added), json_(json_cursor(json).skip_comments().rest()), at_(json_), place_(place) {}
 
     void run(const facts_table& root) {
         value(root);
@@ -169,18 +179,29 @@ private:
     }
 
     void alternative(const facts_table& type) {
+        const auto all = alternatives_in(type);
         if (type.tag_key.empty()) {
-            return each_member([&](std::string_view tag) { content(type, type.names->find_in_any_case(tag)); });
+            return each_member([&](std::string_view tag) { content(type, all.names().find_in_any_case(tag)); });
         }
         const std::string_view quoted = member_of(at_.rest(), type.tag_key, true);
-        content(type, quoted.empty() ? type.own : type.names->find_in_any_case(text_of(quoted)));
+        content(type, quoted.empty() ? all.own() : all.names().find_in_any_case(text_of(quoted)));
+    }
+
+    /// If the registry has changed since, there are only the listed ones.
+    alternatives<no_operations> alternatives_in(const facts_table& variant) {
+        const auto seen = added_.find(&variant);
+        if (seen == added_.end()) return {variant, added_subclasses()};
+        const auto& family = held_.try_emplace(&variant, seen->second.lock()).first->second;
+        return {variant, {family.get(), family == nullptr}};
     }
 
     void content(const facts_table& variant, std::size_t index) {
+        const auto all = alternatives_in(variant);
+        if (index == name_table::none && all.lacks_registry()) return found_.is_complete = false, skip();
         if (index == name_table::none || index == variant.other) {
             return variant.other != no_index ? skip() : add_value();
         }
-        const facts_table& type = variant.part(index).unadapted();
+        const facts_table& type = all[index].unadapted();
         if (type.kind != shape::record || at_.peek() != '{') return value(type);
         fields(type, variant.tag_key);
     }
@@ -212,7 +233,7 @@ private:
             const std::string name(text_of(member_of(member_of(row.mapped(), "type"), "class")));
             at_ = json_cursor(member_of(row.mapped(), "data"));
             place_ = fingerprint_of(id, root_place);
-            if (!at_.at_end()) content(*variant, class_named(*variant->names, name, row.mapped()));
+            if (!at_.at_end()) content(*variant, class_named(alternatives_in(*variant).names(), name, row.mapped()));
         }
     }
 
@@ -277,6 +298,8 @@ private:
     static constexpr std::string_view rows_key = "references";
 
     surplus& found_;
+    const seen_subclasses& added_;
+    std::map<const type_facts*, std::shared_ptr<const subclass_family>> held_;
     std::string_view json_;
     json_cursor at_;
     std::uint64_t place_;
@@ -285,8 +308,9 @@ private:
 };
 
 /// `json` has passed a lenient check. Its values are told from equal ones in another text by `place`.
-inline void add_surplus(surplus& found, std::string_view json, const facts_table& type, std::uint64_t place = 0) {
-    surplus_finder(found, json, place).run(type);
+inline void add_surplus(surplus& found, std::string_view json, const facts_table& type,
+                        const seen_subclasses& added = {}, std::uint64_t place = 0) {
+    surplus_finder(found, json, place, added).run(type);
 }
 
 }  // namespace keepsake::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include <keepsake/detail/binary/output.hpp>
+#include <keepsake/detail/table/alternatives.hpp>
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/binary/encoder.hpp>
+#include <keepsake/detail/binary/text.hpp>
+#endif
+
+// Writes a type that has pointers into an open hierarchy, whose schema depends on the registries in the context.
+
+namespace keepsake::detail::bin {
+
+/// Whether each registered class that a type can hold has a generated writer.
+inline bool can_pack_subclasses(const facts_table& type, const context& with) {
+    return !reached_subclasses(type, with).any([](const subclass_code& one) { return one.binary.pack == nullptr; });
+}
+
+/// As `pack_document`. If a registered class has no generated writer, it encodes what `json` writes.
+result<void> pack_open_document(std::string& out, const void* value, const root_packer& root, const facts_table& type,
+                                write_function json, const write_options& options);
+
+#if defined(KEEPSAKE_BODIES)
+
+KEEPSAKE_ONCE result<void> pack_open_document(std::string& out, const void* value, const root_packer& root,
+                                              const facts_table& type, write_function json,
+                                              const write_options& options) {
+    return or_out_of_memory([&]() -> result<void> {
+        out.clear();
+        if (can_pack_subclasses(type, options.context))
+            return pack_document(out, value, root, options, make_header(type, options.context));
+        const std::size_t max_size = options.limits.max_size;
+        std::string text;
+        result<void> written = write_document(text, value, json,
+                                              {.context = options.context,
+                                               .limits = limits_for_text(options.limits, max_size),
+                                               .caller = options.caller});
+        if (!written) return written;
+        std::string bytes = encode_text(text, type, options.context).value_or("");
+        // Text of another form, which a kept value can have, is stored as it is.
+        if (bytes.empty()) append_run(bytes = header_around(std::string(1, static_cast<char>(form::json))), text);
+        if (bytes.size() > max_size) return too_many_bytes(max_size);
+        out = std::move(bytes);
+        return written;
+    });
+}
+
+#endif
+
+}  // namespace keepsake::detail::bin
