@@ -173,18 +173,6 @@ template <class Above, class... Tagged> constexpr auto tags_below(type_list<Tagg
                           tags_under<Tagged, Above>()...);
 }
 
-template <class... Kept> constexpr type_list<Kept...> without_repeats(type_list<Kept...> kept, type_list<>) {
-    return kept;
-}
-template <class... Kept, class Next, class... Rest>
-constexpr auto without_repeats(type_list<Kept...> kept, type_list<Next, Rest...> /*rest*/) {
-    if constexpr ((std::is_same_v<Kept, Next> || ...)) {
-        return without_repeats(kept, type_list<Rest...>{});
-    } else {
-        return without_repeats(type_list<Kept..., Next>{}, type_list<Rest...>{});
-    }
-}
-
 /// Lists the classes that a pointer to `Class` can hold, each once.
 template <class Class, class... Listed> constexpr auto reachable(type_list<Listed...> /*listed*/) {
     return without_repeats(
