@@ -5,15 +5,21 @@
 
 #include <keepsake/core/result.hpp>
 #include <keepsake/detail/core/binary_probe.hpp>
+#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/reflect/subclass_family.hpp>
 #include <keepsake/reflect/describe_variant.hpp>
 
 namespace keepsake {
+namespace detail {
+error refuse_tag(errc code, std::string_view name, std::string_view why);
+result<void> add_subclass(subclass_families& registry, const subclass_code& code, const spellings& names);
+result<void> remove_subclass(subclass_families& registry, std::string_view name);
+}  // namespace detail
 
 /// The classes that a game adds at run time to a hierarchy whose `subclasses` are `.open()`. `Base` is the topmost
 /// class of that hierarchy. Put the registry in the context of each save and load: `{.context = {jobs}}`.
 ///
-/// Any number of threads may use it, while none changes it. A file that changes it includes <keepsake/json.hpp>.
+/// Any number of threads may use it, while none changes it. A file that calls `add` includes <keepsake/json.hpp>.
 template <class Base>
     requires std::is_class_v<Base>
 class subclass_registry {
@@ -34,7 +40,9 @@ public:
 
     /// Takes out the class with this tag, as a plug-in must before it is unloaded. `errc::unknown_name` if none was
     /// added with it.
-    result<void> remove(std::string_view name);
+    result<void> remove(std::string_view name) {
+        return detail::or_out_of_memory([&] { return remove_(families_, name); });
+    }
 
     /// Whether a class was added with this tag.
     [[nodiscard]] bool contains(std::string_view name) const {
@@ -46,6 +54,13 @@ public:
 
 private:
     detail::subclass_families families_;
+    /// What these allocate is freed by code of their own binary. So they are the registry's, and not a plug-in's.
+    decltype(&detail::add_subclass) add_ = &detail::add_subclass;
+    decltype(&detail::remove_subclass) remove_ = &detail::remove_subclass;
 };
 
 }  // namespace keepsake
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/reflect/subclass_registry-inl.hpp>
+#endif

@@ -15,9 +15,9 @@
 
 namespace keepsake::detail::bin {
 
-/// Whether each registered class that a type can hold has a generated writer.
-inline bool can_pack_subclasses(const facts_table& type, const context& with) {
-    return !reached_subclasses(type, with).any([](const subclass_code& one) { return one.binary.pack == nullptr; });
+/// Whether each of the classes has a generated writer.
+inline bool all_have_writers(const reached_subclasses& added) {
+    return !added.any([](const subclass_code& one) { return one.binary.pack == nullptr; });
 }
 
 /// As `pack_document`. If a registered class has no generated writer, it encodes what `json` writes.
@@ -31,7 +31,9 @@ KEEPSAKE_ONCE result<void> pack_open_document(std::string& out, const void* valu
                                               const write_options& options) {
     return or_out_of_memory([&]() -> result<void> {
         out.clear();
-        if (can_pack_subclasses(type, options.context))
+        const reached_subclasses added(type, options.context);
+        if (added.pointers.empty()) return pack_document(out, value, root, options);
+        if (all_have_writers(added))
             return pack_document(out, value, root, options, make_header(type, options.context));
         const std::size_t max_size = options.limits.max_size;
         std::string text;

@@ -8,7 +8,6 @@
 #include <typeinfo>
 
 #include <keepsake/detail/schema/outline_operations.hpp>
-#include <keepsake/detail/subclasses/families.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/write.hpp>
 #include <keepsake/reflect/subclass_registry.hpp>
@@ -24,15 +23,16 @@ template <class T, class Base> constexpr subclass_base base_of_subclass() {
         [](const void* base) -> const void* { return std::addressof(downcast<T>(*static_cast<const Base*>(base))); }};
 }
 
-/// A description need not name a root that has no fields.
+template <class Root, class T, class Class>
+using if_below_root = std::conditional_t<std::is_same_v<Root, hierarchy_root<Class>> && !std::is_same_v<Root, Class> &&
+                                             std::is_convertible_v<T*, Class*>,
+                                         type_list<Class>, type_list<>>;
+
+/// The root is added, as a description need not name one that has no fields.
 template <class Root, class T, class... Classes> constexpr auto bases_in(type_list<Classes...> /*lineage*/) {
-    constexpr auto below_root =
-        (type_list<>{} + ... + std::conditional_t < std::is_same_v<Root, hierarchy_root<Classes>> &&
-             !std::is_same_v<Root, Classes> && std::is_convertible_v<T*, Classes*>,
-         type_list<Classes>, type_list < >> {});
     return []<class... Bases>(type_list<Bases...>) {
-        return std::array{base_of_subclass<T, Root>(), base_of_subclass<T, Bases>()...};
-    }(without_repeats(type_list<>{}, below_root));
+        return std::array{base_of_subclass<T, Bases>()...};
+    }((type_list<Root>{} + ... + if_below_root<Root, T, Classes>{}));
 }
 template <class Root, class T> inline constexpr auto bases_of_subclass = bases_in<Root, T>(lineage<T>{});
 
@@ -102,7 +102,8 @@ template <class Root, class T> constexpr bool can_register() {
 }
 
 /// Where the game's function tells the classes apart, it must agree with the registry. One new object shows that.
-template <class Root, class T> result<void> check_told_tag([[maybe_unused]] std::string_view name) {
+template <class Root, class T> result<void> check_tag(std::string_view name) {
+    if (name == other_tag) return refuse_tag(errc::invalid_name, name, " stands for the class of .otherwise");
     if constexpr (hierarchy_of<Root>::uses_teller && plainly_constructed<T>) {
         blank_holder<T> object;
         const auto& told = call_on(describe<Root>::subclasses.teller, static_cast<const Root&>(*object));
@@ -125,19 +126,12 @@ template <class T, class Codec>
 result<void> subclass_registry<Base>::add([[maybe_unused]] const detail::tag_description<T>& names) {
     if constexpr (detail::can_register<Base, T>()) {
         return detail::or_out_of_memory([&] {
-            const result<void> agrees = detail::check_told_tag<Base, T>(names.names.name);
-            return agrees ? detail::add_subclass(families_, detail::subclass_code_of<Base, T, Codec>, names.names)
-                          : agrees;
+            const result<void> agrees = detail::check_tag<Base, T>(names.names.name);
+            return agrees ? add_(families_, detail::subclass_code_of<Base, T, Codec>, names.names) : agrees;
         });
     } else {
         return {};
     }
-}
-
-template <class Base>
-    requires std::is_class_v<Base>
-result<void> subclass_registry<Base>::remove(std::string_view name) {
-    return detail::or_out_of_memory([&] { return detail::remove_subclass(families_, name); });
 }
 
 }  // namespace keepsake

@@ -11,15 +11,14 @@
 #include <vector>
 
 #include <keepsake/core/result.hpp>
-#include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/core/findings.hpp>
-#include <keepsake/detail/reflect/variant_tags.hpp>
+#include <keepsake/reflect/subclass_registry.hpp>
 
 // Adds a class to a registry, or takes one out. Each family that has the class is made anew.
 
 namespace keepsake::detail {
 
-inline subclass_family::subclass_family(std::vector<member> sorted) : members(std::move(sorted)) {
+KEEPSAKE_ONCE subclass_family::subclass_family(std::vector<member> sorted) : members(std::move(sorted)) {
     const name_table& given = *members[0].base->listed;
     const auto first_alias = given.entries.begin() + static_cast<std::ptrdiff_t>(given.count);
     entries_.assign(given.entries.begin(), first_alias);
@@ -71,14 +70,14 @@ template <class Change> void change_families(subclass_families& registry, const 
     registry.swap(next);
 }
 
-KEEPSAKE_COLD inline error refuse_tag(errc code, std::string_view name, std::string_view why) {
+KEEPSAKE_COLD KEEPSAKE_ONCE error refuse_tag(errc code, std::string_view name, std::string_view why) {
     return make_diagnostic(code, concat({"the tag ", in_quotes(name), why}));
 }
 
 inline result<void> check_new_class(const subclass_families& registry, const registered_class& added) {
     const name_table& taken = registry.empty() ? *added.code->bases[0].listed : registry[0]->names;
     for (const std::string& name : added.names) {
-        if (!is_plain_name(name) || name == other_tag) {
+        if (!is_plain_name(name)) {
             return refuse_tag(errc::invalid_name, name,
                               " must be UTF-8 text, not empty, with no quote, backslash or control character");
         }
@@ -98,7 +97,8 @@ inline result<void> check_new_class(const subclass_families& registry, const reg
     return {};
 }
 
-inline result<void> add_subclass(subclass_families& registry, const subclass_code& code, const spellings& names) {
+KEEPSAKE_ONCE result<void> add_subclass(subclass_families& registry, const subclass_code& code,
+                                        const spellings& names) {
     if (names.overflowed)
         return refuse_tag(errc::invalid_name, names.name, " has more than 8 aliases; move older ones to a migration");
     const auto added = std::make_shared<registered_class>(registered_class{&code, {std::string(names.name)}});
@@ -111,7 +111,7 @@ inline result<void> add_subclass(subclass_families& registry, const subclass_cod
     return {};
 }
 
-inline result<void> remove_subclass(subclass_families& registry, std::string_view name) {
+KEEPSAKE_ONCE result<void> remove_subclass(subclass_families& registry, std::string_view name) {
     const subclass_family::member* const found =
         registry.empty() ? nullptr : registry[0]->at(registry[0]->names.find_written(name));
     if (found == nullptr) return refuse_tag(errc::unknown_name, name, " is not that of a class that was added");
