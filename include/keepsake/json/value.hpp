@@ -37,6 +37,9 @@ public:
     [[nodiscard]] place where(std::size_t view) const noexcept;
     [[nodiscard]] bool is_list() const noexcept;
 
+    /// Empty unless the source is JSON text.
+    [[nodiscard]] std::string_view text() const;
+
     /// Null until `open` is called. From then on the source no longer counts.
     [[nodiscard]] value* content() const noexcept { return content_.load(std::memory_order_acquire); }
     /// Builds one level. Threads that race here all get the same content.

@@ -142,13 +142,13 @@ private:
     /// `way` has the data, and any step that has already taken it to `version`.
     void follow(stretch way, int version) {
         way.to = &type_.outline;
-        way.read = type_.read;
+        way.read = type_.current;
         for (int from = version; from < type_.version.number; ++from) {
             const outlined_step& step = step_from(from);
             if (step.reads == nullptr && step.run) way.steps.push_back(step.run);
             if (step.reads == nullptr && step.writes == nullptr) continue;
             way.to = step.reads != nullptr ? &step.input : &step.output;
-            way.read = step.reads != nullptr ? step.read : nullptr;
+            way.read = step.reads;
             break;
         }
         way.of_object = type_.object_path.has_value();
@@ -235,7 +235,7 @@ private:
     [[nodiscard]] outlined_type chain_for(const old_objects& objects) const {
         const outline_node& now = objects.after[0];
         outlined_type chain{{}, objects.after, {}, objects.path};
-        chain.read = now.operations->read;
+        chain.current = now.operations->versioned;
         for (std::size_t i = now.marks.size(); i-- != 0;) {
             const outline_mark& mark = now.marks[i];
             const std::vector<guarded_step> steps = mark.operations->steps();

@@ -20,13 +20,11 @@ struct guarded_type {
     /// The steps, from the oldest version on.
     std::vector<guarded_step> steps;
     result<void> (*load)(const save_file&, const read_options&);
-    type_check read;
 };
 
 template <class T> guarded_type guarded_type_of() {
     return {checked_version<T>(), schema::outline_table_of<T>, guarded_steps_of<T>(),
-            [](const save_file& file, const read_options& how) { return result(from_save<T>(file, how).status()); },
-            &check_body<T>};
+            [](const save_file& file, const read_options& how) { return result(from_save<T>(file, how).status()); }};
 }
 
 /// Only checks, unless it is told what to `accept`.

@@ -12,6 +12,7 @@
 
 #include <keepsake/detail/guard/losses.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
+#include <keepsake/detail/guard/stand_in.hpp>
 #include <keepsake/detail/load/load_policy.hpp>
 
 namespace keepsake::detail::guard {
@@ -27,13 +28,14 @@ public:
           before_(*way_.from),
           after_(*way_.to),
           reading_(watchful_read(store)),
-          samples_(before_, style_of(store).dialect),
+          samples_(before_, style_of(store).dialect, shared_),
+          stand_ins_(reading_.context, shared_),
           // Between two structs, the compiler has seen to it that every value fits.
           typed_(way_.takes_struct && way_.read == nullptr),
           excused_(proven || typed_) {
         // Made-up ids do not load, and must not hide what comes after them.
         reading_.salvage = !typed_;
-        reading_.caller.made_it_up = true;
+        reading_.caller.made_it_up = reading_.caller.skips_hooks = true;
         reading_.caller.style = style_of(store);
     }
 
@@ -97,7 +99,7 @@ private:
 
     void load(const value& migrated) {
         if (way_.read == nullptr) return;
-        const result<void> loaded = way_.read(input_of(with_table(migrated)), reading_);
+        const result<void> loaded = stand_ins_.read(*way_.read, with_table(migrated), reading_);
         if (!loaded) refused("", loaded.error(), excused_);
         for (const warning& note : loaded.warnings()) {
             const bool loses = note.code == errc::unknown_key || note.code == errc::unknown_name ||
@@ -465,7 +467,9 @@ private:
     const type_outline& before_;
     const type_outline& after_;
     read_options reading_;
+    shared_parts shared_;
     sampler samples_;
+    stand_in_reader stand_ins_;
     bool typed_;
     /// What cannot be tried is a doubt, not a problem.
     bool excused_;

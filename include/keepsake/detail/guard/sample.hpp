@@ -14,6 +14,7 @@
 #include <keepsake/detail/core/exceptions.hpp>
 #include <keepsake/detail/guard/defaults.hpp>
 #include <keepsake/detail/guard/guarded_type.hpp>
+#include <keepsake/detail/guard/shared_parts.hpp>
 
 // Made-up saves. A migration cannot be looked into, but it can be given saves that differ in one place.
 
@@ -44,6 +45,7 @@ template <class Visit> void each_inside(value& json, Visit visit) {
 }
 
 inline void move_to_rows(value& json, value::array& rows) {
+    if (surely_lacks(json, row_key)) return;
     each_inside(json, [&rows](value& inner) { move_to_rows(inner, rows); });
     if (!json.contains(row_key)) return;
     const value id = 1000 + rows.size();
@@ -64,6 +66,7 @@ inline value with_table(value save) {
 
 /// A row goes to the first pointer that names it.
 inline void move_from_rows(value& json, std::map<std::string, value>& rows) {
+    if (surely_lacks(json, "rid")) return;
     if (json == object_with("rid", -2)) json = value();
     if (json.size() == 1 && json.contains("rid")) {
         if (auto row = rows.extract(as_key(json["rid"]))) {
@@ -121,6 +124,7 @@ inline constexpr std::string_view marker_key = "(a made-up key)";
 
 /// How many objects in `json` have the id "1".
 inline std::size_t count_ids(value json) {
+    if (surely_lacks(json, "$id")) return 0;
     std::size_t count = std::as_const(json)["$id"] == value("1") ? 1 : 0;
     each_inside(json, [&count](value& inner) { count += count_ids(std::move(inner)); });
     return count;
@@ -128,7 +132,8 @@ inline std::size_t count_ids(value json) {
 
 class sampler {
 public:
-    sampler(const type_outline& types, dialect spelling) : types_(types), dialect_(spelling) {}
+    sampler(const type_outline& types, dialect spelling, shared_parts& shared)
+        : types_(types), dialect_(spelling), shared_(shared) {}
 
     /// A save with `leaf` at the end of `route`, or without that field. `alias` is written for the last part's name.
     [[nodiscard]] value save_with(std::span<const std::size_t> route, const std::optional<value>& leaf,
@@ -210,10 +215,10 @@ private:
     /// An initialiser is more likely to be accepted by a migration or an adapter, unless it is a zero or holds nothing.
     [[nodiscard]] value field(const outline_part& part, bool filled, std::size_t depth) const {
         const outline_node& node = types_[part.node];
-        auto [known, is_new] = initials_.try_emplace(&part);
-        if (is_new) known->second = stated_default(part);
-        const std::optional<value>& initial = known->second;
-        return initial && !is_blank(types_, node, *initial) ? *initial : whole(node, filled, depth);
+        if (const auto known = fields_.find({&part, filled}); known != fields_.end()) return known->second;
+        std::optional<value> made = stated_default(part);
+        if (!made || is_blank(types_, node, *made)) made = whole(node, filled, depth);
+        return fields_[{&part, filled}] = shared_.share(*std::move(made));
     }
 
     /// A value of `node` whose part `index` is `inner`.
@@ -277,7 +282,8 @@ private:
 
     const type_outline& types_;
     dialect dialect_;
-    mutable std::map<const outline_part*, std::optional<value>> initials_;
+    shared_parts& shared_;
+    mutable std::map<std::pair<const outline_part*, bool>, value> fields_;
 };
 
 /// Migrations that run one after another, with no struct between them.
@@ -285,9 +291,8 @@ struct stretch {
     const type_outline* from{};
     std::vector<erased_step> steps{};
     const type_outline* to{};
-    /// Reads a value as `to`. Null if the last step returns that struct, which leaves nothing to go wrong in reading
-    /// it.
-    type_check read{};
+    /// The table of `to`. Null if the last step returns that struct, which leaves nothing to go wrong in reading it.
+    const outline_table* read{};
     /// The first step takes the struct `from`, so it sees nothing but whole values.
     bool takes_struct{};
     /// The steps are a `.versioned()` type's, which leave its marks to the reader.
@@ -296,12 +301,13 @@ struct stretch {
     [[nodiscard]] result<value> migrate(const value& save, const read_options& reading) const {
         result<value> made = with_table(save);
         for (const erased_step& step : steps) {
-            const value old = std::move(*made);
+            const value old = std::exchange(*made, {});
+            result<void> said;
             // A step may throw at a made-up save that it would never meet in a game, which is a refusal like any other.
             if (!ignoring_exceptions(
-                    [&] { made = read_body<value>(with_steps(input_of(old), {&step, 1}, 0), reading); }))
+                    [&] { said = read_as_slices(*made, with_steps(input_of(old), {&step, 1}, 0), reading); }))
                 return error{.code = errc::migration_failed, .detail = "it threw an exception"};
-            if (!made) return made;
+            if (!said) return said.error();
         }
         if (of_object && made->as_object() != nullptr) *made = with_marks(std::move(*made), (*to)[0]);
         return without_table(*std::move(made));

@@ -261,6 +261,20 @@ KEEPSAKE_ONCE unread& unread::operator=(unread other) noexcept {
 KEEPSAKE_ONCE place unread::where(std::size_t view) const noexcept { return {in_.get(), at_, view}; }
 KEEPSAKE_ONCE bool unread::is_list() const noexcept { return in_->peek(where(0)) == token::list; }
 
+KEEPSAKE_ONCE std::string_view unread::text() const {
+    place end = where(0);
+    if (!in_->is_text || !in_->leap(end)) return {};
+    return {in_->locate(where(0)).address, in_->locate(end).address};
+}
+
+/// Whether two values are slices that are seen to be equal with neither opened.
+inline bool are_same_slices(const value& a, const value& b) {
+    const unread* const first = unread_part(a);
+    const unread* const second = unread_part(b);
+    return first != nullptr && second != nullptr &&
+           (first->where(0) == second->where(0) || (!first->text().empty() && first->text() == second->text()));
+}
+
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE value& unread::open() const {
     value* known = content();
     if (known != nullptr) return *known;
@@ -319,6 +333,7 @@ KEEPSAKE_ONCE bool value::operator==(const value& other) const {
                *string.as_string() == number.number_text();
     };
     if (type() != other.type()) return spells(*this, other) || spells(other, *this);
+    if (detail::are_same_slices(*this, other)) return true;
     if (const array* elements = as_array()) return *elements == *other.as_array();
     if (const object* members = as_object()) return *members == *other.as_object();
     if (const std::string* text = as_string()) return *text == *other.as_string();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -253,6 +254,17 @@ KEEPSAKE_ONCE bool read_plain_struct(migration& run, std::size_t step, const roo
 KEEPSAKE_ONCE bool read_linked_struct(migration& run, std::size_t step, const root_reader& old, void* holder) {
     const auto load = std::make_unique<full_load>(old, holder, run.options(), read_goal());
     return run.read_struct(step, *load) && run.absorb(load->finish());
+}
+
+/// The objects stay reachable, so a leak checker does not report them.
+KEEPSAKE_ONCE void keep_for_ever(std::shared_ptr<void> object) {
+    struct kept {
+        std::shared_ptr<void> object;
+        const kept* earlier;
+    };
+    static std::atomic<const kept*> last{nullptr};
+    kept* const added = new kept{std::move(object), nullptr};
+    added->earlier = last.exchange(added);
 }
 
 KEEPSAKE_ONCE bool hand_on(migration& run, const next_version& made, destination& to) { return run.hand_on(made, to); }

@@ -183,15 +183,21 @@ bool hand_on_struct(migration& run, Next& next, destination& to, std::shared_ptr
     return hand_on(run, made, to);
 }
 
-template <class T, std::size_t I> bool convert_struct(migration& run, std::size_t step, destination& to) {
+/// Holds an object until the program ends, and does not destroy it even then.
+void keep_for_ever(std::shared_ptr<void> object);
+
+/// With `Keeps`, the struct that the step takes and the one that it returns are never destroyed.
+template <class T, std::size_t I, bool Keeps = false>
+bool convert_struct(migration& run, std::size_t step, destination& to) {
     using signature = signature_of<change_of<T, I>>;
     using old_type = old_type_of<change_of<T, I>>;
     if constexpr (!std::is_reference_v<typename signature::parameter>) {
         static_assert(!points_into_itself<old_type>(),
                       "keepsake: the old struct's pointers can lead into it, so the step must take it by reference");
     }
-    made_by<std::optional<old_type>, features_of<model_of<next_type_of<change_of<T, I>>>>.unsaved_state> old(
-        [] { return std::optional<old_type>(); });
+    constexpr bool may_be_viewed = features_of<model_of<next_type_of<change_of<T, I>>>>.unsaved_state;
+    made_by<std::optional<old_type>, may_be_viewed || Keeps> old([] { return std::optional<old_type>(); });
+    if constexpr (Keeps) keep_for_ever(old.share());
     constexpr bool is_plain = !has_pointers<model_of<old_type>> && !features_of<model_of<old_type>>.hooks;
     if constexpr (is_plain) {
         if (!read_plain_struct(run, step, json_codec<old_type>::reader(), &*old)) return false;
@@ -199,9 +205,10 @@ template <class T, std::size_t I> bool convert_struct(migration& run, std::size_
         return false;
     }
     using returned = std::remove_cvref_t<typename signature::returned>;
-    made_by<returned> next([&]() -> returned {
+    made_by<returned, Keeps> next([&]() -> returned {
         return std::get<I>(describe<T>::migrations).change(std::forward<typename signature::parameter>(**old));
     });
+    if constexpr (Keeps) keep_for_ever(next.share());
     if constexpr (is_result<returned>) {
         return absorb(run, (*next).status()) && hand_on_struct<T>(run, **next, to, old.share());
     } else {

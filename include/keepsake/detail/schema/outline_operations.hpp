@@ -94,13 +94,6 @@ template <class T> constexpr std::optional<class_size> class_size_of() {
 struct outline_operations;
 using outline_table = type_table<outline_operations>;
 
-/// Reads a body as some type, and gives only the outcome.
-using type_check = result<void> (*)(const input& from, const read_options& options);
-
-template <class T> result<void> check_body(const input& from, const read_options& options) {
-    return read_body<T>(from, options).status();
-}
-
 struct guarded_step {
     /// The struct that the step reads. Null if it works on a `value`, or does nothing.
     const outline_table* reads{};
@@ -108,8 +101,6 @@ struct guarded_step {
     const outline_table* writes{};
     /// Empty if the step does nothing.
     erased_step run{};
-    /// Reads what the step takes.
-    type_check read{};
 };
 
 /// From the oldest version on.
@@ -139,8 +130,8 @@ struct outline_operations {
     bool (*is_a)(type_id){};
     /// The migrations, if this is the field that holds a version.
     std::vector<guarded_step> (*steps)(){};
-    /// Reads a record that has such a field.
-    type_check read{};
+    /// The table of a record that has such a field.
+    const outline_table* versioned{};
     std::optional<class_size> bytes{};
 
     template <class Model> static constexpr outline_operations of() {
@@ -158,8 +149,8 @@ struct outline_operations {
             has.bytes = class_size_of<T>();
             has.bind = binder_of<T>(field_indices<T>{});
             if constexpr (has_identity<T>) has.is_a = [](type_id base) { return is_among(base, lineage<T>{}); };
+            if constexpr (has_versions<Model>) has.versioned = &table_holder<Model, outline_operations>::table;
             if constexpr (has_maker<T> || std::is_default_constructible_v<T>) {
-                if constexpr (has_versions<Model>) has.read = &check_body<T>;
                 has.with_blanks = [](callback<void(void*, void*)> use) {
                     blank_holder<T> first;
                     blank_holder<T> second;
@@ -200,11 +191,42 @@ template <class T>
     requires(!is_free_form<T> && !std::is_void_v<T>)
 inline constexpr const outline_table* table_unless_free_form<T> = outline_table_of<T>;
 
-template <class Change> guarded_step guarded_step_of([[maybe_unused]] erased_step run) {
-    if constexpr (edits_in_place<Change> || returns_next<Change>) {
-        using parameter = old_type_of<Change>;
-        return {table_unless_free_form<parameter>, table_unless_free_form<next_type_of<Change>>, run,
-                &check_body<parameter>};
+template <class Model, int Depth> constexpr bool find_destructor();
+
+/// False if destroying an object is sure to run none of the game's code. `Depth` ends the search in a recursive type.
+template <class Model, int Depth = 8> inline constexpr bool may_have_destructor = find_destructor<Model, Depth>();
+
+template <class Model, int Depth> constexpr bool find_destructor() {
+    using T = typename Model::type;
+    if constexpr (std::is_trivially_destructible_v<T> || owned_string<T> || is_free_form<T>) {
+        return false;
+    } else if constexpr (Depth == 0 || Model::kind == shape::adapted) {
+        return true;
+    } else {
+        bool is_plain = standard_container<T> || fixed_list<T> || tuple_like<T> ||
+                        template_list<std::optional, std::variant>::has<T>;
+        // An aggregate that declares a destructor has no move constructor, so a move of it is a copy.
+        if constexpr (Model::kind == shape::record)
+            is_plain = fields_of<T>::lists_every_member && std::is_nothrow_move_constructible_v<T> &&
+                       !std::is_nothrow_copy_constructible_v<T>;
+        return !is_plain || []<class... Parts>(type_list<Parts...>) {
+            return (may_have_destructor<Parts, Depth - 1> || ...);
+        }(parts_of<Model>());
+    }
+}
+
+/// A step through structs has to be given real objects with made-up values, which a destructor must not see.
+template <class T, std::size_t I> guarded_step guarded_step_of() {
+    using change = change_of<T, I>;
+    if constexpr (edits_in_place<change> || returns_next<change>) {
+        erased_step run = steps_of<T>[I];
+        if constexpr (goes_through_structs<change>) {
+            run.convert = &convert_struct < T, I,
+            may_have_destructor<model_of<old_type_of<change>>> ||
+                may_have_destructor < model_of < next_type_of < change >>>>
+                ;
+        }
+        return {table_unless_free_form<old_type_of<change>>, table_unless_free_form<next_type_of<change>>, run};
     } else {
         return {};
     }
@@ -212,8 +234,7 @@ template <class Change> guarded_step guarded_step_of([[maybe_unused]] erased_ste
 
 template <class T> std::vector<guarded_step> guarded_steps_of() {
     const auto steps = []<std::size_t... I>(std::index_sequence<I...> /*steps*/) {
-        return std::vector<guarded_step>{
-            guarded_step_of<decltype(std::get<I>(migrations_of<T>()).change)>(steps_of<T>[I])...};
+        return std::vector<guarded_step>{guarded_step_of<T, I>()...};
     };
     return steps(std::make_index_sequence<steps_of<T>.size()>());
 }
