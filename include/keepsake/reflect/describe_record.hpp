@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include <keepsake/reflect/describe.hpp>
+#include <keepsake/reflect/describe_union.hpp>
 
 namespace keepsake {
 namespace detail {
@@ -32,6 +33,7 @@ struct field_flags {
     bool holds_unknown_keys{};
     bool any_length{};
     bool is_version{};
+    bool is_union{};
 };
 
 template <auto Member, class Via = nothing> struct field_description : nameable<field_description<Member, Via>> {
@@ -62,6 +64,14 @@ template <auto Member, class Via = nothing> struct field_description : nameable<
     [[nodiscard]] constexpr field_description<Member, Adapter> via(Adapter through) const {
         static_assert(std::same_as<Via, nothing>, "keepsake: a field takes one .via(); combine the adapters into one");
         return {{this->names}, flags, through};
+    }
+
+    /// For a union: the member `Selector` tells what it holds, and each `when<value, &Union::member>` says how. For an
+    /// anonymous union, the field is any one of those members.
+    template <auto Selector, class... Arms>
+        requires std::is_member_object_pointer_v<decltype(Selector)> && (is_arm_description<Arms> && ...)
+    [[nodiscard]] constexpr auto selected_by(Arms... arms) const {
+        return with(&field_flags::is_union).via(selection<Member, Selector, Arms...>{std::tuple<Arms...>(arms...)});
     }
 
 private:

@@ -12,7 +12,10 @@ namespace keepsake {
 namespace detail {
 
 template <class Model, class Visit, class Member> bool visit_field(Visit& visit, std::string_view key, Member& member) {
-    if constexpr (!requires { Model::is_property; }) {
+    if constexpr (is_union<Model>) {
+        using field = typename Model::field;
+        field::with_arm(field::arm_in(member), [&](auto arm) { visit(key, field::template get<arm>(member)); });
+    } else if constexpr (!requires { Model::is_property; } && !is_selector<Model>) {
         visit(key, member);
     } else if constexpr (is_version<Model>) {
         return false;
@@ -36,7 +39,7 @@ concept has_fields = detail::model_of<std::remove_cvref_t<T>>::kind == detail::s
 /// Calls `visit(key, member)` for each saved field, in file order. `key` is the `std::string_view` in the file, and
 /// lasts for ever. `member` is the member itself, before any adapter, and is const if the object is. Skipped members,
 /// a version and the member that keeps unknown keys are no fields. Of a property it is what the getter gives, which
-/// then goes to the setter unless the object is const.
+/// then goes to the setter unless the object is const. Of a union it is the member that it holds, if any.
 template <has_fields T, class Visit> void for_each_field(T&& object, Visit&& visit) {
     using type = std::remove_cvref_t<T>;
     using fields = detail::fields_of<type>;

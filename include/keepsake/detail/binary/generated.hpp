@@ -65,7 +65,7 @@ struct unpack_operations {
     template <class Model> static constexpr unpack_operations of() {
         unpack_operations can{&unpack_erased<Model>, &table_holder<Model, no_operations>::table,
                               &table_holder<Model, read_operations>::table};
-        if constexpr (Model::kind == shape::sequence && has_capacity<typename Model::type>)
+        if constexpr (Model::kind == shape::sequence && reserves<typename Model::type>)
             can.reserve = &reserve_erased<typename Model::type>;
         if constexpr (is_version<Model>) can.migrations = {fast_steps_of<typename Model::type>};
         return can;

@@ -163,10 +163,22 @@ KEEPSAKE_ONCE char* packer::json_run(char* p, std::size_t depth, write_function 
 }
 
 KEEPSAKE_ONCE char* packer::with_links(char* p, root_object root, pack_function pack, std::size_t depth) {
-    link_table ids(root, false, (std::max<std::uint64_t>)(options.caller.first_id, 1), sharing);
-    links = &ids;
+    const std::uint64_t first_id = (std::max<std::uint64_t>)(options.caller.first_id, 1);
+    const std::size_t start = offset(p);
+    const findings::mark before = notes_ ? notes_->now() : findings::mark();
+    link_table first(root, false, first_id, sharing);
+    std::optional<link_table> second;
+    links = &first;
     p = pack(*this, p, root.address, depth);
+    if (first.must_write_again() && p != nullptr && !(notes_ && notes_->failure)) {
+        links = &second.emplace(root, false, first_id, nullptr);
+        second->learn_from(first);
+        if (notes_) notes_->go_back(before);
+        open_runs_.clear();
+        p = pack(*this, at(start), root.address, depth);
+    }
     links = nullptr;
+    link_table& ids = second ? *second : first;
     if (p == nullptr) return nullptr;
     if (const std::optional<finding> broken = ids.first_broken_pointer())
         return note(at(broken->where.offset()), broken->where.view, broken->what), p;

@@ -163,7 +163,8 @@ template <class Model>
 KEEPSAKE_INLINE char* pack(packer& w, char* p, [[maybe_unused]] const typename Model::type& value, std::size_t depth) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
-    if constexpr (kind == shape::sequence || kind == shape::map || kind == shape::bytes) check_only_elements<T>();
+    if constexpr (kind == shape::sequence || kind == shape::map || kind == shape::bytes || kind == shape::string)
+        check_only_elements<T>();
     if constexpr (std::is_polymorphic_v<T>) {
         if (would_slice<Model>(value)) return w.fail(p, depth, errc::lossy_value, complaint::only_base);
     }

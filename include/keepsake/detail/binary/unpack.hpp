@@ -153,7 +153,7 @@ KEEPSAKE_NOINLINE const char* unpack_list(unpacker& c, const char* p, typename M
     if (p == nullptr) return nullptr;
     make_empty(out, c.options);
     if (count > most_elements(out)) return nullptr;
-    if constexpr (has_capacity<T>) out.reserve(count);
+    if constexpr (has_capacity<T> || reserves<T>) reserve_up_to(out, count);
     constexpr bool resizes = plainly_constructed<typename element::type> && requires { out.resize(count); };
     if constexpr (linked<Model>) {
         for (; count != 0 && p != nullptr; --count)
@@ -165,7 +165,7 @@ KEEPSAKE_NOINLINE const char* unpack_list(unpacker& c, const char* p, typename M
                                                                                       : nullptr;
     } else {
         for (; count != 0 && p != nullptr; --count) {
-            if constexpr (list_like<T> && plainly_constructed<typename element::type> &&
+            if constexpr (filled_in_place<T> && plainly_constructed<typename element::type> &&
                           !std::is_scalar_v<typename element::type>) {
                 detail::append(out, {});
                 p = unpack<element>(c, p, out.back(), depth + 1);
@@ -337,7 +337,7 @@ KEEPSAKE_INLINE const char* unpack([[maybe_unused]] unpacker& c, [[maybe_unused]
         if constexpr (has_parts<Model>) {
             return unpack_parts<Model>(c, p, out, depth);
         } else if constexpr (kind == shape::sequence) {
-            if (p != c.end && *p == 0 && out.empty() && !uses_arena<T>) return p + 1;
+            if (p != c.end && *p == 0 && has_no_elements(out) && !uses_arena<T>) return p + 1;
             return unpack_list<Model>(c, p, out, depth);
         } else if constexpr (kind == shape::map) {
             return unpack_map<Model>(c, p, out, depth);

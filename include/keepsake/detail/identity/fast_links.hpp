@@ -114,7 +114,7 @@ KEEPSAKE_INLINE const char* read_entry([[maybe_unused]] const fast_links& links,
 template <class Model, class Read>
 KEEPSAKE_INLINE const char* read_linked_element([[maybe_unused]] const fast_links& links, typename Model::type& items,
                                                 Read read) {
-    if constexpr (set_like<typename Model::type>) {
+    if constexpr (filled_late<typename Model::type>) {
         return read_pending<pending_element<Model, typename Model::element>>(
             links, items, [&](auto& part) { return read(part.key()); });
     } else {

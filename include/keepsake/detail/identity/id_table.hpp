@@ -105,8 +105,13 @@ class id_table : public link_writer {
 public:
     std::uint64_t define(const written_object& object) final {
         // What an adapter stores is gone once it has been converted, on a load as now, so nothing may point to it.
-        if (in_adapter) return objects_[object.self].was_in_adapter = true, next_id_++;
-        const std::uint64_t id = object.self.address != nullptr ? own_id(object) : next_id_++;
+        if (in_adapter) {
+            for (const identity one : identities_of(object)) objects_[one].was_in_adapter = true;
+            return next_id_++;
+        }
+        const std::uint64_t id = object.self.address == nullptr ? next_id_++
+                                 : object.further == nullptr    ? own_id(object)
+                                                                : joint_id(object);
         if (object.link != nullptr && kept_id(use_target(*object.link)) == 0) kept_id(object.link->target) = id;
         return id;
     }
@@ -136,6 +141,15 @@ public:
             return finding{{nullptr, one.offset, one.depth}, make_diagnostic(errc::broken_reference, why)};
         }
         return std::nullopt;
+    }
+
+    /// Pointers to two bases of one object get an id each if both come before the object. The value is then written
+    /// again, with a table that has learnt this from the first.
+    [[nodiscard]] bool must_write_again() const { return !split_.empty(); }
+    void learn_from(const id_table& first) {
+        for (const written_identities& all : first.split_) {
+            for (const identity one : all) objects_[one].number = entry_of(all[0]).number;
+        }
     }
 
 protected:
@@ -170,6 +184,7 @@ protected:
 
 private:
     using entry = met_objects::entry;
+    using written_identities = std::vector<identity>;
 
     /// A reference that has yet to be checked.
     struct use {
@@ -193,7 +208,7 @@ private:
 
     /// An object that an adapter has made is kept until the write ends, as another must not get its address.
     bool note_owner(const void* address, std::shared_ptr<const void> owner) final {
-        if (sharing_ != nullptr) fault = sharing_->note(address, owner);
+        if (sharing_ != nullptr) fault = sharing_->note(address, owner), last_owner_ = owner;
         if (adapters != 0) held_.push_back(std::move(owner));
         return !fault;
     }
@@ -213,7 +228,41 @@ private:
         return 0;
     }
 
+    static written_identities identities_of(const written_object& object) {
+        written_identities all{object.self};
+        while (object.further != nullptr && object.further(object.address, all.size() - 1).address != nullptr)
+            all.push_back(object.further(object.address, all.size() - 1));
+        return all;
+    }
+
+    /// For an object with several identities. What has been noted of each so far goes for all.
+    KEEPSAKE_NOINLINE std::uint64_t joint_id(const written_object& object) {
+        const written_identities all = identities_of(object);
+        entry& first = objects_[all[0]];
+        bool is_split = false;
+        for (const identity one : all) {
+            const entry& known = objects_[one];
+            if (first.number == 0) first.number = known.number;
+            is_split = is_split || (known.number != 0 && known.number != first.number);
+            first.is_written = first.is_written || known.is_written;
+            first.is_shared = first.is_shared || known.is_shared;
+        }
+        const std::uint64_t id = own_id(object);
+        for (const identity one : all) {
+            entry& known = objects_[one];
+            known.number = first.number;
+            known.is_written = first.is_written;
+            known.is_shared = first.is_shared;
+            if (id != 0 && first.is_shared && sharing_ != nullptr && !note_owner(one.address, last_owner_.lock()))
+                return 0;
+        }
+        if (is_split) split_.push_back(all);
+        return id;
+    }
+
     std::uint64_t first_id_;
+    std::vector<written_identities> split_;
+    std::weak_ptr<const void> last_owner_;
     met_objects objects_;
     block_list<use> uses_;
     std::vector<std::shared_ptr<const void>> held_;

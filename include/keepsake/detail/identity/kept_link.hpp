@@ -62,7 +62,8 @@ void add_likeness([[maybe_unused]] likeness& out, [[maybe_unused]] const typenam
         });
     } else if constexpr (kind == shape::optional && !owning_pointer<T>) {
         if (value) add_likeness<typename Model::element>(out, *value, in_list);
-    } else if constexpr (requires { Model::is_property; } || requires { requires Model::member_for_member; }) {
+    } else if constexpr (
+        requires { Model::is_property; } || is_selector<Model> || requires { requires Model::member_for_member; }) {
         const auto& saved = Model::save(value, {});
         if constexpr (!is_result<std::remove_cvref_t<decltype(saved)>>)
             add_likeness<typename Model::saved>(out, saved, in_list);

@@ -66,13 +66,24 @@ public:
     }
 };
 
-/// An element of a set or a map. If it holds an object that pointers may name, it is read in a node of its own, which
-/// keeps its address. Otherwise it is moved in.
+/// A list around a vector that it does not let a load reserve.
+template <class T>
+concept moves_as_it_grows =
+    std::contiguous_iterator<iterator_of<T>> && !reserves<T> && !bounded<T> &&
+    (size_of_known_container<T>() != 0 || (!std::is_aggregate_v<T> && !std::is_trivially_destructible_v<T>));
+
+/// A set or a list that gets its elements with links only once their pointers are set.
+template <class T>
+concept filled_late = !filled_in_place<T> || moves_as_it_grows<T>;
+
+/// An element of a set, a map or a list that is `filled_late`. If it holds an object that pointers may name, it is read
+/// in a node of its own, which keeps its address. Otherwise it is moved in.
 template <class Model, class Key, class Mapped = void> class pending_element final : public pending_part {
     using container = typename Model::type;
     static constexpr bool is_map = !std::is_void_v<Mapped>;
     using mapped_model = std::conditional_t<is_map, Mapped, model<shape::boolean, bool>>;
-    static constexpr bool in_node = holds_identity<Key>() || holds_identity<mapped_model>();
+    static constexpr bool must_stay = holds_identity<Key>() || holds_identity<mapped_model>();
+    static constexpr bool in_node = must_stay && requires { requires has_true_nodes<container>; };
 
     struct loose_parts {
         typename Key::type key = blank<typename Key::type>();
@@ -80,11 +91,12 @@ template <class Model, class Key, class Mapped = void> class pending_element fin
     };
 
     static auto make([[maybe_unused]] container& items) {
+        if constexpr (must_stay && !in_node) {
+            static_assert(never<container>,
+                          "keepsake: this container moves its elements, so pointers could not follow them; use a "
+                          "standard container, or hold them by unique_ptr");
+        }
         if constexpr (in_node) {
-            static_assert(
-                requires { typename container::node_type; },
-                "keepsake: this container moves its elements, so pointers could not follow them; use a "
-                "standard set or map, or hold them by unique_ptr");
             container single(items.get_allocator());
             if constexpr (!is_map) {
                 return single.extract(single.emplace_hint(single.end(), blank<typename Key::type>()));
@@ -102,7 +114,7 @@ template <class Model, class Key, class Mapped = void> class pending_element fin
 
 public:
     explicit pending_element(container& items) : pending_part(std::addressof(items), nullptr), held_(make(items)) {
-        has_linked_key = linked<Key>;
+        has_linked_key = linked<Key> && !list_like<container>;
     }
 
     typename Key::type& key() {
@@ -143,6 +155,8 @@ public:
             items.insert(items.end(), std::move(held_));
         } else if constexpr (is_map) {
             items.emplace_hint(items.end(), std::move(held_.key), std::move(held_.mapped));
+        } else if constexpr (!set_like<container>) {
+            detail::append(items, {}, std::move(held_.key));
         } else {
             items.insert(items.end(), std::move(held_.key));
         }
@@ -165,7 +179,7 @@ template <class Model> bool put_linked(void* object, part_source& from) {
         part->key_in_value = from.key_in_value;
         return fill_part(from, part->mapped(), static_cast<void*>(std::addressof(part->key()))) &&
                (*from.waiting = std::move(part), true);
-    } else if constexpr (set_like<T>) {
+    } else if constexpr (filled_late<T>) {
         auto part = std::make_unique<pending_element<Model, typename Model::element>>(out);
         return fill_part(from, part->key()) && (*from.waiting = std::move(part), true);
     } else {

@@ -216,10 +216,24 @@ KEEPSAKE_ONCE char* write_with_links(writer& w, char* p, root_object root, write
                                      bool open_ended) {
     const std::uint64_t first_id = w.options.caller.first_id;
     const bool rows = open_ended && w.options.dialect == dialect::unity && first_id == 0;
-    link_table links(root, rows, first_id != 0 ? first_id : rows ? 1000 : 1, w.sharing);
-    link_writer* const outer = std::exchange(w.links, &links);
-    p = write(w, p, root.address, depth);
-    if (links.with_rows) p = links.write_rows(w, p, depth);
+    const std::uint64_t from = first_id != 0 ? first_id : rows ? 1000 : 1;
+    link_writer* const outer = w.links;
+    const auto write_with = [&](link_table& table, char* at) {
+        w.links = &table;
+        at = write(w, at, root.address, depth);
+        return rows ? table.write_rows(w, at, depth) : at;
+    };
+    const std::size_t start = w.offset(p);
+    const findings::mark before = w.warnings_so_far();
+    link_table first(root, rows, from, w.sharing);
+    std::optional<link_table> second;
+    p = write_with(first, p);
+    if (first.must_write_again() && !w.failed()) {
+        second.emplace(root, rows, from, nullptr).learn_from(first);
+        w.forget_warnings_since(before);
+        p = write_with(*second, w.at(start));
+    }
+    link_table& links = second ? *second : first;
     if (std::optional<finding> broken = w.failed() ? std::nullopt : links.first_broken_pointer())
         w.fail_at(broken->where.offset(), p, std::move(broken->what));
     if (!w.failed()) p = links.fill_in(w, p, links.kept_references());

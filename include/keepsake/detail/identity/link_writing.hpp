@@ -50,10 +50,12 @@ struct written_object {
     const void* address = nullptr;
     /// For the class of `.otherwise`: the link of the object that it keeps.
     const kept_link* link = nullptr;
+    identities_function further = nullptr;
 
     template <class T> static written_object of(const T& object, const kept_link* link = nullptr) {
         if constexpr (has_identity<T>) {
-            return {identity_of(std::addressof(object)), &likeness_of<T>, std::addressof(object), link};
+            return {identity_of(std::addressof(object)), &likeness_of<T>, std::addressof(object), link,
+                    further_identities<T>()};
         } else {
             return {.address = std::addressof(object), .link = link};
         }

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <variant>
 
+#include <keepsake/detail/reflect/container_members.hpp>
 #include <keepsake/detail/reflect/seen_alike.hpp>
 #include <keepsake/detail/table/features.hpp>
 
@@ -26,7 +27,7 @@ inline constexpr bool copies_when_moved =
     }(parts_of<Model>());
 
 template <class T>
-concept has_elements_apart = container<T> && requires { typename T::allocator_type; };
+concept has_elements_apart = container<T> && !is_small_list<T> && requires { typename T::allocator_type; };
 
 template <class Model> constexpr fate fate_of_parts(fate whole) {
     using T = typename Model::type;

@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-#include <keepsake/detail/live/held_value.hpp>
+#include <keepsake/detail/live/held_union.hpp>
 #include <keepsake/detail/load/after_load.hpp>
 #include <keepsake/detail/table/type_table.hpp>
 
@@ -145,6 +145,7 @@ template <class Model> move_function prepare_container(void* target, void* sourc
         }
         if constexpr (has_own_allocator<T>) rebuild(from, T(std::move(from), to.get_allocator()));
     }
+    if constexpr (ring<T> && reserves<T> && !linked<Model>) reserve_up_to(from, to.capacity());
     if constexpr (has_own_order<T>) {
         T sorted(to.key_comp(), from.get_allocator());
         sorted.merge(from);
@@ -274,7 +275,7 @@ template <class Model> constexpr bool saves_all() {
 
 template <class Model>
 concept loads_as_another =
-    Model::kind == shape::adapted && !is_version<Model> &&
+    Model::kind == shape::adapted && !is_version<Model> && !is_union<Model> && !is_selector<Model> &&
     (Model::member_for_member || is_property<Model> || !std::same_as<typename Model::loaded, typename Model::type>) &&
     std::constructible_from<typename Model::stored::type, typename Model::saved::type> &&
     std::is_move_constructible_v<typename Model::loaded>;
@@ -285,7 +286,7 @@ template <class Model> constexpr bool can_assign() {
                   (Model::kind == shape::sequence && fixed_list<typename Model::type>)) {
         return []<class... Parts>(type_list<Parts...>) { return (can_assign<Parts>() && ...); }(parts_of<Model>());
     } else {
-        return Model::kind == shape::invalid || is_version<Model> ||
+        return Model::kind == shape::invalid || is_version<Model> || is_union<Model> || is_selector<Model> ||
                (can_move<typename Model::type> && !is_property<Model>) || loads_as_another<Model>;
     }
 }
@@ -354,6 +355,18 @@ struct assign_operations {
                 can.copy_members = &detail::copy_members<Model>;
                 can.is_plain = plain_bytes<T> && features_of<Model>.properties;
             }
+        } else if constexpr (is_union<Model> || is_selector<Model>) {
+            can.move =
+                can.swap = [](void* to, void* from) { Model::exchange(*static_cast<T*>(to), *static_cast<T*>(from)); };
+            if constexpr (is_union<Model>) {
+                can.take = [](void* to, void* from, given_fields*, const read_options&,
+                              bool) -> std::unique_ptr<held_value> {
+                    return std::make_unique<held_union<Model>>(*static_cast<T*>(to), *static_cast<T*>(from));
+                };
+                can.waits_as = &model_mark<Model>;
+                can.take_empties = can.may_fail = true;
+            }
+            return can;
         } else if constexpr (is_version<Model>) {
             can.move = [](void* /*to*/, void* /*from*/) {};
         } else if constexpr (kind != shape::invalid && !detail::is_property<Model> && can_move<T>) {
@@ -389,7 +402,7 @@ struct assign_operations {
             can.may_fail = can.is_property || !std::is_nothrow_assignable_v<T&, typename Model::loaded>;
             if constexpr (linked<Model>) can.waits_as = &model_mark<Model>;
         } else if constexpr (kind != shape::record &&
-                             (has_own_allocator<T> || has_own_order<T> || keeps_its_room<Model>)) {
+                             (has_own_allocator<T> || has_own_order<T> || keeps_its_room<Model> || ring<T>)) {
             can.prepare = &prepare_container<Model>;
             can.may_fail = has_own_order<T>;
         }

@@ -97,6 +97,15 @@ template <class Class> bool call_hook([[maybe_unused]] hook_run& run, [[maybe_un
     return true;
 }
 
+/// The same address for every pointer to an object, also for those to two bases with an identity each.
+template <class T> const void* whole_of(const T* object) {
+    if constexpr (std::is_polymorphic_v<T>) {
+        return dynamic_cast<const void*>(object);
+    } else {
+        return identity_of(object).address;
+    }
+}
+
 template <class Model> bool run_hooks(hook_run& run, void* object);
 
 template <class Model>
@@ -117,7 +126,7 @@ bool run_hooks_of_parts(hook_run& run, typename Model::type& object, type_list<P
         [[maybe_unused]] const auto members = fields_of<T>::tie(object);
         return (enter_part<Parts>(run, field_names<T>.name(I), no_index, field_access::get<I>(members)) && ...) &&
                [&]<class... Classes>(type_list<Classes...>) {
-                   return (call_hook<Classes>(run, object) && ...);
+                   return (call_hook(run, as_base<Classes, T>(object)) && ...);
                }(lineage<T>{});
     } else if constexpr (Model::kind == shape::tuple) {
         return (enter_part<Parts>(run, {}, I, std::get<I>(object)) && ...);
@@ -141,8 +150,7 @@ template <class Model> bool run_hooks([[maybe_unused]] hook_run& run, void* addr
     if constexpr (kind == shape::adapted || !features_of<Model>.hooks) {
         return true;
     } else if constexpr (kind == shape::reference) {
-        return !object ||
-               run.enter_shared(identity_of(object.get()).address, &run_hooks<typename Model::owned>, object);
+        return !object || run.enter_shared(whole_of(object.get()), &run_hooks<typename Model::owned>, object);
     } else if constexpr (kind == shape::optional) {
         return !object ||
                run_hooks<typename Model::element>(
@@ -155,7 +163,8 @@ template <class Model> bool run_hooks([[maybe_unused]] hook_run& run, void* addr
             } else {
                 std::string_view key;
                 std::size_t number = index;
-                if constexpr (Model::key::kind == shape::string) key = item.first, number = no_index;
+                if constexpr (Model::key::kind == shape::string)
+                    key = {item.first.data(), item.first.size()}, number = no_index;
                 if constexpr (Model::key::kind == shape::integer) number = static_cast<std::size_t>(item.first);
                 if (!enter_part<typename Model::key>(run, key, number, item.first) ||
                     !enter_part<typename Model::mapped>(run, key, number, item.second)) {

@@ -38,23 +38,41 @@ KEEPSAKE_INLINE void move_to_arena([[maybe_unused]] T& out, [[maybe_unused]] con
 
 template <class T> KEEPSAKE_NOINLINE void clear(T& container) { container.clear(); }
 
+template <class T> KEEPSAKE_INLINE bool has_no_elements(T& container) {
+    return !(container.begin() != container.end());
+}
+
 template <class T> KEEPSAKE_INLINE void make_empty(T& container, const read_options& options) {
     move_to_arena(container, options);
-    if (!container.empty()) detail::clear(container);
+    if (!has_no_elements(container)) detail::clear(container);
 }
 
 template <class T>
 concept grows_with_memory =
     standard_container<T> && (is_instance<typename T::allocator_type, std::allocator> || uses_arena<T>);
 
+template <class T>
+concept has_capacity = requires(T& items) { items.reserve(items.capacity()); };
+
+/// A list that may drop its first element to make room for another, such as a `circular_buffer`. Its capacity is the
+/// game's choice, so a load raises it only to the number of elements.
+template <class T>
+concept ring = list_like<T> && requires(T& items) { items.full() && items.size() < items.capacity(); };
+template <class T>
+concept fixed_ring = ring<T> && !requires(T& items) { items.set_capacity(items.size()); };
+
 /// A container that can be full before memory is.
 template <class T>
-concept bounded = !grows_with_memory<T> && (requires(T& items) { items.max_size(); } || requires { T::capacity(); });
+concept bounded =
+    !grows_with_memory<T> &&
+    (requires(T& items) { items.max_size(); } || requires { T::capacity(); } || (fixed_ring<T> && !has_capacity<T>));
 
 /// How many elements a container can hold.
 template <class T> KEEPSAKE_INLINE std::size_t most_elements([[maybe_unused]] T& items) {
     if constexpr (!bounded<T>) {
         return ~std::size_t{};
+    } else if constexpr (fixed_ring<T> && !has_capacity<T>) {
+        return static_cast<std::size_t>(items.capacity());
     } else if constexpr (requires { items.max_size(); }) {
         return static_cast<std::size_t>(items.max_size());
     } else {
@@ -70,7 +88,7 @@ template <class T> KEEPSAKE_INLINE bool is_full([[maybe_unused]] T& items) {
 /// What every standard library keeps inside the string itself.
 inline constexpr std::size_t short_string_size = sizeof(void*) == 8 ? 15 : 10;
 
-/// False if the text does not fit a `char[N]`. One that it fills has no NUL.
+/// False if the text does not fit. A `char[N]` that it fills has no NUL.
 template <class T> KEEPSAKE_INLINE bool fill_string(T& out, std::string_view text, const read_options& options) {
     if constexpr (char_buffer<T>) {
         if (text.size() > sizeof out || text.find('\0') != std::string_view::npos) return false;
@@ -87,6 +105,9 @@ template <class T> KEEPSAKE_INLINE bool fill_string(T& out, std::string_view tex
         } else {
             out = T(text.data(), text.size(), allocator);
         }
+    } else if constexpr (foreign_string<T>) {
+        if (text.size() > most_elements(out)) return false;
+        out.assign(text.empty() ? "" : text.data(), text.size());
     } else {
         static_assert(never<T>, "keepsake: a string_view owns no text to read into; use std::string");
     }
@@ -254,9 +275,6 @@ template <class T, class Iterator> const typename T::key_type& key_at(Iterator p
 // wrong guess costs only time or spare room, and both are bounded. Moving elements is much code, so it stands once for
 // each type, out of line.
 
-template <class T>
-concept has_capacity = requires(T& items) { items.reserve(items.capacity()); };
-
 // NOLINTNEXTLINE(bugprone-sizeof-expression): an element may well be a pointer, to an asset.
 template <class T> inline constexpr std::size_t element_size = sizeof(typename T::value_type);
 
@@ -272,8 +290,16 @@ struct list_progress {
 /// The capacity for a full vector to grow to.
 std::size_t next_capacity(std::size_t size, std::size_t each, list_progress text);
 
+/// A list that can be told how many elements are coming.
+template <class T>
+concept reserves = list_like<T> && (has_capacity<T> || (ring<T> && !fixed_ring<T>));
+
 template <class T> void reserve_up_to(T& items, std::size_t count) {
-    items.reserve((std::min)(count, most_elements(items)));
+    if constexpr (ring<T> && !fixed_ring<T>) {
+        if (count > items.capacity()) items.set_capacity(count);
+    } else {
+        items.reserve((std::min)(count, most_elements(items)));
+    }
 }
 
 /// For a list whose type is not known to the caller.
@@ -286,11 +312,15 @@ template <class T> KEEPSAKE_NOINLINE void grow(T& items, list_progress text) {
 
 template <class T, class... From>
 KEEPSAKE_INLINE void append(T& items, [[maybe_unused]] list_progress text, From&&... from) {
-    if constexpr (has_capacity<T>) {
+    if constexpr (reserves<T>) {
         if (items.size() == items.capacity()) grow(items, text);
         KEEPSAKE_ASSUME(items.size() != items.capacity());
     }
-    items.emplace_back(std::forward<From>(from)...);
+    if constexpr (requires { items.emplace_back(std::forward<From>(from)...); }) {
+        items.emplace_back(std::forward<From>(from)...);
+    } else {
+        items.push_back(typename T::value_type(std::forward<From>(from)...));
+    }
 }
 
 template <class T> KEEPSAKE_NOINLINE void append_blank(T& items, list_progress text) {
@@ -299,17 +329,24 @@ template <class T> KEEPSAKE_NOINLINE void append_blank(T& items, list_progress t
 
 template <class T> KEEPSAKE_COLD void remove_last(T& items) { items.pop_back(); }
 
+/// A list whose last element can be read where it stands, and be taken off again if that fails.
+template <class T>
+concept filled_in_place = !set_like<T> && requires(T& items) {
+    { items.back() } -> std::same_as<typename T::value_type&>;
+    items.pop_back();
+};
+
 /// Adds one element, which `read(element&)` fills, to a container that is not full. If that fails, nothing is added.
 template <class T, class Read>
 KEEPSAKE_INLINE bool add_element(T& items, [[maybe_unused]] list_progress text, Read read) {
     using element = typename T::value_type;
-    if constexpr (set_like<T> || std::is_scalar_v<element>) {
+    if constexpr (std::is_scalar_v<element> || !filled_in_place<T>) {
         element next = blank<element>();
         if (!read(next)) return false;
         if constexpr (set_like<T>) {
             items.insert(items.end(), std::move(next));
         } else {
-            detail::append(items, text, next);
+            detail::append(items, text, std::move(next));
         }
     } else {
         append_blank(items, text);
@@ -325,7 +362,7 @@ template <class T> KEEPSAKE_COLD void shrink(T& items) { items.shrink_to_fit(); 
 
 /// Gives back the room of a forecast that was too high.
 template <class T> KEEPSAKE_INLINE void trim_forecast([[maybe_unused]] T& items) {
-    if constexpr (has_capacity<T> && !uses_arena<T> && requires { items.shrink_to_fit(); }) {
+    if constexpr (has_capacity<T> && !ring<T> && !uses_arena<T> && requires { items.shrink_to_fit(); }) {
         if (items.size() > long_list_bytes / element_size<T> && items.capacity() / 2 > items.size()) shrink(items);
     }
 }

@@ -171,7 +171,7 @@ struct load_operations {
             return {.links = &link_operations_of<Model>};
         } else if constexpr (kind == shape::adapted && is_put_off<Model>) {
             return {.put = &put_linked<Model>};
-        } else if constexpr (is_put_off<Model> && has_capacity<T> && list_like<T>) {
+        } else if constexpr (is_put_off<Model> && reserves<T>) {
             return {.put = &put_linked<Model>, .clear = &empty_out<T>, .reserve = &reserve_erased<T>};
         } else if constexpr (is_put_off<Model>) {
             return {.put = &put_linked<Model>, .clear = &empty_out<T>};
@@ -181,6 +181,8 @@ struct load_operations {
             return {.text = &set_text<T>};
         } else if constexpr (kind == shape::bytes) {
             return {.bytes = &size_bytes<T>};
+        } else if constexpr (kind == shape::sequence && ring<T> && reserves<T>) {
+            return {.put = &put_part<Model>, .clear = &empty_out<T>, .reserve = &reserve_erased<T>};
         } else if constexpr (kind == shape::optional || kind == shape::map ||
                              (kind == shape::sequence && !fixed_list<T>)) {
             return {.put = &put_part<Model>, .clear = &empty_out<T>};

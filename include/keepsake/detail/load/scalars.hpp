@@ -122,6 +122,7 @@ template <> KEEPSAKE_ONCE bool read_as<shape::character>(reader& r, const read_t
 }
 
 KEEPSAKE_COLD inline bool reject_long_string(reader& r, const place& start, std::size_t capacity) {
+    if (capacity == no_index) return r.reject(start, errc::wrong_length, "a string that its member has room for");
     return r.reject(start, errc::wrong_length,
                     concat({"a string of at most ", std::to_string(capacity), " bytes with no NUL"}));
 }

@@ -155,6 +155,18 @@ template <class T> constexpr std::size_t size_of_inline_list() {
     return padded(T::max_size() * sizeof(typename T::value_type)) + padded(sizeof(std::size_t));
 }
 
+/// A list that has its first elements within itself, and the rest elsewhere, such as a `small_vector<T, 4>`.
+template <class T> inline constexpr bool is_small_list = false;
+template <template <class, std::size_t, class...> class List, class T, std::size_t N, class... Rest>
+inline constexpr bool is_small_list<List<T, N, Rest...>> = list_like<List<T, N, Rest...>>;
+
+/// A set or a map whose elements keep their addresses when they come out of a node. Abseil's flat and B-tree containers
+/// have nodes too, but each of those holds its element by value, and so is larger than it and aligned like it.
+template <class T, class Node = typename T::node_type, class Element = typename T::value_type>
+inline constexpr bool has_true_nodes =
+    standard_containers::size_of_base_in<T> != 0 || sizeof(Node) <= sizeof(Element) ||
+    (alignof(Node) > alignof(Element) && std::is_empty_v<typename T::allocator_type>);
+
 struct to_container {
     template <container U> operator U() const&& { only_for_unevaluated_use(); }
 };

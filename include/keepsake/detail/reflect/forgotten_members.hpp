@@ -221,11 +221,9 @@ template <class T, class Owner> constexpr const void* key_if_virtual() {
 
 template <class T, class Entry> constexpr explained_part explain(const Entry* /*entry*/) {
     if constexpr (requires { requires unambiguous_base<owner_of<Entry::pointer>, T>; }) {
-        // NOLINTNEXTLINE(bugprone-sizeof-expression): the member may well be a pointer.
-        constexpr std::size_t size = sizeof(member_type_of<Entry::pointer>);
         auto& owner = as_base<owner_of<Entry::pointer>, T>(laid_out<T>());
-        // NOLINTNEXTLINE(bugprone-multi-level-implicit-pointer-conversion): for the same reason.
-        return {offset_in<T>(__builtin_addressof(owner.*Entry::pointer)), size, 0,
+        // NOLINTNEXTLINE(bugprone-multi-level-implicit-pointer-conversion): the member may well be a pointer.
+        return {offset_in<T>(__builtin_addressof(owner.*Entry::pointer)), size_of_listed<Entry>, 0,
                 key_if_virtual<T, owner_of<Entry::pointer>>()};
     } else if constexpr (requires(const T& owner) { call_on(Entry::pointer.get, owner); }) {
         return {.words = words_behind_getter<decltype(call_on(Entry::pointer.get, std::declval<const T&>()))>()};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <tuple>
@@ -248,6 +249,18 @@ template <class T> constexpr const auto& listed_fields() {
 /// The type of the member that an entry of a description names, or void.
 template <class Entry> struct listed_member : std::type_identity<void> {};
 template <names_member Entry> struct listed_member<Entry> : std::type_identity<member_type_of<Entry::pointer>> {};
+
+// NOLINTBEGIN(bugprone-sizeof-expression): a member may well be a pointer.
+template <class Via> inline constexpr std::size_t size_of_arms = 0;
+template <auto Union, auto Selector, class... Arms>
+inline constexpr std::size_t size_of_arms<selection<Union, Selector, Arms...>> =
+    (std::max)({std::size_t{}, sizeof(member_type_of<Arms::pointer>)...});
+
+/// The bytes that an entry stands for. A member of an anonymous union stands for the others too.
+template <names_member Entry>
+inline constexpr std::size_t size_of_listed =
+    (std::max)(sizeof(member_type_of<Entry::pointer>), size_of_arms<typename Entry::via_type>);
+// NOLINTEND(bugprone-sizeof-expression)
 
 /// An array that is `indexed_by` an enum, as the record that stands for it. Any other member stays, and is refused
 /// later.

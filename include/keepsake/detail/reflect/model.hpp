@@ -159,6 +159,11 @@ struct property_model : model<shape::adapted, Owner> {
     }
 };
 
+/// A union that is `.selected_by` another member. Its record gives it its real model, unless it is misused.
+template <class T, class Via> struct selected_union : model<shape::invalid, T> {
+    using selection_via = Via;
+};
+
 template <class T> struct whole_type_via {
     static constexpr const auto& get() { return completed<T>::value; }
 };
@@ -195,7 +200,9 @@ template <class T, class Layout> constexpr bool layout_fits() {
 
 template <class T, class Via> constexpr auto resolve_via() {
     using through = std::remove_cvref_t<decltype(Via::get())>;
-    if constexpr (is_map_layout<through> && map_like<T>) {
+    if constexpr (is_selection<through>) {
+        return selected_union<T, Via>{};
+    } else if constexpr (is_map_layout<through> && map_like<T>) {
         static_assert(layout_fits<T, through>(),
                       "keepsake: an entry list needs two different names, and keyed_by a member of the map's value "
                       "that has the map's key type");
@@ -237,6 +244,10 @@ template <class T> constexpr auto refuse() {
         static_assert(never<T>,
                       "keepsake: describe the class that this pointer shares with .identity(); or, to save a copy for "
                       "each shared_ptr, include <keepsake/adapters/shared_ptr.hpp>");
+    } else if constexpr (std::is_union_v<T>) {
+        static_assert(never<T>,
+                      "keepsake: say what a union holds, with field<...>.selected_by<&T::kind>(when<...>, ...) in the "
+                      "struct around it; or convert it with .via(...), or .skip() the field");
     } else if constexpr (requires(T engine) { engine.discard(1); }) {
         static_assert(never<T>,
                       "keepsake: include <keepsake/adapters/random.hpp> for a standard random engine; give "

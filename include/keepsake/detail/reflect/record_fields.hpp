@@ -11,6 +11,7 @@
 #include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/detail/reflect/record_members.hpp>
+#include <keepsake/detail/reflect/union_models.hpp>
 
 namespace keepsake::detail {
 
@@ -27,6 +28,7 @@ template <std::size_t Count> struct record_plan {
     std::size_t field_count{};
     bool keeps_unknown_keys{};
     bool has_versions{};
+    bool has_unions{};
     bool unmatched{};
     bool described_twice{};
     bool contradictory{};
@@ -49,6 +51,7 @@ template <std::size_t Count> struct record_plan {
             if (flags.holds_unknown_keys) keeper = member;
             keeps_unknown_keys = keeper.member != no_index;
             has_versions = has_versions || flags.is_version;
+            has_unions = has_unions || (flags.is_union && is_field);
             if (is_field) fields[field_count++] = member;
         }
         fields[field_count] = keeper;
@@ -223,7 +226,10 @@ public:
 
     /// The fields of one object, for `get<I>` and `unknown_keys`.
     template <class Object> KEEPSAKE_INLINE static auto tie(Object& object) {
-        if constexpr (count == source::count) {
+        if constexpr (plan.has_unions) {
+            return detail::tie_with_unions<T>(
+                object, select(source::tie(object), std::make_index_sequence<count + (keeps_unknown_keys ? 1 : 0)>{}));
+        } else if constexpr (count == source::count) {
             return source::tie(object);
         } else {
             return select(source::tie(object), std::make_index_sequence<count + (keeps_unknown_keys ? 1 : 0)>{});
@@ -239,11 +245,15 @@ public:
     using member_type =
         std::remove_pointer_t<decltype(detail::tied_address<plan.fields[I].member>(std::declval<tied>()))>;
 
+    /// What a field is by itself, before any union is looked at.
     template <std::size_t I>
-    using field_model = typename field_resolver<is_mixed>::template type<
+    using plain_model = typename field_resolver<is_mixed>::template type<
         T, plan.fields[I].described_at, member_type<I>,
         std::conditional_t<plan.fields[I].has_via, field_via<T, plan.fields[I].described_at>, void>,
         plan.fields[I].flags.drop_unknown, plan.fields[I].flags.any_length>;
+
+    template <std::size_t I>
+    using field_model = typename union_resolver<plan.has_unions>::template type<T, I, plain_model<I>>;
 };
 
 template <class T, std::size_t I> using field_model = typename fields_of<T>::template field_model<I>;

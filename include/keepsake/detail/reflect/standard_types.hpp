@@ -31,8 +31,16 @@ template <class T>
 concept owned_string = is_instance<T, std::basic_string> && std::same_as<typename T::value_type, char>;
 template <class T>
 concept char_buffer = std::is_bounded_array_v<T> && std::same_as<std::remove_extent_t<T>, char>;
+/// Another library's string, such as Boost's. One that has `emplace_back` stays a list of characters.
 template <class T>
-concept string_like = owned_string<T> || char_buffer<T> || std::same_as<T, std::string_view>;
+concept foreign_string = requires(T& text, const char* first) {
+    typename T::traits_type;
+    requires std::same_as<typename T::value_type, char> && !owned_string<T>;
+    text.c_str();
+    text.assign(first, text.size());
+} && !requires(T& text) { text.emplace_back(); };
+template <class T>
+concept string_like = owned_string<T> || foreign_string<T> || char_buffer<T> || std::same_as<T, std::string_view>;
 
 template <class T>
 concept container = !is_instance<T, std::basic_string> && requires(T& c) {
@@ -46,8 +54,12 @@ template <class T>
 concept map_like = container<T> && requires { typename T::mapped_type; };
 template <class T>
 concept set_like = container<T> && !map_like<T> && requires { typename T::key_type; };
+/// An aggregate with no `pop_back` is a struct like any other.
 template <class T>
-concept list_like = container<T> && requires(T& c) { c.pop_back(); };
+concept list_like = container<T> && (requires(T& c) { c.pop_back(); } || requires(T& c, typename T::value_type item) {
+    requires !std::is_aggregate_v<T> && !set_like<T>;
+    c.push_back(std::move(item));
+});
 template <class T>
 concept fixed_list = is_std_array<T> || std::is_bounded_array_v<T>;
 template <class T>
@@ -70,9 +82,10 @@ template <class T, std::size_t N> inline constexpr std::size_t fixed_size_of<std
 
 /// A list whose elements are single bytes, side by side.
 template <class T>
-concept byte_storage = (list_like<T> || fixed_list<T>) && sizeof(typename element_of<T>::type) == 1 &&
-                       std::is_scalar_v<typename element_of<T>::type> &&
-                       !std::same_as<typename element_of<T>::type, bool> && requires(T& c) { std::data(c); };
+concept byte_storage =
+    (list_like<T> || fixed_list<T>) && sizeof(typename element_of<T>::type) == 1 &&
+    std::is_scalar_v<typename element_of<T>::type> && !std::same_as<typename element_of<T>::type, bool> &&
+    requires(T& c) { std::data(c); } && (fixed_list<T> || requires(T& c) { c.resize(c.size()); });
 
 template <class T>
 concept tuple_like = is_instance<T, std::pair> || is_instance<T, std::tuple>;

@@ -152,7 +152,8 @@ concept open_variant = usable_variant<Model> && tags_of<typename Model::type>::i
 
 template <class Variant> inline constexpr const name_table& tag_names = names_of<tags_of<Variant>>::table;
 template <class Variant, std::size_t I>
-using alternative_model = model_of<typename tags_of<Variant>::template alternative<I>>;
+using alternative_model =
+    model_of<typename tags_of<Variant>::template alternative<I>, typename alternative_via<Variant, I>::type>;
 template <class Variant> using alternative_indices = std::make_index_sequence<tags_of<Variant>::count>;
 
 // A pointer into a class hierarchy is a variant, with its own ways to choose and to reach the alternative.

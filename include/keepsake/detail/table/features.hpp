@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include <keepsake/detail/reflect/container_members.hpp>
 #include <keepsake/detail/reflect/parts.hpp>
 #include <keepsake/detail/reflect/version_checks.hpp>
 
@@ -10,8 +11,8 @@
 namespace keepsake::detail {
 
 struct features {
-    /// Objects with identity or pointers to them, or an adapter that has to wait for those or for an `after_load`.
-    /// Whatever holds one must not move while it is read.
+    /// Objects with identity or pointers to them, an adapter that has to wait for those or for an `after_load`, or a
+    /// union, which waits for its selector. Whatever holds one must not move while it is read.
     bool links = false;
     /// Objects with identity, and pointers that dangle once those are gone.
     bool objects = false;
@@ -132,7 +133,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     }
     search.found.properties |= is_property<Model>;
     search.found.entities |= is_entity<T>;
-    search.found.links |= kind == shape::reference;
+    search.found.links |= kind == shape::reference || is_union<Model>;
     search.found.loose_pointers |= kind == shape::reference && !is_instance<T, std::shared_ptr>;
     search.found.unsaved_state |= kind == shape::adapted && !is_version<Model>;
     if constexpr (kind == shape::enumeration) search.found.unsaved_state |= enum_table_of<T>.settings.closed;
@@ -163,7 +164,8 @@ template <class Model> constexpr bool holds_identity() {
     if constexpr (Model::kind == shape::record && has_identity<T>) {
         return true;
     } else if constexpr (Model::kind == shape::record || Model::kind == shape::tuple || fixed_list<T> ||
-                         is_instance<T, std::optional> || is_instance<T, std::variant>) {
+                         is_instance<T, std::optional> || is_instance<T, std::variant> ||
+                         (Model::kind == shape::sequence && is_small_list<T>)) {
         return []<class... Parts>(type_list<Parts...>) { return (holds_identity<Parts>() || ...); }(parts_of<Model>());
     } else {
         return false;

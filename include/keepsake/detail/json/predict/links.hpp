@@ -36,7 +36,7 @@ template <class Model>
 KEEPSAKE_NOINLINE const char* predict_linked_list(predictor& c, const char* list, typename Model::type& out) {
     using T = typename Model::type;
     make_empty(out, c.options);
-    constexpr bool is_counted = has_capacity<T> && list_like<T> && !may_be_moved<Model>;
+    constexpr bool is_counted = reserves<T> && !may_be_moved<Model>;
     if constexpr (is_counted) {
         // Each such list goes over those inside it once more.
         const std::size_t count = ++c.open_counted_lists <= 6 ? count_elements(c, list) : no_index;

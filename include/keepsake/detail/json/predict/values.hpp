@@ -116,6 +116,10 @@ KEEPSAKE_NOINLINE const char* predict_growing(predictor& c, const char* list, ty
     const bool lacked_field = c.lacked_field;
     const char* const next = predict_items(c, list, '[', [&](const char* p) -> const char* {
         if (is_full(out)) return nullptr;
+        // The reader counts the elements first.
+        if constexpr (ring<typename Model::type>) {
+            if (out.full()) return nullptr;
+        }
         const list_progress text{static_cast<std::size_t>(p - list), static_cast<std::size_t>(c.end - p)};
         add_element(out, text, [&](auto& element) {
             p = predict_value<typename Model::element>(c, p, element);
@@ -200,7 +204,7 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
     } else if constexpr (kind == shape::sequence && fixed_list<T>) {
         return predict_fixed<Model>(c, p, out);
     } else if constexpr (kind == shape::sequence) {
-        if (starts_with(p, c.end, "[]") && out.empty() && !uses_arena<T> && c.depth_left != 0) return p + 2;
+        if (starts_with(p, c.end, "[]") && has_no_elements(out) && !uses_arena<T> && c.depth_left != 0) return p + 2;
         if constexpr (linked<Model>) {
             return predict_linked_list<Model>(c, p, out);
         } else {

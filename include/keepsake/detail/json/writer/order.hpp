@@ -57,7 +57,7 @@ template <class Container, class Element> const auto& key_in(const Element& item
 /// What the elements of an unordered container are sorted by: the key itself where that is plain, else its JSON.
 template <class Model> auto sort_key(const writer& w, const typename Model::type& key, std::size_t depth) {
     if constexpr (Model::kind == shape::string) {
-        return std::string_view(key);
+        return std::string_view(key.data(), key.size());
     } else if constexpr (numbered<Model>) {
         return rank_of(key);
     } else {

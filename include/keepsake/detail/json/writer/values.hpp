@@ -198,7 +198,8 @@ KEEPSAKE_INLINE char* write_value([[maybe_unused]] writer& w, char* p,
                                   [[maybe_unused]] std::size_t depth) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
-    if constexpr (kind == shape::sequence || kind == shape::map || kind == shape::bytes) check_only_elements<T>();
+    if constexpr (kind == shape::sequence || kind == shape::map || kind == shape::bytes || kind == shape::string)
+        check_only_elements<T>();
     if constexpr (kind == shape::boolean) {
         return write_boolean(p, value);
     } else if constexpr (kind == shape::integer) {

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include <keepsake/detail/live/held_value.hpp>
+#include <keepsake/detail/reflect/union_models.hpp>
+
+namespace keepsake::detail {
+
+/// The content of a union, on its way into a live object or back into it. It is left out if the selector there names
+/// another arm: the union has then come along with that selector.
+template <class Model> class held_union final : public held_value {
+    using owner = typename Model::type;
+    using field = typename Model::field;
+
+public:
+    /// Leaves `from` with a blank arm.
+    held_union(owner& to, owner& from) : to_(to), content_(field::blank_of(field::arm_in(from))) {
+        union_value<field> taken = field::take(from);
+        field::replace(from, content_);
+        rebuild(content_, std::move(taken));
+    }
+
+    [[nodiscard]] bool is_due() const override { return !is_spent_; }
+
+    void put(bool as_copy) override {
+        is_spent_ = !as_copy;
+        if (is_spent_ && content_.index() == field::arm_in(to_)) field::replace(to_, content_);
+    }
+
+private:
+    owner& to_;
+    union_value<field> content_;
+    bool is_spent_ = false;
+};
+
+}  // namespace keepsake::detail

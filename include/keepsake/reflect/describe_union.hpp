@@ -1,0 +1,53 @@
+#pragma once
+
+#include <concepts>
+#include <tuple>
+#include <type_traits>
+
+#include <keepsake/reflect/describe.hpp>
+
+namespace keepsake {
+namespace detail {
+
+/// An arm is a member of a union.
+template <auto Value, auto Member, class Via = nothing>
+struct arm_description : nameable<arm_description<Value, Member, Via>> {
+    static constexpr auto value = Value;
+    static constexpr auto pointer = Member;
+    using via_type = Via;
+
+    Via adapter{};
+
+    /// Stores the member through an adapter, as a field's `.via` does.
+    template <class Adapter>
+        requires std::is_class_v<Adapter> && std::same_as<Via, nothing>
+    [[nodiscard]] constexpr arm_description<Value, Member, Adapter> via(Adapter through) const {
+        return {{this->names}, through};
+    }
+};
+
+template <class T> inline constexpr bool is_arm_description = false;
+template <auto Value, auto Member, class Via>
+inline constexpr bool is_arm_description<arm_description<Value, Member, Via>> = true;
+
+/// What `.selected_by` says. It stands where another field has its adapter.
+template <auto Union, auto Selector, class... Arms> struct selection {
+    static constexpr auto pointer = Union;
+    static constexpr auto selector = Selector;
+
+    std::tuple<Arms...> arms;
+};
+
+template <class T> inline constexpr bool is_selection = false;
+template <auto Union, auto Selector, class... Arms>
+inline constexpr bool is_selection<selection<Union, Selector, Arms...>> = true;
+
+}  // namespace detail
+
+/// For `.selected_by`: while the selector has `Value`, the union holds `Member`. Several values may have one member. It
+/// is saved under its name, which `.name` and `.alias` change.
+template <auto Value, auto Member>
+    requires std::is_member_object_pointer_v<decltype(Member)>
+inline constexpr detail::arm_description<Value, Member> when{};
+
+}  // namespace keepsake
