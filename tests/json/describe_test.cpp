@@ -176,6 +176,7 @@ TEST_CASE("an adapter may read and write JSON itself") {
     CHECK(ks::from_json<std::vector<Embedded>>(R"(["[]","[1,true]"])").error().path == "/1/1");
 }
 
+#if !defined(KEEPSAKE_NO_LOCAL_TYPES)
 namespace {
 struct Hidden {
     int secret = 1;
@@ -191,6 +192,7 @@ TEST_CASE("local, anonymous-namespace and empty structs work") {
     CHECK(*ks::to_json(*ks::from_json<Local>(R"({"hidden":{"secret":2},"empty":{ }})")) ==
           R"({"hidden":{"secret":2},"empty":{}})");
 }
+#endif
 
 struct Wide {
     int m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, m10, m11, m12, m13, m14, m15, m16, m17, m18, m19, m20, m21, m22, m23,

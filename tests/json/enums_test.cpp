@@ -133,10 +133,11 @@ TEST_CASE("an unknown name is an error that lists the names") {
     CHECK(mentions(ks::from_json<Big>(R"("x")").error(), "and 576 more"));
 }
 
+struct Hero {
+    std::vector<Thing> bag;
+};
+
 TEST_CASE("a removed enumerator loads through an alias or the fallback, and the rest loads") {
-    struct Hero {
-        std::vector<Thing> bag;
-    };
     const auto aliased = ks::from_json<Hero>(R"({"bag":["Rope","OldLamp"]})");
     CHECK(aliased->bag == std::vector{Thing::Rope, Thing::Lantern});
     CHECK(warnings_of(aliased) == place(errc::renamed, "/bag/1"));
@@ -187,6 +188,8 @@ TEST_CASE("an id or an open enum keeps any number") {
     CHECK(*ks::from_binary<Handle>(*ks::to_binary(Handle{70'000})) == Handle{70'000});
 }
 
+// Reflection misses no name.
+#if !defined(KEEPSAKE_REFLECTION)
 TEST_CASE("an enum whose names are all near keeps a far number") {
     const auto text = ks::to_json(std::vector{Entity::Player, Entity{127}, Entity{128}});
     CHECK(*text == R"(["Player",127,128])");
@@ -199,6 +202,7 @@ TEST_CASE("a far number fails the write if the enum has far names, or must have"
     CHECK(support::failure_of(ks::to_json(Grouped{7777})) == place(errc::unnamed_value, ""));
     CHECK(support::failure_of(ks::to_json(Lines1440)) == place(errc::unnamed_value, ""));
 }
+#endif
 
 TEST_CASE("a migration passes on a number that an old save has for a missed name") {
     CHECK(ks::from_json<std::vector<Radio>>(R"([{"sound":6543}])")->at(0).playing == Sfx::Missed);
@@ -211,12 +215,16 @@ TEST_CASE("far enumerators have names once declared, and a missed one fails the 
     check_spelling(Sfx::Boom, R"("Boom")");
     check_spelling(Big::I599_Completed, R"("I599_Completed")");
     const std::vector sounds{Sfx::Boom, Sfx::Missed, Sfx::Missed};
+#if defined(KEEPSAKE_REFLECTION)
+    CHECK(*ks::to_json(sounds) == R"(["Boom","Missed","Missed"])");
+#else
     CHECK(support::failure_of(ks::to_json(sounds)) == place(errc::unnamed_value, "/1"));
     std::string bytes;
     CHECK(support::failure_of(ks::to_binary_into(bytes, sounds)) == place(errc::unnamed_value, "/1"));
     CHECK(bytes.empty());
     CHECK(*ks::to_json(sounds, {.dialect = ks::dialect::unity}) == "[5432,6543,6543]");
     CHECK(mentions(ks::from_json<Sfx>(R"("Missed")").error(), "outside -128 to 127 must be declared"));
+#endif
 }
 
 }  // namespace enums_test

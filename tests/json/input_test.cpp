@@ -171,6 +171,11 @@ TEST_CASE("a missing field keeps its initialiser") {
     CHECK(game->music == 0.6F);
 }
 
+struct Both {
+    int id = 0;
+    int ID = 0;
+};
+
 TEST_CASE("another letter case matches, with a warning, unless an exact key is there") {
     const auto game = load(R"({"Fov":90,"difficulty":"hard"})");
     CHECK(game->fov == 90);
@@ -179,10 +184,6 @@ TEST_CASE("another letter case matches, with a warning, unless an exact key is t
     CHECK(load(R"({"fov":1,"Fov":2})")->fov == 1);
     CHECK(load(R"({"Fov":2,"fov":1})")->fov == 1);
 
-    struct Both {
-        int id = 0;
-        int ID = 0;
-    };
     const auto both = ks::from_json<Both>(R"({"Id":1})");
     CHECK(both->id + both->ID == 0);
     CHECK(warnings_of(both) == place(errc::unknown_key, "/Id"));

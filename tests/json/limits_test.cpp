@@ -61,10 +61,11 @@ TEST_CASE("reader and writer stop at the same size") {
     CHECK(ks::limits{}.max_size == std::size_t{512} * 1024 * 1024);
 }
 
+struct Lists {
+    std::vector<int> first, second;
+};
+
 TEST_CASE("a long list ends with little spare room, wherever it stands in the text") {
-    struct Lists {
-        std::vector<int> first, second;
-    };
     const Lists lists{std::vector<int>(20000, 7), std::vector<int>(300000, 7)};
     const auto read = ks::from_json<Lists>(*ks::to_json(lists));
     CHECK(read->first == lists.first);

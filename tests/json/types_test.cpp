@@ -152,11 +152,12 @@ TEST_CASE("durations are counts, and times are ISO 8601") {
 
 TEST_CASE("a path is UTF-8") { check_form(std::filesystem::path(u8"存档/żółw.png"), R"("存档/żółw.png")"); }
 
+struct Holder {
+    std::optional<int> first = 1;
+    std::vector<std::unique_ptr<Sword>> swords;
+};
+
 TEST_CASE("optionals and pointers are null when empty") {
-    struct Holder {
-        std::optional<int> first = 1;
-        std::vector<std::unique_ptr<Sword>> swords;
-    };
     const std::string text = R"({"first":null,"swords":[{"damage":2},null]})";
     CHECK(*ks::to_json(*ks::from_json<Holder>(text)) == text);
     CHECK(ks::from_json<Holder>("{}")->first == 1);
@@ -178,6 +179,11 @@ TEST_CASE("a variant has stable tags") {
     CHECK(ks::from_json<Item>(R"({"$type":"bow"})").error().expected == R"(one of "sword", "potion")");
 }
 
+struct Shared {
+    std::atomic<int> kills;
+    std::shared_ptr<const Sword> sword;
+};
+
 TEST_CASE("the opt-in types") {
     check_form(std::u16string(u"é🔥"), R"("é🔥")");
     check_form(std::u8string(u8"é"), R"("é")");
@@ -185,10 +191,6 @@ TEST_CASE("the opt-in types") {
     CHECK(warnings_of(ks::to_json(std::u16string(1, u'\xD800'))) == place(errc::invalid_utf8, ""));
     check_form(std::complex<float>(1, -2), "[1,-2]");
 
-    struct Shared {
-        std::atomic<int> kills;
-        std::shared_ptr<const Sword> sword;
-    };
     Shared shared{1, std::make_shared<Sword>()};
     const auto other_owner = shared.sword;
     CHECK(ks::from_json_into(shared, R"({"kills":4,"sword":{"damage":9}})"));
@@ -196,14 +198,16 @@ TEST_CASE("the opt-in types") {
     CHECK(other_owner->damage == 1);
 }
 
+struct Line {
+    std::pmr::string text;
+};
+
+struct Script {
+    std::pmr::vector<Line> lines;
+    std::pmr::map<std::pmr::string, Line> by_name;
+};
+
 TEST_CASE("std::pmr members load into the arena, however deep") {
-    struct Line {
-        std::pmr::string text;
-    };
-    struct Script {
-        std::pmr::vector<Line> lines;
-        std::pmr::map<std::pmr::string, Line> by_name;
-    };
     const std::string words = R"("more words than fit inside a string")";
     const std::string lines = R"("lines":[{"text":)" + words + "}]";
     const std::string by_name = R"("by_name":{)" + words + R"(:{"text":)" + words + "}}";

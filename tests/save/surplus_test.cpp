@@ -44,6 +44,10 @@ TEST_CASE("a struct of every shape has a place for what it writes, and none for 
     }
 }
 
+struct Chest {
+    std::vector<std::unique_ptr<Item>> items;
+};
+
 TEST_CASE("so have classes with pointers and subclasses, in every dialect") {
     using namespace classes;
     World world;
@@ -59,10 +63,7 @@ TEST_CASE("so have classes with pointers and subclasses, in every dialect") {
     for (const ks::dialect dialect : {ks::dialect::native, ks::dialect::newtonsoft}) {
         check_against_reader<World>(*ks::to_json(world, {.dialect = dialect}));
     }
-    using Items = std::vector<std::unique_ptr<Item>>;
-    struct Chest {
-        Items items;
-    } chest;
+    Chest chest;
     chest.items.push_back(std::move(world.hero.held));
     check_against_reader<Chest>(*ks::to_json(chest, {.dialect = ks::dialect::unity}));
 }

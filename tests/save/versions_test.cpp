@@ -118,11 +118,12 @@ TEST_CASE_FIXTURE(with_store, "so is one that is too old for the migrations, or 
     CHECK(get(files, "2.sav.kept").ends_with(R"({"gold":[]})"));
 }
 
+struct Lenient {
+    int coins = 0;
+    std::uint64_t seed = 0;
+};
+
 TEST_CASE_FIXTURE(with_store, "a save whose migration failed is kept, until a patch has mended the migration") {
-    struct Lenient {
-        int coins = 0;
-        std::uint64_t seed = 0;
-    };
     for (const int slot : {1, 2}) {
         REQUIRE(store.save(slot, HeroV1{.coins = -slot}));
         CHECK(fails(store.load<Hero>(slot), errc::migration_failed));

@@ -50,6 +50,17 @@
 #define KEEPSAKE_REFLECTION
 #endif
 
+// Boost.PFR is tested on MSVC, so there it binds and names ordinary structs. Elsewhere our own code does, as PFR makes
+// a file of many structs take a third longer to compile, or more. MSVC can name no member of a type without linkage.
+#if defined(_MSC_VER) && !defined(__clang__) && !defined(KEEPSAKE_REFLECTION)
+#if !defined(KEEPSAKE_USE_PFR)
+#define KEEPSAKE_USE_PFR
+#endif
+#if !defined(KEEPSAKE_NO_LOCAL_TYPES)
+#define KEEPSAKE_NO_LOCAL_TYPES
+#endif
+#endif
+
 namespace keepsake::detail {
 
 #if defined(KEEPSAKE_RTTI)

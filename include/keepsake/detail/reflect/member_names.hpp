@@ -22,9 +22,15 @@ namespace keepsake::detail {
 template <class T> struct fake_holder {
     T object;
 };
-template <class T> extern fake_holder<T> never_defined;
 
+// If MSVC's spelling of a local type does not show that it is one, its error C7631 quotes this variable.
+#if defined(KEEPSAKE_NO_LOCAL_TYPES)
+template <class T> extern fake_holder<T> keepsake_move_this_type_to_a_named_namespace;
+template <class T> constexpr T& fake_object() { return keepsake_move_this_type_to_a_named_namespace<T>.object; }
+#else
+template <class T> extern fake_holder<T> never_defined;
 template <class T> constexpr T& fake_object() { return never_defined<T>.object; }
+#endif
 
 struct printed_name {
     const char* text;

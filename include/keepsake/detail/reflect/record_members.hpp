@@ -15,6 +15,9 @@
 #if defined(KEEPSAKE_REFLECTION)
 #include <keepsake/detail/reflect/meta/members.hpp>
 #endif
+#if defined(KEEPSAKE_USE_PFR)
+#include <keepsake/detail/reflect/pfr_members.hpp>
+#endif
 
 // Where a record's members come from: reflection, or a full list. Each source has `count`, `printed()` for their names,
 // `tie(object)`, and `matches<Pointer>()`, which says of each member whether it is that one.
@@ -55,9 +58,15 @@ template <class Members> consteval bool passes_self_test() {
     const auto same = Members::template matches<&self_test::second_2>();
     return names[0] == "first" && names[1] == "second_2" && !same[0] && same[1];
 }
-static_assert(passes_self_test<reflected_members<self_test, 0, 1>>() &&
-                  passes_self_test<listed_members<self_test, &self_test::first, &self_test::second_2>>(),
-              "keepsake: this compiler names members in a way that is not known; use GCC, Clang or MSVC");
+
+template <class T> using self_test_for = std::conditional_t<never<T>, T, self_test>;
+
+/// A program that PFR serves in full does not depend on our own way of naming.
+template <class Test> constexpr auto check_own_names() {
+    static_assert(passes_self_test<reflected_members<Test, 0, 1>>() &&
+                      passes_self_test<listed_members<Test, &Test::first, &Test::second_2>>(),
+                  "keepsake: this compiler names members in a way that is not known; use GCC, Clang or MSVC");
+}
 
 template <class Members, class T> using tied_type = decltype(Members::tie(std::declval<T&>()));
 
@@ -80,7 +89,12 @@ template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_s
                       "keepsake: a bit-field cannot be reflected; make it a plain member, or give describe<T> an "
                       "adapter to a struct without one");
         return no_members{};
+#if defined(KEEPSAKE_USE_PFR)
+    } else if constexpr (suits_pfr<T>()) {
+        return pfr_members<T, I...>{};
+#endif
     } else {
+        check_own_names<self_test_for<T>>();
         return reflected_members<T, I...>{};
     }
 }
@@ -224,6 +238,7 @@ template <class T, class... Fields> constexpr bool forgets_member() {
 
 /// Its type is deduced, so that it is compiled at once and gives the first error.
 template <class T, class... Fields> constexpr auto check_list() {
+    check_own_names<self_test_for<T>>();
 #if defined(KEEPSAKE_REFLECTION)
     static_assert(meta::fault_of_list<T>().empty(), meta::fault_of_list<T>());
 #else
@@ -281,8 +296,29 @@ constexpr auto choose_members(const std::tuple<version_mark, Fields...>* /*field
     return std::conditional_t<std::is_same_v<unmarked, no_members>, no_members, marked_members<unmarked>>{};
 }
 
+/// MSVC refuses an object that never exists if its type has no linkage, with the error C7631.
+#if defined(KEEPSAKE_NO_LOCAL_TYPES)
+constexpr bool is_in_local_scope(std::string_view spelled) {
+    for (const std::string_view sign : {"`", "{anonymous}", "(anonymous", ")::", ") const::"}) {
+        if (spelled.find(sign) != std::string_view::npos) return true;
+    }
+    return false;
+}
+template <class T>
+concept unnameable =
+    !std::is_empty_v<T> && !is_indexed_array<T> && (is_local_class<T> || is_in_local_scope(spelling::of<T>()));
+#else
+template <class T>
+concept unnameable = false;
+#endif
+
 template <class T> constexpr auto find_members() {
-    if constexpr (described_record<T>) {
+    if constexpr (unnameable<T>) {
+        static_assert(never<T>,
+                      "keepsake: MSVC cannot name the members of a type that is inside a function or an unnamed "
+                      "namespace; move it to a named namespace");
+        return no_members{};
+    } else if constexpr (described_record<T>) {
         return choose_members<T, description_of<T>::full_list>(&completed<T>::value.fields);
     } else if constexpr (is_indexed_array<T>) {
         return index_members(static_cast<const T*>(nullptr));
