@@ -13,7 +13,7 @@ build = Path(sys.argv[1]).resolve()
 ours = {path for folder in ("src", "tests", "examples", "tools", "benchmarks") for path in (root / folder).rglob("*.cpp")}
 # A header that may be included twice is checked where it is used.
 ours |= {path for path in (root / "include").rglob("*.hpp") if path.stem not in ("hide_macros", "restore_macros")}
-ours -= set((root / "tests" / "compile_fail").glob("*.cpp"))
+ours -= set((root / "tests" / "compile_fail").rglob("*.cpp"))
 # These are built against the headers of the release.
 ours -= set((root / "tests" / "released").glob("*.cpp"))
 

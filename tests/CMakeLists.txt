@@ -60,6 +60,13 @@ if(KEEPSAKE_SUITES)
     set(folders ${KEEPSAKE_SUITES})
 endif()
 
+# keepsake_add_misuse(<test name> <source> <compiler command>...): passes if the source gives the one error that it expects.
+function(keepsake_add_misuse name source)
+    list(JOIN ARGN "$<SEMICOLON>" command)
+    add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DCOMMAND=${command}" "-DSOURCE=${source}"
+                                  -P "${keepsake_scripts}/compile_fail.cmake")
+endfunction()
+
 foreach(suite IN LISTS folders)
     set(options "")
     if(suite IN_LIST header_only_suites)
@@ -109,19 +116,18 @@ if(NOT MSVC)
     set_tests_properties(precompile PROPERTIES FIXTURES_SETUP precompiled COST 200)
     set(keepsake_check_syntax "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -fsyntax-only)
 
-    set(command ${keepsake_check_syntax} -include "${header}")
-    list(JOIN command "$<SEMICOLON>" command)
     file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
     foreach(source IN LISTS misuses)
         cmake_path(GET source STEM name)
-        add_test(NAME compile_fail.${name} COMMAND "${CMAKE_COMMAND}" "-DCOMMAND=${command}" "-DSOURCE=${source}"
-                                                   -P "${keepsake_scripts}/compile_fail.cmake")
+        keepsake_add_misuse(compile_fail.${name} "${source}" ${keepsake_check_syntax} -include "${header}")
         set_tests_properties(compile_fail.${name} PROPERTIES FIXTURES_REQUIRED precompiled)
     endforeach()
 endif()
 
 include("${keepsake_scripts}/docs.cmake")
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+# The reflection suite has that page, as it needs C++26.
+list(FILTER pages EXCLUDE REGEX "/reflection[.]md$")
 foreach(page IN LISTS pages)
     keepsake_add_page("${page}")
 endforeach()

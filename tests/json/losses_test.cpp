@@ -345,7 +345,11 @@ TEST_CASE("a container with other members") {
 
 TEST_CASE("an enum that has outgrown its range") {
     check_clean(ks::to_json(Outgrown::Second), R"("Second")");
+#if defined(KEEPSAKE_REFLECTION)
+    check_clean(ks::to_json(Outgrown::Third), R"("Third")");
+#else
     CHECK(failure_of(ks::to_json(Outgrown::Third)) == place(errc::unnamed_value, ""));
+#endif
 }
 
 TEST_CASE("names that read as something else") {

@@ -131,6 +131,10 @@ private:
     }
 };
 
+namespace meta {
+template <class T> consteval spellings annotated_tag();
+}
+
 }  // namespace detail
 
 inline namespace annotations {
@@ -153,8 +157,12 @@ consteval detail::name_annotation<detail::on_class | detail::on_enum> tag(std::s
     return {{}, std::define_static_string(name)};
 }
 
-/// For `tagged`: a type with the tag that its annotation gives.
-template <class Alternative> constexpr detail::tag_description<Alternative> tag() { return {}; }
+/// For `tagged` or a `subclass_registry`: a type with the tag and the aliases that its annotations give.
+template <class Alternative> constexpr detail::tag_description<Alternative> tag() {
+    constexpr detail::spellings names = detail::meta::annotated_tag<Alternative>();
+    static_assert(!names.unnamed(), "keepsake: this type has no [[=ks::tag(...)]]; add one, or pass tag<T> its name");
+    return {{names.unnamed() ? detail::spellings{"-"} : names}};
+}
 
 /// On a member or a base.
 inline constexpr auto skip = detail::calling < detail::on_member | detail::on_base > ([](auto f) { return f.skip(); });

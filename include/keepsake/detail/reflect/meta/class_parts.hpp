@@ -78,8 +78,7 @@ private:
             if (has_state(type))
                 refuse(label(type_) + " cannot save its base " + label(type) +
                        "; make that a member, or leave it out with [[=ks::skip]] before the base's name");
-        } else if (has(given_, type) || ask<bool>(^^is_specialized, type) || is_annotated(type) ||
-                   (is_virtual(base) && is_plain_struct(type))) {
+        } else if (has(given_, type) || ask<bool>(^^is_specialized, type) || is_annotated(type)) {
             seen_.push_back(type);
             parts.push_back(type);
         } else if (!is_standard(type) && (has_private_state(type) || !annotated_parts(type, true).empty())) {
@@ -120,11 +119,6 @@ private:
             refuse(label(type_) +
                    " has an anonymous union; annotate the member that stands for it, as with "
                    "[[=ks::rename(\"key\")]] or [[=ks::skip]], or name that in record(...)");
-    }
-
-    static consteval bool is_plain_struct(info type) {
-        return is_aggregate_type(type) && bases(type).empty() && has_state(type) &&
-               std::ranges::none_of(data_members(type), [](info one) { return is_bit_field(one); });
     }
 
     static consteval bool has_private_state(info type) {

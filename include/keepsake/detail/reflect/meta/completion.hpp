@@ -10,6 +10,7 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <variant>
 
 #include <keepsake/reflect/bit_field.hpp>
 
@@ -22,11 +23,23 @@ namespace keepsake::detail::meta {
 template <class T>
 concept is_given = requires { describe<T>::value; };
 
+template <class T> inline constexpr bool is_variant = false;
+template <class... Alternatives> inline constexpr bool is_variant<std::variant<Alternatives...>> = true;
+
+template <class T> inline constexpr bool has_tag = !annotated_tag<T>().unnamed();
+
+/// Whether an alternative of a variant takes its tag from an annotation.
+template <class T> inline constexpr bool has_tagged_alternative = false;
+template <class... Alternatives>
+inline constexpr bool has_tagged_alternative<std::variant<Alternatives...>> = (has_tag<Alternatives> || ...);
+
 template <class T> consteval auto find_given() {
     if constexpr (is_given<T>) {
         return describe<T>::value;
     } else if constexpr (std::is_enum_v<T>) {
         return enumeration();
+    } else if constexpr (is_variant<T>) {
+        return tagged();
     } else {
         return record();
     }
@@ -79,8 +92,9 @@ template <class T> consteval class_plan plan_class() {
     const bool has_property = std::ranges::count(listed, info{}) > (given<T>.marks.versioned ? 1 : 0);
     infos added;
     for (const info part : survey.parts) {
-        if (!has(listed, part) && (has_property || is_type(part) || is_bit_field(part) || !notes(part).empty()))
-            added.push_back(part);
+        // An entry also shows that a base's member is the same one, where a virtual base is reached in two ways.
+        const bool is_plain = !is_type(part) && (parent_of(part) == ^^T) && !is_bit_field(part) && notes(part).empty();
+        if (!has(listed, part) && (has_property || !is_plain)) added.push_back(part);
         if (!is_type(part) && is_bit_field(part) && is_const(part) && survey.fault.empty())
             survey.fault = "keepsake: a const member cannot be loaded; drop the const, or skip " + label(part);
     }
@@ -185,6 +199,21 @@ consteval auto complete_enum(const enum_description<Listed...>& listed, std::ind
     return all;
 }
 
+template <class Alternative> struct tag_of_annotation {};
+
+/// A variant's description, with the annotated tag of one more alternative, unless it gives that a tag itself.
+template <class Next, class Other, class Teller, class... Tagged>
+consteval auto operator+(const variant_description<Other, Teller, Tagged...>& before,
+                         tag_of_annotation<Next> /*next*/) {
+    if constexpr (has_tag<Next> && !(std::is_same_v<Next, Tagged> || ...)) {
+        const auto& [... tags] = before.tags;
+        return variant_description<Other, Teller, Tagged..., Next>{
+            {tags..., annotated_tag<Next>()}, before.tag_key, before.teller, before.is_open};
+    } else {
+        return before;
+    }
+}
+
 template <class T> struct reflected_description {
     static constexpr auto value = complete_class<T>();
 };
@@ -196,8 +225,14 @@ struct reflected_description<E> {
                                                    std::make_index_sequence<annotated_parts(^^E, false).size()>{});
 };
 
+template <class... Alternatives> struct reflected_description<std::variant<Alternatives...>> {
+    static constexpr auto value = (given<std::variant<Alternatives...>> + ... + tag_of_annotation<Alternatives>{});
+};
+
 template <class T> consteval bool takes_reflection() {
-    if constexpr (!is_given<T>) {
+    if constexpr (is_variant<T>) {
+        return (!is_given<T> || requires { describe<T>::value.tag_key; }) && has_tagged_alternative<T>;
+    } else if constexpr (!is_given<T>) {
         return std::is_same_v<T, std::remove_cv_t<T>> && is_annotated(^^T);
     } else if constexpr (requires { requires !decltype(describe<T>::value)::full_list; }) {
         return std::is_class_v<T>;

@@ -23,6 +23,7 @@ struct named_values {
 
 /// Of two enumerators with one value the first gives the name, and magic_enum's customization counts, as in C++20.
 template <class E> consteval named_values list_enumerators() {
+    static_assert(misplaced_note(^^E).empty(), misplaced_note(^^E));
     const infos all = enumerators(^^E);
     std::vector<std::pair<std::uint64_t, std::size_t>> order;
     for (std::size_t i = 0; i != all.size(); ++i) order.emplace_back(enum_bits(extract<E>(all[i])), i);

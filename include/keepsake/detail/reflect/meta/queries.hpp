@@ -170,12 +170,12 @@ template <info Item, std::size_t Done = 0> consteval auto annotate(const auto& e
     }
 }
 
-/// The names of a tag, with what the annotations on its type add.
-template <class T> consteval spellings annotate_tag(const spellings& given) {
+/// Unnamed for a type that has no such annotation.
+template <class T> consteval spellings annotated_tag() {
     if constexpr (std::is_class_v<T> || std::is_enum_v<T>) {
-        return annotate<^^T>(tag_description<T>{{given}}).names;
+        return annotate<^^T>(tag_description<T>{}).names;
     } else {
-        return given;
+        return {};
     }
 }
 
