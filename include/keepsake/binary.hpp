@@ -45,7 +45,9 @@ template <class T> detail::bin::binary_code binary_codec<T>::code() {
 template <class T>
 result<void> binary_codec<T>::read(std::optional<T>& out, const detail::input& from, const read_options& options) {
     detail::note_self_pointers<T>();
-    return detail::bin::unpack_document(detail::bin::root_of<T>, &out, from, options, {});
+    return detail::fill_root(out, [&](void* holder) {
+        return detail::bin::unpack_document(detail::bin::root_of<T>, holder, from, options, {});
+    });
 }
 
 template <class T>
@@ -53,7 +55,7 @@ result<void> binary_codec<T>::read_into(T& target, const detail::input& from, co
                                         absent_fields absent) {
     return detail::or_out_of_memory([&] {
         // On the heap: a game may read into a target because it is too large for the stack.
-        const auto scratch = std::make_unique<std::optional<T>>();
+        const auto scratch = std::make_unique<detail::root_holder<T>>();
         return detail::bin::unpack_document(detail::bin::root_of<T>, scratch.get(), from, options,
                                             {detail::table_of<T, detail::assign_operations>, std::addressof(target),
                                              absent == absent_fields::get_initialisers});

@@ -148,19 +148,24 @@ struct Gem : Item {
     [[nodiscard]] std::string_view tag() const override { return gem_tag; }
     int carats = 0;
 };
+/// It deletes what it owns, as the wand does.
 struct Bag : Item {
+    ~Bag() override {
+        for (const Item* const inside : contents) delete inside;
+    }
     [[nodiscard]] std::string_view tag() const override { return bag_tag; }
-    std::vector<std::unique_ptr<Item>> contents;
+    std::vector<Item*> contents;
     std::shared_ptr<Item> strap;
     std::weak_ptr<Item> match;
 };
 struct Wand : Item {
+    ~Wand() override { delete core; }
     [[nodiscard]] std::string_view tag() const override { return wand_tag; }
     int charges = 0;
     Item* twin = nullptr;
     Unit* victim = nullptr;
     std::shared_ptr<Item> tip;
-    std::unique_ptr<Item> core;
+    Item* core = nullptr;
     std::shared_ptr<Unit> familiar;
     std::vector<Skill> lore;
 };
@@ -270,13 +275,13 @@ template <> struct keepsake::describe<worlds::Gem> {
 template <> struct keepsake::describe<worlds::Bag> {
     using Bag = worlds::Bag;
     static constexpr auto value =
-        members(base<worlds::Item>, field<&Bag::contents>, field<&Bag::strap>, field<&Bag::match>);
+        members(base<worlds::Item>, field<&Bag::contents>.owning(), field<&Bag::strap>, field<&Bag::match>);
 };
 template <> struct keepsake::describe<worlds::Wand> {
     using Wand = worlds::Wand;
     static constexpr auto value =
         members(base<worlds::Item>, field<&Wand::charges>, field<&Wand::twin>, field<&Wand::victim>, field<&Wand::tip>,
-                field<&Wand::core>, field<&Wand::familiar>, field<&Wand::lore>);
+                field<&Wand::core>.owning(), field<&Wand::familiar>, field<&Wand::lore>);
 };
 template <> struct keepsake::describe<worlds::UnknownItem> {
     static constexpr auto value = members(base<worlds::Item>, field<&worlds::UnknownItem::kept>);

@@ -192,7 +192,7 @@ private:
         } else if (item.tag() == bag_tag) {
             const auto& bag = static_cast<const Bag&>(item);
             note(name, "class", "bag");
-            for (const auto& inside : bag.contents) owns(name, "contents", inside.get());
+            for (const Item* const inside : bag.contents) owns(name, "contents", inside);
             owns(name, "strap", bag.strap.get());
             points(name, "match", bag.match.lock().get(), true);
         } else if (item.tag() == wand_tag) {
@@ -202,7 +202,7 @@ private:
             points(name, "twin", wand.twin);
             points(name, "victim", wand.victim);
             owns(name, "tip", wand.tip.get());
-            owns(name, "core", wand.core.get());
+            owns(name, "core", wand.core);
             owns(name, "familiar", wand.familiar.get());
             for (const Skill& skill : wand.lore) visit(name, "lore", skill);
         } else {

@@ -51,6 +51,13 @@ result<void> from_binary_into(T& target, std::string_view bytes, const read_opti
     return binary_codec<T>::read_into(target, bytes, options);
 }
 
+/// The same for the objects of a `std::tie`.
+template <readable... Roots>
+result<void> from_binary_into(std::tuple<Roots&...>&& targets, std::string_view bytes,
+                              const read_options& options = {}) {
+    return keepsake::from_binary_into(targets, bytes, options);
+}
+
 /// What `to_json` gives for the value that was written. It needs no type. `limits.max_size` bounds the text.
 result<std::string> binary_to_json(std::string_view bytes, const write_options& options = {});
 

@@ -8,8 +8,8 @@
 
 namespace keepsake {
 
-/// The objects that adapters may consult during one call, found by type: `{.context = {music, items}}`.
-/// It refers to them, so they must outlive the call.
+/// The objects that adapters and `.construct` may consult during one call, found by type:
+/// `{.context = {music, items}}`. It refers to them, so they must outlive the call.
 class context {
 public:
     context() = default;
@@ -25,24 +25,39 @@ public:
     template <class T>
         requires std::is_class_v<T>
     void add(T& object) {
-        entries_.push_back({detail::type_id_of<T>(), std::addressof(object)});
+        entries_.push_back({detail::type_id_of<T>(), std::addressof(object), std::is_const_v<T>});
     }
 
     /// The object of exactly this type, or null. It may have been added in another shared library.
     template <class T>
         requires std::is_class_v<T>
     [[nodiscard]] const T* find() const noexcept {
-        for (auto at = entries_.rbegin(); at != entries_.rend(); ++at) {
-            if (at->type == detail::type_id_of<T>()) return static_cast<const T*>(at->object);
-        }
-        return nullptr;
+        const entry* const found = entry_of(detail::type_id_of<T>());
+        return found != nullptr ? static_cast<const T*>(found->object) : nullptr;
+    }
+
+    /// The same for a constructor that keeps a `T*`. It is null, too, if the object was added as const.
+    template <class T>
+        requires std::is_class_v<T>
+    [[nodiscard]] T* find_mutable() const noexcept {
+        const entry* const found = entry_of(detail::type_id_of<T>());
+        return found != nullptr && !found->is_const ? static_cast<T*>(const_cast<void*>(found->object)) : nullptr;
     }
 
 private:
     struct entry {
         detail::type_id type;
         const void* object;
+        bool is_const;
     };
+
+    [[nodiscard]] const entry* entry_of(detail::type_id type) const noexcept {
+        for (auto at = entries_.rbegin(); at != entries_.rend(); ++at) {
+            if (at->type == type) return std::addressof(*at);
+        }
+        return nullptr;
+    }
+
     std::vector<entry> entries_;
 };
 

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -84,6 +85,18 @@ concept writable = std::is_object_v<T> && !std::is_volatile_v<T>;
 template <class T>
 concept readable = writable<T> && !std::is_const_v<T> && !std::is_array_v<T> && std::destructible<T>;
 
+namespace detail {
+template <class T>
+concept hides_destructor = writable<T> && !std::is_destructible_v<T>;
+
+template <class T> result<void> refuse_hidden_destructor() {
+    static_assert(
+        never<T>,
+        "keepsake: a load fills a scratch object first, so that a failure changes nothing; make the destructor public");
+    return {};
+}
+}  // namespace detail
+
 /// What a read into a live object does with a field that the input lacks.
 enum class absent_fields : std::uint8_t { stay, get_initialisers };
 
@@ -119,6 +132,17 @@ template <readable T> result<T> from_json(std::string_view text, const read_opti
 template <readable T> result<void> from_json_into(T& target, std::string_view text, const read_options& options = {}) {
     detail::check_has_own_version<T>();
     return json_codec<T>::read_into(target, text, options);
+}
+
+template <detail::hides_destructor T>
+result<void> from_json_into(T& /*target*/, std::string_view /*text*/, const read_options& /*options*/ = {}) {
+    return detail::refuse_hidden_destructor<T>();
+}
+
+/// The same for several objects at once, from a list: `from_json_into(std::tie(world, settings), text)`.
+template <readable... Roots>
+result<void> from_json_into(std::tuple<Roots&...>&& targets, std::string_view text, const read_options& options = {}) {
+    return keepsake::from_json_into(targets, text, options);
 }
 
 }  // namespace keepsake

@@ -77,8 +77,9 @@ using loaded_type = typename unwrap_result<decltype(detail::call_load(
     std::declval<const Adapter&>(), std::declval<stored_type<Adapter, T>&>(), std::declval<const context&>()))>::type;
 
 template <class Adapter, class T>
-concept adapts =
-    saves<Adapter, T> && loads<Adapter, stored_type<Adapter, T>> && std::is_assignable_v<T&, loaded_type<Adapter, T>>;
+concept adapts = saves<Adapter, T> && loads<Adapter, stored_type<Adapter, T>> &&
+                 (std::is_assignable_v<T&, loaded_type<Adapter, T>> ||
+                  (std::is_class_v<T> && std::convertible_to<loaded_type<Adapter, T>, T>));
 
 }  // namespace detail
 }  // namespace keepsake

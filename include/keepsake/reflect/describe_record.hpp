@@ -9,6 +9,9 @@
 #include <keepsake/reflect/describe_union.hpp>
 
 namespace keepsake {
+
+class context;
+
 namespace detail {
 
 template <class Pointer> struct member_pointer_parts;
@@ -36,6 +39,13 @@ struct field_flags {
     bool is_union{};
 };
 
+/// Stands for the `.via` of an `.owning()` field, around its layout if it has one.
+template <class Layout> struct owning_layout {
+    using layout = Layout;
+};
+template <class T> inline constexpr bool is_owning_layout = false;
+template <class Layout> inline constexpr bool is_owning_layout<owning_layout<Layout>> = true;
+
 template <auto Member, class Via = nothing> struct field_description : nameable<field_description<Member, Via>> {
     static constexpr auto pointer = Member;
     using via_type = Via;
@@ -61,9 +71,21 @@ template <auto Member, class Via = nothing> struct field_description : nameable<
     /// Stores the member through an adapter or a layout. One that does not take the member applies to its elements.
     template <class Adapter>
         requires std::is_class_v<Adapter>
-    [[nodiscard]] constexpr field_description<Member, Adapter> via(Adapter through) const {
-        static_assert(std::same_as<Via, nothing>, "keepsake: a field takes one .via(); combine the adapters into one");
-        return {{this->names}, flags, through};
+    [[nodiscard]] constexpr auto via([[maybe_unused]] Adapter through) const {
+        if constexpr (std::same_as<Via, owning_layout<nothing>>) {
+            return field_description<Member, owning_layout<Adapter>>{{this->names}, flags};
+        } else {
+            static_assert(std::same_as<Via, nothing>,
+                          "keepsake: a field takes one .via(); combine the adapters into one");
+            return field_description<Member, Adapter>{{this->names}, flags, through};
+        }
+    }
+
+    /// The raw pointers here own their objects, which are saved in their place. A load makes each with `new`. It
+    /// deletes those that it replaces or has made in vain, and leaves null for the owner's destructor to find.
+    [[nodiscard]] constexpr auto owning() const {
+        using through = std::conditional_t<is_owning_layout<Via>, Via, owning_layout<Via>>;
+        return field_description<Member, through>{{this->names}, flags};
     }
 
     /// For a union: the member `Selector` tells what it holds, and each `when<value, &Union::member>` says how. For an
@@ -129,8 +151,10 @@ template <bool FullList, class Make, class Hook, class... Fields> struct record_
     Hook hook{};
     record_marks marks{};
 
-    /// For a type with no public default constructor: `maker()` returns the object that a read then fills.
-    template <std::invocable Maker>
+    /// For a type with no public default constructor: `maker()` returns the object that a read then fills. It may
+    /// take the load's `const context&`.
+    template <class Maker>
+        requires std::invocable<const Maker&> || std::invocable<const Maker&, const context&>
     [[nodiscard]] constexpr record_description<FullList, Maker, Hook, Fields...> construct(Maker maker) const {
         return {fields, maker, hook, marks};
     }

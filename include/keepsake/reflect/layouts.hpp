@@ -4,7 +4,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <keepsake/reflect/describe.hpp>
+#include <keepsake/reflect/describe_record.hpp>
 
 namespace keepsake {
 namespace detail {
@@ -33,11 +33,17 @@ template <class Enum> struct indexed_layout {
     using index = Enum;
 };
 
+/// The `Via` of a model whose raw pointers own their objects.
+template <class Layout = nothing> struct owning_via {
+    static constexpr owning_layout<Layout> get() { return {}; }
+};
+
 template <class T> inline constexpr bool is_indexed_layout = false;
+template <class Enum> inline constexpr bool is_indexed_layout<owning_layout<indexed_layout<Enum>>> = true;
 template <class Enum> inline constexpr bool is_indexed_layout<indexed_layout<Enum>> = true;
 
 /// Stands for an array that is `indexed_by` an enum. None is ever made, moved or accessed: only its address is used.
-template <class Array, class Enum> struct indexed_array {
+template <class Array, class Enum, class ElementVia = void> struct indexed_array {
     struct opaque {
         opaque(opaque&&) = delete;
         char bytes[sizeof(Array)];
@@ -45,7 +51,19 @@ template <class Array, class Enum> struct indexed_array {
 };
 
 template <class T> inline constexpr bool is_indexed_array = false;
-template <class Array, class Enum> inline constexpr bool is_indexed_array<indexed_array<Array, Enum>> = true;
+template <class... Arguments> inline constexpr bool is_indexed_array<indexed_array<Arguments...>> = true;
+
+/// How an array with this layout is seen.
+template <class Array, class Layout>
+struct indexed_view : std::type_identity<indexed_array<Array, typename Layout::index>> {};
+template <class Array, class Layout>
+struct indexed_view<Array, owning_layout<Layout>>
+    : std::type_identity<indexed_array<Array, typename Layout::index, owning_via<>>> {};
+
+/// The `Via` of each field of a record that has none of its own.
+template <class T> struct common_via : std::type_identity<void> {};
+template <class Array, class Enum, class Via>
+struct common_via<indexed_array<Array, Enum, Via>> : std::type_identity<Via> {};
 
 struct bytes_layout {};
 struct elements_layout {};

@@ -150,6 +150,9 @@ private:
     }
 
     load_result<void> reload(const load_options& how, occasion when) {
+        static_assert(!uses.owning,
+                      "keepsake: a persistent makes and drops copies of its value, so that cannot have .owning() "
+                      "pointers; use unique_ptr, or a save_store");
         static_assert(
             !has_merge || !detail::points_into_itself<T, true>(),
             "keepsake: merge() would take in pointers that lead into a temporary; refer by index or shared_ptr, "

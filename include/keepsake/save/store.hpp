@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -49,6 +50,18 @@ public:
     template <readable T, class Codec = detail::body_codec_of<T>>
     load_result<void> load_into(const slot_id& slot, T& target, const load_options& how = {}) const {
         return read_slot_live(slot, detail::root_type_of<T>, detail::live_reader_of<T, Codec>(target), how);
+    }
+
+    template <detail::hides_destructor T>
+    result<void> load_into(const slot_id& /*slot*/, T& /*target*/, const load_options& /*how*/ = {}) const {
+        return detail::refuse_hidden_destructor<T>();
+    }
+
+    /// The same for the objects of a `std::tie`, which all change or none.
+    template <readable... Roots, class Codec = detail::body_codec_of<std::tuple<Roots&...>>>
+    load_result<void> load_into(const slot_id& slot, std::tuple<Roots&...>&& targets,
+                                const load_options& how = {}) const {
+        return load_into<std::tuple<Roots&...>, Codec>(slot, targets, how);
     }
 
     /// As the calls without a type, and a save of a later version than `T`'s is `slot_state::too_new`.

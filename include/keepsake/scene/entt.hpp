@@ -66,8 +66,17 @@ struct entity_adapter {
 
 template <class Component> struct entt_row {
     entt::id_type entity{};
-    Component data = blank<Component>();
+    Component data = blank<Component>({});
 };
+
+/// Hands the load's context on to a component whose `.construct` takes it.
+template <class Component, class Description> constexpr auto with_row_maker(Description listed) {
+    if constexpr (made_alone<Component>) {
+        return listed;
+    } else {
+        return listed.construct([](const context& with) { return entt_row<Component>{{}, blank<Component>(with)}; });
+    }
+}
 
 template <class Pool> struct entt_rows {
     std::vector<entt_row<typename Pool::type>> rows;
@@ -83,8 +92,8 @@ template <> struct describe<entt::entity> {
 };
 
 template <class Component> struct describe<detail::entt_row<Component>> {
-    static constexpr auto value =
-        members(field<&detail::entt_row<Component>::entity>.required(), field<&detail::entt_row<Component>::data>);
+    static constexpr auto value = detail::with_row_maker<Component>(
+        members(field<&detail::entt_row<Component>::entity>.required(), field<&detail::entt_row<Component>::data>));
 };
 
 /// A tag has no data.
@@ -204,6 +213,17 @@ template <class... Pools> struct entt_access {
         return p;
     }
 
+    template <class Pool>
+    static void delete_owned_in([[maybe_unused]] entt::registry& registry, [[maybe_unused]] const context& with) {
+        using Component = typename Pool::type;
+        if constexpr (owns<model_of<Component>>) {
+            for (const entt::entity entity : entities_of<Pool>(registry)) {
+                if (auto* const live = registry.try_get<Component>(entity))
+                    delete_owned<model_of<Component>>(*live, with);
+            }
+        }
+    }
+
     template <class Pool> static void destroy_entities(entt::registry& registry) {
         // A destruction signal may destroy others.
         for (const entt::entity entity : entities_of<Pool>(registry)) {
@@ -256,6 +276,7 @@ template <class... Pools> struct entt_access {
         for (const warning& note : remapped.warnings()) {
             if (note.code == errc::broken_reference || note.code == errc::more_warnings) status.warn(note);
         }
+        (delete_owned_in<Pools>(registry, options.context), ...);
         (destroy_entities<Pools>(registry), ...);
         (fill<Pools>(registry, *remapped, map), ...);
         tidy.finished();

@@ -86,7 +86,8 @@ struct binary_code {
 };
 
 template <class T>
-inline constexpr auto root_tables_of = fast_steps(table_of<T, unpack_operations>, migrations_of<T>());
+inline constexpr auto root_tables_of =
+    fast_steps(&table_holder<root_model<T>, unpack_operations>::table, migrations_of<T>());
 template <class T>
 inline constexpr binary_root root_of{&root_reader_of<T>, {root_tables_of<T>}, &header_of<model_of<T>>};
 

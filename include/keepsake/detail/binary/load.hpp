@@ -58,7 +58,7 @@ KEEPSAKE_ONCE result<void> unpack_document(const binary_root& root, void* holder
         // The most common load needs no source and no graph.
         const bool is_plain = goal.type == nullptr && from.migrate == nullptr && !root.json->has_pointers;
         if (is_exact && is_plain) {
-            void* const object = root.json->renew(holder);
+            void* const object = root.json->renew(holder, options.context);
             unpacker c{bytes.data() + bytes.size(), bytes.size(), options.limits.max_depth, options};
             if (root.fast.steps[0].reads->operations.read(c, bytes.data() + header.size(), object, 0) == c.end)
                 return root.json->hooks != nullptr ? hook_run(options).run(root.json->hooks, object) : result<void>();

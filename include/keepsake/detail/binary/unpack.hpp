@@ -76,15 +76,17 @@ template <class Model> KEEPSAKE_INLINE unsigned faults_in([[maybe_unused]] const
 }
 
 /// Reads a value of a fixed size, whose bytes are there and have no fault.
-template <class Model> KEEPSAKE_INLINE void fetch([[maybe_unused]] const char* p, typename Model::type& out) {
+template <class Model>
+KEEPSAKE_INLINE void fetch([[maybe_unused]] const char* p, typename Model::type& out,
+                           [[maybe_unused]] const context& with) {
     if constexpr (has_parts<Model>) {
         if constexpr (extent_of<Model>.raw) {
             if (lies_in_order<Model>(out))
                 return void(std::memcpy(static_cast<void*>(std::addressof(out)), p, sizeof out));
         }
         each_part<Model>(out, [&]<class Part>(Part, auto& part) {
-            if constexpr (Model::kind != shape::record && has_parts<Part>) reset_to_blank(part);
-            fetch<Part>(p, part);
+            if constexpr (Model::kind != shape::record && has_parts<Part>) reset_part<Model, Part>(part, with);
+            fetch<Part>(p, part, with);
             return p += extent_of<Part>.least, true;
         });
     } else if constexpr (Model::kind == shape::boolean) {
@@ -125,7 +127,7 @@ template <class Element> KEEPSAKE_INLINE unsigned faults_in_all(const char* p, s
 }
 
 /// Checks and copies a long list in pieces that stay in the cache.
-template <class Element, class T> bool fetch_all(const char* p, std::size_t count, T& out) {
+template <class Element, class T> bool fetch_all(const char* p, std::size_t count, T& out, const context& with) {
     constexpr std::size_t each = extent_of<Element>.least;
     for (std::size_t done = 0; done != count;) {
         const std::size_t piece = (std::min)(count - done, 8192 / each + 1);
@@ -134,7 +136,7 @@ template <class Element, class T> bool fetch_all(const char* p, std::size_t coun
         if (lies_in_order<Element>(*first)) {
             std::memcpy(static_cast<void*>(first), p, piece * each);
         } else {
-            for (std::size_t i = 0; i != piece; ++i) fetch<Element>(p + i * each, first[i]);
+            for (std::size_t i = 0; i != piece; ++i) fetch<Element>(p + i * each, first[i], with);
         }
         if (faults_in_all<Element>(p, piece) != 0) return false;
         p += piece * each;
@@ -157,12 +159,13 @@ KEEPSAKE_NOINLINE const char* unpack_list(unpacker& c, const char* p, typename M
     constexpr bool resizes = plainly_constructed<typename element::type> && requires { out.resize(count); };
     if constexpr (linked<Model>) {
         for (; count != 0 && p != nullptr; --count)
-            p = read_linked_element<Model>(c.links, out,
+            p = read_linked_element<Model>(c.links, out, c.options.context,
                                            [&](auto& item) { return unpack<element>(c, p, item, depth + 1); });
         return p;
     } else if constexpr (resizes && raw_list<Model>) {
-        return depth + each.height < c.max_depth && fetch_all<element>(p, count, out) ? p + count * each.least
-                                                                                      : nullptr;
+        return depth + each.height < c.max_depth && fetch_all<element>(p, count, out, c.options.context)
+                   ? p + count * each.least
+                   : nullptr;
     } else {
         for (; count != 0 && p != nullptr; --count) {
             if constexpr (filled_in_place<T> && plainly_constructed<typename element::type> &&
@@ -170,7 +173,7 @@ KEEPSAKE_NOINLINE const char* unpack_list(unpacker& c, const char* p, typename M
                 detail::append(out, {});
                 p = unpack<element>(c, p, out.back(), depth + 1);
             } else {
-                add_element(out, {}, [&](auto& item) {
+                add_element(out, {}, c.options.context, [&](auto& item) {
                     p = unpack<element>(c, p, item, depth + 1);
                     if constexpr (confused_by_nan<T, element>) {
                         if (p != nullptr && holds_nan<element>(item, c.options.context)) p = nullptr;
@@ -197,11 +200,11 @@ const char* unpack_map(unpacker& c, const char* p, typename Model::type& map, st
     const auto read = [&](auto& key, auto& mapped) {
         if constexpr (layout != map_form::keyed) p = unpack<typename Model::key>(c, p, key, inner);
         if (p != nullptr) p = unpack<typename Model::mapped>(c, p, mapped, inner);
-        if constexpr (layout == map_form::keyed) key = mapped.*Model::layout::key_member;
+        if constexpr (layout == map_form::keyed) set_element(key, mapped.*Model::layout::key_member);
         return p;
     };
     for (; count != 0; --count) {
-        if (read_entry<Model>(c.links, map, read) == nullptr) return nullptr;
+        if (read_entry<Model>(c.links, map, c.options.context, read) == nullptr) return nullptr;
     }
     return p;
 }
@@ -219,7 +222,7 @@ const char* unpack_parts(unpacker& c, const char* p, typename Model::type& out, 
         if (p == nullptr || id - 1 >= c.most_id || !define_object(c.links, c.links.number_of(id), out)) return nullptr;
     }
     each_part<Model>(out, [&]<class Part>(Part, auto& part) {
-        if constexpr (Model::kind != shape::record) reset_to_blank(part);
+        if constexpr (Model::kind != shape::record) reset_part<Model, Part>(part, c.options.context);
         return (p = unpack<Part>(c, p, part, depth + 1)) != nullptr;
     });
     if constexpr (has_no_parts<Model>) p = past_zero(c, p);
@@ -240,7 +243,7 @@ const char* unpack_alternative([[maybe_unused]] unpacker& c, [[maybe_unused]] co
         return unpack_json(c, p, table_holder<model<shape::variant, Variant>, read_operations>::table,
                            std::addressof(out), depth);
     } else {
-        return unpack<alternative_model<Variant, I>>(c, p, tags::template fill<I>(out),
+        return unpack<alternative_model<Variant, I>>(c, p, tags::template fill<I>(out, c.options.context),
                                                      tags::key.empty() ? depth + 1 : depth);
     }
 }
@@ -259,18 +262,18 @@ const char* unpack_variant(unpacker& c, const char* p, Variant& out, std::size_t
 /// What an optional or an owning pointer holds.
 template <class Model>
 KEEPSAKE_INLINE const char* unpack_content(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
+    const auto read = [&](auto& content) { return unpack<typename Model::element>(c, p, content, depth); };
     if constexpr (owning_pointer<typename Model::type> && linked<Model>) {
-        return c.links.inside(true,
-                              [&] { return unpack<typename Model::element>(c, p, fill_content<Model>(out), depth); });
+        return c.links.inside(true, [&] { return read_content<Model>(out, c.options.context, read); });
     } else {
-        return unpack<typename Model::element>(c, p, fill_content<Model>(out), depth);
+        return read_content<Model>(out, c.options.context, read);
     }
 }
 
 template <class Model>
 const char* unpack_optional(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
     if (p == c.end || static_cast<unsigned char>(*p) > 1) return nullptr;
-    if (*p++ == 0) return out.reset(), p;
+    if (*p++ == 0) return drop_content<Model>(out, c.options.context), p;
     // A null inside an optional empties it.
     constexpr shape inner = unadapted<typename Model::element>::kind;
     if ((inner == shape::optional || inner == shape::reference) && past_zero(c, p) != nullptr) return nullptr;
@@ -297,7 +300,7 @@ const char* unpack_pointer(unpacker& c, const char* p, typename Model::type& out
 
 template <class Model>
 const char* unpack_adapted(unpacker& c, const char* p, typename Model::type& out, std::size_t depth) {
-    auto stored = Model::start_from(out);
+    auto stored = Model::start_from(out, c.options.context);
     p = unpack<typename Model::stored>(c, p, stored, depth);
     return p != nullptr && fill_adapted<Model>(out, stored, c.options, [](const result<void>&) { return false; })
                ? p
@@ -309,11 +312,12 @@ KEEPSAKE_INLINE const char* unpack([[maybe_unused]] unpacker& c, [[maybe_unused]
                                    [[maybe_unused]] typename Model::type& out, [[maybe_unused]] std::size_t depth) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
+    if constexpr (drops_owned<Model>) delete_owned<Model>(out, c.options.context);
     if constexpr (extent_of<Model>.fixed) {
         constexpr extent known = extent_of<Model>;
         if (static_cast<std::size_t>(c.end - p) < known.least || faults_in<Model>(p) != 0) return nullptr;
         if (known.height != 0 && depth + known.height > c.max_depth) return nullptr;
-        return fetch<Model>(p, out), p + known.least;
+        return fetch<Model>(p, out, c.options.context), p + known.least;
     } else if constexpr (kind == shape::string) {
         if constexpr (owned_string<T> && !uses_arena<T>) {
             if (p != c.end && *p == 0 && out.empty()) return p + 1;
@@ -326,8 +330,9 @@ KEEPSAKE_INLINE const char* unpack([[maybe_unused]] unpacker& c, [[maybe_unused]
     } else if constexpr (kind == shape::reference) {
         return unpack_pointer<Model>(c, p, out, depth);
     } else if constexpr (kind == shape::adapted && linked<Model>) {
-        return read_linked_adapted<Model>(
-            c.links, out, [&](auto& stored) { return unpack<typename Model::stored>(c, p, stored, depth); });
+        return read_linked_adapted<Model>(c.links, out, c.options.context, [&](auto& stored) {
+            return unpack<typename Model::stored>(c, p, stored, depth);
+        });
     } else if constexpr (kind == shape::adapted) {
         return unpack_adapted<Model>(c, p, out, depth);
     } else if constexpr (kind == shape::free_form) {

@@ -24,7 +24,11 @@ struct guarded_type {
 
 template <class T> guarded_type guarded_type_of() {
     return {checked_version<T>(), schema::outline_table_of<T>, guarded_steps_of<T>(),
-            [](const save_file& file, const read_options& how) { return result(from_save<T>(file, how).status()); }};
+            [](const save_file& file, const read_options& how) {
+                result<T> loaded = from_save<T>(file, how);
+                if (loaded) delete_owned<model_of<T>>(*loaded, how.context);
+                return result(loaded.status());
+            }};
 }
 
 /// Only checks, unless it is told what to `accept`.

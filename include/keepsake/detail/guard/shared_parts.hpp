@@ -52,7 +52,8 @@ inline result<void> read_as_slices(value& out, const input& from, const read_opt
         };
         return type;
     }();
-    constexpr root_reader root{[](void* object) { return object; }, [](void* /*object*/) {}, nullptr, &any};
+    constexpr root_reader root{[](void* object, const context& /*with*/) { return object; }, [](void* /*object*/) {},
+                               nullptr, &any};
     return read_document(root, &out, from, options);
 }
 

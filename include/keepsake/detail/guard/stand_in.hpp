@@ -29,7 +29,7 @@ public:
     /// What a load of `save` as `type` would say, unless the game's code objected.
     result<void> read(const schema::outline_table& type, const value& save, const read_options& options) {
         stand_in& root = stand_in_for(type);
-        const root_reader reader{.renew = [](void* object) { return object; },
+        const root_reader reader{.renew = [](void* object, const context& /*with*/) { return object; },
                                  .discard = [](void* /*object*/) {},
                                  .predict = nullptr,
                                  .table = &root,

@@ -78,9 +78,9 @@ KEEPSAKE_INLINE const char* read_owner(const fast_links& links, typename Model::
 
 /// `read(part)` fills a part that gets its place in `holder` once the pointers are set.
 template <class Part, class Holder, class Read>
-const char* read_pending(const fast_links& links, Holder& holder, Read read) {
+const char* read_pending(const fast_links& links, Holder& holder, const context& with, Read read) {
     const graph_mark start = links.now();
-    auto part = std::make_unique<Part>(holder);
+    auto part = std::make_unique<Part>(holder, with);
     const char* const next = read(*part);
     if (next != nullptr) links.put_off(std::move(part), start);
     return next;
@@ -88,38 +88,39 @@ const char* read_pending(const fast_links& links, Holder& holder, Read read) {
 
 /// `read(stored)` fills what an adapter stores.
 template <class Model, class Read>
-const char* read_linked_adapted(fast_links& links, typename Model::type& out, Read read) {
+const char* read_linked_adapted(fast_links& links, typename Model::type& out, const context& with, Read read) {
     return read_pending<pending_adapted<Model>>(
-        links, out, [&](auto& part) { return links.inside(false, [&] { return read(part.stored); }); });
+        links, out, with, [&](auto& part) { return links.inside(false, [&] { return read(part.stored); }); });
 }
 
 /// `read(key, mapped)` fills an entry, of a map with or without links.
 template <class Model, class Read>
-KEEPSAKE_INLINE const char* read_entry([[maybe_unused]] const fast_links& links, typename Model::type& map, Read read) {
+KEEPSAKE_INLINE const char* read_entry([[maybe_unused]] const fast_links& links, typename Model::type& map,
+                                       const context& with, Read read) {
     if constexpr (linked<Model>) {
         return read_pending<pending_element<Model, typename Model::key, typename Model::mapped>>(
-            links, map, [&](auto& part) {
+            links, map, with, [&](auto& part) {
                 part.key_in_value = Model::layout::form == map_form::keyed;
                 return read(part.key(), part.mapped());
             });
     } else {
-        auto key = blank<typename Model::key::type>();
-        blank_holder<typename Model::mapped::type> mapped;
-        const char* const next = read(key, *mapped);
-        return next != nullptr && add_entry(map, std::move(key), std::move(*mapped)) ? next : nullptr;
+        element_holder<typename Model::key::type> key(with);
+        element_holder<typename Model::mapped::type> mapped(with);
+        const char* const next = read(*key, *mapped);
+        return next != nullptr && add_entry(map, std::move(*key), std::move(*mapped)) ? next : nullptr;
     }
 }
 
 /// `read(element)` fills an element of a set, or of a list that has room for it.
 template <class Model, class Read>
 KEEPSAKE_INLINE const char* read_linked_element([[maybe_unused]] const fast_links& links, typename Model::type& items,
-                                                Read read) {
+                                                const context& with, Read read) {
     if constexpr (filled_late<typename Model::type>) {
         return read_pending<pending_element<Model, typename Model::element>>(
-            links, items, [&](auto& part) { return read(part.key()); });
+            links, items, with, [&](auto& part) { return read(part.key()); });
     } else {
         emplace_blank<typename Model::element::type>(
-            [&](auto&&... from) { detail::append(items, {}, std::move(from)...); });
+            with, [&](auto&&... from) { detail::append(items, {}, std::move(from)...); });
         return read(items.back());
     }
 }

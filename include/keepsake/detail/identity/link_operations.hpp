@@ -29,7 +29,8 @@ KEEPSAKE_COLD inline diagnostic too_many_elements(std::size_t most) {
 /// A part that gets its place once the pointers are set: what an adapter stores, or an element of a set or a map.
 class pending_part {
 public:
-    pending_part(void* holder, const void* adapted_model) : out(holder), adapter(adapted_model) {}
+    pending_part(void* holder, const void* adapted_model, const context& with)
+        : out(holder), adapter(adapted_model), context_(with) {}
     pending_part(const pending_part&) = delete;
     pending_part& operator=(const pending_part&) = delete;
     virtual ~pending_part() = default;
@@ -42,13 +43,29 @@ public:
     /// The `model_mark` of the adapter or the property. Null for an element.
     const void* adapter;
     bool has_linked_key = false;
+
+protected:
+    /// Until the part has its place, it must delete what it owns.
+    bool is_placed_ = false;
+    const context& context_;
 };
 
 template <class Model> class pending_adapted final : public pending_part {
 public:
-    explicit pending_adapted(typename Model::type& target)
-        : pending_part(static_cast<void*>(std::addressof(target)), &model_mark<Model>),
-          stored(Model::start_from(target)) {}
+    pending_adapted(typename Model::type& target, const context& with)
+        : pending_part(static_cast<void*>(std::addressof(target)), &model_mark<Model>, with),
+          stored(Model::start_from(target, with)) {
+        static_assert(
+            !requires { Model::fills_vacancy; },
+            "keepsake: a type whose adapter stores pointers to objects needs a default constructor here");
+        static_assert(!copy_shares_owned<typename Model::stored>(),
+                      "keepsake: a property or an adapter may copy its value, so that cannot have .owning() pointers; "
+                      "list the member as a field, or hold the owner by a unique_ptr");
+    }
+
+    ~pending_adapted() override {
+        if (!is_placed_) delete_owned<typename Model::stored>(stored, context_);
+    }
 
     typename Model::stored::type stored;
 
@@ -61,6 +78,7 @@ public:
             both.warn(said.warnings());
             return static_cast<bool>(said = std::move(both));
         };
+        is_placed_ = static_cast<bool>(said);
         if (said) fill_adapted<Model>(*static_cast<typename Model::type*>(out), stored, options, accept);
         return said;
     }
@@ -76,21 +94,23 @@ concept moves_as_it_grows =
 template <class T>
 concept filled_late = !filled_in_place<T> || moves_as_it_grows<T>;
 
-/// An element of a set, a map or a list that is `filled_late`. If it holds an object that pointers may name, it is read
-/// in a node of its own, which keeps its address. Otherwise it is moved in.
+/// An element of a set, a map or a list that is `filled_late`. If it holds an object that pointers may name, or an
+/// owner, it is read in a node of its own, which keeps its address. Otherwise it is moved in.
 template <class Model, class Key, class Mapped = void> class pending_element final : public pending_part {
     using container = typename Model::type;
     static constexpr bool is_map = !std::is_void_v<Mapped>;
     using mapped_model = std::conditional_t<is_map, Mapped, model<shape::boolean, bool>>;
     static constexpr bool must_stay = holds_identity<Key>() || holds_identity<mapped_model>();
-    static constexpr bool in_node = must_stay && requires { requires has_true_nodes<container>; };
+    static constexpr bool has_owner = (declares_owning<Key> && has_parts_inside<Key>) ||
+                                      (declares_owning<mapped_model> && has_parts_inside<mapped_model>);
+    static constexpr bool in_node = (must_stay || has_owner) && requires { requires has_true_nodes<container>; };
 
     struct loose_parts {
-        typename Key::type key = blank<typename Key::type>();
-        typename mapped_model::type mapped = blank<typename mapped_model::type>();
+        element_holder<typename Key::type> key;
+        element_holder<typename mapped_model::type> mapped;
     };
 
-    static auto make([[maybe_unused]] container& items) {
+    static auto make([[maybe_unused]] container& items, const context& with) {
         if constexpr (must_stay && !in_node) {
             static_assert(never<container>,
                           "keepsake: this container moves its elements, so pointers could not follow them; use a "
@@ -99,27 +119,37 @@ template <class Model, class Key, class Mapped = void> class pending_element fin
         if constexpr (in_node) {
             container single(items.get_allocator());
             if constexpr (!is_map) {
-                return single.extract(single.emplace_hint(single.end(), blank<typename Key::type>()));
+                return single.extract(single.emplace_hint(single.end(), blank<typename Key::type>(with)));
             } else {
-                return single.extract(emplace_blank<typename Mapped::type>([&](auto&&... from) {
+                return single.extract(emplace_blank<typename Mapped::type>(with, [&](auto&&... from) {
                     return single.emplace_hint(single.end(), std::piecewise_construct,
-                                               std::forward_as_tuple(blank<typename Key::type>()),
+                                               std::forward_as_tuple(blank<typename Key::type>(with)),
                                                std::forward_as_tuple(std::move(from)...));
                 }));
             }
         } else {
-            return loose_parts{};
+            return loose_parts{element_holder<typename Key::type>(with),
+                               element_holder<typename mapped_model::type>(with)};
         }
     }
 
 public:
-    explicit pending_element(container& items) : pending_part(std::addressof(items), nullptr), held_(make(items)) {
+    pending_element(container& items, const context& with)
+        : pending_part(std::addressof(items), nullptr, with), held_(make(items, with)) {
         has_linked_key = linked<Key> && !list_like<container>;
+    }
+
+    ~pending_element() override {
+        if constexpr (owns<Model>) {
+            if (is_placed_) return;
+            delete_owned<Key>(key(), context_);
+            if constexpr (is_map) delete_owned<Mapped>(mapped(), context_);
+        }
     }
 
     typename Key::type& key() {
         if constexpr (!in_node) {
-            return held_.key;
+            return *held_.key;
         } else if constexpr (is_map) {
             return held_.key();
         } else {
@@ -131,7 +161,7 @@ public:
         if constexpr (in_node) {
             return held_.mapped();
         } else {
-            return held_.mapped;
+            return *held_.mapped;
         }
     }
 
@@ -140,7 +170,7 @@ public:
     result<void> finish([[maybe_unused]] const read_options& options, hook_run* /*hooks*/) override {
         container& items = *static_cast<container*>(out);
         if constexpr (requires { Model::layout::key_member; }) {
-            if (key_in_value) key() = mapped().*Model::layout::key_member;
+            if (key_in_value) set_element(key(), mapped().*Model::layout::key_member);
         }
         if constexpr (unique_keys<container> || unique_set<container>) {
             if (const auto twin = items.find(key()); twin != items.end()) {
@@ -154,17 +184,18 @@ public:
         if constexpr (in_node) {
             items.insert(items.end(), std::move(held_));
         } else if constexpr (is_map) {
-            items.emplace_hint(items.end(), std::move(held_.key), std::move(held_.mapped));
+            items.emplace_hint(items.end(), std::move(key()), std::move(mapped()));
         } else if constexpr (!set_like<container>) {
-            detail::append(items, {}, std::move(held_.key));
+            detail::append(items, {}, std::move(key()));
         } else {
-            items.insert(items.end(), std::move(held_.key));
+            items.insert(items.end(), std::move(key()));
         }
+        is_placed_ = true;
         return {};
     }
 
 private:
-    decltype(make(std::declval<container&>())) held_;
+    decltype(make(std::declval<container&>(), {})) held_;
 };
 
 /// As `put_part`, for a list, set, map or adapter with links in it. A list has had `reserve` called.
@@ -172,20 +203,23 @@ template <class Model> bool put_linked(void* object, part_source& from) {
     using T = typename Model::type;
     T& out = *static_cast<T*>(object);
     if constexpr (Model::kind == shape::adapted) {
-        auto part = std::make_unique<pending_adapted<Model>>(out);
+        auto part = std::make_unique<pending_adapted<Model>>(out, from.options.context);
         return fill_part(from, part->stored) && (*from.waiting = std::move(part), true);
     } else if constexpr (Model::kind == shape::map) {
-        auto part = std::make_unique<pending_element<Model, typename Model::key, typename Model::mapped>>(out);
+        auto part = std::make_unique<pending_element<Model, typename Model::key, typename Model::mapped>>(
+            out, from.options.context);
         part->key_in_value = from.key_in_value;
         return fill_part(from, part->mapped(), static_cast<void*>(std::addressof(part->key()))) &&
                (*from.waiting = std::move(part), true);
     } else if constexpr (filled_late<T>) {
-        auto part = std::make_unique<pending_element<Model, typename Model::element>>(out);
+        auto part = std::make_unique<pending_element<Model, typename Model::element>>(out, from.options.context);
         return fill_part(from, part->key()) && (*from.waiting = std::move(part), true);
     } else {
         if (!has_room(out, from)) return false;
-        append_blank(out, {});
-        return fill_part(from, out.back()) || (remove_last(out), false);
+        append_blank(out, {}, from.options.context);
+        if (fill_part(from, out.back())) return true;
+        delete_owned<typename Model::element>(out.back(), from.options.context);
+        return remove_last(out), false;
     }
 }
 
@@ -201,11 +235,13 @@ template <class Model> void unlink([[maybe_unused]] typename Model::type& object
             return true;
         });
     } else if constexpr (Model::kind == shape::adapted) {
-        if (!were_set) return;
-        auto none = blank<typename Model::stored::type>();
-        fill_adapted<Model>(object, none, {}, [](const result<void>& status) { return static_cast<bool>(status); });
+        if constexpr (made_alone<typename Model::stored::type>) {
+            if (!were_set) return;
+            auto none = blank<typename Model::stored::type>({});
+            fill_adapted<Model>(object, none, {}, [](const result<void>& status) { return static_cast<bool>(status); });
+        }
     } else if constexpr (Model::kind == shape::optional) {
-        object.reset();
+        if constexpr (!is_owning_raw<Model>) object.reset();
     } else if constexpr (container<T>) {
         object.clear();
     } else if constexpr (std::is_move_assignable_v<T> && std::is_default_constructible_v<T>) {
@@ -220,6 +256,7 @@ struct link_operations {
     identity (*identify)(const void* object){};
     likeness_function look{};
     void (*unlink)(void* object, bool were_set){};
+    owned_deleter delete_owned{};
 
     /// These are set for a pointer.
     type_id target{};
@@ -235,7 +272,8 @@ struct link_operations {
                     .identify = [](const void* object) { return identity_of(static_cast<const T*>(object)); },
                     .look = &likeness_of<T>,
                     .unlink = [](void* object,
-                                 bool were_set) { detail::unlink<Model>(*static_cast<T*>(object), were_set); }};
+                                 bool were_set) { detail::unlink<Model>(*static_cast<T*>(object), were_set); },
+                    .delete_owned = owned_deleter_of<Model>()};
         } else {
             using target = pointee_of<T>;
             link_operations can{.target = type_id_of<target>(), .needs_owner = !std::is_pointer_v<T>};

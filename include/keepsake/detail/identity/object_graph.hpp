@@ -104,7 +104,7 @@ public:
     bool lacked_place = false;
     bool is_connected = false;
 
-    object_graph() = default;
+    explicit object_graph(const context& with) : context_(with) {}
     object_graph(const object_graph&) = delete;
     object_graph& operator=(const object_graph&) = delete;
 
@@ -113,6 +113,7 @@ public:
     ~object_graph() {
         for (std::size_t i = 0; !is_kept_ && i < objects.size(); ++i) {
             if (!objects[i].is_owned) continue;
+            delete_owned_by(objects[i]);
             ignoring_exceptions([&] { objects[i].operations->unlink(objects[i].address(), is_connected); });
         }
     }
@@ -162,14 +163,20 @@ public:
     /// Forgets what lay in a value that has failed, and may be gone.
     void go_back(graph_mark to) {
         for (; objects.size() > to.objects; objects.pop_back()) {
-            const id_number id = objects[objects.size() - 1].id;
-            if (far_counts_.erase(id) == 0) counts_[id] = 0;
+            const object& last = objects[objects.size() - 1];
+            if (last.held.use_count() == 1) delete_owned_by(last);
+            if (far_counts_.erase(last.id) == 0) counts_[last.id] = 0;
         }
         while (pointers.size() > to.pointers) pointers.pop_back();
         parts.erase(parts.begin() + static_cast<std::ptrdiff_t>(to.parts), parts.end());
     }
 
 private:
+    /// Whatever held a shared object has left this to the graph, which has the last share.
+    void delete_owned_by(const object& shared) const {
+        if (const owned_deleter erased = shared.operations->delete_owned) erased(shared.address(), context_);
+    }
+
     [[nodiscard]] KEEPSAKE_INLINE std::uint32_t far_count(id_number id) const {
         if (far_counts_.empty()) return 0;
         const auto found = far_counts_.find(id);
@@ -183,6 +190,7 @@ private:
         return counts_[id];
     }
 
+    const context& context_;
     /// For each id, how many objects there were once it had one, or 0.
     std::vector<std::uint32_t> counts_;
     std::unordered_map<id_number, std::uint32_t> far_counts_;

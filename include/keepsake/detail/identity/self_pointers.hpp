@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <variant>
 
+#include <keepsake/detail/load/owned.hpp>
 #include <keepsake/detail/reflect/container_members.hpp>
 #include <keepsake/detail/reflect/seen_alike.hpp>
 #include <keepsake/detail/table/features.hpp>
@@ -25,6 +26,12 @@ inline constexpr bool copies_when_moved =
     !std::is_nothrow_move_constructible_v<typename Model::type> && []<class... Parts>(type_list<Parts...>) {
         return (std::is_nothrow_move_constructible_v<std::remove_all_extents_t<typename Parts::type>> && ...);
     }(parts_of<Model>());
+
+/// An owner that seems to have a destructor and no move constructor, so that its copy and itself delete the same.
+template <class Model, class T = typename Model::type>
+concept may_delete_twice =
+    copy_shares_owned<Model>() && std::is_copy_constructible_v<T> &&
+    (copies_when_moved<Model> || (std::is_trivially_copy_assignable_v<T> && !std::is_trivially_destructible_v<T>));
 
 template <class T>
 concept has_elements_apart = container<T> && !is_small_list<T> && requires { typename T::allocator_type; };
@@ -86,6 +93,7 @@ struct self_pointer_search {
     pointer_census rebuilt;
     /// An object that `.otherwise` keeps, or one of a registered class, may point to anything.
     bool any_target = false;
+    bool deletes_twice = false;
 
     /// `InHook` holds inside a type with an `after_load`, and `Vouched` inside one that is `.safe_to_move()`.
     template <class Model, fate Fate, bool InHook, bool Vouched> constexpr void add() {
@@ -96,6 +104,7 @@ struct self_pointer_search {
         constexpr bool in_hook = InHook || (is_record && has_hook<T>);
         constexpr bool vouched = Vouched || (is_record && keeps_pointers_valid<T, Fate>);
         if constexpr (is_record) {
+            if constexpr (Fate != fate::stays && !vouched && may_delete_twice<Model>) deletes_twice = true;
             if constexpr (has_identity<T> && Fate != fate::stays) saved.add_leaving(lineage<T>{});
             if constexpr (in_hook && Fate != fate::stays) rebuilt.add_leaving(lineage<T>{});
             if constexpr (in_hook && !vouched)
@@ -118,14 +127,14 @@ struct self_pointer_search {
     constexpr bool add_entry(std::type_identity<Class> /*owner*/, const Entry& /*entry*/) {
         if constexpr (names_member<Entry> && !keeps_pointers_valid<Class, Fate>) {
             using member = std::remove_cv_t<std::remove_all_extents_t<member_type_of<Entry::pointer>>>;
-            rebuilt.add_target<member>();
+            if constexpr (!is_owning_layout<typename Entry::via_type>) rebuilt.add_target<member>();
             if constexpr (Fate != fate::stays) rebuilt.add_leaving(type_list<member>{});
         }
         return true;
     }
 
     constexpr bool found() {
-        return (any_target && saved.leaving.last != nullptr) || saved.overlaps() || rebuilt.overlaps();
+        return deletes_twice || (any_target && saved.leaving.last != nullptr) || saved.overlaps() || rebuilt.overlaps();
     }
 };
 
@@ -165,7 +174,7 @@ template <class T, bool InContainers, int Depth> constexpr bool may_hold_objects
     if constexpr (Depth == 0 || !complete_class<T>) {
         return false;
     } else if constexpr (described_record<T>) {
-        return features_of<model_of<T>>.objects || features_of<model_of<T>>.hooks;
+        return features_of<model_of<T>>.objects || features_of<model_of<T>>.hooks || declares_owning<model_of<T>>;
     } else if constexpr (is_std_array<T> || is_instance<T, std::optional> || container<T>) {
         if constexpr (InContainers || !has_elements_apart<T>)
             return may_hold_objects<typename T::value_type, InContainers, Depth - 1>();
@@ -212,17 +221,18 @@ inline const bool stays_in_its_result = note_departure(sightings_of<departure<T,
 
 /// For the reader of a root. Compiling this is enough.
 template <class T> void note_self_pointers() noexcept {
-    if constexpr (features_of<model_of<T>>.objects || features_of<model_of<T>>.hooks) {
+    if constexpr (features_of<model_of<T>>.objects || features_of<model_of<T>>.hooks || declares_owning<model_of<T>>) {
         if constexpr (points_into_itself<T, false>()) static_cast<void>(&stays_in_its_result<T, false>);
         if constexpr (points_into_itself<T, true>()) static_cast<void>(&stays_in_its_result<T, true>);
     }
 }
 
 template <class T, bool Copies> void check_departure(departure<T, Copies>* /*probe*/) noexcept {
-    static_assert(!points_into_itself<T, Copies>(),
-                  "keepsake: this type's pointers can lead into it, and would dangle if it left its result, also by "
-                  "std::move; read it into its final place with load_into or from_json_into, or describe it as "
-                  ".safe_to_move() if its pointers do survive a move");
+    static_assert(
+        !points_into_itself<T, Copies>(),
+        "keepsake: this type's pointers can lead into it, or it owns by raw pointers and has a destructor but no move "
+        "constructor, so they would dangle if it left its result, also by std::move; read it into its final place with "
+        "load_into or from_json_into, or describe it as .safe_to_move() if its pointers do survive a move");
     if constexpr (std::is_class_v<T> && !string_like<T>) static_cast<void>(&leaves_its_result<T, Copies>);
 }
 

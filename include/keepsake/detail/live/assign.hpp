@@ -67,7 +67,7 @@ inline bool is_added_with(bool subclass_code::* feature, const assign_table& typ
 /// Whether moving the `given` fields may destroy an object with identity. One that is a plain member stays in its
 /// place.
 inline bool replaces_objects(const assign_table& type, const given_fields& given, const context& with) {
-    if (type.kind != shape::record || given.fields.empty())
+    if (given.fields.empty() || !(type.kind == shape::record || type.is_tie))
         return type.operations.has_objects || is_added_with(&subclass_code::has_objects, type, with);
     for (std::size_t i = 0; i < type.part_count; ++i) {
         if (given.fields[i].given && replaces_objects(type.part(i), given.fields[i], with)) return true;
@@ -80,7 +80,7 @@ inline void give_raw_pointers(const assign_table& holder, given_fields& given, c
     if (!type.operations.has_raw_pointers && !is_added_with(&subclass_code::has_raw_pointers, type, with)) return;
     if (!given.given && holder.kind == shape::record) given.fields.resize(type.part_count);
     given.given = true;
-    for (std::size_t i = 0; type.kind == shape::record && i < given.fields.size(); ++i)
+    for (std::size_t i = 0; (type.kind == shape::record || type.is_tie) && i < given.fields.size(); ++i)
         give_raw_pointers(type.part(i), given.fields[i], with);
 }
 
@@ -195,8 +195,9 @@ private:
         steps_.push_back(std::move(whole));
         const auto plan_part = [&](std::size_t index, const assign_table& part, void* to, void* from) {
             given_fields* inner = type.kind == shape::optional ? given : nullptr;
-            if (is_record && given != nullptr && index < given->fields.size()) inner = &given->fields[index];
-            if (type.is_pointer) relocations_.push_back({from, to, part.size});
+            if ((is_record || type.is_tie) && given != nullptr && index < given->fields.size())
+                inner = &given->fields[index];
+            if (type.is_pointer || type.is_tie) relocations_.push_back({from, to, part.size});
             plan({&part, to, from, inner, at, index}, is_given && (inner == nullptr || inner->given));
         };
         if (is_record || (is_given && !type.operations.is_one_step))
@@ -328,7 +329,7 @@ KEEPSAKE_ONCE bool assign_fields(const assign_table& type, void* to, void* from,
     const assign_operations& can = type.operations;
     if (can.whole && can.move != nullptr) return can.move(to, from), true;
     if (type.kind == shape::adapted) return static_cast<bool>(assign_given(type, to, from, nullptr, options, nullptr));
-    if (can.engage != nullptr) can.engage(to, from);
+    if (can.engage != nullptr) can.engage(to, from, options.context);
     bool done = can.bind != nullptr || can.part != nullptr;
     each_pair(type, to, from, [&](std::size_t /*index*/, const assign_table& part, void* target, void* source) {
         done = done && assign_fields(part, target, source, options);

@@ -78,10 +78,8 @@ template <class T> void move_into(void* to, void* from) {
     T& source = *static_cast<T*>(from);
     if constexpr (std::is_array_v<T>) {
         for (std::size_t i = 0; i < std::size(target); ++i) move_into<std::remove_extent_t<T>>(target + i, source + i);
-    } else if constexpr (std::is_move_assignable_v<T>) {
-        target = std::move(source);
     } else {
-        rebuild(target, std::move(source));
+        replace_value(target, std::move(source));
     }
 }
 
@@ -102,10 +100,24 @@ template <class T> void swap_with(void* to, void* from) {
         rebuild(target, std::move(source));
         rebuild(source, std::move(held));
     } else {
-        blank_holder<T> held;
+        blank_holder<T> held{context()};
         *held = std::move(target);
         target = std::move(source);
         source = std::move(*held);
+    }
+}
+
+/// What the live object owned goes to the one that was read, and is deleted with that.
+template <class Model> void swap_owners(void* to, void* from) {
+    using T = typename Model::type;
+    if constexpr (has_parts_inside<Model>) {
+        owned_in_transit<Model> old(*static_cast<T*>(to), *static_cast<T*>(from));
+        owned_in_transit<Model> fresh(*static_cast<T*>(from), *static_cast<T*>(to));
+        swap_with<T>(to, from);
+        old.moved();
+        fresh.moved();
+    } else {
+        swap_with<T>(to, from);
     }
 }
 
@@ -197,7 +209,7 @@ std::unique_ptr<held_value> take_adapted(void* to, void* from, [[maybe_unused]] 
     if (value_in(saved) == nullptr) return nullptr;
     stored fresh(std::move(*value_in(saved)));
     if constexpr (Model::member_for_member) {
-        stored merged = Model::start_from(*static_cast<const T*>(to));
+        stored merged = Model::start_from(*static_cast<const T*>(to), options.context);
         const assign_table& type = table_holder<typename Model::stored, assign_operations>::table;
         if (!assign_given(type, &merged, &fresh, given, options, nullptr)) return nullptr;
         fresh = std::move(merged);
@@ -211,6 +223,8 @@ std::unique_ptr<held_value> take_adapted(void* to, void* from, [[maybe_unused]] 
 template <class Model> class held_fields final : public held_value {
 public:
     held_fields(void* to, const read_options& options) : to_(to), options_(options) {}
+
+    ~held_fields() override { delete_owned<Model>(value_, options_.context); }
 
     static std::unique_ptr<held_value> take(void* to, void* from, given_fields* /*given*/, const read_options& with,
                                             bool /*is_replaced*/) {
@@ -232,7 +246,7 @@ private:
 
     void* to_;
     const read_options& options_;
-    typename Model::type value_ = blank<typename Model::type>();
+    typename Model::type value_ = blank<typename Model::type>(options_.context);
     bool is_spent_ = false;
 };
 
@@ -242,21 +256,26 @@ template <class Model> void* part_at(void* object, [[maybe_unused]] std::size_t 
     if constexpr (Model::kind == shape::optional) {
         return holder ? static_cast<void*>(std::addressof(*holder)) : nullptr;
     } else if constexpr (Model::kind == shape::sequence) {
-        return std::data(holder) + index;
+        return static_cast<void*>(std::data(holder) + index);
+    } else if constexpr (Model::kind == shape::tuple) {
+        return std::apply([&](auto&... root) { return std::array{static_cast<void*>(std::addressof(root))...}[index]; },
+                          holder);
     } else {
         return holder.index() == index ? std::visit([](auto& held) -> void* { return std::addressof(held); }, holder)
                                        : nullptr;
     }
 }
 
-template <class T> void engage_like(void* to, void* from) {
+template <class Model> void engage_like(void* to, void* from, const context& with) {
+    using T = typename Model::type;
     T& target = *static_cast<T*>(to);
     const T& source = *static_cast<T*>(from);
     if constexpr (optional_like<T>) {
-        source ? static_cast<void>(optional_traits<T>::fill(target)) : target.reset();
+        source ? static_cast<void>(optional_traits<T>::fill(target, with)) : drop_content<Model>(target, with);
     } else if (target.index() != source.index()) {
+        delete_owned<Model>(target, with);
         [&]<std::size_t... I>(std::index_sequence<I...>) {
-            ((source.index() == I ? static_cast<void>(tags_of<T>::template fill<I>(target)) : void()), ...);
+            ((source.index() == I ? static_cast<void>(tags_of<T>::template fill<I>(target, with)) : void()), ...);
         }(alternative_indices<T>{});
     }
 }
@@ -276,6 +295,7 @@ template <class Model> constexpr bool saves_all() {
 template <class Model>
 concept loads_as_another =
     Model::kind == shape::adapted && !is_version<Model> && !is_union<Model> && !is_selector<Model> &&
+    !requires { Model::fills_vacancy; } &&
     (Model::member_for_member || is_property<Model> || !std::same_as<typename Model::loaded, typename Model::type>) &&
     std::constructible_from<typename Model::stored::type, typename Model::saved::type> &&
     std::is_move_constructible_v<typename Model::loaded>;
@@ -301,7 +321,7 @@ struct assign_operations {
     /// Of a holder whose parts can stay in their places: the part with this index, or null if it has none now.
     void* (*part)(void* object, std::size_t index){};
     /// Of an optional or a variant that cannot be moved: makes `to` hold the same part as `from`, blank if it is new.
-    move_function engage{};
+    void (*engage)(void* to, void* from, const context& with){};
     /// Null for a type that cannot be moved, and for a record that has members which must stay.
     move_function move{};
     /// A move that can be undone. Null where a copy of the bytes serves.
@@ -337,7 +357,7 @@ struct assign_operations {
         using T = typename Model::type;
         constexpr shape kind = Model::kind;
         assign_operations can{.mark = &model_mark<T>, .whole = saves_all<Model>()};
-        if constexpr (owning_pointer<T>) can.mark = &model_mark<pointee_of<T>>;
+        if constexpr (holds_by_pointer<Model>) can.mark = &model_mark<pointee_of<T>>;
         if constexpr (linked<Model>) {
             can.has_objects = features_of<Model>.objects;
             can.has_raw_pointers = features_of<Model>.raw_pointers;
@@ -350,7 +370,7 @@ struct assign_operations {
                 using keeper = model_of<typename fields_of<T>::template unknown_keys_type<>>;
                 can.unknown_keys = &table_holder<keeper, assign_operations>::table;
             }
-            if constexpr (saves_all<Model>() && std::is_move_assignable_v<T>) can.move = &move_into<T>;
+            if constexpr (saves_all<Model>() && std::is_move_assignable_v<T> && !owns<Model>) can.move = &move_into<T>;
             if constexpr (described_record<T> && !fields_of<T>::lists_every_member) {
                 can.copy_members = &detail::copy_members<Model>;
                 can.is_plain = plain_bytes<T> && features_of<Model>.properties;
@@ -359,14 +379,19 @@ struct assign_operations {
             can.move =
                 can.swap = [](void* to, void* from) { Model::exchange(*static_cast<T*>(to), *static_cast<T*>(from)); };
             if constexpr (is_union<Model>) {
-                can.take = [](void* to, void* from, given_fields*, const read_options&,
+                can.take = [](void* to, void* from, given_fields*, const read_options& options,
                               bool) -> std::unique_ptr<held_value> {
-                    return std::make_unique<held_union<Model>>(*static_cast<T*>(to), *static_cast<T*>(from));
+                    return std::make_unique<held_union<Model>>(*static_cast<T*>(to), *static_cast<T*>(from),
+                                                               options.context);
                 };
                 can.waits_as = &model_mark<Model>;
                 can.take_empties = can.may_fail = true;
             }
             return can;
+        } else if constexpr (is_tie<T>) {
+            can.part = &part_at<Model>;
+        } else if constexpr (owns<Model> && can_move<T>) {
+            can.move = can.swap = &swap_owners<Model>;
         } else if constexpr (is_version<Model>) {
             can.move = [](void* /*to*/, void* /*from*/) {};
         } else if constexpr (kind != shape::invalid && !detail::is_property<Model> && can_move<T>) {
@@ -376,15 +401,14 @@ struct assign_operations {
         }
         if constexpr ((kind == shape::optional || kind == shape::variant) && !can_move<T>) {
             can.part = &part_at<Model>;
-            can.engage = &engage_like<T>;
+            can.engage = &engage_like<Model>;
             can.take = &held_fields<Model>::take;
             can.take_empties = can.may_fail = true;
-        } else if constexpr ((kind == shape::optional && !is_instance<T, std::shared_ptr> &&
-                              !points_into_hierarchy<T>) ||
+        } else if constexpr ((kind == shape::optional && !renews_content<Model>) ||
                              (kind == shape::sequence && fixed_list<T> && !saves_all<Model>())) {
             can.part = &part_at<Model>;
             // A step for each field of a tile map would take far more memory than the map.
-            if constexpr (kind == shape::sequence && plain_bytes<T> && !features_of<Model>.properties) {
+            if constexpr (kind == shape::sequence && plain_bytes<T> && !features_of<Model>.properties && !owns<Model>) {
                 can.is_one_step = true;
                 can.move = [](void* to, void* from) {
                     assign_fields(table_holder<Model, assign_operations>::table, to, from, {});
@@ -402,7 +426,8 @@ struct assign_operations {
             can.may_fail = can.is_property || !std::is_nothrow_assignable_v<T&, typename Model::loaded>;
             if constexpr (linked<Model>) can.waits_as = &model_mark<Model>;
         } else if constexpr (kind != shape::record &&
-                             (has_own_allocator<T> || has_own_order<T> || keeps_its_room<Model> || ring<T>)) {
+                             (has_own_order<T> ||
+                              (!owns<Model> && (has_own_allocator<T> || keeps_its_room<Model> || ring<T>)))) {
             can.prepare = &prepare_container<Model>;
             can.may_fail = has_own_order<T>;
         }

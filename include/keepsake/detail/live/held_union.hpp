@@ -15,7 +15,8 @@ template <class Model> class held_union final : public held_value {
 
 public:
     /// Leaves `from` with a blank arm.
-    held_union(owner& to, owner& from) : to_(to), content_(field::blank_of(field::arm_in(from))) {
+    held_union(owner& to, owner& from, const context& with)
+        : to_(to), content_(field::blank_of(field::arm_in(from), with)) {
         union_value<field> taken = field::take(from);
         field::replace(from, content_);
         rebuild(content_, std::move(taken));

@@ -74,13 +74,20 @@ template <> KEEPSAKE_ONCE bool read_as<shape::tuple>(reader& r, const read_table
         return false;
     std::size_t count = 0;
     part_reader elements(r, type.part_count != 0 ? type.part(0) : type);
+    given_fields* const given = type.is_tie ? r.about->given : nullptr;
+    if (given != nullptr) given->fields.assign(type.part_count, {.given = true});
     source_of element(r.options, [&](part_source& self, void* part, void*) {
+        if (given != nullptr)
+            return r.with({.given = &given->fields[self.index]}, [&] { return r.read(type.part(self.index), part); });
         return type.kind == shape::tuple ? r.read(type.part(self.index), part) : elements.fill(part);
     });
-    const bool read = r.each_element([&] {
+    const bool drops_unknown = r.about->drops_unknown;
+    const bool read = r.each_item([&](const items&) {
+        const place item = r.at;
         element.index = count++;
-        return element.index < type.length ? elements.add([&] { return type.operations.put(out, element); })
-                                           : r.skip_value();
+        if (element.index >= type.length) return r.skip_value();
+        return elements.add([&] { return type.operations.put(out, element); }) ||
+               (!type.part(type.kind == shape::tuple ? element.index : 0).lacks_default && r.drop(item, drops_unknown));
     });
     return read && r.check_length(start, type, count);
 }

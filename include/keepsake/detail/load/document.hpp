@@ -71,16 +71,21 @@ protected:
 class object_load : public destination {
 public:
     /// `given`, unless it is null, is to learn which fields the input has.
-    object_load(const root_reader& root, void* holder, given_fields* given = nullptr)
-        : destination(root.table), root_(root), holder_(holder), given_(given) {}
-    virtual ~object_load() = default;
+    object_load(const root_reader& root, void* holder, const context& with, given_fields* given = nullptr)
+        : destination(root.table), root_(root), holder_(holder), context_(with), given_(given) {}
+    /// This comes after the undoing of any moves, which gives the object back what was read.
+    virtual ~object_load() { abandon(); }
 
     /// What was read, after a success.
     void* object = nullptr;
 
+    /// From now on the caller sees to what the object owns.
+    void hand_out() { object = nullptr; }
+
     void* blank() override {
         if (given_ != nullptr) *given_ = {};
-        return object = root_.renew(holder_);
+        abandon();
+        return object = root_.renew(holder_, context_);
     }
 
     bool read(reader& r) override {
@@ -117,9 +122,15 @@ protected:
     void* holder_;
 
 private:
+    void abandon() {
+        if (root_.delete_owned != nullptr && object != nullptr)
+            root_.delete_owned(std::exchange(object, nullptr), context_);
+    }
+
     /// `fill(graph)` is a fast path for the whole input.
     template <class Fill> KEEPSAKE_INLINE bool read_fast(Fill fill) {
-        object = root_.renew(holder_);
+        abandon();
+        object = root_.renew(holder_, context_);
         return root_.has_pointers ? read_with_graph(fill) : fill(nullptr);
     }
 
@@ -146,6 +157,7 @@ private:
     }
 
     KEEPSAKE_NOINLINE result<void> read_text(std::string_view text, const input& from, const read_options& options) {
+        abandon();
         root_.discard(holder_);
         std::string copy;
         const std::string_view json = options.lenient ? blank_lenient_syntax(text, copy) : text;
@@ -187,6 +199,7 @@ private:
         }
     }
 
+    const context& context_;
     given_fields* given_;
     /// The fast path has been tried on the whole, or must not be.
     bool has_missed_ = false;
@@ -194,14 +207,14 @@ private:
 
 KEEPSAKE_NOINLINE KEEPSAKE_ONCE result<void> read_document(const root_reader& root, void* holder, const input& from,
                                                            const read_options& options) {
-    return or_out_of_memory([&] { return object_load(root, holder).run(from, options); });
+    return or_out_of_memory([&] { return object_load(root, holder, options.context).run(from, options); });
 }
 
 /// A load with more to it: pointers to set, a live object to move the fields to, or `after_load` to call.
 class full_load final : public object_load {
 public:
     full_load(const root_reader& root, void* holder, const read_options& options, const read_goal& goal)
-        : object_load(root, holder, goal.type != nullptr && !goal.every_field ? &fields_ : nullptr),
+        : object_load(root, holder, options.context, goal.type != nullptr && !goal.every_field ? &fields_ : nullptr),
           goal_(goal),
           hooks_(options) {}
 
@@ -225,7 +238,7 @@ private:
     bool read_with_graph(callback<bool(object_graph*)> fill) override {
         if (needs_places_) return false;
         lost_elements none;
-        if (fill(&graph_.emplace())) {
+        if (fill(&graph_.emplace(hooks_.options.context))) {
             if (goal_.type != nullptr) plan_moves();
             if (connection(*graph_, hooks_.options, moves(), hooks()).run(none)) return true;
         }
@@ -267,7 +280,7 @@ private:
     bool read_and_connect(reader& r, lost_elements& lost) {
         const place start = r.at;
         const bool is_part = r.origin_of(start) != r.root;
-        link_reader links(r, graph_.emplace(), lost, is_part,
+        link_reader links(r, graph_.emplace(hooks_.options.context), lost, is_part,
                           !needs_places_ && !(is_part && type->operations.has_versions));
         // A live object is not touched until the input is known to end here.
         if (!r.read(*type, object) || !r.is_whole(start)) return false;
@@ -299,7 +312,9 @@ KEEPSAKE_ONCE result<void> read_fully(const root_reader& root, void* holder, con
         result<void> said = load.finish();
         // Nothing is copied, as a live object has changed by now.
         if (!said) std::swap(said, outcome);
-        return outcome.warn(said.warnings()), std::move(outcome);
+        outcome.warn(said.warnings());
+        if (outcome && goal.type == nullptr && !goal.checks_only) load.hand_out();
+        return outcome;
     });
 }
 

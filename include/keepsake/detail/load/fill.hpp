@@ -17,6 +17,7 @@
 
 #include <keepsake/core/options.hpp>
 #include <keepsake/detail/core/compiler.hpp>
+#include <keepsake/detail/load/owned.hpp>
 #include <keepsake/detail/reflect/container_members.hpp>
 #include <keepsake/detail/reflect/parts.hpp>
 #include <keepsake/reflect/adapter.hpp>
@@ -132,6 +133,10 @@ template <class Map> bool add_entry(Map& map, typename Map::key_type&& key, type
     const std::size_t before = map.size();
     if constexpr (!unique_keys<Map>) {
         map.emplace_hint(map.end(), std::move(key), std::move(mapped));
+    } else if constexpr (!std::is_move_assignable_v<typename Map::mapped_type>) {
+        const auto [place, is_new] = map.try_emplace(std::move(key), std::move(mapped));
+        // NOLINTNEXTLINE(bugprone-use-after-move): it is moved only for a new key.
+        if (!is_new) rebuild(place->second, std::move(mapped));
     } else if constexpr (unordered<Map>) {
         map.insert_or_assign(std::move(key), std::move(mapped));
     } else {
@@ -145,10 +150,18 @@ template <class Model, class Accept>
 bool fill_adapted(typename Model::type& out, typename Model::stored::type& stored, const read_options& options,
                   [[maybe_unused]] Accept accept) {
     const auto assign = [&](typename Model::loaded& value) {
-        if constexpr (std::is_void_v<decltype(Model::assign(out, std::move(value)))>) {
-            return Model::assign(out, std::move(value)), true;
+        const auto call = [&] {
+            // These may have to make a blank arm.
+            if constexpr (is_union<Model> || is_selector<Model>) {
+                return Model::assign(out, std::move(value), options.context);
+            } else {
+                return Model::assign(out, std::move(value));
+            }
+        };
+        if constexpr (std::is_void_v<decltype(call())>) {
+            return call(), true;
         } else {
-            const result<void> status = Model::assign(out, std::move(value));
+            const result<void> status = call();
             return is_clean(status) || accept(status);
         }
     };
@@ -323,8 +336,9 @@ KEEPSAKE_INLINE void append(T& items, [[maybe_unused]] list_progress text, From&
     }
 }
 
-template <class T> KEEPSAKE_NOINLINE void append_blank(T& items, list_progress text) {
-    emplace_blank<typename T::value_type>([&](auto&&... from) { detail::append(items, text, std::move(from)...); });
+template <class T> KEEPSAKE_NOINLINE void append_blank(T& items, list_progress text, const context& with) {
+    emplace_blank<typename T::value_type>(with,
+                                          [&](auto&&... from) { detail::append(items, text, std::move(from)...); });
 }
 
 template <class T> KEEPSAKE_COLD void remove_last(T& items) { items.pop_back(); }
@@ -338,18 +352,18 @@ concept filled_in_place = !set_like<T> && requires(T& items) {
 
 /// Adds one element, which `read(element&)` fills, to a container that is not full. If that fails, nothing is added.
 template <class T, class Read>
-KEEPSAKE_INLINE bool add_element(T& items, [[maybe_unused]] list_progress text, Read read) {
+KEEPSAKE_INLINE bool add_element(T& items, [[maybe_unused]] list_progress text, const context& with, Read read) {
     using element = typename T::value_type;
-    if constexpr (std::is_scalar_v<element> || !filled_in_place<T>) {
-        element next = blank<element>();
-        if (!read(next)) return false;
+    if constexpr (std::is_scalar_v<element> || !filled_in_place<T> || has_no_blank<element>) {
+        element_holder<element> next(with);
+        if (!read(*next)) return false;
         if constexpr (set_like<T>) {
-            items.insert(items.end(), std::move(next));
+            items.insert(items.end(), std::move(*next));
         } else {
-            detail::append(items, text, std::move(next));
+            detail::append(items, text, std::move(*next));
         }
     } else {
-        append_blank(items, text);
+        append_blank(items, text, with);
         if (!read(items.back())) {
             remove_last(items);
             return false;

@@ -16,28 +16,37 @@
 namespace keepsake::detail {
 
 template <class Model, class T> bool put_content(T& holder, part_source& from) {
-    if constexpr (requires { holder.use_count(); }) {
+    const auto read = [&](auto& content) { return fill_part(from, content); };
+    if constexpr (owns<Model> && renews_content<Model>) {
+        T before = std::move(holder);
+        const unless_finished tidy([&] { delete_owned<Model>(before, from.options.context); });
+        holder = nullptr;
+        unless_finished put_back([&] { std::swap(holder, before); });
+        if (!read_content<Model>(holder, from.options.context, read)) return false;
+        put_back.finished();
+    } else if constexpr (requires { holder.use_count(); }) {
         T fresh;
-        if (!fill_part(from, fill_content<Model>(fresh))) return false;
+        if (!read_content<Model>(fresh, from.options.context, read)) return false;
         holder = std::move(fresh);
     } else {
         const bool was_empty = !holder;
-        if (!fill_part(from, fill_content<Model>(holder))) {
-            if (was_empty) holder.reset();
+        if (!read_content<Model>(holder, from.options.context, read)) {
+            if (was_empty) drop_content<Model>(holder, from.options.context);
             return false;
         }
     }
     return true;
 }
 
-template <class Element> bool put_anew(Element& element, part_source& from) {
-    reset_to_blank(element);
+template <class Whole, class Part> bool put_anew(typename Part::type& element, part_source& from) {
+    reset_part<Whole, Part>(element, from.options.context);
     return fill_part(from, element);
 }
 
-template <class T, std::size_t... I>
-bool put_in_tuple([[maybe_unused]] T& tuple, [[maybe_unused]] part_source& from, std::index_sequence<I...> /*all*/) {
-    return ((from.index == I && put_anew(std::get<I>(tuple), from)) || ...);
+template <class Model, std::size_t... I>
+bool put_in_tuple([[maybe_unused]] typename Model::type& tuple, [[maybe_unused]] part_source& from,
+                  std::index_sequence<I...> /*all*/) {
+    return ((from.index == I && put_anew<Model, typename Model::template element<I>>(std::get<I>(tuple), from)) || ...);
 }
 
 template <class T, std::size_t... I> bool put_alternative(T& variant, part_source& from, std::index_sequence<I...>) {
@@ -49,13 +58,18 @@ template <class T, std::size_t... I> bool put_alternative(T& variant, part_sourc
                                  tags_of<T>::fill_added(variant, *tags_of<T>::added(with).family->at(from.index), with),
                                  nullptr);
         }
-        return ((from.index == I && fill_part(from, tags_of<T>::template fill<I>(variant))) || ...);
+        return ((from.index == I && fill_part(from, tags_of<T>::template fill<I>(variant, from.options.context))) ||
+                ...);
     };
-    if constexpr (std::is_move_assignable_v<T>) {
+    using Model = model<shape::variant, T>;
+    if constexpr (drops_owned<Model>) delete_owned<Model>(variant, from.options.context);
+    // `put_content` puts such a pointer back.
+    if constexpr (std::is_move_assignable_v<T> && !std::is_pointer_v<T> && !(owning_pointer<T> && owns<Model>)) {
         // Salvage leaves a field that does not fit as it was.
         if (from.options.salvage) {
             const auto before = std::make_unique<T>(std::move(variant));
             if (put()) return true;
+            if constexpr (owns<Model>) delete_owned<Model>(variant, from.options.context);
             variant = std::move(*before);
             return false;
         }
@@ -78,11 +92,12 @@ bool make_way([[maybe_unused]] T& items, [[maybe_unused]] const typename Key::ty
 }
 
 template <class Model> bool put_entry(typename Model::type& map, part_source& from) {
-    auto key = blank<typename Model::key::type>();
-    blank_holder<typename Model::mapped::type> mapped;
+    element_holder<typename Model::key::type> held_key(from.options.context);
+    element_holder<typename Model::mapped::type> mapped(from.options.context);
+    auto& key = *held_key;
     if (!fill_part(from, *mapped, static_cast<void*>(__builtin_addressof(key)))) return false;
     if constexpr (Model::layout::form == map_form::keyed) {
-        if (from.key_in_value) key = (*mapped).*Model::layout::key_member;
+        if (from.key_in_value) set_element(key, (*mapped).*Model::layout::key_member);
     }
     if (!make_way<typename Model::key>(map, key, from)) return false;
     from.repeated = (unique_keys<typename Model::type> && from.fell_back && map.find(key) != map.end()) ||
@@ -91,7 +106,7 @@ template <class Model> bool put_entry(typename Model::type& map, part_source& fr
 }
 
 template <class Model> bool put_adapted(typename Model::type& out, part_source& from) {
-    auto stored = Model::start_from(out);
+    auto stored = Model::start_from(out, from.options.context);
     if (!fill_part(from, stored)) return false;
     if constexpr (Model::has_fallback) {
         if (from.fell_back) stored = Model::stored_fallback();
@@ -106,7 +121,7 @@ template <class Model> bool put_part(void* object, part_source& from) {
     if constexpr (Model::kind == shape::optional) {
         return put_content<Model>(out, from);
     } else if constexpr (Model::kind == shape::tuple) {
-        return put_in_tuple(out, from, std::make_index_sequence<Model::size>{});
+        return put_in_tuple<Model>(out, from, std::make_index_sequence<Model::size>{});
     } else if constexpr (Model::kind == shape::variant) {
         return put_alternative(out, from, alternative_indices<T>{});
     } else if constexpr (Model::kind == shape::map) {
@@ -114,22 +129,25 @@ template <class Model> bool put_part(void* object, part_source& from) {
     } else if constexpr (Model::kind == shape::adapted) {
         return put_adapted<Model>(out, from);
     } else if constexpr (fixed_list<T>) {
-        return put_anew(out[from.index], from);
+        return put_anew<Model, typename Model::element>(out[from.index], from);
     } else if constexpr (confused_by_nan<T, typename Model::element>) {
         const auto read = [&](auto& key) {
             return fill_part(from, key) && make_way<typename Model::element>(out, key, from);
         };
-        return has_room(out, from) && add_element(out, {}, read) && !from.met_nan;
+        return has_room(out, from) && add_element(out, {}, from.options.context, read) && !from.met_nan;
     } else {
-        return has_room(out, from) && add_element(out, {}, [&](auto& element) { return fill_part(from, element); });
+        return has_room(out, from) &&
+               add_element(out, {}, from.options.context, [&](auto& element) { return fill_part(from, element); });
     }
 }
 
-template <class T> void empty_out(void* object, [[maybe_unused]] const read_options& options) {
-    if constexpr (optional_like<T>) {
-        static_cast<T*>(object)->reset();
+template <class Model> void empty_out(void* object, [[maybe_unused]] const read_options& options) {
+    auto& holder = *static_cast<typename Model::type*>(object);
+    if constexpr (Model::kind == shape::optional) {
+        drop_content<Model>(holder, options.context);
     } else {
-        make_empty(*static_cast<T*>(object), options);
+        if constexpr (owns<Model>) delete_owned<Model>(holder, options.context);
+        make_empty(holder, options);
     }
 }
 
@@ -172,9 +190,9 @@ struct load_operations {
         } else if constexpr (kind == shape::adapted && is_put_off<Model>) {
             return {.put = &put_linked<Model>};
         } else if constexpr (is_put_off<Model> && reserves<T>) {
-            return {.put = &put_linked<Model>, .clear = &empty_out<T>, .reserve = &reserve_erased<T>};
+            return {.put = &put_linked<Model>, .clear = &empty_out<Model>, .reserve = &reserve_erased<T>};
         } else if constexpr (is_put_off<Model>) {
-            return {.put = &put_linked<Model>, .clear = &empty_out<T>};
+            return {.put = &put_linked<Model>, .clear = &empty_out<Model>};
         } else if constexpr (kind == shape::record) {
             return {.bind = binder_of<T>(field_indices<T>{})};
         } else if constexpr (kind == shape::string) {
@@ -182,10 +200,10 @@ struct load_operations {
         } else if constexpr (kind == shape::bytes) {
             return {.bytes = &size_bytes<T>};
         } else if constexpr (kind == shape::sequence && ring<T> && reserves<T>) {
-            return {.put = &put_part<Model>, .clear = &empty_out<T>, .reserve = &reserve_erased<T>};
+            return {.put = &put_part<Model>, .clear = &empty_out<Model>, .reserve = &reserve_erased<T>};
         } else if constexpr (kind == shape::optional || kind == shape::map ||
                              (kind == shape::sequence && !fixed_list<T>)) {
-            return {.put = &put_part<Model>, .clear = &empty_out<T>};
+            return {.put = &put_part<Model>, .clear = &empty_out<Model>};
         } else if constexpr (kind == shape::sequence || kind == shape::tuple || kind == shape::adapted ||
                              usable_variant<Model>) {
             return {.put = &put_part<Model>};

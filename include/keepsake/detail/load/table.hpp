@@ -98,7 +98,7 @@ struct read_operations : load_operations {
 /// What reading a document needs to know about its root type.
 struct root_reader {
     /// Replaces what the holder has by a blank object, and returns that.
-    void* (*renew)(void* holder);
+    void* (*renew)(void* holder, const context& with);
     void (*discard)(void* holder);
     /// Null for a read with no fast path at all.
     predict_function predict;
@@ -106,6 +106,7 @@ struct root_reader {
     hooks_function hooks = nullptr;
     /// Between its objects, or into a class hierarchy.
     bool has_pointers = false;
+    owned_deleter delete_owned = nullptr;
 };
 
 /// What becomes of the object that has been read.

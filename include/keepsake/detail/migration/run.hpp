@@ -247,13 +247,13 @@ KEEPSAKE_ONCE bool migrate_root(reader& r, const input& from, destination& to) {
 }
 
 KEEPSAKE_ONCE bool read_plain_struct(migration& run, std::size_t step, const root_reader& old, void* holder) {
-    object_load load(old, holder);
+    object_load load(old, holder, run.options().context);
     return run.read_struct(step, load);
 }
 
 KEEPSAKE_ONCE bool read_linked_struct(migration& run, std::size_t step, const root_reader& old, void* holder) {
     const auto load = std::make_unique<full_load>(old, holder, run.options(), read_goal());
-    return run.read_struct(step, *load) && run.absorb(load->finish());
+    return run.read_struct(step, *load) && run.absorb(load->finish()) && (load->hand_out(), true);
 }
 
 /// The objects stay reachable, so a leak checker does not report them.
@@ -268,6 +268,8 @@ KEEPSAKE_ONCE void keep_for_ever(std::shared_ptr<void> object) {
 }
 
 KEEPSAKE_ONCE bool hand_on(migration& run, const next_version& made, destination& to) { return run.hand_on(made, to); }
+
+KEEPSAKE_ONCE const context& context_of(const migration& run) { return run.options().context; }
 
 KEEPSAKE_ONCE bool absorb(migration& run, const result<void>& said) { return run.absorb(said); }
 

@@ -16,6 +16,7 @@
 
 #include <keepsake/detail/identity/self_pointers.hpp>
 #include <keepsake/detail/load/callback.hpp>
+#include <keepsake/detail/migration/handed_over.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
 #include <keepsake/detail/reflect/version_mark.hpp>
 #include <keepsake/json/value.hpp>
@@ -66,6 +67,8 @@ struct next_version {
 };
 
 bool hand_on(migration& run, const next_version& made, destination& to);
+
+const context& context_of(const migration& run);
 
 /// Passes on what a step said. False if it failed.
 bool absorb(migration& run, const result<void>& said);
@@ -161,15 +164,20 @@ template <class T, class Next, int... From, class... Change>
 constexpr bool may_be_moved_on(const std::tuple<migration_step<From, Change>...>& /*steps*/) {
     if constexpr (std::is_move_assignable_v<Next> && (std::is_same_v<Next, T> || (is_taken_by<Next, Change> || ...))) {
         constexpr features uses = features_of<model_of<Next>>;
-        return !uses.loose_pointers && !(uses.links && uses.hooks);
+        return !uses.loose_pointers && !uses.owning && !(uses.links && uses.hooks);
     } else {
         return false;
     }
 }
 
-template <class T, class Next>
-bool hand_on_struct(migration& run, Next& next, destination& to, std::shared_ptr<void> origin) {
+template <class T, bool Keeps, class Old, class Next>
+bool hand_on_struct(migration& run, [[maybe_unused]] Old& old, Next& next, destination& to,
+                    std::shared_ptr<void> origin) {
     using type = std::remove_const_t<Next>;
+    if constexpr (!Keeps) hand_over(old, const_cast<type&>(next));
+    const unless_finished once_written([&] {
+        if constexpr (!Keeps) delete_owned<model_of<type>>(const_cast<type&>(next), context_of(run));
+    });
     next_version made{const_cast<type*>(std::addressof(next)), type_id_of<type>(),
                       [](std::string& json, const void* object, const write_options& options) {
                           return json_codec<type>::write(json, *static_cast<const type*>(object), options);
@@ -194,6 +202,8 @@ bool convert_struct(migration& run, std::size_t step, destination& to) {
     if constexpr (!std::is_reference_v<typename signature::parameter>) {
         static_assert(!points_into_itself<old_type>(),
                       "keepsake: the old struct's pointers can lead into it, so the step must take it by reference");
+        static_assert(!declares_owning<model_of<old_type>>,
+                      "keepsake: the old struct has .owning() pointers, so the step must take it by reference");
     }
     constexpr bool may_be_viewed = features_of<model_of<next_type_of<change_of<T, I>>>>.unsaved_state;
     made_by<std::optional<old_type>, may_be_viewed || Keeps> old([] { return std::optional<old_type>(); });
@@ -204,15 +214,18 @@ bool convert_struct(migration& run, std::size_t step, destination& to) {
     } else if (!read_linked_struct(run, step, json_codec<old_type>::reader(), &*old)) {
         return false;
     }
+    const unless_finished tidy([&] {
+        if constexpr (!Keeps) delete_owned<model_of<old_type>>(**old, context_of(run));
+    });
     using returned = std::remove_cvref_t<typename signature::returned>;
     made_by<returned, Keeps> next([&]() -> returned {
         return std::get<I>(describe<T>::migrations).change(std::forward<typename signature::parameter>(**old));
     });
     if constexpr (Keeps) keep_for_ever(next.share());
     if constexpr (is_result<returned>) {
-        return absorb(run, (*next).status()) && hand_on_struct<T>(run, **next, to, old.share());
+        return absorb(run, (*next).status()) && hand_on_struct<T, Keeps>(run, **old, **next, to, old.share());
     } else {
-        return hand_on_struct<T>(run, *next, to, old.share());
+        return hand_on_struct<T, Keeps>(run, **old, *next, to, old.share());
     }
 }
 

@@ -264,9 +264,9 @@ inline constexpr std::size_t size_of_listed =
 
 /// An array that is `indexed_by` an enum, as the record that stands for it. Any other member stays, and is refused
 /// later.
-template <class Enum, class Member> KEEPSAKE_INLINE auto* view_as_indexed(Member* member) {
+template <class Layout, class Member> KEEPSAKE_INLINE auto* view_as_indexed(Member* member) {
     if constexpr (fixed_list<std::remove_const_t<Member>>) {
-        using seen = indexed_array<std::remove_const_t<Member>, Enum>;
+        using seen = typename indexed_view<std::remove_const_t<Member>, Layout>::type;
         return reinterpret_cast<std::conditional_t<std::is_const_v<Member>, const seen, seen>*>(member);
     } else {
         return member;
@@ -297,7 +297,7 @@ private:
     /// The target of a property is its owner.
     template <class Field, class Object> KEEPSAKE_INLINE static constexpr auto* locate(Object& object) {
         if constexpr (is_indexed_layout<typename Field::via_type> && names_member<Field>) {
-            return detail::view_as_indexed<typename Field::via_type::index>(
+            return detail::view_as_indexed<typename Field::via_type>(
                 __builtin_addressof(as_base<owner_of<Field::pointer>, Object>(object).*Field::pointer));
         } else if constexpr (names_member<Field>) {
             return __builtin_addressof(as_base<owner_of<Field::pointer>, Object>(object).*Field::pointer);

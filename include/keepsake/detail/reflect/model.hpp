@@ -59,6 +59,12 @@ template <shape Kind, class T, class Element> struct holder_model : model<Kind, 
     using element = Element;
 };
 
+/// A raw pointer that is a reference or has an adapter does not.
+template <class Model>
+concept holds_by_pointer =
+    owning_pointer<typename Model::type> &&
+    (!std::is_pointer_v<typename Model::type> || Model::kind == shape::optional || Model::kind == shape::variant);
+
 /// What an optional holds. For a pointer into a hierarchy that is the pointer itself, as a variant.
 template <class Model, class Holder> KEEPSAKE_INLINE auto& content_of(Holder& holder) {
     if constexpr (std::is_same_v<typename Model::element::type, typename Model::type>) {
@@ -69,11 +75,25 @@ template <class Model, class Holder> KEEPSAKE_INLINE auto& content_of(Holder& ho
 }
 
 /// Returns the content to read into, and creates it first if the optional is empty.
-template <class Model> KEEPSAKE_INLINE auto& fill_content(typename Model::type& holder) {
+template <class Model>
+KEEPSAKE_INLINE auto& fill_content(typename Model::type& holder, [[maybe_unused]] const context& with) {
     if constexpr (std::is_same_v<typename Model::element::type, typename Model::type>) {
         return holder;
     } else {
-        return optional_traits<typename Model::type>::fill(holder);
+        return optional_traits<typename Model::type>::fill(holder, with);
+    }
+}
+
+/// Gives what `read(content)` gives, which is false or null for a failure.
+template <class Model, class Read>
+KEEPSAKE_INLINE auto read_content(typename Model::type& holder, const context& with, Read read) {
+    if constexpr (requires { Model::element::fills_vacancy; }) {
+        vacancy<typename Model::element::type> content;
+        const auto outcome = read(*content);
+        if (outcome) hold_value(holder, std::move(*content));
+        return outcome;
+    } else {
+        return read(fill_content<Model>(holder, with));
     }
 }
 
@@ -107,24 +127,32 @@ template <class T, class Via, class Saved, class Stored> struct adapted_model : 
     static decltype(auto) save(const T& value, const context& with) { return call_save(Via::get(), value, with); }
     static auto load(typename Stored::type& from, const context& with) { return call_load(Via::get(), from, with); }
 
-    static void assign(T& out, loaded&& from) { out = std::move(from); }
+    static void assign(T& out, loaded&& from) { replace_value(out, std::move(from)); }
 
     /// An adapter that only renames members says so, and those that a file lacks then stay.
     static constexpr bool member_for_member =
         requires { requires std::remove_cvref_t<decltype(Via::get())>::member_for_member; };
 
     /// What is read into.
-    static typename Stored::type start_from([[maybe_unused]] const T& value) {
+    static typename Stored::type start_from([[maybe_unused]] const T& value, [[maybe_unused]] const context& with) {
         if constexpr (member_for_member) {
             return Via::get().save(value);
         } else {
-            return blank<typename Stored::type>();
+            return blank<typename Stored::type>(with);
         }
     }
 
     /// An adapter may name what `load` is given in place of an enumerator that the stored enum does not know.
     static constexpr bool has_fallback = requires { Via::get().stored_fallback(); };
     static auto stored_fallback() { return Via::get().stored_fallback(); }
+};
+
+/// An adapted element of a container, where what is read into is a `vacancy`.
+template <class Adapted> struct vacancy_model : Adapted {
+    static constexpr bool fills_vacancy = true;
+    static void assign(typename Adapted::type& out, typename Adapted::loaded&& from) {
+        set_element(out, std::move(from));
+    }
 };
 
 /// An adapted field whose target is its owner.
@@ -148,13 +176,13 @@ struct property_model : model<shape::adapted, Owner> {
     }
 
     /// Members of a struct that a file lacks stay, where the getter can be asked for a copy.
-    static loaded start_from([[maybe_unused]] const Owner& owner) {
+    static loaded start_from([[maybe_unused]] const Owner& owner, [[maybe_unused]] const context& with) {
         using given = decltype(call_on(Accessors::get, owner));
-        if constexpr (Stored::kind == shape::record &&
-                      (!std::is_reference_v<given> || std::is_trivially_copyable_v<loaded>)) {
+        if constexpr (has_no_blank<loaded> || (Stored::kind == shape::record &&
+                                               (!std::is_reference_v<given> || std::is_trivially_copyable_v<loaded>))) {
             return call_on(Accessors::get, owner);
         } else {
-            return blank<loaded>();
+            return blank<loaded>(with);
         }
     }
 };
@@ -172,19 +200,50 @@ template <class T, class Via> constexpr auto resolve();
 
 template <class T, class Via = void> using model_of = decltype(resolve<std::remove_const_t<T>, Via>());
 
-template <class T, class Via, class Layout = default_layout> constexpr auto resolve_container() {
+template <class Model>
+concept needs_vacancy = Model::kind == shape::adapted && has_no_blank<typename Model::type>;
+
+/// The model of what is read into an `element_holder`.
+template <class Model> using element_model = std::conditional_t<needs_vacancy<Model>, vacancy_model<Model>, Model>;
+
+/// Whether `.owning()` has something to apply to.
+template <class T> constexpr bool has_raw_pointers() {
+    if constexpr (optional_like<T>) {
+        return has_raw_pointers<typename optional_traits<T>::element>();
+    } else if constexpr (map_like<T>) {
+        return has_raw_pointers<typename T::key_type>() || has_raw_pointers<typename T::mapped_type>();
+    } else if constexpr (sequence_like<T> && !described_record<T>) {
+        return has_raw_pointers<typename element_of<T>::type>();
+    } else if constexpr (tuple_like<T>) {
+        return []<template <class...> class Tuple, class... Elements>(const Tuple<Elements...>*) {
+            return (has_raw_pointers<Elements>() || ...);
+        }(static_cast<const T*>(nullptr));
+    } else {
+        return std::is_pointer_v<T>;
+    }
+}
+
+template <class T> using owning_if_raw = std::conditional_t<has_raw_pointers<T>(), owning_via<>, void>;
+
+template <class T, class Element, class Via> constexpr auto resolve_content() {
+    static_assert(is_instance<T, std::optional> || !std::is_polymorphic_v<Element> || std::is_final_v<Element>,
+                  "keepsake: a pointer to a base class would lose the derived part; give its describe<T> "
+                  "`subclasses = tagged(tag<Derived>(\"derived\"), ...)`, or make the class final");
+    return holder_model<shape::optional, T, element_model<model_of<Element, Via>>>{};
+}
+
+template <class T, class Via, class Layout = default_layout, class KeyVia = void> constexpr auto resolve_container() {
     if constexpr (points_into_hierarchy<T> && std::is_void_v<Via>) {
         return holder_model<shape::optional, T, model<shape::variant, T>>{};
     } else if constexpr (optional_like<T>) {
-        using element = typename optional_traits<T>::element;
-        static_assert(is_instance<T, std::optional> || !std::is_polymorphic_v<element> || std::is_final_v<element>,
-                      "keepsake: a pointer to a base class would lose the derived part; give its describe<T> "
-                      "`subclasses = tagged(tag<Derived>(\"derived\"), ...)`, or make the class final");
-        return holder_model<shape::optional, T, model_of<element, Via>>{};
+        return resolve_content<T, typename optional_traits<T>::element, Via>();
     } else if constexpr (map_like<T>) {
-        return map_model<T, model_of<typename T::key_type>, model_of<typename T::mapped_type, Via>, Layout>{};
-    } else {
+        return map_model<T, element_model<model_of<typename T::key_type, KeyVia>>,
+                         element_model<model_of<typename T::mapped_type, Via>>, Layout>{};
+    } else if constexpr (fixed_list<T>) {
         return holder_model<shape::sequence, T, model_of<typename element_of<T>::type, Via>>{};
+    } else {
+        return holder_model<shape::sequence, T, element_model<model_of<typename element_of<T>::type, Via>>>{};
     }
 }
 
@@ -198,15 +257,52 @@ template <class T, class Layout> constexpr bool layout_fits() {
     }
 }
 
+template <class T, class Layout> constexpr auto resolve_map_layout() {
+    static_assert(layout_fits<T, Layout>(),
+                  "keepsake: an entry list needs two different names, and keyed_by a member of the map's value "
+                  "that has the map's key type");
+    return std::conditional_t<layout_fits<T, Layout>(), Layout, default_layout>{};
+}
+
+/// An owning raw pointer is an optional, as a `unique_ptr` is. A map owns by its keys only if its values cannot.
+template <class T, class Layout> constexpr auto resolve_owning() {
+    constexpr bool is_plain = std::is_same_v<Layout, nothing>;
+    if constexpr (!has_raw_pointers<T>() || !(is_plain || (map_like<T> && is_map_layout<Layout>))) {
+        static_assert(never<T>,
+                      "keepsake: .owning() is for a raw pointer, or a list, set, map, array, optional or tuple of "
+                      "them, with no adapter; remove it, or give the member such a type");
+        return model<shape::invalid, T>{};
+    } else if constexpr (map_like<T>) {
+        using by_value = owning_if_raw<typename T::mapped_type>;
+        using layout = decltype(resolve_map_layout<T, std::conditional_t<is_plain, default_layout, Layout>>());
+        return resolve_container<T, by_value, layout,
+                                 std::conditional_t<std::is_void_v<by_value>, owning_via<>, void>>();
+    } else if constexpr (tuple_like<T>) {
+        return []<template <class...> class Tuple, class... Elements>(const Tuple<Elements...>*) {
+            return tuple_model<T, model_of<Elements, owning_if_raw<Elements>>...>{};
+        }(static_cast<const T*>(nullptr));
+    } else if constexpr (!std::is_pointer_v<T>) {
+        return resolve_container<T, owning_via<>>();
+    } else if constexpr (!std::is_class_v<std::remove_pointer_t<T>>) {
+        static_assert(never<T>,
+                      "keepsake: an .owning() pointer leads to one object of a class, made with new; for text or an "
+                      "array use std::string or std::vector, or save it through a property");
+        return model<shape::invalid, T>{};
+    } else if constexpr (points_into_hierarchy<T>) {
+        return resolve_container<T, void>();
+    } else {
+        return resolve_content<T, pointee_of<T>, void>();
+    }
+}
+
 template <class T, class Via> constexpr auto resolve_via() {
     using through = std::remove_cvref_t<decltype(Via::get())>;
     if constexpr (is_selection<through>) {
         return selected_union<T, Via>{};
+    } else if constexpr (is_owning_layout<through> && !is_indexed_layout<through>) {
+        return resolve_owning<T, typename through::layout>();
     } else if constexpr (is_map_layout<through> && map_like<T>) {
-        static_assert(layout_fits<T, through>(),
-                      "keepsake: an entry list needs two different names, and keyed_by a member of the map's value "
-                      "that has the map's key type");
-        return resolve_container<T, void, std::conditional_t<layout_fits<T, through>(), through, default_layout>>();
+        return resolve_container<T, void, decltype(resolve_map_layout<T, through>())>();
     } else if constexpr (is_indexed_layout<through>) {
         static_assert(is_indexed_array<T>, "keepsake: indexed_by is for a member that is a std::array or a C array");
         return model<is_indexed_array<T> ? shape::record : shape::invalid, T>{};
@@ -231,15 +327,15 @@ template <class T, class Via> constexpr auto resolve_via() {
 
 template <class T, class... Elements, template <class...> class Tuple>
 constexpr auto resolve_tuple(const Tuple<Elements...>* /*type*/) {
-    return tuple_model<T, model_of<Elements>...>{};
+    return tuple_model<T, model_of<std::remove_reference_t<Elements>>...>{};
 }
 
 template <class T> constexpr auto refuse() {
     if constexpr (std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>) {
         static_assert(
             never<T>,
-            "keepsake: a raw pointer cannot be saved unless its class is described with .identity(); else use "
-            "std::string or std::unique_ptr, save an id with .via(...), or .skip() the field");
+            "keepsake: a raw pointer cannot be saved unless its class is described with .identity(), or its field is "
+            ".owning(); else use std::string or std::unique_ptr, save an id with .via(...), or .skip() the field");
     } else if constexpr (is_instance<T, std::shared_ptr> || is_instance<T, std::weak_ptr>) {
         static_assert(never<T>,
                       "keepsake: describe the class that this pointer shares with .identity(); or, to save a copy for "

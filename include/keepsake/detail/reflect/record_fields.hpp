@@ -249,7 +249,8 @@ public:
     template <std::size_t I>
     using plain_model = typename field_resolver<is_mixed>::template type<
         T, plan.fields[I].described_at, member_type<I>,
-        std::conditional_t<plan.fields[I].has_via, field_via<T, plan.fields[I].described_at>, void>,
+        std::conditional_t<plan.fields[I].has_via, field_via<T, plan.fields[I].described_at>,
+                           typename common_via<T>::type>,
         plan.fields[I].flags.drop_unknown, plan.fields[I].flags.any_length>;
 
     template <std::size_t I>

@@ -164,18 +164,19 @@ template <class Array, class Enum, std::size_t... I> constexpr auto index_member
     }
 }
 
-template <class Array, class Enum> constexpr auto index_members(const indexed_array<Array, Enum>* /*type*/) {
+template <class Array, class Enum, class Via>
+constexpr auto index_members(const indexed_array<Array, Enum, Via>* /*type*/) {
     return index_members<Array, Enum>(std::make_index_sequence<fixed_size_of<Array>>{});
 }
 
 /// `Source`, with the member at `Place` seen as an `indexed_array`.
-template <class Source, std::size_t Place, class Enum> struct with_indexed_array : Source {
+template <class Source, std::size_t Place, class Layout> struct with_indexed_array : Source {
     template <class Object> KEEPSAKE_INLINE static auto tie(Object& object) { return view_all(Source::tie(object)); }
 
 private:
     template <std::size_t I, class Member> KEEPSAKE_INLINE static auto* view(Member* member) {
         if constexpr (I == Place) {
-            return detail::view_as_indexed<Enum>(member);
+            return detail::view_as_indexed<Layout>(member);
         } else {
             return member;
         }
@@ -198,7 +199,7 @@ template <class Source, class Field, class... Rest> constexpr auto view_indexed_
         return view_indexed_arrays<Source, Rest...>();
     } else {
         constexpr std::size_t place = first_match(Source::template matches<Field::pointer>());
-        return view_indexed_arrays<with_indexed_array<Source, place, typename via::index>, Rest...>();
+        return view_indexed_arrays<with_indexed_array<Source, place, via>, Rest...>();
     }
 }
 

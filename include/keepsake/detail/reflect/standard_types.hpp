@@ -12,8 +12,8 @@
 #include <type_traits>
 #include <utility>
 
-#include <keepsake/detail/reflect/blank.hpp>
 #include <keepsake/detail/reflect/lineage.hpp>
+#include <keepsake/detail/reflect/pointees.hpp>
 
 // Containers are known by what they can do, so that a program pays only for the headers that it includes itself, and
 // look-alikes from other libraries work too.
@@ -95,30 +95,31 @@ template <class T> struct optional_traits {};
 
 template <class T> struct optional_traits<std::optional<T>> {
     using element = T;
-    static T& fill(std::optional<T>& holder) {
+    static T& fill(std::optional<T>& holder, const context& with) {
         if (holder) return *holder;
-        return emplace_blank<T>([&](auto&&... from) -> T& { return holder.emplace(std::move(from)...); });
+        return emplace_blank<T>(with, [&](auto&&... from) -> T& { return holder.emplace(std::move(from)...); });
     }
 };
 
-template <class T, bool Shared> auto make_blank_pointee() {
-    if constexpr (!Shared) {
-        // NOLINTNEXTLINE(modernize-make-unique): that would move what a `.construct` makes.
-        return std::unique_ptr<T>(new T(blank<T>()));
-    } else if constexpr (plainly_constructed<T>) {
-        return std::make_shared<T>();
-    } else {
-        return std::shared_ptr<T>(make_blank_pointee<T, false>());
-    }
-}
-
-template <class T>
+template <class T, class Deleter>
     requires(!std::is_array_v<T>)
-struct optional_traits<std::unique_ptr<T>> {
-    using element = T;
-    static T& fill(std::unique_ptr<T>& holder) {
-        if (!holder) holder = make_blank_pointee<T, false>();
-        return *holder;
+struct optional_traits<std::unique_ptr<T, Deleter>> {
+    using element = std::remove_const_t<T>;
+    static element& fill(std::unique_ptr<T, Deleter>& holder, const context& with) {
+        if constexpr (!std::is_const_v<T>) {
+            if (holder) return *holder;
+        }
+        return point_to_blank<element>(holder, with);
+    }
+};
+
+/// It has no `element`, as only `.owning()` makes it an optional.
+template <class T> struct optional_traits<T*> {
+    static auto& fill(T*& holder, const context& with) {
+        if constexpr (!std::is_const_v<T>) {
+            if (holder != nullptr) return *holder;
+        }
+        return point_to_blank<std::remove_const_t<T>>(holder, with);
     }
 };
 
@@ -126,10 +127,8 @@ template <class T> struct shared_traits {
     using element = std::remove_const_t<T>;
 
     /// Always a new object, as others may be looking at the old one.
-    static element& fill(std::shared_ptr<T>& holder) {
-        const auto fresh = make_blank_pointee<element, true>();
-        holder = fresh;
-        return *fresh;
+    static element& fill(std::shared_ptr<T>& holder, const context& with) {
+        return point_to_blank<element>(holder, with);
     }
 };
 
@@ -138,10 +137,9 @@ template <class T>
     requires has_identity<T>
 struct optional_traits<std::shared_ptr<T>> : shared_traits<T> {};
 
-template <class Pointer> using pointee_of = std::remove_const_t<typename std::pointer_traits<Pointer>::element_type>;
-
+/// This is for the type of an optional or a variant, which is a raw pointer only in an `.owning()` field.
 template <class T>
-concept owning_pointer = is_instance<T, std::unique_ptr> || is_instance<T, std::shared_ptr>;
+concept owning_pointer = is_instance<T, std::unique_ptr> || is_instance<T, std::shared_ptr> || std::is_pointer_v<T>;
 template <class T>
 concept points_into_hierarchy = owning_pointer<T> && in_hierarchy<pointee_of<T>>;
 template <class T>

@@ -62,6 +62,8 @@ struct subclass_code {
 
     void* (*make)(const context& with){};
     std::shared_ptr<void> (*make_shared)(const context& with){};
+    /// Null if it can have no `.owning()` pointers.
+    void (*delete_owned)(void* object, const context& with){};
 
     const type_table<no_operations>* facts{};
     const type_table<read_operations>* read{};
@@ -76,9 +78,10 @@ struct subclass_code {
     bool (*hooks)(hook_run& run, void* object){};
     subclass_binary binary{};
 
-    /// These two repeat the `features` of the class.
+    /// These repeat the `features` of the class.
     bool has_objects{};
     bool has_raw_pointers{};
+    bool has_owning{};
 };
 
 struct registered_class {

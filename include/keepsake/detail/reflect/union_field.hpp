@@ -25,11 +25,11 @@ template <class T> struct arm_box {
     T arm;
 };
 
-template <class T> arm_box<T> blank_arm() {
+template <class T> arm_box<T> blank_arm([[maybe_unused]] const context& with) {
     if constexpr (std::is_array_v<T>) {
         return {};
     } else {
-        return {blank<T>()};
+        return {blank<T>(with)};
     }
 }
 
@@ -137,20 +137,16 @@ public:
         }(indices{});
     }
 
-    static union_value<union_field> blank_of(std::size_t index) {
+    static union_value<union_field> blank_of(std::size_t index, const context& with) {
         union_value<union_field> made;
-        with_arm(index, [&](auto i) { made.template fill<i>(); });
+        with_arm(index, [&](auto i) { made.template fill<i>(with); });
         return made;
     }
 
     /// Moves the content out of the union, which keeps what the move has left.
     template <class Object> static union_value<union_field> take(Object& object) {
         union_value<union_field> taken;
-        with_arm(arm_in(object), [&](auto i) {
-            arm<i>& held = taken.template fill<i>();
-            std::destroy_at(std::addressof(held));
-            detail::start_arm(held, get<i>(object));
-        });
+        with_arm(arm_in(object), [&](auto i) { taken.template take<i>(get<i>(object)); });
         return taken;
     }
 
@@ -195,10 +191,22 @@ public:
         return *(shown_ != nullptr ? static_cast<const arm*>(shown_) : std::addressof(std::get_if<I + 1>(&own_)->arm));
     }
 
-    template <std::size_t I> auto& fill() {
-        own_.template emplace<I + 1>(blank_arm<typename Field::template arm<I>>());
+    template <std::size_t I> auto& fill(const context& with) {
+        own_.template emplace<I + 1>(blank_arm<typename Field::template arm<I>>(with));
         index_ = I;
         return own<I>();
+    }
+
+    /// Moves an arm here.
+    template <std::size_t I, class Arm> void take(Arm& from) {
+        if constexpr (std::is_array_v<Arm>) {
+            Arm& held = own_.template emplace<I + 1>().arm;
+            std::destroy_at(std::addressof(held));
+            detail::start_arm(held, from);
+        } else {
+            own_.template emplace<I + 1>(arm_box<Arm>{std::move(from)});
+        }
+        index_ = I;
     }
 
 private:
@@ -224,7 +232,9 @@ public:
     template <std::size_t I> static const alternative<I>& get(const union_value<Field>& held) {
         return held.template get<I>();
     }
-    template <std::size_t I> static alternative<I>& fill(union_value<Field>& held) { return held.template fill<I>(); }
+    template <std::size_t I> static alternative<I>& fill(union_value<Field>& held, const context& with) {
+        return held.template fill<I>(with);
+    }
 
     static constexpr std::array<spellings, count> names() { return Field::names(); }
 };

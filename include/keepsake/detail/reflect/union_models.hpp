@@ -28,13 +28,13 @@ template <class Owner, class Field, std::size_t SelectorField> struct union_mode
     static constexpr bool has_fallback = false;
 
     static loaded save(const Owner& owner, const context& /*with*/) { return union_value<Field>::view_of(owner); }
-    static loaded start_from(const Owner& /*owner*/) { return {}; }
+    static loaded start_from(const Owner& /*owner*/, const context& /*with*/) { return {}; }
     static loaded load(loaded& from, const context& /*with*/) { return std::move(from); }
 
     /// A save from before a value had its `when` holds nothing for it, and loads a blank.
-    static result<void> assign(Owner& owner, loaded&& from) {
+    static result<void> assign(Owner& owner, loaded&& from, const context& with) {
         const std::size_t arm = Field::arm_in(owner);
-        if (!from) from.emplace(Field::blank_of(arm));
+        if (!from) from.emplace(Field::blank_of(arm, with));
         if (from->index() == arm) return Field::replace(owner, *from), result<void>();
         static constexpr auto arms = Field::names();
         const std::string_view selector = fields_of<Owner>::names()[SelectorField].name;
@@ -64,13 +64,13 @@ struct selector_model : model<shape::adapted, Owner> {
     }
 
     static const loaded& save(const Owner& owner, const context& /*with*/) { return member(owner); }
-    static loaded start_from(const Owner& owner) { return member(owner); }
+    static loaded start_from(const Owner& owner, const context& /*with*/) { return member(owner); }
     static loaded load(loaded& from, const context& /*with*/) { return from; }
 
     /// A union that the value gives another arm gets a blank one.
-    static void assign(Owner& owner, loaded&& from) {
+    static void assign(Owner& owner, loaded&& from, const context& with) {
         std::tuple blanks{
-            (differs<Fields>(owner, from) ? Fields::blank_of(Fields::arm_for(from)) : union_value<Fields>())...};
+            (differs<Fields>(owner, from) ? Fields::blank_of(Fields::arm_for(from), with) : union_value<Fields>())...};
         ((differs<Fields>(owner, from) ? Fields::replace(owner, std::get<union_value<Fields>>(blanks)) : void()), ...);
         member(owner) = from;
     }

@@ -132,8 +132,8 @@ public:
     template <std::size_t I> static const alternative<I>& get(const variant& held) { return *std::get_if<I>(&held); }
 
     /// Makes an alternative the active one, blank.
-    template <std::size_t I> static alternative<I>& fill(variant& held) {
-        emplace_blank<alternative<I>>([&](auto&&... from) { held.template emplace<I>(std::move(from)...); });
+    template <std::size_t I> static alternative<I>& fill(variant& held, const context& with) {
+        emplace_blank<alternative<I>>(with, [&](auto&&... from) { held.template emplace<I>(std::move(from)...); });
         return *std::get_if<I>(&held);
     }
 
@@ -280,10 +280,11 @@ class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
         } else if constexpr (!std::is_void_v<other_type> && !std::is_base_of_v<typename hierarchy::root, other_type>) {
             static_assert(never<Class>,
                           "keepsake: for subclasses, .otherwise<...>() takes a subclass that holds a keepsake::value");
-        } else if constexpr (is_instance<Pointer, std::unique_ptr> && !std::has_virtual_destructor_v<Class> &&
+        } else if constexpr (!is_instance<Pointer, std::shared_ptr> && !std::has_virtual_destructor_v<Class> &&
                              !((std::is_same_v<Class, Alternatives> && ...) &&
                                (!hierarchy::is_open || std::is_final_v<Class>))) {
-            static_assert(never<Class>, "keepsake: a unique_ptr to a base class needs a virtual destructor there");
+            static_assert(never<Class>,
+                          "keepsake: a pointer that owns through a base class needs a virtual destructor there");
         } else if constexpr (!hierarchy::is_told && !(has_rtti && std::is_polymorphic_v<Class>) &&
                              !std::is_final_v<Class>) {
             static_assert(never<Class>,
@@ -323,9 +324,8 @@ class subclass_tags<Pointer, Class, type_list<Alternatives...>> {
 
     /// Whether `T` derives from `Base`, and a new one gives the tag of `Base`.
     template <class T, class Base> static bool inherits_tag() {
-        if constexpr (std::is_base_of_v<Base, T> && !std::is_same_v<Base, T> &&
-                      (has_maker<T> || std::is_default_constructible_v<T>)) {
-            return index_by_tag(*blank_holder<T>()) == index_among<Base, Alternatives...>();
+        if constexpr (std::is_base_of_v<Base, T> && !std::is_same_v<Base, T> && made_alone<T>) {
+            return index_by_tag(*blank_holder<T>(context())) == index_among<Base, Alternatives...>();
         } else {
             return false;
         }
@@ -376,12 +376,8 @@ public:
         return downcast<alternative<I>>(*pointer);
     }
 
-    template <std::size_t I> static alternative<I>& fill(Pointer& pointer) {
-        using T = alternative<I>;
-        auto fresh = make_blank_pointee<T, is_instance<Pointer, std::shared_ptr>>();
-        T& object = *fresh;
-        pointer = std::move(fresh);
-        return object;
+    template <std::size_t I> static alternative<I>& fill(Pointer& pointer, const context& with) {
+        return point_to_blank<alternative<I>>(pointer, with);
     }
 
     // The rest is for an open hierarchy.
@@ -419,7 +415,7 @@ public:
             return fresh.get();
         } else {
             void* const fresh = one.code().make(with);
-            pointer.reset(static_cast<Class*>(one.base->from_object(fresh)));
+            adopt(pointer, static_cast<Class*>(one.base->from_object(fresh)));
             return fresh;
         }
     }

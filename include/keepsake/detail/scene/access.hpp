@@ -24,8 +24,9 @@ struct data_type {
     type_id id;
     std::size_t size;
     std::size_t alignment;
-    void (*construct)(void*);
+    void (*construct)(void*, const context&);
     void (*destroy)(void*);
+    owned_deleter delete_owned;
     predict_function predict;
     const read_table* table;
     const facts_table* facts;
@@ -46,8 +47,9 @@ inline constexpr data_type data_type_of = [] {
     data_type type{type_id_of<T>(),
                    sizeof(T),
                    alignof(T),
-                   [](void* place) { ::new (place) T(blank<T>()); },
+                   [](void* place, const context& with) { ::new (place) T(blank<T>(with)); },
                    [](void* object) { std::destroy_at(static_cast<T*>(object)); },
+                   owned_deleter_of<model_of<T>>(),
                    &predict_erased<model_of<T>>,
                    table_of<T, read_operations>,
                    table_of<T, no_operations>,
@@ -84,7 +86,7 @@ struct component_access {
 };
 
 /// Pointers must lead to where the data ends up, so data that has some was only checked, and is now read again.
-template <class T> result<void> read_again(std::optional<T>& holder, const parsed_data& data, read_goal goal) {
+template <class T> result<void> read_again(root_holder<T>& holder, const parsed_data& data, read_goal goal) {
     goal.was_checked = true;
     return read_fully(root_reader_of<T>, &holder, data.source(), data.options, goal);
 }
@@ -103,7 +105,7 @@ template <class T> void assign_component(void* live, const parsed_data& data, re
     static_assert(can_assign<model_of<T>>(),
                   "keepsake: this component cannot be assigned; give it a capture and a restore function");
     if constexpr (linked<model_of<T>>) {
-        status = read_again(*std::make_unique<std::optional<T>>(), data, {table_of<T, assign_operations>, live, true});
+        status = read_again<T>(*std::make_unique<root_holder<T>>(), data, {table_of<T, assign_operations>, live, true});
     } else if constexpr (features_of<model_of<T>>.hooks || features_of<model_of<T>>.properties) {
         status = assign_given(*table_of<T, assign_operations>, live, data.object, nullptr, data.options,
                               hooks_of<model_of<T>>());
@@ -157,7 +159,7 @@ template <class Capture, class Restore> struct function_pair {
             std::unique_ptr<std::optional<type>> again;
             if constexpr (linked<model_of<type>>) {
                 again = std::make_unique<std::optional<type>>();
-                status = read_again(*again, data, {});
+                status = read_again<type>(*again, data, {});
                 if (status) loaded = std::addressof(**again);
             } else {
                 status = after_load_of<type>(loaded, data.options);

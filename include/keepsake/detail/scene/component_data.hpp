@@ -33,12 +33,14 @@ inline result<void> parse_apart(staged_scene& staged, saved_component& part, con
     } both{staged, part};
     static constexpr auto held = [](void* erased) { return static_cast<holder*>(erased); };
     const data_type& type = *part.kind->type;
-    const root_reader root{[](void* erased) { return held(erased)->staged.renew(held(erased)->part); },
-                           [](void* erased) { held(erased)->staged.discard(held(erased)->part); },
-                           type.predict,
-                           type.table,
-                           nullptr,
-                           type.has_pointers};
+    const root_reader root{
+        [](void* erased, const context& with) { return held(erased)->staged.renew(held(erased)->part, with); },
+        [](void* erased) { held(erased)->staged.discard(held(erased)->part); },
+        type.predict,
+        type.table,
+        nullptr,
+        type.has_pointers,
+        type.delete_owned};
     return read_fully(root, &both, input_of(part), options, {.checks_only = true});
 }
 
@@ -47,7 +49,7 @@ inline bool parse_now(reader& r, staged_scene& staged, saved_component& part) {
     const place start = r.at;
     const data_type& type = *part.kind->type;
     part.unfit = !(type.is_read_apart ? r.absorb(start, parse_apart(staged, part, r.options))
-                                      : r.read(*type.table, staged.renew(part)));
+                                      : r.read(*type.table, staged.renew(part, r.options.context)));
     if (part.unfit) staged.discard(part);
     return !part.unfit || r.drop(start, false);
 }

@@ -63,7 +63,7 @@ private:
         }
         if (++saved.count > most_components || kind->type->table->operations.has_links) return nullptr;
         saved_component& part = out_.components.emplace_back(saved_component{.kind = kind, .ordinal = ordinal});
-        const char* const last = kind->type->predict(c_, p, out_.renew(part));
+        const char* const last = kind->type->predict(c_, p, out_.renew(part, c_.options.context));
         if (last == nullptr) return nullptr;
         part.data = out_.arena.copy({p, static_cast<std::size_t>(last - p)});
         return c_.close(last, '}');

@@ -136,11 +136,11 @@ public:
     }
 
     /// Gives `part`, which is in `components`, a blank object to parse into.
-    KEEPSAKE_INLINE void* renew(saved_component& part) {
+    KEEPSAKE_INLINE void* renew(saved_component& part, const context& with) {
         discard(part);
         const data_type& type = *part.kind->type;
         void* const place = arena.allocate(type.size, type.alignment);
-        type.construct(place);
+        type.construct(place, with);
         ++parsed_count_;
         return part.parsed = place;
     }

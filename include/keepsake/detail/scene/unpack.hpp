@@ -107,8 +107,9 @@ private:
         if (entry.key != &key && !prepare(entry, static_cast<std::size_t>(index), key)) return nullptr;
         saved_component& part = out_.components.emplace_back(
             saved_component{.kind = key.kind, .label = entry.label, .schema = entry.schema, .ordinal = key.ordinal});
-        const char* const last =
-            entry.generated != nullptr ? entry.generated->read(fast_, p, out_.renew(part), r_.depth) : nullptr;
+        const char* const last = entry.generated != nullptr
+                                     ? entry.generated->read(fast_, p, out_.renew(part, r_.options.context), r_.depth)
+                                     : nullptr;
         if (last == nullptr) return read_other(p, entry, part);
         return part.data = {p, last}, last;
     }

@@ -150,11 +150,13 @@ struct outline_operations {
             has.bind = binder_of<T>(field_indices<T>{});
             if constexpr (has_identity<T>) has.is_a = [](type_id base) { return is_among(base, lineage<T>{}); };
             if constexpr (has_versions<Model>) has.versioned = &table_holder<Model, outline_operations>::table;
-            if constexpr (has_maker<T> || std::is_default_constructible_v<T>) {
+            if constexpr (made_alone<T>) {
                 has.with_blanks = [](callback<void(void*, void*)> use) {
-                    blank_holder<T> first;
-                    blank_holder<T> second;
+                    blank_holder<T> first{context()};
+                    blank_holder<T> second{context()};
                     use(std::addressof(*first), std::addressof(*second));
+                    if constexpr (declares_owning<Model>)
+                        delete_owned<Model>(*first, {}), delete_owned<Model>(*second, {});
                 };
             }
         } else if constexpr (Model::kind == shape::reference) {
@@ -198,9 +200,10 @@ template <class Model, int Depth = 8> inline constexpr bool may_have_destructor 
 
 template <class Model, int Depth> constexpr bool find_destructor() {
     using T = typename Model::type;
-    if constexpr (std::is_trivially_destructible_v<T> || owned_string<T> || is_free_form<T>) {
+    if constexpr (!declares_owning<Model> &&
+                  (std::is_trivially_destructible_v<T> || owned_string<T> || is_free_form<T>)) {
         return false;
-    } else if constexpr (Depth == 0 || Model::kind == shape::adapted) {
+    } else if constexpr (Depth == 0 || Model::kind == shape::adapted || declares_owning<Model>) {
         return true;
     } else {
         bool is_plain = standard_container<T> || fixed_list<T> || tuple_like<T> ||

@@ -48,12 +48,18 @@ template <class Root, class T, class Codec> constexpr subclass_code make_subclas
                        .hooks = &run_hooks<Model>,
                        .binary = binary_of_subclass<Root, Codec>,
                        .has_objects = features_of<Model>.objects,
-                       .has_raw_pointers = features_of<Model>.raw_pointers};
+                       .has_raw_pointers = features_of<Model>.raw_pointers,
+                       .has_owning = features_of<Model>.owning};
 #if defined(KEEPSAKE_RTTI)
     code.type = &typeid(T);
 #endif
-    code.make = [](const context& /*with*/) -> void* { return new T(blank<T>()); };
-    code.make_shared = [](const context& /*with*/) -> std::shared_ptr<void> { return make_blank_pointee<T, true>(); };
+    code.make = [](const context& with) -> void* { return new T(blank<T>(with)); };
+    code.make_shared = [](const context& with) -> std::shared_ptr<void> {
+        std::shared_ptr<T> fresh;
+        point_to_blank<T>(fresh, with);
+        return fresh;
+    };
+    code.delete_owned = owned_deleter_of<Model>();
     code.write = [](writer& w, char* p, const void* object, std::size_t depth, std::string_view tag) {
         return write_tagged<Model, has_key>(w, p, *static_cast<const T*>(object), depth, hierarchy_of<Root>::key, tag);
     };
@@ -105,7 +111,7 @@ template <class Root, class T> constexpr bool can_register() {
 template <class Root, class T> result<void> check_tag(std::string_view name) {
     if (name == other_tag) return refuse_tag(errc::invalid_name, name, " stands for the class of .otherwise");
     if constexpr (hierarchy_of<Root>::uses_teller && plainly_constructed<T>) {
-        blank_holder<T> object;
+        blank_holder<T> object{context()};
         const auto& told = call_on(describe<Root>::subclasses.teller, static_cast<const Root&>(*object));
         if (std::string_view(told) != name) {
             return refuse_tag(errc::invalid_value, name,

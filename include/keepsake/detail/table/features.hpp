@@ -17,6 +17,8 @@ struct features {
     /// Objects with identity, and pointers that dangle once those are gone.
     bool objects = false;
     bool raw_pointers = false;
+    /// Raw pointers that own their objects, outside adapters. What holds one has `links`, as its move may be a copy.
+    bool owning = false;
     bool hooks = false;
     /// Some are inside an adapter, and so run before a load is sure to succeed.
     bool early_hooks = false;
@@ -133,7 +135,9 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     }
     search.found.properties |= is_property<Model>;
     search.found.entities |= is_entity<T>;
-    search.found.links |= kind == shape::reference || is_union<Model>;
+    search.found.links |=
+        kind == shape::reference || is_union<Model> || (kind == shape::optional && std::is_pointer_v<T>);
+    search.found.owning |= kind == shape::optional && std::is_pointer_v<T> && !in_adapter;
     search.found.loose_pointers |= kind == shape::reference && !is_instance<T, std::shared_ptr>;
     search.found.unsaved_state |= kind == shape::adapted && !is_version<Model>;
     if constexpr (kind == shape::enumeration) search.found.unsaved_state |= enum_table_of<T>.settings.closed;

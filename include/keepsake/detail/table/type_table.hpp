@@ -53,6 +53,10 @@ struct type_facts {
     bool has_own_version{};
     /// An optional or a variant that is a pointer, whose content is therefore on the heap.
     bool is_pointer{};
+    /// A tuple of references to several roots.
+    bool is_tie{};
+    /// Its blank is only zeros that stand in for a value, so salvage cannot leave that in a tuple or an array.
+    bool lacks_default{};
     bool has_required{};
     bool keeps_unknown_keys{};
     /// An adapter that names what to load in place of an unknown enumerator.
@@ -85,7 +89,8 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
     constexpr shape kind = Model::kind;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): it may well be a pointer, to an asset.
     type_facts facts{.kind = kind, .size = sizeof(T), .part_count = part_count};
-    facts.is_pointer = owning_pointer<T>;
+    facts.is_pointer = holds_by_pointer<Model>;
+    facts.is_tie = is_tie<T>;
     if constexpr (is_version<Model>) {
         facts.version = Model::version;
     } else if constexpr (kind == shape::integer) {
@@ -119,6 +124,7 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
         }
     } else if constexpr (kind == shape::adapted) {
         facts.has_fallback = Model::has_fallback;
+        facts.lacks_default = made_by_adapter<T>;
         facts.is_bitset = requires(T& bits) { bits.flip().to_ullong(); };
     } else if constexpr (kind == shape::free_form) {
         facts.takes_any_json = requires { typename T::object; };

@@ -51,8 +51,9 @@ KEEPSAKE_NOINLINE const char* predict_linked_list(predictor& c, const char* list
             const list_progress text{static_cast<std::size_t>(p - list), static_cast<std::size_t>(c.end - p)};
             if (out.size() == out.capacity()) follow_elements(c.links, start, out, [&] { grow(out, text); });
         }
-        return read_linked_element<Model>(
-            c.links, out, [&](auto& element) { return predict_value<typename Model::element>(c, p, element); });
+        return read_linked_element<Model>(c.links, out, c.options.context, [&](auto& element) {
+            return predict_value<typename Model::element>(c, p, element);
+        });
     });
     c.lacked_field = lacked_field;
     if constexpr (is_counted) --c.open_counted_lists;

@@ -120,7 +120,7 @@ const char* predict_alternative([[maybe_unused]] predictor& c, [[maybe_unused]] 
         return nullptr;
     } else {
         return predict_tagged<alternative_model<Variant, I>, !tags::key.empty()>(
-            c, p, start, tags::template fill<I>(out), tags::key, id);
+            c, p, start, tags::template fill<I>(out, c.options.context), tags::key, id);
     }
 }
 

@@ -33,7 +33,7 @@ template <class Model> const char* predict_as_object(predictor& c, const char* s
     return predict_items(c, start, '{', [&](const char* p) -> const char* {
         // It may be Newtonsoft's and no entry, which is for the reader to say.
         if (c.options.lenient && starts_with(p, c.end, "\"$")) return nullptr;
-        return read_entry<Model>(c.links, map, [&](auto& key, auto& mapped) {
+        return read_entry<Model>(c.links, map, c.options.context, [&](auto& key, auto& mapped) {
             p = predict_object_key<typename Model::key>(c, p, key);
             if (p != nullptr) p = c.next_is(p, ':') ? c.past_space(p + 1) : c.past(p, ':');
             return p != nullptr ? predict_value<typename Model::mapped>(c, p, mapped) : nullptr;
@@ -51,10 +51,10 @@ template <class Model> const char* predict_keyed(predictor& c, const char* p, ty
 
 template <class Model> const char* predict_as_list(predictor& c, const char* list, typename Model::type& map) {
     return predict_items(c, list, '[', [&](const char* start) {
-        return read_entry<Model>(c.links, map, [&](auto& key, auto& mapped) {
+        return read_entry<Model>(c.links, map, c.options.context, [&](auto& key, auto& mapped) {
             if constexpr (Model::layout::form == map_form::keyed) {
                 const char* const next = predict_keyed<Model>(c, start, mapped);
-                key = mapped.*Model::layout::key_member;
+                if (next != nullptr) set_element(key, mapped.*Model::layout::key_member);
                 return next;
             } else {
                 const char* p = start;
@@ -79,16 +79,16 @@ template <class Model> const char* predict_as_parallel(predictor& c, const char*
     if (keys == nullptr) return nullptr;
     std::size_t left = 0;
     const char* p = predict_items(c, keys, '[', [&](const char* at) {
-        auto key = blank<typename Model::key::type>();
+        element_holder<typename Model::key::type> key(c.options.context);
         ++left;
-        return predict_value<typename Model::key>(c, at, key);
+        return predict_value<typename Model::key>(c, at, *key);
     });
     if (p != nullptr) p = predict_key(c, p, start, names.text + names.starts[1], names.starts[2] - names.starts[1]);
     // A warning about a key would be given twice.
     if (p == nullptr || warnings_so_far(c) != warnings) return nullptr;
     const char* before_key = keys;
     p = predict_items(c, p, '[', [&](const char* at) {
-        return read_entry<Model>(c.links, map, [&](auto& key, auto& mapped) -> const char* {
+        return read_entry<Model>(c.links, map, c.options.context, [&](auto& key, auto& mapped) -> const char* {
             if (left-- == 0) return nullptr;
             before_key = predict_value<typename Model::key>(c, c.past_space(c.past_space(before_key) + 1), key);
             return before_key != nullptr ? predict_value<typename Model::mapped>(c, at, mapped) : nullptr;
@@ -121,7 +121,7 @@ KEEPSAKE_NOINLINE const char* predict_growing(predictor& c, const char* list, ty
             if (out.full()) return nullptr;
         }
         const list_progress text{static_cast<std::size_t>(p - list), static_cast<std::size_t>(c.end - p)};
-        add_element(out, text, [&](auto& element) {
+        add_element(out, text, c.options.context, [&](auto& element) {
             p = predict_value<typename Model::element>(c, p, element);
             if constexpr (confused_by_nan<typename Model::type, typename Model::element>) {
                 if (p != nullptr && holds_nan<typename Model::element>(element, c.options.context)) p = nullptr;
@@ -139,7 +139,7 @@ template <class Model> const char* predict_fixed(predictor& c, const char* p, ty
     std::size_t count = 0;
     p = predict_items(c, p, '[', [&](const char* at) -> const char* {
         if (count == std::size(out)) return nullptr;
-        reset_to_blank(out[count]);
+        reset_part<Model, typename Model::element>(out[count], c.options.context);
         return predict_value<typename Model::element>(c, at, out[count++]);
     });
     return count == std::size(out) || requires { Model::any_length; } ? p : nullptr;
@@ -152,7 +152,7 @@ const char* predict_tuple(predictor& c, const char* p, [[maybe_unused]] typename
     p = c.past_space(p + 1);
     const bool read =
         (((I == 0 || (p = c.past(p, ',')) != nullptr) &&
-          (reset_to_blank(std::get<I>(out)),
+          (reset_part<Model, typename Model::template element<I>>(std::get<I>(out), c.options.context),
            (p = predict_value<typename Model::template element<I>>(c, p, std::get<I>(out))) != nullptr)) &&
          ...);
     return read ? c.close(p, ']') : nullptr;
@@ -160,19 +160,19 @@ const char* predict_tuple(predictor& c, const char* p, [[maybe_unused]] typename
 
 template <class Model> const char* predict_optional(predictor& c, const char* p, typename Model::type& out) {
     if (!starts_with(p, c.end, "null")) {
+        const auto read = [&](auto& content) { return predict_value<typename Model::element>(c, p, content); };
         if constexpr (linked<Model> && owning_pointer<typename Model::type>) {
-            return c.links.inside(
-                true, [&] { return predict_value<typename Model::element>(c, p, fill_content<Model>(out)); });
+            return c.links.inside(true, [&] { return read_content<Model>(out, c.options.context, read); });
         } else {
-            return predict_value<typename Model::element>(c, p, fill_content<Model>(out));
+            return read_content<Model>(out, c.options.context, read);
         }
     }
-    out.reset();
+    drop_content<Model>(out, c.options.context);
     return p + 4;
 }
 
 template <class Model> const char* predict_adapted(predictor& c, const char* p, typename Model::type& out) {
-    auto stored = Model::start_from(out);
+    auto stored = Model::start_from(out, c.options.context);
     p = predict_value<typename Model::stored>(c, p, stored);
     // An adapter must not see the 3 of 3.5.
     if (p == nullptr || (p != c.end && (is_digit(*p) || *p == '.' || ascii_lower(*p) == 'e'))) return nullptr;
@@ -185,6 +185,7 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
                                           [[maybe_unused]] typename Model::type& out) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
+    if constexpr (drops_owned<Model>) delete_owned<Model>(out, c.options.context);
     if constexpr (kind == shape::boolean) {
         return parse_boolean(p, c.end, out);
     } else if constexpr (kind == shape::integer) {
@@ -221,8 +222,9 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
     } else if constexpr (kind == shape::reference) {
         return predict_pointer<Model>(c, p, out);
     } else if constexpr (kind == shape::adapted && linked<Model>) {
-        return read_linked_adapted<Model>(
-            c.links, out, [&](auto& stored) { return predict_value<typename Model::stored>(c, p, stored); });
+        return read_linked_adapted<Model>(c.links, out, c.options.context, [&](auto& stored) {
+            return predict_value<typename Model::stored>(c, p, stored);
+        });
     } else if constexpr (kind == shape::adapted) {
         return predict_adapted<Model>(c, p, out);
     } else if constexpr (requires { predict_free_form(c, p, out); }) {

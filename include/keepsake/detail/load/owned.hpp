@@ -1,0 +1,268 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <keepsake/detail/table/features.hpp>
+
+// What a load does about the raw pointers of `.owning()` fields. Nothing tells whether a class's destructor deletes
+// their objects, or whether its move is only a copy of the pointers. So the library deletes the objects itself and
+// leaves null behind, and takes the pointers out of whatever it moves.
+
+namespace keepsake::detail {
+
+/// It has such a pointer at some depth, other than behind an adapter.
+template <class Model>
+concept declares_owning = Model::kind >= shape::optional && features_of<Model>.owning;
+
+/// That, or a class that is registered at run time may have one.
+template <class Model>
+concept owns = declares_owning<Model> ||
+               (Model::kind >= shape::optional && Model::kind != shape::adapted && features_of<Model>.open);
+
+template <class Model>
+concept is_owning_raw = Model::kind == shape::optional && std::is_pointer_v<typename Model::type>;
+
+/// A container that has such pointers as its elements, keys or values.
+template <class Model>
+concept lists_owned = declares_owning<Model> && Model::kind != shape::record && container<typename Model::type> &&
+                      has_raw_pointers<typename Model::type>();
+
+/// Its parts lie in its own bytes, so a move or a copy of it is one of them.
+template <class Model, class T = typename Model::type>
+concept has_parts_inside = Model::kind == shape::record || Model::kind == shape::tuple || fixed_list<T> ||
+                           is_instance<T, std::optional> || is_instance<T, std::variant>;
+
+/// Whether a copy of it may share an owned object with it.
+template <class Model> constexpr bool copy_shares_owned() {
+    if constexpr (!declares_owning<Model> || (owning_pointer<typename Model::type> && !is_owning_raw<Model>)) {
+        return false;
+    } else if constexpr (has_parts_inside<Model>) {
+        return
+            []<class... Parts>(type_list<Parts...>) { return (copy_shares_owned<Parts>() || ...); }(parts_of<Model>());
+    } else {
+        return []<class... Parts>(type_list<Parts...>) {
+            return ((declares_owning<Parts> && (is_owning_raw<Parts> || !owning_pointer<typename Parts::type>)) ||
+                    ...) ||
+                   is_owning_raw<Model>;
+        }(parts_of<Model>());
+    }
+}
+
+/// Calls `visit(Part{}, part)` for each part that an object has now. A key may be changed only for its container to be
+/// cleared.
+template <class Model, class Visit>
+void each_held([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] Visit visit) {
+    using T = typename Model::type;
+    constexpr shape kind = Model::kind;
+    [[maybe_unused]] const auto open = [&]<class Part>(Part part, const typename Part::type& held) {
+        return visit(part, const_cast<typename Part::type&>(held)), true;
+    };
+    if constexpr (kind == shape::record || kind == shape::tuple) {
+        each_part<Model>(whole, open);
+    } else if constexpr (kind == shape::sequence) {
+        for (const auto& item : whole) open(typename Model::element{}, item);
+    } else if constexpr (kind == shape::map) {
+        for (const auto& entry : whole)
+            open(typename Model::key{}, entry.first), open(typename Model::mapped{}, entry.second);
+    } else if constexpr (kind == shape::optional) {
+        if (whole) open(typename Model::element{}, content_of<Model>(whole));
+    } else if constexpr (kind == shape::reference && is_instance<T, std::shared_ptr>) {
+        visit(typename Model::owned{}, whole);
+    } else if constexpr (usable_variant<Model>) {
+        const std::size_t active = tags_of<T>::index(whole);
+        const bool is_listed = [&]<class... Parts, std::size_t... I>(type_list<Parts...>, std::index_sequence<I...>) {
+            return ((active == I && open(Parts{}, tags_of<T>::template get<I>(whole))) || ...);
+        }(parts_of<Model>(), alternative_indices<T>{});
+        // Of a subclass with no tag, the base's part is all that is known.
+        if constexpr (owning_pointer<T>) {
+            if constexpr (described_record<pointee_of<T>>) {
+                if (!is_listed) open(model_of<pointee_of<T>>{}, *whole);
+            }
+        }
+    }
+}
+
+/// The registered class of what a pointer that is not null leads to, if it is of one.
+template <class Pointer> const subclass_family::member* added_class(const Pointer& pointer, const context& with) {
+    return tags_of<Pointer>::index(pointer) == no_index ? tags_of<Pointer>::find_added(pointer, with) : nullptr;
+}
+
+/// Deletes every object that `whole` owns by a raw pointer, those inside first, and leaves null pointers and empty
+/// containers of pointers. `whole` is about to be destroyed or read into.
+template <class Model>
+void delete_owned([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] const context& with) {
+    using T = typename Model::type;
+    [[maybe_unused]] const auto in_parts = [&](auto& holder) {
+        each_held<Model>(holder, [&]<class Part>(Part, [[maybe_unused]] auto& part) {
+            if constexpr (owns<Part>) delete_owned<Part>(part, with);
+        });
+    };
+    if constexpr (!owns<Model>) {
+        return;
+    } else if constexpr (is_owning_raw<Model>) {
+        T taken = std::exchange(whole, nullptr);
+        in_parts(taken);
+        delete taken;
+    } else if constexpr (Model::kind == shape::optional && is_instance<T, std::shared_ptr>) {
+        if (whole.use_count() <= 1) return in_parts(whole);
+        // Each gives up its share, so that the last one finds itself alone.
+        if constexpr (!declares_owning<Model> && open_variant<typename Model::element>) {
+            const auto* const added = added_class(whole, with);
+            if (added != nullptr && added->code().has_owning) whole.reset();
+        } else if constexpr (declares_owning<Model>) {
+            whole.reset();
+        }
+    } else if constexpr (open_variant<Model>) {
+        const auto* const added = added_class(whole, with);
+        if (added == nullptr) return in_parts(whole);
+        if (const auto erased = added->code().delete_owned)
+            erased(const_cast<void*>(tags_of<T>::get_added(whole, *added)), with);
+    } else if constexpr (!lists_owned<Model>) {
+        in_parts(whole);
+    } else if constexpr (requires {
+                             whole.pop_back();
+                             requires is_owning_raw<typename Model::element>;
+                         }) {
+        // A destructor may take its object off the list, and expect to find it there.
+        while (!whole.empty()) {
+            const auto size = whole.size();
+            auto last = whole.back();
+            delete_owned<typename Model::element>(last, with);
+            if (whole.size() == size) whole.pop_back();
+        }
+    } else if constexpr (std::is_nothrow_move_constructible_v<T>) {
+        // That may happen here too, and must not upset the loop.
+        T taken(std::move(whole));
+        whole.clear();  // NOLINT(bugprone-use-after-move)
+        in_parts(taken);
+    } else {
+        in_parts(whole);
+        whole.clear();
+    }
+}
+
+using owned_deleter = void (*)(void* object, const context& with);
+
+/// Null for a type that owns nothing.
+template <class Model> constexpr owned_deleter owned_deleter_of() {
+    if constexpr (owns<Model>) {
+        return [](void* object, const context& with) {
+            delete_owned<Model>(*static_cast<typename Model::type*>(object), with);
+        };
+    } else {
+        return nullptr;
+    }
+}
+
+/// Empties an optional or a pointer.
+template <class Model>
+KEEPSAKE_INLINE void drop_content(typename Model::type& holder, [[maybe_unused]] const context& with) {
+    if constexpr (owns<Model>) delete_owned<Model>(holder, with);
+    if constexpr (!is_owning_raw<Model>) holder.reset();
+}
+
+/// A pointer that is never read through, but gets a new object.
+template <class Model, class T = typename Model::type>
+concept renews_content =
+    Model::kind == shape::optional && (is_instance<T, std::shared_ptr> || points_into_hierarchy<T> ||
+                                       std::is_const_v<std::remove_reference_t<decltype(*std::declval<T&>())>>);
+
+/// A read of it drops what a constructor has put there.
+template <class Model>
+concept drops_owned = owns<Model> && ((container<typename Model::type> && Model::kind != shape::record) ||
+                                      Model::kind == shape::reference ||
+                                      is_instance<typename Model::type, std::variant> || renews_content<Model>);
+
+// Moving an owner.
+
+template <class Model> constexpr auto room_for_owned();
+
+/// Takes the pointers and containers in the bytes of an owner, while it is moved.
+template <class Model> using owned_parts = typename decltype(room_for_owned<Model>())::type;
+
+template <class Model> constexpr auto room_for_owned() {
+    if constexpr (!declares_owning<Model>) {
+        return std::type_identity<nothing>{};
+    } else if constexpr (!has_parts_inside<Model>) {
+        return std::type_identity<typename Model::type>{};
+    } else if constexpr (Model::kind == shape::sequence) {
+        return std::type_identity<
+            std::array<owned_parts<typename Model::element>, fixed_size_of<typename Model::type>>>{};
+    } else {
+        return []<class... Parts>(type_list<Parts...>) {
+            return std::type_identity<std::tuple<owned_parts<Parts>...>>{};
+        }(parts_of<Model>());
+    }
+}
+
+template <class Model>
+void trade_owned([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] owned_parts<Model>& room) {
+    using T = typename Model::type;
+    if constexpr (!declares_owning<Model>) {
+        return;
+    } else if constexpr (!has_parts_inside<Model>) {
+        T held(std::move(whole));
+        rebuild(whole, std::move(room));
+        rebuild(room, std::move(held));
+    } else if constexpr (Model::kind == shape::sequence) {
+        for (std::size_t i = 0; i != room.size(); ++i) trade_owned<typename Model::element>(whole[i], room[i]);
+    } else {
+        std::size_t next = 0;
+        if constexpr (Model::kind == shape::variant) next = tags_of<T>::index(whole);
+        each_held<Model>(whole, [&]<class Part>(Part, auto& part) {
+            [&]<class... Parts, std::size_t... I>(type_list<Parts...>, std::index_sequence<I...>) {
+                const auto trade = [&]<class Same>(Same, [[maybe_unused]] auto& place) {
+                    if constexpr (std::is_same_v<Same, Part>) trade_owned<Part>(part, place);
+                };
+                ((I == next ? trade(Parts{}, std::get<I>(room)) : void()), ...);
+            }(parts_of<Model>(), indices_of(parts_of<Model>()));
+            ++next;
+        });
+    }
+}
+
+/// Holds what an owner owns, so that a move or a copy finds only null pointers and empty containers. At the end of its
+/// scope it gives that to the owner's successor.
+template <class Model> class owned_in_transit {
+public:
+    owned_in_transit(typename Model::type& from, typename Model::type& to) : to_(std::addressof(from)), next_(to) {
+        trade_owned<Model>(from, room_);
+    }
+    owned_in_transit(const owned_in_transit&) = delete;
+    owned_in_transit& operator=(const owned_in_transit&) = delete;
+    ~owned_in_transit() { trade_owned<Model>(*to_, room_); }
+
+    /// Unless this is called, it all goes back.
+    void moved() { to_ = std::addressof(next_); }
+
+private:
+    owned_parts<Model> room_{};
+    typename Model::type* to_;
+    typename Model::type& next_;
+};
+
+/// Makes an element of an array or a tuple blank, to be read into.
+template <class Whole, class Part>
+KEEPSAKE_INLINE void reset_part([[maybe_unused]] typename Part::type& part, [[maybe_unused]] const context& with) {
+    using T = typename Part::type;
+    if constexpr (is_tie<typename Whole::type>) {
+        return;  // The root is blank already, and may be immovable.
+    } else if constexpr (!owns<Part>) {
+        reset_to_blank(part, with);
+    } else if constexpr (std::is_array_v<T>) {
+        for (auto& element : part) reset_part<Part, typename Part::element>(element, with);
+    } else {
+        blank_holder<T> fresh(with);
+        delete_owned<Part>(part, with);
+        owned_in_transit<Part> owned(*fresh, part);
+        replace_value(part, std::move(*fresh));
+        owned.moved();
+    }
+}
+
+}  // namespace keepsake::detail
