@@ -287,6 +287,8 @@ private:
                 if (old.parts[i].added_later) found_.added.insert(match);
                 if (is_field) field(old.parts[i], *match, part_path(path, old, i), earlier == found_.breaks.size());
                 aliases(old, i, now, path);
+                if (!match->selector.empty() && earlier == found_.breaks.size())
+                    selection(old, old.parts[i], now, *match, part_path(path, old, i));
             }
         }
         for (const outline_part& added : now.parts) {
@@ -295,6 +297,21 @@ private:
             if (!added.required) continue;
             fail(child_pointer(path, added.name), "the new field is required, and no old save has it",
                  "drop .required()");
+        }
+    }
+
+    /// A save loads only if its selector still names the arm that its union holds.
+    void selection(const outline_node& old, const outline_part& was, const outline_node& now, const outline_part& is,
+                   const std::string& path) {
+        const outline_part* const selector = old.find(was.selector);
+        if (selector == nullptr || now.find(was.selector) != now.find(is.selector)) {
+            fail(path, concat({"it must now go with ", in_quotes(is.selector), ", which older saves may not"}),
+                 "keep the old selector, with an alias if it was renamed");
+            return;
+        }
+        for (const outline_case& one : was.cases) {
+            if (selects(after_, now, is, one)) continue;
+            fail(path, other_arm(is, one), "keep its when<...>");
         }
     }
 

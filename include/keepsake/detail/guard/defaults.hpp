@@ -55,6 +55,28 @@ inline std::size_t inside_optionals(const type_outline& types, std::size_t node)
     return node;
 }
 
+/// Whether the union `field` of a struct takes a save that has this selector and this arm. A name that is gone is
+/// reported in its own right.
+inline bool selects(const type_outline& types, const outline_node& holder, const outline_part& field,
+                    const outline_case& saved) {
+    const outline_node& selector = types[holder.find(field.selector)->node];
+    const outline_node& arms = types[inside_optionals(types, field.node)];
+    const outline_part* const named =
+        selector.kind == shape::enumeration ? enumerator_at(selector, saved.selector) : nullptr;
+    const bool is_gone =
+        selector.kind == shape::enumeration && named == nullptr && saved.selector.as_string() != nullptr;
+    return is_gone || arms.find(saved.arm) == nullptr || std::ranges::any_of(field.cases, [&](const outline_case& one) {
+               return arms.find(one.arm) == arms.find(saved.arm) &&
+                      (named != nullptr ? enumerator_at(selector, one.selector) == named
+                                        : one.selector == saved.selector);
+           });
+}
+
+inline std::string other_arm(const outline_part& field, const outline_case& saved) {
+    return concat({"a save whose ", in_quotes(field.selector), " is ", to_json(saved.selector).value_or({}), " holds ",
+                   in_quotes(saved.arm), ", which that value does not select"});
+}
+
 /// Nodes, each with the path where it is first used.
 using node_paths = std::map<std::size_t, std::string>;
 

@@ -215,6 +215,8 @@ private:
     /// An initialiser is more likely to be accepted by a migration or an adapter, unless it is a zero or holds nothing.
     [[nodiscard]] value field(const outline_part& part, bool filled, std::size_t depth) const {
         const outline_node& node = types_[part.node];
+        // Only this goes with every value of a selector.
+        if (!part.selector.empty()) return {};
         if (const auto known = fields_.find({&part, filled}); known != fields_.end()) return known->second;
         std::optional<value> made = stated_default(part);
         if (!made || is_blank(types_, node, *made)) made = whole(node, filled, depth);
@@ -234,6 +236,7 @@ private:
                     if (i != index) json[node.parts[i].name] = field(node.parts[i], filled, depth + 1);
                     if (i == index) json[name] = inner;
                 }
+                if (index != no_index) select(json, node.parts[index], inner);
                 return with_marks(std::move(json), node);
             case shape::variant:
                 if (node.key_name.empty() && !node.has_rows) return object_with(name.c_str(), std::move(inner));
@@ -251,6 +254,13 @@ private:
                 return json;
             default: return inner;
         }
+    }
+
+    /// If a field is a union, gives its struct a selector that names the arm which it `holds`.
+    static void select(value& holder, const outline_part& field, const value& holds) {
+        const auto is_held = [&holds](const outline_case& one) { return holds.contains(one.arm); };
+        const auto found = std::ranges::find_if(field.cases, is_held);
+        if (found != field.cases.end()) holder[field.selector] = found->selector;
     }
 
     /// Two values that differ, or one if the type seems to have no more.

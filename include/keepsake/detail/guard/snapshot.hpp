@@ -137,6 +137,12 @@ private:
         if (part.required) out["required"] = true;
         if (part.drop_unknown) out["drop_unknown"] = true;
         if (part.added_later) out["added_later"] = true;
+        if (!part.selector.empty()) out["selected_by"] = part.selector;
+        for (const outline_case& one : part.cases) {
+            value& values = out["when"][one.arm];
+            if (values.is_null()) values = value::array();
+            values.as_array()->push_back(one.selector);
+        }
         if (auto initial = stated_default(part)) out["default"] = std::move(*initial);
         return out;
     }
@@ -300,6 +306,14 @@ private:
         part.required = json["required"] == value(true);
         part.drop_unknown = json["drop_unknown"] == value(true);
         part.added_later = json["added_later"] == value(true);
+        part.selector = json["selected_by"].get<std::string>().value_or("");
+        if (const value::object* const arms = json["when"].as_object()) {
+            for (const auto& [arm, values] : *arms) {
+                require(values.as_array() != nullptr, path);
+                for (std::size_t i = 0; values.as_array() != nullptr && i != values.size(); ++i)
+                    part.cases.push_back({(*values.as_array())[i], arm});
+            }
+        }
         if (const value* const initial = json.find("default")) part.initial = to_json(*initial).value_or({});
     }
 

@@ -87,8 +87,9 @@ public:
 /// A list around a vector that it does not let a load reserve.
 template <class T>
 concept moves_as_it_grows =
-    std::contiguous_iterator<iterator_of<T>> && !reserves<T> && !bounded<T> &&
-    (size_of_known_container<T>() != 0 || (!std::is_aggregate_v<T> && !std::is_trivially_destructible_v<T>));
+    std::contiguous_iterator<iterator_of<T>> && !reserves<T> && (size_of_known_container<T>() != 0 || requires {
+        typename T::allocator_type;
+    } || (!bounded<T> && !std::is_aggregate_v<T> && !std::is_trivially_destructible_v<T>));
 
 /// A set or a list that gets its elements with links only once their pointers are set.
 template <class T>

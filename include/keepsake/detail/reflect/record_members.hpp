@@ -220,7 +220,7 @@ template <class T, class Field> constexpr bool belongs_to(const Field* /*field*/
     }
 }
 template <class T, class Base> constexpr bool belongs_to(const base_description<Base>* /*base*/) {
-    return !std::is_same_v<T, Base> && std::is_convertible_v<T*, Base*>;
+    return !std::is_same_v<T, Base> && std::is_base_of_v<Base, T>;
 }
 
 template <class T, class... Fields> constexpr bool forgets_member() {
@@ -264,7 +264,7 @@ constexpr auto choose_members(const std::tuple<Fields...>* /*fields*/) {
     if constexpr (!(belongs_to<T>(static_cast<const Fields*>(nullptr)) && ...)) {
         static_assert(
             never<T>,
-            "keepsake: a field<...> in this describe<T> is a member of another type, or a base<...> is no public base");
+            "keepsake: a field<...> in this describe<T> is a member of another type, or a base<...> is no base of it");
         return no_members{};
 #if defined(KEEPSAKE_REFLECTION)
     } else if constexpr (!FullList) {

@@ -18,6 +18,12 @@
 
 namespace keepsake::detail::schema {
 
+/// A value of a selector, as JSON, and the tag of the arm that its union then holds.
+struct outline_case {
+    value selector;
+    std::string arm;
+};
+
 /// A field, an enumerator, an alternative or an element.
 struct outline_part {
     std::size_t node{};  ///< Unused for an enumerator.
@@ -30,6 +36,9 @@ struct outline_part {
     std::string initial{};
     /// A field that an earlier snapshot lacked, so that some saves are known to be without its key.
     bool added_later{};
+    /// Of a union: the key of its selector, and each `when`.
+    std::string selector{};
+    std::vector<outline_case> cases{};
 };
 
 struct outline_operations;

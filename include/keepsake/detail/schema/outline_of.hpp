@@ -75,6 +75,7 @@ private:
             }
             nodes[at].parts[i].required = type.flags[i].required;
             nodes[at].parts[i].drop_unknown = type.flags[i].drop_unknown;
+            if (type.part(i).operations.each_case != nullptr) add_cases(nodes[at].parts[i], type, type.part(i));
         }
         const auto set_initials = [&](void* first, void* second) {
             const per_field<void*> ours(type.part_count);
@@ -218,6 +219,17 @@ private:
         if (member_type.uses.links && !without_ids(text)) return;
         for (const warning& note : written.warnings()) note_missed_name(note);
         if (text != own_initial(nodes[part.node])) part.initial = std::move(text);
+    }
+
+    void add_cases(outline_part& part, const outline_table& record, const outline_table& selected) const {
+        const std::size_t field = selected.operations.selector_field;
+        part.selector = record.names->name(field);
+        selected.operations.each_case([&](const void* selector, std::string_view arm) {
+            std::string text;
+            writer w(text, options_);
+            if (w.finish(record.part(field).part(0).operations.write(w, w.start(), selector, 0)))
+                part.cases.push_back({from_json<value>(text).value_or({}), std::string(arm)});
+        });
     }
 
     /// An id is no part of a value. False if a reference needs one.

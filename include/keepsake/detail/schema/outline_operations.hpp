@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -53,8 +54,7 @@ template <class T> constexpr std::size_t tail_padding() { return 0; }
 
 template <class T, class Entry> constexpr void add_entry([[maybe_unused]] class_size& size, const Entry& /*entry*/) {
     if constexpr (names_member<Entry>) {
-        // NOLINTNEXTLINE(bugprone-sizeof-expression): a member may well be a pointer.
-        size.listed += sizeof(member_type_of<Entry::pointer>);
+        size.listed += size_of_listed<Entry>;
         ++size.entries;
     } else if constexpr (requires(const T& owner) { call_on(Entry::pointer.get, owner); }) {
         size.listed += sizeof(call_on(Entry::pointer.get, std::declval<const T&>()));
@@ -133,6 +133,9 @@ struct outline_operations {
     /// The table of a record that has such a field.
     const outline_table* versioned{};
     std::optional<class_size> bytes{};
+    /// Of a union: the field that is its selector, and a call with the value and the arm's tag of each `when`.
+    std::size_t selector_field{};
+    void (*each_case)(callback<void(const void*, std::string_view)> use){};
 
     template <class Model> static constexpr outline_operations of() {
         using T = typename Model::type;
@@ -145,6 +148,13 @@ struct outline_operations {
         }
         if constexpr (is_version<Model>) {
             has.steps = &guarded_steps_of<T>;
+        } else if constexpr (is_union<Model>) {
+            has.selector_field = Model::selector_field;
+            has.each_case = [](callback<void(const void*, std::string_view)> use) {
+                using field = typename Model::field;
+                for (const auto& one : field::values)
+                    use(&one, tag_names<union_value<field>>.name(field::arm_for(one)));
+            };
         } else if constexpr (Model::kind == shape::record) {
             has.bytes = class_size_of<T>();
             has.bind = binder_of<T>(field_indices<T>{});
