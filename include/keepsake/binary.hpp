@@ -23,8 +23,8 @@ namespace detail {
 template <class T> binary_codec<T> binary_codec_for(binary_probe<T>* probe);
 
 template <class Root, class T>
-inline constexpr subclass_binary binary_of_subclass<Root, binary_codec<T>>{&bin::pack_subclass<Root, T>,
-                                                                           table_of<T, bin::unpack_operations>};
+inline constexpr subclass_binary binary_of_subclass<Root, binary_codec<T>>{
+    &bin::pack_subclass<Root, T>, &bin::unpack_subclass<Root, T>, table_of<T, bin::unpack_operations>};
 }  // namespace detail
 
 template <class T> result<void> binary_codec<T>::write(std::string& out, const T& value, const write_options& options) {

@@ -7,6 +7,7 @@
 #include <keepsake/adapters/filesystem.hpp>
 #include <keepsake/adapters/queues.hpp>
 #include <keepsake/detail/subclasses/code.hpp>
+#include <keepsake/detail/subclasses/pimpl_codec.hpp>
 #include <keepsake/json/convert.hpp>
 #include <keepsake/json/pointer.hpp>
 #include <keepsake/json/read.hpp>

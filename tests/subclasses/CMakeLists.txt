@@ -1,6 +1,6 @@
-target_sources(subclasses_tests PRIVATE mining.cpp)
-# It has a local class with the name of one in the tests.
-set_source_files_properties(mining.cpp TARGET_DIRECTORY subclasses_tests PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_sources(subclasses_tests PRIVATE depot.cpp mining.cpp)
+# The tests must not see the classes in these.
+set_source_files_properties(depot.cpp mining.cpp TARGET_DIRECTORY subclasses_tests PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(UNIX AND NOT EMSCRIPTEN)
     add_library(keepsake_test_plugin MODULE plugin.cpp)

@@ -72,11 +72,16 @@ struct unpack_operations {
     }
 };
 
+/// The header with the classes that `with` registers. Empty if there are none, or one has no generated code.
+std::string header_with_subclasses(const facts_table& type, const context& with);
+
 struct binary_root {
     const root_reader* json;
     /// The root comes first.
     fast_readers fast;
     std::string_view (*header)();
+    /// Null unless it can hold registered classes.
+    std::string (*open_header)(const facts_table& type, const context& with);
 };
 
 /// Both ways, for a type that is a part of a scene.
@@ -89,7 +94,10 @@ template <class T>
 inline constexpr auto root_tables_of =
     fast_steps(&table_holder<root_model<T>, unpack_operations>::table, migrations_of<T>());
 template <class T>
-inline constexpr binary_root root_of{&root_reader_of<T>, {root_tables_of<T>}, &header_of<model_of<T>>};
+inline constexpr binary_root root_of{&root_reader_of<T>,
+                                     {root_tables_of<T>},
+                                     &header_of<model_of<T>>,
+                                     features_of<model_of<T>>.open ? &header_with_subclasses : nullptr};
 
 /// As `read_fully`, with the generated code.
 result<void> unpack_document(const binary_root& root, void* holder, const input& from, const read_options& options,

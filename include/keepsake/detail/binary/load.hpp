@@ -28,7 +28,8 @@ KEEPSAKE_ONCE result<void> open_data(const input& from, const read_options& opti
 }
 
 /// The `read_exactly` of an input.
-inline bool unpack_exactly(const input& from, void* out, object_graph* graph, const read_options& options) {
+template <bool HasAddedClasses = false>
+bool unpack_exactly(const input& from, void* out, object_graph* graph, const read_options& options) {
     const char* p = from.bytes.data();
     const char* const end = p + from.bytes.size();
     if (std::string_view schema; from.schema == nullptr) p = take_run(p + magic.size() + 1, end, schema);
@@ -38,7 +39,8 @@ inline bool unpack_exactly(const input& from, void* out, object_graph* graph, co
                options,
                {graph},
                graph != nullptr,
-               from.schema != nullptr ? from.schema->most_id : from.bytes.size()};
+               from.schema != nullptr ? from.schema->most_id : from.bytes.size(),
+               HasAddedClasses};
     return from.fast->steps[0].reads->operations.read(c, p, out, 0) == end;
 }
 
@@ -66,7 +68,11 @@ KEEPSAKE_ONCE result<void> unpack_document(const binary_root& root, void* holder
         input data = from;
         data.open = &open_data;
         data.fast = &root.fast;
-        if (is_exact && !is_plain) data.read_exactly = &unpack_exactly;
+        if (is_exact && !is_plain) data.read_exactly = &unpack_exactly<>;
+        if (!is_exact && root.open_header != nullptr && bytes.size() <= options.limits.max_size) {
+            const std::string open = root.open_header(*root.fast.steps[0].reads->operations.layout, options.context);
+            if (!open.empty() && has_schema_of(bytes, open)) data.read_exactly = &unpack_exactly<true>;
+        }
         return read_fully(*root.json, holder, data, options, goal);
     });
 }

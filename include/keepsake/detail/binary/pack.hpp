@@ -187,6 +187,8 @@ KEEPSAKE_INLINE char* pack(packer& w, char* p, [[maybe_unused]] const typename M
         return w.links->inside(false, [&] { return pack_adapted<Model>(w, p, value, depth); });
     } else if constexpr (kind == shape::adapted) {
         return pack_adapted<Model>(w, p, value, depth);
+    } else if constexpr (is_pimpl<Model>) {
+        return Model::codec::pack(w, p, value, depth);
     } else if constexpr (kind == shape::free_form) {
         return pack_as_json<Model>(w, p, value, depth);
     } else {

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include <keepsake/detail/binary/generated.hpp>
 #include <keepsake/detail/binary/output.hpp>
 #include <keepsake/detail/table/alternatives.hpp>
 
@@ -11,12 +12,12 @@
 #include <keepsake/detail/binary/text.hpp>
 #endif
 
-// Writes a type that has pointers into an open hierarchy, whose schema depends on the registries in the context.
+// For a type that has pointers into an open hierarchy, whose schema depends on the registries in the context.
 
 namespace keepsake::detail::bin {
 
-/// Whether each of the classes has a generated writer.
-inline bool all_have_writers(const reached_subclasses& added) {
+/// Whether each of the classes has generated code.
+inline bool all_have_code(const reached_subclasses& added) {
     return !added.any([](const subclass_code& one) { return one.binary.pack == nullptr; });
 }
 
@@ -26,15 +27,21 @@ result<void> pack_open_document(std::string& out, const void* value, const root_
 
 #if defined(KEEPSAKE_BODIES)
 
+KEEPSAKE_ONCE std::string header_with_subclasses(const facts_table& type, const context& with) {
+    const reached_subclasses added(type, with);
+    return !added.pointers.empty() && all_have_code(added) ? make_header(type, with) : std::string();
+}
+
 KEEPSAKE_ONCE result<void> pack_open_document(std::string& out, const void* value, const root_packer& root,
                                               const facts_table& type, write_function json,
                                               const write_options& options) {
     return or_out_of_memory([&]() -> result<void> {
-        out.clear();
+        unless_finished half_written([&] { out.clear(); });
         const reached_subclasses added(type, options.context);
-        if (added.pointers.empty()) return pack_document(out, value, root, options);
-        if (all_have_writers(added))
-            return pack_document(out, value, root, options, make_header(type, options.context));
+        if (all_have_code(added)) {
+            const std::string header = added.pointers.empty() ? "" : make_header(type, options.context);
+            return half_written.finished(), pack_document(out, value, root, options, header);
+        }
         const std::size_t max_size = options.limits.max_size;
         std::string text;
         result<void> written = write_document(text, value, json,
@@ -47,6 +54,7 @@ KEEPSAKE_ONCE result<void> pack_open_document(std::string& out, const void* valu
         if (bytes.empty()) append_run(bytes = header_around(std::string(1, static_cast<char>(form::json))), text);
         if (bytes.size() > max_size) return too_many_bytes(max_size);
         out = std::move(bytes);
+        half_written.finished();
         return written;
     });
 }

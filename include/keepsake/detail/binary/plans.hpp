@@ -84,7 +84,7 @@ public:
     plan& part(plan& variant, std::size_t index, const subclass_code& added) {
         plan*& found = variant.parts[index];
         if (found == nullptr || &found->to != added.read) {
-            const fast_step reads[]{{added.binary.unpack}};
+            const fast_step reads[]{{added.binary.table}};
             learn({reads});
             found = &find(in_.part(variant.from, index), *added.read);
         }
@@ -116,7 +116,8 @@ private:
     KEEPSAKE_NOINLINE plan& find(const node& from, const read_table& to) {
         const auto [at, is_new] = known_.try_emplace({&from, &to}, plan{from, to});
         plan& made = at->second;
-        if (!is_new) return made;
+        // Only the reader may meet an `after_load` inside an adapter that its root could not tell of.
+        if (!is_new || to.operations.has_early_hooks) return made;
         if (const auto code = generated_.find(&to); code != generated_.end()) made.generated = code->second;
         made.fits = made.generated != nullptr && fits(from, {made.generated->layout});
         made.how = way_of(made);

@@ -218,8 +218,7 @@ private:
         const alternatives all(known.to, r_.options.context);
         const std::size_t target = all.names().find_written(known.from.names[index].text);
         const subclass_code* const added = all.code(target);
-        return added != nullptr && !added->read->operations.has_early_hooks &&
-               put(known, out, plans_.part(known, index, *added), inner, target);
+        return added != nullptr && put(known, out, plans_.part(known, index, *added), inner, target);
     }
 
     reader& r_;

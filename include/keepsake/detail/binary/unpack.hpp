@@ -30,6 +30,8 @@ struct unpacker {
     /// Whether the root has pointers, so that its JSON may have ids too.
     bool has_ids = false;
     std::uint64_t most_id = 0;
+    /// Whether the data has the schema with the classes that the context registers, or only with the listed ones.
+    bool has_added_classes = false;
 
     /// The length of a list whose elements take `least` bytes or more.
     KEEPSAKE_INLINE const char* length(const char* p, std::size_t least, std::size_t& count) {
@@ -248,14 +250,30 @@ const char* unpack_alternative([[maybe_unused]] unpacker& c, [[maybe_unused]] co
     }
 }
 
+template <class Root, class T> const char* unpack_subclass(unpacker& c, const char* p, void* out, std::size_t depth) {
+    return features_of<model_of<T>>.early_hooks
+               ? nullptr
+               : unpack<model_of<T>>(c, p, *static_cast<T*>(out), hierarchy_of<Root>::key.empty() ? depth + 1 : depth);
+}
+
+template <class Pointer>
+const char* unpack_added(unpacker& c, const char* p, Pointer& out, std::uint64_t tag, std::size_t depth) {
+    const subclass_family* const family = tags_of<Pointer>::added(c.options.context).family;
+    if (family == nullptr || tag >= family->names.count) return nullptr;
+    const subclass_family::member& added = *family->at(static_cast<std::size_t>(tag));
+    return added.code().binary.unpack(c, p, tags_of<Pointer>::fill_added(out, added, c.options.context), depth);
+}
+
 template <class Variant, std::size_t... I>
 const char* unpack_variant(unpacker& c, const char* p, Variant& out, std::size_t depth,
                            std::index_sequence<I...> /*tags*/) {
-    // Data that can hold registered classes has another schema than the type's own, and goes to the resolver.
     using function = const char* (*)(unpacker&, const char*, Variant&, std::size_t);
     static constexpr std::array<function, sizeof...(I)> listed{&unpack_alternative<Variant, I>...};
     std::uint64_t tag = 0;
     p = take_count(p, c.end, tag);
+    if constexpr (tags_of<Variant>::is_open) {
+        if (p != nullptr && tag >= listed.size() && c.has_added_classes) return unpack_added(c, p, out, tag, depth);
+    }
     return p != nullptr && tag < listed.size() ? listed[static_cast<std::size_t>(tag)](c, p, out, depth) : nullptr;
 }
 
@@ -335,6 +353,8 @@ KEEPSAKE_INLINE const char* unpack([[maybe_unused]] unpacker& c, [[maybe_unused]
         });
     } else if constexpr (kind == shape::adapted) {
         return unpack_adapted<Model>(c, p, out, depth);
+    } else if constexpr (is_pimpl<Model>) {
+        return Model::codec::unpack(c, p, out, depth);
     } else if constexpr (kind == shape::free_form) {
         return unpack_json(c, p, table_holder<Model, read_operations>::table, std::addressof(out), depth);
     } else {

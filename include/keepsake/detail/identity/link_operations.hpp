@@ -241,6 +241,8 @@ template <class Model> void unlink([[maybe_unused]] typename Model::type& object
             auto none = blank<typename Model::stored::type>({});
             fill_adapted<Model>(object, none, {}, [](const result<void>& status) { return static_cast<bool>(status); });
         }
+    } else if constexpr (is_pimpl<Model>) {
+        Model::codec::unlink(object, were_set);
     } else if constexpr (Model::kind == shape::optional) {
         if constexpr (!is_owning_raw<Model>) object.reset();
     } else if constexpr (container<T>) {

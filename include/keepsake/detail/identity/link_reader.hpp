@@ -36,6 +36,8 @@ public:
 
     bool read(const read_table& type, void* out) override {
         if (!type.operations.has_links) return references::read(type, out);
+        // Like a step, an `after_load` runs once. The root does not know of one in a class that it cannot see.
+        if (type.operations.has_early_hooks && !may_migrate()) return false;
         const graph_mark start = graph_.now();
         const read_table* const holder = std::exchange(holder_, type.kind == shape::reference ? holder_ : &type);
         const bool outer = std::exchange(r_.fast.stays, r_.fast.stays_in(type));

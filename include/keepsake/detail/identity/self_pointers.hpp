@@ -91,7 +91,7 @@ struct self_pointer_search {
     pointer_census saved;
     /// Pointers that are listed, though perhaps skipped, and the objects that an `after_load` can point them to.
     pointer_census rebuilt;
-    /// An object that `.otherwise` keeps, or one of a registered class, may point to anything.
+    /// An object that `.otherwise` keeps, or that only another file can see, may point to anything.
     bool any_target = false;
     bool deletes_twice = false;
 
@@ -113,7 +113,7 @@ struct self_pointer_search {
             if constexpr (in_hook && Fate != fate::stays) rebuilt.add_leaving(type_list<T>{});
             if constexpr (Model::kind == shape::reference && !vouched) saved.add_target<T>();
         }
-        any_target = any_target || ((keeps_unknown_tags<Model> || open_variant<Model>) && !vouched);
+        any_target = any_target || ((keeps_unknown_tags<Model> || open_variant<Model> || is_pimpl<Model>) && !vouched);
         add_parts<fate_of_parts<Model>(Fate), in_hook, vouched>(parts_of<Model>());
     }
 

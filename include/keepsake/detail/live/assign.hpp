@@ -58,17 +58,11 @@ inline const assign_table& behind_holders(const assign_table& type) {
     return type.kind == shape::optional || type.kind == shape::adapted ? behind_holders(type.part(0)) : type;
 }
 
-/// Whether a registered class that the type can hold has a `feature`.
-inline bool is_added_with(bool subclass_code::* feature, const assign_table& type, const context& with) {
-    return type.operations.is_open &&
-           reached_subclasses(type, with).any([&](const subclass_code& one) { return one.*feature; });
-}
-
 /// Whether moving the `given` fields may destroy an object with identity. One that is a plain member stays in its
 /// place.
 inline bool replaces_objects(const assign_table& type, const given_fields& given, const context& with) {
     if (given.fields.empty() || !(type.kind == shape::record || type.is_tie))
-        return type.operations.has_objects || is_added_with(&subclass_code::has_objects, type, with);
+        return type.operations.has_objects || (type.operations.is_open && reached_subclasses(type, with).has_objects);
     for (std::size_t i = 0; i < type.part_count; ++i) {
         if (given.fields[i].given && replaces_objects(type.part(i), given.fields[i], with)) return true;
     }
@@ -77,7 +71,9 @@ inline bool replaces_objects(const assign_table& type, const given_fields& given
 
 inline void give_raw_pointers(const assign_table& holder, given_fields& given, const context& with) {
     const assign_table& type = behind_holders(holder);
-    if (!type.operations.has_raw_pointers && !is_added_with(&subclass_code::has_raw_pointers, type, with)) return;
+    if (!type.operations.has_raw_pointers &&
+        !(type.operations.is_open && reached_subclasses(type, with).has_raw_pointers))
+        return;
     if (!given.given && holder.kind == shape::record) given.fields.resize(type.part_count);
     given.given = true;
     for (std::size_t i = 0; (type.kind == shape::record || type.is_tie) && i < given.fields.size(); ++i)

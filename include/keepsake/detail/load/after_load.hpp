@@ -149,6 +149,8 @@ template <class Model> bool run_hooks([[maybe_unused]] hook_run& run, void* addr
     [[maybe_unused]] T& object = *static_cast<T*>(address);
     if constexpr (kind == shape::adapted || !features_of<Model>.hooks) {
         return true;
+    } else if constexpr (is_pimpl<Model>) {
+        return Model::codec::run_hooks(run, object);
     } else if constexpr (kind == shape::reference) {
         return !object || run.enter_shared(whole_of(object.get()), &run_hooks<typename Model::owned>, object);
     } else if constexpr (kind == shape::optional) {

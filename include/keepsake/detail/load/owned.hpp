@@ -19,7 +19,7 @@ namespace keepsake::detail {
 template <class Model>
 concept declares_owning = Model::kind >= shape::optional && features_of<Model>.owning;
 
-/// That, or a class that is registered at run time may have one.
+/// That, or a class that only another file can see may have one.
 template <class Model>
 concept owns = declares_owning<Model> ||
                (Model::kind >= shape::optional && Model::kind != shape::adapted && features_of<Model>.open);
@@ -104,6 +104,8 @@ void delete_owned([[maybe_unused]] typename Model::type& whole, [[maybe_unused]]
     };
     if constexpr (!owns<Model>) {
         return;
+    } else if constexpr (is_pimpl<Model>) {
+        Model::codec::delete_owned(whole, with);
     } else if constexpr (is_owning_raw<Model>) {
         T taken = std::exchange(whole, nullptr);
         in_parts(taken);

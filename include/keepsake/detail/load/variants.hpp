@@ -199,9 +199,6 @@ private:
 
     bool read_alternative() {
         if (index_ == no_index) return refuse_tag();
-        // Its `after_load` must not run in an attempt that may have to be made again.
-        if (index_ >= type_.part_count && all_[index_].operations.has_early_hooks && !r_.links->may_migrate())
-            return false;
         source_of content(r_.options, [&](part_source& /*self*/, void* part, void* /*key*/) {
             return index_ == type_.other ? keep_(*this, part) : r_.read(all_[index_], part);
         });

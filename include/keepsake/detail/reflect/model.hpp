@@ -16,6 +16,7 @@
 #include <keepsake/reflect/describe_record.hpp>
 #include <keepsake/reflect/describe_variant.hpp>
 #include <keepsake/reflect/layouts.hpp>
+#include <keepsake/reflect/pimpl.hpp>
 
 #if defined(KEEPSAKE_REFLECTION)
 #include <keepsake/detail/reflect/meta/members.hpp>
@@ -192,6 +193,13 @@ template <class T, class Via> struct selected_union : model<shape::invalid, T> {
     using selection_via = Via;
 };
 
+/// A member that is `.via(pimpl)`. It has no parts here, and its tables and its code are those of the codec.
+template <class T> struct pimpl_model : model<shape::free_form, T> {
+    using codec = pimpl_codec<T>;
+};
+template <class Model>
+concept is_pimpl = requires { typename Model::codec; };
+
 template <class T> struct whole_type_via {
     static constexpr const auto& get() { return completed<T>::value; }
 };
@@ -226,10 +234,17 @@ template <class T> constexpr bool has_raw_pointers() {
 template <class T> using owning_if_raw = std::conditional_t<has_raw_pointers<T>(), owning_via<>, void>;
 
 template <class T, class Element, class Via> constexpr auto resolve_content() {
-    static_assert(is_instance<T, std::optional> || !std::is_polymorphic_v<Element> || std::is_final_v<Element>,
-                  "keepsake: a pointer to a base class would lose the derived part; give its describe<T> "
-                  "`subclasses = tagged(tag<Derived>(\"derived\"), ...)`, or make the class final");
-    return holder_model<shape::optional, T, element_model<model_of<Element, Via>>>{};
+    if constexpr (!requires { sizeof(Element); }) {
+        static_assert(never<T>,
+                      "keepsake: this file cannot see the class that a pointer owns; include its header or, if one "
+                      "file hides it, hold it by a unique_ptr with .via(keepsake::pimpl) and a pimpl_codec");
+        return model<shape::invalid, T>{};
+    } else {
+        static_assert(is_instance<T, std::optional> || !std::is_polymorphic_v<Element> || std::is_final_v<Element>,
+                      "keepsake: a pointer to a base class would lose the derived part; give its describe<T> "
+                      "`subclasses = tagged(tag<Derived>(\"derived\"), ...)`, or make the class final");
+        return holder_model<shape::optional, T, element_model<model_of<Element, Via>>>{};
+    }
 }
 
 template <class T, class Via, class Layout = default_layout, class KeyVia = void> constexpr auto resolve_container() {
@@ -303,6 +318,8 @@ template <class T, class Via> constexpr auto resolve_via() {
         return resolve_owning<T, typename through::layout>();
     } else if constexpr (is_map_layout<through> && map_like<T>) {
         return resolve_container<T, void, decltype(resolve_map_layout<T, through>())>();
+    } else if constexpr (std::same_as<through, pimpl_layout>) {
+        return pimpl_model<T>{};
     } else if constexpr (is_indexed_layout<through>) {
         static_assert(is_indexed_array<T>, "keepsake: indexed_by is for a member that is a std::array or a C array");
         return model<is_indexed_array<T> ? shape::record : shape::invalid, T>{};

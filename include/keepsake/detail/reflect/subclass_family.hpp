@@ -29,6 +29,7 @@ template <class Operations> struct type_table;
 namespace bin {
 class packer;
 struct unpack_operations;
+struct unpacker;
 }  // namespace bin
 namespace schema {
 struct outline_operations;
@@ -43,10 +44,11 @@ struct subclass_base {
     const void* (*to_object)(const void* base);
 };
 
-/// Both are null if the file that added the class does not include <keepsake/binary.hpp>.
+/// All are null if the file that added the class does not include <keepsake/binary.hpp>.
 struct subclass_binary {
     char* (*pack)(bin::packer& w, char* p, const void* object, std::size_t depth) = nullptr;
-    const type_table<bin::unpack_operations>* unpack = nullptr;
+    const char* (*unpack)(bin::unpacker& c, const char* p, void* object, std::size_t depth) = nullptr;
+    const type_table<bin::unpack_operations>* table = nullptr;
 };
 template <class Root, class Codec> inline constexpr subclass_binary binary_of_subclass{};
 
@@ -78,9 +80,7 @@ struct subclass_code {
     bool (*hooks)(hook_run& run, void* object){};
     subclass_binary binary{};
 
-    /// These repeat the `features` of the class.
-    bool has_objects{};
-    bool has_raw_pointers{};
+    /// As in the `features` of the class.
     bool has_owning{};
 };
 

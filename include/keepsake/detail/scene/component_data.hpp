@@ -19,7 +19,7 @@ inline input input_of(const saved_component& part) {
     from.schema = &part.schema->types();
     if (part.kind->type->code != nullptr) from.fast = &part.kind->type->code().reads->fast;
     from.plans = &part.schema->plans(from.fast);
-    if (part.kind->has_code_for(part.schema)) from.read_exactly = &bin::unpack_exactly;
+    if (part.kind->has_code_for(part.schema)) from.read_exactly = &bin::unpack_exactly<>;
     return from;
 }
 

@@ -194,7 +194,7 @@ private:
         if (known.key == no_index) [[unlikely]] {
             const data_type& type = *kind.type;
             const bool has_code =
-                type.code != nullptr && (!type.is_open || bin::all_have_writers({*type.facts, w_.options.context}));
+                type.code != nullptr && (!type.is_open || bin::all_have_code({*type.facts, w_.options.context}));
             const data_schema& schema = schema_of(kind);
             known = {schema_.key_number(kind.name), schema_.entry_number(kind.module, false, &schema),
                      has_code ? type.code().writes->pack : nullptr, &schema};

@@ -47,8 +47,6 @@ template <class Root, class T, class Codec> constexpr subclass_code make_subclas
                        .outline = schema::outline_table_of<T>,
                        .hooks = &run_hooks<Model>,
                        .binary = binary_of_subclass<Root, Codec>,
-                       .has_objects = features_of<Model>.objects,
-                       .has_raw_pointers = features_of<Model>.raw_pointers,
                        .has_owning = features_of<Model>.owning};
 #if defined(KEEPSAKE_RTTI)
     code.type = &typeid(T);

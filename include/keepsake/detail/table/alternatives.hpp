@@ -65,6 +65,9 @@ public:
     /// The table of each pointer that can hold some, with those.
     std::vector<std::pair<const type_facts*, const subclass_family*>> pointers;
     bool lacks_registry = false;
+    /// As in `features`, of the whole type with those classes and its pimpl members.
+    bool has_objects = false;
+    bool has_raw_pointers = false;
 
     /// Whether `test(code)` holds for one of them.
     template <class Test> [[nodiscard]] bool any(Test test) const {
@@ -79,6 +82,8 @@ public:
 private:
     template <class Operations> void add(const type_table<Operations>& type, const context& with) {
         if (type.kind < shape::optional || !seen_.insert(&type).second) return;
+        has_objects = has_objects || type.has_identity;
+        has_raw_pointers = has_raw_pointers || type.is_raw_reference;
         for (std::size_t i = 0; i != type.part_count; ++i) add(type.part(i), with);
         if (type.added == nullptr) return;
         const added_subclasses added = type.added(with);

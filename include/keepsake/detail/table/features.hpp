@@ -24,7 +24,8 @@ struct features {
     bool early_hooks = false;
     bool properties = false;
     bool subclasses = false;
-    /// A pointer into an open hierarchy. `objects`, `raw_pointers` and `revision` leave its registered classes out.
+    /// A pointer into an open hierarchy, or a pimpl member. `objects`, `raw_pointers` and `revision` leave out what
+    /// only another file can see.
     bool open = false;
     /// JSON that is kept as it is: a free-form value, or unknown keys.
     bool free_form = false;
@@ -144,7 +145,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     search.found.raw_pointers |= kind == shape::reference && std::is_pointer_v<T>;
     search.found.free_form |= kind == shape::free_form || keeps_unknown_keys<Model>;
     search.found.subclasses |= kind == shape::variant && points_into_hierarchy<T>;
-    if constexpr (open_variant<Model>) search.found.add_unseen(in_adapter);
+    if constexpr (open_variant<Model> || is_pimpl<Model>) search.found.add_unseen(in_adapter);
     if constexpr (kind >= shape::optional)
         search_parts(search, in_adapter || kind == shape::adapted, parts_of<Model>());
 }

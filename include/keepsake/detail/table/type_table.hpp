@@ -57,6 +57,7 @@ struct type_facts {
     bool is_tie{};
     /// Its blank is only zeros that stand in for a value, so salvage cannot leave that in a tuple or an array.
     bool lacks_default{};
+    bool is_raw_reference{};
     bool has_required{};
     bool keeps_unknown_keys{};
     /// An adapter that names what to load in place of an unknown enumerator.
@@ -91,6 +92,7 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
     type_facts facts{.kind = kind, .size = sizeof(T), .part_count = part_count};
     facts.is_pointer = holds_by_pointer<Model>;
     facts.is_tie = is_tie<T>;
+    facts.is_raw_reference = kind == shape::reference && std::is_pointer_v<T>;
     if constexpr (is_version<Model>) {
         facts.version = Model::version;
     } else if constexpr (kind == shape::integer) {

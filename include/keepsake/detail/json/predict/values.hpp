@@ -227,6 +227,8 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
         });
     } else if constexpr (kind == shape::adapted) {
         return predict_adapted<Model>(c, p, out);
+    } else if constexpr (is_pimpl<Model>) {
+        return Model::codec::predict(c, p, out);
     } else if constexpr (requires { predict_free_form(c, p, out); }) {
         return predict_free_form(c, p, out);
     } else {

@@ -236,6 +236,8 @@ KEEPSAKE_INLINE char* write_value([[maybe_unused]] writer& w, char* p,
         return w.links->inside(false, [&] { return write_adapted<Model>(w, p, value, depth); });
     } else if constexpr (kind == shape::adapted) {
         return write_adapted<Model>(w, p, value, depth);
+    } else if constexpr (is_pimpl<Model>) {
+        return Model::codec::write(w, p, value, depth);
     } else if constexpr (kind == shape::free_form) {
         return write_free_form(w, p, value, depth);
     } else {
