@@ -38,6 +38,11 @@ struct UnitId {
     const int number;
 };
 
+struct Order {
+    UnitId unit;
+    int haste = 5;
+};
+
 struct Roll {
     Name captain{"nobody"};
     std::vector<Name> crew;
@@ -170,6 +175,14 @@ TEST_CASE("salvage leaves out what an adapter will not make") {
     CHECK(roll.warnings().size() == 8);
     CHECK(*ks::to_json(*roll) ==
           R"({"captain":"nobody","crew":["Bo"],"banned":[],"rivals":{},"cook":null,"guest":null,"orders":[]})");
+}
+
+TEST_CASE("a struct whose member has no default constructor loads, but only with that member") {
+    constexpr std::string_view text = R"([{"unit":4},{"haste":1},{"unit":"x"}])";
+    CHECK(failure_of(ks::from_json<std::vector<Order>>(text)) == place(errc::missing_field, "/1/unit"));
+    const auto orders = ks::from_json<std::vector<Order>>(text, {.salvage = true});
+    REQUIRE(orders);
+    CHECK(*ks::to_json(*ks::from_binary<std::vector<Order>>(*ks::to_binary(*orders))) == R"([{"unit":4,"haste":5}])");
 }
 
 TEST_CASE("construct gets the context of the load") {

@@ -37,6 +37,8 @@ struct field_flags {
     bool any_length{};
     bool is_version{};
     bool is_union{};
+    /// Its blank is no value to leave it with, so salvage leaves out its whole record.
+    bool lacks_initialiser{};
 };
 
 /// Stands for the `.via` of an `.owning()` field, around its layout if it has one.

@@ -31,7 +31,9 @@ struct field_rules {
     std::size_t key_field = no_index;
     bool has_identity = false;
 
-    [[nodiscard]] bool salvages(std::size_t field) const { return salvages_fields && field != key_field; }
+    [[nodiscard]] bool salvages(std::size_t field) const {
+        return salvages_fields && field != key_field && !flags[field].lacks_initialiser;
+    }
 };
 
 /// The base of the reader and of the predicted pass. A function that returns false has left the reason in

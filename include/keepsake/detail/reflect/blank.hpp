@@ -45,6 +45,16 @@ concept made_by_adapter = std::is_class_v<T> && !std::is_default_constructible_v
 template <class T>
 concept has_no_blank = made_by_adapter<T> && !std::is_trivially_copyable_v<T>;
 
+template <class T> class fields_of;
+template <class T> struct leading_members;
+
+/// A struct that has to be given its first members.
+template <class T>
+concept made_with_braces =
+    !std::is_default_constructible_v<T> && std::is_class_v<T> && std::is_aggregate_v<T> && !made_of_blanks<T> &&
+    (!described<T> || (described_record<T> && !has_maker<T> && !description_of<T>::full_list)) &&
+    leading_members<T>::count != 0;
+
 template <class T> T blank([[maybe_unused]] const context& with) {
     if constexpr (made_with_context<T>) {
         return completed<T>::value.make(with);
@@ -61,11 +71,14 @@ template <class T> T blank([[maybe_unused]] const context& with) {
         return [&]<std::size_t... I>(std::index_sequence<I...> /*elements*/) {
             return T{blank<std::remove_const_t<std::tuple_element_t<I, T>>>(with)...};
         }(std::make_index_sequence<std::tuple_size_v<T>>());
+    } else if constexpr (made_with_braces<T>) {
+        return leading_members<T>::make(with);
     } else if constexpr (made_by_adapter<T> && !has_no_blank<T>) {
         return std::bit_cast<T>(std::array<std::byte, sizeof(T)>{});
     } else {
         static_assert(!has_no_blank<T>,
-                      "keepsake: here this type needs a default constructor; without one, its adapter can make it in "
+                      "keepsake: here this type needs a default constructor or, as a member, an initialiser; without "
+                      "one, its adapter can make it in "
                       "a list, set, map, optional or unique_ptr, if it stores no pointers to objects");
         static_assert(has_no_blank<T>,
                       "keepsake: reading needs a default constructor; add one, or .construct([] { return T(...); }) "

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <keepsake/detail/reflect/leading_members.hpp>
 #include <keepsake/detail/reflect/model.hpp>
 #include <keepsake/detail/reflect/name_table.hpp>
 #include <keepsake/detail/reflect/record_members.hpp>
@@ -209,8 +210,15 @@ public:
         std::array<field_flags, count> out{};
         for (std::size_t i = 0; i != count; ++i) out[i] = plan.fields[i].flags;
         if constexpr (has_own_mark<T>) out[0].required = type_version_of<T>.unmarked != version_of<T>;
+        if constexpr (made_with_braces<T>) {
+            for (std::size_t i = 0; i != leading_members<T>::count; ++i)
+                out[first_member_field<T> + i].required = out[first_member_field<T> + i].lacks_initialiser = true;
+        }
         return out;
     }
+
+    /// Where a field stands among all the members.
+    static constexpr std::size_t member_of(std::size_t field) { return plan.fields[field].member; }
 
     /// Where a field stands among the `listed_fields`, or `no_index`.
     static constexpr std::size_t entry_of(std::size_t field) { return plan.fields[field].described_at; }
