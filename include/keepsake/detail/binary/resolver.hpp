@@ -180,7 +180,8 @@ private:
             return false;
         if (to.length == no_index) {
             to.operations.clear(out, r_.options);
-            const auto reserve = known.generated != nullptr ? known.generated->reserve : to.operations.reserve;
+            auto reserve = to.operations.reserve;
+            if (reserve == nullptr && known.generated != nullptr) reserve = known.generated->reserve;
             if (reserve != nullptr) reserve(out, count);
         }
         for (std::size_t i = 0; i != count; ++i) {

@@ -174,12 +174,12 @@ template <class Above, class... Tagged> constexpr auto tags_below(type_list<Tagg
                           tags_under<Tagged, Above>()...);
 }
 
+template <class Class, class T>
+using if_held_by = std::conditional_t<std::is_base_of_v<Class, T> && !std::is_abstract_v<T>, type_list<T>, type_list<>>;
+
 /// Lists the classes that a pointer to `Class` can hold, each once.
 template <class Class, class... Listed> constexpr auto reachable(type_list<Listed...> /*listed*/) {
-    return without_repeats(
-        type_list<>{},
-        (type_list<>{} + ... + std::conditional_t < std::is_base_of_v<Class, Listed> && !std::is_abstract_v<Listed>,
-         type_list<Listed>, type_list < >> {}));
+    return without_repeats(type_list<>{}, (type_list<>{} + ... + if_held_by<Class, Listed>{}));
 }
 
 template <class... Tagged> type_list<Tagged...> tagged_types(const std::tuple<tag_description<Tagged>...>& /*tags*/);
