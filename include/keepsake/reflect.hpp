@@ -15,5 +15,6 @@
 #include <keepsake/reflect/versions.hpp>
 
 #if defined(KEEPSAKE_REFLECTION)
+#include <keepsake/reflect/annotate_union.hpp>
 #include <keepsake/reflect/descriptions.hpp>
 #endif

@@ -12,8 +12,6 @@
 #include <vector>
 
 #include <keepsake/json.hpp>
-#include <keepsake/reflect/annotations.hpp>
-#include <keepsake/reflect/bit_field.hpp>
 
 namespace ks = keepsake;
 
@@ -77,9 +75,38 @@ inline void turn_open_to_locked(ks::value& door) {
 }
 
 template <class Content> struct KEEPSAKE_ANNOTATE(=ks::tag("chest")) Chest final : Fixture {
+    Chest() = default;
+    Chest(const Chest&) = delete;
+    ~Chest() override { delete spare; }
     [[nodiscard]] std::string_view kind() const override { return "chest"; }
 
     std::vector<Content> loot;
+    KEEPSAKE_ANNOTATE(=ks::owning) Key* spare = nullptr;
+};
+
+class Guard {
+public:
+    enum class Doing : std::uint8_t { Idle, Walking, Running, Resting };
+
+    void walk(int steps) { doing_ = Doing::Running, task_.steps = steps, armed_ = true, sword = 9; }
+
+private:
+    friend ks::describe<Guard>;
+    union Task {
+        int steps;
+        float hours;
+    };
+
+    Doing doing_ = Doing::Idle;
+    KEEPSAKE_ANNOTATE(=ks::selected_by<&Guard::doing_>(ks::when<Doing::Walking, &Task::steps>.name("way").alias("path"),
+                                                       ks::when<Doing::Running, &Task::steps>,
+                                                       ks::when<Doing::Resting, &Task::hours>.via(in_tenths)))
+    Task task_{};
+    union {
+        KEEPSAKE_ANNOTATE(=ks::selected_by<"armed_">(), =ks::rename("hand"), =ks::held_when<true>) int sword;
+        KEEPSAKE_ANNOTATE(=ks::held_when<false>, =ks::rename("bread")) std::int16_t food = 1;
+    };
+    bool armed_ = false;
 };
 
 struct Keep {
@@ -93,6 +120,7 @@ struct Keep {
     KEEPSAKE_ANNOTATE(=ks::any_length) std::array<int, 2> towers{};
     KEEPSAKE_ANNOTATE(=ks::via(ks::entry_list<"at", "gold">)) std::map<int, int> hoards;
     KEEPSAKE_ANNOTATE(=ks::via(in_tenths)) float tax = 0;
+    std::array<Guard, 2> guards{};
     KEEPSAKE_ANNOTATE(=ks::unknown_keys) ks::value::object rest;
 };
 

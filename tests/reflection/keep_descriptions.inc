@@ -41,7 +41,8 @@ template <> struct keepsake::describe<::keep::Chest<std::variant<int, ::keep::Ke
     using type = ::keep::Chest<std::variant<int, ::keep::Key>>;
     static constexpr auto value = members(
         base<::keep::Fixture>,
-        field<&type::loot>);
+        field<&type::loot>,
+        field<&type::spare>.owning());
 };
 
 // Keep your own describe of this type inside #if defined(KEEPSAKE_REFLECTION).
@@ -75,6 +76,21 @@ template <> struct keepsake::describe<::keep::Skill> {
     static constexpr auto value = enumeration().closed();
 };
 
+// Add to ::keep::Guard: friend keepsake::describe<::keep::Guard>;
+template <> struct keepsake::describe<::keep::Guard> {
+    using type = ::keep::Guard;
+    static constexpr auto value = members(
+        field<&type::doing_>,
+        field<&type::task_>.selected_by<&type::doing_>(
+            when<::keep::Guard::Doing::Walking, &decltype(type::task_)::steps>.name("way").alias("path"),
+            when<::keep::Guard::Doing::Running, &decltype(type::task_)::steps>,
+            when<::keep::Guard::Doing::Resting, &decltype(type::task_)::hours>.via(::keep::in_tenths)),
+        field<&type::sword>.name("hand").selected_by<&type::armed_>(
+            when<true, &type::sword>,
+            when<false, &type::food>.name("bread")),
+        field<&type::armed_>).partial();
+};
+
 template <> struct keepsake::describe<::keep::Keep> {
     using type = ::keep::Keep;
     static constexpr auto value = members(
@@ -88,6 +104,7 @@ template <> struct keepsake::describe<::keep::Keep> {
         field<&type::towers>.any_length(),
         field<&type::hoards>.via(entry_list<"at", "gold">),
         field<&type::tax>.via(::keep::in_tenths),
+        field<&type::guards>,
         field<&type::rest>.unknown_keys());
 };
 

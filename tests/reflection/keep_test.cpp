@@ -12,7 +12,6 @@
 
 #include <keepsake/binary.hpp>
 #include <keepsake/guard.hpp>
-#include <keepsake/scene.hpp>
 #include <keepsake/schema.hpp>
 
 #include "support/corpus.hpp"
@@ -22,9 +21,12 @@ namespace keep {
 
 constexpr std::string_view saved_keep =
     R"({"name":"Hold","fixtures":[{"$id":"1","$type":"door","v":2,"x":4,"wired_to":{"$ref":"2"},"locked":true,)"
-    R"("dents":7,"tilt_":-8},{"$id":"2","$type":"chest","x":0,"wired_to":null,"loot":[{"int32":9},{"key":{"teeth":3}}]}],)"
+    R"("dents":7,"tilt_":-8},{"$id":"2","$type":"chest","x":0,"wired_to":null,"loot":[{"int32":9},{"key":{"teeth":3}}],)"
+    R"("spare":{"teeth":5}}],)"
     R"("items":["Junk","Lantern","Crown"],"wards":"Fire|Ice","quest":"Far","taught":["Fishing"],)"
-    R"("xp":{"Mining":1,"Fishing":2},"towers":[5,6],"hoards":[{"at":1,"gold":50}],"tax":25,"mod":true})";
+    R"("xp":{"Mining":1,"Fishing":2},"towers":[5,6],"hoards":[{"at":1,"gold":50}],"tax":25,)"
+    R"("guards":[{"doing_":"Running","task_":{"way":3},"hand":{"sword":9},"armed_":true},)"
+    R"({"doing_":"Idle","task_":null,"hand":{"bread":1},"armed_":false}],"mod":true})";
 
 inline std::filesystem::path fixture(const char* name) {
     return std::filesystem::path(KEEPSAKE_FIXTURE_DIR) / "reflection" / name;
@@ -37,11 +39,13 @@ inline Keep sample() {
     door->wear(7, -128);
     door->wired_to = chest.get();
     chest->loot = {9, Key{}};
+    chest->spare = new Key{5};
     Keep made{
         "Hold",    {},  {Item::First, Item::Lamp, Item::Crown}, Ward{3}, Quest::Far, {Skill::Fishing}, {1, 2}, {5, 6},
         {{1, 50}}, 2.5F};
     made.fixtures.push_back(std::move(door));
     made.fixtures.push_back(std::move(chest));
+    made.guards[0].walk(3);
     made.rest["mod"] = true;
     return made;
 }
@@ -68,6 +72,7 @@ TEST_CASE("every way of loading gives the marked classes back") {
             door->wired_to = made.fixtures[random() % made.fixtures.size()].get();
             made.fixtures.push_back(std::move(door));
         }
+        if (round % 2 == 0) made.guards[1].walk(round);
         made.rest = {};
         made.quest = static_cast<Quest>(random() % 100);
         const std::string text = *ks::to_json(made);
@@ -86,13 +91,16 @@ TEST_CASE("every way of loading gives the marked classes back") {
 TEST_CASE("an old save meets the aliases, the fallback and the migration") {
     const auto loaded = ks::from_json<Keep>(
         R"({"name":"","fixtures":[{"$type":"gate","open":false},{"$type":"door","v":2,"shut":true},)"
-        R"({"$type":"chest","loot":[{"pick":{}}]}],"items":["OldLamp","Gone",77],"taught":["Gone","Mining"],"towers":[1]})");
+        R"({"$type":"chest","loot":[{"pick":{}}]}],"items":["OldLamp","Gone",77],"taught":["Gone","Mining"],"towers":[1],)"
+        R"("guards":[{},{"task_":{"hours":15},"doing_":"Resting"}]})");
     CHECK(text_of(loaded) ==
           R"({"name":"","fixtures":[{"$id":"1","$type":"door","v":2,"x":0,"wired_to":null,"locked":true,"dents":0,)"
           R"("tilt_":0},{"$id":"2","$type":"door","v":2,"x":0,"wired_to":null,"locked":true,"dents":0,"tilt_":0},)"
-          R"({"$id":"3","$type":"chest","x":0,"wired_to":null,"loot":[{"key":{"teeth":3}}]}],)"
+          R"({"$id":"3","$type":"chest","x":0,"wired_to":null,"loot":[{"key":{"teeth":3}}],"spare":null}],)"
           R"("items":["Lantern","Junk","Junk"],"wards":0,"quest":"None","taught":["Mining"],)"
-          R"("xp":{"Mining":0,"Fishing":0},"towers":[1,0],"hoards":[],"tax":0})");
+          R"("xp":{"Mining":0,"Fishing":0},"towers":[1,0],"hoards":[],"tax":0,)"
+          R"("guards":[{"doing_":"Idle","task_":null,"hand":{"bread":1},"armed_":false},)"
+          R"({"doing_":"Resting","task_":{"hours":15},"hand":{"bread":1},"armed_":false}]})");
     CHECK(ks::from_json<Keep>("{}").error().code == ks::errc::missing_field);
 }
 
@@ -108,17 +116,6 @@ TEST_CASE("a value that does not fit a bit-field is refused, or salvaged") {
     const auto salvaged = ks::from_json<Keep>(with(R"("dents":9,"tilt_":7)"), {.salvage = true});
     CHECK(text_of(salvaged).find(R"("dents":0,"tilt_":7)") != std::string::npos);
     CHECK(salvaged.warnings().size() == 1);
-}
-
-TEST_CASE("a marked class is a scene's component") {
-    ks::save_store store(std::make_shared<ks::memory_storage>());
-    ks::scene scene;
-    Keep live = sample();
-    const auto handle = scene.add("keep", {{"Keep", live}});
-    REQUIRE(scene.save_all(store, "slot"));
-    live = {};
-    REQUIRE(scene.load_all(store, "slot"));
-    CHECK(*ks::to_json(live) == saved_keep);
 }
 
 }  // namespace keep

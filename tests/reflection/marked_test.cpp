@@ -13,6 +13,8 @@
 
 #include <doctest/doctest.h>
 
+#include <keepsake/scene.hpp>
+
 #include "reflection/keep.hpp"
 #include "support/corpus.hpp"
 
@@ -47,6 +49,19 @@ class [[=ks::saved]] Door : public Fixture, public Weighed, [[=ks::skip]] public
         unsigned raw_;
     };
     static inline int count_ = 0;
+};
+
+struct Animal { int legs = 4; };
+struct [[=ks::saved]] Walker : virtual Animal { int speed = 1; };
+struct [[=ks::saved]] Swimmer : virtual Animal { int depth = 2; };
+struct Tagged { int id_ = 1; };
+class Seal : public Walker, public Swimmer, Tagged {
+    [[=ks::rename("id2")]] int id_ = 3;
+};
+
+struct [[=ks::saved]] Job { virtual ~Job() = default; };
+class [[=ks::tag("haul"), =ks::alias("carry")]] Haul : public Job {
+    int kilos_ = 0;
 };
 
 class Foreign {
@@ -96,6 +111,9 @@ template <> struct keepsake::describe<marked_test::Foreign> {
     using T = marked_test::Foreign;
     static constexpr auto value = record(field<&T::cache>.skip()).construct([] { return T(marked_test::limit); });
 };
+template <> struct keepsake::describe<marked_test::Job> {
+    static constexpr auto subclasses = tagged().open();
+};
 template <> struct keepsake::describe<marked_test::Hero> {
     using T = marked_test::Hero;
     static constexpr auto value =
@@ -118,6 +136,28 @@ TEST_CASE("a marked class needs no list and no friend") {
 
     CHECK(ks::from_json_into(door, R"({"id_":9,"creaks_":false,"hinge_":2})").error().path == "/hinge_");
     CHECK(*ks::to_json(door) == changed);
+}
+
+TEST_CASE("a marked class is a scene's component") {
+    ks::save_store store(std::make_shared<ks::memory_storage>());
+    ks::scene scene;
+    Door door;
+    const auto handle = scene.add("door", {{"Door", door}});
+    REQUIRE(scene.save_all(store, "slot"));
+    REQUIRE(ks::from_json_into(door, R"({"grams_":8,"creaks_":false})"));
+    REQUIRE(scene.load_all(store, "slot"));
+    CHECK(*ks::to_json(door) == *ks::to_json(Door()));
+}
+
+TEST_CASE("a virtual base is saved once, and a private one is reached") {
+    CHECK(*ks::to_json(Seal()) == R"({"legs":4,"speed":1,"depth":2,"id_":1,"id2":3})");
+}
+
+TEST_CASE("an annotated tag goes into a registry") {
+    ks::subclass_registry<Job> jobs;
+    REQUIRE(jobs.add(ks::tag<Haul>()));
+    const auto job = ks::from_json<std::unique_ptr<Job>>(R"({"carry":{"kilos_":5}})", {.context = {jobs}});
+    CHECK(*ks::to_json(*job, {.context = {jobs}}) == R"({"haul":{"kilos_":5}})");
 }
 
 TEST_CASE("record() describes any class") {

@@ -91,6 +91,10 @@ template <class Held> struct via_annotation : annotation {
     }
 };
 
+// annotate_union.hpp has the rest of these two.
+struct selection_annotation : annotation {};
+template <auto... Values> struct held_when_annotation : mark_annotation<on_member> {};
+
 /// `saved`, and what is chained on it.
 struct saved_annotation : annotation {
     record_marks marks{};
@@ -171,6 +175,7 @@ inline constexpr auto skip = detail::calling < detail::on_member | detail::on_ba
 inline constexpr auto required = detail::calling([](auto f) { return f.required(); });
 inline constexpr auto drop_unknown = detail::calling([](auto f) { return f.drop_unknown(); });
 inline constexpr auto any_length = detail::calling([](auto f) { return f.any_length(); });
+inline constexpr auto owning = detail::calling([](auto f) { return f.owning(); });
 inline constexpr auto unknown_keys = detail::calling([](auto f) { return f.unknown_keys(); });
 
 /// An adapter that could not be a template argument, such as one with a `string_view`, must be a named constant.

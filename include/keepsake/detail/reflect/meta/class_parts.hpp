@@ -22,7 +22,7 @@ template <class Entry> consteval info find_part() {
         return Entry::pointer.member;
     } else if constexpr (requires { typename Entry::base; }) {
         return dealias(^^typename Entry::base);
-    } else if constexpr (has_template_arguments(^^Entry) && template_of(^^Entry) == ^^base_description) {
+    } else if constexpr (is_instance_of(^^Entry, ^^base_description)) {
         return template_arguments_of(^^Entry)[0];
     } else {
         return {};
@@ -39,7 +39,7 @@ template <class T> inline constexpr bool is_no_record = described<T> && !describ
 
 /// Whether a class has anything to save. What `enable_shared_from_this` holds is set by the `shared_ptr`.
 consteval bool has_state(info type) {
-    if (has_template_arguments(type) && template_of(type) == ^^std::enable_shared_from_this) return false;
+    if (is_instance_of(type, ^^std::enable_shared_from_this)) return false;
     return !data_members(type).empty() ||
            std::ranges::any_of(bases(type), [](info base) { return has_state(type_of(base)); });
 }
@@ -81,7 +81,7 @@ private:
         } else if (has(given_, type) || ask<bool>(^^is_specialized, type) || is_annotated(type)) {
             seen_.push_back(type);
             parts.push_back(type);
-        } else if (!is_standard(type) && (has_private_state(type) || !annotated_parts(type, true).empty())) {
+        } else if (!is_standard(type) && needs_mark(base, type)) {
             refuse("the base " + label(type) + " of " + label(type_) +
                    " is not marked; mark it [[=ks::saved]] or describe it with record(), or leave it out with "
                    "[[=ks::skip]] before the base's name");
@@ -110,15 +110,23 @@ private:
     consteval void add_union(info type) {
         bool is_told = false;
         for (const info member : data_members(type)) {
-            if (notes(member).empty() && !has(given_, member)) continue;
+            if ((notes(member).empty() || (is_arm(member) && !is_selected(member))) && !has(given_, member)) continue;
             is_told = true;
             add_member(member);
         }
         is_partial = true;
         if (!is_told)
-            refuse(label(type_) +
-                   " has an anonymous union; annotate the member that stands for it, as with "
-                   "[[=ks::rename(\"key\")]] or [[=ks::skip]], or name that in record(...)");
+            refuse(
+                label(type_) +
+                " has an anonymous union; give one of its members ks::selected_by and each ks::held_when, or give one "
+                "ks::skip, or name one in record(...)");
+    }
+
+    /// A bit-field is saved through its class, which must be the same however a virtual base is reached.
+    static consteval bool needs_mark(info base, info type) {
+        return has_private_state(type) || !annotated_parts(type, true).empty() ||
+               (is_virtual(base) &&
+                std::ranges::any_of(data_members(type), [](info one) { return is_bit_field(one); }));
     }
 
     static consteval bool has_private_state(info type) {

@@ -124,9 +124,31 @@ private:
                            chain(entry.flags.drop_unknown, "drop_unknown") +
                            chain(entry.flags.any_length, "any_length") +
                            chain(entry.flags.holds_unknown_keys, "unknown_keys");
-        if constexpr (!std::is_same_v<typename Entry::via_type, nothing>)
-            text += ".via(" + names.constant(entry.adapter) + ")";
-        return text;
+        return text + through(entry.adapter);
+    }
+
+    static consteval std::string through(nothing /*none*/) { return {}; }
+    consteval std::string through(const auto& adapter) { return ".via(" + names.constant(adapter) + ")"; }
+
+    template <class Layout> consteval std::string through(owning_layout<Layout> /*owning*/) {
+        return through(Layout{}) + ".owning()";
+    }
+
+    template <auto Union, auto Selector, class... Arms>
+    consteval std::string through(const selection<Union, Selector, Arms...>& selected) {
+        // The union's type may have no name.
+        const auto arm_text = [this]<class Arm>(const Arm& arm) consteval {
+            const info member = pointed<Arm::pointer>;
+            const std::string owner = parent_of(member) == parent_of(pointed<Union>)
+                                          ? "type"
+                                          : "decltype(type::" + names.member(pointed<Union>) + ")";
+            return "\n            when<" + names.argument(std::meta::reflect_constant(Arm::value)) + ", &" + owner +
+                   "::" + std::string(identifier_of(member)) + ">" + renamed(arm.names) + through(arm.adapter);
+        };
+        const auto& [... arms] = selected.arms;
+        std::string text;
+        ((text += (text.empty() ? "" : ",") + arm_text(arms)), ...);
+        return ".selected_by<" + names.pointer_to_member(pointed<Selector>) + ">(" + text + ")";
     }
 
     /// Adds the two functions that reach a bit-field, and returns their addresses.

@@ -39,6 +39,10 @@ template <class Value> consteval Value ask(info variable, info type) {
     return extract<Value>(substitute(variable, {type}));
 }
 
+consteval bool is_instance_of(info type, info family) {
+    return has_template_arguments(type) && template_of(type) == family;
+}
+
 consteval bool is_standard(info type) {
     while (has_parent(type) && type != ^^std) type = parent_of(type);
     return type == ^^std;
@@ -99,8 +103,26 @@ template <class Annotation> consteval bool has_note(info item, const Annotation&
     return !annotations_of_with_type(item, ^^Annotation).empty();
 }
 
-template <info Note> inline constexpr auto note_value = [:constant_of(Note):];
-template <info Note> inline constexpr unsigned sites_of = note_value<Note>.sites;
+/// Whether a member has a `selected_by`.
+consteval bool is_selected(info member) {
+    return std::ranges::any_of(notes(member),
+                               [](info note) { return is_base_of_type(^^selection_annotation, type_of(note)); });
+}
+
+/// Whether a member has a `held_when`.
+consteval bool is_arm(info member) {
+    return std::ranges::any_of(
+        notes(member), [](info note) { return is_instance_of(remove_cv(type_of(note)), ^^held_when_annotation); });
+}
+
+// GCC 16 gives two annotations one mangled name, so none is ever the template argument of a variable.
+template <class Annotation> inline constexpr unsigned sites_of_kind = Annotation::sites;
+
+consteval unsigned sites_of(info note) {
+    const info kind = remove_cv(type_of(note));
+    return is_same_type(kind, ^^saved_annotation) ? extract<saved_annotation>(note).sites
+                                                  : ask<unsigned>(^^sites_of_kind, kind);
+}
 
 consteval site site_of(info item) {
     if (is_type(item)) return is_enum_type(item) ? on_enum : on_class;
@@ -112,9 +134,7 @@ consteval site site_of(info item) {
 }
 
 consteval bool notes_fit(info item) {
-    return std::ranges::all_of(notes(item), [item](info note) {
-        return (ask<unsigned>(^^sites_of, std::meta::reflect_constant(note)) & site_of(item)) != 0;
-    });
+    return std::ranges::all_of(notes(item), [item](info note) { return (sites_of(note) & site_of(item)) != 0; });
 }
 
 /// The bases and members of a class, or the enumerators of an enum, that have an annotation of ours. Listing functions
@@ -151,7 +171,7 @@ consteval std::string misplaced_note(info type) {
     infos items = annotated_parts(type, true);
     items.push_back(type);
     for (const info item : items) {
-        if (notes_fit(item)) continue;
+        if (notes_fit(item) && (!is_arm(item) || is_union_type(parent_of(item)))) continue;
         return "keepsake: an annotation on " + label(item) +
                " means nothing there; remove it, or move it to where docs/reflection.md says it stands";
     }
@@ -166,7 +186,7 @@ template <info Item, std::size_t Done = 0> consteval auto annotate(const auto& e
     if constexpr (Done == notes(Item).size() || !notes_fit(Item)) {
         return entry;
     } else {
-        return annotate<Item, Done + 1>(note_value<notes(Item)[Done]>.apply(entry));
+        return annotate<Item, Done + 1>([:constant_of(notes(Item)[Done]):].apply(entry));
     }
 }
 

@@ -25,10 +25,6 @@ consteval std::string quoted(std::string_view text) {
     return out + '"';
 }
 
-consteval bool is_instance_of(info type, info family) {
-    return has_template_arguments(type) && template_of(type) == family;
-}
-
 /// Spells types and constants as C++20 source, for the description of one type. Any standard library must accept it,
 /// so the compiler's own spelling will not do.
 class speller {
@@ -80,6 +76,18 @@ public:
         if (is_inherited && (is_public(item) || count_named(described_, identifier_of(item)) > 1))
             return "&" + entity(item);
         return "&type::" + member(item);
+    }
+
+    /// A template argument.
+    consteval std::string argument(info one) {
+        if (is_type(one)) return type(one);
+        if (is_template(one)) return entity(one);
+        if (is_enum_type(type_of(one))) {
+            for (const info named : enumerators(type_of(one))) {
+                if (constant_of(named) == one) return entity(named);
+            }
+        }
+        return is_integral_type(type_of(one)) ? std::string(display_string_of(one)) : give_up(one);
     }
 
     /// An expression for a function, an adapter or a layout.
@@ -190,17 +198,6 @@ private:
         std::string text;
         for (const info one : all) text += (text.empty() ? "" : ", ") + argument(one);
         return "<" + text + ">";
-    }
-
-    consteval std::string argument(info one) {
-        if (is_type(one)) return type(one);
-        if (is_template(one)) return entity(one);
-        if (is_enum_type(type_of(one))) {
-            for (const info named : enumerators(type_of(one))) {
-                if (constant_of(named) == one) return entity(named);
-            }
-        }
-        return is_integral_type(type_of(one)) ? std::string(display_string_of(one)) : give_up(one);
     }
 
     info described_;
