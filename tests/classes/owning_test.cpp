@@ -45,6 +45,16 @@ struct Land {
     std::vector<Town*> towns;
 };
 
+/// Only the registry knows that a job may own anything.
+struct Job {
+    virtual ~Job() = default;
+    [[nodiscard]] virtual std::string_view tag() const = 0;
+};
+struct Escort final : Job {
+    [[nodiscard]] std::string_view tag() const override { return "escort"; }
+    std::vector<std::pair<int, Worker*>> guards;
+};
+
 struct OldGang {
     std::vector<Worker*> all;
 };
@@ -68,6 +78,13 @@ template <> struct keepsake::describe<owning_test::Town> {
 };
 template <> struct keepsake::describe<owning_test::Land> {
     static constexpr auto value = record(field<&owning_test::Land::towns>.owning());
+};
+template <> struct keepsake::describe<owning_test::Job> {
+    static constexpr auto value = members();
+    static constexpr auto subclasses = tagged().open().told_by(&owning_test::Job::tag);
+};
+template <> struct keepsake::describe<owning_test::Escort> {
+    static constexpr auto value = members(field<&owning_test::Escort::guards>.owning());
 };
 template <> struct keepsake::describe<owning_test::OldGang> {
     static constexpr auto value = record(field<&owning_test::OldGang::all>.owning());
@@ -209,6 +226,18 @@ TEST_CASE("a destructor may take its object off its owner's list") {
     houses_gone = 0;
     REQUIRE(ks::from_json_into(land, R"({"towns":[]})"));
     CHECK(houses_gone == 5);
+}
+
+TEST_CASE("what a registered class owns is deleted too") {
+    ks::subclass_registry<Job> jobs;
+    REQUIRE(jobs.add<Escort>("escort"));
+    std::unique_ptr<Job> job;
+    for (int time = 0; time != 2; ++time)
+        REQUIRE(ks::from_json_into(job, R"({"escort":{"guards":[[1,{"$type":"miner"}]]}})", {.context = {jobs}}));
+    CHECK_FALSE(ks::from_json_into(job, R"({"escort":{"guards":[[1,{"$type":"miner"}],2]}})", {.context = {jobs}}));
+    CHECK(alive == 1);
+    REQUIRE(ks::from_json_into(job, "null", {.context = {jobs}}));
+    CHECK(alive == 0);
 }
 
 TEST_CASE("a migration may hand owned objects on, drop them or make new ones") {

@@ -87,7 +87,7 @@ template <> KEEPSAKE_ONCE bool read_as<shape::tuple>(reader& r, const read_table
         element.index = count++;
         if (element.index >= type.length) return r.skip_value();
         return elements.add([&] { return type.operations.put(out, element); }) ||
-               (!type.part(type.kind == shape::tuple ? element.index : 0).lacks_default && r.drop(item, drops_unknown));
+               (!type.lacks_default && r.drop(item, drops_unknown));
     });
     return read && r.check_length(start, type, count);
 }

@@ -55,7 +55,7 @@ struct type_facts {
     bool is_pointer{};
     /// A tuple of references to several roots.
     bool is_tie{};
-    /// Its blank is only zeros that stand in for a value, so salvage cannot leave that in a tuple or an array.
+    /// A tuple or an array whose blank elements may only stand in for values, so that salvage cannot leave one.
     bool lacks_default{};
     bool is_raw_reference{};
     bool has_required{};
@@ -126,14 +126,15 @@ template <class Model> constexpr type_facts facts_of(std::size_t part_count) {
         }
     } else if constexpr (kind == shape::adapted) {
         facts.has_fallback = Model::has_fallback;
-        facts.lacks_default = made_by_adapter<T>;
         facts.is_bitset = requires(T& bits) { bits.flip().to_ullong(); };
     } else if constexpr (kind == shape::free_form) {
         facts.takes_any_json = requires { typename T::object; };
     } else if constexpr (kind == shape::tuple) {
         facts.length = part_count;
+        facts.lacks_default = !std::is_default_constructible_v<T>;
     } else if constexpr (fixed_list<T>) {
         facts.length = fixed_size_of<T>;
+        facts.lacks_default = !std::is_default_constructible_v<T>;
         facts.any_length = requires { Model::any_length; };
     } else if constexpr (kind == shape::sequence && set_like<T>) {
         facts.sorted = true;
