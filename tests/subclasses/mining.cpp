@@ -1,7 +1,11 @@
 // This file does not include <keepsake/binary.hpp>, so its class has no generated binary code.
 #include "subclasses/jobs.hpp"
 
+#if defined(KEEPSAKE_NO_LOCAL_TYPES)
+inline namespace mining {
+#else
 namespace {
+#endif
 struct Task : colony::Job {
     [[nodiscard]] std::string_view tag() const override { return "dig"; }
     short depth = 0;

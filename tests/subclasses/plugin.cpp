@@ -2,7 +2,11 @@
 
 #include <keepsake/binary.hpp>
 
+#if defined(KEEPSAKE_NO_LOCAL_TYPES)
+inline namespace brewing {
+#else
 namespace {
+#endif
 /// The game has two classes of this name.
 struct Task : colony::Job {
     [[nodiscard]] std::string_view tag() const override { return "brew"; }

@@ -14,7 +14,11 @@
 #include "subclasses/jobs.hpp"
 #include "support/json.hpp"
 
+#if defined(KEEPSAKE_NO_LOCAL_TYPES)
+inline namespace hauling_test {
+#else
 namespace {
+#endif
 
 int crates_loaded = 0;
 

@@ -64,7 +64,8 @@ void add_likeness([[maybe_unused]] likeness& out, [[maybe_unused]] const typenam
         if (value) add_likeness<typename Model::element>(out, *value, in_list);
     } else if constexpr (
         requires { Model::is_property; } || is_selector<Model> || requires { requires Model::member_for_member; }) {
-        const auto& saved = Model::save(value, {});
+        const context none;
+        const auto& saved = Model::save(value, none);
         if constexpr (!is_result<std::remove_cvref_t<decltype(saved)>>)
             add_likeness<typename Model::saved>(out, saved, in_list);
     } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
