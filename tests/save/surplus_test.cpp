@@ -45,7 +45,7 @@ TEST_CASE("a struct of every shape has a place for what it writes, and none for 
 }
 
 struct Chest {
-    std::vector<std::unique_ptr<Item>> items;
+    std::vector<std::unique_ptr<classes::Item>> items;
 };
 
 TEST_CASE("so have classes with pointers and subclasses, in every dialect") {
