@@ -11,6 +11,7 @@
 #include <keepsake/reflect/describe_variant.hpp>
 #include <keepsake/reflect/for_each_field.hpp>
 #include <keepsake/reflect/layouts.hpp>
+#include <keepsake/reflect/pimpl.hpp>
 #include <keepsake/reflect/subclass_registry.hpp>
 #include <keepsake/reflect/versions.hpp>
 
