@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -71,8 +72,34 @@ struct event : event_head {
     event() : text() {}
 };
 
+/// Its moves are copies, and nothing of its own deletes what it carries.
+struct porter {
+    int load = 0;
+    union {
+        int rest;
+        speech* parrot;
+    } hands{};
+};
+struct caravan {
+    porter first;
+    std::map<int, porter> others;
+    int toll = 0;
+};
+
 }  // namespace unions_test
 
+template <> struct keepsake::describe<unions_test::porter> {
+    using T = unions_test::porter;
+    using U = decltype(T::hands);
+    static constexpr auto value =
+        record(field<&T::hands>.selected_by<&T::load>(when<0, &U::rest>, when<1, &U::parrot>.owning()));
+};
+template <> struct keepsake::describe<unions_test::caravan> {
+    static constexpr auto value = record().after_load([](const unions_test::caravan& all) -> result<void> {
+        if (all.toll < 0) return error{.code = errc::invalid_state};
+        return {};
+    });
+};
 template <> struct keepsake::describe<unions_test::speech> {
     static constexpr auto value = members(field<&unions_test::speech::words>);
 };
@@ -148,6 +175,15 @@ TEST_CASE("unions: the selector may stand on either side, and a union that a sav
     CHECK(speech::alive == 0);
 }
 
+TEST_CASE("unions: a selector that a save lacks follows the arm, with a warning") {
+    const auto one = ks::from_json<worker>(R"({"detail":{"talk":{"words":"hi"}}})");
+    REQUIRE(one);
+    CHECK(one->task == doing::talking);
+    CHECK(*one->detail.talk.words == "hi");
+    REQUIRE(one.warnings().size() == 1);
+    CHECK(one.warnings()[0].code == ks::errc::missing_field);
+}
+
 TEST_CASE("unions: an arm that does not go with the selector is an error, which salvage leaves out") {
     const std::string_view text = R"({"hands":[{"detail":{"talk":{"words":"hi"}},"task":"following"}]})";
     crew loaded;
@@ -175,12 +211,13 @@ TEST_CASE("unions: a load into a live object changes what it has a key for, and 
         {R"("task":"idle")", R"("detail":null,"task":"idle")"},
         {R"("task":"running")", R"("detail":{"walk":{"steps":3}},"task":"running")"},
         {R"("detail":{"talk":{"words":"rest"}})", R"("detail":{"talk":{"words":"rest"}},"task":"talking")"},
+        {R"("detail":{"leader":null})", R"("detail":{"leader":null},"task":"following")"},
         {R"("task":"walking","detail":{"walk":{"steps":1}})", R"("detail":{"walk":{"steps":1}},"task":"walking")"}};
     for (const change& one : changes) {
         CAPTURE(one.boss);
         worker alone;
         REQUIRE(ks::from_json_into(alone, R"({"detail":{"talk":{"words":"dig"}},"task":"talking"})"));
-        CHECK_FALSE(ks::from_json_into(alone, R"({"detail":{"leader":null}})"));
+        CHECK_FALSE(ks::from_json_into(alone, R"({"detail":{"leader":null},"task":"idle"})"));
         CHECK(*alone.detail.talk.words == "dig");
 
         crew live;
@@ -190,6 +227,28 @@ TEST_CASE("unions: a load into a live object changes what it has a key for, and 
         REQUIRE(ks::from_json_into(alone, "{" + one.boss + "}"));
         CHECK(*ks::to_json(alone) == R"({"$id":"1",)" + std::string(one.outcome) + "}");
     }
+    CHECK(speech::alive == 0);
+}
+
+TEST_CASE("unions: a load deletes what an owning arm held, and what it has made in vain") {
+    const std::string laden = R"({"load":1,"hands":{"parrot":{"words":"hi"}}})";
+    const std::string both = R"({"first":)" + laden + R"(,"others":{"1":)" + laden + "}";
+    caravan live;
+    for (int time = 0; time != 2; ++time) {
+        REQUIRE(ks::from_json_into(live, both + "}"));
+        CHECK(speech::alive == 2);
+    }
+    const speech* const parrot = live.first.hands.parrot;
+    for (const std::string& refused :
+         {both + R"(,"toll":-1})", both + R"(,"toll":"x"})", std::string(R"({"first":{"load":0},"toll":-1})"),
+          std::string(R"({"first":{"load":0,"hands":{"parrot":{}}}})")}) {
+        CAPTURE(refused);
+        CHECK_FALSE(ks::from_json_into(live, refused));
+        CHECK_FALSE(ks::from_json<caravan>(refused));
+        CHECK(speech::alive == 2);
+        CHECK(live.first.hands.parrot == parrot);
+    }
+    REQUIRE(ks::from_json_into(live, R"({"first":{"load":0},"others":{}})"));
     CHECK(speech::alive == 0);
 }
 
@@ -210,6 +269,12 @@ TEST_CASE("unions: an anonymous one, with arrays, an adapter and a selector in a
         visited += std::string(key) + " " + std::to_string(sizeof member) + " ";
     });
     CHECK(visited == "code 4 data 8 ");
+
+    event edited = loaded->at("e");
+    ks::for_each_field(edited, []<class T>(std::string_view /*key*/, T& member) {
+        if constexpr (std::is_same_v<T, int>) member = key_down;
+    });
+    CHECK(*ks::to_json(edited) == R"({"code":1,"data":{"down":0}})");
 }
 
 }  // namespace unions_test

@@ -73,6 +73,14 @@ private:
 
     node member(std::size_t owner, const link_rule& link) {
         const std::vector<std::size_t>& targets = targets_of(objects_[owner], link.key);
+        if (link.count == arity::arm) {
+            node errand = object_node(
+                "with",
+                targets.empty() ? node{"null"} : object_node("escort", from(owner, link, element(link, targets[0]))));
+            errand.add("task", {targets.empty() ? "0" : "1"});
+            if (owner % 2 == 1) std::swap(errand.items[0], errand.items[1]);
+            return errand;
+        }
         if (link.count == arity::one) {
             if (!targets.empty()) return element(link, targets[0]);
             return is_row(link.to) ? object_node("rid", {"-2"}) : node{"null"};

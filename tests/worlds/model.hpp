@@ -104,16 +104,58 @@ struct Item : Listed<Item> {
     Item* near = nullptr;
 };
 
-class Unit : public Listed<Unit> {
+/// A list with no more than `push_back`.
+template <class T> class Journal {
+public:
+    using value_type = T;
+    [[nodiscard]] auto begin() const { return lines_.begin(); }
+    [[nodiscard]] auto end() const { return lines_.end(); }
+    [[nodiscard]] std::size_t size() const { return lines_.size(); }
+    void clear() { lines_.clear(); }
+    void push_back(T line) { lines_.push_back(std::move(line)); }
+
+private:
+    std::vector<T> lines_;
+};
+
+/// Its union holds an escort while the task is 1.
+struct Errand {
+    int task = 0;
+    union {
+        int rest = 0;
+        std::shared_ptr<Unit> escort;
+    };
+
+    Errand() {}
+    Errand(Errand&& other) noexcept : task(other.task) {
+        if (task == 1) std::construct_at(&escort, std::move(other.escort));
+    }
+    Errand& operator=(Errand&& other) noexcept {
+        std::destroy_at(this);
+        return *std::construct_at(this, std::move(other));
+    }
+    ~Errand() {
+        if (task == 1) std::destroy_at(&escort);
+    }
+};
+
+// A unit has its speed through a diamond, and an identity from each side of that.
+struct Mover {
+    int speed = 0;
+};
+struct Walker : virtual Mover {};
+struct Threat : virtual Mover {};
+
+class Unit : public Listed<Unit>, public Walker, public Threat {
 public:
     std::string name;
-    int speed = 0;
     Unit* target = nullptr;
     Banner* banner = nullptr;
     std::weak_ptr<Unit> rival;
     std::shared_ptr<Unit> ally;
     std::unique_ptr<Unit> pet;
     std::unique_ptr<Item> held;
+    Errand errand;
 
     [[nodiscard]] int max_hp() const { return max_hp_; }
     void set_max_hp(int most) { ++calls.conversions, max_hp_ = most; }
@@ -180,7 +222,7 @@ struct Coin {
 };
 struct Spell {
     std::string name;
-    Unit* victim = nullptr;
+    Threat* victim = nullptr;
     Item* focus = nullptr;
 };
 using Loot = std::variant<Coin, Spell, ks::value>;
@@ -200,9 +242,9 @@ struct World {
     std::vector<Unit> crowd;
     std::map<std::string, Unit> named;
     std::unique_ptr<Unit> boss;
-    std::vector<std::shared_ptr<Unit>> party;
+    Journal<std::shared_ptr<Unit>> party;
     std::vector<std::shared_ptr<Item>> items;
-    std::vector<Skill> school;
+    Journal<Skill> school;
     Skill talent;
     std::vector<Banner> banners;
     Banner standard;
@@ -291,16 +333,26 @@ template <> struct keepsake::describe<worlds::Loot> {
                                       .key("$type")
                                       .otherwise<keepsake::value>();
 };
+template <> struct keepsake::describe<worlds::Errand> {
+    using Errand = worlds::Errand;
+    static constexpr auto value = members(
+        field<&Errand::escort>.name("with").selected_by<&Errand::task>(when<1, &Errand::escort>), field<&Errand::task>);
+};
+template <> struct keepsake::describe<worlds::Walker> {
+    static constexpr auto value = members(base<worlds::Mover>).identity();
+};
+template <> struct keepsake::describe<worlds::Threat> {
+    static constexpr auto value = members(base<worlds::Mover>).identity();
+};
 template <> struct keepsake::describe<worlds::Unit> {
     using Unit = worlds::Unit;
     static constexpr auto value =
-        members(field<&Unit::name>, field<&Unit::speed>, property<&Unit::max_hp, &Unit::set_max_hp>("max_hp"),
-                property<&Unit::hp, &Unit::set_hp>("hp"), field<&Unit::target>, field<&Unit::banner>,
-                field<&Unit::rival>, field<&Unit::ally>, field<&Unit::pet>, field<&Unit::held>,
-                property<&Unit::leader, &Unit::set_leader>("leader"), property<&Unit::charm, &Unit::set_charm>("charm"),
-                property<&Unit::skills, &Unit::set_skills>("skills"))
+        members(field<&Unit::name>, base<worlds::Walker>, base<worlds::Threat>,
+                property<&Unit::max_hp, &Unit::set_max_hp>("max_hp"), property<&Unit::hp, &Unit::set_hp>("hp"),
+                field<&Unit::target>, field<&Unit::banner>, field<&Unit::rival>, field<&Unit::ally>, field<&Unit::pet>,
+                field<&Unit::held>, field<&Unit::errand>, property<&Unit::leader, &Unit::set_leader>("leader"),
+                property<&Unit::charm, &Unit::set_charm>("charm"), property<&Unit::skills, &Unit::set_skills>("skills"))
             .partial()
-            .identity()
             .versioned()
             .after_load(&Unit::loaded);
     static constexpr int version = 2;

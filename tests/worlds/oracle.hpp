@@ -176,6 +176,7 @@ private:
         owns(name, "ally", unit.ally.get());
         owns(name, "pet", unit.pet.get());
         owns(name, "held", unit.held.get());
+        if (unit.errand.task == 1) owns(name, "errand", unit.errand.escort.get());
         points(name, "leader", unit.leader());
         owns(name, "charm", unit.charm().get());
         for (const Skill& skill : unit.skills()) visit(name, "skills", skill);
@@ -233,7 +234,7 @@ private:
         }
         if (const auto* const spell = std::get_if<Spell>(&loot)) {
             note(spell->name, "class", "spell");
-            points(spell->name, "victim", spell->victim);
+            points(spell->name, "victim", static_cast<const Unit*>(spell->victim));
             points(spell->name, "focus", spell->focus);
             return spell->name;
         }

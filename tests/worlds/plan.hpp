@@ -31,7 +31,8 @@ private:
 /// What a member can lead to.
 enum class family { world, unit, item, skill, banner, loot };
 enum class hold { value, unique, shared, weak, raw };
-enum class arity { one, list, map, set };
+/// An `arm` is one at most, in a union.
+enum class arity { one, arm, list, map, set };
 
 struct number_rule {
     /// Its key in each version of the class, from the first.
@@ -95,6 +96,7 @@ inline const std::vector<class_rule> classes = [] {
           {"ally", shared, unit},
           {"pet", unique, unit},
           {"held", unique, item},
+          {"errand", shared, unit, arm},
           {"leader", raw, unit},
           {"charm", shared, item},
           {"skills", value, skill, list}}},
@@ -208,7 +210,7 @@ private:
     }
 
     bool has_room(std::size_t from, const link_rule& link) {
-        return link.count != arity::one || objects[from].links[link.key].empty();
+        return link.count > arity::arm || objects[from].links[link.key].empty();
     }
 
     void add_pointers(std::size_t from, const link_rule& link) {

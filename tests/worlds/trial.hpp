@@ -95,6 +95,7 @@ inline void break_cycles() {
     for (Unit* const unit : Listed<Unit>::alive()) {
         owners.push_back(std::move(unit->ally));
         owners.push_back(unit->charm());
+        if (unit->errand.task == 1) owners.push_back(std::move(unit->errand.escort));
         unit->set_charm(nullptr);
     }
     for (Item* const item : Listed<Item>::alive()) {

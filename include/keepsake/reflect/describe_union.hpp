@@ -9,6 +9,8 @@
 namespace keepsake {
 namespace detail {
 
+template <class Layout> struct owning_layout;
+
 /// An arm is a member of a union.
 template <auto Value, auto Member, class Via = nothing>
 struct arm_description : nameable<arm_description<Value, Member, Via>> {
@@ -23,6 +25,11 @@ struct arm_description : nameable<arm_description<Value, Member, Via>> {
         requires std::is_class_v<Adapter> && std::same_as<Via, nothing>
     [[nodiscard]] constexpr arm_description<Value, Member, Adapter> via(Adapter through) const {
         return {{this->names}, through};
+    }
+
+    /// The member is a raw pointer that owns its object, as with a field's `.owning()`.
+    [[nodiscard]] constexpr auto owning() const {
+        return arm_description<Value, Member, owning_layout<Via>>{{this->names}};
     }
 };
 

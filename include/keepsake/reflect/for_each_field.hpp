@@ -25,7 +25,11 @@ template <class Model, class Visit, class Member> bool visit_field(Visit& visit,
     } else {
         typename Model::loaded held(Model::save(member, {}));
         visit(key, held);
-        static_cast<void>(Model::assign(member, std::move(held)));
+        if constexpr (is_selector<Model>) {
+            Model::set(member, held, {});
+        } else {
+            static_cast<void>(Model::assign(member, std::move(held)));
+        }
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -43,12 +44,31 @@ public:
     /// The `model_mark` of the adapter or the property. Null for an element.
     const void* adapter;
     bool has_linked_key = false;
+    bool lacks_selector = false;
 
 protected:
     /// Until the part has its place, it must delete what it owns.
     bool is_placed_ = false;
     const context& context_;
 };
+
+/// Makes a selector name the arm that was read, if the input lacks it. With salvage it also gives way to an arm with
+/// objects, which cannot be left out as pointers may name them.
+template <class Model>
+result<void> follow_arm(typename Model::type& owner, const typename Model::loaded& held, bool lacks_selector,
+                        const read_options& options) {
+    using field = typename Model::field;
+    constexpr auto has_objects = []<class... Arms>(type_list<Arms...>) {
+        return std::array{features_of<Arms>.objects...};
+    }(held_parts_of<Model>());
+    result<void> said;
+    if (!held || held->index() == field::arm_in(owner)) return said;
+    if (!lacks_selector && !(options.salvage && has_objects[held->index()])) return said;
+    Model::select(owner, field::first_value_for(held->index()), options.context);
+    said.warn(make_diagnostic(lacks_selector ? errc::missing_field : errc::dropped_value,
+                              "the selector of this union was given the first value that goes with it"));
+    return said;
+}
 
 template <class Model> class pending_adapted final : public pending_part {
 public:
@@ -58,7 +78,7 @@ public:
         static_assert(
             !requires { Model::fills_vacancy; },
             "keepsake: a type whose adapter stores pointers to objects needs a default constructor here");
-        static_assert(!copy_shares_owned<typename Model::stored>(),
+        static_assert(is_union<Model> ? arms_move_safely<Model>() : !copy_shares_owned<typename Model::stored>(),
                       "keepsake: a property or an adapter may copy its value, so that cannot have .owning() pointers; "
                       "list the member as a field, or hold the owner by a unique_ptr");
     }
@@ -78,6 +98,10 @@ public:
             both.warn(said.warnings());
             return static_cast<bool>(said = std::move(both));
         };
+        if constexpr (is_union<Model>) {
+            auto& owner = *static_cast<typename Model::type*>(out);
+            if (said) said.warn(follow_arm<Model>(owner, stored, lacks_selector, options).warnings());
+        }
         is_placed_ = static_cast<bool>(said);
         if (said) fill_adapted<Model>(*static_cast<typename Model::type*>(out), stored, options, accept);
         return said;

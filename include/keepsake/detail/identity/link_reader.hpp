@@ -54,7 +54,9 @@ public:
         std::unique_ptr<pending_part> waiting;
         from.waiting = &waiting;
         if (!type.operations.put(out, from)) return forget(start), false;
-        if (waiting) graph_.put_off(std::move(waiting), where, start);
+        if (!waiting) return true;
+        waiting->lacks_selector = r_.about->lacks_selector;
+        graph_.put_off(std::move(waiting), where, start);
         return true;
     }
 

@@ -35,21 +35,42 @@ concept lists_owned = declares_owning<Model> && Model::kind != shape::record && 
 /// Its parts lie in its own bytes, so a move or a copy of it is one of them.
 template <class Model, class T = typename Model::type>
 concept has_parts_inside = Model::kind == shape::record || Model::kind == shape::tuple || fixed_list<T> ||
-                           is_instance<T, std::optional> || is_instance<T, std::variant>;
+                           is_instance<T, std::optional> || is_instance<T, std::variant> || is_union<Model>;
+
+/// As `parts_of`, but of a union its arms.
+template <class Model> constexpr auto held_parts_of() {
+    if constexpr (is_union<Model>) {
+        return parts_of<typename Model::stored::element>();
+    } else {
+        return parts_of<Model>();
+    }
+}
 
 /// Whether a copy of it may share an owned object with it.
 template <class Model> constexpr bool copy_shares_owned() {
     if constexpr (!declares_owning<Model> || (owning_pointer<typename Model::type> && !is_owning_raw<Model>)) {
         return false;
     } else if constexpr (has_parts_inside<Model>) {
-        return
-            []<class... Parts>(type_list<Parts...>) { return (copy_shares_owned<Parts>() || ...); }(parts_of<Model>());
+        return []<class... Parts>(type_list<Parts...>) {
+            return (copy_shares_owned<Parts>() || ...);
+        }(held_parts_of<Model>());
     } else {
         return []<class... Parts>(type_list<Parts...>) {
             return ((declares_owning<Parts> && (is_owning_raw<Parts> || !owning_pointer<typename Parts::type>)) ||
                     ...) ||
                    is_owning_raw<Model>;
         }(parts_of<Model>());
+    }
+}
+
+/// Whether the arms of a union can be moved about with no destructor deleting what a copy owns too.
+template <class Model> constexpr bool arms_move_safely() {
+    if constexpr (is_union<Model>) {
+        return []<class... Arms>(type_list<Arms...>) {
+            return ((!copy_shares_owned<Arms>() || std::is_trivially_copyable_v<typename Arms::type>) && ...);
+        }(held_parts_of<Model>());
+    } else {
+        return false;
     }
 }
 
@@ -64,6 +85,11 @@ void each_held([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] Vi
     };
     if constexpr (kind == shape::record || kind == shape::tuple) {
         each_part<Model>(whole, open);
+    } else if constexpr (is_union<Model>) {
+        using field = typename Model::field;
+        field::with_arm(field::arm_in(whole), [&](auto arm) {
+            visit(alternative_model<union_value<field>, arm>{}, field::template get<arm>(whole));
+        });
     } else if constexpr (kind == shape::sequence) {
         for (const auto& item : whole) open(typename Model::element{}, item);
     } else if constexpr (kind == shape::map) {
@@ -198,7 +224,7 @@ template <class Model> constexpr auto room_for_owned() {
     } else {
         return []<class... Parts>(type_list<Parts...>) {
             return std::type_identity<std::tuple<owned_parts<Parts>...>>{};
-        }(parts_of<Model>());
+        }(held_parts_of<Model>());
     }
 }
 
@@ -216,13 +242,14 @@ void trade_owned([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] 
     } else {
         std::size_t next = 0;
         if constexpr (Model::kind == shape::variant) next = tags_of<T>::index(whole);
+        if constexpr (is_union<Model>) next = Model::field::arm_in(whole);
         each_held<Model>(whole, [&]<class Part>(Part, auto& part) {
             [&]<class... Parts, std::size_t... I>(type_list<Parts...>, std::index_sequence<I...>) {
                 const auto trade = [&]<class Same>(Same, [[maybe_unused]] auto& place) {
                     if constexpr (std::is_same_v<Same, Part>) trade_owned<Part>(part, place);
                 };
                 ((I == next ? trade(Parts{}, std::get<I>(room)) : void()), ...);
-            }(parts_of<Model>(), indices_of(parts_of<Model>()));
+            }(held_parts_of<Model>(), indices_of(held_parts_of<Model>()));
             ++next;
         });
     }

@@ -105,6 +105,8 @@ struct surroundings {
     bool drops_unknown = false;
     /// It is a key of an object, and so is text whatever its type.
     bool is_key = false;
+    /// It is a union, and its object has no key for its selector.
+    bool lacks_selector = false;
     /// The version of a root that has no mark, or 0.
     int version = 0;
     /// The key, as it is spelled, that chose the class of a record.

@@ -47,6 +47,9 @@ public:
         return r.each_item(read_member) && (!has_required || check_required());
     }
 
+    /// Whether the object has a key for a field, before or after the present one.
+    bool has(std::size_t field) { return is_given_[field] || claim_on(field).member != 0; }
+
 private:
     /// The last key that reaches a field by its own name or, if none does, by an alias.
     struct claim {
@@ -139,9 +142,10 @@ private:
 
 /// A field that has more to it than its value.
 KEEPSAKE_NOINLINE inline bool read_special_field(reader& r, const surroundings& record, const read_table& type,
-                                                 std::size_t field, void* member) {
+                                                 std::size_t field, void* member, bool lacks_selector) {
     if (field == record.kept_field || type.flags[field].is_version) return r.skip_value();
     const surroundings known{.drops_unknown = type.flags[field].drop_unknown,
+                             .lacks_selector = lacks_selector,
                              .given = record.given != nullptr ? &record.given->fields[field] : nullptr};
     if (!r.with(known, [&] { return r.read(type.part(field), member); })) return false;
     if (known.given != nullptr) known.given->given = true;
@@ -154,9 +158,12 @@ KEEPSAKE_NOINLINE inline bool read_fields(reader& r, const read_table& type, voi
     const field_rules rules{*type.names, type.flags, true, about.key_field, type.has_identity};
     if (about.given != nullptr) about.given->fields = std::vector<given_fields>(type.part_count);
     const bool all_special = about.given != nullptr || about.kept_field != no_index;
-    return field_matcher(r, rules, sink).run(type.has_required || about.key_field != no_index, [&](std::size_t field) {
-        if (all_special || type.flags[field].drop_unknown || type.flags[field].is_version) [[unlikely]]
-            return read_special_field(r, about, type, field, members[field]);
+    field_matcher keys(r, rules, sink);
+    return keys.run(type.has_required || about.key_field != no_index, [&](std::size_t field) {
+        const field_flags& is = type.flags[field];
+        if (all_special || is.drop_unknown || is.is_version || is.is_union) [[unlikely]]
+            return read_special_field(r, about, type, field, members[field],
+                                      is.is_union && !keys.has(type.part(field).operations.selector_field));
         return r.read(type.part(field), members[field]);
     });
 }

@@ -55,6 +55,8 @@ struct read_operations : load_operations {
     /// Of a record with versions: the last field that holds one, and what runs the migrations of its bases.
     std::size_t last_mark{};
     bool (*bases)(reader&, const read_table&, std::size_t, callback<bool()>){};
+    /// Of a union: the field of its record that is its selector.
+    std::size_t selector_field{};
     /// A fast path can read it only with an object graph.
     bool has_links{};
     /// It or a part of it is `.versioned()`.
@@ -70,6 +72,7 @@ struct read_operations : load_operations {
             can.has_versions = features_of<Model>.versions;
             can.has_early_hooks = features_of<Model>.early_hooks;
         }
+        if constexpr (is_union<Model>) can.selector_field = Model::selector_field;
         if constexpr (is_version<Model>) can.steps = steps_of<T>.data();
         if constexpr (detail::has_versions<Model>) {
             static_assert(bases_only_edit<T>(lineage<T>{}),

@@ -100,9 +100,12 @@ public:
         return no_index;
     }
 
-    template <class Object> static std::size_t arm_in(const Object& object) {
-        return arm_for(as_base<owner_of<Selector>, const Object>(object).*Selector);
+    static constexpr selector_type first_value_for(std::size_t index) { return values[numbers.first_when[index]]; }
+
+    template <class Object> static selector_type selector_in(const Object& object) {
+        return as_base<owner_of<Selector>, const Object>(object).*Selector;
     }
+    template <class Object> static std::size_t arm_in(const Object& object) { return arm_for(selector_in(object)); }
 
     /// An arm has the names of the first of its `when`s that gives any.
     static constexpr std::array<spellings, count> names() {

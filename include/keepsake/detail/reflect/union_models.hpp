@@ -18,6 +18,9 @@
 
 namespace keepsake::detail {
 
+/// Deletes what the `.owning()` pointers in a value lead to.
+template <class Model> void delete_owned(typename Model::type& whole, const context& with);
+
 template <class Owner, class Field, std::size_t SelectorField> struct union_model : model<shape::adapted, Owner> {
     using field = Field;
     using loaded = std::optional<union_value<Field>>;
@@ -35,12 +38,21 @@ template <class Owner, class Field, std::size_t SelectorField> struct union_mode
     static result<void> assign(Owner& owner, loaded&& from, const context& with) {
         const std::size_t arm = Field::arm_in(owner);
         if (!from) from.emplace(Field::blank_of(arm, with));
-        if (from->index() == arm) return Field::replace(owner, *from), result<void>();
+        if (from->index() == arm) {
+            delete_owned<union_model>(owner, with);
+            return Field::replace(owner, *from), result<void>();
+        }
+        delete_owned<stored>(from, with);
         static constexpr auto arms = Field::names();
         const std::string_view selector = fields_of<Owner>::names()[SelectorField].name;
         return make_diagnostic(errc::invalid_value, concat({"it does not go with the value of ", in_quotes(selector)}),
                                arm != no_index ? in_quotes(arms[arm].name) : "null",
                                in_quotes(arms[from->index()].name));
+    }
+
+    /// Sets the selector, and so gives the union a blank arm unless it has that one already.
+    static void select(Owner& owner, member_type_of<Field::selector> value, const context& with) {
+        fields_of<Owner>::template field_model<SelectorField>::assign(owner, std::move(value), with);
     }
 
     /// Exchanges the content of two unions, if they have one arm.
@@ -67,8 +79,13 @@ struct selector_model : model<shape::adapted, Owner> {
     static loaded start_from(const Owner& owner, const context& /*with*/) { return member(owner); }
     static loaded load(loaded& from, const context& /*with*/) { return from; }
 
-    /// A union that the value gives another arm gets a blank one.
     static void assign(Owner& owner, loaded&& from, const context& with) {
+        ((differs<Fields>(owner, from) ? delete_owned<model_of_union<Fields>>(owner, with) : void()), ...);
+        set(owner, from, with);
+    }
+
+    /// A union that the value gives another arm gets a blank one.
+    static void set(Owner& owner, loaded from, const context& with) {
         std::tuple blanks{
             (differs<Fields>(owner, from) ? Fields::blank_of(Fields::arm_for(from), with) : union_value<Fields>())...};
         ((differs<Fields>(owner, from) ? Fields::replace(owner, std::get<union_value<Fields>>(blanks)) : void()), ...);
@@ -82,6 +99,9 @@ struct selector_model : model<shape::adapted, Owner> {
     }
 
 private:
+    template <class Field>
+    using model_of_union = union_model<Owner, Field, fields_of<Owner>::template index_of<Selector>()>;
+
     template <class Field> static bool differs(const Owner& owner, const loaded& value) {
         return Field::arm_in(owner) != Field::arm_for(value);
     }

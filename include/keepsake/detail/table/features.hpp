@@ -146,6 +146,8 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     search.found.free_form |= kind == shape::free_form || keeps_unknown_keys<Model>;
     search.found.subclasses |= kind == shape::variant && points_into_hierarchy<T>;
     if constexpr (open_variant<Model> || is_pimpl<Model>) search.found.add_unseen(in_adapter);
+    // What a union holds is converted as an adapter's value is, but it then stays in its record.
+    if constexpr (is_union<Model>) search_parts(search, in_adapter, parts_of<Model>());
     if constexpr (kind >= shape::optional)
         search_parts(search, in_adapter || kind == shape::adapted, parts_of<Model>());
 }
