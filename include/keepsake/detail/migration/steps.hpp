@@ -172,7 +172,7 @@ constexpr bool may_be_moved_on(const std::tuple<migration_step<From, Change>...>
 
 template <class T, bool Keeps, class Old, class Next>
 bool hand_on_struct(migration& run, [[maybe_unused]] Old& old, Next& next, destination& to,
-                    std::shared_ptr<void> origin) {
+                    [[maybe_unused]] const std::shared_ptr<void>& origin) {
     using type = std::remove_const_t<Next>;
     if constexpr (!Keeps) hand_over(old, const_cast<type&>(next));
     const unless_finished once_written([&] {
@@ -185,7 +185,7 @@ bool hand_on_struct(migration& run, [[maybe_unused]] Old& old, Next& next, desti
     if constexpr (may_be_moved_on<T, Next>(describe<T>::migrations)) {
         made.type = &json_codec<type>::reader();
         made.may_hold_ids = features_of<model_of<type>>.free_form;
-        made.origin = std::move(origin);
+        made.origin = origin;
         made.move = [](void* into, void* from) { *static_cast<type*>(into) = std::move(*static_cast<type*>(from)); };
     }
     return hand_on(run, made, to);
