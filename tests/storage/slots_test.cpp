@@ -186,7 +186,7 @@ TEST_CASE_FIXTURE(in_memory, "a newer save is neither loaded nor replaced unless
     put(files, "2.sav", "");
     CHECK(fails(store.save_text(2, gold(3), {3}), errc::too_new));
 
-    put(files, "3.sav", "{\"$keepsake\":3,\"version\":\"anything\"}\n\x01");
+    put(files, "3.sav", "{\"$keepsake\":4,\"version\":\"anything\"}\n\x01");
     CHECK(store.info(3)->state == slot_state::too_new);
     CHECK(fails(store.save_text(3, gold(1)), errc::too_new));
 }
