@@ -134,6 +134,7 @@ KEEPSAKE_NOINLINE inline char* write_escaped_string(writer& w, char* p, std::str
 
 /// A string of more than one step. It is copied in the hope that it has no escape, and the last steps overlap.
 KEEPSAKE_NOINLINE inline char* write_long_string(writer& w, char* p, std::string_view text) {
+    if (w.failed()) return p;
     if (text.size() > 4096) return write_escaped_string(w, p, text);
     p = w.room(p, text.size());
     const std::size_t last = text.size() - string_step;
