@@ -128,4 +128,11 @@ TEST_CASE("binary: damaged bytes are refused, or load as their JSON does") {
     }
 }
 
+TEST_CASE("binary_to_json warns of a byte that a foreign dialect loses") {
+    const std::string bytes = *ks::to_binary(std::string("Ren\xE9"));
+    const auto text = ks::binary_to_json(bytes, {.pretty = true, .dialect = ks::dialect::unity});
+    CHECK(*text == "\"Ren\uFFFD\"");
+    CHECK(text.warnings().size() == 1);
+}
+
 }  // namespace bytes_test

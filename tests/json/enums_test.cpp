@@ -163,6 +163,23 @@ TEST_CASE("flags read back, with zero and unknown bits") {
     CHECK(ks::from_json<Element>(R"("Ice|Mud")").error().code == errc::unknown_name);
 }
 
+enum class Shelf {};
+template <Shelf> struct Store {
+    enum class State { Shut = -1, Open };
+};
+
+}  // namespace enums_test
+
+template <> struct keepsake::describe<enums_test::Store<enums_test::Shelf{3}>::State> {
+    static constexpr auto value = enumeration().range(-1, 10);
+};
+
+namespace enums_test {
+
+TEST_CASE("an enum whose own name has a cast in it keeps its names") {
+    CHECK(*ks::to_json(Store<Shelf{3}>::State::Shut) == R"("Shut")");
+}
+
 TEST_CASE("a long enum has all of its names, with no description") {
     check_spelling(Long::Crown, R"("Crown")");
     check_spelling(Deep::Lowest, R"("Lowest")");

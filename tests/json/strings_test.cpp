@@ -5,6 +5,7 @@
 #include <random>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -121,6 +122,19 @@ TEST_CASE("a raw byte that is not UTF-8 is refused wherever it stands, also in w
     CHECK_FALSE(ks::unquote_json("\"\xE9\""));
 }
 
+TEST_CASE("bad bytes in a text that is checked as a whole move the later warnings along") {
+    std::mt19937 random(25);
+    std::pair<std::vector<std::string>, Label> both{std::vector<std::string>(300, "é"), {"a\0b"}};
+    std::string one_by_one;
+    for (std::size_t i = 0; i < both.first.size(); ++i) {
+        if (i > 50) both.first[i] = random_text(random, false);
+        one_by_one += "," + *ks::to_json(both.first[i]);
+    }
+    const auto text = ks::to_json(both);
+    CHECK(*text == "[[" + one_by_one.substr(1) + R"(],{"text":"a"}])");
+    CHECK(warnings_of(text) == place(errc::lossy_value, "/1/text"));
+}
+
 TEST_CASE("text in which all but ASCII is escaped reads as the same text") {
     constexpr std::string_view pieces[][2]{{"a", "a"},
                                            {" ", " "},
@@ -204,7 +218,10 @@ TEST_CASE("a char array keeps its bytes, and its last character when it is full"
 
 TEST_CASE("a char array that is repaired for a foreign dialect still fits, and keeps its NUL") {
     const ks::write_options unity{.dialect = ks::dialect::unity};
-    CHECK(*ks::to_json(Label{"12345\xE9"}, unity) == R"({"text":"12345"})");
+    const auto cut = ks::to_json(Label{"12345\xE9"}, unity);
+    CHECK(*cut == R"({"text":"12345"})");
+    REQUIRE(warnings_of(cut) == place(errc::invalid_utf8, "/text"));
+    CHECK(mentions(cut.warnings()[0], "cut short"));
     CHECK(*ks::to_json(Label{{'1', '2', '3', '4', '5', '6', '7', '8'}}, unity) == R"({"text":"12345678"})");
 }
 

@@ -224,6 +224,26 @@ TEST_CASE_FIXTURE(stores, "binary scene: one with names that are too long for bi
     CHECK(world.load_all(binary, 1));
 }
 
+TEST_CASE_FIXTURE(stores, "binary scene: a bad byte in one object has no other captured twice, in either format") {
+    ks::scene world;
+    std::vector<std::string> lines(40, "é");
+    lines.emplace_back("Ren\xE9");
+    int captures = 0;
+    const auto first = world.add("a", {{"Lines", lines}});
+    const auto second = world.add("b", {{"Count", [&] { return ++captures; }, [](int /*count*/) {}}});
+    REQUIRE((world.save_all(json, 1) && world.save_all(binary, 1)));
+    CHECK(captures == 2);
+}
+
+TEST_CASE("binary scene: a bad byte in kept data goes to a foreign dialect as U+FFFD") {
+    const ks::write_options unity{.pretty = true, .dialect = ks::dialect::unity};
+    ks::scene world;
+    REQUIRE(world.restore(R"({"saveables":{"a":{"K":{"module":"core","data":["\ud83d\udd25","Ren\uDCE9"]}}}})"));
+    const auto text = world.capture(unity);
+    CHECK(count_of("Ren\uFFFD", *text) + count_of("\\ud83d\\udd25", *text) == 2);
+    CHECK(count_of("/saveables/a/K/data/1: ", complaints(text)) == 1);
+}
+
 TEST_CASE_FIXTURE(stores, "binary scene: a save fails where and why a JSON one does") {
     const auto failure = [&](game& g) {
         const std::string expected = complaints(g.world.save_all(json, 1));

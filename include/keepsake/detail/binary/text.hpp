@@ -25,8 +25,8 @@ public:
 
     result<void> run() {
         const bool whole = value(*in_.root, 0) && at_ == in_.end;
-        const result<void> written = w_.finish(p_);
-        if (whole && written) return {};
+        result<void> written = w_.finish(p_);
+        if (whole && written) return written;
         result<void> checked = walker(in_, w_.options.limits.max_depth, true).check_all();
         if (!checked) return checked;
         if (!written && written.error().code == errc::too_large && options_.limits.max_size != max_size_)
@@ -205,7 +205,10 @@ KEEPSAKE_ONCE result<std::string> binary_to_json(std::string_view bytes, const w
         std::string text;
         result<void> outcome = in.open();
         if (outcome) outcome = detail::bin::transcoder(in, text, options).run();
-        if (outcome && options.pretty) outcome = detail::indent(text, std::string(std::move(text)), options);
+        if (outcome && options.pretty) {
+            result<void> indented = detail::indent(text, std::string(std::move(text)), options);
+            if (!indented) return indented.error();
+        }
         return {std::move(outcome), std::move(text)};
     });
 }

@@ -46,16 +46,24 @@ template <class E> constexpr value_range range_within(std::int64_t low, std::int
     return low <= high ? value_range{static_cast<int>(low), static_cast<int>(high)} : value_range{};
 }
 
-/// Whether the compiler prints each of these as a cast of a number, as GCC and Clang do where there is no name.
-template <auto... Values> constexpr bool print_as_numbers() {
+constexpr std::size_t count_casts(const char* printed) {
     std::size_t casts = 0;
-#if defined(__GNUC__) || defined(__clang__)
-    for (const char* at = __PRETTY_FUNCTION__; *at != '\0'; ++at) {
+    for (const char* at = printed; *at != '\0'; ++at) {
         if (*at == ')' && (at[1] == '-' || (at[1] >= '0' && at[1] <= '9'))) ++casts;
     }
-#endif
-    return casts == sizeof...(Values);
+    return casts;
 }
+
+#if defined(__GNUC__) || defined(__clang__)
+template <class E> constexpr bool has_cast_in_name() { return count_casts(__PRETTY_FUNCTION__) != 0; }
+
+/// Whether the compiler prints each of these as a cast of a number, as GCC and Clang do where there is no name.
+template <auto First, auto... Rest> constexpr bool print_as_numbers() {
+    return count_casts(__PRETTY_FUNCTION__) == 1 + sizeof...(Rest) && !has_cast_in_name<decltype(First)>();
+}
+#else
+template <auto... Values> constexpr bool print_as_numbers() { return false; }
+#endif
 
 /// True if none of `Count` values from `First` on has a name. Asking for them all at once is far quicker than a scan.
 template <class E, int First, int Count> constexpr bool is_nameless() {

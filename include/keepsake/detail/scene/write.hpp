@@ -54,10 +54,27 @@ public:
     void add(kept_component& part, allowance needs) {
         p_ = open_component(part.key, part.module, needs);
         if (w_.absorb(p_, part.make_json(w_.options.limits)) && w_.may_open(p_, depth_ + 3 + part.nesting()))
-            p_ = put(w_.append(p_, part.json()), "},");
+            p_ = put(append_kept(part.json()), "},");
     }
 
 private:
+    /// It goes as it is, but for the escapes of bytes, which only the native dialect has.
+    char* append_kept(std::string_view json) {
+        const auto may_escape_bytes = [](std::string_view text) {
+            return text.find("\\ud") != std::string_view::npos || text.find("\\uD") != std::string_view::npos;
+        };
+        if (keeps_bytes(w_.options) || !may_escape_bytes(json)) return w_.append(p_, json);
+        char* p = p_;
+        std::string scratch;
+        for (json_cursor cursor(json); !cursor.at_end();) {
+            const std::string_view token = cursor.next();
+            std::string_view text;
+            if (may_escape_bytes(token)) parse_string(token.data(), token.data() + token.size(), scratch, text);
+            p = is_utf8(text) ? w_.append(p, token) : w_.room(write_string(w_, w_.room(p), text));
+        }
+        return p;
+    }
+
     char* open_component(std::string_view key, std::string_view module, allowance needs = allowance::none) {
         char* p = put(w_.room(write_string(w_, w_.room(p_), key)), R"(:{"module":)");
         p = w_.room(write_string(w_, p, module));

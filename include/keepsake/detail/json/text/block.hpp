@@ -80,6 +80,12 @@ public:
         return {to_bits(_mm_cmpeq_epi8(bytes_, _mm_set1_epi8(c))) ^ 0xFFFFU};
     }
 
+    /// Quotes, backslashes, commas, brackets and braces, and `|`, which lies between those.
+    [[nodiscard]] KEEPSAKE_INLINE block_mask marks() const {
+        const __m128i from_brace = _mm_add_epi8(_mm_or_si128(bytes_, all<0x20>()), all<128 - '{'>());
+        const __m128i others = _mm_or_si128(_mm_cmpeq_epi8(bytes_, all<'"'>()), _mm_cmpeq_epi8(bytes_, all<','>()));
+        return {to_bits(_mm_or_si128(_mm_cmpgt_epi8(all<128 + 3>(), from_brace), others))};
+    }
     [[nodiscard]] KEEPSAKE_INLINE block_mask non_digits() const {
         // The sum moves the digits to the ten lowest signed values.
         return {to_bits(_mm_cmpgt_epi8(_mm_add_epi8(bytes_, all<128 - '0'>()), all<128 + 9>()))};
@@ -119,6 +125,12 @@ private:
         return {to_bits(vmvnq_u8(vceqq_s8(bytes_, vdupq_n_s8(static_cast<std::int8_t>(c)))))};
     }
 
+    [[nodiscard]] KEEPSAKE_INLINE block_mask marks() const {
+        const uint8x16_t from_brace =
+            vsubq_u8(vorrq_u8(vreinterpretq_u8_s8(bytes_), vdupq_n_u8(0x20)), vdupq_n_u8('{'));
+        const uint8x16_t others = vorrq_u8(vceqq_s8(bytes_, vdupq_n_s8('"')), vceqq_s8(bytes_, vdupq_n_s8(',')));
+        return {to_bits(vorrq_u8(vcltq_u8(from_brace, vdupq_n_u8(3)), others))};
+    }
     [[nodiscard]] KEEPSAKE_INLINE block_mask non_digits() const {
         return {to_bits(vcgtq_u8(vsubq_u8(vreinterpretq_u8_s8(bytes_), vdupq_n_u8('0')), vdupq_n_u8(9)))};
     }
@@ -144,6 +156,10 @@ private:
     }
     [[nodiscard]] block_mask other_than(char c) const {
         return where([c](char byte) { return byte != c; });
+    }
+    [[nodiscard]] block_mask marks() const {
+        return where(
+            [](char byte) { return byte == '"' || byte == ',' || ((byte | 0x20) >= '{' && (byte | 0x20) <= '}'); });
     }
     [[nodiscard]] block_mask non_digits() const {
         return where([](char byte) { return byte < '0' || byte > '9'; });

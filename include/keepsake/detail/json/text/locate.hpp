@@ -24,17 +24,20 @@ inline bool is_bare_key(std::string_view lexeme) {
 /// Finds JSON Pointers in text that is well formed up to the offsets asked for.
 class path_finder {
 public:
-    explicit path_finder(std::string_view text) : text_(text), cursor_(text) {}
+    explicit path_finder(std::string_view text) : text_(text) {}
 
     /// The path of the value, or of the key, that starts at `offset`.
     KEEPSAKE_NOINLINE std::string path_at(std::size_t offset) {
-        const char* const stop = text_.data() + offset;
-        while (!cursor_.at_end() && cursor_.rest().data() < stop) step();
-        if (cursor_.rest().data() == stop && at_key()) step();
+        const char* const end = text_.data() + text_.size();
+        const std::size_t stop = (std::min)(offset, text_.size());
+        walk_to(stop);
         std::string path;
-        for (const level& at : levels_) {
-            if (at.is_array) append_pointer_key(path, std::to_string(at.index));
-            if (at.key != nullptr) append_key(path, text_.substr(static_cast<std::size_t>(at.key - text_.data())));
+        for (level& at : levels_) {
+            if (at.is_array) {
+                append_pointer_key(path, std::to_string(at.index));
+            } else if ((at.item = skip_space(at.item, end)) != end && at.item <= text_.data() + stop) {
+                append_key(path, {at.item, end});
+            }
         }
         return path;
     }
@@ -43,23 +46,40 @@ private:
     struct level {
         bool is_array;
         std::size_t index;
-        const char* key;
+        /// What follows the last comma, or else the opening.
+        const char* item;
     };
 
-    [[nodiscard]] bool at_key() const {
-        return !levels_.empty() && !levels_.back().is_array && levels_.back().key == nullptr &&
-               (cursor_.peek() == '"' || is_bare_key(bare_token(cursor_.rest())));
+    /// A harmless warning may stand at the end of a long text, so this looks only at what gives it its structure.
+    void walk_to(std::size_t stop) {
+        const char* p = text_.data() + walked_;
+        const char* const end = text_.data() + (walked_ = (std::max)(walked_, stop));
+        bool in_string = in_string_;
+        const char* escaped = escaped_;
+        const auto take = [&](const char* mark) {
+            if (*mark == '"') {
+                in_string = in_string != (mark != escaped);
+            } else if (!in_string) {
+                take_punctuation(mark);
+            } else if (*mark == '\\' && mark != escaped) {
+                escaped = mark + 1;
+            }
+        };
+        for (; end - p >= block::size; p += block::size) {
+            for (block_mask marks = block(p).marks(); marks; marks = marks.without_first(true)) take(p + marks.first());
+        }
+        for (; p != end; ++p) take(p);
+        in_string_ = in_string;
+        escaped_ = escaped;
     }
 
-    void step() {
-        if (at_key()) levels_.back().key = cursor_.rest().data();
-        const char c = cursor_.next()[0];
-        if (c == '[' || c == '{') {
-            levels_.push_back({c == '[', 0, nullptr});
-        } else if (c == ',' && !levels_.empty()) {
+    KEEPSAKE_INLINE void take_punctuation(const char* p) {
+        if (*p == '[' || *p == '{') {
+            levels_.push_back({*p == '[', 0, p + 1});
+        } else if (*p == ',' && !levels_.empty()) {
             ++levels_.back().index;
-            levels_.back().key = nullptr;
-        } else if ((c == ']' || c == '}') && !levels_.empty()) {
+            levels_.back().item = p + 1;
+        } else if ((*p == ']' || *p == '}') && !levels_.empty()) {
             levels_.pop_back();
         }
     }
@@ -69,7 +89,7 @@ private:
         const std::string_view start = rest.substr(0, 4096);
         std::string_view key;
         if (start[0] != '"') {
-            append_pointer_key(path, excerpt(bare_token(start)));
+            if (is_bare_key(bare_token(start))) append_pointer_key(path, excerpt(bare_token(start)));
         } else if (parse_string(start.data(), start.data() + start.size(), scratch_, key) != nullptr) {
             append_pointer_key(path, key);
         } else if (rest.size() > start.size()) {
@@ -78,10 +98,24 @@ private:
     }
 
     std::string_view text_;
-    json_cursor cursor_;
+    std::size_t walked_ = 0;
+    bool in_string_ = false;
+    const char* escaped_ = nullptr;
     std::vector<level> levels_;
     std::string scratch_;
 };
+
+/// In runs whose count fits a byte, which compilers turn into vector code.
+template <class Test> std::size_t count_bytes(std::string_view text, Test test) {
+    constexpr std::size_t run = 128;
+    std::size_t count = 0;
+    for (; text.size() >= run; text.remove_prefix(run)) {
+        unsigned char in_run = 0;
+        for (std::size_t i = 0; i != run; ++i) in_run = static_cast<unsigned char>(in_run + (test(text[i]) ? 1 : 0));
+        count += in_run;
+    }
+    return count + static_cast<std::size_t>(std::count_if(text.begin(), text.end(), test));
+}
 
 /// Counts lines, and columns in characters, from 1.
 class line_counter {
@@ -91,13 +125,12 @@ public:
     KEEPSAKE_NOINLINE void move_to(std::size_t offset) {
         std::string_view passed = text_.substr(at_, offset - at_);
         at_ = offset;
-        for (std::size_t at = passed.find('\n'); at != std::string_view::npos; at = passed.find('\n')) {
-            passed.remove_prefix(at + 1);
-            ++line_;
+        if (const std::size_t lines = count_bytes(passed, [](char c) { return c == '\n'; }); lines != 0) {
+            passed.remove_prefix(passed.rfind('\n') + 1);
+            line_ += lines;
             column_ = 1;
         }
-        column_ += passed.size() - static_cast<std::size_t>(std::count_if(
-                                       passed.begin(), passed.end(), [](char c) { return is_utf8_continuation(c); }));
+        column_ += count_bytes(passed, [](char c) { return !is_utf8_continuation(c); });
     }
 
     [[nodiscard]] std::size_t line() const { return line_; }

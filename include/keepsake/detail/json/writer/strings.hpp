@@ -77,7 +77,7 @@ struct late_utf8_check {
 KEEPSAKE_NOINLINE inline char* check_string(writer& w, std::size_t position, char* p, std::string_view text) {
     if (w.failed()) return p;
     if (!stands_unescaped(text, w.options.dialect)) {
-        // The whole text would fail too, most likely.
+        // The whole text would need mending too, most likely.
         w.late_check = nullptr;
         return write_by_character(w, w.at(position), text);
     }
@@ -192,20 +192,21 @@ KEEPSAKE_ONCE char* write_char_buffer(writer& w, char* p, std::string_view buffe
                "the char array has bytes after its NUL, which were left out; store it with .via(as_bytes), or zero "
                "them if it is text");
     }
-    const std::size_t position = w.offset(p);
-    p = write_string(w, p, text);
-    if (keeps_bytes(w.options)) return p;
-    // Each bad byte has become three, which might no longer fit, or might take the place of the NUL.
+    if (keeps_bytes(w.options)) return write_string(w, p, text);
+    // Each bad byte will become three, which might no longer fit, or might take the place of the NUL.
     const std::size_t capacity = (std::max)(text.size(), buffer.size() - 1);
-    const char* const end = text.data() + text.size();
-    std::size_t repaired_size = 0;
-    for (const char* at = text.data(); at != end;) {
-        const utf8_character c = decode_utf8(at, end);
+    std::size_t kept = 0;
+    for (std::size_t repaired_size = 0; kept != text.size();) {
+        const utf8_character c = decode_utf8(text.data() + kept, text.data() + text.size());
         repaired_size += c.valid ? c.size : 3;
-        if (repaired_size > capacity && !w.failed()) return write_string(w, w.at(position), {text.data(), at});
-        at += c.size;
+        if (repaired_size > capacity) break;
+        kept += c.size;
     }
-    return p;
+    if (kept != text.size()) {
+        w.warn(w.offset(p), errc::invalid_utf8,
+               "the char array is not UTF-8; it was cut short, as it has no room for U+FFFD in place of its bad bytes");
+    }
+    return write_string(w, p, text.substr(0, kept));
 }
 
 KEEPSAKE_NOINLINE inline char* write_base64(writer& w, char* p, std::span<const std::byte> bytes) {
