@@ -53,6 +53,21 @@ template <class T> void check_extremes() {
           errc::out_of_range);
 }
 
+TEST_CASE("an integer of each length is read, at the end of a text and before it") {
+    for (const std::string space : {"", "                        "}) {
+        std::uint64_t number = 0;
+        for (unsigned digits = 1; digits <= 20; ++digits) {
+            number = number * 10 + digits % 10;
+            CHECK(*ks::from_json<std::uint64_t>(std::to_string(number) + space) == number);
+            CHECK_FALSE(ks::from_json<std::uint64_t>("0" + std::to_string(number) + space));
+            CHECK(static_cast<bool>(ks::from_json<std::int64_t>("-" + std::to_string(number) + space)) ==
+                  (digits < 20));
+        }
+        CHECK_FALSE(ks::from_json<std::uint64_t>("18446744073709551616" + space));
+        CHECK_FALSE(ks::from_json<std::uint64_t>("100000000000000000000" + space));
+    }
+}
+
 TEST_CASE("every integer width") {
     check_extremes<std::int8_t>();
     check_extremes<std::uint8_t>();

@@ -136,17 +136,23 @@ KEEPSAKE_NOINLINE KEEPSAKE_ONCE const char* parse_long_integer(const char* p, co
                                                                std::uint64_t& bits) {
     const bool negative = p != end && *p == '-';
     if (negative) ++p;
-    const char* const last = p != end && *p == '0' ? p + 1 : skip_digits(p, end);
-    if (last == nullptr || last - p > 20) return nullptr;
+    const char* const first = p;
     std::uint64_t magnitude = 0;
-    for (; p != last; ++p) {
+    // Ids and times have many digits. The first sixteen cannot overflow, and a zero stands alone.
+    for (; end - p >= 8 && p - first < 16 && *first != '0'; p += 8) {
+        const digit_run run(p);
+        if (run.size != 8) break;
+        magnitude = magnitude * 100'000'000 + run.value;
+    }
+    for (; p != end && is_digit(*p) && (p == first || *first != '0'); ++p) {
         const auto digit = static_cast<unsigned>(*p - '0');
-        if (magnitude > (~std::uint64_t{} - digit) / 10) return nullptr;
+        if (p - first >= 19 && magnitude > (~std::uint64_t{} - digit) / 10) return nullptr;
         magnitude = magnitude * 10 + digit;
     }
+    if (p == first) return nullptr;
     if (!range.holds(negative, magnitude)) return nullptr;
     bits = negative ? std::uint64_t{} - magnitude : magnitude;
-    return last;
+    return p;
 }
 
 template <std::floating_point F> KEEPSAKE_NOINLINE const char* parse_any_float(const char* p, const char* end, F& out) {
