@@ -156,7 +156,8 @@ private:
             const write_function data = [](writer& to, char* at, const void* members, std::size_t inside) {
                 return write_free_form(to, at, *static_cast<const value*>(members), inside);
             };
-            rows_.push_back({{{}, {.address = &target.row}, data}, target.tag, id, 0});
+            const row_content content{{}, {.address = &target.row}, data};
+            rows_.push_back({content, target.tag, id, 0});
             return reference(w, p, id, true, depth);
         }
         const bool is_outermost = side_rows_.empty();
