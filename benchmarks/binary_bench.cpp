@@ -149,7 +149,9 @@ template <class New> void measure_migration(const std::string& row) {
 void run() {
     measure("world", [] { return game::make_world(); }, 0.95, 0.94);
     measure("transforms", [] { return game::make_transforms(); }, 0.81, 0.79);
-    measure("dialogue", [] { return game::make_dialogue(); }, 0.74, 0.51);
+    measure("dialogue", +[] { return game::make_dialogue(); }, 0.95, 0.95);
+    measure("dialogue.ja", &game::make_japanese_dialogue, 0.95, 0.95);
+    measure("dialogue.ru", &game::make_russian_dialogue, 0.95, 0.95);
     measure("player", [] { return game::make_player(); }, 0.76, 0.63);
     measure("tiles", [] { return grid::make_map(); }, 0.61, 0.81);
     measure_patch<NamedMap>("binary read, the grid's parent patched");
