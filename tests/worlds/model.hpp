@@ -13,7 +13,7 @@
 #include <variant>
 #include <vector>
 
-#include <keepsake/binary.hpp>
+#include <keepsake/pimpl.hpp>
 
 namespace worlds {
 
@@ -349,9 +349,10 @@ template <> struct keepsake::describe<worlds::Unit> {
     static constexpr auto value =
         members(field<&Unit::name>, base<worlds::Walker>, base<worlds::Threat>,
                 property<&Unit::max_hp, &Unit::set_max_hp>("max_hp"), property<&Unit::hp, &Unit::set_hp>("hp"),
-                field<&Unit::target>, field<&Unit::banner>, field<&Unit::rival>, field<&Unit::ally>, field<&Unit::pet>,
-                field<&Unit::held>, field<&Unit::errand>, property<&Unit::leader, &Unit::set_leader>("leader"),
-                property<&Unit::charm, &Unit::set_charm>("charm"), property<&Unit::skills, &Unit::set_skills>("skills"))
+                field<&Unit::target>, field<&Unit::banner>, field<&Unit::rival>, field<&Unit::ally>,
+                field<&Unit::pet>.via(pimpl), field<&Unit::held>, field<&Unit::errand>,
+                property<&Unit::leader, &Unit::set_leader>("leader"), property<&Unit::charm, &Unit::set_charm>("charm"),
+                property<&Unit::skills, &Unit::set_skills>("skills"))
             .partial()
             .versioned()
             .after_load(&Unit::loaded);
