@@ -20,7 +20,8 @@ template <class Model, class Visit, class Member> bool visit_field(Visit& visit,
     } else if constexpr (is_version<Model>) {
         return false;
     } else if constexpr (std::is_const_v<Member>) {
-        const auto& held = Model::save(member, {});
+        const context none;
+        const auto& held = Model::save(member, none);
         visit(key, held);
     } else {
         typename Model::loaded held(Model::save(member, {}));
