@@ -6,16 +6,16 @@
 #include <type_traits>
 #include <utility>
 
-// clang-format off
-#include <keepsake/detail/core/hide_macros.hpp>
-#include <boost/pfr/core.hpp>
-#include <boost/pfr/core_name.hpp>
-#include <keepsake/detail/core/restore_macros.hpp>
-// clang-format on
-
 #include <keepsake/detail/reflect/aggregate.hpp>
 #include <keepsake/detail/reflect/bindings.hpp>
 #include <keepsake/detail/reflect/member_names.hpp>
+
+// After bindings.hpp, which has the rest of PFR: Clang's modules show its headers only through their first includer.
+// clang-format off
+#include <keepsake/detail/core/hide_macros.hpp>
+#include <boost/pfr/core_name.hpp>
+#include <keepsake/detail/core/restore_macros.hpp>
+// clang-format on
 
 // With KEEPSAKE_USE_PFR, an ordinary aggregate is bound and named by Boost.PFR's public API. What PFR would answer with
 // a raw error is not ordinary, and stays with our own code.
