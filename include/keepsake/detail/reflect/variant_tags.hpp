@@ -226,7 +226,8 @@ template <class T, class Base> const T& downcast(const Base& base) {
         return static_cast<const T&>(base);
     } else {
         // The base is virtual. This cast needs no RTTI.
-        return *static_cast<const T*>(dynamic_cast<const void*>(std::addressof(base)));
+        const void* const whole = dynamic_cast<const void*>(std::addressof(base));
+        return *static_cast<const T*>(whole);
     }
 }
 
