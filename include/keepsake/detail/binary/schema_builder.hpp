@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -54,6 +55,7 @@ inline definition define(stored_type stored, const context& with = {}) {
     const facts_table& type = *stored.table;
     const auto with_parts = [&](form kind, std::uint64_t detail = 0) {
         definition made{kind, detail, type.tag_key};
+        made.items.reserve(type.part_count);
         for (std::size_t i = 0; i != type.part_count; ++i) {
             if (i == type.other) {
                 const stored_type kept{type.other_field != no_index ? &type.part(i) : nullptr, type.other_field};
@@ -124,79 +126,91 @@ inline std::string header_around(std::string_view schema_bytes) {
     return header;
 }
 
-inline void append_definition(std::string& out, const definition& made) {
+/// The number of an item that has a table is an index into `numbers`.
+inline void append_definition(std::string& out, const definition& made, std::span<const std::size_t> numbers = {}) {
     out += static_cast<char>(made.kind);
     append_count(out, made.detail);
     append_run(out, made.label);
     append_count(out, made.items.size());
     for (const definition::item& item : made.items) {
         append_run(out, item.name);
-        append_count(out, item.number);
+        append_count(out, item.type.table != nullptr ? numbers[static_cast<std::size_t>(item.number)] : item.number);
     }
 }
 
 /// Types that are defined alike share one definition, so the bytes do not depend on which of them C++ tells apart.
 class schema_builder {
 public:
-    schema_builder(stored_type root, const context& with) : with_(with) {
-        add(root);
+    schema_builder(stored_type root, const context& with) {
+        add(root, with);
         // All start in one group, and groups split until their members are spelled alike.
-        for (std::size_t groups = 0;;) {
-            std::map<std::string, std::size_t> spellings;
-            auto split = group_;
-            for (auto& [type, group] : split) {
-                if (group >= built_in)
-                    group = spellings.emplace(spell(type, false), built_in + spellings.size()).first->second;
-            }
-            group_ = std::move(split);
-            if (std::exchange(groups, spellings.size()) == spellings.size()) break;
-        }
-        put_in_order(root);
-        append_count(bytes, number_of(root));
-        for (const stored_type type : order_) bytes += spell(type, true);
+        for (std::size_t groups = 0, before = no_index; groups != before;) before = std::exchange(groups, split());
+        numbers_.assign(built_in + types_.size(), no_index);
+        put_in_order(0);
+        for (std::size_t& group : groups_) group = group < built_in ? group : numbers_[group];
+        append_count(bytes, groups_[0]);
+        for (const std::size_t type : order_) append_definition(bytes, types_[type], groups_);
     }
 
     std::string bytes;
 
 private:
-    void add(stored_type type) {
-        const definition made = define(type, with_);
-        if (!group_.emplace(type, (std::min)(static_cast<std::size_t>(made.kind), built_in)).second) return;
-        for (const definition::item& item : made.items) {
-            if (item.type.table != nullptr) add(item.type);
+    std::size_t add(stored_type type, const context& with) {
+        const auto [known, is_new] = indices_.try_emplace(type, types_.size());
+        if (!is_new) return known->second;
+        definition made = define(type, with);
+        groups_.push_back((std::min)(static_cast<std::size_t>(made.kind), built_in));
+        types_.emplace_back();
+        for (definition::item& item : made.items) {
+            if (item.type.table != nullptr) item.number = add(item.type, with);
         }
+        types_[known->second] = std::move(made);
+        return known->second;
+    }
+
+    /// Returns how many groups there are now.
+    std::size_t split() {
+        std::vector<std::size_t> ends(types_.size() + 1);
+        std::vector<std::size_t> sorted;
+        sorted.reserve(types_.size());
+        spellings_.clear();
+        for (std::size_t type = 0; type != types_.size(); ++type) {
+            if (groups_[type] >= built_in) append_definition(spellings_, types_[type], groups_), sorted.push_back(type);
+            ends[type + 1] = spellings_.size();
+        }
+        const auto spelling = [&](std::size_t type) {
+            return std::string_view(spellings_).substr(ends[type], ends[type + 1] - ends[type]);
+        };
+        std::sort(sorted.begin(), sorted.end(),
+                  [&](std::size_t a, std::size_t b) { return spelling(a) < spelling(b); });
+        std::size_t count = 0;
+        for (std::size_t i = 0; i != sorted.size(); ++i) {
+            if (i == 0 || spelling(sorted[i]) != spelling(sorted[i - 1])) ++count;
+            groups_[sorted[i]] = built_in + count - 1;
+        }
+        return count;
     }
 
     /// Parts come before the whole, unless they hold it.
-    void put_in_order(stored_type type) {
-        const std::size_t group = group_[type];
-        if (group < built_in || !numbers_.emplace(group, 0).second) return;
-        for (const definition::item& item : define(type, with_).items) {
-            if (item.type.table != nullptr) put_in_order(item.type);
+    void put_in_order(std::size_t type) {
+        const std::size_t group = groups_[type];
+        if (group < built_in || numbers_[group] != no_index) return;
+        numbers_[group] = 0;
+        for (const definition::item& item : types_[type].items) {
+            if (item.type.table != nullptr) put_in_order(static_cast<std::size_t>(item.number));
         }
         numbers_[group] = built_in + order_.size();
         order_.push_back(type);
     }
 
-    std::size_t number_of(stored_type type) {
-        const std::size_t group = group_[type];
-        return group < built_in ? group : numbers_[group];
-    }
-
-    std::string spell(stored_type type, bool numbered) {
-        definition made = define(type, with_);
-        for (definition::item& item : made.items) {
-            if (item.type.table != nullptr) item.number = numbered ? number_of(item.type) : group_[item.type];
-        }
-        std::string out;
-        append_definition(out, made);
-        return out;
-    }
-
-    const context& with_;
-    std::map<stored_type, std::size_t> group_;
-    std::map<std::size_t, std::size_t> numbers_;
-    std::vector<stored_type> order_;
+    std::map<stored_type, std::size_t> indices_;
+    /// These two go by a type's index.
+    std::vector<definition> types_;
+    std::vector<std::size_t> groups_;
+    /// By group.
+    std::vector<std::size_t> numbers_;
+    std::vector<std::size_t> order_;
+    std::string spellings_;
 };
 
 KEEPSAKE_COLD KEEPSAKE_ONCE std::string make_header(const facts_table& root, const context& with) {

@@ -94,7 +94,11 @@ public:
     bool admit_warning() { return count_++ < max_warnings_; }
 
     /// Counts a warning only if it is past the cap.
-    KEEPSAKE_INLINE bool count_past_cap() { return count_ >= max_warnings_ && (++count_, true); }
+    KEEPSAKE_INLINE bool count_past_cap() {
+        if (count_ < max_warnings_) return false;
+        ++count_;
+        return true;
+    }
 
     KEEPSAKE_COLD void add_admitted(place where, diagnostic what) { warnings.push_back({where, std::move(what)}); }
 

@@ -164,7 +164,8 @@ inline constexpr bool is_small_list<List<T, N, Rest...>> = list_like<List<T, N, 
 /// have nodes too, but each of those holds its element by value, and so is larger than it and aligned like it.
 template <class T, class Node = typename T::node_type, class Element = typename T::value_type>
 inline constexpr bool has_true_nodes =
-    standard_containers::size_of_base_in<T> != 0 || sizeof(Node) <= sizeof(Element) ||
+    standard_containers::size_of_base_in<T> != 0 ||
+    sizeof(Node) <= sizeof(Element) ||  // NOLINT(bugprone-sizeof-expression): it may well be a pointer.
     (alignof(Node) > alignof(Element) && std::is_empty_v<typename T::allocator_type>);
 
 struct to_container {

@@ -47,7 +47,9 @@ public:
                 return nullptr;
             p = value(p + trail_[key].size, key);
             if (p == nullptr) return nullptr;
-            if (!c_.next_is(p, ',') && !c_.next_is(p = c_.past_space(p), ',')) break;
+            if (c_.next_is(p, ',')) continue;
+            p = c_.past_space(p);
+            if (!c_.next_is(p, ',')) break;
         }
         return p;
     }

@@ -91,10 +91,10 @@ KEEPSAKE_NOINLINE inline const char* predict_by_table(predictor& c, const char* 
         const char* const before = p;
         const char* const key = c.past_space(p + 1);
         std::size_t field = order.guess(turn);
+        if (field >= names.count && uses_trail) p = skipper_of(c).unknown_members(p, names, last_unknown, c.policy);
         if (field < names.count && is_plain_key(key, c.end, names.name(field))) [[likely]] {
             p = c.past_space(key + names.name(field).size() + 3);
-        } else if (field >= names.count && uses_trail &&
-                   (p = skipper_of(c).unknown_members(p, names, last_unknown, c.policy)) != before) {
+        } else if (p != before) {
             if (p == nullptr) return nullptr;
             odd = true;
             ++turn;

@@ -35,8 +35,9 @@ public:
         for (level& at : levels_) {
             if (at.is_array) {
                 append_pointer_key(path, std::to_string(at.index));
-            } else if ((at.item = skip_space(at.item, end)) != end && at.item <= text_.data() + stop) {
-                append_key(path, {at.item, end});
+            } else {
+                at.item = skip_space(at.item, end);
+                if (at.item != end && at.item <= text_.data() + stop) append_key(path, {at.item, end});
             }
         }
         return path;
