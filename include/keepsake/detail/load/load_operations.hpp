@@ -15,8 +15,11 @@
 
 namespace keepsake::detail {
 
-template <class Model, class T> bool put_content(T& holder, part_source& from) {
-    const auto read = [&](auto& content) { return fill_part(from, content); };
+template <class Model> bool put_content(void* object, part_source& from) {
+    using T = typename Model::type;
+    T& holder = *static_cast<T*>(object);
+    // The usual cases do without this, as a debug build pays for each call on the stack of every level.
+    [[maybe_unused]] const auto read = [&](auto& content) { return fill_part(from, content); };
     if constexpr (owns<Model> && renews_content<Model>) {
         T before = std::move(holder);
         const unless_finished tidy([&] { delete_owned<Model>(before, from.options.context); });
@@ -24,13 +27,16 @@ template <class Model, class T> bool put_content(T& holder, part_source& from) {
         unless_finished put_back([&] { std::swap(holder, before); });
         if (!read_content<Model>(holder, from.options.context, read)) return false;
         put_back.finished();
+    } else if constexpr (requires { Model::element::fills_vacancy; }) {
+        return read_content<Model>(holder, from.options.context, read);
     } else if constexpr (requires { holder.use_count(); }) {
         T fresh;
-        if (!read_content<Model>(fresh, from.options.context, read)) return false;
+        if (!fill_part(from, fill_content<Model>(fresh, from.options.context))) return false;
         holder = std::move(fresh);
     } else {
         const bool was_empty = !holder;
-        if (!read_content<Model>(holder, from.options.context, read)) {
+        if (!from.fill(from, static_cast<void*>(std::addressof(fill_content<Model>(holder, from.options.context))),
+                       nullptr)) {
             if (was_empty) drop_content<Model>(holder, from.options.context);
             return false;
         }
@@ -118,9 +124,7 @@ template <class Model> bool put_adapted(typename Model::type& out, part_source& 
 template <class Model> bool put_part(void* object, part_source& from) {
     using T = typename Model::type;
     T& out = *static_cast<T*>(object);
-    if constexpr (Model::kind == shape::optional) {
-        return put_content<Model>(out, from);
-    } else if constexpr (Model::kind == shape::tuple) {
+    if constexpr (Model::kind == shape::tuple) {
         return put_in_tuple<Model>(out, from, std::make_index_sequence<Model::size>{});
     } else if constexpr (Model::kind == shape::variant) {
         return put_alternative(out, from, alternative_indices<T>{});
@@ -201,8 +205,9 @@ struct load_operations {
             return {.bytes = &size_bytes<T>};
         } else if constexpr (kind == shape::sequence && ring<T> && reserves<T>) {
             return {.put = &put_part<Model>, .clear = &empty_out<Model>, .reserve = &reserve_erased<T>};
-        } else if constexpr (kind == shape::optional || kind == shape::map ||
-                             (kind == shape::sequence && !fixed_list<T>)) {
+        } else if constexpr (kind == shape::optional) {
+            return {.put = &put_content<Model>, .clear = &empty_out<Model>};
+        } else if constexpr (kind == shape::map || (kind == shape::sequence && !fixed_list<T>)) {
             return {.put = &put_part<Model>, .clear = &empty_out<Model>};
         } else if constexpr (kind == shape::sequence || kind == shape::tuple || kind == shape::adapted ||
                              usable_variant<Model>) {
