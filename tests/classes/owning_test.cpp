@@ -282,4 +282,26 @@ TEST_CASE("a scene restores a component that owns") {
     CHECK(alive == 0);
 }
 
+struct Beam {
+    static inline std::string fallen;
+    std::string name;
+    ~Beam() { fallen += name; }
+};
+struct Frame {
+    Beam* post = nullptr;
+    Beam* roof = nullptr;
+};
+
 }  // namespace owning_test
+
+template <> struct keepsake::describe<owning_test::Frame> {
+    using T = owning_test::Frame;
+    static constexpr auto value = record(field<&T::post>.owning(), field<&T::roof>.owning());
+};
+
+TEST_CASE("owned objects are deleted from the last field to the first, as members are destroyed") {
+    owning_test::Frame frame;
+    REQUIRE(keepsake::from_json_into(frame, R"({"post":{"name":"post "},"roof":{"name":"roof "}})"));
+    REQUIRE(keepsake::from_json_into(frame, R"({"post":null,"roof":null})"));
+    CHECK(owning_test::Beam::fallen == "roof post ");
+}

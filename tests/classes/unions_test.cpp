@@ -86,6 +86,31 @@ struct caravan {
     int toll = 0;
 };
 
+struct lamp {
+    static inline int alive = 0;
+    lamp() { ++alive; }
+    ~lamp() { --alive; }
+};
+enum class holding : std::uint8_t { none, bought, borrowed, several };
+struct hook {
+    holding how = holding::none;
+    union {
+        lamp* one;
+        std::vector<lamp*> many;
+    };
+    hook() : one() {}
+    ~hook() {
+        if (how == holding::bought) delete one;
+        if (how != holding::several) return;
+        for (const lamp* const each : many) delete each;
+        std::destroy_at(&many);
+    }
+};
+struct porch {
+    hook left, right;
+    lamp* lit = nullptr;
+};
+
 }  // namespace unions_test
 
 template <> struct keepsake::describe<unions_test::porter> {
@@ -93,6 +118,17 @@ template <> struct keepsake::describe<unions_test::porter> {
     using U = decltype(T::hands);
     static constexpr auto value =
         record(field<&T::hands>.selected_by<&T::load>(when<0, &U::rest>, when<1, &U::parrot>.owning()));
+};
+template <> struct keepsake::describe<unions_test::lamp> {
+    static constexpr auto value = members().identity();
+};
+template <> struct keepsake::describe<unions_test::hook> {
+    using T = unions_test::hook;
+    using enum unions_test::holding;
+    static constexpr auto value =
+        members(field<&T::how>, field<&T::one>.name("lamps").selected_by<&T::how>(when<bought, &T::one>.owning(),
+                                                                                  when<borrowed, &T::one>.name("loan"),
+                                                                                  when<several, &T::many>.owning()));
 };
 template <> struct keepsake::describe<unions_test::caravan> {
     static constexpr auto value = record().after_load([](const unions_test::caravan& all) -> result<void> {
@@ -250,6 +286,33 @@ TEST_CASE("unions: a load deletes what an owning arm held, and what it has made 
     }
     REQUIRE(ks::from_json_into(live, R"({"first":{"load":0},"others":{}})"));
     CHECK(speech::alive == 0);
+}
+
+TEST_CASE("unions: one pointer owns for one value and borrows for another") {
+    const std::string_view text = R"({"left":{"how":"bought","lamps":{"one":{"$id":"1"}}},)"
+                                  R"("right":{"how":"borrowed","lamps":{"loan":{"$ref":"1"}}},"lit":null})";
+    {
+        porch live;
+        REQUIRE(ks::from_json_into(live, text));
+        REQUIRE(ks::from_binary_into(live, *ks::to_binary(live)));
+        CHECK(*ks::to_json(live) == text);
+        CHECK(live.right.one == live.left.one);
+        CHECK(lamp::alive == 1);
+    }
+    CHECK(lamp::alive == 0);
+}
+
+TEST_CASE("unions: a selector that ends a list of owned objects leaves no pointer to them") {
+    const std::string both = R"({"left":{"how":"several","lamps":{"many":[{"$id":"1"},{}]}},"lit":)";
+    porch live;
+    REQUIRE(ks::from_json_into(live, both + R"({"$ref":"1"}})"));
+    CHECK_FALSE(ks::from_json_into(live, both + R"({"$ref":"9"}})"));
+    CHECK(lamp::alive == 2);
+    CHECK(live.lit == live.left.many[0]);
+
+    REQUIRE(ks::from_json_into(live, R"({"left":{"how":"none"}})"));
+    CHECK(lamp::alive == 0);
+    CHECK(live.lit == nullptr);
 }
 
 TEST_CASE("unions: an anonymous one, with arrays, an adapter and a selector in a base") {

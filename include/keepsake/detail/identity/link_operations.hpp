@@ -78,7 +78,10 @@ public:
         static_assert(
             !requires { Model::fills_vacancy; },
             "keepsake: a type whose adapter stores pointers to objects needs a default constructor here");
-        static_assert(is_union<Model> ? arms_move_safely<Model>() : !copy_shares_owned<typename Model::stored>(),
+        static_assert(!is_union<Model> || arms_move_safely<Model>(),
+                      "keepsake: a load moves the member of a union, so a class there that has .owning() pointers must "
+                      "be trivially copyable; hold it by a pointer");
+        static_assert(is_union<Model> || !copy_shares_owned<typename Model::stored>(),
                       "keepsake: a property or an adapter may copy its value, so that cannot have .owning() pointers; "
                       "list the member as a field, or hold the owner by a unique_ptr");
     }

@@ -64,7 +64,10 @@ inline bool replaces_objects(const assign_table& type, const given_fields& given
     if (given.fields.empty() || !(type.kind == shape::record || type.is_tie))
         return type.operations.has_objects || (type.operations.is_open && reached_subclasses(type, with).has_objects);
     for (std::size_t i = 0; i < type.part_count; ++i) {
-        if (given.fields[i].given && replaces_objects(type.part(i), given.fields[i], with)) return true;
+        // A selector alone may end what its union holds.
+        const std::size_t selector = type.part(i).operations.selector_field;
+        const bool may_change = given.fields[i].given || (selector != no_index && given.fields[selector].given);
+        if (may_change && replaces_objects(type.part(i), given.fields[i], with)) return true;
     }
     return false;
 }

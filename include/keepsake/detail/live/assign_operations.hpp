@@ -352,6 +352,8 @@ struct assign_operations {
     bool has_objects{};
     bool has_raw_pointers{};
     bool is_open{};
+    /// Of a union: the field of its record that selects it.
+    std::size_t selector_field = no_index;
 
     template <class Model> static constexpr assign_operations of() {
         using T = typename Model::type;
@@ -386,6 +388,7 @@ struct assign_operations {
                 };
                 can.waits_as = &model_mark<Model>;
                 can.take_empties = can.may_fail = true;
+                can.selector_field = Model::selector_field;
             }
             return can;
         } else if constexpr (is_tie<T>) {

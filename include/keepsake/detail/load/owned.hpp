@@ -63,11 +63,18 @@ template <class Model> constexpr bool copy_shares_owned() {
     }
 }
 
+/// A container of owning pointers that a move leaves empty.
+template <class Model>
+concept hands_owned_over =
+    lists_owned<Model> && !has_parts_inside<Model> && std::is_nothrow_move_constructible_v<typename Model::type>;
+
 /// Whether the arms of a union can be moved about with no destructor deleting what a copy owns too.
 template <class Model> constexpr bool arms_move_safely() {
     if constexpr (is_union<Model>) {
         return []<class... Arms>(type_list<Arms...>) {
-            return ((!copy_shares_owned<Arms>() || std::is_trivially_copyable_v<typename Arms::type>) && ...);
+            return ((!copy_shares_owned<Arms>() || std::is_trivially_copyable_v<typename Arms::type> ||
+                     hands_owned_over<Arms>) &&
+                    ...);
         }(held_parts_of<Model>());
     } else {
         return false;
@@ -118,6 +125,19 @@ template <class Pointer> const subclass_family::member* added_class(const Pointe
     return tags_of<Pointer>::index(pointer) == no_index ? tags_of<Pointer>::find_added(pointer, with) : nullptr;
 }
 
+template <class Model> void delete_owned(typename Model::type& whole, const context& with);
+
+/// The last field comes first, as in a destructor: its objects may need those of an earlier one.
+template <class T, class... Parts, std::size_t... I>
+void delete_in_fields(T& whole, const context& with, type_list<Parts...> /*parts*/, std::index_sequence<I...> /*all*/) {
+    const auto members = fields_of<T>::tie(whole);
+    const auto in_field = [&]<std::size_t At>(std::integral_constant<std::size_t, At>) {
+        using part = std::tuple_element_t<At, std::tuple<Parts...>>;
+        if constexpr (owns<part>) delete_owned<part>(field_access::get<At>(members), with);
+    };
+    (in_field(std::integral_constant<std::size_t, sizeof...(I) - 1 - I>()), ...);
+}
+
 /// Deletes every object that `whole` owns by a raw pointer, those inside first, and leaves null pointers and empty
 /// containers of pointers. `whole` is about to be destroyed or read into.
 template <class Model>
@@ -150,6 +170,8 @@ void delete_owned([[maybe_unused]] typename Model::type& whole, [[maybe_unused]]
         if (added == nullptr) return in_parts(whole);
         if (const auto erased = added->code().delete_owned)
             erased(const_cast<void*>(tags_of<T>::get_added(whole, *added)), with);
+    } else if constexpr (Model::kind == shape::record) {
+        delete_in_fields(whole, with, parts_of<Model>(), indices_of(parts_of<Model>()));
     } else if constexpr (!lists_owned<Model>) {
         in_parts(whole);
     } else if constexpr (requires {

@@ -242,7 +242,8 @@ template <class T, class Element, class Via> constexpr auto resolve_content() {
     } else {
         static_assert(is_instance<T, std::optional> || !std::is_polymorphic_v<Element> || std::is_final_v<Element>,
                       "keepsake: a pointer to a base class would lose the derived part; give its describe<T> "
-                      "`subclasses = tagged(tag<Derived>(\"derived\"), ...)`, or make the class final");
+                      "`subclasses = tagged(tag<Derived>(\"derived\"), ...)`, or if it has none, make the "
+                      "class final or list only its own tag");
         return holder_model<shape::optional, T, element_model<model_of<Element, Via>>>{};
     }
 }

@@ -60,16 +60,18 @@ class union_field<Via, selection<Union, Selector, Whens...>> {
     using selector_type = member_type_of<Selector>;
     template <std::size_t Position> using when_at = std::tuple_element_t<Position, std::tuple<Whens...>>;
 
-    template <auto Member>
-    static constexpr std::size_t first_with_member =
-        first_match(std::array<bool, sizeof...(Whens)>{is_same_arm<Member, Whens::pointer>...});
+    /// A member that is stored in two ways, such as owned and borrowed, is two arms.
+    template <class When>
+    static constexpr std::size_t first_like = first_match(
+        std::array<bool, sizeof...(Whens)>{(is_same_arm<When::pointer, Whens::pointer> &&
+                                            std::is_same_v<typename When::via_type, typename Whens::via_type>)...});
 
     struct numbering {
         std::size_t count = 0;
         std::array<std::size_t, sizeof...(Whens)> arm_of_when{}, first_when{};
     };
     static constexpr numbering numbers = [] {
-        const std::array<std::size_t, sizeof...(Whens)> firsts{first_with_member<Whens::pointer>...};
+        const std::array<std::size_t, sizeof...(Whens)> firsts{first_like<Whens>...};
         numbering all;
         for (std::size_t i = 0; i != firsts.size(); ++i) {
             if (firsts[i] == i) all.first_when[all.count] = i;

@@ -112,9 +112,14 @@ concept is_union = requires { Model::selector_field; };
 template <class Model>
 concept is_selector = requires { Model::selector; };
 
-template <class Value, class Selector>
-concept is_value_of = std::is_same_v<Value, Selector> ||
-                      (std::is_integral_v<Selector> && (std::is_integral_v<Value> || std::is_enum_v<Value>));
+/// A number that the selector is too narrow for would stand for another.
+template <class Selector, class Value> constexpr bool is_value_of([[maybe_unused]] Value value) {
+    if constexpr (std::is_integral_v<Selector> && (std::is_integral_v<Value> || std::is_enum_v<Value>)) {
+        return static_cast<Value>(static_cast<Selector>(value)) == value;
+    } else {
+        return std::is_same_v<Value, Selector>;
+    }
+}
 
 template <class Field> constexpr bool has_repeated_value() {
     for (std::size_t i = 0; i != Field::values.size(); ++i) {
@@ -148,7 +153,7 @@ constexpr bool is_sound_selection(const selection<Union, Selector, Whens...>* /*
         static_assert(never<T>,
                       "keepsake: .selected_by is for a union, and each when<...> names a member of it; for an "
                       "anonymous union, put it on one of those members");
-    } else if constexpr (!(is_value_of<std::remove_const_t<decltype(Whens::value)>, selector> && ...) ||
+    } else if constexpr (!(is_value_of<selector>(Whens::value) && ...) ||
                          !(std::is_integral_v<selector> || std::is_enum_v<selector>) ||
                          !saves_selector<T, Selector>()) {
         static_assert(never<T>,
