@@ -239,11 +239,14 @@ template <class T, class Element, class Via> constexpr auto resolve_content() {
                       "keepsake: this file cannot see the class that a pointer owns; include its header or, if one "
                       "file hides it, hold it by a unique_ptr with .via(keepsake::pimpl) and a pimpl_codec");
         return model<shape::invalid, T>{};
-    } else {
-        static_assert(is_instance<T, std::optional> || !std::is_polymorphic_v<Element> || std::is_final_v<Element>,
+    } else if constexpr (!is_instance<T, std::optional> && std::is_polymorphic_v<Element> &&
+                         !std::is_final_v<Element>) {
+        static_assert(never<T>,
                       "keepsake: a pointer to a base class would lose the derived part; give its describe<T> "
                       "`subclasses = tagged(tag<Derived>(\"derived\"), ...)`, or if it has none, make the "
                       "class final or list only its own tag");
+        return model<shape::invalid, T>{};
+    } else {
         return holder_model<shape::optional, T, element_model<model_of<Element, Via>>>{};
     }
 }
@@ -303,6 +306,13 @@ template <class T, class Layout> constexpr auto resolve_owning() {
         static_assert(never<T>,
                       "keepsake: an .owning() pointer leads to one object of a class, made with new; for text or an "
                       "array use std::string or std::vector, or save it through a property");
+        return model<shape::invalid, T>{};
+    } else if constexpr (requires {
+                             sizeof(pointee_of<T>);
+                             requires !std::is_destructible_v<pointee_of<T>>;
+                         }) {
+        static_assert(never<T>,
+                      "keepsake: a load deletes what an .owning() pointer leads to; make its destructor public");
         return model<shape::invalid, T>{};
     } else if constexpr (points_into_hierarchy<T>) {
         return resolve_container<T, void>();
