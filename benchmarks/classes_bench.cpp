@@ -39,7 +39,6 @@ template <class Archive> void serialize(Archive& ar, Monster& it) {
     ar(cereal::base_class<Entity>(&it), make_nvp("hp", it.hp), make_nvp("level", it.level), make_nvp("held", it.held),
        make_nvp("target", it.target));
 }
-template <class Archive> void serialize(Archive& ar, Entities& it) { ar(make_nvp("all", it.all)); }
 
 }  // namespace game
 
@@ -102,7 +101,7 @@ using game::Entities;
 
 std::string cereal_text(const Entities& world) {
     std::ostringstream out;
-    cereal::JSONOutputArchive(out, cereal::JSONOutputArchive::Options::NoIndent())(world);
+    cereal::JSONOutputArchive(out, cereal::JSONOutputArchive::Options::NoIndent())(world.all);
     return std::move(out).str();
 }
 
@@ -110,14 +109,14 @@ void cereal_write(std::string& bytes, const Entities& world) {
     bytes.clear();
     bench::string_buffer buffer(bytes);
     std::ostream out(&buffer);
-    cereal::BinaryOutputArchive{out}(world);
+    cereal::BinaryOutputArchive{out}(world.all);
 }
 
 template <class Archive> Entities cereal_read(std::string& bytes) {
     bench::string_buffer buffer(bytes);
     std::istream in(&buffer);
     Entities world;
-    Archive{in}(world);
+    Archive{in}(world.all);
     return world;
 }
 

@@ -234,7 +234,7 @@ template <class T> constexpr bool has_raw_pointers() {
 template <class T> using owning_if_raw = std::conditional_t<has_raw_pointers<T>(), owning_via<>, void>;
 
 template <class T, class Element, class Via> constexpr auto resolve_content() {
-    if constexpr (!requires { sizeof(Element); }) {
+    if constexpr (!requires { sizeof(Element); }) {  // NOLINT(bugprone-sizeof-expression): it may be a pointer.
         static_assert(never<T>,
                       "keepsake: this file cannot see the class that a pointer owns; include its header or, if one "
                       "file hides it, hold it by a unique_ptr with .via(keepsake::pimpl) and a pimpl_codec");

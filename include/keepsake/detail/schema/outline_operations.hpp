@@ -57,6 +57,7 @@ template <class T, class Entry> constexpr void add_entry([[maybe_unused]] class_
         size.listed += size_of_listed<Entry>;
         ++size.entries;
     } else if constexpr (requires(const T& owner) { call_on(Entry::pointer.get, owner); }) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): a property may well be a pointer.
         size.listed += sizeof(call_on(Entry::pointer.get, std::declval<const T&>()));
         ++size.entries;
         size.has_property = true;
