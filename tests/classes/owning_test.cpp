@@ -292,7 +292,50 @@ struct Frame {
     Beam* roof = nullptr;
 };
 
+/// The destructors act on the game.
+inline int treasury = 0;
+struct Purse {
+    ~Purse() { treasury -= gold; }
+    int gold = 0;
+};
+struct Store {
+    virtual ~Store() { treasury -= gold; }
+    [[nodiscard]] virtual std::string_view tag() const = 0;
+    int gold = 0;
+};
+template <bool IsListed> struct Vault final : Store {
+    ~Vault() override { treasury -= gems; }
+    [[nodiscard]] std::string_view tag() const override { return IsListed ? "listed" : "added"; }
+    int gems = 0;
+};
+struct Bank {
+    Purse* purse = nullptr;
+    std::vector<Store*> stores;
+    int day = 0;
+};
+
 }  // namespace owning_test
+
+template <> struct keepsake::describe<owning_test::Purse> {
+    static constexpr auto value = record();
+    static void before_delete(owning_test::Purse& purse) { purse.gold = 0; }
+};
+template <> struct keepsake::describe<owning_test::Store> {
+    using T = owning_test::Store;
+    static constexpr auto value = members(field<&T::gold>);
+    static constexpr auto subclasses =
+        tagged(tag<owning_test::Vault<true>>("listed")).key("$type").told_by(&T::tag).open();
+    static void before_delete(T& store) { store.gold = 0; }
+};
+template <bool IsListed> struct keepsake::describe<owning_test::Vault<IsListed>> {
+    using T = owning_test::Vault<IsListed>;
+    static constexpr auto value = members(base<owning_test::Store>, field<&T::gems>);
+    static void before_delete(T& vault) { vault.gems = 0; }
+};
+template <> struct keepsake::describe<owning_test::Bank> {
+    using T = owning_test::Bank;
+    static constexpr auto value = record(field<&T::purse>.owning(), field<&T::stores>.owning());
+};
 
 template <> struct keepsake::describe<owning_test::Frame> {
     using T = owning_test::Frame;
@@ -304,4 +347,20 @@ TEST_CASE("owned objects are deleted from the last field to the first, as member
     REQUIRE(keepsake::from_json_into(frame, R"({"post":{"name":"post "},"roof":{"name":"roof "}})"));
     REQUIRE(keepsake::from_json_into(frame, R"({"post":null,"roof":null})"));
     CHECK(owning_test::Beam::fallen == "roof post ");
+}
+
+TEST_CASE("before_delete disarms what a load throws away or replaces, and nothing else") {
+    using namespace owning_test;
+    ks::subclass_registry<Store> kinds;
+    REQUIRE(kinds.add<Vault<false>>("added"));
+    const ks::read_options with{.context = {kinds}};
+    const std::string start = R"({"purse":{"gold":1},"stores":[{"$type":"listed","gold":2,"gems":4},)"
+                              R"({"$type":"added","gold":8,"gems":16}],"day":)";
+    Bank bank;
+    CHECK_FALSE(ks::from_json_into(bank, start + "[]}", with));
+    REQUIRE((ks::from_json_into(bank, start + "1}", with) && ks::from_json_into(bank, start + "2}", with)));
+    CHECK(treasury == 0);
+    delete bank.purse;
+    for (const Store* store : bank.stores) delete store;
+    CHECK(treasury == -31);
 }

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <keepsake/detail/load/before_delete.hpp>
 #include <keepsake/detail/table/features.hpp>
 
 // What a load does about the raw pointers of `.owning()` fields. Nothing tells whether a class's destructor deletes
@@ -125,6 +126,20 @@ template <class Pointer> const subclass_family::member* added_class(const Pointe
     return tags_of<Pointer>::index(pointer) == no_index ? tags_of<Pointer>::find_added(pointer, with) : nullptr;
 }
 
+/// `content` is what an owning pointer holds: its object, or itself as a pointer into a hierarchy.
+template <class Model> void prepare_to_delete(typename Model::type& content, [[maybe_unused]] const context& with) {
+    using T = typename Model::type;
+    if constexpr (std::is_pointer_v<T> && usable_variant<Model>) {
+        if constexpr (open_variant<Model>) {
+            if (const auto* const added = added_class(content, with))
+                return added->code().before_delete(const_cast<void*>(tags_of<T>::get_added(content, *added)));
+        }
+        each_held<Model>(content, [](auto /*model*/, auto& object) { run_before_delete(object); });
+    } else {
+        run_before_delete(content);
+    }
+}
+
 template <class Model> void delete_owned(typename Model::type& whole, const context& with);
 
 /// The last field comes first, as in a destructor: its objects may need those of an earlier one.
@@ -154,6 +169,7 @@ void delete_owned([[maybe_unused]] typename Model::type& whole, [[maybe_unused]]
         Model::codec::delete_owned(whole, with);
     } else if constexpr (is_owning_raw<Model>) {
         T taken = std::exchange(whole, nullptr);
+        each_held<Model>(taken, [&]<class Part>(Part, auto& content) { prepare_to_delete<Part>(content, with); });
         in_parts(taken);
         delete taken;
     } else if constexpr (Model::kind == shape::optional && is_instance<T, std::shared_ptr>) {

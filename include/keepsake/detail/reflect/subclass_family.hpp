@@ -66,6 +66,7 @@ struct subclass_code {
     std::shared_ptr<void> (*make_shared)(const context& with){};
     /// Null if it can have no `.owning()` pointers.
     void (*delete_owned)(void* object, const context& with){};
+    void (*before_delete)(void* object){};
 
     const type_table<no_operations>* facts{};
     const type_table<read_operations>* read{};

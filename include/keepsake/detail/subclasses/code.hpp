@@ -58,6 +58,7 @@ template <class Root, class T, class Codec> constexpr subclass_code make_subclas
         return fresh;
     };
     code.delete_owned = owned_deleter_of<Model>();
+    code.before_delete = [](void* object) { run_before_delete(*static_cast<T*>(object)); };
     code.write = [](writer& w, char* p, const void* object, std::size_t depth, std::string_view tag) {
         return write_tagged<Model, has_key>(w, p, *static_cast<const T*>(object), depth, hierarchy_of<Root>::key, tag);
     };
