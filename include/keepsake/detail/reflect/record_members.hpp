@@ -86,8 +86,8 @@ template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_s
         return no_members{};
     } else if constexpr (std::is_same_v<tied_type<reflected_members<T, I...>, T>, without_address>) {
         static_assert(never<T>,
-                      "keepsake: a bit-field cannot be reflected; give describe<T> members(...), and list it there "
-                      "as bit_field<getter, setter>(key)");
+                      "keepsake: an anonymous union or a bit-field cannot be reflected; give describe<T> members(...), "
+                      "and list it there with .selected_by, or as bit_field<getter, setter>(key)");
         return no_members{};
 #if defined(KEEPSAKE_USE_PFR)
     } else if constexpr (suits_pfr<T>()) {
