@@ -26,6 +26,12 @@ def header_of(content):
     return {key: value for key, value in json.loads(content.split(b"\n")[0]).items() if key not in ("size", "checksum")}
 
 
+def rewritten_header_of(content):
+    """A binary save is written in today's format, whichever it had."""
+    header = header_of(content)
+    return header | {"$keepsake": 3} if header["$keepsake"] == 2 else header
+
+
 class Rescue(ToolTest):
     def rescue(self, content, *words, **options):
         """The rescued file. The report is in self.report."""
@@ -91,7 +97,7 @@ class Rescue(ToolTest):
 
     def test_a_cut_keeps_the_header(self):
         for content in [TOWN, FULL]:
-            self.assertEqual(header_of(self.rescue(content[:-5])), header_of(content))
+            self.assertEqual(header_of(self.rescue(content[:-5])), rewritten_header_of(content))
         self.assertNotIn("gold", self.data_of(self.rescue(TOWN[:-1])))
         for content in [b"", bytes(99), FULL[:30], FULL[:FULL.index(b"\n") + 4], TOWN[:TOWN.index(b"units")], b"\x89PNG"]:
             self.refuses("nothing is rescued", "rescue", "-", "a.sav", stdin=content, code=1)
@@ -100,7 +106,7 @@ class Rescue(ToolTest):
 
     def test_a_bad_header(self):
         for content in [FULL, TOWN] + ([(FIXTURES / "zstd.sav").read_bytes()] if CODECS else []):
-            data, header, end = self.data_of(content), header_of(content), content.index(b"\n")
+            data, header, end = self.data_of(content), rewritten_header_of(content), content.index(b"\n")
             version = content.index(b'"version"')
             for start, size in [(0, 5), (0, 30), (3, 40), (0, end), (0, end + 1), (24, 1), (30, 9), (end - 9, 9), (end - 3, 4), (end, 1)]:
                 for broken in [zeroed(content, start, size)] + [content[:start] + b"?" * size + content[start + size:]] * (start + size <= end):
