@@ -65,7 +65,7 @@ private:
     KEEPSAKE_ANNOTATE(=ks::skip) int shown_ = 0;
     KEEPSAKE_ANNOTATE(=ks::rename("dents")) unsigned dents_ : 3 = 0;
     int tilt_ : 4 = 0;
-    KEEPSAKE_ANNOTATE(=ks::skip) bool is_lit_ : 1 = false;
+    KEEPSAKE_ANNOTATE(=ks::skip) [[maybe_unused]] bool is_lit_ : 1 = false;
 };
 
 /// Version 1 had `open`.
