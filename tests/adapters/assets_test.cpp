@@ -157,9 +157,13 @@ TEST_CASE("check names each enumerator that has no entry") {
 
 TEST_CASE("an enum that may have an unseen enumerator never passes as complete") {
     ks::asset_database<Wide, int> numbers{{Wide::A, 1}, {Wide::B, 2}};
+#if defined(KEEPSAKE_REFLECTION)
+    CHECK(mentions(numbers.validate(), "Unseen"));
+#else
     CHECK(mentions(numbers.validate(), ".range(low, high)"));
     CHECK_FALSE(numbers.add(Wide::Unseen, 3));
     CHECK(mentions(numbers.validate(), "5432 is no known enumerator"));
+#endif
 }
 
 TEST_CASE("a mistake in filling a database or a catalog changes nothing, and check reports it") {

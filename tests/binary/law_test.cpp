@@ -159,7 +159,11 @@ TEST_CASE("binary: a patch does not bring a save up against the size limit") {
 TEST_CASE("binary: the writer warns and refuses as the JSON writer does") {
     const saved odd =
         save(Odd{{"a", "b\xFF"}, {'a', '\0', 'b', '\0'}, {{"x/y", {Far::Near, Far{500}}}}, 1, {{}, {}}, {}});
-    for (const char* path : {"/label:", "/far/x~1y/1:"}) CHECK(has(odd.report, path));
+    CHECK(has(odd.report, "/label:"));
+// Reflection misses no name.
+#if !defined(KEEPSAKE_REFLECTION)
+    CHECK(has(odd.report, "/far/x~1y/1:"));
+#endif
     load_every_way<Odd>(odd);
     const saved full = save(Odd{{"b\xFF"}, {'f', 'u', 'l', '\xE9'}});
     load_every_way<Odd>(full);

@@ -261,7 +261,11 @@ TEST_CASE_FIXTURE(project, "an old save may be binary") {
 
 TEST_CASE_FIXTURE(project, "an enum that has outgrown its range is a problem, and one that fills it is not") {
     using three = std::tuple<full_range, past_range, below_range>;
+#if defined(KEEPSAKE_REFLECTION)
+    CHECK(ks::accept_save_format<three>(folder / "range.json"));
+#else
     CHECK(paths(ks::accept_save_format<three>(folder / "range.json")) == "/1 /2");
+#endif
 }
 
 TEST_CASE_FIXTURE(project, "a snapshot of a later format is left alone") {
@@ -283,6 +287,8 @@ TEST_CASE_FIXTURE(project, "what a step between structs leaves behind is a warni
     CHECK(ks::check_save_format<converted>(snapshot, {.strict = true}).message() == "");
 }
 
+// Reflection misses no name.
+#if !defined(KEEPSAKE_REFLECTION)
 TEST_CASE_FIXTURE(project, "an enum whose names may have been missed is never passed in silence") {
     const auto far = ks::accept_save_format<std::vector<sound>>(folder / "far.json");
     CHECK(paths(far) == "/*");
@@ -294,5 +300,6 @@ TEST_CASE_FIXTURE(project, "an enum whose names may have been missed is never pa
     REQUIRE(near.warnings.size() == 1);
     CHECK(mentions(near, "would not be guarded at /sky"));
 }
+#endif
 
 }  // namespace guard_test
