@@ -11,8 +11,8 @@ FOLDERS = dict.fromkeys(["load", "live", "identity", "migration"], "json")
 
 # The start of a dependency's include path, and the one layer that may name it.
 OWNERS = {"boost/": "reflect", "magic_enum": "reflect", "simdjson": "json", "fast_float": "json", "glm/": "adapters",
-          "xxhash": "save", "zstd": "save", "sodium": "save", "SDL3/": "save", "entt/": "scene"}
-OPT_IN = ("glm/", "zstd", "sodium", "SDL3/", "entt/")
+          "xxhash": "save", "zstd": "save", "sodium": "save", "sqlite3": "save", "SDL3/": "save", "entt/": "scene"}
+OPT_IN = ("glm/", "zstd", "sodium", "sqlite3", "SDL3/", "entt/")
 
 # Headers, or folders of them, that must build where simdjson cannot be had.
 WITHOUT_SIMDJSON = ("keepsake/json/write.hpp", "keepsake/save/storage", "keepsake/save/text_store.hpp")

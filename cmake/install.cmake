@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/keepsake")
-set(keepsake_exported ${keepsake_core} ${keepsake_codecs})
+set(keepsake_exported ${keepsake_core} ${keepsake_opt_ins})
 list(JOIN keepsake_exported " " keepsake_exported_words)
 
 # What the build had to bring goes along, out of other packages' way, so that the build folder can be deleted.
@@ -13,8 +13,8 @@ foreach(name IN LISTS keepsake_exported)
     endif()
 endforeach()
 
-list(TRANSFORM keepsake_codecs PREPEND keepsake_ OUTPUT_VARIABLE codec_targets)
-install(TARGETS keepsake ${codec_targets} EXPORT keepsake-targets)
+list(TRANSFORM keepsake_opt_ins PREPEND keepsake_ OUTPUT_VARIABLE opt_in_targets)
+install(TARGETS keepsake ${opt_in_targets} EXPORT keepsake-targets)
 install(EXPORT keepsake-targets NAMESPACE keepsake:: DESTINATION "${package_dir}")
 install(DIRECTORY include/keepsake TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)

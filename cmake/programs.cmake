@@ -18,7 +18,7 @@ if(TARGET keepsake_dependency::sdl3)
     target_include_directories(keepsake_program_base SYSTEM INTERFACE
                                "$<TARGET_PROPERTY:keepsake_dependency::sdl3,INTERFACE_INCLUDE_DIRECTORIES>")
 endif()
-foreach(name IN LISTS keepsake_codecs)
+foreach(name IN LISTS keepsake_opt_ins)
     string(TOUPPER ${name} name)
     target_compile_definitions(keepsake_program_base INTERFACE KEEPSAKE_WITH_${name})
 endforeach()

@@ -1,5 +1,5 @@
 # Downloads upstream releases. Their own CMake projects are not run, as they would add options, targets and
-# install rules to the user's build; the three compiled ones are built here, as static libraries.
+# install rules to the user's build; the compiled ones are built here, as static libraries.
 include(FetchContent)
 
 # Sets `source_dir`.
@@ -19,7 +19,8 @@ endfunction()
 function(keepsake_build_static name folder)
     add_library(keepsake_${name}_static STATIC ${ARGN})
     # A multi-config generator adds a folder for each configuration, which keepsake_find_configurations() knows of.
-    set_target_properties(keepsake_${name}_static PROPERTIES OUTPUT_NAME ${name} ARCHIVE_OUTPUT_DIRECTORY "${folder}"
+    set_target_properties(keepsake_${name}_static PROPERTIES OUTPUT_NAME ${keepsake_${name}_LIBRARY}
+        ARCHIVE_OUTPUT_DIRECTORY "${folder}"
         DEBUG_POSTFIX "" POSITION_INDEPENDENT_CODE ON COMPILE_WARNING_AS_ERROR OFF UNITY_BUILD OFF)
 endfunction()
 
@@ -36,6 +37,11 @@ function(keepsake_build_zstd source_dir folder)
     keepsake_build_static(zstd "${folder}" ${sources})
     target_compile_definitions(keepsake_zstd_static PRIVATE ZSTD_DISABLE_ASM)
     set(library keepsake_zstd_static PARENT_SCOPE)
+endfunction()
+
+function(keepsake_build_sqlite source_dir folder)
+    keepsake_build_static(sqlite "${folder}" "${source_dir}/sqlite3.c")
+    set(library keepsake_sqlite_static PARENT_SCOPE)
 endfunction()
 
 # Sets `compiler` to the C compiler, with the flags by which CMake would aim it at this build's platform.

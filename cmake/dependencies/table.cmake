@@ -44,7 +44,7 @@ keepsake_dependency(xxhash VERSION 0.8.3 MINIMUM 0.8.1 CONDA xxhash
     URL https://github.com/Cyan4973/xxHash/archive/v<version>.tar.gz INCLUDE .
     SHA256 aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80)
 
-# The opt-in codecs.
+# The opt-in ones.
 
 keepsake_dependency(zstd VERSION 1.5.7 MINIMUM 1.5 CONDA zstd
     TARGETS zstd::libzstd zstd::libzstd_shared zstd::libzstd_static
@@ -59,6 +59,13 @@ keepsake_dependency(sodium VERSION 1.0.22 MINIMUM 1.0.18 CONDA libsodium
     LIBRARY sodium libsodium
     URL https://download.libsodium.org/libsodium/releases/libsodium-<version>.tar.gz INCLUDE src/libsodium/include
     SHA256 adbdd8f16149e81ac6078a03aca6fc03b592b89ef7b5ed83841c086191be3349)
+
+keepsake_dependency(sqlite VERSION 3.53.4 MINIMUM 3.31 CONDA libsqlite
+    TARGETS SQLite3::SQLite3 SQLite::SQLite3 unofficial::sqlite3::sqlite3 sqlite3
+    HEADER sqlite3.h VERSION_MACROS sqlite3.h SQLITE_VERSION FILES sqlite3.h
+    LIBRARY sqlite3
+    URL https://www.sqlite.org/2026/sqlite-amalgamation-3530400.zip INCLUDE .
+    SHA256 1e71ddf93849c6a6ecf58b827c0692073d2dd7ee40196158068f7b29f422e87d)
 
 # Tests, examples and tools.
 
