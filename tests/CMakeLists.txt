@@ -3,10 +3,13 @@ cmake_path(SET default_corpus NORMALIZE "${PROJECT_SOURCE_DIR}/../shared/corpus"
 set(KEEPSAKE_CORPUS_DIR "${default_corpus}" CACHE PATH "Real game files and public test data; skipped if absent")
 set(KEEPSAKE_SUITES "" CACHE STRING "The folders of tests/ to build; empty for all")
 option(KEEPSAKE_TEST_BUILDS "Also run the tests that call the compiler: compile-fail, docs and packaging" ON)
+option(KEEPSAKE_SLOW_TESTS "Also build the exhaustive suites, the compile-fail tests, and those that build the library anew" ON)
 
 set(suites_without_simdjson writer storage)
 # It stands on all the other layers, so with those two it covers the header-only mode.
 set(header_only_suites scene)
+# Without these, the `test` preset keeps to 12 minutes of CPU. Examples and pages of the manual still use every layer.
+set(slow_suites classes memory no_os reflection scene schema throwing two_files worlds)
 
 add_library(keepsake_test_settings INTERFACE)
 target_include_directories(keepsake_test_settings INTERFACE . "${PROJECT_SOURCE_DIR}/benchmarks" "${PROJECT_SOURCE_DIR}")
@@ -58,6 +61,9 @@ if(EMSCRIPTEN)
     list(REMOVE_ITEM folders shared_library)
 else()
     list(REMOVE_ITEM folders web)
+endif()
+if(NOT KEEPSAKE_SLOW_TESTS)
+    list(REMOVE_ITEM folders ${slow_suites})
 endif()
 if(KEEPSAKE_SUITES)
     set(folders ${KEEPSAKE_SUITES})
@@ -111,13 +117,15 @@ endif()
 # Tests that only check syntax call the compiler themselves. The misuses share json.hpp, precompiled.
 if(NOT MSVC)
     set(flags "${CMAKE_CURRENT_BINARY_DIR}/flags-$<CONFIG>.rsp")
-    set(header "${CMAKE_CURRENT_BINARY_DIR}/misused.hpp")
     keepsake_write_flags("${flags}" keepsake_program)
+    set(keepsake_check_syntax "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -fsyntax-only)
+endif()
+if(NOT MSVC AND KEEPSAKE_SLOW_TESTS)
+    set(header "${CMAKE_CURRENT_BINARY_DIR}/misused.hpp")
     file(CONFIGURE OUTPUT "${header}" CONTENT "#include <keepsake/json.hpp>\n")
     add_test(NAME precompile COMMAND "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -w -x c++-header "${header}"
                                      -o "${header}.gch")
     set_tests_properties(precompile PROPERTIES FIXTURES_SETUP precompiled COST 200)
-    set(keepsake_check_syntax "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -fsyntax-only)
 
     file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
     foreach(source IN LISTS misuses)

@@ -1,4 +1,4 @@
-# The `test` preset on each desktop compiler. .ci/run has the other checks.
+# The `test-all` preset on each desktop compiler. .ci/run has the other checks.
 name: platforms
 
 on:
@@ -41,11 +41,11 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - name: Configure
-        run: cmake --preset test -DKEEPSAKE_DEPENDENCIES=fetch ${{ matrix.options }}
+        run: cmake --preset test-all -DKEEPSAKE_DEPENDENCIES=fetch ${{ matrix.options }}
       - name: Build
-        run: cmake --build --preset test --parallel 3
+        run: cmake --build --preset test-all --parallel 3
       - name: Test
-        run: ctest --preset test --parallel 3
+        run: ctest --preset test-all --parallel 3
 
   # The suites compare with std::to_chars and use std::pmr, which these systems lack, so only the library is built.
   older-apple:

@@ -31,7 +31,7 @@ add_test(NAME package.no_threads COMMAND "${CMAKE_COMMAND}" "-DWORK=${CMAKE_CURR
     "-DCOMPILER=${CMAKE_CXX_COMPILER}" -P "${CMAKE_CURRENT_SOURCE_DIR}/no_threads.cmake")
 
 set(ways add_subdirectory)
-if(KEEPSAKE_INSTALL)
+if(KEEPSAKE_INSTALL AND KEEPSAKE_SLOW_TESTS)
     list(APPEND ways find_package)
 endif()
 find_package(Git QUIET)
@@ -41,9 +41,11 @@ endif()
 
 # Every way preprocesses the game in both modes. Only one builds the library: the installed package, which defines the
 # target anew. The other two share their target with this build, whose suites link it.
-set(library_way add_subdirectory)
-if(KEEPSAKE_INSTALL)
+set(library_way "")
+if(KEEPSAKE_SLOW_TESTS AND KEEPSAKE_INSTALL)
     set(library_way find_package)
+elseif(KEEPSAKE_SLOW_TESTS)
+    set(library_way add_subdirectory)
 endif()
 
 foreach(way IN LISTS ways)
@@ -53,4 +55,6 @@ foreach(way IN LISTS ways)
         "-DBUILD_LIBRARY=$<STREQUAL:${way},${library_way}>" -P "${CMAKE_CURRENT_SOURCE_DIR}/consume.cmake")
     set_tests_properties(package.${way} PROPERTIES COST 50)
 endforeach()
-set_tests_properties(package.${library_way} PROPERTIES COST 150)
+if(library_way)
+    set_tests_properties(package.${library_way} PROPERTIES COST 150)
+endif()

@@ -1,5 +1,5 @@
 # It is about how files are built, to which a sanitizer adds only time.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR NOT KEEPSAKE_SLOW_TESTS)
     return()
 endif()
 

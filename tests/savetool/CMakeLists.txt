@@ -1,4 +1,6 @@
-keepsake_add_suite(savetool_bodies rescued_bodies.cpp rescued_graphs.cpp)
+if(KEEPSAKE_SLOW_TESTS)
+    keepsake_add_suite(savetool_bodies rescued_bodies.cpp rescued_graphs.cpp)
+endif()
 
 # The rest tests savetool as a program. It is there only in a build that has the tools.
 if(NOT TARGET savetool OR CMAKE_CROSSCOMPILING)
@@ -12,6 +14,10 @@ if(Python3_FOUND)
     endforeach()
     set_tests_properties(savetool.commands savetool.rescue PROPERTIES ENVIRONMENT
         "SAVETOOL=$<TARGET_FILE:savetool>;CORPUS=${KEEPSAKE_CORPUS_DIR};ZSTD=$<BOOL:${KEEPSAKE_WITH_ZSTD}>;SODIUM=$<BOOL:${KEEPSAKE_WITH_SODIUM}>")
+endif()
+
+if(NOT KEEPSAKE_SLOW_TESTS)
+    return()
 endif()
 
 # What `savetool structs` prints for each set of samples is compiled, all in one unit, and loads those samples.
