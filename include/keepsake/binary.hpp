@@ -1,6 +1,6 @@
 #pragma once
 
-/// Structs to compact bytes and back, with all that JSON survives. docs/binary.md has the format.
+/// Structs to compact bytes and back, with all that JSON survives. docs/spec/binary.md has the format.
 
 #include <memory>
 #include <optional>

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A decoder that follows docs/binary.md, for sound bytes. decode.py FOLDER... checks each NAME.bin against NAME.json."""
+"""A decoder that follows docs/spec/binary.md, for sound bytes. decode.py FOLDER... checks each NAME.bin against NAME.json."""
 import base64
 import io
 import json

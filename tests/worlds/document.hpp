@@ -1,4 +1,4 @@
-// A JSON tree that may repeat keys, and its bytes as JSON and in the format of docs/binary.md.
+// A JSON tree that may repeat keys, and its bytes as JSON and in the format of docs/spec/binary.md.
 #pragma once
 
 #include <cstddef>

@@ -99,7 +99,7 @@ wreck split_by_signs(std::string_view text) {
     return file;
 }
 
-/// As docs/save-format.md defines it.
+/// As docs/spec/save-format.md defines it.
 std::string checksum_of(std::string_view line, std::string_view body) {
     XXH3_state_t state{};
     XXH3_64bits_reset(&state);

@@ -1,6 +1,7 @@
 #pragma once
 
-/// What can be kept of damaged bytes of `to_binary`, for tools. It needs no type. docs/savetool.md has the rules.
+/// What can be kept of damaged bytes of `to_binary`, for tools. It needs no type.
+/// tools/savetool/README.md has the rules.
 
 #include <span>
 #include <string>

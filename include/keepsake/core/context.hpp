@@ -10,6 +10,11 @@ namespace keepsake {
 
 /// The objects that adapters and `.construct` may consult during one call, found by type:
 /// `{.context = {music, items}}`. It refers to them, so they must outlive the call.
+///
+/// Between shared libraries a type is known by its name, here and in a scene, so give different types different names.
+/// A type in an unnamed namespace or a function matches only itself. Clang without RTTI, or for MSVC, shows that a type
+/// is local to a function only if it is a class with a `noexcept` move assignment. There, put other local types in an
+/// unnamed namespace.
 class context {
 public:
     context() = default;

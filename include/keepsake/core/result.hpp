@@ -93,6 +93,8 @@ template <class T> struct departure_check {
 
 /// A value or an error, and any warnings. It never throws: taking the side that is not there prints why and aborts.
 /// A temporary gives each of these by value, so that a reference to one, or a loop over it, does not dangle.
+/// But `->` points into the result, as that of a `std::optional` does. So loop over `(*call()).units`, or name the
+/// result.
 template <class T> class result;
 
 template <> class [[nodiscard]] result<void> {

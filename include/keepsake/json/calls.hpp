@@ -129,6 +129,9 @@ template <readable T> result<T> from_json(std::string_view text, const read_opti
 
 /// Fields that the text lacks stay as they are, and a failure or an exception changes nothing: the text is read into a
 /// scratch `T`, whose fields are then moved. `text` must not be part of `target`.
+///
+/// A list or a map that is read replaces the old one whole. If objects with identity are replaced, a raw pointer that
+/// stayed could dangle, so an absent field that holds one, at any depth, gets its initialiser.
 template <readable T> result<void> from_json_into(T& target, std::string_view text, const read_options& options = {}) {
     detail::check_has_own_version<T>();
     return json_codec<T>::read_into(target, text, options);

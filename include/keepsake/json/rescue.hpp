@@ -1,6 +1,7 @@
 #pragma once
 
-/// What can be kept of damaged JSON, for tools. It needs no struct and no simdjson. docs/savetool.md has the rules.
+/// What can be kept of damaged JSON, for tools. It needs no struct and no simdjson.
+/// tools/savetool/README.md has the rules.
 
 #include <string>
 #include <string_view>

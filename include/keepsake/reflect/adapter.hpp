@@ -16,6 +16,10 @@ namespace keepsake {
 /// `save(const T&)` returns the stored value and `load(Stored)` returns the `T`. Either may return a `result`, and
 /// either may take a `const context&` last. Any constexpr object with these two members is an adapter too. One read
 /// may call `load` more than once for a value, so it should have no side effects.
+///
+/// The type needs no default constructor and no assignment, as `load` makes it. Without a default constructor it must
+/// be trivially copyable to stand in a tuple, an array or a variant, or as a member with no initialiser. Such a member
+/// is then `.required()`, and so are those before it.
 template <class Save, class Load> struct adapter {
     Save save;
     Load load;

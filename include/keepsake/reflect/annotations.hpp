@@ -146,6 +146,9 @@ inline namespace annotations {
 /// On a class: its bases and all of its members are saved, private ones and bit-fields too. It takes `.identity()`,
 /// `.safe_to_move()` and `.versioned(...)` there, and on an enum `.flags()`, `.as_numbers()`, `.closed()` and
 /// `.open()`.
+///
+/// Any other annotation marks a class too. A `record(...)` or an `enumeration(...)` in its description adds to the
+/// annotations. A reference member is left out, so bind it in the function that `construct` marks.
 inline constexpr detail::saved_annotation saved{};
 
 /// On a member or an enumerator: its name in the file.

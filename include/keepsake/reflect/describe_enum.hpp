@@ -82,6 +82,26 @@ template <auto Value>
 inline constexpr detail::enumerator_description<Value> enumerator{};
 
 /// The exceptions for an enum. Enumerators that are not listed are found as usual.
+///
+/// C++20 cannot list an enum's names, so values are tried one by one. A `.range` may have 4,096. Without one, they are:
+///
+/// - every value of an 8-bit enum;
+/// - -128 to 127, and on from there for as long as names are found, up to 4,096 values;
+/// - round numbers such as 300, 1000 and 5000, and the groups of names that start there;
+/// - each single bit, and the largest value.
+///
+/// A value with no name is written as its number. Outside the first range it may have a name that was missed, and a
+/// number would load as another enumerator once they move. So there the write fails with `errc::unnamed_value` if:
+///
+/// - a name was found outside -128 to 127, other than for the largest value, or just outside the `.range`;
+/// - or none was found, and it is a plain `enum` with no underlying type.
+///
+/// List that enumerator, or say `.open()`. Any other enum may be a type for ids, such as
+/// `enum class Id { None, Player }`, so it keeps the number, and warns until it is `.open()` or `.as_numbers()`. An
+/// enum whose names are mostly single bits always keeps a value that is made of those.
+///
+/// If two enumerators have one value, the first gives the name. So declare a marker such as `FirstWeapon = Sword` after
+/// the enumerator that it marks.
 template <auto... Values>
 constexpr detail::enum_description<Values...> enumeration(detail::enumerator_description<Values>... enumerators) {
     return {{enumerators.names...}};

@@ -85,6 +85,15 @@ template <auto Member, class Via = nothing> struct field_description : nameable<
 
     /// The raw pointers here own their objects, which are saved in their place. A load makes each with `new`. It
     /// deletes those that it replaces or has made in vain, and leaves null for the owner's destructor to find.
+    ///
+    /// The member may be a pointer, or a list, set, map, array, optional or tuple of them. A map owns by its values, or
+    /// by its keys if only those are pointers. None may lead to an array. Objects are deleted from the innermost and
+    /// from the last field, and those that a load replaces after any `after_load`.
+    ///
+    /// An owner with a destructor and no move constructor cannot leave a `result`. A migration takes an old owner by
+    /// reference, and may hand its pointers on; the rest are deleted. A property or an adapter can hold an owner only
+    /// by a smart pointer, and a `persistent` not at all. What a setter, an adapter or a scene's restore function is
+    /// given is its own to free.
     [[nodiscard]] constexpr auto owning() const {
         using through = std::conditional_t<is_owning_layout<Via>, Via, owning_layout<Via>>;
         return field_description<Member, through>{{this->names}, flags};
@@ -163,6 +172,14 @@ template <bool FullList, class Make, class Hook, class... Fields> struct record_
 
     /// Calls a member function, or a function that takes the object, once a load has succeeded: after those of its
     /// parts and bases, and with every pointer set. It may take a `const context&` last, and return a `result<void>`.
+    ///
+    /// An object inside a property or an adapter has its call earlier, just before the setter or the adapter gets it,
+    /// and the load may still fail after that.
+    ///
+    /// If it refuses a read into a live object, or throws, the fields get their old values again. So do skipped members
+    /// that are trivially copyable, or are strings or standard containers of scalars. A skipped raw pointer is put back
+    /// only if the save holds objects of its type, and a class that lists a mutex is left alone. Its other changes
+    /// stay, so let it check first and free things afterwards.
     template <class Function>
     [[nodiscard]] constexpr record_description<FullList, Make, Function, Fields...> after_load(
         Function function) const {
@@ -171,6 +188,10 @@ template <bool FullList, class Make, class Hook, class... Fields> struct record_
     }
 
     /// Shared, weak and raw pointers to this type and its subclasses keep their sharing.
+    ///
+    /// If two bases of a class have identity, pointers to either lead to the one object. A set or a map whose keys are
+    /// pointers is filled last, so its comparator or hash sees the loaded objects, but not what an `after_load`
+    /// computes.
     [[nodiscard]] constexpr record_description identity() const {
         return {fields, make, hook, marks.with(&record_marks::identity)};
     }
@@ -184,6 +205,10 @@ template <bool FullList, class Make, class Hook, class... Fields> struct record_
     /// A promise that the raw pointers in this type stay valid when it is moved, so that it may leave a `result`: its
     /// constructors and assignments set them again, or they lead only to what keeps its address. Unless the type is an
     /// aggregate, the promise covers copies too.
+    ///
+    /// Without it, keepsake goes by the pointers' types, and counts a skipped pointer in a type with an `after_load`. A
+    /// registered class or a pimpl member may point to anything. Objects in containers and behind pointers keep their
+    /// addresses. `std::move(*named_result)` is the game's own move, and is not checked.
     [[nodiscard]] constexpr record_description safe_to_move() const {
         return {fields, make, hook, marks.with(&record_marks::safe_to_move)};
     }
@@ -230,6 +255,10 @@ inline constexpr detail::base_description<Base> base{};
 
 /// For `members`, in place of a field: `property<&Hero::hp, &Hero::set_hp>("hp")`. Each may be a member function or a
 /// function that takes the object first. The setter may return a `result<void>`.
+///
+/// If a read into a live object fails, the setters are called again with the old values, repeatedly if one limits
+/// another. A getter may show by reference a value that cannot be copied, such as a `unique_ptr`. The old value is then
+/// moved out and kept before the setter runs, so the setter finds it gone.
 template <auto Get, auto Set> constexpr auto property(std::string_view name) {
     return detail::field_description<detail::accessors<Get, Set>{}>{}.name(name);
 }
@@ -242,6 +271,19 @@ constexpr detail::record_description<false, detail::nothing, detail::nothing, Fi
 }
 
 /// Every member, in file order, for a type with base classes, constructors or private members.
+///
+/// A member that it forgets is a compile error, unless the list is `.partial()`. C++26 reflection finds every one:
+/// there a property stands for one unlisted member, the one with its name, else one of its type, else any. In C++20 an
+/// aggregate's members are counted. In another class GCC and Clang look for a gap between the listed members, and MSVC
+/// and clang-cl do not. A member goes unseen if its gap could be:
+///
+/// - padding, such as a `bool` after another leaves, or what an `alignas` would leave;
+/// - a vtable pointer of a virtual or a second base;
+/// - one of two references, in a class that cannot be assigned and lists no `const` member;
+/// - what is behind a property, which is taken to be about as large as the getter's value.
+///
+/// So a whole list can be refused too. If the member behind a property is larger, list it with `.skip()`. A reference
+/// cannot be listed, so a class with more of them needs `.partial()`.
 template <class... Fields>
     requires(detail::is_field_description<Fields> && ...)
 constexpr detail::record_description<true, detail::nothing, detail::nothing, Fields...> members(Fields... fields) {

@@ -53,6 +53,18 @@ inline constexpr bool is_selection<selection<Union, Selector, Arms...>> = true;
 
 /// For `.selected_by`: while the selector has `Value`, the union holds `Member`. Several values may have one member. It
 /// is saved under its name, which `.name` and `.alias` change.
+///
+/// The selector is an enum or an integer of the same object, and is saved as a `field`. It may stand before or after
+/// the union. A member may have a constructor and a destructor. One that is stored in two ways, such as a pointer that
+/// owns for only one value, needs a `.name` for each. Nothing may point into a union.
+///
+/// For an anonymous union, use `members`, and let one of its members stand for it:
+///
+///     field<&Event::key>.name("data").selected_by<&Event::type>(when<Key, &Event::key>, when<Click, &Event::click>)
+///
+/// A union that a save lacks, or has as `null`, is blank: its member is `T()`. One that does not go with its selector
+/// is `errc::invalid_value`, and `salvage` leaves it blank. The selector instead gets the first value that goes with
+/// the member, with a warning, if the save lacks it, or if `salvage` would lose objects with identity.
 template <auto Value, auto Member>
     requires std::is_member_object_pointer_v<decltype(Member)>
 inline constexpr detail::arm_description<Value, Member> when{};

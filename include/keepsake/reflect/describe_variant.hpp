@@ -38,6 +38,12 @@ template <class Other, class Teller, class... Alternatives> struct variant_descr
 
     /// For subclasses without RTTI: a member function of the base, or a function that takes it, gives an object's tag.
     /// For the class of `otherwise` it gives an empty one.
+    ///
+    /// It also serves a base with no virtual function. Write `tagged(...).told_by(&Item::tag)`.
+    ///
+    /// If a subclass inherits the tag of its base, writing either of them fails. To find that out, the first write of a
+    /// class makes one object of each listed subclass, and a registry's `add` makes one too. So the tag must be right
+    /// from construction on. A subclass that has no tag and gives another's is taken for that class.
     template <class Function>
     [[nodiscard]] constexpr variant_description<Other, Function, Alternatives...> told_by(Function function) const {
         return {tags, tag_key, function, is_open};

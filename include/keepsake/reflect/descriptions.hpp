@@ -82,6 +82,10 @@ private:
 
 /// Under C++26 reflection: the source of the `describe<T>` that a C++20 compiler needs to save these types in the same
 /// bytes. It covers each marked class, enum and variant that they reach, and says which classes need a `friend`.
+///
+/// Name the subclasses in a registry, and what is behind a `pimpl`, as roots too. The text refers to adapters, hooks
+/// and migrations by name. So each must be a function or a `constexpr` variable in or around its type, outside
+/// `describe<T>`.
 template <class... Roots>
     requires(sizeof...(Roots) > 0)
 const std::string& descriptions_of() {

@@ -96,6 +96,22 @@ inline constexpr detail::indexed_layout<Enum> indexed_by{};
 inline constexpr detail::bytes_layout as_bytes{};
 
 /// Describes a container whose other members need no saving, such as a cache or a lock.
+///
+/// A type with the functions of a standard container is saved as its elements, and one with those of a string as text.
+/// An aggregate also needs `pop_back` to count as a list. If it has other members, it does not compile without a
+/// description. Those are seen in:
+///
+/// - an aggregate;
+/// - a class that derives from a standard container, or hands out the iterators of one;
+/// - a list with a `static constexpr max_size()` that is larger than its elements and their count;
+/// - a class whose iterators are pointers, which is taken to wrap a vector unless it has a trivial destructor, a
+///   `capacity()`, a `max_size()` or an `allocator_type`.
+///
+/// Any other class is trusted to hold only its elements, and so is a library's container, which has `get_allocator()`.
+/// With libc++, a class that wraps a `std::pmr::vector` and has no `allocator_type` needs this for the allocator.
+///
+/// The capacity of a ring, such as a `boost::circular_buffer`, is not saved. It stays as the game set it, and rises to
+/// the number of elements if they need more.
 inline constexpr detail::elements_layout elements_only{};
 
 }  // namespace keepsake

@@ -14,6 +14,8 @@ inline constexpr detail::pimpl_layout pimpl{};
 /// All the code for a member of type `T`, such as `std::unique_ptr<Widget::Impl>`. Put
 /// `extern template struct keepsake::pimpl_codec<T>;` beside the description, after <keepsake/json.hpp>. Put the same
 /// without `extern` in the file that sees the inside, after <keepsake/pimpl.hpp>.
+/// A class that is only ever the root of a save can instead keep its whole description in that file, beside its
+/// `json_codec`.
 template <class T>
     requires std::is_object_v<T>
 struct pimpl_codec;

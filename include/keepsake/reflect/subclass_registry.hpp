@@ -20,6 +20,7 @@ result<void> remove_subclass(subclass_families& registry, std::string_view name)
 /// class of that hierarchy. Put the registry in the context of each save and load: `{.context = {jobs}}`.
 ///
 /// Any number of threads may use it, while none changes it. A file that calls `add` includes <keepsake/json.hpp>.
+/// With no registry in the context, a class that is not listed is `errc::missing_context`.
 template <class Base>
     requires std::is_class_v<Base>
 class subclass_registry {

@@ -95,6 +95,25 @@ template <class T> constexpr void check_chain() {
 ///     Next change(const Old&)    or    void change(value&)
 ///
 /// With no `change`, the old data loads as it is.
+///
+/// A step that edits a `value` sees enums and maps as the store writes them, and inner `.versioned()` objects of any
+/// version. It pays only for the lists and objects that it looks into. A part that it keeps holds a copy of the file in
+/// memory. Messages about what a step has made have paths, but no lines.
+///
+/// Subclasses: a base's steps apply to all its subclasses, before their own. They must edit a `value`, and may change a
+/// tag that has a key, even one that no class has any more. A subclass with versions of its own needs its own key:
+/// `.versioned(1, "$sword")`.
+///
+/// Pointers: a `.versioned()` object keeps its identity through any step. But a step that takes a struct sees that
+/// object alone, so the load fails if it points to itself or outside itself, if something outside points to its parts,
+/// or in the unity dialect if it points into a class hierarchy. Edit a `value` there. That has pointers as the file
+/// does: `{"$ref":"1"}` leads to the object whose "$id" is "1", and in the unity dialect a hierarchy's objects are rows
+/// under "references". The load fails if a step adds keys to a reference, or leaves no object or two with its id.
+/// `to_value` numbers its objects from 1, so give a new one an id of its own, or that of the object that it replaces.
+///
+/// A `.versioned()` object of a newer version fails the load with `errc::too_new`, even with `salvage`. A save's header
+/// records this, so an older build does not save over it. Plain files, scenes, registered classes and pimpl members
+/// have no such record, so there a save sets the newer file aside.
 template <int From, class Change = detail::no_change>
 constexpr detail::migration_step<From, Change> from_version(Change change = {}) {
     return {change};

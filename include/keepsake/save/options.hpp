@@ -24,10 +24,14 @@ enum class body_format : std::uint8_t {
 #include <keepsake/detail/core/hide_macros.hpp>
 struct store_options {
     /// How many numbered slots there are, from 0. `list` shows each, and other numbers are refused. 0: any number.
+    /// Qt defines `slots` as a macro. There, write `store_options options{3};`, or build with `QT_NO_KEYWORDS`.
     int slots = 0;
     /// How many slots `autosave` takes turns among.
     int autosaves = 3;
     /// Writes bare JSON with no header or checksum, as a Unity game does.
+    ///
+    /// Any well-formed JSON then counts as good, even a game's own placeholder for an empty slot. A save with metadata
+    /// or a thumbnail is `errc::invalid_state`.
     bool plain = false;
     /// A slot's file name, with `{}` for the slot. Empty: `{}.sav`, or `{}.json` when plain.
     std::string pattern{};
@@ -46,6 +50,10 @@ struct store_options {
     /// How long a rename that is refused is tried again.
     std::chrono::milliseconds retry_time = detail::default_patience;
     /// A plain store cannot be binary.
+    ///
+    /// A binary save ignores `pretty`, and a change to one is `damaged`, never `edited`. With another `dialect` or with
+    /// enums as numbers, saving a struct is `errc::invalid_state`, and a scene is stored as its JSON. `limits.max_size`
+    /// applies to the binary body, and also to the JSON that `load_text` makes of it.
     body_format body = body_format::json;
 };
 

@@ -77,6 +77,7 @@ public:
     /// Takes effect at once, and reaches the file with `save`. If `setting` cannot be written, or there
     /// is no memory for it, nothing changes and `save` says so. `save` also gives the warnings of writing it.
     /// Of a struct or a container, only the parts that differ from the key's present value count as changes.
+    /// To replace one whole, `erase` it first. A single value always counts, as does an `erase`.
     template <writable T>
         requires(!std::convertible_to<const T&, const char*>)
     void set(std::string_view key, const T& setting) {

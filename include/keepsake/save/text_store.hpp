@@ -30,6 +30,16 @@ class scene_core;
 ///
 /// A lack of memory is `errc::out_of_memory`, or `std::bad_alloc` where there is no result to say so. Any other
 /// exception reaches the caller, or in the background becomes the save's event.
+///
+/// Once a load has changed a live object, it succeeds. If its report is then cut short, one `errc::invalid_state`
+/// warning takes the place of the header and the other warnings.
+///
+/// The first background save starts the store's one thread. If none can be started, the save is written at once. The
+/// thread keeps its largest buffer, of up to 64 MiB, for the next save. Only `std::quick_exit` and `std::_Exit` end a
+/// run without the saves that are waiting, as a crash does.
+///
+/// Saving to an autosave's own name, such as `autosave-1`, is `errc::invalid_name`, and a `copy` onto one needs
+/// `overwrite`. While any autosave is too new, all autosaves are refused.
 class text_store {
 public:
     /// Removes the temporary files of saves that were killed.

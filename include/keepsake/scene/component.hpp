@@ -25,6 +25,14 @@ struct component_options {
 
 /// One part of an object's state, under a name that must stay the same between releases of the game.
 /// In one scene a name always stands for one type, and it cannot hold a `#`.
+///
+/// An object's second component of one name is saved as `Name#1`, so their order matters. A mod should give its names a
+/// prefix. A restore gives the fields that the file lacks their initialisers, and replaces a container, an optional or
+/// a variant whole, with any skipped fields inside it.
+///
+/// Each component has ids of its own. If two share an object with identity, a save fails with `errc::lossy_value`, as
+/// each would load its own copy. So do `unload` and `claim` where they would split it. Kept data counts too, so take a
+/// shared object away from one that is about to be unloaded.
 class component {
 public:
     /// Refers to `state`, which must stay where it is while the object is registered. A restore leaves its skipped

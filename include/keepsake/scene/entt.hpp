@@ -310,6 +310,10 @@ template <readable Component, detail::fixed_string Name> struct entt_pool {
 /// A restore destroys those entities and creates the saved ones anew. Every `entt::entity` in their components then
 /// names the new entity, or is null if the one it named had been destroyed. A save fails if one names a live entity
 /// that is not saved. A registry takes one such component.
+///
+/// List an empty tag for entities that are only pointed to. No other component of a scene may hold an `entt::entity`.
+/// Rebuild what is not saved from EnTT's signals, or in a later phase. A pool in the file that is not listed is an
+/// unknown key. Later saves lack it, as its entity numbers would be stale, so the store sets that file aside.
 template <class... Pools, class Binary = detail::binary_codec_of<detail::entt_data<Pools...>>>
     requires(sizeof...(Pools) > 0 && (std::convertible_to<decltype(Pools::name), std::string_view> && ...))
 component entt_component(std::string name, entt::registry& registry, component_options options = {}) {

@@ -13,6 +13,7 @@ namespace keepsake {
 ///
 /// It is looked up at each use, so it never dangles: it is null while no live object with a `T` as its owner has the
 /// id. To read one outside a scene's load, put the scene in the context.
+/// A load warns with `errc::broken_reference` if the object is not live, not kept and not marked as destroyed.
 template <class T> class object_ref {
 public:
     object_ref() = default;

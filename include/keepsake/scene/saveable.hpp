@@ -38,6 +38,10 @@ class scene;
 /// Keeps an object in a scene's saves for as long as it lives. It may outlive the scene.
 /// With no `object_options.owner`, it stays where the `add` statement put it, or goes to a `std::vector<saveable>`.
 /// After any other move, saves and loads fail, as its components may have moved with it.
+///
+/// To pass a handle around while its components stay put, give their object as `owner`, or pass the `result` of `add`.
+/// A handle that is kept apart from its components cannot see them move or end. So keep those in a `std::map` or behind
+/// a `unique_ptr`, and drop the handle first.
 class [[nodiscard]] saveable {
 public:
     saveable() = default;

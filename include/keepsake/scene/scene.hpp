@@ -35,7 +35,31 @@ struct unclaimed_component {
 };
 
 /// The objects of a game that are worth saving. One thread at a time uses a scene and its handles.
-/// docs/scenes.md has the order of a restore and what a failure leaves.
+/// docs/scenes.md has the order of a restore.
+///
+/// In each phase, components go by their object's id, and then in the order they were registered. Callbacks may add and
+/// drop objects during a load, and so may the game between steps. An object that registers late catches up: when a
+/// phase next reaches its id, it gets all the data that is due so far. If `ready` has passed its id, the data is kept.
+/// Until `after_scene` starts, `destroy` only unregisters, so that taking the old level down marks nothing as
+/// destroyed.
+///
+/// A load first parses all data under the names that `add` or `declare` has made known. A failure up to there changes
+/// nothing, and runs no callback but `on_loaded`. These leave half a load, and do so in `claim` too:
+///
+/// - bad data under a name that was first used during the load;
+/// - a restore function's error;
+/// - `abort_load`, an exception or a lack of memory, once the first phase has begun;
+/// - any failure once the game has added or dropped an object since `begin_load`.
+///
+/// Saves are then refused until a load or `new_game` succeeds. A second load during a restore is refused, and raises no
+/// event.
+///
+/// An exception from the game's code reaches the caller. It ends a load or a save with `errc::invalid_state` as the
+/// last outcome, and raises no event. A save, `add`, `attach`, `unload` and `drop_unclaimed` then change nothing. If a
+/// listener throws, the later ones miss that outcome. A lack of memory is `errc::out_of_memory`, or `std::bad_alloc`
+/// from a call with no result, which then changes nothing. Destructors, moves and `unregister` need no memory.
+///
+/// A shared library must stay loaded while its objects are in a scene.
 class scene {
 public:
     scene();
@@ -98,6 +122,7 @@ public:
     void forget(const std::string& id);
 
     /// In the order of their ids.
+    /// During a restore there is none until the `ready` listeners.
     [[nodiscard]] std::vector<unclaimed_component> unclaimed() const;
 
     /// Leaves the kept data that `which` picks out of later saves. `which` must not change the scene.
@@ -153,6 +178,7 @@ public:
 
     /// Deals with up to `objects` objects, and never goes past the end of a phase. True while there is more to do.
     /// Inside a callback it does nothing and is false. An exception ends the restore.
+    /// Reading the file, pairing its ids with the live objects, and parsing undeclared components are not divided.
     bool step(std::size_t objects = 256);
 
     /// The phase that is running or is next. Nothing if no restore is under way.

@@ -95,6 +95,16 @@ private:
 ///
 /// `Source` is an `asset_database`, an `asset_catalog` or a class derived from one, and each call's context must have
 /// it. The member is of the asset's type, a pointer that this converts to, or a raw pointer to the asset.
+///
+/// The context finds it by its exact type, so for two catalogs of one asset type, derive a struct for each.
+///
+/// A handle needs `==`, and either a `std::hash` or only integers with no padding. A default one means no asset. If it
+/// is a real asset, as index 0 often is, a file that says "no asset" is an error; to allow that, use
+/// `std::optional<Handle>` in the database and the member. An enum whose `None` has another name needs
+/// `enumerator<E::Silence>.alias("None")`.
+///
+/// Saving an asset that the database lacks, or a null one where the enum has no `None`, is `errc::missing_asset`. A
+/// context without the database is `errc::missing_context`.
 template <detail::asset_source Source> inline constexpr detail::asset_adapter<Source, false> asset_in{};
 
 }  // namespace keepsake

@@ -47,7 +47,7 @@ namespace keepsake {
 /// What a slot menu shows, such as the chapter and the time played.
 using save_metadata = std::map<std::string, std::string, std::less<>>;
 
-/// The first line of a save file. docs/save-format.md gives its bytes.
+/// The first line of a save file. docs/spec/save-format.md gives its bytes.
 struct save_header {
     /// The format of a save whose body is JSON.
     static constexpr int current_format = 1;

@@ -39,6 +39,15 @@ struct sdl_storage_options {
 /// a change, each file is the old one or the new one. They are as durable as the backend makes them by its close.
 ///
 /// Thread-safe. Changes shut out only those who use this object, so give the same one to every store.
+///
+/// SDL promises no atomic rename. So a file's new bytes go to `NAME.ks-new` with a checksum, then to `NAME`, and each
+/// write is read back. After an interruption, a `.ks-new` that is whole counts as the file, and the next change puts it
+/// in place. So whoever copies or replaces a save by hand must take it along or remove it. A save writes four times its
+/// size. It outlasts a power cut if the backend stores its writes in order, or all at once when it is closed.
+///
+/// A call waits for the container for up to `ready_time`, and on the main thread it pumps events meanwhile. After that,
+/// calls fail at once until it is ready. Background saves call the backend from their thread, so if it needs the main
+/// one, give the store `{.threads = false}`. SDL reads only whole files, so a slot menu reads every save.
 class sdl_storage : public storage {
 public:
     /// `open` gives a new container, or null. One is opened for each read or change, and closed after it. While it
@@ -148,6 +157,17 @@ inline std::optional<std::filesystem::path> sdl_plain_folder(SDL_Storage* ready,
 ///
 /// Where that is SDL's plain folder, this gives a `disk_storage` of the same folder, as SDL neither syncs nor locks.
 /// In a browser, where that folder would not last, it is `save_folder(company, product)`.
+///
+/// But an SDL that was built with `SDL_EMSCRIPTEN_PERSISTENT_PATH` has a file system of its own, and that one is used.
+///
+/// On Steam:
+///
+/// - If the cloud is switched off during play, loads and saves fail with `errc::io` until it is back.
+/// - A full quota of bytes or of files is `errc::io` with the `os_code` `ENOSPC`. The old saves stay, and removing a
+///   slot makes room. Steam gives no reason, so a disk that it cannot write to looks the same.
+/// - A file over 100 MiB is `errc::too_large`.
+/// - Steam lower-cases file names, but slots keep theirs.
+/// - By SDL's build files, its official binaries for Visual C++ on x86 and x64, and for macOS, lack the Steam backend.
 inline std::shared_ptr<storage> sdl_user_storage(const std::string& company, const std::string& product,
                                                  const sdl_storage_options& options = {}) {
     const auto open = [company, product] { return SDL_OpenUserStorage(company.c_str(), product.c_str(), 0); };
