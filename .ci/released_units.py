@@ -13,8 +13,13 @@ units = {}
 for folder in sorted({path.parent for path in release.glob("examples/*/*.cpp")}):
     units[f"example_{folder.name}"] = "".join(f'#include "{path}"\n' for path in sorted(folder.glob("*.cpp")))
 for page in [release / "README.md", *sorted(release.glob("docs/*.md"))]:
+    # The compiler here has no C++26 reflection.
+    if page.stem == "reflection":
+        continue
     text = page.read_text("utf-8")
     for block in re.finditer(r"^ *```cpp.*?\n(.*?)^ *```", text, re.M | re.S):
+        if "[[=" in block[1]:
+            continue
         line = text.count("\n", 0, block.start(1)) + 1
         units[f"page_{page.stem}"] = units.get(f"page_{page.stem}", "") + f'#line {line} "{page}"\n{block[1]}'
 

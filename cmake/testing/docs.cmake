@@ -28,7 +28,9 @@ function(keepsake_add_page page)
         string(REGEX REPLACE "^\n(.*)" "\\1\n" block "${taken}")
         keepsake_take_lines(1)
 
-        if(language MATCHES "^(cpp|c[+][+])$")
+        if(block MATCHES "[[][[]=" AND NOT stem STREQUAL "reflection")
+            # C++26 annotations. manual.links checks that the page of reflection has the same lines.
+        elseif(language MATCHES "^(cpp|c[+][+])$")
             string(APPEND code "#line ${first_line} \"${page}\"\n${block}")
             string(REGEX MATCH "int main *[(]" after_main "${block}")
         elseif(language STREQUAL "text" AND after_main)
