@@ -47,6 +47,16 @@ template <class Work> result<void> or_exception(Work work) noexcept {
 #endif
 }
 
+/// Turns `failure` into a warning on `outcome` if it is `allowed`, and otherwise into its error.
+inline void admit(result<void>& outcome, const result<void>& failure, bool allowed) {
+    if (!outcome || failure) return;
+    if (allowed) {
+        outcome.warn(failure.error());
+    } else {
+        outcome = failure;
+    }
+}
+
 /// Says which file the error and the warnings are about, unless the storage did.
 template <class Result> Result about(const std::string& name, Result outcome) {
     outcome.annotate([&](diagnostic& note) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <keepsake/detail/save/text_store-inl.hpp>
+#include <keepsake/detail/save/typed/live_load.hpp>
 #include <keepsake/save/store.hpp>
 
 namespace keepsake {
@@ -53,33 +54,10 @@ KEEPSAKE_ONCE result<void> save_store::read_slot(const slot_id& slot, const deta
     });
 }
 
-/// Once the target has changed the load has succeeded, whatever becomes of the report on it.
 KEEPSAKE_ONCE load_result<void> save_store::read_slot_live(const slot_id& slot, const detail::root_type& type,
                                                            detail::body_reader read, const load_options& how) const {
-    return detail::or_out_of_memory([&]() -> load_result<void> {
-        result<void> unreported;
-        unreported.warn(
-            {.code = errc::invalid_state,
-             .detail = "the save was loaded, but an exception or a lack of memory cut the report on it short"});
-        bool changed = false;
-        const auto noting = [&](const detail::input& from, const read_options& options) {
-            result<void> outcome = read(from, options);
-            changed = static_cast<bool>(outcome);
-            return outcome;
-        };
-        load_info found;
-#if defined(KEEPSAKE_EXCEPTIONS)
-        try {
-#endif
-            result<void> loaded = read_slot(slot, type, noting, how, found);
-            if (loaded || !changed) return {std::move(loaded), std::move(found)};
-#if defined(KEEPSAKE_EXCEPTIONS)
-        } catch (...) {
-            if (!changed) throw;
-        }
-#endif
-        return {std::move(unreported), {}};
-    });
+    return detail::load_live(
+        read, [&](detail::body_reader noting, load_info& found) { return read_slot(slot, type, noting, how, found); });
 }
 
 }  // namespace keepsake

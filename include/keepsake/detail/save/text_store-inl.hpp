@@ -38,7 +38,6 @@ struct text_store::parts {
     bool storage_allows;
     detail::slot_folder folder;
     detail::save_queue queue;  // After the folder, so that it drains while that is still there.
-    detail::exit_work at_exit;
     /// A load that falls short says so in the folder at once, as the run may end in a crash.
     std::shared_ptr<const std::function<void()>> end_load = std::make_shared<std::function<void()>>([this] {
         if (folder.has_unrecorded_loads()) settled().write_unread();
@@ -90,10 +89,6 @@ KEEPSAKE_ONCE void text_store::queue_body(slot_id& slot, result<std::string>& js
             return saved;
         };
     });
-    bool is_covered = false;
-    detail::ignoring_exceptions(
-        [&] { is_covered = parts_->at_exit.set([&queue = parts_->queue] { queue.wait_at_exit(); }); });
-    if (!is_covered) parts_->queue.wait();
 }
 
 KEEPSAKE_ONCE std::vector<save_event> text_store::poll() { return parts_->queue.collect(); }

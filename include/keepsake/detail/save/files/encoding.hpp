@@ -2,7 +2,6 @@
 
 // A whole file to its header and body, and back: the checks, the version and the codecs.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -13,7 +12,9 @@
 
 #include <keepsake/detail/binary/text.hpp>
 #include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/format/codec_chain.hpp>
 #include <keepsake/detail/save/format/examine.hpp>
+#include <keepsake/detail/save/format/known_versions.hpp>
 #include <keepsake/save/format/file.hpp>
 
 namespace keepsake::detail {
@@ -53,65 +54,8 @@ inline result<void> make_json(save_file& file, const limits& bounds) {
     return json.status();
 }
 
-inline result<void> check_version(const save_header& header, const data_version& known) {
-    if (header.version <= known.number) return {};
-    return error{.code = errc::too_new,
-                 .detail = concat({"the save is of version ", std::to_string(header.version),
-                                   ", and this build knows versions up to ", std::to_string(known.number)})};
-}
-
-/// A load does not call this, as the save may hold no object of the newer kind.
-inline result<void> check_revision(const save_header& header, const data_version& known) {
-    if (header.version != known.number || header.revision <= known.revision.value_or(header.revision)) return {};
-    return error{.code = errc::too_new, .detail = "the save is from a build with a newer version of a nested type"};
-}
-
-inline result<void> check_oldest(const save_header& header, int oldest) {
-    if (header.version >= oldest) return {};
-    return error{.code = errc::migration_failed,
-                 .detail = concat({"the save is of version ", std::to_string(header.version),
-                                   ", and this build's migrations start at ", std::to_string(oldest)})};
-}
-
-/// Anyone can write an unencrypted file with a valid checksum, so where saves are encrypted that is an edit.
 inline void require_authentication(examination& found, const std::vector<codec>& codecs) {
-    const std::vector<std::string>& used = found.line.header.codecs;
-    for (const codec& step : codecs) {
-        if (found.fault && step.authenticates && std::find(used.begin(), used.end(), step.name) == used.end()) {
-            found.fault = error{.code = errc::edited, .detail = "the save is not encrypted, so it may be edited"};
-        }
-    }
-}
-
-/// The most that codecs can make of `size` bytes that do not compress.
-inline std::size_t max_encoded_size(std::size_t size) { return (std::max)(size, size + size / 64 + 4096); }
-
-inline const codec* find_codec(const std::vector<codec>& codecs, const std::string& name) {
-    const auto found = std::find_if(codecs.begin(), codecs.end(), [&](const codec& one) { return one.name == name; });
-    return found != codecs.end() ? &*found : nullptr;
-}
-
-inline result<void> check_codecs(const save_header& header, const std::vector<codec>& codecs) {
-    for (const std::string& name : header.codecs) {
-        if (find_codec(codecs, name) != nullptr) continue;
-        return error{.code = errc::missing_codec,
-                     .detail = concat({"the save needs the codec ", in_quotes(name), ", which was not given"})};
-    }
-    return {};
-}
-
-inline result<void> undo_codecs(std::string& body, const header_line& line, const decode_options& options) {
-    if (result<void> known = check_codecs(line.header, options.codecs); !known) return known;
-    for (std::size_t i = line.header.codecs.size(); i-- > 0;) {
-        const codec* const step = find_codec(options.codecs, line.header.codecs[i]);
-        if (!step->decode) return error{.code = errc::missing_codec, .detail = "a codec has no decode function"};
-        const std::size_t limit = options.limits.max_size;
-        auto decoded = step->decode(body, line.fixed_part(), i == 0 ? limit : max_encoded_size(limit));
-        if (!decoded) return decoded.error();
-        body = *std::move(decoded);
-    }
-    if (body.size() > options.limits.max_size) return size_error(options.limits.max_size);
-    return {};
+    if (found.fault) found.fault = check_authenticated(found.line.header, codecs);
 }
 
 /// A file as its two parts, so that a large body is never copied.
@@ -146,34 +90,14 @@ inline result<encoded_file> encode_parts(save_header header, std::string& body, 
         if (!made) return made.error();
         header.format = *made ? save_header::binary_format : save_header::current_format;
     }
-    header.codecs.clear();
-    for (const codec& step : codecs) {
-        if (printable(step.name) != step.name) {
-            return error{.code = errc::invalid_name, .detail = "a codec's name must be printable UTF-8"};
-        }
-        header.codecs.push_back(step.name);
-    }
+    if (const result<void> named = name_codecs(header, codecs); !named) return named.error();
     result<std::string> line = begin_header_line(header);
     if (!line) return line.error();
     encoded_file file{std::move(*line)};
-    for (const codec& step : codecs) {
-        auto encoded = step.encode(file.stored(body), file.line);
-        if (!encoded) return encoded.error();
-        if (encoded->size() > max_encoded_size(max_size)) return size_error(max_size);
-        file.coded = *std::move(encoded);
-    }
+    if (const result<void> coded = apply_codecs(file.coded, body, file.line, codecs, max_size); !coded)
+        return coded.error();
     end_header_line(file.line, file.stored(body));
     return {line.status(), std::move(file)};
-}
-
-/// Turns `failure` into a warning on `outcome` if it is `allowed`, and otherwise into its error.
-inline void admit(result<void>& outcome, const result<void>& failure, bool allowed) {
-    if (!outcome || failure) return;
-    if (allowed) {
-        outcome.warn(failure.error());
-    } else {
-        outcome = failure;
-    }
 }
 
 /// `decode_save`, which leaves a binary body as it is, and also gives the file's fingerprint.
@@ -196,7 +120,9 @@ inline result<save_file> decode_file(std::string bytes, const decode_options& op
         lines_before += count_lines(std::string_view(bytes).substr(found.version.offset, found.version.size));
         bytes.erase(found.version.offset, found.version.size);
     }
-    admit(outcome, undo_codecs(bytes, found.line, options), false);
+    admit(outcome,
+          undo_codecs(bytes, found.line.header, found.line.fixed_part(), options.codecs, options.limits.max_size),
+          false);
     if (outcome) admit(outcome, check_body_kind(found.line.header, bytes), false);
     return {std::move(outcome), save_file{std::move(found.line.header), std::move(bytes), lines_before, options.style}};
 }

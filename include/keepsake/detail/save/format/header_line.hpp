@@ -15,6 +15,7 @@
 #include <keepsake/detail/json/writer/strings.hpp>
 #include <keepsake/detail/save/format/body_text.hpp>
 #include <keepsake/detail/save/format/checksum.hpp>
+#include <keepsake/detail/save/format/codec_chain.hpp>
 #include <keepsake/save/format/header.hpp>
 
 namespace keepsake::detail {
@@ -22,12 +23,9 @@ namespace keepsake::detail {
 inline constexpr std::string_view format_key = R"("$keepsake")";
 inline constexpr std::string_view size_key = R"(,"size":)";
 inline constexpr std::string_view checksum_key = R"(,"checksum":)";
-inline constexpr std::size_t max_codecs = 8;
 
 /// The line up to its size.
 inline result<std::string> begin_header_line(const save_header& header) {
-    if (header.codecs.size() > max_codecs)
-        return error{.code = errc::too_large, .detail = "a save has 8 codecs at most"};
     const std::int64_t seconds = std::chrono::floor<std::chrono::seconds>(header.time).time_since_epoch().count();
     const std::string time = format_iso8601({std::clamp(seconds, first_iso_second, last_iso_second), 0});
 

@@ -7,6 +7,7 @@
 #include <functional>
 #include <iterator>
 #include <list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -165,7 +166,7 @@ public:
     /// What a save is taken to hold besides its data, so that empty ones are bounded too.
     static constexpr std::size_t bytes_per_task = 1024;
 
-    explicit save_queue([[maybe_unused]] bool threaded) {
+    explicit save_queue([[maybe_unused]] bool threaded, std::size_t room = max_waiting_bytes) : room_(room) {
 #if !defined(KEEPSAKE_NO_THREADS)
         threaded_ = threaded;
 #endif
@@ -174,6 +175,7 @@ public:
     save_queue& operator=(const save_queue&) = delete;
 
     ~save_queue() {
+        at_exit_.reset();
         wait();
 #if !defined(KEEPSAKE_NO_THREADS)
         if (!worker_.joinable()) return;
@@ -188,7 +190,7 @@ public:
 
     /// Queues what `make_job()` returns, which holds `bytes`. If there is no memory for that, the event says so.
     template <class Make> void push(const std::string& slot, std::size_t bytes, Make make_job) {
-        wait_until([&] { return tasks_.empty() || bytes_ - tasks_.front().bytes < max_waiting_bytes; });
+        wait_until([&] { return tasks_.empty() || bytes_ - tasks_.front().bytes < room_; });
         std::string name;
         const bool queued = ignoring_exceptions([&] {
             name = slot;
@@ -199,7 +201,13 @@ public:
             bytes_ += one.front().bytes;
             tasks_.splice(tasks_.end(), one);
         });
-        if (queued) return start();
+        if (queued) {
+            start();
+            bool is_covered = false;
+            ignoring_exceptions([&] { is_covered = at_exit_->set([this] { wait_at_exit(); }); });
+            if (!is_covered) wait();
+            return;
+        }
         wait();
         const mutex_lock lock(mutex_);
         if (!ignoring_exceptions([&] { make_room(1); })) {
@@ -362,6 +370,7 @@ private:
     std::thread worker_;
     bool stopping_ = false;
 #endif
+    std::size_t room_;
     mutex mutex_;
     std::list<task> tasks_;
     std::size_t begun_ = 0;
@@ -374,6 +383,7 @@ private:
     /// Saves for which there was not even the memory for an event.
     std::size_t unreported_ = 0;
     bool threaded_ = false;
+    std::optional<exit_work> at_exit_{std::in_place};
 };
 
 }  // namespace keepsake::detail
