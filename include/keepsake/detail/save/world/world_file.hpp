@@ -1,0 +1,255 @@
+#pragma once
+
+// A world as a file: making it, opening it with distrust, and copying it. docs/spec/world.md has the format.
+// Only SQLite opens the file, as closing any other descriptor of it would drop the process's POSIX locks.
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include <keepsake/detail/save/failures.hpp>
+#include <keepsake/detail/save/format/checksum.hpp>
+#include <keepsake/detail/save/format/codec_chain.hpp>
+#include <keepsake/detail/save/storage/paths.hpp>
+#include <keepsake/detail/save/world/sqlite.hpp>
+#include <keepsake/save/storage/disk.hpp>
+#include <keepsake/save/world_options.hpp>
+
+namespace keepsake::detail::world {
+
+/// The letters `KSWD`.
+inline constexpr std::int64_t application_id = 0x4B535744;
+inline constexpr std::int64_t format = 1;
+
+/// In the order of their names, and as SQLite stores them.
+inline constexpr std::array<const char*, 3> definitions{
+    "CREATE TABLE parts(id INTEGER PRIMARY KEY, serial INTEGER, replaces INTEGER, checksum INTEGER, time INTEGER, "
+    "version INTEGER, revision INTEGER, schema INTEGER, codecs TEXT, key TEXT, data BLOB)",
+    "CREATE INDEX parts_by_key ON parts(key)", "CREATE TABLE schemas(id INTEGER PRIMARY KEY, bytes BLOB)"};
+
+/// macOS needs the stronger sync to reach the disk. A large commit's log shrinks back afterwards.
+inline constexpr const char* write_settings =
+    "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = OFF; PRAGMA journal_size_limit = "
+    "33554432";
+
+inline result<void> check_format(sql::connection& db) {
+    const auto id = db.integer("PRAGMA application_id");
+    const auto number = id ? db.integer("PRAGMA user_version") : id;
+    if (!number) return number.error();
+    if (*id != application_id || *number < 1) return make_diagnostic(errc::foreign_file, "the file is not a world");
+    if (*number == format) return {};
+    return make_diagnostic(errc::too_new,
+                           concat({"the world is of format ", std::to_string(*number), ", from a later keepsake"}));
+}
+
+/// Any other definition could make a statement of ours run the file's own code. Other tables are never touched.
+inline result<void> check_tables(sql::connection& db) {
+    std::size_t count = 0;
+    bool is_ours = true;
+    result<void> read = db.query(
+        "SELECT sql FROM sqlite_master WHERE lower(tbl_name) IN ('parts', 'schemas') ORDER BY name",
+        [&](const sql::row& at) { return is_ours = count < definitions.size() && at.text(0) == definitions[count++]; });
+    if (!read || (is_ours && count == definitions.size())) return read;
+    return make_diagnostic(errc::damaged, "the world's tables have been changed");
+}
+
+/// Whether the file has been deleted, renamed or replaced since it was opened. Windows does not allow that.
+inline bool has_moved(const sql::connection& db) {
+    int moved = 0;
+    return sqlite3_file_control(db.handle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved) == SQLITE_OK && moved != 0;
+}
+
+class world_file {
+public:
+    /// A relative path is resolved now, and so are links, as SQLite keeps its log beside the real file.
+    world_file(const std::filesystem::path& path, const world_options& options) : options_(options) {
+        std::error_code failure;
+        const std::filesystem::path full = std::filesystem::absolute(path, failure);
+        path_ = std::filesystem::weakly_canonical(full, failure);
+        if (failure) path_ = full;
+        name_ = path_to_utf8(path_);
+    }
+
+    [[nodiscard]] const std::string& name() const noexcept { return name_; }
+
+    /// `errc::not_found` if there is no file. A world that cannot have a log, as on a read-only or a full disk, is
+    /// opened without locks. That sets `is_brief`, and the connection must then not be kept.
+    result<void> open_to_read(sql::connection& db, bool& is_brief) const {
+        result<void> opened = open(db, name_, SQLITE_OPEN_READWRITE);
+        is_brief = (failed_with(opened, errc::read_only) || lacks_room_for_log(db, opened)) && !has_log();
+        if (is_brief) opened = open(db, uri() + "?immutable=1", SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
+        if (failed_with(opened, errc::read_only)) opened = open(db, name_, SQLITE_OPEN_READONLY);
+        if (!opened) db.close();
+        return opened;
+    }
+
+    result<void> open_to_write(sql::connection& db) const {
+        result<void> opened = open(db, name_, SQLITE_OPEN_READWRITE);
+        if (opened) opened = db.script(write_settings);
+        // A tool may have left it in another mode, in which reads would wait for commits.
+        if (opened) opened = db.script("PRAGMA journal_mode = WAL");
+        if (!opened) db.close();
+        return opened;
+    }
+
+    /// A world appears whole or not at all, so an empty file is never taken for a new one.
+    [[nodiscard]] result<void> create_if_missing() const {
+        if (!is_missing()) return {};
+        disk_storage folder(path_.parent_path());
+        return folder.exclusively([&] {
+            return !is_missing() ? result<void>() : publish(folder, temporary_suffix, [](sql::connection& db) {
+                result<void> made = db.script(concat({"BEGIN; PRAGMA application_id = ", std::to_string(application_id),
+                                                      "; PRAGMA user_version = ", std::to_string(format)})
+                                                  .c_str());
+                for (const char* const definition : definitions) made = made ? db.script(definition) : made;
+                return made ? db.script("COMMIT; PRAGMA journal_mode = WAL") : made;
+            });
+        });
+    }
+
+    /// Makes this file a copy of the one that `source` has open.
+    [[nodiscard]] result<void> copy_from(const sql::connection& source, bool overwrite) const {
+        if (!is_missing()) {
+            if (!overwrite) return make_diagnostic(errc::already_exists, "there is a file there already");
+            if (is_in_use()) return make_diagnostic(errc::io, "the world that is there is in use");
+        }
+        disk_storage folder(path_.parent_path());
+        // This only creates the folder. A long copy must not hold its lock, which would keep slots from being saved.
+        if (result<void> made = folder.exclusively([] { return result<void>(); }); !made) return made;
+        return publish(folder, ".ks-copy", [&](sql::connection& db) {
+            sqlite3_backup* const backup = sqlite3_backup_init(db.handle(), "main", source.handle(), "main");
+            if (backup == nullptr) return db.outcome(sqlite3_errcode(db.handle()));
+            const int code = sqlite3_backup_step(backup, -1);
+            const int end = sqlite3_backup_finish(backup);
+            return db.outcome(code == SQLITE_DONE ? end : code);
+        });
+    }
+
+private:
+    result<void> open(sql::connection& db, const std::string& name, int flags) const {
+        db.close();
+        if (result<void> is_file = check_is_file(); !is_file) return is_file;
+        const bool had_log = has_log();
+        if (result<void> opened = db.open(name, flags, options_.vfs); !opened) return opened;
+        // Reading it would leave files beside it that a read-only connection cannot remove.
+        if (flags == SQLITE_OPEN_READWRITE && sqlite3_db_readonly(db.handle(), "main") == 1)
+            return db.outcome(SQLITE_READONLY);
+        // Closing folds the log into the file, which must not happen to one that is refused.
+        db.set(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_log);
+        result<void> checked = distrust(db);
+        if (checked) checked = check_format(db);
+        if (checked) checked = check_tables(db);
+        if (checked) checked = check_size(db);
+        if (checked) db.set(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false);
+        return checked;
+    }
+
+    /// What SQLite advises for a file of unknown origin, but for a check of the whole, which grows with the world.
+    [[nodiscard]] result<void> distrust(const sql::connection& db) const {
+        db.set(SQLITE_DBCONFIG_DEFENSIVE, true);
+        for (const int off : {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_TRIGGER,
+                              SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_FKEY}) {
+            db.set(off, false);
+        }
+        const std::size_t part = max_encoded_size((std::min<std::size_t>)(options_.limits.max_size, INT_MAX));
+        const std::size_t longest_row = (std::min<std::size_t>)(part + 2 * save_header::max_size, INT_MAX);
+        sqlite3_limit(db.handle(), SQLITE_LIMIT_LENGTH, static_cast<int>(longest_row));
+        sqlite3_limit(db.handle(), SQLITE_LIMIT_SQL_LENGTH, 100000);
+        sqlite3_limit(db.handle(), SQLITE_LIMIT_ATTACHED, 0);
+        const auto patience = std::clamp<std::int64_t>(options_.retry_time.count(), 0, INT_MAX);
+        sqlite3_busy_timeout(db.handle(), static_cast<int>(patience));
+        return db.script("PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -2000");
+    }
+
+    [[nodiscard]] result<void> check_is_file() const {
+        std::error_code failure;
+        const std::filesystem::file_status found = std::filesystem::status(path_, failure);
+        if (found.type() == std::filesystem::file_type::not_found)
+            return make_diagnostic(errc::not_found, "there is no such world");
+        if (failure) return error{.code = errc::io, .detail = failure.message(), .os_code = failure.value()};
+        if (!std::filesystem::is_regular_file(found))
+            return make_diagnostic(errc::foreign_file, "this is not a file, as a world is");
+        if (std::filesystem::file_size(path_, failure) == 0) return make_diagnostic(errc::damaged, "the file is empty");
+        return {};
+    }
+
+    /// SQLite notices whole pages that are missing, but not the end of the last.
+    [[nodiscard]] result<void> check_size(sql::connection& db) const {
+        const auto page_size = db.integer("PRAGMA page_size");
+        const auto pages = page_size ? db.integer("PRAGMA page_count") : page_size;
+        if (!pages) return pages.error();
+        std::error_code failure;
+        if (has_log() || std::filesystem::file_size(path_, failure) >= static_cast<std::uint64_t>(*pages * *page_size))
+            return {};
+        return make_diagnostic(errc::damaged, "the world's file is cut short");
+    }
+
+    static bool lacks_room_for_log(const sql::connection& db, const result<void>& opened) {
+        if (!failed_with(opened, errc::io) || !db.is_open()) return false;
+        const int code = sqlite3_extended_errcode(db.handle());
+        return code == SQLITE_CANTOPEN || code == SQLITE_IOERR_SHMOPEN || code == SQLITE_IOERR_SHMSIZE;
+    }
+
+    [[nodiscard]] std::filesystem::path beside(std::string_view suffix) const {
+        return std::filesystem::path(path_) += suffix;
+    }
+
+    [[nodiscard]] bool is_missing() const { return failed_with(check_is_file(), errc::not_found); }
+
+    [[nodiscard]] bool has_log() const {
+        std::error_code failure;
+        return std::filesystem::file_size(beside("-wal"), failure) != 0 && !failure;
+    }
+
+    /// The last connection to close removes the log, also one that a crash left.
+    [[nodiscard]] bool is_in_use() const {
+        sql::connection db;
+        const result<void> opened = open(db, name_, SQLITE_OPEN_READWRITE);
+        db.close();
+        std::error_code failure;
+        return is_transient(opened) || (opened && std::filesystem::exists(beside("-wal"), failure));
+    }
+
+    [[nodiscard]] std::string uri() const {
+        std::string text = name_.starts_with('/') ? "file://" : "file:///";
+        for (const char c : name_) {
+            const std::string code = "%" + sixteen_hex_digits(static_cast<unsigned char>(c)).substr(14);
+            text += c == '%' || c == '?' || c == '#' ? code : std::string(1, c);
+        }
+        return text;
+    }
+
+    /// Lets `fill` write a database under another name, and then puts that in this file's place.
+    template <std::invocable<sql::connection&> Fill>
+    result<void> publish(disk_storage& folder, std::string_view suffix, Fill fill) const {
+        const std::string own = path_to_utf8(path_.filename());
+        const std::string draft = concat({own, suffix});
+        unless_finished dropped([&] { ignoring_exceptions([&] { return folder.remove(draft); }); });
+        result<void> done = folder.remove(draft);
+        sql::connection db;
+        if (done)
+            done = db.open(path_to_utf8(beside(suffix)), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, options_.vfs);
+        if (done) done = db.script(write_settings);
+        if (done) done = db.script("PRAGMA journal_mode = MEMORY");
+        if (done) done = fill(db);
+        db.close();
+        // SQLite would apply the log of an earlier file of this name to the new one.
+        for (const char* const stale : {"-wal", "-shm", "-journal"}) done = done ? folder.remove(own + stale) : done;
+        if (done) done = folder.rename(draft, own);
+        if (done) dropped.finished();
+        return done ? folder.sync() : done;
+    }
+
+    const world_options& options_;
+    std::filesystem::path path_;
+    std::string name_;
+};
+
+}  // namespace keepsake::detail::world
