@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <keepsake/binary.hpp>
@@ -27,6 +28,9 @@ struct swimmer : virtual entity {
     int depth = 0;
 };
 struct listener {
+    listener() = default;
+    /// This deprecates its assignment, which the library must therefore not define, for it or for a subclass.
+    listener(const listener&) = default;
     virtual ~listener() = default;
     [[nodiscard]] virtual std::string_view role() const = 0;
     int heard = 0;
@@ -48,6 +52,17 @@ struct pond {
     std::vector<std::shared_ptr<listener>> ears;
     std::vector<std::shared_ptr<entity>> all;
     std::weak_ptr<listener> last;
+};
+
+/// Its getter hands its mail over, so a second call would save none.
+struct busy_pond {
+    [[nodiscard]] std::string take_mail() const { return ++calls, std::exchange(mail, ""); }
+    void set_mail(std::string text) { mail = std::move(text); }
+
+    pond water;
+    mutable std::string mail;
+    mutable int calls = 0;
+    ks::value::object unknown;
 };
 
 struct tally {
@@ -99,6 +114,12 @@ template <> struct keepsake::describe<inheritance_test::purse> {
 template <> struct keepsake::describe<inheritance_test::duck> {
     static constexpr auto value = members(base<inheritance_test::flyer>, base<inheritance_test::swimmer>,
                                           base<inheritance_test::listener>, base<inheritance_test::purse>);
+};
+template <> struct keepsake::describe<inheritance_test::busy_pond> {
+    using T = inheritance_test::busy_pond;
+    static constexpr auto value =
+        members(field<&T::water>, property<&T::take_mail, &T::set_mail>("mail"), field<&T::mail>.skip(),
+                field<&T::calls>.skip(), field<&T::unknown>.unknown_keys());
 };
 template <> struct keepsake::describe<inheritance_test::referee> {
     using T = inheritance_test::referee;
@@ -180,6 +201,48 @@ TEST_CASE("inheritance: pointers to two bases with identity lead to one object, 
         REQUIRE(ks::from_binary_into(back, *bytes));
         check_pond(back, saved);
     }
+}
+
+TEST_CASE("inheritance: a getter runs once, though pointers to both bases come before their objects") {
+    busy_pond saved;
+    // A reference that only kept JSON has is filled in at the same time as the ids are mended.
+    REQUIRE(ks::from_json_into(
+        saved, R"({"water":{"all":[{"$id":"1","$type":"duck","$version":2,"$swimmer":2}]},"pet":{"$ref":"1"}})"));
+    // Enough for an id to get fewer digits, and fewer bytes.
+    constexpr std::size_t count = 150;
+    std::vector<std::shared_ptr<duck>> ducks;
+    for (std::size_t i = 0; i != count; ++i) ducks.push_back(make_duck(static_cast<int>(i)));
+    pond& water = saved.water;
+    for (std::size_t i = 0; i != 2 * count; ++i) {
+        water.early_ears.push_back(ducks[i % count].get());
+        water.early_swimmers.push_back(ducks[count - 1 - i % count].get());
+    }
+    water.early_ears.push_back(nullptr);
+    water.all.insert(water.all.begin(), ducks.begin(), ducks.end());
+
+    const auto once = [&](auto write) {
+        saved.mail = "letter";
+        saved.calls = 0;
+        const ks::result<std::string> written = write();
+        CHECK(saved.calls == 1);
+        REQUIRE(written);
+        busy_pond back;
+        REQUIRE((ks::is_binary(*written) ? ks::from_binary_into(back, *written) : ks::from_json_into(back, *written)));
+        CHECK(back.mail == "letter");
+        std::size_t right = 0;
+        for (std::size_t i = 0; i != 2 * count; ++i) {
+            if (as_duck(back.water.early_ears.at(i)) == back.water.all.at(i % count).get()) ++right;
+            if (back.water.early_swimmers.at(i) == back.water.all.at(count - 1 - i % count).get()) ++right;
+        }
+        CHECK(right == 4 * count);
+        CHECK(ks::to_json(back)->ends_with(R"("pet":{"$ref":"301"}})"));
+        return *written;
+    };
+    for (const ks::dialect spelling : {ks::dialect::native, ks::dialect::unity, ks::dialect::newtonsoft}) {
+        for (const bool pretty : {false, true})
+            once([&] { return ks::to_json(saved, {.pretty = pretty, .dialect = spelling}); });
+    }
+    CHECK(*ks::binary_to_json(once([&] { return ks::to_binary(saved); })) == once([&] { return ks::to_json(saved); }));
 }
 
 TEST_CASE("inheritance: a pointer to the second base of an object that is not saved is an error") {

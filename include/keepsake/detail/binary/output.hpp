@@ -164,21 +164,10 @@ KEEPSAKE_ONCE char* packer::json_run(char* p, std::size_t depth, write_function 
 
 KEEPSAKE_ONCE char* packer::with_links(char* p, root_object root, pack_function pack, std::size_t depth) {
     const std::uint64_t first_id = (std::max<std::uint64_t>)(options.caller.first_id, 1);
-    const std::size_t start = offset(p);
-    const findings::mark before = notes_ ? notes_->now() : findings::mark();
-    link_table first(root, false, first_id, sharing);
-    std::optional<link_table> second;
-    links = &first;
+    link_table ids(root, false, first_id, sharing);
+    links = &ids;
     p = pack(*this, p, root.address, depth);
-    if (first.must_write_again() && p != nullptr && !(notes_ && notes_->failure)) {
-        links = &second.emplace(root, false, first_id, nullptr);
-        second->learn_from(first);
-        if (notes_) notes_->go_back(before);
-        open_runs_.clear();
-        p = pack(*this, at(start), root.address, depth);
-    }
     links = nullptr;
-    link_table& ids = second ? *second : first;
     if (p == nullptr) return nullptr;
     if (const std::optional<finding> broken = ids.first_broken_pointer())
         return note(at(broken->where.offset()), broken->where.view, broken->what), p;
@@ -188,9 +177,16 @@ KEEPSAKE_ONCE char* packer::with_links(char* p, root_object root, pack_function 
         const char* const end = take_run(at(one.offset), p, old);
         const write_options native = json_options();
         writer json(text, native);
-        note(at(one.offset), one.depth, json.finish(ids.fill_in(json, json.append(json.start(), old), one.last)));
+        char* const copied = json.append(json.start(), old);
+        note(at(one.offset), one.depth, json.finish(json.replace(copied, ids.fill_in(json, one.last))));
         append_run(edits.emplace_back(writer::edit{one.offset, offset(end) - one.offset, {}}).text, text);
     }
+    const auto with_id = [&](std::size_t position, std::uint64_t id) {
+        std::uint64_t old = 0;
+        writer::edit change{position, offset(take_count(at(position), p, old)) - position, {}};
+        return append_count(change.text, id + holds_object), change;
+    };
+    edits = merged(std::move(edits), ids.renumbering(with_id));
     return edits.empty() ? p : replace(p, edits);
 }
 

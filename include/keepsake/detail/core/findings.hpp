@@ -71,11 +71,6 @@ KEEPSAKE_COLD inline diagnostic size_error(std::size_t max_size) {
                                                     " bytes, the limit in limits.max_size"}));
 }
 
-/// How much had been found at some time.
-struct findings_mark {
-    std::size_t kept, count, dropped;
-};
-
 /// The error and the warnings of one read or write, while it runs.
 class findings {
 public:
@@ -108,7 +103,10 @@ public:
         if (allowed || admit_warning()) add_admitted(where, std::move(what));
     }
 
-    using mark = findings_mark;
+    /// How much had been found at some time.
+    struct mark {
+        std::size_t kept, count, dropped;
+    };
     [[nodiscard]] mark now() const { return {warnings.size(), count_, dropped_}; }
 
     /// Forgets the error and the later warnings, as their values are to be read again.

@@ -22,6 +22,7 @@ public:
         const void* address;
         /// Counted from 1 at the write's first id. 0 until it has one.
         std::uint32_t number;
+        /// Counted from 0, as the classes that declare an identity are met.
         std::uint16_t root;
         bool is_written : 1;
         bool is_shared : 1;
@@ -29,6 +30,8 @@ public:
         /// Whether a reference to it waits to be checked, and whether one does that needs it to be shared.
         bool is_used : 1;
         bool is_used_as_shared : 1;
+        /// Whether references to it have been written with another number than it has now.
+        bool is_renumbered : 1;
     };
 
     /// Adds the object if it is new. An entry never moves.
@@ -39,7 +42,7 @@ public:
         if (2 * entries_.size() >= slots_.size()) grow();
         std::uint32_t& slot = slot_of(object.address, root);
         if (slot != 0) return entry_in(slot);
-        last_ = &entries_.push_back({object.address, 0, root, false, false, false, false, false});
+        last_ = &entries_.push_back({object.address, 0, root, false, false, false, false, false, false});
         slot = mark_of(object.address) + static_cast<std::uint32_t>(entries_.size());
         return *last_;
     }
@@ -120,7 +123,10 @@ public:
         entry& known = entry_of(object);
         if (kind == pointer_kind::shared && !known.is_written) return known.is_shared = true, named_object{};
         const bool needs_owner = kind != pointer_kind::raw;
-        if (!is_sound(known, needs_owner) && !(needs_owner ? known.is_used_as_shared : known.is_used)) {
+        // One reference is enough for the check, but `joint_id` may change the id in each, unless the root is the
+        // first.
+        if (!is_sound(known, needs_owner) &&
+            (known.root != 0 || !(needs_owner ? known.is_used_as_shared : known.is_used))) {
             uses_.push_back({&known, offset, static_cast<std::uint32_t>(depth), needs_owner});
             known.is_used = true;
             known.is_used_as_shared = known.is_used_as_shared || needs_owner;
@@ -143,13 +149,14 @@ public:
         return std::nullopt;
     }
 
-    /// Pointers to two bases of one object get an id each if both come before the object. The value is then written
-    /// again, with a table that has learnt this from the first.
-    [[nodiscard]] bool must_write_again() const { return !split_.empty(); }
-    void learn_from(const id_table& first) {
-        for (const written_identities& all : first.split_) {
-            for (const identity one : all) objects_[one].number = entry_of(all[0]).number;
+    /// Pointers to two bases of one object get an id each if both come before the object, which keeps only one. This
+    /// gives `edit(offset, id)` for each reference that is to have that id in place of its own, in their order.
+    template <class Edit> [[nodiscard]] std::vector<writer::edit> renumbering(Edit edit) const {
+        std::vector<writer::edit> edits;
+        for (std::size_t i = 0; has_renumbered_ && i != uses_.size(); ++i) {
+            if (uses_[i].target->is_renumbered) edits.push_back(edit(uses_[i].offset, id_of(*uses_[i].target)));
         }
+        return edits;
     }
 
 protected:
@@ -184,9 +191,8 @@ protected:
 
 private:
     using entry = met_objects::entry;
-    using written_identities = std::vector<identity>;
 
-    /// A reference that has yet to be checked.
+    /// A reference that has yet to be checked, and whose id may still change.
     struct use {
         const entry* target;
         std::size_t offset;
@@ -228,40 +234,45 @@ private:
         return 0;
     }
 
-    static written_identities identities_of(const written_object& object) {
-        written_identities all{object.self};
+    static std::vector<identity> identities_of(const written_object& object) {
+        std::vector<identity> all{object.self};
         while (object.further != nullptr && object.further(object.address, all.size() - 1).address != nullptr)
             all.push_back(object.further(object.address, all.size() - 1));
         return all;
     }
 
+    void renumber(entry& known, std::uint32_t number) {
+        if (known.number != 0 && known.number != number && !known.is_written)
+            known.is_renumbered = has_renumbered_ = true;
+        known.number = number;
+    }
+
     /// For an object with several identities. What has been noted of each so far goes for all.
     KEEPSAKE_NOINLINE std::uint64_t joint_id(const written_object& object) {
-        const written_identities all = identities_of(object);
+        const std::vector<identity> all = identities_of(object);
         entry& first = objects_[all[0]];
-        bool is_split = false;
+        std::uint32_t number = 0;
         for (const identity one : all) {
             const entry& known = objects_[one];
-            if (first.number == 0) first.number = known.number;
-            is_split = is_split || (known.number != 0 && known.number != first.number);
+            if (known.number != 0 && (number == 0 || known.root == 0)) number = known.number;
             first.is_written = first.is_written || known.is_written;
             first.is_shared = first.is_shared || known.is_shared;
         }
+        renumber(first, number);
         const std::uint64_t id = own_id(object);
         for (const identity one : all) {
             entry& known = objects_[one];
-            known.number = first.number;
+            renumber(known, first.number);
             known.is_written = first.is_written;
             known.is_shared = first.is_shared;
             if (id != 0 && first.is_shared && sharing_ != nullptr && !note_owner(one.address, last_owner_.lock()))
                 return 0;
         }
-        if (is_split) split_.push_back(all);
         return id;
     }
 
     std::uint64_t first_id_;
-    std::vector<written_identities> split_;
+    bool has_renumbered_ = false;
     std::weak_ptr<const void> last_owner_;
     met_objects objects_;
     block_list<use> uses_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <list>
 #include <optional>
 #include <string>
@@ -14,6 +15,16 @@
 #include <keepsake/detail/json/writer/free_form.hpp>
 
 namespace keepsake::detail {
+
+/// Two lists of edits as one. All three are in ascending order.
+inline std::vector<writer::edit> merged(std::vector<writer::edit> a, std::vector<writer::edit> b) {
+    if (b.empty()) return a;
+    std::vector<writer::edit> both;
+    std::merge(std::move_iterator(a.begin()), std::move_iterator(a.end()), std::move_iterator(b.begin()),
+               std::move_iterator(b.end()), std::back_inserter(both),
+               [](const writer::edit& x, const writer::edit& y) { return x.position < y.position; });
+    return both;
+}
 
 /// The ids of one write, and all of their JSON: references, Unity's rows, and the ids in kept values, which binary data
 /// holds as JSON too.
@@ -91,8 +102,8 @@ public:
         }
         const bool has_rows = w.offset(p) != start;
         if (has_null_ && w.may_open(p, depth + 4)) {
-            null_row_ = {start, 0, R"({"rid":-2,"type":{"class":"","ns":"","asm":""},"data":{}})"};
-            if (has_rows) null_row_.text += ',';
+            null_row_.push_back({start, 0, R"({"rid":-2,"type":{"class":"","ns":"","asm":""},"data":{}})"});
+            if (has_rows) null_row_.back().text += ',';
         }
         return put(w.room(close_items(w, p, has_rows, ']')), "}}");
     }
@@ -100,13 +111,11 @@ public:
     /// How many references in kept values wait for `fill_in`.
     [[nodiscard]] std::size_t kept_references() const { return kept_uses_.size(); }
 
-    /// Once all has been written: completes a text that has the next of those references, up to number `last`.
-    char* fill_in(writer& w, char* p, std::size_t last) {
+    /// Once all has been written: the edits for a text that has the next of those references, up to number `last`.
+    std::vector<writer::edit> fill_in(writer& w, std::size_t last) {
         std::vector<writer::edit> edits;
         for (; filled_ != last; ++filled_) {
             const kept_use& one = kept_uses_[filled_];
-            if (!null_row_.text.empty() && null_row_.position < one.position)
-                edits.push_back(std::exchange(null_row_, {}));
             const std::uint64_t id = one.target != nullptr ? final_id(*one.target) : 0;
             if (id == 0) {
                 w.warn(one.position, errc::broken_reference,
@@ -117,8 +126,18 @@ public:
             edits.push_back(
                 {one.position, 2, {text, id != 0 ? spell_reference(text, id, one.as_row) : put(text, "null")}});
         }
-        if (!null_row_.text.empty()) edits.push_back(std::move(null_row_));
-        return w.replace(p, edits);
+        return edits;
+    }
+
+    /// Once all has been written: makes the edits that the whole text, which ends at `p`, has been waiting for.
+    char* complete(writer& w, char* p) {
+        const auto with_id = [&](std::size_t offset, std::uint64_t id) {
+            constexpr std::string_view digits = "0123456789";
+            const std::string_view reference(w.at(offset), p);
+            const std::size_t start = reference.find_first_of(digits);
+            return writer::edit{offset + start, reference.find_first_not_of(digits, start) - start, std::to_string(id)};
+        };
+        return w.replace(p, merged(merged(fill_in(w, kept_references()), renumbering(with_id)), std::move(null_row_)));
     }
 
 private:
@@ -207,7 +226,8 @@ private:
 
     std::list<waiting_row> rows_;
     bool has_null_ = false;
-    writer::edit null_row_{};
+    /// The edit that puts Unity's row for null first, if one is needed.
+    std::vector<writer::edit> null_row_;
     std::vector<kept_use> kept_uses_;
     std::size_t filled_ = 0;
     std::vector<const kept_target*> side_rows_;
@@ -218,26 +238,13 @@ KEEPSAKE_ONCE char* write_with_links(writer& w, char* p, root_object root, write
     const std::uint64_t first_id = w.options.caller.first_id;
     const bool rows = open_ended && w.options.dialect == dialect::unity && first_id == 0;
     const std::uint64_t from = first_id != 0 ? first_id : rows ? 1000 : 1;
-    link_writer* const outer = w.links;
-    const auto write_with = [&](link_table& table, char* at) {
-        w.links = &table;
-        at = write(w, at, root.address, depth);
-        return rows ? table.write_rows(w, at, depth) : at;
-    };
-    const std::size_t start = w.offset(p);
-    const findings::mark before = w.warnings_so_far();
-    link_table first(root, rows, from, w.sharing);
-    std::optional<link_table> second;
-    p = write_with(first, p);
-    if (first.must_write_again() && !w.failed()) {
-        second.emplace(root, rows, from, nullptr).learn_from(first);
-        w.forget_warnings_since(before);
-        p = write_with(*second, w.at(start));
-    }
-    link_table& links = second ? *second : first;
+    link_table links(root, rows, from, w.sharing);
+    link_writer* const outer = std::exchange(w.links, &links);
+    p = write(w, p, root.address, depth);
+    if (rows) p = links.write_rows(w, p, depth);
     if (std::optional<finding> broken = w.failed() ? std::nullopt : links.first_broken_pointer())
         w.fail_at(broken->where.offset(), p, std::move(broken->what));
-    if (!w.failed()) p = links.fill_in(w, p, links.kept_references());
+    if (!w.failed()) p = links.complete(w, p);
     w.links = outer;
     return p;
 }

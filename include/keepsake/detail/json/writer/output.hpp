@@ -20,7 +20,6 @@ namespace keepsake::detail {
 
 class link_writer;
 class sharing_check;
-struct findings_mark;
 struct late_utf8_check;
 
 /// The state of one write. The position travels outside it, as a `char* p` that each function takes and returns, so
@@ -94,9 +93,6 @@ public:
 
     void warn(std::size_t position, diagnostic what);
     void warn(std::size_t position, errc code, std::string_view detail);
-    /// For a part that is written again.
-    [[nodiscard]] findings_mark warnings_so_far() const;
-    void forget_warnings_since(const findings_mark& before);
     /// The path comes from the text so far, so it is worked out now.
     void fail(const char* p, diagnostic what);
     void fail(const char* p, errc code, std::string_view detail);
@@ -169,14 +165,6 @@ KEEPSAKE_COLD KEEPSAKE_ONCE void writer::warn(std::size_t position, diagnostic w
 
 KEEPSAKE_COLD KEEPSAKE_ONCE void writer::warn(std::size_t position, errc code, std::string_view detail) {
     warn(position, make_diagnostic(code, detail));
-}
-
-KEEPSAKE_ONCE findings_mark writer::warnings_so_far() const {
-    return trouble_ ? trouble_->notes.now() : findings_mark();
-}
-
-KEEPSAKE_COLD KEEPSAKE_ONCE void writer::forget_warnings_since(const findings_mark& before) {
-    if (trouble_) trouble_->notes.go_back(before);
 }
 
 KEEPSAKE_COLD KEEPSAKE_ONCE void writer::fail(const char* p, diagnostic what) {
