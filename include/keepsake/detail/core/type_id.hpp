@@ -38,12 +38,16 @@ constexpr bool is_private_spelling(std::string_view text) {
 /// member that can be named in nearly any class is its assignment.
 template <class T> inline constexpr bool is_local_class = false;
 #if defined(__clang__)
+/// Naming a copy assignment as a template's argument would define it, which may be deprecated. A cast that is not
+/// evaluated defines nothing.
+template <class T>
+concept has_move_assignment = requires { static_cast<T& (T::*)(T&&)>(&T::operator=); };
 template <class T> using move_assignment = std::integral_constant<T& (T::*)(T&&), &T::operator= >;
 
 template <class T>
     requires(
                 std::is_class_v<T> && std::string_view(spelling::of<T>()).find('<') == std::string_view::npos &&
-                requires { sizeof(T); } && std::is_nothrow_move_assignable_v<T> &&
+                requires { sizeof(T); } && std::is_nothrow_move_assignable_v<T> && has_move_assignment<T> &&
                 requires { typename move_assignment<T>; })
 inline constexpr bool is_local_class<T> =
     std::string_view(spelling::of<move_assignment<T>>()).find(")::") != std::string_view::npos;
@@ -57,9 +61,21 @@ KEEPSAKE_PER_BINARY inline char this_binary{};
 /// With RTTI, the mangled name shows the function of any local type, which Clang's spelling leaves out.
 #if defined(__clang__) && defined(KEEPSAKE_RTTI) && !defined(_MSC_VER)
 template <class T> inline constexpr const std::type_info* pointer_type = &typeid(T*);
+inline constexpr bool has_mangled_names = true;
 #else
 template <class T> inline constexpr const std::type_info* pointer_type = nullptr;
+inline constexpr bool has_mangled_names = false;
 #endif
+
+/// Whether a type is local, though its mangled name does not start with the `Z` that says so. This spares asking
+/// `is_local_class`, which defines a move assignment, and so may draw a warning about a member's deprecated copy.
+template <class T> constexpr bool is_quietly_local() {
+    if constexpr (has_mangled_names && std::string_view(spelling::of<T>()).find('<') == std::string_view::npos) {
+        return false;
+    } else {
+        return is_local_class<T>;
+    }
+}
 
 struct type_record {
     const char* binary;
@@ -70,7 +86,7 @@ struct type_record {
 
 /// It is not const, so that a linker cannot fold two of them into one.
 template <class T>
-inline constinit type_record type_key{&this_binary, spelling::of<T>(), is_local_class<T>, pointer_type<T>};
+inline constinit type_record type_key{&this_binary, spelling::of<T>(), is_quietly_local<T>(), pointer_type<T>};
 
 /// Equal for one type, also when two binaries made them. The type may be incomplete.
 class type_id {
@@ -91,12 +107,13 @@ private:
             const std::size_t start = text.find("T = ");
             return start == std::string_view::npos ? text : text.substr(start);
         };
-        if (a.pointer != nullptr && b.pointer != nullptr) {
-            const std::string_view mangled = a.pointer->name();
-            if (mangled.starts_with("PZ") || mangled != b.pointer->name()) return false;
-        }
+        const auto is_local = [](const type_record& one) {
+            return one.is_local || (one.pointer != nullptr && std::string_view(one.pointer->name()).starts_with("PZ"));
+        };
+        if (a.pointer != nullptr && b.pointer != nullptr && std::string_view(a.pointer->name()) != b.pointer->name())
+            return false;
         const std::string_view name = name_in(a.signature);
-        return !a.is_local && !b.is_local && name == name_in(b.signature) && !is_private_spelling(name);
+        return !is_local(a) && !is_local(b) && name == name_in(b.signature) && !is_private_spelling(name);
     }
 
     const type_record* record_ = nullptr;

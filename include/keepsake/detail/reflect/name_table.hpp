@@ -132,6 +132,30 @@ constexpr bool is_plain_name(std::string_view name) {
     return !name.empty();
 }
 
+struct filled_buckets {
+    bool hashes_whole_names;
+    bool names_are_unique;
+};
+
+/// Fills the buckets of a `name_table`, which are zero. It starts over with the whole hash if the quick one crowds the
+/// names together.
+constexpr filled_buckets fill_buckets(const name_entry* entries, std::size_t size, std::uint16_t* buckets,
+                                      std::size_t slot_count, bool whole = false) {
+    bool unique = true;
+    for (std::size_t i = 0; i != size; ++i) {
+        const std::string_view text = entries[i].text;
+        std::size_t at = (whole ? hash_whole_name(text) : hash_name(text)) % slot_count;
+        for (std::size_t probes = 0; buckets[at] != 0; at = (at + 1) % slot_count) {
+            unique = unique && entries[buckets[at] - 1U].text != text;
+            if (whole || ++probes <= 8) continue;
+            for (std::size_t slot = 0; slot != slot_count; ++slot) buckets[slot] = 0;
+            return fill_buckets(entries, size, buckets, slot_count, true);
+        }
+        buckets[at] = static_cast<std::uint16_t>(i + 1);
+    }
+    return {whole, unique};
+}
+
 /// What a `name_table` points into. It depends on the size alone, so that types share its code.
 template <std::size_t Entries> struct name_storage {
     static constexpr std::size_t slot_count = std::bit_ceil(Entries * 4 + 1);
@@ -139,10 +163,9 @@ template <std::size_t Entries> struct name_storage {
     name_entry entries[Entries + 1]{};
     std::uint16_t buckets[slot_count]{};
     std::size_t size{};
-    bool unique = true;
+    filled_buckets filled{false, true};
     bool plain = true;
     bool overflowed = false;
-    bool whole = false;
 
     template <std::size_t Count> constexpr explicit name_storage(const std::array<std::string_view, Count>& names) {
         for (std::size_t i = 0; i != Count; ++i) add(names[i], i);
@@ -164,21 +187,8 @@ private:
         plain = plain && is_plain_name(text);
     }
 
-    /// Starts over with the whole hash if the quick one crowds the names together.
     constexpr void fill_slots() {
-        for (std::size_t i = 0; plain && i != size; ++i) {
-            const std::string_view text = entries[i].text;
-            std::size_t at = (whole ? hash_whole_name(text) : hash_name(text)) % slot_count;
-            for (std::size_t probes = 0; buckets[at] != 0; at = (at + 1) % slot_count) {
-                unique = unique && entries[buckets[at] - 1U].text != text;
-                if (whole || ++probes <= 8) continue;
-                whole = true;
-                for (std::uint16_t& slot : buckets) slot = 0;
-                fill_slots();
-                return;
-            }
-            buckets[at] = static_cast<std::uint16_t>(i + 1);
-        }
+        if (plain) filled = fill_buckets(entries, size, buckets, slot_count);
     }
 };
 
@@ -198,11 +208,15 @@ template <class Source> class names_of {
     static constexpr name_storage<count_entries(source)> built{source};
 
     static constexpr name_table checked() {
-        static_assert(built.unique, "keepsake: two names or aliases in this describe<T> collide; change one of them");
+        static_assert(built.filled.names_are_unique,
+                      "keepsake: two names or aliases in this describe<T> collide; change one of them");
         static_assert(built.plain,
                       "keepsake: a name must be UTF-8 text, not empty, with no quote, backslash or control character");
         static_assert(!built.overflowed, "keepsake: a name takes at most 8 aliases; move older ones to a migration");
-        return {source.size(), {built.entries, built.size}, {built.buckets, built.slot_count}, built.whole};
+        return {source.size(),
+                {built.entries, built.size},
+                {built.buckets, built.slot_count},
+                built.filled.hashes_whole_names};
     }
 
 public:

@@ -32,16 +32,13 @@ KEEPSAKE_ONCE subclass_family::subclass_family(std::vector<member> sorted) : mem
         for (std::size_t k = 1; k != one.registered->names.size(); ++k)
             entries_.push_back({one.registered->names[k], one.index});
         if (one.code().id == pointee()) own = one.index;
-        if (one.code().type != nullptr) by_address_.push_back(&one);
-        if (one.code().type != nullptr && !one.code().is_local) by_name_.push_back(&one);
+        if (one.code().type == nullptr) continue;
+        by_address_.push_back(&one);
+        if (!one.code().is_local && *one.code().type->name() != 'Z') by_name_.push_back(&one);
     }
     buckets_.resize(std::bit_ceil(entries_.size() * 4));
-    for (std::size_t i = 0; i != entries_.size(); ++i) {
-        std::size_t at = hash_whole_name(entries_[i].text);
-        while (buckets_[at % buckets_.size()] != 0) ++at;
-        buckets_[at % buckets_.size()] = static_cast<std::uint16_t>(i + 1);
-    }
-    names = {count, entries_, buckets_, true};
+    const filled_buckets filled = fill_buckets(entries_.data(), entries_.size(), buckets_.data(), buckets_.size());
+    names = {count, entries_, buckets_, filled.hashes_whole_names};
     std::sort(by_address_.begin(), by_address_.end(),
               [](const member* a, const member* b) { return is_at_lower_address(a, b->code().type); });
     std::sort(by_name_.begin(), by_name_.end(),
