@@ -90,8 +90,8 @@ void pimpl_codec<T>::unlink(T& member, bool were_set) {
 
 template <class T>
     requires std::is_object_v<T>
-void pimpl_codec<T>::delete_owned(T& member, const context& with) {
-    detail::delete_owned<detail::inside_of<T>>(member, with);
+void pimpl_codec<T>::delete_in(T& member, detail::deletion& run) {
+    detail::delete_in<detail::inside_of<T>>(member, run);
 }
 
 }  // namespace keepsake

@@ -55,6 +55,21 @@ struct Escort final : Job {
     std::vector<std::pair<int, Worker*>> guards;
 };
 
+/// A link of a chain, which holds the next one in any of three ways.
+struct Link {
+    ~Link();
+    Link* next = nullptr;
+    std::vector<Link*> list;
+    std::set<Link*> set;
+    Link* listed_in = nullptr;
+};
+/// Those that went after all that they owned, and found themselves in their list.
+int links_gone = 0;
+Link::~Link() {
+    const bool was_listed = listed_in == nullptr || std::erase(listed_in->list, this) == 1;
+    if (was_listed && next == nullptr && list.empty() && set.empty()) ++links_gone;
+}
+
 struct OldGang {
     std::vector<Worker*> all;
 };
@@ -86,6 +101,11 @@ template <> struct keepsake::describe<owning_test::Job> {
 template <> struct keepsake::describe<owning_test::Escort> {
     static constexpr auto value = members(field<&owning_test::Escort::guards>.owning());
 };
+template <> struct keepsake::describe<owning_test::Link> {
+    using T = owning_test::Link;
+    static constexpr auto value = record(field<&T::next>.owning(), field<&T::list>.owning(), field<&T::set>.owning(),
+                                         field<&T::listed_in>.skip());
+};
 template <> struct keepsake::describe<owning_test::OldGang> {
     static constexpr auto value = record(field<&owning_test::OldGang::all>.owning());
 };
@@ -99,6 +119,24 @@ template <> struct keepsake::describe<owning_test::Gang> {
 namespace owning_test {
 
 std::string text_of(const Crew& crew) { return *ks::to_json(crew); }
+
+TEST_CASE("a load replaces a chain of owning pointers that is far longer than the stack is deep") {
+    constexpr int count = 200'000;
+    Link first;
+    Link* last = &first;
+    for (int i = 0; i != count; ++i) {
+        Link* const fresh = new Link;
+        if (i % 3 == 0) last->next = fresh;
+        if (i % 3 == 1) (fresh->listed_in = last)->list = {nullptr, fresh, nullptr};
+        if (i % 3 == 2) last->set.insert(fresh);
+        last = fresh;
+    }
+    links_gone = 0;
+    REQUIRE(ks::from_json_into(first, R"({"next":null})"));
+    CHECK(first.next == nullptr);
+    // The load's own root is among them.
+    CHECK(links_gone > count);
+}
 
 TEST_CASE("an owning pointer is saved as its object, and others refer to that") {
     with_either_destructor([] {

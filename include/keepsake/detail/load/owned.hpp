@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <keepsake/detail/load/before_delete.hpp>
+#include <keepsake/detail/load/deletion.hpp>
 #include <keepsake/detail/table/features.hpp>
 
 // What a load does about the raw pointers of `.owning()` fields. Nothing tells whether a class's destructor deletes
@@ -140,75 +141,125 @@ template <class Model> void prepare_to_delete(typename Model::type& content, [[m
     }
 }
 
-template <class Model> void delete_owned(typename Model::type& whole, const context& with);
+template <class Model> void delete_in(typename Model::type& whole, deletion& run);
+
+template <class Model> void delete_in_step(void* whole, std::size_t /*number*/, deletion& run) {
+    delete_in<Model>(*static_cast<typename Model::type*>(whole), run);
+}
+
+/// Makes a step of a part, which must stay where it is until that has run.
+template <class Model>
+void then_delete_in([[maybe_unused]] typename Model::type& part, [[maybe_unused]] deletion& run) {
+    if constexpr (owns<Model>) run.then(&delete_in_step<Model>, std::addressof(part));
+}
+
+template <class Model> void delete_in_parts(typename Model::type& whole, deletion& run) {
+    each_held<Model>(whole, [&]<class Part>(Part, auto& part) { then_delete_in<Part>(part, run); });
+}
+
+/// `Pointer` is the type of `object`.
+template <class Pointer> void delete_step(void* object, std::size_t /*number*/, deletion& /*run*/) {
+    delete static_cast<Pointer>(object);
+}
 
 /// The last field comes first, as in a destructor: its objects may need those of an earlier one.
 template <class T, class... Parts, std::size_t... I>
-void delete_in_fields(T& whole, const context& with, type_list<Parts...> /*parts*/, std::index_sequence<I...> /*all*/) {
+void delete_in_fields(T& whole, deletion& run, type_list<Parts...> /*parts*/, std::index_sequence<I...> /*all*/) {
     const auto members = fields_of<T>::tie(whole);
     const auto in_field = [&]<std::size_t At>(std::integral_constant<std::size_t, At>) {
         using part = std::tuple_element_t<At, std::tuple<Parts...>>;
-        if constexpr (owns<part>) delete_owned<part>(field_access::get<At>(members), with);
+        if constexpr (owns<part>) then_delete_in<part>(field_access::get<At>(members), run);
     };
+    ++run.depth;
     (in_field(std::integral_constant<std::size_t, sizeof...(I) - 1 - I>()), ...);
+    --run.depth;
+}
+
+/// Empties a list of owning pointers from its end. A destructor may take its object off the list, and expect to find it
+/// there.
+template <class Model> void delete_from_last(typename Model::type& list, deletion& run) {
+    const auto pop = [](void* place, std::size_t size, deletion&) {
+        auto& same = *static_cast<typename Model::type*>(place);
+        if (static_cast<std::size_t>(same.size()) == size) same.pop_back();
+    };
+    while (!list.empty()) {
+        const auto size = static_cast<std::size_t>(list.size());
+        auto last = list.back();
+        delete_in<typename Model::element>(last, run);
+        run.then(pop, std::addressof(list), size);
+        if (run.is_putting_off()) return then_delete_in<Model>(list, run);
+    }
+}
+
+/// Empties any other container of them first, so that such a destructor does not upset the loop.
+template <class Model> void delete_from_taken(typename Model::type& items, deletion& run) {
+    using T = typename Model::type;
+    if (!run.is_putting_off()) {
+        T taken(std::move(items));
+        items.clear();  // NOLINT(bugprone-use-after-move)
+        return delete_in_parts<Model>(taken, run);
+    }
+    struct lasting {
+        T taken;
+    };
+    auto* const held = new lasting{T(std::move(items))};
+    items.clear();  // NOLINT(bugprone-use-after-move)
+    delete_in_parts<Model>(held->taken, run);
+    run.then(&delete_step<lasting*>, held);
+}
+
+template <class Model> void delete_in([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] deletion& run) {
+    using T = typename Model::type;
+    if constexpr (!owns<Model>) {
+        return;
+    } else if constexpr (is_pimpl<Model>) {
+        Model::codec::delete_in(whole, run);
+    } else if constexpr (is_owning_raw<Model>) {
+        T taken = std::exchange(whole, nullptr);
+        each_held<Model>(taken, [&]<class Part>(Part, auto& content) {
+            prepare_to_delete<Part>(content, run.with);
+            // This is no step of its own, as the content of a pointer into a hierarchy is `taken` itself.
+            delete_in<Part>(content, run);
+        });
+        run.then(&delete_step<T>, const_cast<void*>(static_cast<const void*>(taken)));
+    } else if constexpr (Model::kind == shape::optional && is_instance<T, std::shared_ptr>) {
+        if (whole.use_count() <= 1) return delete_in_parts<Model>(whole, run);
+        // Each gives up its share, so that the last one finds itself alone.
+        if constexpr (!declares_owning<Model> && open_variant<typename Model::element>) {
+            const auto* const added = added_class(whole, run.with);
+            if (added != nullptr && added->code().has_owning) whole.reset();
+        } else if constexpr (declares_owning<Model>) {
+            whole.reset();
+        }
+    } else if constexpr (open_variant<Model>) {
+        const auto* const added = added_class(whole, run.with);
+        if (added == nullptr) return delete_in_parts<Model>(whole, run);
+        if (const deletion::step inside = added->code().delete_in)
+            run.then(inside, const_cast<void*>(tags_of<T>::get_added(whole, *added)));
+    } else if constexpr (Model::kind == shape::record) {
+        delete_in_fields(whole, run, parts_of<Model>(), indices_of(parts_of<Model>()));
+    } else if constexpr (!lists_owned<Model>) {
+        delete_in_parts<Model>(whole, run);
+    } else if constexpr (requires {
+                             whole.pop_back();
+                             requires is_owning_raw<typename Model::element>;
+                         }) {
+        delete_from_last<Model>(whole, run);
+    } else if constexpr (std::is_nothrow_move_constructible_v<T>) {
+        delete_from_taken<Model>(whole, run);
+    } else {
+        delete_in_parts<Model>(whole, run);
+        run.then([](void* items, std::size_t, deletion&) { static_cast<T*>(items)->clear(); }, std::addressof(whole));
+    }
 }
 
 /// Deletes every object that `whole` owns by a raw pointer, those inside first, and leaves null pointers and empty
 /// containers of pointers. `whole` is about to be destroyed or read into.
 template <class Model>
 void delete_owned([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] const context& with) {
-    using T = typename Model::type;
-    [[maybe_unused]] const auto in_parts = [&](auto& holder) {
-        each_held<Model>(holder, [&]<class Part>(Part, [[maybe_unused]] auto& part) {
-            if constexpr (owns<Part>) delete_owned<Part>(part, with);
-        });
-    };
-    if constexpr (!owns<Model>) {
-        return;
-    } else if constexpr (is_pimpl<Model>) {
-        Model::codec::delete_owned(whole, with);
-    } else if constexpr (is_owning_raw<Model>) {
-        T taken = std::exchange(whole, nullptr);
-        each_held<Model>(taken, [&]<class Part>(Part, auto& content) { prepare_to_delete<Part>(content, with); });
-        in_parts(taken);
-        delete taken;
-    } else if constexpr (Model::kind == shape::optional && is_instance<T, std::shared_ptr>) {
-        if (whole.use_count() <= 1) return in_parts(whole);
-        // Each gives up its share, so that the last one finds itself alone.
-        if constexpr (!declares_owning<Model> && open_variant<typename Model::element>) {
-            const auto* const added = added_class(whole, with);
-            if (added != nullptr && added->code().has_owning) whole.reset();
-        } else if constexpr (declares_owning<Model>) {
-            whole.reset();
-        }
-    } else if constexpr (open_variant<Model>) {
-        const auto* const added = added_class(whole, with);
-        if (added == nullptr) return in_parts(whole);
-        if (const auto erased = added->code().delete_owned)
-            erased(const_cast<void*>(tags_of<T>::get_added(whole, *added)), with);
-    } else if constexpr (Model::kind == shape::record) {
-        delete_in_fields(whole, with, parts_of<Model>(), indices_of(parts_of<Model>()));
-    } else if constexpr (!lists_owned<Model>) {
-        in_parts(whole);
-    } else if constexpr (requires {
-                             whole.pop_back();
-                             requires is_owning_raw<typename Model::element>;
-                         }) {
-        // A destructor may take its object off the list, and expect to find it there.
-        while (!whole.empty()) {
-            const auto size = whole.size();
-            auto last = whole.back();
-            delete_owned<typename Model::element>(last, with);
-            if (whole.size() == size) whole.pop_back();
-        }
-    } else if constexpr (std::is_nothrow_move_constructible_v<T>) {
-        // That may happen here too, and must not upset the loop.
-        T taken(std::move(whole));
-        whole.clear();  // NOLINT(bugprone-use-after-move)
-        in_parts(taken);
-    } else {
-        in_parts(whole);
-        whole.clear();
+    if constexpr (owns<Model>) {
+        deletion run(with);
+        delete_in<Model>(whole, run);
     }
 }
 

@@ -19,6 +19,7 @@
 
 namespace keepsake::detail {
 
+class deletion;
 class hook_run;
 class writer;
 struct no_operations;
@@ -57,7 +58,7 @@ struct subclass_code {
     type_id id{};
     /// Null without RTTI.
     const std::type_info* type{};
-    /// Another file may have a class of the same name.
+    /// Another file may have a class of the same name. It may also if the name of `type` starts with `Z`.
     bool is_local{};
     /// The root of the hierarchy comes first.
     std::span<const subclass_base> bases{};
@@ -65,7 +66,7 @@ struct subclass_code {
     void* (*make)(const context& with){};
     std::shared_ptr<void> (*make_shared)(const context& with){};
     /// Null if it can have no `.owning()` pointers.
-    void (*delete_owned)(void* object, const context& with){};
+    void (*delete_in)(void* object, std::size_t unused, deletion& run){};
     void (*before_delete)(void* object){};
 
     const type_table<no_operations>* facts{};

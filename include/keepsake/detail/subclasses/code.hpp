@@ -40,7 +40,7 @@ template <class Root, class T, class Codec> constexpr subclass_code make_subclas
     using Model = model_of<T>;
     constexpr bool has_key = !hierarchy_of<Root>::key.empty();
     subclass_code code{.id = type_id_of<T>(),
-                       .is_local = is_private_spelling(spelling::of<T>()) || is_local_class<T>,
+                       .is_local = is_private_spelling(spelling::of<T>()) || is_quietly_local<T>(),
                        .bases = bases_of_subclass<Root, T>,
                        .facts = table_of<T, no_operations>,
                        .read = table_of<T, read_operations>,
@@ -57,7 +57,7 @@ template <class Root, class T, class Codec> constexpr subclass_code make_subclas
         point_to_blank<T>(fresh, with);
         return fresh;
     };
-    code.delete_owned = owned_deleter_of<Model>();
+    if constexpr (owns<Model>) code.delete_in = &delete_in_step<Model>;
     code.before_delete = [](void* object) { run_before_delete(*static_cast<T*>(object)); };
     code.write = [](writer& w, char* p, const void* object, std::size_t depth, std::string_view tag) {
         return write_tagged<Model, has_key>(w, p, *static_cast<const T*>(object), depth, hierarchy_of<Root>::key, tag);

@@ -25,7 +25,7 @@ struct pimpl_codec {
     static const char* unpack(detail::bin::unpacker& c, const char* p, T& out, std::size_t depth);
     static bool run_hooks(detail::hook_run& run, T& member);
     static void unlink(T& member, bool were_set);
-    static void delete_owned(T& member, const context& with);
+    static void delete_in(T& member, detail::deletion& run);
 };
 
 namespace detail {
