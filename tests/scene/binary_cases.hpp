@@ -284,6 +284,28 @@ TEST_CASE_FIXTURE(stores, "binary scene: an object may have many components, and
     }
 }
 
+TEST_CASE_FIXTURE(stores, "binary scene: one that only JSON can hold is captured once") {
+    const std::string longest(255, 'n');
+    struct odd_case {
+        std::string live_name, kept_name, kept_data;
+        bool needs_json;
+    };
+    for (const odd_case& odd : {odd_case{longest, longest, "1", false}, odd_case{"N", "K", "NaN", true},
+                                odd_case{"N", longest + "n", "1", true}, odd_case{longest + "n", "K", "1", true}}) {
+        ks::scene world;
+        int calls = 0;
+        int restored = 0;
+        const ks::saveable handle =
+            *world.add("a", {{odd.live_name, [&] { return ++calls; }, [&](int number) { restored = number; }}});
+        REQUIRE(world.restore(R"({"saveables":{"z":{")" + odd.kept_name + R"(":{"data":)" + odd.kept_data + "}}}}"));
+        REQUIRE(world.save_all(binary, 1));
+        CHECK(calls == 1);
+        CHECK((body(1).find(R"({"saveables":)") != std::string::npos) == odd.needs_json);
+        REQUIRE(world.load_all(binary, 1));
+        CHECK(restored == 1);
+    }
+}
+
 TEST_CASE_FIXTURE(stores, "binary scene: EnTT's pools are binary, and their entities are mapped") {
     entt::registry registry;
     ks::scene world;

@@ -45,8 +45,11 @@ public:
         return added->second;
     }
 
+    static constexpr std::size_t most_name_bytes = 255;
+
     [[nodiscard]] bool is_full() const {
-        return (std::max)(keys_.items.size(), entries_.items.size()) > bin::most_items || longest_name_ > 255;
+        return (std::max)(keys_.items.size(), entries_.items.size()) > bin::most_items ||
+               longest_name_ > most_name_bytes;
     }
 
     std::string header(bool has_spawned, bool has_destroyed) {
@@ -95,8 +98,9 @@ public:
 
     /// Nothing if only JSON can hold the scene.
     std::optional<result<void>> write(const scene_view& view) {
-        if (w_.max_depth < data_depth) return std::nullopt;
+        if (w_.max_depth < data_depth || is_beyond_binary(view)) return std::nullopt;
         const spawned_list spawned = scene_walk(view, *this, sharing_).run();
+        // A capture function may have brought in such data meanwhile, and only the walk counts the names.
         if (needs_json_ || schema_.is_full()) return std::nullopt;
         // The path of a failure is found by the counts.
         if (is_open_ && components_ >= 128) close_object();
@@ -187,6 +191,32 @@ private:
         bin::pack_function pack = nullptr;
         const data_schema* schema = nullptr;
     };
+
+    /// Whether a name is too long for a schema, or kept JSON has a bare NaN. This is asked ahead of the walk, so that
+    /// no capture function runs for a body that is thrown away.
+    static bool is_beyond_binary(const scene_view& view) {
+        const auto is_long = [](std::string_view key, std::string_view module) {
+            return (std::max)(key.size(), module.size()) > body_schema::most_name_bytes;
+        };
+        for (auto& [id, object] : view.registry->kept) {
+            for (kept_component& part : object.components) {
+                if (is_long(part.key, part.module) || (part.schema() == nullptr && !part.is_strict())) return true;
+            }
+        }
+        const auto may_be_long = [&](const auto& entry) {
+            const component_kind& kind = entry.second;
+            // An ordinal adds up to 11 bytes.
+            return is_long(kind.name, kind.module) || kind.name.size() + 11 > body_schema::most_name_bytes;
+        };
+        if (!view.live || std::ranges::none_of(view.registry->kinds(), may_be_long)) return false;
+        for (const auto& object : view.registry->order) {
+            if (object->registry == nullptr) continue;
+            for (const live_component& part : object->components) {
+                if (is_long(component_key(*part.kind, part.ordinal), part.kind->module)) return true;
+            }
+        }
+        return false;
+    }
 
     KEEPSAKE_INLINE const known_kind& know(const component_kind& kind) {
         if (kind.index >= kinds_.size()) kinds_.resize(kind.index + 1);
