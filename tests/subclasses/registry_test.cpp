@@ -56,6 +56,11 @@ struct Circle : Shape {
     [[nodiscard]] std::string_view tag() const override { return "circle"; }
     int radius = 0;
 };
+/// One class in two builds, with the same keys and types.
+template <int Version> struct Ring : Shape {
+    [[nodiscard]] std::string_view tag() const override { return "ring"; }
+    int radius = 0;
+};
 struct Drawing {
     std::vector<std::unique_ptr<Shape>> shapes;
     std::unique_ptr<Shape> frame;
@@ -63,6 +68,14 @@ struct Drawing {
 
 }  // namespace
 
+template <> struct keepsake::describe<Ring<1>> {
+    static constexpr auto value = members(field<&Ring<1>::radius>).versioned();
+};
+template <> struct keepsake::describe<Ring<2>> {
+    static constexpr auto value = members(field<&Ring<2>::radius>).versioned();
+    static constexpr int version = 2;
+    static constexpr auto migrations = migration_chain(from_version<1>([](keepsake::value& /*ring*/) {}));
+};
 template <> struct keepsake::describe<Noisy> {
     static constexpr auto value = members(field<&Noisy::volume>);
 };
@@ -308,6 +321,40 @@ TEST_CASE("a store keeps a save with a class that is gone, and no other") {
         save_in_new_run(none, 0);
         save_in_new_run(none, 0);
         CHECK(saves::files_in(*files) == saves::names{"a.sav", "a.sav.bak", "a.sav.kept"});
+    }
+}
+
+TEST_CASE("an older build loses no save that has a newer version of a registered class") {
+    ks::subclass_registry<Shape> older;
+    ks::subclass_registry<Shape> newer;
+    REQUIRE(older.add<Ring<1>>("ring"));
+    REQUIRE(newer.add<Ring<2>>("ring"));
+    Drawing old_drawing;
+    old_drawing.frame = std::make_unique<Ring<1>>();
+    Drawing new_drawing;
+    new_drawing.frame = std::make_unique<Ring<2>>();
+    for (unsigned choices = 0; choices != 8; ++choices) {
+        CAPTURE(choices);
+        const ks::body_format body = (choices & 1U) != 0 ? ks::body_format::binary : ks::body_format::json;
+        const ks::slot_id slot = (choices & 2U) != 0 ? ks::slot_id(ks::autosave) : ks::slot_id("a");
+        const bool loads_first = (choices & 4U) != 0;
+        const auto files = std::make_shared<ks::memory_storage>();
+        const auto save_in_new_run = [&](const ks::subclass_registry<Shape>& known, const Drawing& drawing) {
+            ks::save_store store(files, {.context = {known}, .body = body});
+            return store.save(slot, drawing);
+        };
+        REQUIRE(save_in_new_run(newer, new_drawing));
+        const auto bytes_of = [&](const std::string& name) { return files->read(name, 0, 1U << 20U)->bytes; };
+        const std::string saved = bytes_of(*saves::files_in(*files).begin());
+        if (loads_first) {
+            const auto loaded = ks::save_store(files, {.context = {older}, .body = body}).load<Drawing>(slot);
+            REQUIRE(!loaded);
+            CHECK(loaded.error().code == errc::too_new);
+        }
+        for (int i = 0; i != 12; ++i) REQUIRE(save_in_new_run(older, old_drawing));
+        int copies = 0;
+        for (const std::string& name : saves::files_in(*files)) copies += bytes_of(name) == saved ? 1 : 0;
+        CHECK(copies == 1);
     }
 }
 
