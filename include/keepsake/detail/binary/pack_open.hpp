@@ -51,7 +51,7 @@ KEEPSAKE_ONCE result<void> pack_open_document(std::string& out, const void* valu
         if (!written) return written;
         std::string bytes = encode_text(text, type, options.context).value_or("");
         // Text of another form, which a kept value can have, is stored as it is.
-        if (bytes.empty()) append_run(bytes = header_around(std::string(1, static_cast<char>(form::json))), text);
+        if (bytes.empty()) bytes = wrapped_json(text);
         if (bytes.size() > max_size) return too_many_bytes(max_size);
         out = std::move(bytes);
         half_written.finished();

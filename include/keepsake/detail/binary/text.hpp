@@ -197,6 +197,13 @@ inline limits limits_for_text(limits bounds, std::size_t size) {
     return bounds;
 }
 
+/// Binary data whose whole value is this compact JSON.
+inline std::string wrapped_json(std::string_view json) {
+    std::string bytes = header_around(std::string(1, static_cast<char>(form::json)));
+    append_run(bytes, json);
+    return bytes;
+}
+
 }  // namespace detail::bin
 
 KEEPSAKE_ONCE result<std::string> binary_to_json(std::string_view bytes, const write_options& options) {
@@ -223,8 +230,7 @@ KEEPSAKE_ONCE result<std::string> json_to_binary(std::string_view text, const re
             const result<void> strict = detail::check_syntax(compact, options.limits.max_depth, false);
             if (!strict) return strict.error();
         }
-        std::string bytes = detail::bin::header_around(std::string(1, static_cast<char>(detail::bin::form::json)));
-        detail::bin::append_run(bytes, compact);
+        std::string bytes = detail::bin::wrapped_json(compact);
         if (bytes.size() > options.limits.max_size) return detail::bin::too_many_bytes(options.limits.max_size);
         return bytes;
     });

@@ -97,15 +97,6 @@ template <class Class> bool call_hook([[maybe_unused]] hook_run& run, [[maybe_un
     return true;
 }
 
-/// The same address for every pointer to an object, also for those to two bases with an identity each.
-template <class T> const void* whole_of(const T* object) {
-    if constexpr (std::is_polymorphic_v<T>) {
-        return dynamic_cast<const void*>(object);
-    } else {
-        return identity_of(object).address;
-    }
-}
-
 template <class Model> bool run_hooks(hook_run& run, void* object);
 
 template <class Model>

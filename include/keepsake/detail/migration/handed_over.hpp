@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <type_traits>
 #include <unordered_set>
 
 #include <keepsake/detail/load/owned.hpp>
@@ -13,19 +12,11 @@ namespace keepsake::detail {
 
 using address_set = std::unordered_set<const void*>;
 
-template <class T> const void* whole_object(const T* object) {
-    if constexpr (std::is_polymorphic_v<T>) {
-        return dynamic_cast<const void*>(object);
-    } else {
-        return object;
-    }
-}
-
 /// Adds the address of every object that a pointer in `whole` owns.
 template <class Model>
 void note_pointees([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] address_set& found) {
     if constexpr (Model::kind == shape::optional && owning_pointer<typename Model::type>) {
-        if (!whole || !found.insert(whole_object(std::to_address(whole))).second) return;
+        if (!whole || !found.insert(whole_of(std::to_address(whole))).second) return;
     }
     each_held<Model>(whole, [&]<class Part>(Part, [[maybe_unused]] auto& part) {
         if constexpr (Part::kind >= shape::optional) note_pointees<Part>(part, found);
@@ -37,7 +28,7 @@ template <class Model>
 void give_up([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] const address_set* taken) {
     if constexpr (declares_owning<Model>) {
         if constexpr (Model::kind == shape::optional && owning_pointer<typename Model::type>) {
-            if (whole && (taken == nullptr || taken->contains(whole_object(std::to_address(whole))))) {
+            if (whole && (taken == nullptr || taken->contains(whole_of(std::to_address(whole))))) {
                 if constexpr (is_owning_raw<Model>) whole = nullptr;
                 return;
             }

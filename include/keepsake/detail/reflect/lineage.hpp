@@ -108,6 +108,17 @@ template <has_identity T> identity identity_of(const T* object) {
     return {root(object), type_id_of<identity_root<T>>()};
 }
 
+/// The same address for every pointer to an object, also for those to two bases with an identity each.
+template <class T> const void* whole_of(const T* object) {
+    if constexpr (std::is_polymorphic_v<T>) {
+        return dynamic_cast<const void*>(object);
+    } else if constexpr (has_identity<T>) {
+        return identity_of(object).address;
+    } else {
+        return object;
+    }
+}
+
 template <class Class> constexpr auto root_if_any() {
     if constexpr (has_identity<Class>) {
         return type_list<identity_root<Class>>{};
