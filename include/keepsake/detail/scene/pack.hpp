@@ -19,7 +19,7 @@
 
 namespace keepsake::detail {
 
-/// The schema of a scene's body, which grows as its components are met. docs/binary.md has the layout.
+/// The schema of a scene's body, which grows as its components are met. docs/spec/binary.md has the layout.
 class body_schema {
 public:
     /// Each gives a number for the data. A load would refuse the whole if it `is_full`.
