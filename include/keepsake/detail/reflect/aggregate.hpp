@@ -137,6 +137,31 @@ template <class T, std::size_t Found = 0> constexpr std::size_t count_bases() {
     }
 }
 
+/// Becomes anything but a union of which `Refuses::has` holds. If that conversion were missing, or on Clang deleted, it
+/// would go on to the union's first member.
+template <class Refuses> struct to_all_but {
+    template <class U>
+        requires(!std::is_union_v<U> || !Refuses::template has<U>)
+    operator U() const&& {
+        only_for_unevaluated_use();
+    }
+
+private:
+    template <class U>
+        requires(std::is_union_v<U> && Refuses::template has<U>)
+    operator U() const&& {
+        only_for_unevaluated_use();
+    }
+};
+struct no_union {
+    template <class U> static constexpr bool has = false;
+};
+
+/// Whether a member of `T` is a union of which `Which::has` holds, be it anonymous or not.
+template <class T, class Which>
+concept has_union = !takes_count<T, initializer_count<T>, to_all_but<Which>> &&
+                    takes_count<T, initializer_count<T>, to_all_but<no_union>>;
+
 /// Whether `{}` after the first initializers uses up more than one place, as it does for an array.
 template <class T, std::size_t... Before, std::size_t... After>
 constexpr bool array_follows(std::index_sequence<Before...> /*before*/, std::index_sequence<After...> /*after*/) {

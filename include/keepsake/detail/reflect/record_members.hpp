@@ -86,8 +86,8 @@ template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_s
         return no_members{};
     } else if constexpr (std::is_same_v<tied_type<reflected_members<T, I...>, T>, without_address>) {
         static_assert(never<T>,
-                      "keepsake: an anonymous union or a bit-field cannot be reflected; give describe<T> members(...), "
-                      "and list it there with .selected_by, or as bit_field<getter, setter>(key)");
+                      "keepsake: a bit-field cannot be reflected; give describe<T> members(...), and list it there "
+                      "as bit_field<getter, setter>(key)");
         return no_members{};
 #if defined(KEEPSAKE_USE_PFR)
     } else if constexpr (suits_pfr<T>()) {
@@ -99,7 +99,16 @@ template <class T, std::size_t... I> constexpr auto reflect_counted(std::index_s
     }
 }
 
-template <class T> constexpr auto reflect_members() {
+/// The unions that neither have a description nor are one of these fields.
+template <class... Fields> struct unsaid_unions {
+    template <class U>
+    static constexpr bool has =
+        !described<U> &&
+        !(std::is_same_v<U, std::remove_cv_t<std::remove_all_extents_t<member_type_of<Fields::pointer>>>> || ...);
+};
+
+/// `Fields` are those that its `record(...)` names.
+template <class T, class... Fields> constexpr auto reflect_members() {
 #if defined(KEEPSAKE_REFLECTION)
     return meta::members_of_aggregate<T>();
 #else
@@ -115,6 +124,12 @@ template <class T> constexpr auto reflect_members() {
         static_assert(never<T>,
                       "keepsake: a struct with a base class needs every member listed: describe<T>::value = "
                       "members(field<&T::a>, ...)");
+        return no_members{};
+    } else if constexpr (has_union<T, unsaid_unions<Fields...>>) {
+        // An anonymous one cannot be told from a named one, and binding it would be a raw error.
+        static_assert(never<T>,
+                      "keepsake: say what a union holds, with field<...>.selected_by<&T::kind>(when<...>, ...), or "
+                      "convert it with .via(...), or .skip() it; for an anonymous union, do that in members(...)");
         return no_members{};
     } else if constexpr (constexpr std::size_t count =
                              count_members<T>(std::make_index_sequence<initializer_count<T>>{});
@@ -284,7 +299,7 @@ constexpr auto choose_members(const std::tuple<Fields...>* /*fields*/) {
         check_list<T, Fields...>();
         return with_indexed_arrays<Fields...>(listed_members<T, Fields::pointer...>{});
     } else {
-        return with_indexed_arrays<Fields...>(reflect_members<T>());
+        return with_indexed_arrays<Fields...>(reflect_members<T, Fields...>());
     }
 }
 
