@@ -72,8 +72,9 @@ endif()
 # keepsake_add_misuse(<test name> <source> <compiler command>...): passes if the source gives the one error that it expects.
 function(keepsake_add_misuse name source)
     list(JOIN ARGN "$<SEMICOLON>" command)
+    string(REGEX MATCH "freflection" reflection "${CMAKE_CXX_FLAGS}")
     add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DCOMMAND=${command}" "-DSOURCE=${source}"
-                                  -P "${keepsake_scripts}/compile_fail.cmake")
+                                  "-DREFLECTION=${reflection}" -P "${keepsake_scripts}/compile_fail.cmake")
 endfunction()
 
 foreach(suite IN LISTS folders)

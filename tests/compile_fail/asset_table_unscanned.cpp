@@ -1,4 +1,5 @@
 // expect: keepsake: an enumerator may have been missed
+// with reflection: keepsake: this asset_table lacks an enumerator
 #include <cstdint>
 
 #include <keepsake/adapters/assets.hpp>

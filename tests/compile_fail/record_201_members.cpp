@@ -1,4 +1,5 @@
 // expect: reflection stops at 200 members
+// with reflection: compiles
 #include <keepsake/json.hpp>
 
 struct Wide {

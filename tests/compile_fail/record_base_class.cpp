@@ -1,4 +1,5 @@
 // expect: a struct with a base class needs every member listed
+// with reflection: a struct with a base class is not saved unasked
 #include <keepsake/json.hpp>
 
 struct Base {

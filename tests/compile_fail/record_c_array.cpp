@@ -1,4 +1,5 @@
 // expect: beside a C array, each member needs a default constructor
+// with reflection: mark Handle
 #include <keepsake/json.hpp>
 
 struct Handle {

@@ -1,4 +1,5 @@
 // expect: cannot see this struct's members
+// with reflection: mark Picky
 #include <keepsake/json.hpp>
 
 struct Picky {

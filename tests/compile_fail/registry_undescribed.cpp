@@ -1,4 +1,5 @@
 // expect: give describe<T> members(...)
+// with reflection: mark Haul
 #include <keepsake/json.hpp>
 
 struct Job {

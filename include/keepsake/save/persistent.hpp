@@ -57,6 +57,8 @@ public:
     T operator*() &&
         requires std::move_constructible<T>
     {
+        // After any error, GCC 16 gives raw ones for the destructor of an optional that it meets for the first time.
+        static_assert(std::is_destructible_v<std::optional<T>>);
         static_assert(!detail::points_into_itself<T>(),
                       "keepsake: this type's pointers lead into it, and would dangle if it left its persistent; keep "
                       "the persistent in a variable, and use the value there");
