@@ -189,6 +189,7 @@ inline constexpr std::string_view spell_tag = "Mod.Spell, Mod";
 struct Gem : Item {
     [[nodiscard]] std::string_view tag() const override { return gem_tag; }
     int carats = 0;
+    unsigned cut : 24 = 0;
 };
 /// It deletes what it owns, as the wand does.
 struct Bag : Item {
@@ -309,7 +310,10 @@ template <> struct keepsake::describe<worlds::Item> {
         migration_chain(from_version<1>([](keepsake::value& item) { worlds::raise_member(item, "kilos", "weight"); }));
 };
 template <> struct keepsake::describe<worlds::Gem> {
-    static constexpr auto value = members(base<worlds::Item>, field<&worlds::Gem::carats>).versioned(1, "$gem");
+    static int cut(const worlds::Gem& gem) { return gem.cut; }
+    static void set_cut(worlds::Gem& gem, int bits) { gem.cut = static_cast<unsigned>(bits) & 0xFFFFFFU; }
+    static constexpr auto value =
+        members(base<worlds::Item>, field<&worlds::Gem::carats>, bit_field<&cut, &set_cut>("cut")).versioned(1, "$gem");
     static constexpr int version = 2;
     static constexpr auto migrations =
         migration_chain(from_version<1>([](keepsake::value& gem) { worlds::raise_member(gem, "carats", "carats"); }));

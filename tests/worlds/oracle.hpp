@@ -190,6 +190,7 @@ private:
         if (item.tag() == gem_tag) {
             note(name, "class", "gem");
             note(name, "carats", static_cast<const Gem&>(item).carats);
+            note(name, "cut", static_cast<const Gem&>(item).cut);
         } else if (item.tag() == bag_tag) {
             const auto& bag = static_cast<const Bag&>(item);
             note(name, "class", "bag");

@@ -100,7 +100,7 @@ inline const std::vector<class_rule> classes = [] {
           {"leader", raw, unit},
           {"charm", shared, item},
           {"skills", value, skill, list}}},
-        {"gem", item, gem_tag, {weight, {{"carats", "carats"}, "$gem"}}, {near}},
+        {"gem", item, gem_tag, {weight, {{"carats", "carats"}, "$gem"}, {{"cut"}}}, {near}},
         {"bag",
          item,
          bag_tag,
