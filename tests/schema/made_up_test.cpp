@@ -1,14 +1,20 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
+#include <keepsake/adapters/chrono.hpp>
 #include <keepsake/guard.hpp>
 #include <keepsake/schema.hpp>
 
@@ -28,6 +34,7 @@ struct room {
 
 struct badge {
     int code = 0;
+    bool operator<(const badge& other) const { return code < other.code; }
 };
 
 template <int Build> struct house {
@@ -39,8 +46,33 @@ template <int Build> struct house {
     void set_level(int next) { ++surprises, floor = next; }
 };
 
+/// A list of these has to grow for its second one.
+struct tower {
+    room top;
+    char plaque[400] = "";
+};
+
+/// The second build has less room for the age, and keeps the number as a badge.
 template <int Build> struct plot {
     std::vector<room> rooms;
+    std::map<int, room> wings;
+    std::unique_ptr<room> cellar;
+    std::vector<tower> towers;
+    std::map<badge, int> awards;
+    room hall;
+    house<1> shed;
+    std::conditional_t<Build == 1, int, badge> number{};
+    std::chrono::duration<std::conditional_t<Build == 1, std::int64_t, std::int16_t>> age{};
+};
+
+/// It has one name, so the guard also tries a number with none, and that read fails halfway.
+enum class lock : std::uint8_t { shut };
+struct gate {
+    room lodge;
+    lock state{};
+};
+template <int Build> struct wall {
+    std::vector<std::unique_ptr<gate>> gates;
 };
 
 /// Its history is large, and no step looks at it.
@@ -68,25 +100,49 @@ template <int Build> struct worker {
 namespace keepsake {
 
 template <> struct describe<made_up_test::badge> {
-    static constexpr adapter value{[](made_up_test::badge one) { return one.code; },
-                                   [](int code) { return ++made_up_test::surprises, made_up_test::badge{code}; }};
+    static constexpr adapter value{
+        [](made_up_test::badge one) { return made_up_test::surprises += one.code != 0 ? 1 : 0, one.code; },
+        [](int code) { return ++made_up_test::surprises, made_up_test::badge{code}; }};
 };
 template <int Build> struct describe<made_up_test::house<Build>> {
     using T = made_up_test::house<Build>;
     static constexpr auto value =
         members(field<&T::rooms>, field<&T::mark>, property<&T::level, &T::set_level>("level"))
             .after_load([](T& /*self*/) { ++made_up_test::surprises; });
-    static constexpr int version = 2;
-    static constexpr auto migrations =
-        migration_chain(from_version<1>([](keepsake::value& save) { made_up_test::migration(save); }));
+    static constexpr int version = Build;
+    static constexpr auto migrations = [] {
+        if constexpr (Build == 1) {
+            return migration_chain();
+        } else {
+            return migration_chain(from_version<1>([](keepsake::value& save) { made_up_test::migration(save); }));
+        }
+    }();
 };
 template <> struct describe<made_up_test::plot<1>> {
     static constexpr auto value = record().after_load([](made_up_test::plot<1>&) { ++made_up_test::surprises; });
 };
 template <> struct describe<made_up_test::plot<2>> {
     static constexpr int version = 2;
+    static constexpr auto migrations = migration_chain(from_version<1>([](const made_up_test::plot<1>& old) {
+        using namespace made_up_test;
+        return plot<2>{old.rooms,
+                       old.wings,
+                       old.cellar ? std::make_unique<room>(*old.cellar) : nullptr,
+                       old.towers,
+                       {{badge{old.number}, 1}},
+                       old.hall,
+                       old.shed,
+                       badge{old.number},
+                       std::chrono::duration<std::int16_t>(static_cast<std::int16_t>(old.age.count()))};
+    }));
+};
+template <> struct describe<made_up_test::lock> {
+    static constexpr auto value = enumeration().closed();
+};
+template <> struct describe<made_up_test::wall<2>> {
+    static constexpr int version = 2;
     static constexpr auto migrations = migration_chain(
-        from_version<1>([](const made_up_test::plot<1>& old) { return made_up_test::plot<2>{old.rooms}; }));
+        from_version<1>([](made_up_test::wall<1>&& old) { return made_up_test::wall<2>{std::move(old.gates)}; }));
 };
 template <> struct describe<made_up_test::empire<2>> {
     static constexpr int version = 2;
@@ -154,8 +210,25 @@ TEST_CASE("the guard calls no hook, setter, adapter or destructor with a made-up
     CHECK(surprises == 0);
 }
 
-TEST_CASE("the guard neither finishes nor destroys the structs of a step") {
-    CHECK(after_change<plot<1>, plot<2>>());
+TEST_CASE("a step through structs is the only code of the game's that sees a made-up value") {
+    const ks::guard_report report = after_change<plot<1>, plot<2>>();
+    INFO(report.message());
+    CHECK(surprises == 0);
+    REQUIRE(report.problems.size() == 1);
+    CHECK(report.problems[0].path == "/age");
+
+    std::string unjudged;
+    for (const ks::warning& note : report.warnings) {
+        if (note.detail.find("gives no made-up value") != std::string::npos) unjudged += note.path + " ";
+    }
+    CHECK(unjudged == "/awards /wings/* /shed/mark /shed/level ");
+    CHECK(says(report, "/number: the migration does not seem to carry this value over, unless into a property"));
+}
+
+TEST_CASE("a made-up value that does not fit destroys nothing around it") {
+    const ks::guard_report report = after_change<wall<1>, wall<2>>();
+    CHECK_MESSAGE(says(report, "/gates/*/state: a made-up save was refused"), report.message());
+    CHECK(report);
     CHECK(surprises == 0);
 }
 

@@ -198,7 +198,7 @@ template <> struct keepsake::describe<truth_test::merged_jobs> {
 template <> struct keepsake::describe<truth_test::reworked> {
     static constexpr int version = 2;
     static constexpr auto migrations =
-        migration_chain(from_version<1>([](truth_test::box<std::unique_ptr<linked::world>> old) {
+        migration_chain(from_version<1>([](truth_test::box<std::unique_ptr<linked::world>>&& old) {
             if (old.data) truth_test::spoil_world(*old.data);
             return truth_test::reworked{std::move(old.data)};
         }));

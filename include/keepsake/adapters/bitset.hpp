@@ -11,7 +11,7 @@
 namespace keepsake {
 
 /// A bitset is a string of 0 and 1, with bit 0 last. A shorter one loads, so a game can add bits.
-template <std::size_t N> struct describe<std::bitset<N>> {
+template <std::size_t N> struct describe<std::bitset<N>> : detail::built_in {
     static constexpr adapter value{
         [](const std::bitset<N>& bits) { return bits.to_string(); },
         [](const std::string& text) -> result<std::bitset<N>> {

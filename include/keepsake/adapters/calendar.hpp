@@ -22,25 +22,25 @@ template <class Part, class Number, class Stored> struct calendar_part_adapter {
 
 }  // namespace detail
 
-template <> struct describe<std::chrono::year> {
+template <> struct describe<std::chrono::year> : detail::built_in {
     static constexpr detail::calendar_part_adapter<std::chrono::year, int, std::int16_t> value{};
 };
-template <> struct describe<std::chrono::month> {
+template <> struct describe<std::chrono::month> : detail::built_in {
     static constexpr detail::calendar_part_adapter<std::chrono::month, unsigned, std::uint8_t> value{};
 };
-template <> struct describe<std::chrono::day> {
+template <> struct describe<std::chrono::day> : detail::built_in {
     static constexpr detail::calendar_part_adapter<std::chrono::day, unsigned, std::uint8_t> value{};
 };
 
 /// Sunday is 0.
-template <> struct describe<std::chrono::weekday> {
+template <> struct describe<std::chrono::weekday> : detail::built_in {
     [[maybe_unused]] static constexpr adapter value{
         [](std::chrono::weekday day) { return static_cast<std::uint8_t>(day.c_encoding()); },
         [](std::uint8_t number) { return std::chrono::weekday(number); }};
 };
 
 /// A date that was never set, which is all zeros, is `"0000-00-00"`. Any other must exist.
-template <> struct describe<std::chrono::year_month_day> {
+template <> struct describe<std::chrono::year_month_day> : detail::built_in {
     using date = std::chrono::year_month_day;
     using as_time = detail::time_point_adapter<std::chrono::sys_days>;
     [[maybe_unused]] static constexpr adapter value{

@@ -87,12 +87,12 @@ template <class Time> struct time_point_adapter {
 }  // namespace detail
 
 /// A duration is its count, in its own units.
-template <detail::duration_like Duration> struct describe<Duration> {
+template <detail::duration_like Duration> struct describe<Duration> : detail::built_in {
     static constexpr detail::duration_adapter<Duration> value{};
 };
 
 /// A time of the system clock is ISO 8601 text, in UTC. Other clocks start anew with each run, so they are not saved.
-template <detail::system_time_like Time> struct describe<Time> {
+template <detail::system_time_like Time> struct describe<Time> : detail::built_in {
     static constexpr detail::time_point_adapter<Time> value{};
 };
 

@@ -57,11 +57,11 @@ struct date_time_adapter {
 
 }  // namespace detail
 
-template <> struct describe<time_span> {
+template <> struct describe<time_span> : detail::built_in {
     static constexpr detail::time_span_adapter value{};
 };
 
-template <> struct describe<date_time> {
+template <> struct describe<date_time> : detail::built_in {
     static constexpr detail::date_time_adapter value{};
 };
 

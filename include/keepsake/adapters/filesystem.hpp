@@ -38,7 +38,7 @@ template <class Path> struct path_adapter {
 }  // namespace detail
 
 /// A path is UTF-8 with forward slashes, on every system.
-template <detail::path_like Path> struct describe<Path> {
+template <detail::path_like Path> struct describe<Path> : detail::built_in {
     static constexpr detail::path_adapter<Path> value{};
 };
 

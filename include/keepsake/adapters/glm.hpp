@@ -99,18 +99,18 @@ template <class T, glm::length_t C, glm::length_t R> struct describe<detail::sto
 };
 
 /// `{"x":1,"y":2,"z":3}`, with as many keys as it has components.
-template <glm::length_t Length, class T, glm::qualifier Q> struct describe<glm::vec<Length, T, Q>> {
+template <glm::length_t Length, class T, glm::qualifier Q> struct describe<glm::vec<Length, T, Q>> : detail::built_in {
     static constexpr detail::glm_vector_adapter<Length, T, Q> value{};
 };
 
 /// `{"x":0,"y":0,"z":0,"w":1}`, however glm orders them in memory.
-template <class T, glm::qualifier Q> struct describe<glm::qua<T, Q>> {
+template <class T, glm::qualifier Q> struct describe<glm::qua<T, Q>> : detail::built_in {
     static constexpr detail::glm_quaternion_adapter<T, Q> value{};
 };
 
 /// `{"e00":1,"e01":0,...}`: row, then column, as Unity's Matrix4x4. An absent cell is the identity's.
 template <glm::length_t Columns, glm::length_t Rows, class T, glm::qualifier Q>
-struct describe<glm::mat<Columns, Rows, T, Q>> {
+struct describe<glm::mat<Columns, Rows, T, Q>> : detail::built_in {
     static constexpr detail::glm_matrix_adapter<Columns, Rows, T, Q> value{};
 };
 

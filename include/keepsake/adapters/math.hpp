@@ -81,7 +81,7 @@ struct rect_adapter {
 
 }  // namespace detail
 
-template <> struct describe<rect> {
+template <> struct describe<rect> : detail::built_in {
     static constexpr detail::rect_adapter value{};
 };
 

@@ -81,7 +81,7 @@ template <class T> constexpr auto describe_queue() {
 
 }  // namespace detail
 
-template <detail::container_adaptor T> struct describe<T> {
+template <detail::container_adaptor T> struct describe<T> : detail::built_in {
     static constexpr auto value = detail::describe_queue<T>();
 };
 

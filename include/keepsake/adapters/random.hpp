@@ -133,7 +133,7 @@ template <class Engine> struct engine_adapter {
 
 }  // namespace detail
 
-template <detail::standard_engine Engine> struct describe<Engine> {
+template <detail::standard_engine Engine> struct describe<Engine> : detail::built_in {
     static constexpr detail::engine_adapter<Engine> value{};
 };
 

@@ -14,7 +14,7 @@
 
 namespace keepsake {
 
-template <class T, class Allocator> struct describe<std::forward_list<T, Allocator>> {
+template <class T, class Allocator> struct describe<std::forward_list<T, Allocator>> : detail::built_in {
     static_assert(std::is_copy_constructible_v<T>,
                   "keepsake: a forward_list is saved through a copy of its elements; use std::list or std::vector");
     using list = std::forward_list<T, Allocator>;
@@ -22,7 +22,7 @@ template <class T, class Allocator> struct describe<std::forward_list<T, Allocat
                                    [](const std::vector<T>& items) { return list(items.begin(), items.end()); }};
 };
 
-template <class T> struct describe<std::valarray<T>> {
+template <class T> struct describe<std::valarray<T>> : detail::built_in {
     static constexpr adapter value{
         [](const std::valarray<T>& items) { return std::vector<T>(std::begin(items), std::end(items)); },
         [](const std::vector<T>& items) {

@@ -58,7 +58,7 @@ template <class String> struct unicode_adapter {
 
 template <class Unit, class Traits, class Allocator>
     requires(!std::same_as<Unit, char>)
-struct describe<std::basic_string<Unit, Traits, Allocator>> {
+struct describe<std::basic_string<Unit, Traits, Allocator>> : detail::built_in {
     static constexpr detail::unicode_adapter<std::basic_string<Unit, Traits, Allocator>> value{};
 };
 

@@ -45,6 +45,8 @@ struct write_caller {
     bool is_migration = false;
     /// Where the ids start of a value that becomes part of another, which then has no table of rows. Otherwise 0.
     std::uint64_t first_id = 0;
+    /// The values come from a save that the guard made up, so the game's getters and adapters are not called.
+    bool made_it_up = false;
 };
 
 }  // namespace detail

@@ -33,6 +33,9 @@ template <class T> using description_of = std::remove_const_t<decltype(completed
 
 struct nothing {};
 
+/// The base of a description whose adapter is the library's own, and so takes any value.
+struct built_in {};
+
 /// `as_base<Base, Object>(object)` is the part of an object that is of that class. Unlike a `static_cast`, a cast in
 /// this form also leads to a private base, and like one it refuses a base that the object has twice.
 template <class Base, class Object> using as_base = std::conditional_t<std::is_const_v<Object>, const Base, Base>&;

@@ -247,8 +247,7 @@ KEEPSAKE_ONCE const char* unpack_json(unpacker& c, const char* p, const read_tab
     read_options options = c.options;
     options.lenient = false;
     options.limits.max_depth -= depth;
-    const root_reader in_place{[](void* object, const context&) { return object; }, [](void*) {}, nullptr, &type};
-    return is_clean(read_document(in_place, out, text, options)) ? p : nullptr;
+    return is_clean(read_document(in_place_reader(type), out, text, options)) ? p : nullptr;
 }
 
 }  // namespace keepsake::detail::bin

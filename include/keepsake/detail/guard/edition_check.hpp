@@ -89,7 +89,11 @@ public:
     void step_input(int version) {
         const outlined_step& step = step_from(version);
         if (step.reads == nullptr) return;
-        stretch way{.from = &step.input, .steps = {step.run}, .to = &step.output, .takes_struct = true};
+        stretch way{.from = &step.input,
+                    .steps = {step.run},
+                    .to = &step.output,
+                    .taken = {{step.reads, step.leaves_input}},
+                    .hides_output = step.hides_output};
         if (step.writes == nullptr) return follow(std::move(way), version + 1);
         migration_trace(found, std::move(way), options_.store, proven_).run();
     }
@@ -149,11 +153,12 @@ private:
             if (step.reads == nullptr && step.writes == nullptr) continue;
             way.to = step.reads != nullptr ? &step.input : &step.output;
             way.read = step.reads;
+            way.hides_output = step.reads == nullptr && step.hides_output;
             break;
         }
         way.of_object = type_.object_path.has_value();
         type_outline remarked;
-        if (way.of_object && !way.takes_struct) {
+        if (way.of_object && !way.takes_struct()) {
             // The reader takes the id and the marks off for a step, and puts them on for what comes next.
             remarked = rooted_at(*way.from, 0);
             remarked[0].marks = way.steps.empty() ? (*way.to)[0].marks : std::vector<outline_mark>();

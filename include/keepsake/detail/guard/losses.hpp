@@ -40,6 +40,7 @@ struct place_result {
     bool vanishes{};         ///< It is a single value, and affects nothing.
     bool counted{};          ///< It is a list or a map that has been checked for lost elements.
     bool migrates_itself{};  ///< It is, or is in, an object whose own migrations are yet to run.
+    bool is_passed_over{};   ///< No made-up value can be given to a step there.
     /// Where a struct arrives if the steps edit it and do not build a new one. They can only lose a key by erasing it.
     std::optional<destination> intact{};
     /// The fields that nothing fills in the structs where its own fields arrive.
@@ -58,6 +59,8 @@ struct loss_judge {
     const std::vector<place>& places;
     const std::vector<place_result>& results;
     const std::set<const outline_part*>& filled;
+    /// A value may have gone behind a getter or an adapter, where it is not seen.
+    bool may_be_hidden;
     std::set<std::string> judged{};
 
     /// A field of this struct, or of one in it, that the migrations fill with nothing from the old save.
@@ -109,6 +112,10 @@ struct loss_judge {
         if (successor != unset.end()) {
             out.fail(here.path, concat({"the migration does not copy this value, and leaves the field ",
                                         in_quotes((*successor)->name), " unset; copy the value, or set that field"}));
+        } else if (may_be_hidden) {
+            out.doubt(here.path,
+                      "the migration does not seem to carry this value over, unless into a property or an adapter, "
+                      "which the guard does not call; make sure of it");
         } else {
             out.doubt(here.path, "the migration does not seem to carry this value over; make sure that it should go");
         }

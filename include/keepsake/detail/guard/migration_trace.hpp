@@ -31,7 +31,7 @@ public:
           samples_(before_, style_of(store).dialect, shared_),
           stand_ins_(reading_.context, shared_),
           // Between two structs, the compiler has seen to it that every value fits.
-          typed_(way_.takes_struct && way_.read == nullptr),
+          typed_(way_.takes_struct() && way_.read == nullptr),
           excused_(proven || typed_) {
         // Made-up ids do not load, and must not hide what comes after them.
         reading_.salvage = !typed_;
@@ -52,8 +52,9 @@ public:
         }
         results_.resize(places_.size());
         for (std::size_t at = 0; at < places_.size(); ++at) follow(at);
-        loss_judge losses{out_, before_, after_, places_, results_, filled_};
+        loss_judge losses{out_, before_, after_, places_, results_, filled_, way_.hides_output};
         for (std::size_t at = 0; at < places_.size(); ++at) {
+            if (results_[at].is_passed_over) continue;
             if (results_[at].arrives) try_aliases(places_[at]);
             try_id(at);
             if (at != 0 && way_.read != nullptr) try_cases(places_[at]);
@@ -83,6 +84,8 @@ private:
     }
 
     void refused(const std::string& path, const error& why, bool excused) {
+        if (why.detail.find(needs_game_code) != std::string::npos)
+            return unknown(path, std::string(needs_game_code), true);
         unknown(path, concat({"a made-up save was refused (", why.message(), ")"}), excused);
     }
 
@@ -167,13 +170,14 @@ private:
             results_[at].migrates_itself = results_[at].arrives = true;
             return try_leaf(here, samples_.whole(old));
         }
-        if (old.kind == shape::reference && way_.takes_struct) {
+        if (way_.passes_over(here.route, reading_.context)) return leave_unjudged(at);
+        if (old.kind == shape::reference && way_.takes_struct()) {
             // The step would get a pointer only if the save had its object too.
             results_[at].arrives = !old.wraps();
             return unknown(here.path, "a step that takes a struct cannot be given pointers between objects", true);
         }
         if (scalars.empty() && typed_) return;
-        if (old.any_length && !way_.takes_struct) try_leaf(here, sampler::empty(old));
+        if (old.any_length && !way_.takes_struct()) try_leaf(here, sampler::empty(old));
         const value whole = samples_.whole(old);
         if (old.kind == shape::optional) return try_leaf(here, value());
         if (old.kind == shape::variant) return;
@@ -219,9 +223,22 @@ private:
         }
         if (old.kind == shape::record && !found.destinations.empty()) results_[at].intact = found.destinations[0];
         results_[at].vanishes = !scalars.empty() && found.destinations.empty();
-        for (std::size_t up = at; !found.destinations.empty() && !results_[up].arrives; up = places_[up].parent) {
-            results_[up].arrives = true;
-        }
+        if (!found.destinations.empty()) note_arrival(at);
+    }
+
+    void note_arrival(std::size_t at) {
+        for (; !results_[at].arrives; at = places_[at].parent) results_[at].arrives = true;
+    }
+
+    /// It is not taken for lost, and only the outermost of such places is reported.
+    void leave_unjudged(std::size_t at) {
+        note_arrival(at);
+        results_[at].is_passed_over = true;
+        if (results_[places_[at].parent].is_passed_over) return;
+        const char* const hint = way_.taken->is_kept ? "" : "; a step that takes its struct by reference gets more";
+        out_.doubts.push_back({.code = errc::migration_failed,
+                               .detail = concat({needs_game_code, ", so only old_saves can test this value", hint}),
+                               .path = places_[at].path});
     }
 
     [[nodiscard]] probe probe_at(const place& here) {
@@ -401,7 +418,7 @@ private:
         at = with_optionals(at);
         const place& here = places_[at];
         const outline_node& holder = before_[places_[here.parent].node];
-        if (at == 0 || holder.kind != shape::record || end.field == nullptr || way_.takes_struct) return;
+        if (at == 0 || holder.kind != shape::record || end.field == nullptr || way_.takes_struct()) return;
         const outline_part& was = holder.parts[here.route.back()];
         if (was.name != end.field->name && !was.added_later) return;
         for (const breaking_change& change : outline_comparer::compare(before_, after_, was, *end.field).breaks) {
@@ -429,7 +446,7 @@ private:
     /// object.
     void try_id(std::size_t at) {
         const place& here = places_[at];
-        if (way_.takes_struct || !before_[here.node].has_identity) return;
+        if (way_.takes_struct() || !before_[here.node].has_identity) return;
         const outline_node& holder = before_[places_[here.parent].node];
         if (!holder.is_hierarchy || !holder.has_rows) {
             value object = samples_.whole(before_[here.node]);
@@ -485,7 +502,7 @@ private:
 
     /// Older saves have the names that are aliases in this edition.
     void try_aliases(const place& here) {
-        if (way_.takes_struct) return;
+        if (way_.takes_struct()) return;
         const outline_node& old = before_[here.node];
         for (const outline_part& part : old.parts) {
             if (old.kind != shape::enumeration || old.by_number) break;

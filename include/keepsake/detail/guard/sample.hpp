@@ -15,6 +15,8 @@
 #include <keepsake/detail/guard/defaults.hpp>
 #include <keepsake/detail/guard/guarded_type.hpp>
 #include <keepsake/detail/guard/shared_parts.hpp>
+#include <keepsake/detail/schema/struct_part.hpp>
+#include <keepsake/detail/table/alternatives.hpp>
 
 // Made-up saves. A migration cannot be looked into, but it can be given saves that differ in one place.
 
@@ -303,10 +305,35 @@ struct stretch {
     const type_outline* to{};
     /// The table of `to`. Null if the last step returns that struct, which leaves nothing to go wrong in reading it.
     const outline_table* read{};
-    /// The first step takes the struct `from`, so it sees nothing but whole values.
-    bool takes_struct{};
     /// The steps are a `.versioned()` type's, which leave its marks to the reader.
     bool of_object{};
+    /// Set if the first step takes the struct `from`, and so sees nothing but whole values.
+    std::optional<struct_part<outline_table>> taken{};
+    /// The last step returns a struct that has properties or adapters of the game's.
+    bool hides_output{};
+
+    [[nodiscard]] bool takes_struct() const { return taken.has_value(); }
+
+    /// Whether the struct that the first step takes is given nothing of the value at the end of `route`.
+    [[nodiscard]] bool passes_over(std::span<const std::size_t> route, const context& with) const {
+        if (!taken) return false;
+        struct_part part = *taken;
+        for (std::size_t node = 0; !part.is_passed_over();) {
+            const outline_table& type = *part.type;
+            if (type.kind == shape::adapted) {
+                part = part.inner(type.part(0));
+                continue;
+            }
+            if (route.empty()) return false;
+            const outline_part& next = (*from)[node].parts[route[0]];
+            const alternatives all(type, with);
+            if (type.kind == shape::variant && route[0] >= all.count()) return false;
+            part = part.inner(all[type.kind == shape::record ? type.names->find(next.name) : route[0]]);
+            node = next.node;
+            route = route.subspan(1);
+        }
+        return true;
+    }
 
     [[nodiscard]] result<value> migrate(const value& save, const read_options& reading) const {
         result<value> made = with_table(save);

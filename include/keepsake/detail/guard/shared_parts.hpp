@@ -52,9 +52,7 @@ inline result<void> read_as_slices(value& out, const input& from, const read_opt
         };
         return type;
     }();
-    constexpr root_reader root{[](void* object, const context& /*with*/) { return object; }, [](void* /*object*/) {},
-                               nullptr, &any};
-    return read_document(root, &out, from, options);
+    return read_document(in_place_reader(any), &out, from, options);
 }
 
 }  // namespace keepsake::detail::guard

@@ -14,6 +14,7 @@
 
 #include <keepsake/detail/guard/shared_parts.hpp>
 #include <keepsake/detail/schema/outline_operations.hpp>
+#include <keepsake/detail/schema/struct_part.hpp>
 #include <keepsake/detail/table/alternatives.hpp>
 
 // A game's setters, adapters, hooks and destructors may trust their values, so a made-up save is never loaded into its
@@ -29,11 +30,8 @@ public:
     /// What a load of `save` as `type` would say, unless the game's code objected.
     result<void> read(const schema::outline_table& type, const value& save, const read_options& options) {
         stand_in& root = stand_in_for(type);
-        const root_reader reader{.renew = [](void* object, const context& /*with*/) { return object; },
-                                 .discard = [](void* /*object*/) {},
-                                 .predict = nullptr,
-                                 .table = &root,
-                                 .has_pointers = type.operations.uses.links || type.operations.uses.subclasses};
+        root_reader reader = in_place_reader(root);
+        reader.has_pointers = type.operations.uses.links || type.operations.uses.subclasses;
         return read_fully(reader, root.object(), input_of(save), options, {.checks_only = true});
     }
 
@@ -72,12 +70,7 @@ private:
         type.real = &real;
         type.owner = this;
         const alternatives all(real, with_);
-        if (real.kind == shape::variant) {
-            type.added = nullptr;
-            type.names = &all.names();
-            type.part_count = all.count();
-            type.own = all.own();
-        }
+        all.list_in(type);
         if (real.operations.capacity != nullptr && !real.unique) type.capacity = real.operations.capacity();
         for (std::size_t i = 0; i != type.part_count; ++i) {
             stand_in& part = stand_in_for(all[i]);
@@ -108,7 +101,10 @@ private:
         can.has_links = type.real->operations.uses.links;
         if (type.has_identity || type.kind == shape::reference) can.links = &(type.links = links_of(*type.real));
         if (type.version != nullptr) {
-            for (const schema::guarded_step& step : type.real->operations.steps()) type.steps.push_back(step.run);
+            // What a step's struct hides would not be read as it is in a game.
+            constexpr erased_step refusal{[](value& /*json*/) { return schema::refuse_game_code(); }};
+            for (const schema::guarded_step& step : type.real->operations.steps())
+                type.steps.push_back(step.hides_output ? refusal : step.run);
             can.steps = type.steps.data();
         }
         for (std::size_t i = 0; type.kind == shape::record && i != type.part_count; ++i) {
@@ -151,24 +147,12 @@ private:
         return can;
     }
 
-    template <shape Kind> static read_function reader_of(on<Kind>, const read_table& /*type*/) {
-        return &read_as<Kind>;
-    }
-    static read_function reader_of(on<shape::invalid>, const read_table& /*type*/) { return nullptr; }
-    static read_function reader_of(on<shape::variant>, const read_table& type) {
-        return type.other != no_index ? &read_keeping_unknown_tags : &read_as<shape::variant>;
-    }
-    static read_function reader_of(on<shape::record>, const read_table& type) {
-        const bool is_marked = type.operations.bases != nullptr;
-        if (type.keeps_unknown_keys)
-            return is_marked ? &read_marked<&read_keeping_unknown_keys> : &read_keeping_unknown_keys;
-        return is_marked ? &read_marked<&read_as<shape::record>> : &read_as<shape::record>;
-    }
-    static read_function reader_of(on<shape::free_form>, const read_table& /*type*/) {
-        return [](reader& r, const read_table& type, void* out) {
-            return type.takes_any_json ? read_free_form(r, *static_cast<value*>(out))
-                                       : read_free_form(r, *static_cast<value::object*>(out));
-        };
+    template <shape Kind> static read_function reader_of(on<Kind>, const read_table& type) {
+        const bool keeps_unknown = type.keeps_unknown_keys || type.other != no_index;
+        if (Kind == shape::free_form && type.takes_any_json) return &read_kept_as<value>;
+        if (type.operations.bases != nullptr)
+            return keeps_unknown ? reader_for<Kind, true, true>() : reader_for<Kind, false, true>();
+        return keeps_unknown ? reader_for<Kind, true, false>() : reader_for<Kind, false, false>();
     }
 
     static bool read_unless_known(reader& r, const read_table& table, void* out) {

@@ -46,6 +46,28 @@ template <read_function Read> bool read_marked(reader& r, const read_table& type
     return detail::read_versioned(r, type, out, Read);
 }
 
+template <class Json> bool read_kept_as(reader& r, const read_table& /*type*/, void* out) {
+    return read_free_form(r, *static_cast<Json*>(out));
+}
+
+/// The reader of a shape, for a type that may keep unknown keys or tags, and may have versions.
+template <shape Kind, bool KeepsUnknown, bool IsMarked, class Json = value::object>
+constexpr read_function reader_for() {
+    if constexpr (Kind == shape::invalid) {
+        return nullptr;
+    } else if constexpr (Kind == shape::free_form) {
+        return &read_kept_as<Json>;
+    } else if constexpr (Kind == shape::record && IsMarked) {
+        return &read_marked<reader_for<Kind, KeepsUnknown, false>()>;
+    } else if constexpr (Kind == shape::record && KeepsUnknown) {
+        return &read_keeping_unknown_keys;
+    } else if constexpr (Kind == shape::variant && KeepsUnknown) {
+        return &read_keeping_unknown_tags;
+    } else {
+        return &read_as<Kind>;
+    }
+}
+
 struct read_operations : load_operations {
     read_function read{};
     /// The predicted pass, which comes here for a value that is out of its place.
@@ -66,6 +88,8 @@ struct read_operations : load_operations {
     template <class Model> static constexpr read_operations of() {
         using T = typename Model::type;
         read_operations can{load_operations::of<Model>()};
+        can.read = reader_for<Model::kind, keeps_unknown_keys<Model> || keeps_unknown_tags<Model>,
+                              detail::has_versions<Model>, std::conditional_t<is_free_form<T>, T, value::object>>();
         can.predict = &predict_erased<Model>;
         if constexpr (Model::kind >= shape::optional) {
             can.has_links = features_of<Model>.links;
@@ -78,21 +102,10 @@ struct read_operations : load_operations {
             static_assert(bases_only_edit<T>(lineage<T>{}),
                           "keepsake: a migration of a versioned base class must be void(value&), as a struct would "
                           "lose the fields of the subclass");
-            constexpr read_function fields =
-                keeps_unknown_keys<Model> ? &read_keeping_unknown_keys : &read_as<shape::record>;
-            can.read = &read_marked<fields>;
             can.bases = &migrate_base;
             for (std::size_t i = 0; i != field_flags_of<T>.size(); ++i) {
                 if (field_flags_of<T>[i].is_version) can.last_mark = i;
             }
-        } else if constexpr (Model::kind == shape::free_form) {
-            can.read = [](reader& r, const read_table&, void* out) { return read_free_form(r, *static_cast<T*>(out)); };
-        } else if constexpr (keeps_unknown_keys<Model>) {
-            can.read = &read_keeping_unknown_keys;
-        } else if constexpr (keeps_unknown_tags<Model>) {
-            can.read = &read_keeping_unknown_tags;
-        } else if constexpr (Model::kind != shape::invalid) {
-            can.read = &read_as<Model::kind>;
         }
         return can;
     }
@@ -111,6 +124,11 @@ struct root_reader {
     bool has_pointers = false;
     owned_deleter delete_owned = nullptr;
 };
+
+/// For a read with no fast path, whose holder is the object itself.
+constexpr root_reader in_place_reader(const read_table& type) {
+    return {[](void* object, const context& /*with*/) { return object; }, [](void* /*object*/) {}, nullptr, &type};
+}
 
 /// What becomes of the object that has been read.
 struct read_goal {

@@ -93,7 +93,7 @@ public:
                           .enums = options.caller.style.enums,
                           .context = options.context,
                           .limits = options.limits,
-                          .caller = {true, object_ != nullptr ? ++r_.steps_run << 32U : 0}};
+                          .caller = {true, object_ != nullptr ? ++r_.steps_run << 32U : 0, options.caller.made_it_up}};
         if (const auto said = r_.input.write_like(made, r_.weight(start_, r_.depth), how, written_))
             return absorb(*said);
         std::string json;

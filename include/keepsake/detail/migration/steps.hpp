@@ -194,8 +194,21 @@ bool hand_on_struct(migration& run, [[maybe_unused]] Old& old, Next& next, desti
 /// Holds an object until the program ends, and does not destroy it even then.
 void keep_for_ever(std::shared_ptr<void> object);
 
-/// With `Keeps`, the struct that the step takes and the one that it returns are never destroyed.
-template <class T, std::size_t I, bool Keeps = false>
+/// How a load treats the structs of a step. The guard has another way.
+struct real_structs {
+    /// The struct that the step takes and the one that it returns are never destroyed.
+    static constexpr bool keeps = false;
+
+    template <class Old> static bool read(migration& run, std::size_t step, void* holder) {
+        if constexpr (has_pointers<model_of<Old>> || features_of<model_of<Old>>.hooks) {
+            return read_linked_struct(run, step, json_codec<Old>::reader(), holder);
+        } else {
+            return read_plain_struct(run, step, json_codec<Old>::reader(), holder);
+        }
+    }
+};
+
+template <class T, std::size_t I, class Structs = real_structs>
 bool convert_struct(migration& run, std::size_t step, destination& to) {
     using signature = signature_of<change_of<T, I>>;
     using old_type = old_type_of<change_of<T, I>>;
@@ -206,26 +219,21 @@ bool convert_struct(migration& run, std::size_t step, destination& to) {
                       "keepsake: the old struct has .owning() pointers, so the step must take it by reference");
     }
     constexpr bool may_be_viewed = features_of<model_of<next_type_of<change_of<T, I>>>>.unsaved_state;
-    made_by<std::optional<old_type>, may_be_viewed || Keeps> old([] { return std::optional<old_type>(); });
-    if constexpr (Keeps) keep_for_ever(old.share());
-    constexpr bool is_plain = !has_pointers<model_of<old_type>> && !features_of<model_of<old_type>>.hooks;
-    if constexpr (is_plain) {
-        if (!read_plain_struct(run, step, json_codec<old_type>::reader(), &*old)) return false;
-    } else if (!read_linked_struct(run, step, json_codec<old_type>::reader(), &*old)) {
-        return false;
-    }
+    made_by<std::optional<old_type>, may_be_viewed || Structs::keeps> old([] { return std::optional<old_type>(); });
+    if constexpr (Structs::keeps) keep_for_ever(old.share());
+    if (!Structs::template read<old_type>(run, step, &*old)) return false;
     const unless_finished tidy([&] {
-        if constexpr (!Keeps) delete_owned<model_of<old_type>>(**old, context_of(run));
+        if constexpr (!Structs::keeps) delete_owned<model_of<old_type>>(**old, context_of(run));
     });
     using returned = std::remove_cvref_t<typename signature::returned>;
-    made_by<returned, Keeps> next([&]() -> returned {
+    made_by<returned, Structs::keeps> next([&]() -> returned {
         return std::get<I>(describe<T>::migrations).change(std::forward<typename signature::parameter>(**old));
     });
-    if constexpr (Keeps) keep_for_ever(next.share());
+    if constexpr (Structs::keeps) keep_for_ever(next.share());
     if constexpr (is_result<returned>) {
-        return absorb(run, (*next).status()) && hand_on_struct<T, Keeps>(run, **old, **next, to, old.share());
+        return absorb(run, (*next).status()) && hand_on_struct<T, Structs::keeps>(run, **old, **next, to, old.share());
     } else {
-        return hand_on_struct<T, Keeps>(run, **old, *next, to, old.share());
+        return hand_on_struct<T, Structs::keeps>(run, **old, *next, to, old.share());
     }
 }
 

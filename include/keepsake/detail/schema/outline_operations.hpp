@@ -15,6 +15,7 @@
 #include <keepsake/detail/load/fill.hpp>
 #include <keepsake/detail/migration/steps.hpp>
 #include <keepsake/detail/reflect/record_members.hpp>
+#include <keepsake/detail/schema/game_code.hpp>
 #include <keepsake/json/write.hpp>
 
 namespace keepsake::detail::schema {
@@ -102,6 +103,10 @@ struct guarded_step {
     const outline_table* writes{};
     /// Empty if the step does nothing.
     erased_step run{};
+    /// It takes its struct by reference, so that need never be destroyed.
+    bool leaves_input{};
+    /// Some of what it hands on is behind the game's getters or adapters, and so is not seen.
+    bool hides_output{};
 };
 
 /// From the oldest version on.
@@ -110,6 +115,7 @@ template <class T> std::vector<guarded_step> guarded_steps_of();
 /// What an outline needs to know of a type beyond its facts.
 struct outline_operations {
     write_function write{};
+    game_code code{};
     bind_function bind{};
     /// Makes two blank records, if there is a way to.
     void (*with_blanks)(callback<void(void*, void*)> use){};
@@ -140,7 +146,7 @@ struct outline_operations {
 
     template <class Model> static constexpr outline_operations of() {
         using T = typename Model::type;
-        outline_operations has{.write = &write_plainly<Model>};
+        outline_operations has{.write = &write_plainly<Model>, .code = game_code::of<Model>()};
         if constexpr (has_pointers<Model>) {
             has.write = [](writer& w, char* p, const void* object, std::size_t depth) {
                 return write_with_links(w, p, object, &write_plainly<Model>, depth, false);
@@ -204,43 +210,32 @@ template <class T>
     requires(!is_free_form<T> && !std::is_void_v<T>)
 inline constexpr const outline_table* table_unless_free_form<T> = outline_table_of<T>;
 
-template <class Model, int Depth> constexpr bool find_destructor();
+/// Fills the struct that a step takes with those made-up values that no code of the game's would see.
+bool read_made_up_struct(migration& run, std::size_t step, const root_reader& old, const outline_table& outline,
+                         bool is_kept, void* holder);
 
-/// False if destroying an object is sure to run none of the game's code. `Depth` ends the search in a recursive type.
-template <class Model, int Depth = 8> inline constexpr bool may_have_destructor = find_destructor<Model, Depth>();
+/// How the guard treats the structs of a step, in place of `real_structs`.
+template <class Change> struct made_up_structs {
+    static constexpr bool keeps =
+        may_have_destructor<model_of<old_type_of<Change>>> || may_have_destructor<model_of<next_type_of<Change>>>;
+    static constexpr bool by_reference = std::is_reference_v<typename signature_of<Change>::parameter>;
 
-template <class Model, int Depth> constexpr bool find_destructor() {
-    using T = typename Model::type;
-    if constexpr (!declares_owning<Model> &&
-                  (std::is_trivially_destructible_v<T> || owned_string<T> || is_free_form<T>)) {
-        return false;
-    } else if constexpr (Depth == 0 || Model::kind == shape::adapted || declares_owning<Model>) {
-        return true;
-    } else {
-        bool is_plain = standard_container<T> || fixed_list<T> || tuple_like<T> ||
-                        template_list<std::optional, std::variant>::has<T>;
-        // An aggregate that declares a destructor has no move constructor, so a move of it is a copy.
-        if constexpr (Model::kind == shape::record)
-            is_plain = fields_of<T>::lists_every_member && std::is_nothrow_move_constructible_v<T> &&
-                       !std::is_nothrow_copy_constructible_v<T>;
-        return !is_plain || []<class... Parts>(type_list<Parts...>) {
-            return (may_have_destructor<Parts, Depth - 1> || ...);
-        }(parts_of<Model>());
+    template <class Old> static bool read(migration& run, std::size_t step, void* holder) {
+        return read_made_up_struct(run, step, json_codec<Old>::reader(), *outline_table_of<Old>, by_reference, holder);
     }
-}
+};
 
-/// A step through structs has to be given real objects with made-up values, which a destructor must not see.
 template <class T, std::size_t I> guarded_step guarded_step_of() {
     using change = change_of<T, I>;
     if constexpr (edits_in_place<change> || returns_next<change>) {
-        erased_step run = steps_of<T>[I];
+        guarded_step step{table_unless_free_form<old_type_of<change>>, table_unless_free_form<next_type_of<change>>,
+                          steps_of<T>[I]};
         if constexpr (goes_through_structs<change>) {
-            run.convert = &convert_struct < T, I,
-            may_have_destructor<model_of<old_type_of<change>>> ||
-                may_have_destructor < model_of < next_type_of < change >>>>
-                ;
+            step.run.convert = &convert_struct<T, I, made_up_structs<change>>;
+            step.leaves_input = made_up_structs<change>::by_reference;
+            step.hides_output = features_of<model_of<next_type_of<change>>>.game_conversions;
         }
-        return {table_unless_free_form<old_type_of<change>>, table_unless_free_form<next_type_of<change>>, run};
+        return step;
     } else {
         return {};
     }
@@ -256,3 +251,7 @@ template <class T> std::vector<guarded_step> guarded_steps_of() {
 value build_schema(const outline_table& type, const write_options& options, std::optional<int> version);
 
 }  // namespace keepsake::detail::schema
+
+#if defined(KEEPSAKE_BODIES)
+#include <keepsake/detail/schema/outline_operations-inl.hpp>
+#endif

@@ -50,6 +50,15 @@ public:
         }
     }
 
+    /// Makes a copy of the table's facts count the registered classes as listed ones.
+    void list_in(type_facts& copy) const {
+        if (copy.kind != shape::variant) return;
+        copy.added = nullptr;
+        copy.names = &names();
+        copy.part_count = count();
+        copy.own = own();
+    }
+
 private:
     const type_table<Operations>& variant_;
     added_subclasses added_;

@@ -23,6 +23,8 @@ struct features {
     /// Some are inside an adapter, and so run before a load is sure to succeed.
     bool early_hooks = false;
     bool properties = false;
+    /// Properties, or adapters that are not the library's own.
+    bool game_conversions = false;
     bool subclasses = false;
     /// A pointer into an open hierarchy, or a pimpl member. `objects`, `raw_pointers` and `revision` leave out what
     /// only another file can see.
@@ -42,6 +44,7 @@ struct features {
     /// Allows for whatever a class may use that only another file can see.
     constexpr void add_unseen(bool in_adapter) {
         open = links = hooks = subclasses = free_form = versions = unsaved_state = loose_pointers = true;
+        game_conversions = true;
         early_hooks = early_hooks || in_adapter;
     }
 };
@@ -101,6 +104,12 @@ template <class Model> inline constexpr bool follows_description = Model::kind !
 template <class T, class Saved, class Stored>
 inline constexpr bool follows_description<adapted_model<T, whole_type_via<T>, Saved, Stored>> = true;
 
+/// A save and a load of it call functions of the game's.
+template <class Model>
+concept converted_by_game =
+    Model::kind == shape::adapted && !is_version<Model> && !is_union<Model> && !is_selector<Model> &&
+    !(follows_description<Model> && std::is_base_of_v<built_in, describe<typename Model::type>>);
+
 /// The search checks each nested type, as every read and write takes it through all the parts.
 template <class Part> constexpr void check_part() {
     if constexpr (has_description<typename Part::type> && follows_description<Part> && Part::kind != shape::invalid)
@@ -135,6 +144,7 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
         if constexpr (has_versions<Model>) search.found.revision += revision_in(lineage<T>{});
     }
     search.found.properties |= is_property<Model>;
+    search.found.game_conversions |= converted_by_game<Model>;
     search.found.entities |= is_entity<T>;
     search.found.links |=
         kind == shape::reference || is_union<Model> || (kind == shape::optional && std::is_pointer_v<T>);

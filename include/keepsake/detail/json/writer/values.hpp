@@ -105,7 +105,16 @@ template <class Model> char* write_as_keyed(writer& w, char* p, const typename M
     });
 }
 
+/// What the guard gets in place of a value that only the game's code can give.
+inline constexpr char unseen_value[] = "{}";
+
+template <class Key>
+concept key_converted_by_game = Key::kind >= shape::optional && features_of<Key>.game_conversions;
+
 template <class Model> char* write_map(writer& w, char* p, const typename Model::type& map, std::size_t depth) {
+    if constexpr (key_converted_by_game<typename Model::key>) {
+        if (w.options.caller.made_it_up) return put(p, unseen_value);
+    }
     constexpr map_form form = Model::layout::form;
     if constexpr (unique_keys<typename Model::type>) refuse_equal_keys<typename Model::key>(w, p, map, depth);
     if constexpr (form == map_form::keyed) {
@@ -125,6 +134,9 @@ template <class Model> char* write_map(writer& w, char* p, const typename Model:
 template <class Model>
 KEEPSAKE_NOINLINE char* write_sequence(writer& w, char* p, const typename Model::type& items, std::size_t depth) {
     using element = typename Model::element;
+    if constexpr (set_like<typename Model::type>) {
+        if (key_converted_by_game<element> && w.options.caller.made_it_up) return put(p, unseen_value);
+    }
     if constexpr (unique_set<typename Model::type>) refuse_equal_keys<element>(w, p, items, depth);
     return write_items<element>(w, p, items, depth, '[', [&](char* at, const typename element::type& item) {
         return write_value<element>(w, at, item, depth + 1);
@@ -181,6 +193,10 @@ template <class Model> char* write_pointer(writer& w, char* p, const typename Mo
 }
 
 template <class Model> char* write_adapted(writer& w, char* p, const typename Model::type& value, std::size_t depth) {
+    if constexpr (converted_by_game<Model>) {
+        if (w.options.caller.made_it_up) [[unlikely]]
+            return put(p, unseen_value);
+    }
     const auto& saved = Model::save(value, w.options.context);
     if constexpr (is_result<std::remove_cvref_t<decltype(saved)>>) {
         if (!is_clean(saved.status()) && !w.absorb(p, saved.status())) return p;
