@@ -13,6 +13,7 @@
 #include <keepsake/detail/guard/losses.hpp>
 #include <keepsake/detail/guard/old_saves.hpp>
 #include <keepsake/detail/guard/stand_in.hpp>
+#include <keepsake/detail/guard/union_cases.hpp>
 #include <keepsake/detail/load/load_policy.hpp>
 
 namespace keepsake::detail::guard {
@@ -53,11 +54,16 @@ public:
         results_.resize(places_.size());
         for (std::size_t at = 0; at < places_.size(); ++at) follow(at);
         loss_judge losses{out_, before_, after_, places_, results_, filled_, way_.hides_output};
+        union_judge unions{out_, before_, after_, samples_};
         for (std::size_t at = 0; at < places_.size(); ++at) {
             if (results_[at].is_passed_over) continue;
             if (results_[at].arrives) try_aliases(places_[at]);
             try_id(at);
-            if (at != 0 && way_.read != nullptr) try_cases(places_[at]);
+            const place& holder = places_[places_[at].parent];
+            if (at != 0 && way_.read != nullptr && !results_[places_[at].parent].migrates_itself) {
+                unions.judge(before_[holder.node], part_at(before_, places_, places_[at]), places_[at].path,
+                             [&](const value& object) { return attempt(holder, object, excused_); });
+            }
             if (results_[at].vanishes) losses.judge(at);
         }
         out_.links.compare(before_, after_, [this](const std::string& path, auto cause, auto fix) {
@@ -465,39 +471,6 @@ private:
         out_.lose(
             results_[at].arrives || (!excused_ && keeps_pointer_to(here.node)), here.path,
             "the migration drops the \"$id\" by which pointers may name this object; carry it over, or clear them");
-    }
-
-    /// A union must still go with its selector after the migrations, whichever of its values that had.
-    void try_cases(const place& here) {
-        const place& holder = places_[here.parent];
-        if (results_[here.parent].migrates_itself) return;
-        const outline_part& was = part_at(before_, places_, here);
-        for (const outline_case& one : was.cases) {
-            const outline_part* const arm = before_[inside_optionals(before_, was.node)].find(one.arm);
-            if (arm == nullptr) continue;
-            value object = samples_.whole(before_[holder.node]);
-            object[was.selector] = one.selector;
-            const result<value> empty = attempt(holder, object, excused_);
-            object[was.name][one.arm] = samples_.whole(before_[arm->node]);
-            const result<value> full = attempt(holder, object, excused_);
-            if (!empty || !full) continue;
-            for (const destination& end : arrivals({.saves = {*empty}}, *full, 1)) judge_case(here, *full, end);
-        }
-    }
-
-    void judge_case(const place& here, const value& migrated, const destination& end) {
-        if (end.field == nullptr || end.field->selector.empty() || !end.json || end.json->as_object() == nullptr)
-            return;
-        const value* const object = find_pointer(migrated, end.pointer.substr(0, end.pointer.rfind('/')));
-        const auto holder = std::ranges::find_if(
-            after_, [&end](const outline_node& node) { return node.find(end.field->name) == end.field; });
-        if (object == nullptr || end.json->size() != 1) return;
-        for (const auto& [key, selector] : *object->as_object()) {
-            if (holder->find(key) != holder->find(end.field->selector)) continue;
-            const outline_case saved{selector, end.json->as_object()->begin()->key};
-            if (selects(after_, *holder, *end.field, saved) || !said_.insert(here.path + saved.arm).second) continue;
-            out_.fail(here.path, concat({"after the migration, ", other_arm(*end.field, saved), "; convert both"}));
-        }
     }
 
     /// Older saves have the names that are aliases in this edition.
