@@ -1,4 +1,4 @@
-# Nothing here names a test: folders and files are found. docs/development.md has the conventions.
+# Nothing here names a test: folders and files are found. docs/contributing/development.md has the conventions.
 cmake_path(SET default_corpus NORMALIZE "${PROJECT_SOURCE_DIR}/../shared/corpus")
 set(KEEPSAKE_CORPUS_DIR "${default_corpus}" CACHE PATH "Real game files and public test data; skipped if absent")
 set(KEEPSAKE_SUITES "" CACHE STRING "The folders of tests/ to build; empty for all")

@@ -1,7 +1,9 @@
 #pragma once
 
 /// The standard random engines, each as the list of numbers that the standard defines as its state. The sequence
-/// continues after a load, also under another standard library.
+/// continues after a load, also under another standard library, though libstdc++'s `==` may tell the two engines apart.
+/// A state that the engine cannot have is an error. Distributions are not saved, as each library has its own
+/// algorithms for them.
 
 #include <array>
 #include <cstddef>

@@ -12,6 +12,15 @@ namespace keepsake {
 /// The one customization point. A plain aggregate or enum needs none. Otherwise specialize it, before the type's first
 /// use, with `static constexpr auto value =` one of `record(...)`, `members(...)`, `enumeration(...)`, `tagged(...)`
 /// or an adapter. A base class adds `static constexpr auto subclasses = tagged(...)`.
+///
+/// Put it in the type's header. If one source file sees it and another saves or loads the type without it, the program
+/// stops at its start with a message that names the type.
+///
+/// An aggregate needs `members(...)` if it has more than 200 members (100 with Boost.PFR before 1.87), a bit-field, an
+/// anonymous union, or both a C array and a member that `{}` cannot initialize. A C array of any size is one member.
+///
+/// It may also have `static void before_delete(T&)`. That is called for each object that a load deletes through an
+/// `.owning()` pointer, and then for its bases. The object may be only partly read.
 template <class T> struct describe {
     using unspecialized = void;
 };

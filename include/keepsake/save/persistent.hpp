@@ -33,6 +33,23 @@ concept mergeable = requires(T& ours, T& theirs) { ours.merge(theirs); } && (!co
 /// A save applies this copy's changes to the file as it is then, so it undoes none that a player or another copy made.
 /// If `T` is a set, a load keeps this copy's unsaved changes too. If it is a struct with a member function `merge(T&)`,
 /// that decides the fields that it deals with. Merging the same content twice must add nothing.
+///
+/// With `merge`, the value starts as the file's content, merged with `T{}`. Every later load and save gives `merge` the
+/// file's content. A field that it leaves alone is saved like any other, but a later load does not change it. To drop
+/// what `merge` would bring back, call `overwrite`, which merges only if someone else has changed the file.
+///
+/// A change is a difference from what this copy last loaded or saved. So to assign a field the value that it seems to
+/// have, while another copy may have changed it, call `load` first. The bits of a `bitset` or a `.flags()` enum merge
+/// one by one. A value with pointers between its objects does not merge: if both have changed it, this copy's is
+/// written, and the old file is set aside with an `errc::lossy_value` warning. The file is also set aside if it has
+/// unknown keys that cannot stay, as in a list or a variant.
+///
+/// A save runs no `after_load`. It adds nothing to a value that has one, and merges only in the file. A save of a set
+/// may end an iterator, but references to its elements last until the next load. The value itself keeps its address,
+/// also when the `persistent` is moved.
+///
+/// A file is blank if it has only white space and comments. With a checksum, a blank file that has a backup is
+/// `errc::damaged`.
 template <readable T> class persistent {
 public:
     /// Loads the file. If it is missing or blank the value is `T{}`, and also if it is broken, which `status` tells.
@@ -73,6 +90,9 @@ public:
 
     /// Reads the file again: what it lacks gets its initialiser. A failure leaves the value as it is. The value stays
     /// at its address.
+    ///
+    /// Members that are not saved get their initialisers too, if `T` has a `noexcept` move constructor or is plain data
+    /// that can be assigned. Otherwise, as with a mutex, they stay as they are.
     load_result<void> load(const load_options& how = {}) { return load_as(how, occasion::again); }
 
     /// Whether the value differs from what was last read or saved. What `after_load` did to it counts.

@@ -91,7 +91,7 @@ template <class T> constexpr auto refuse() {
         static_assert(
             never<T>,
             "keepsake: this class is not an aggregate; if it is yours, give describe<T> members(...); else "
-            "see whether docs/json.md names a header for it, convert it with .via(...), or .skip() the field");
+            "see whether docs/reference/names.md has a header for it, convert it with .via(...), or .skip() the field");
     } else {
         static_assert(never<T>, "keepsake: this type cannot be saved; convert it with .via(...) or .skip() the field");
     }
