@@ -14,6 +14,11 @@ namespace keepsake {
 struct guard_options {
     /// A folder of saves from released builds. Each must load with nothing dropped, and there must be at least one.
     std::optional<std::filesystem::path> old_saves{};
+    /// Set it for a type that is saved in worlds. Only the parts whose keys start with it are then read from
+    /// `old_saves`, and no slot is. Unset: every part and every slot.
+    std::optional<std::string> part_prefix{};
+    /// For a type that is saved in slots, if `old_saves` also has worlds.
+    bool skip_worlds = false;
     /// The options of the game's store: its dialect and enum style, and the codecs and context that old saves need.
     store_options store{};
     /// Turn it off if an initialiser differs from run to run, as the time does.

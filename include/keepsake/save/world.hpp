@@ -18,6 +18,7 @@
 #include <keepsake/detail/save/typed/live_load.hpp>
 #include <keepsake/detail/save/typed/root_type.hpp>
 #include <keepsake/detail/save/world/open_world.hpp>
+#include <keepsake/detail/save/world/part_walk.hpp>
 #include <keepsake/save/world_options.hpp>
 
 namespace keepsake {

@@ -66,10 +66,19 @@ inline bool has_moved(const sql::connection& db) {
     return sqlite3_file_control(db.handle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved) == SQLITE_OK && moved != 0;
 }
 
+enum class purpose : std::uint8_t {
+    play,
+    /// A log that a crash has left is read, but is not folded into the file.
+    inspect,
+    /// As `inspect`, and a file that is cut short opens too.
+    rescue,
+};
+
 class world_file {
 public:
     /// A relative path is resolved now, and so are links, as SQLite keeps its log beside the real file.
-    world_file(const std::filesystem::path& path, const world_options& options) : options_(options) {
+    world_file(const std::filesystem::path& path, const world_options& options, purpose why = purpose::play)
+        : options_(options), purpose_(why) {
         std::error_code failure;
         const std::filesystem::path full = std::filesystem::absolute(path, failure);
         path_ = std::filesystem::weakly_canonical(full, failure);
@@ -104,13 +113,21 @@ public:
         if (!is_missing()) return {};
         disk_storage folder(path_.parent_path());
         return folder.exclusively([&] {
-            return !is_missing() ? result<void>() : publish(folder, temporary_suffix, [](sql::connection& db) {
-                result<void> made = db.script(concat({"BEGIN; PRAGMA application_id = ", std::to_string(application_id),
-                                                      "; PRAGMA user_version = ", std::to_string(format)})
-                                                  .c_str());
-                for (const char* const definition : definitions) made = made ? db.script(definition) : made;
-                return made ? db.script("COMMIT; PRAGMA journal_mode = WAL") : made;
-            });
+            return !is_missing() ? result<void>()
+                                 : create(folder, temporary_suffix, [](sql::connection&) { return result<void>(); });
+        });
+    }
+
+    /// Makes this file a new world, with the rows that `fill` writes.
+    template <std::invocable<sql::connection&> Fill>
+    result<void> create(disk_storage& folder, std::string_view draft_suffix, Fill fill) const {
+        return publish(folder, draft_suffix, [&](sql::connection& db) {
+            result<void> made = db.script(concat({"BEGIN; PRAGMA application_id = ", std::to_string(application_id),
+                                                  "; PRAGMA user_version = ", std::to_string(format)})
+                                              .c_str());
+            for (const char* const definition : definitions) made = made ? db.script(definition) : made;
+            if (made) made = fill(db);
+            return made ? db.script("COMMIT; PRAGMA journal_mode = WAL") : made;
         });
     }
 
@@ -146,14 +163,16 @@ private:
         result<void> checked = distrust(db);
         if (checked) checked = check_format(db);
         if (checked) checked = check_tables(db);
-        if (checked) checked = check_size(db);
-        if (checked) db.set(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false);
+        if (checked && purpose_ != purpose::rescue) checked = check_size(db);
+        if (checked && purpose_ == purpose::play) db.set(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false);
         return checked;
     }
 
     /// What SQLite advises for a file of unknown origin, but for a check of the whole, which grows with the world.
     [[nodiscard]] result<void> distrust(const sql::connection& db) const {
-        db.set(SQLITE_DBCONFIG_DEFENSIVE, true);
+        // SQLite reads a file that lacks pages only if its schema may be written, which the defensive mode forbids.
+        db.set(SQLITE_DBCONFIG_DEFENSIVE, purpose_ != purpose::rescue);
+        db.set(SQLITE_DBCONFIG_WRITABLE_SCHEMA, purpose_ == purpose::rescue);
         for (const int off : {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_TRIGGER,
                               SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_FKEY}) {
             db.set(off, false);
@@ -248,6 +267,7 @@ private:
     }
 
     const world_options& options_;
+    purpose purpose_;
     std::filesystem::path path_;
     std::string name_;
 };
