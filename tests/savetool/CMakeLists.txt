@@ -9,11 +9,16 @@ endif()
 
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)
-    foreach(name commands rescue)
+    foreach(name commands rescue worlds)
         add_test(NAME savetool.${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${name}.py")
     endforeach()
-    set_tests_properties(savetool.commands savetool.rescue PROPERTIES ENVIRONMENT
-        "SAVETOOL=$<TARGET_FILE:savetool>;CORPUS=${KEEPSAKE_CORPUS_DIR};ZSTD=$<BOOL:${KEEPSAKE_WITH_ZSTD}>;SODIUM=$<BOOL:${KEEPSAKE_WITH_SODIUM}>")
+    set(game "")
+    if(KEEPSAKE_WITH_SQLITE)
+        keepsake_add_test_program(savetool_world_game world_game.cpp)
+        set(game "$<TARGET_FILE:savetool_world_game>")
+    endif()
+    set_tests_properties(savetool.commands savetool.rescue savetool.worlds PROPERTIES ENVIRONMENT
+        "SAVETOOL=$<TARGET_FILE:savetool>;WORLD_GAME=${game};CORPUS=${KEEPSAKE_CORPUS_DIR};ZSTD=$<BOOL:${KEEPSAKE_WITH_ZSTD}>;SODIUM=$<BOOL:${KEEPSAKE_WITH_SODIUM}>")
 endif()
 
 if(NOT KEEPSAKE_SLOW_TESTS)

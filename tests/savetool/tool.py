@@ -1,4 +1,4 @@
-"""Runs savetool as a user would. The environment gives SAVETOOL, CORPUS, ZSTD and SODIUM."""
+"""Runs savetool as a user would. The environment gives SAVETOOL, WORLD_GAME, CORPUS, ZSTD and SODIUM."""
 import os
 import subprocess
 import tempfile

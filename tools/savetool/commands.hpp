@@ -24,7 +24,12 @@ struct request {
     std::string file;
     std::string second_file;
     std::vector<std::string> files;
+    /// The key of a world's part.
+    std::optional<std::string> part;
+    std::optional<std::string> state;
+    std::string prefix;
     std::string pointer;
+    bool has_pointer = false;
     std::string value;
     std::size_t depth = ~std::size_t{};
     bool raw = false;
@@ -62,10 +67,15 @@ void warn(const ks::warning& note);
 int write_to(const std::string& name, const ks::result<std::string>& bytes, ks::keep_backup backup,
              const secret& key = {});
 
-/// Opens a file, or prints why not.
-std::optional<save> open_or_explain(const std::string& name, const secret& key);
+/// Opens a file, or the part of a world that `asked` names, or prints why not.
+std::optional<save> open_or_explain(const std::string& name, const request& asked);
 
 /// Whole, as far as can be told without a codec or a key that is missing.
 bool is_whole(const opened& file);
+
+// The words of a listing.
+std::string kind_of(container kind, const ks::save_header& header);
+std::string time_of(const ks::save_header& header);
+std::string state_of(const opened& file);
 
 }  // namespace savetool

@@ -20,24 +20,6 @@
 namespace savetool {
 namespace {
 
-ks::result<std::vector<ks::codec>> codecs_named(const std::vector<std::string>& names, const secret& key) {
-#if defined(KEEPSAKE_WITH_SODIUM)
-    if (key.empty() && std::ranges::count(names, encryption) != 0) {
-        return ks::error{ks::errc::missing_codec, "an encrypted save needs its key: give --key-file or KEEPSAKE_KEY"};
-    }
-#endif
-    const std::vector<ks::codec> known = codecs_at_hand(key);
-    std::vector<ks::codec> codecs;
-    for (const std::string& name : names) {
-        const auto found = std::ranges::find(known, name, &ks::codec::name);
-        if (found == known.end()) {
-            return ks::error{ks::errc::missing_codec, "this savetool has no codec " + in_quotes(name)};
-        }
-        codecs.push_back(*found);
-    }
-    return codecs;
-}
-
 fault fault_in(std::string_view text, const ks::error& error) { return {error, marked_line(text, error)}; }
 
 void open_store(opened& file, const std::string& bytes, const secret& key) {
@@ -136,6 +118,24 @@ std::vector<ks::codec> codecs_at_hand([[maybe_unused]] const secret& key) {
     return known;
 }
 
+ks::result<std::vector<ks::codec>> codecs_named(const std::vector<std::string>& names, const secret& key) {
+#if defined(KEEPSAKE_WITH_SODIUM)
+    if (key.empty() && std::ranges::count(names, encryption) != 0) {
+        return ks::error{ks::errc::missing_codec, "an encrypted save needs its key: give --key-file or KEEPSAKE_KEY"};
+    }
+#endif
+    const std::vector<ks::codec> known = codecs_at_hand(key);
+    std::vector<ks::codec> codecs;
+    for (const std::string& name : names) {
+        const auto found = std::ranges::find(known, name, &ks::codec::name);
+        if (found == known.end()) {
+            return ks::error{ks::errc::missing_codec, "this savetool has no codec " + in_quotes(name)};
+        }
+        codecs.push_back(*found);
+    }
+    return codecs;
+}
+
 std::string target_of_link(const std::string& name) {
     // Not `canonical`: the file may be gone, and its backup still there.
     std::filesystem::path path = path_of(name);
@@ -158,6 +158,8 @@ bool is_stream(const std::string& name) {
 }
 
 ks::result<std::string> read_bytes(const std::string& name) {
+    if (is_world(name)) return ks::error{ks::errc::io, "this is a world; give --part KEY, which `savetool list` shows"};
+    if (is_world_log(name)) return ks::error{ks::errc::io, "this is the log of a world; give the world's own name"};
     std::error_code ignored;
     if (name != "-" && std::filesystem::is_directory(path_of(name), ignored)) {
         return ks::error{
@@ -171,6 +173,8 @@ ks::result<std::string> read_bytes(const std::string& name) {
     std::array<char, 65536> piece{};
     while (in.read(piece.data(), piece.size()).gcount() > 0) {
         bytes.append(piece.data(), static_cast<std::size_t>(in.gcount()));
+        if (starts_as_world(bytes))
+            return ks::error{ks::errc::io, "this is a world, which can only be read from a file"};
         if (bytes.size() > ks::limits().max_size) return ks::error{ks::errc::too_large, "it is longer than 512 MiB"};
     }
     if (!in.eof()) return ks::error{ks::errc::io, "cannot read it"};

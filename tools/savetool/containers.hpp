@@ -16,7 +16,7 @@
 
 namespace savetool {
 
-enum class container : std::uint8_t { json, save, pc };
+enum class container : std::uint8_t { json, save, pc, world };
 
 inline constexpr const char* compression = "zstd";
 inline constexpr const char* encryption = "xchacha20poly1305";
@@ -58,14 +58,24 @@ std::string backup_of(const std::string& name);
 /// A pipe or a device, such as a shell's `<(...)` gives.
 bool is_stream(const std::string& name);
 
+bool starts_as_world(std::string_view bytes);
+bool is_world(const std::string& name);
+
+/// Whether it is the file NAME-wal or NAME-shm of a world.
+bool is_world_log(const std::string& name);
+
+/// For a message.
+std::string place_of_part(const std::string& name, std::string_view key);
+
 /// Masked text starts with a byte that no JSON does.
 inline bool looks_masked(std::string_view bytes) { return after_bom(bytes).substr(0, 1) >= "\x80"; }
 
-/// The name `-` is standard input.
+/// The name `-` is standard input. A world is refused, as it may be of any size.
 ks::result<std::string> read_bytes(const std::string& name);
 
 /// Those that this savetool has, but for the cipher if there is no key.
 std::vector<ks::codec> codecs_at_hand(const secret& key);
+ks::result<std::vector<ks::codec>> codecs_named(const std::vector<std::string>& names, const secret& key);
 
 opened open_bytes(const std::string& name, std::string bytes, const secret& key);
 opened open_file(const std::string& name, const secret& key);

@@ -1,5 +1,6 @@
 // savetool: looks inside, checks, edits, converts and rescues saves, with no struct. docs/savetool.md is its manual.
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <limits>
@@ -47,9 +48,22 @@ void parse_verbatim(CLI::App& app, int argc, char** argv) {
     app.parse(reversed);
 }
 
+/// So that --part is never ignored, and a mistyped name never becomes a world.
+ks::result<void> check_part(const request& asked, bool reads_second_file) {
+    std::vector<std::string> names = asked.files.empty() ? std::vector{asked.file} : asked.files;
+    if (reads_second_file) names.push_back(asked.second_file);
+    if (asked.state && !asked.part) return ks::error{.detail = "--state needs --part"};
+    if (asked.state) names.resize(1);
+    if (!asked.part || std::ranges::any_of(names, is_world)) return {};
+    std::error_code ignored;
+    const bool is_there = names[0] == "-" || std::filesystem::exists(path_of(names[0]), ignored);
+    return ks::error{.detail = is_there ? "this is not a world, so it has no parts" : "there is no such world",
+                     .file = names[0]};
+}
+
 int run(int argc, char** argv) {
     CLI::App app(
-        "Looks inside, checks, edits, converts and rescues saves: plain JSON, keepsake store files and .pc files.",
+        "Looks inside, checks, edits, converts and rescues saves: plain JSON, store files, worlds and .pc files.",
         "savetool");
     app.footer(
         "A FILE may be - for standard input.\n"
@@ -80,7 +94,9 @@ int run(int argc, char** argv) {
     CLI::App* sub = on_file("show", show, "Print a save's header and its data, indented");
     sub->add_option("--depth", asked.depth, "Fold lists and objects below this level")->check(CLI::NonNegativeNumber);
 
-    command("list", list, "Print the state of each file in a folder")->add_option("DIR", asked.file)->required();
+    sub = command("list", list, "Print the state of each file in a folder, or of each part of a world");
+    sub->add_option("DIR", asked.file, "A folder or a world")->required();
+    sub->add_option("PREFIX", asked.prefix, "Only the keys that start with it");
     command("verify", verify, "Check that files are whole")->add_option("FILE", asked.files)->required();
 
     sub = on_file("get", get, "Print one value, exactly as it is written");
@@ -96,7 +112,8 @@ int run(int argc, char** argv) {
     sub->add_flag("--force", asked.force, "Change even a signed .pc file");
 
     sub = on_file("remove", remove_value, "Take out one key or element, and keep the old file beside it");
-    sub->add_option("POINTER", asked.pointer, pointer_help)->required();
+    const CLI::Option* const removed =
+        sub->add_option("POINTER", asked.pointer, "A JSON Pointer. With none, --part is erased for good");
     sub->add_flag("--force", asked.force, "Change even a signed .pc file");
 
     sub = command("diff", diff, "Print the paths at which two saves differ");
@@ -114,7 +131,7 @@ int run(int argc, char** argv) {
     sub->add_option("--version-key", asked.version_key, "The key under which the game keeps its version in plain JSON");
     sub->add_flag("--force", asked.force, "Replace OUTPUT if it exists");
 
-    on_file("restore", restore, "Put FILE.bak in place of FILE, and keep the file that it replaces");
+    on_file("restore", restore, "Put back FILE.bak, or a part's last good state, and keep what it replaces");
 
     sub = on_file("rescue", rescue, "Write a good save of what is left in a damaged one, and list what is lost");
     sub->add_option("OUTPUT", asked.second_file, "Another file, or - for standard output")->required();
@@ -135,6 +152,21 @@ int run(int argc, char** argv) {
     sub->add_option("--name", asked.name, "The root type")->capture_default_str();
     sub->add_option("--namespace", asked.space, "The structs' namespace")->capture_default_str();
 
+    // As functions, because CLI11 takes an empty text for no value, and that is a key too.
+    for (const char* const name : {"show", "list", "get", "set", "remove", "diff", "convert", "restore", "structs"}) {
+        app.get_subcommand(name)->add_option_function<std::string>(
+            "--part",
+            [&](const std::string& key) {
+                asked.part = key.starts_with('"') ? ks::unquote_json(key).value_or(key) : key;
+            },
+            "The key of a world's part, as `list` prints it");
+    }
+    for (const char* const name : {"show", "get", "diff", "convert", "restore"}) {
+        app.get_subcommand(name)->add_option_function<std::string>(
+            "--state", [&](const std::string& id) { asked.state = id; },
+            "An earlier state of the part in the first file, by the id that `list --part` prints");
+    }
+
     try {
         parse_verbatim(app, argc, app.ensure_utf8(argv));
     } catch (const CLI::ParseError& error) {
@@ -144,6 +176,8 @@ int run(int argc, char** argv) {
         std::cerr << app.help();
         return exit_failed;
     }
+    asked.has_pointer = removed->count() != 0;
+    if (const auto fits = check_part(asked, chosen == diff); !fits) return fail({fits.error()});
     const auto key = read_key(key_file);
     if (!key) return fail({key.error()}, key_file);
     asked.key = *key;

@@ -1,6 +1,9 @@
 #include "print.hpp"
 
 #include <algorithm>
+#include <iostream>
+
+#include <keepsake/json/write.hpp>
 
 #include "json_text.hpp"
 
@@ -25,9 +28,7 @@ std::string folded(std::string_view value) {
     std::size_t count = 0;
     for (ks::json_items item(value); item.next();) ++count;
     if (count == 0) return is_list(value) ? "[]" : "{}";
-    const std::string number = std::to_string(count);
-    const std::string plural = count == 1 ? "" : "s";
-    return is_list(value) ? "[" + number + " element" + plural + "]" : "{" + number + " key" + plural + "}";
+    return is_list(value) ? "[" + counted(count, "element") + "]" : "{" + counted(count, "key") + "}";
 }
 
 bool starts_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; }
@@ -52,6 +53,36 @@ std::string excerpt(std::string_view text) {
 }
 
 std::string in_quotes(std::string_view text) { return '"' + excerpt(text) + '"'; }
+
+std::string key_text(std::string_view key) {
+    const bool is_plain =
+        !key.empty() && key.find_first_of("\" (") == std::string_view::npos && ks::printable(key) == key;
+    if (is_plain) return std::string(key);
+    std::string text;
+    append_defused(text, ks::to_json(std::string(key)).value_or(""));
+    return text;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return (std::to_string(count) + " ").append(noun).append(count == 1 ? "" : "s");
+}
+
+void print_table(const std::vector<std::vector<std::string>>& rows) {
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const auto& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            // One long key must not widen every line.
+            if (width_of(row[i]) <= 80) widths[i] = (std::max)(widths[i], width_of(row[i]));
+        }
+    }
+    for (const auto& row : rows) {
+        std::string line;
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            line.append(row[i]).append(widths[i] - (std::min)(widths[i], width_of(row[i])) + 2, ' ');
+        }
+        std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+    }
+}
 
 std::size_t width_of(std::string_view text) {
     return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));

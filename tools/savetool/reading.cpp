@@ -15,12 +15,46 @@
 #include "identifiers.hpp"
 #include "print.hpp"
 #include "structs.hpp"
+#include "worlds.hpp"
 
 namespace savetool {
 namespace {
 
+std::string metadata_of(const ks::save_header& header) { return ks::to_json(header.metadata).value_or("{}"); }
+
+void print_header(const ks::save_header& header) {
+    std::cout << "time: " << time_of(header) << '\n';
+    for (const auto& [key, text] : header.metadata) {
+        std::cout << "metadata: " << ks::printable(key) << " = " << ks::printable(text) << '\n';
+    }
+    if (!header.thumbnail.empty()) std::cout << "thumbnail: " << header.thumbnail.size() << " bytes\n";
+}
+
+int show_world(const std::string& name) {
+    const opened file = open_world_info(name);
+    if (!file.header) return fail(*file.fault);
+    if (file.fault) warn(file.fault->error);
+    std::cout << "container: world\n";
+    print_header(*file.header);
+    return exit_ok;
+}
+
+/// The row of a file in a folder, but for its name. A world's parts are left to `verify`.
+std::vector<std::string> summary_of(const std::string& name, const secret& key) {
+    if (is_world_log(name)) return {"world's log"};
+    const opened file = is_world(name) ? open_world_info(name) : open_file(name, key);
+    const bool has_parts = file.kind == container::world;
+    const ks::save_header header = file.header.value_or(ks::save_header());
+    std::vector row{file.kind ? kind_of(*file.kind, header) : "-", has_parts && !file.fault ? "opens" : state_of(file)};
+    if (file.header) row.insert(row.end(), {has_parts ? "-" : std::to_string(header.version), time_of(header)});
+    if (!header.metadata.empty()) row.push_back(one_line(metadata_of(header)));
+    return row;
+}
+
+}  // namespace
+
 std::string kind_of(container kind, const ks::save_header& header) {
-    std::string text = std::array{"json", "save", "pc"}[static_cast<std::size_t>(kind)];
+    std::string text = std::array{"json", "save", "pc", "world"}[static_cast<std::size_t>(kind)];
     if (header.is_binary()) text += "+binary";
     for (const std::string& codec : header.codecs) text += "+" + ks::printable(codec);
     return text;
@@ -30,8 +64,6 @@ std::string time_of(const ks::save_header& header) {
     const auto quoted = ks::to_json(std::chrono::floor<std::chrono::seconds>(header.time));
     return ks::unquote_json(quoted.value_or("")).value_or("-");
 }
-
-std::string metadata_of(const ks::save_header& header) { return ks::to_json(header.metadata).value_or("{}"); }
 
 std::string state_of(const opened& file) {
     if (!file.fault) return "ok";
@@ -48,20 +80,6 @@ std::string state_of(const opened& file) {
     }
 }
 
-void print_table(const std::vector<std::vector<std::string>>& rows) {
-    std::vector<std::size_t> widths(rows.front().size());
-    for (const auto& row : rows) {
-        for (std::size_t i = 0; i < row.size(); ++i) widths[i] = (std::max)(widths[i], width_of(row[i]));
-    }
-    for (const auto& row : rows) {
-        std::string line;
-        for (std::size_t i = 0; i < row.size(); ++i) line.append(row[i]).append(widths[i] - width_of(row[i]) + 2, ' ');
-        std::cout << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
-    }
-}
-
-}  // namespace
-
 int fail(const fault& what, const std::string& file) {
     ks::error error = what.error;
     if (error.file.empty()) error.file = file;
@@ -73,14 +91,18 @@ void warn(const ks::warning& note) { std::cerr << "savetool: warning: " << note.
 
 bool is_whole(const opened& file) { return !file.fault || file.fault->error.code == ks::errc::missing_codec; }
 
-std::optional<save> open_or_explain(const std::string& name, const secret& key) {
-    opened file = open_file(name, key);
+std::optional<save> open_or_explain(const std::string& name, const request& asked) {
+    const bool has_parts = is_world(name);
+    opened file = !has_parts ? open_file(name, asked.key) : asked.part ? open_part(name, asked) : open_world_info(name);
+    if (has_parts && !asked.part && file.header) file = open_file(name, asked.key);
     if (file.fault && file.save) warn(file.fault->error);
     if (file.save) return std::move(file.save);
     fail(*file.fault);
     // One in another encoding is whole, and newer than its backup.
     const bool damaged = state_of(file) == "damaged" && !file.fault->error.found.starts_with("UTF-16");
-    if (name != "-" && damaged && is_whole(open_file(backup_of(name), key))) {
+    if (damaged && has_parts) {
+        std::cerr << "savetool: `savetool verify` says what else is damaged, and what can be done\n";
+    } else if (name != "-" && damaged && is_whole(open_file(backup_of(name), asked.key))) {
         std::cerr << "savetool: its backup is good, and `savetool restore` would put it back\n";
     } else if (damaged && file.kind != container::pc) {
         std::cerr << "savetool: `savetool rescue` keeps what is left of a damaged file\n";
@@ -89,38 +111,35 @@ std::optional<save> open_or_explain(const std::string& name, const secret& key) 
 }
 
 int show(const request& asked) {
-    const auto file = open_or_explain(asked.file, asked.key);
+    if (!asked.part && is_world(asked.file)) return show_world(asked.file);
+    const auto file = open_or_explain(asked.file, asked);
     if (!file) return exit_failed;
     const ks::save_header& header = file->header;
-    std::cout << "container: " << kind_of(file->kind, header) << '\n';
+    std::cout << "container: " << kind_of(asked.part ? container::world : file->kind, header) << '\n';
+    if (asked.part) std::cout << "part: " << key_text(*asked.part) << '\n';
     if (file->kind == container::save) {
-        std::cout << "version: " << header.version << "\ntime: " << time_of(header) << '\n';
-        for (const auto& [key, text] : header.metadata) {
-            std::cout << "metadata: " << ks::printable(key) << " = " << ks::printable(text) << '\n';
-        }
-        if (!header.thumbnail.empty()) std::cout << "thumbnail: " << header.thumbnail.size() << " bytes\n";
+        std::cout << "version: " << header.version << '\n';
+        print_header(header);
     }
     print_json(std::cout, file->json.root(), asked.depth);
     return exit_ok;
 }
 
 int list(const request& asked) {
+    if (is_world(asked.file)) return list_world(asked);
     std::error_code ignored;
     if (!std::filesystem::is_directory(path_of(asked.file), ignored)) {
-        return fail({{ks::errc::not_found, "no such folder"}}, asked.file);
+        return fail({{ks::errc::not_found, "no such folder or world"}}, asked.file);
     }
+    if (!asked.prefix.empty()) return fail({{.detail = "a prefix is for the keys of a world"}}, asked.file);
     auto names = ks::disk_storage(path_of(asked.file)).list();
     if (!names) return fail({names.error()});
     std::ranges::sort(*names);
     std::vector<std::vector<std::string>> rows{{"FILE", "CONTAINER", "STATE", "VERSION", "TIME", "METADATA"}};
     for (const std::string& name : *names) {
         if (name.starts_with('.') || is_stream(asked.file + "/" + name)) continue;
-        const opened file = open_file(asked.file + "/" + name, asked.key);
-        const ks::save_header header = file.header.value_or(ks::save_header());
-        auto& row = rows.emplace_back(
-            std::vector{ks::printable(name), file.kind ? kind_of(*file.kind, header) : "-", state_of(file)});
-        if (file.header) row.insert(row.end(), {std::to_string(header.version), time_of(header)});
-        if (!header.metadata.empty()) row.push_back(one_line(metadata_of(header)));
+        auto& row = rows.emplace_back(summary_of(asked.file + "/" + name, asked.key));
+        row.insert(row.begin(), ks::printable(name));
     }
     print_table(rows);
     return exit_ok;
@@ -129,6 +148,14 @@ int list(const request& asked) {
 int verify(const request& asked) {
     int code = exit_ok;
     for (const std::string& name : asked.files) {
+        if (is_world_log(name)) {
+            std::cout << ks::printable(name) << ": a world's log, which is read with its world\n";
+            continue;
+        }
+        if (is_world(name)) {
+            code = (std::max)(code, verify_world(name, asked.key));
+            continue;
+        }
         const opened file = open_file(name, asked.key);
         std::cout << ks::printable(name) << ": " << (is_whole(file) ? "ok" : state_of(file));
         if (file.fault && is_whole(file))
@@ -145,7 +172,7 @@ int verify(const request& asked) {
 }
 
 int get(const request& asked) {
-    const auto file = open_or_explain(asked.file, asked.key);
+    const auto file = open_or_explain(asked.file, asked);
     if (!file) return exit_failed;
     const auto found = file->json.find(asked.pointer);
     if (!found) {
@@ -158,8 +185,8 @@ int get(const request& asked) {
 }
 
 int diff(const request& asked) {
-    const auto a = open_or_explain(asked.file, asked.key);
-    const auto b = open_or_explain(asked.second_file, asked.key);
+    const auto a = open_or_explain(asked.file, asked);
+    const auto b = open_or_explain(asked.second_file, {.key = asked.key, .part = asked.part});
     if (!a || !b) return exit_failed;
     bool differ = false;
     if (a->kind == container::save && b->kind == container::save) {
@@ -179,7 +206,7 @@ int structs(const request& asked) {
     }
     std::vector<save> files;
     for (const std::string& name : asked.files) {
-        auto file = open_or_explain(name, asked.key);
+        auto file = open_or_explain(name, asked);
         if (!file) return exit_failed;
         if (file->json.leniency()) {
             warn({.detail = "load it with read_options.lenient, as it has " + *file->json.leniency(), .file = name});

@@ -9,6 +9,7 @@
 
 #include "commands.hpp"
 #include "salvage.hpp"
+#include "worlds.hpp"
 
 namespace savetool {
 namespace {
@@ -34,8 +35,13 @@ ks::result<void> check_output(const request& asked) {
         if (is_same_file(asked.file, output)) return refusal("this is the damaged file; give another name");
         if (is_same_file(asked.file + ".bak", output) || is_same_file(target_of_link(asked.file) + ".bak", output))
             return refusal("this is the damaged file's backup; give another name");
+        for (const char* const suffix : {"-wal", "-shm", "-journal"}) {
+            if (is_world(asked.file) && is_same_file(target_of_link(asked.file) + suffix, output))
+                return refusal("this is the damaged world's log; give another name");
+        }
         for (const std::string& name : {output, target_of_link(output)}) {
-            for (const char* const suffix : {".ks-tmp", ".old.ks-tmp", ".kept"}) {
+            for (const char* const suffix :
+                 {".ks-tmp", ".old.ks-tmp", ".kept", ".ks-copy", "-wal", "-shm", "-journal"}) {
                 if (is_same_file(asked.file, name + suffix))
                     return refusal("writing this would move the damaged file; give another name");
             }
@@ -156,6 +162,7 @@ void report(std::ostream& out, const std::vector<ks::warning>& notes) {
 
 int rescue(const request& asked) {
     if (const auto allowed = check_output(asked); !allowed) return fail({allowed.error()});
+    if (is_world(asked.file)) return rescue_world(asked);
     const std::string name = asked.file == "-" ? "standard input" : asked.file;
     const auto bytes = read_bytes(asked.file);
     if (!bytes) return fail({bytes.error()}, name);

@@ -12,6 +12,7 @@
 #include "commands.hpp"
 #include "identifiers.hpp"
 #include "print.hpp"
+#include "worlds.hpp"
 
 namespace savetool {
 namespace {
@@ -23,7 +24,7 @@ int finish(const ks::result<void>& done, const std::string& name) {
 
 /// The store would take a good .pc file for a damaged save.
 ks::keep_backup backup_rule_for(const std::string& name) {
-    const auto old = name == "-" || is_stream(name) ? std::string() : ks::read_file(path_of(name));
+    const auto old = name == "-" || is_stream(name) ? std::string() : read_bytes(name);
     return old && looks_masked(*old) && ks::pc::decode(*old) ? ks::keep_backup::always : ks::keep_backup::if_good;
 }
 
@@ -78,6 +79,7 @@ int write_edited(const save& file, ks::result<std::string> text, const request& 
     // A new value may have made the whole too deep to load.
     const auto json = json_text::parse(std::move(*text));
     if (!json) return fail({json.error()}, asked.file);
+    if (asked.part) return write_part(asked, file.header, json->bytes());
     return write_sparing_backup(asked.file,
                                 file.kind == container::pc     ? encode_pc(*json, file.parts)
                                 : file.kind == container::save ? encode_store(file.header, json->bytes(), asked.key)
@@ -153,6 +155,8 @@ int write_to(const std::string& name, const ks::result<std::string>& bytes, ks::
         std::cout << *bytes;
         return exit_ok;
     }
+    if (is_world(name) || is_world_log(name))
+        return fail({{ks::errc::already_exists, "this belongs to a world, which a save cannot replace"}}, name);
     if (is_stream(name)) return fail({{ks::errc::io, "this is not a regular file; give - for standard output"}}, name);
     return finish(ks::replace_file(path_of(name), *bytes, backup, codecs_at_hand(key)), name);
 }
@@ -162,12 +166,14 @@ int set(const request& asked) {
         return fail({{.detail = "the file and the value cannot both be standard input"}});
     }
     const auto value = new_value(asked);
-    const auto file = value ? open_or_explain(asked.file, asked.key) : std::nullopt;
+    const auto file = value ? open_or_explain(asked.file, asked) : std::nullopt;
     return file ? write_edited(*file, with_value(file->json, asked, *value), asked) : exit_failed;
 }
 
 int remove_value(const request& asked) {
-    const auto file = open_or_explain(asked.file, asked.key);
+    if (!asked.has_pointer && asked.part) return erase_part(asked);
+    if (!asked.has_pointer) return fail({{.detail = "POINTER is required, or --part to erase a part of a world"}});
+    const auto file = open_or_explain(asked.file, asked);
     return file ? write_edited(*file, file->json.removed(asked.pointer), asked) : exit_failed;
 }
 
@@ -183,11 +189,12 @@ int convert(const request& asked) {
     if (name != "-" && !asked.force && std::filesystem::exists(path_of(name), ignored)) {
         return fail({{ks::errc::already_exists, "the file exists; give --force to replace it"}}, name);
     }
-    const auto file = open_or_explain(asked.file, asked.key);
+    const auto file = open_or_explain(asked.file, asked);
     return file ? write_sparing_backup(name, converted(*file, *target, asked), asked.key) : exit_failed;
 }
 
 int restore(const request& asked) {
+    if (is_world(asked.file)) return restore_part(asked);
     const std::string backup_name = backup_of(asked.file);
     const auto bytes = read_bytes(backup_name);
     if (!bytes && bytes.error().code == ks::errc::not_found)
