@@ -6,6 +6,8 @@ project(keepsake VERSION ${keepsake_version} DESCRIPTION "Plain structs to JSON 
 
 set(KEEPSAKE_DEPENDENCIES auto CACHE STRING "Where dependencies come from: auto, system, conda or fetch")
 set_property(CACHE KEEPSAKE_DEPENDENCIES PROPERTY STRINGS auto system conda fetch)
+string(COMPARE NOTEQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" keepsake_is_subproject)
+option(KEEPSAKE_PREFER_STATIC "With auto: download and build a library sooner than link a shared one" ${keepsake_is_subproject})
 option(KEEPSAKE_WITH_ZSTD "Add keepsake::zstd, for compressed saves" OFF)
 option(KEEPSAKE_WITH_SODIUM "Add keepsake::sodium, for encrypted saves" OFF)
 option(KEEPSAKE_WITH_SQLITE "Add keepsake::sqlite, for a world that is saved in parts" OFF)

@@ -2,7 +2,9 @@
 # the game's compiler and flags. It is built only if something links it.
 function(keepsake_add_compiled source with_simdjson)
     add_library(keepsake_compiled STATIC EXCLUDE_FROM_ALL "${source}")
-    add_library(keepsake::compiled ALIAS keepsake_compiled)
+    # Not an alias: install(EXPORT) of an engine that links it would then ask for keepsake_compiled to be exported too.
+    add_library(keepsake::compiled INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(keepsake::compiled INTERFACE keepsake_compiled)
     target_link_libraries(keepsake_compiled PUBLIC keepsake::keepsake)
     target_compile_definitions(keepsake_compiled PUBLIC KEEPSAKE_COMPILED
                                PRIVATE $<$<NOT:$<BOOL:${with_simdjson}>>:KEEPSAKE_WITHOUT_SIMDJSON>)

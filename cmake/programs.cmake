@@ -29,6 +29,9 @@ else()
     target_compile_options(keepsake_program_base INTERFACE -Wall -Wextra -Wpedantic -Wconversion -Wshadow
         -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
         $<$<BOOL:${MINGW}>:-Wa,-mbig-obj>)
+    # savetool is installed, so assertions name no folder of this machine.
+    target_compile_options(keepsake_program_base INTERFACE "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/="
+                                                           "-fmacro-prefix-map=${PROJECT_BINARY_DIR}/=")
 endif()
 if(EMSCRIPTEN)
     # As on a desktop: exceptions, threads, the host's files, and room for the stack and the heap.

@@ -2,13 +2,19 @@
 # install rules to the user's build; the compiled ones are built here, as static libraries.
 include(FetchContent)
 
+# Sets `archive` to where keepsake_try_release() leaves the release of `name`.
+function(keepsake_archive_path name)
+    cmake_path(GET keepsake_${name}_URL FILENAME file)
+    set(archive "${PROJECT_BINARY_DIR}/downloads/${name}/${file}" PARENT_SCOPE)
+endfunction()
+
 # Sets `source_dir`.
 function(keepsake_download name)
-    set(hash "")
-    if(keepsake_${name}_SHA256)
-        set(hash URL_HASH SHA256=${keepsake_${name}_SHA256})
+    keepsake_archive_path(${name})
+    if(NOT EXISTS "${archive}")
+        set(archive "${keepsake_${name}_URL}")
     endif()
-    FetchContent_Declare(keepsake_${name} URL ${keepsake_${name}_URL} ${hash} TLS_VERIFY ON
+    FetchContent_Declare(keepsake_${name} URL "${archive}" URL_HASH SHA256=${keepsake_${name}_SHA256} TLS_VERIFY ON
                          DOWNLOAD_EXTRACT_TIMESTAMP OFF SOURCE_SUBDIR no-such-folder)
     FetchContent_MakeAvailable(keepsake_${name})
     set(source_dir "${keepsake_${name}_SOURCE_DIR}" PARENT_SCOPE)
@@ -16,16 +22,20 @@ endfunction()
 
 # Each keepsake_build_<name>() leaves its library in `folder` and sets `library` to what a user links.
 
-function(keepsake_build_static name folder)
+function(keepsake_build_static name source_dir folder)
     add_library(keepsake_${name}_static STATIC ${ARGN})
     # A multi-config generator adds a folder for each configuration, which keepsake_find_configurations() knows of.
     set_target_properties(keepsake_${name}_static PROPERTIES OUTPUT_NAME ${keepsake_${name}_LIBRARY}
-        ARCHIVE_OUTPUT_DIRECTORY "${folder}"
-        DEBUG_POSTFIX "" POSITION_INDEPENDENT_CODE ON COMPILE_WARNING_AS_ERROR OFF UNITY_BUILD OFF)
+        ARCHIVE_OUTPUT_DIRECTORY "${folder}" DEBUG_POSTFIX "" POSITION_INDEPENDENT_CODE ON COMPILE_WARNING_AS_ERROR OFF
+        UNITY_BUILD OFF)
+    # It may be installed, so its assertions name no folder of this machine.
+    if(NOT MSVC)
+        target_compile_options(keepsake_${name}_static PRIVATE "-fmacro-prefix-map=${source_dir}=${name}")
+    endif()
 endfunction()
 
 function(keepsake_build_simdjson source_dir folder)
-    keepsake_build_static(simdjson "${folder}" "${source_dir}/src/simdjson.cpp")
+    keepsake_build_static(simdjson "${source_dir}" "${folder}" "${source_dir}/src/simdjson.cpp")
     target_include_directories(keepsake_simdjson_static SYSTEM PRIVATE "${source_dir}/include" "${source_dir}/src")
     target_compile_features(keepsake_simdjson_static PRIVATE cxx_std_20)
     target_link_libraries(keepsake_simdjson_static PRIVATE ${keepsake_threads})
@@ -34,13 +44,13 @@ endfunction()
 
 function(keepsake_build_zstd source_dir folder)
     file(GLOB sources "${source_dir}/lib/common/*.c" "${source_dir}/lib/compress/*.c" "${source_dir}/lib/decompress/*.c")
-    keepsake_build_static(zstd "${folder}" ${sources})
+    keepsake_build_static(zstd "${source_dir}" "${folder}" ${sources})
     target_compile_definitions(keepsake_zstd_static PRIVATE ZSTD_DISABLE_ASM)
     set(library keepsake_zstd_static PARENT_SCOPE)
 endfunction()
 
 function(keepsake_build_sqlite source_dir folder)
-    keepsake_build_static(sqlite "${folder}" "${source_dir}/sqlite3.c")
+    keepsake_build_static(sqlite "${source_dir}" "${folder}" "${source_dir}/sqlite3.c")
     set(library keepsake_sqlite_static PARENT_SCOPE)
 endfunction()
 
@@ -79,15 +89,23 @@ function(keepsake_c_compiler_command)
     set(compiler "${CMAKE_C_COMPILER}" ${flags} PARENT_SCOPE)
 endfunction()
 
-# libsodium's own configure script decides how it gets randomness and wipes memory, so it is not bypassed.
-function(keepsake_build_sodium source_dir folder)
+# Sets `obstacle` if libsodium cannot be built here.
+function(keepsake_sodium_obstacle)
     find_program(KEEPSAKE_MAKE NAMES gmake make NO_CMAKE_FIND_ROOT_PATH)
     if(MSVC OR NOT KEEPSAKE_MAKE OR CMAKE_OSX_ARCHITECTURES MATCHES ";")
-        message(FATAL_ERROR "keepsake: building libsodium takes sh, make and GCC or Clang, and is for one architecture. "
-                            "Install libsodium instead, and name its folder in CMAKE_PREFIX_PATH.")
+        set(obstacle "building libsodium takes sh, make and GCC or Clang, and is for one architecture" PARENT_SCOPE)
+    endif()
+endfunction()
+
+# libsodium's own configure script decides how it gets randomness and wipes memory, so it is not bypassed.
+function(keepsake_build_sodium source_dir folder)
+    set(obstacle "")
+    keepsake_sodium_obstacle()
+    if(obstacle)
+        message(FATAL_ERROR "keepsake: ${obstacle}. Install libsodium instead, and name its folder in CMAKE_PREFIX_PATH.")
     endif()
     keepsake_c_compiler_command()
-    set(settings "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
+    set(settings "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" "CPPFLAGS=-fmacro-prefix-map=${source_dir}=sodium")
     if(CMAKE_CROSSCOMPILING OR CMAKE_OSX_ARCHITECTURES)
         execute_process(COMMAND ${compiler} -dumpmachine OUTPUT_VARIABLE host OUTPUT_STRIP_TRAILING_WHITESPACE)
         # configure knows Clang's name for MinGW only with another ending.

@@ -13,24 +13,37 @@ function(keepsake_define_dependency name include_dir)
     add_library(keepsake_dependency::${name} INTERFACE IMPORTED GLOBAL)
     set_property(TARGET keepsake_dependency::${name} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${include_dir}")
     target_link_libraries(keepsake_dependency::${name} INTERFACE ${ARGN})
-    if(name STREQUAL "simdjson")
+    if(keepsake_${name}_LIBRARY)
         target_link_libraries(keepsake_dependency::${name} INTERFACE ${keepsake_threads})
-    elseif(name STREQUAL "sqlite")
-        target_link_libraries(keepsake_dependency::${name} INTERFACE ${keepsake_threads} ${CMAKE_DL_LIBS})
     endif()
+    if(name STREQUAL "sqlite")
+        target_link_libraries(keepsake_dependency::${name} INTERFACE ${CMAKE_DL_LIBS})
+    elseif(name STREQUAL "sodium" AND ARGN MATCHES "/libsodium[.]a$")
+        target_compile_definitions(keepsake_dependency::${name} INTERFACE SODIUM_STATIC)
+    endif()
+endfunction()
+
+# Sets `target` to the one that the project has for `name`, or to nothing.
+function(keepsake_project_target name)
+    set(target "" PARENT_SCOPE)
+    foreach(candidate IN LISTS keepsake_${name}_TARGETS)
+        if(TARGET ${candidate})
+            # `sqlite3` may be SQLite's shell.
+            get_target_property(type ${candidate} TYPE)
+            if(type MATCHES "_LIBRARY$")
+                set(target ${candidate} PARENT_SCOPE)
+                return()
+            endif()
+        endif()
+    endforeach()
 endfunction()
 
 # A second copy of a library that the project already has would break the one-definition rule.
 function(keepsake_adopt_target name)
-    foreach(target IN LISTS keepsake_${name}_TARGETS)
-        if(TARGET ${target} AND NOT TARGET keepsake_dependency::${name})
-            # `sqlite3` may be SQLite's shell.
-            get_target_property(type ${target} TYPE)
-            if(type MATCHES "_LIBRARY$")
-                keepsake_define_dependency(${name} "" ${target})
-            endif()
-        endif()
-    endforeach()
+    keepsake_project_target(${name})
+    if(target AND NOT TARGET keepsake_dependency::${name})
+        keepsake_define_dependency(${name} "" ${target})
+    endif()
 endfunction()
 
 # A find_path() validator for the dependency `name`.
@@ -72,18 +85,22 @@ function(keepsake_find_configurations name prefix)
     endforeach()
 endfunction()
 
-# Looks for the header and, in the same prefix, the library. Further arguments go to find_path().
+# Looks for the header and, in the same prefix, the library. LIBRARY_VALIDATOR may refuse that library, and other
+# arguments go to find_path().
 function(keepsake_find_files name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" LIBRARY_VALIDATOR "")
+    list(TRANSFORM arg_LIBRARY_VALIDATOR PREPEND "VALIDATOR;")
     set(keepsake_include keepsake_include-NOTFOUND)
     set(keepsake_library keepsake_library-NOTFOUND)
-    find_path(keepsake_include ${keepsake_${name}_HEADER} VALIDATOR keepsake_is_new_enough NO_CACHE ${ARGN})
+    find_path(keepsake_include ${keepsake_${name}_HEADER} VALIDATOR keepsake_is_new_enough NO_CACHE
+              ${arg_UNPARSED_ARGUMENTS})
     if(NOT keepsake_include)
         return()
     endif()
     if(keepsake_${name}_LIBRARY)
         cmake_path(SET prefix NORMALIZE "${keepsake_include}/..")
         find_library(keepsake_library NAMES ${keepsake_${name}_LIBRARY} PATHS "${prefix}"
-                     PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib64 lib
+                     PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib64 lib ${arg_LIBRARY_VALIDATOR}
                      NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
         if(NOT keepsake_library)
             keepsake_find_configurations(${name} "${prefix}")
@@ -100,9 +117,8 @@ function(keepsake_find_in_prefix name prefix)
     keepsake_find_files(${name} PATHS "${prefix}/include" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
 endfunction()
 
-# Further arguments are prefixes to try as well.
-function(keepsake_find_installed name)
-    list(APPEND CMAKE_PREFIX_PATH ${ARGN})
+# Loads the dependency's own CMake package, if one is installed that is new enough.
+function(keepsake_load_package name)
     set(package ${keepsake_${name}_PACKAGE})
     if(package)
         # Asking for a version would refuse newer ones, and loading an old one would leave its targets in the
@@ -116,11 +132,17 @@ function(keepsake_find_installed name)
             if(version MATCHES "^[0-9.]+$" AND version VERSION_GREATER_EQUAL "${keepsake_${name}_MINIMUM}")
                 cmake_path(GET config PARENT_PATH ${package}_DIR)
                 find_package(${package} CONFIG QUIET)
-                keepsake_adopt_target(${name})
                 break()
             endif()
         endforeach()
     endif()
+endfunction()
+
+# Further arguments are prefixes to try as well.
+function(keepsake_find_installed name)
+    list(APPEND CMAKE_PREFIX_PATH ${ARGN})
+    keepsake_load_package(${name})
+    keepsake_adopt_target(${name})
     if(NOT TARGET keepsake_dependency::${name})
         keepsake_find_files(${name})
     endif()

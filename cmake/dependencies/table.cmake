@@ -4,13 +4,16 @@
 #   HEADER     shows that it is there;  VERSION_MACROS: headers, then the macros in them that spell its version
 #   LIBRARY    the file names of its compiled part;  PACKAGE: its own CMake package, tried before the files
 #   TARGETS    used as they are where the project around us already has one
-#   CONDA      its name on conda-forge
+#   CONDA      its packages on conda-forge;  PKG_CONFIG: its pkg-config module, if it has a compiled part
 #   URL SHA256 its upstream release;  INCLUDE: the include folder in that archive
 #   FILES      what to take from an include folder that it shares with others
 macro(keepsake_dependency name)
-    cmake_parse_arguments(keepsake_${name} "" "VERSION;MINIMUM;HEADER;PACKAGE;CONDA;URL;SHA256;INCLUDE"
-                          "VERSION_MACROS;LIBRARY;TARGETS;FILES" ${ARGN})
+    cmake_parse_arguments(keepsake_${name} "" "VERSION;MINIMUM;HEADER;PACKAGE;PKG_CONFIG;URL;SHA256;INCLUDE"
+                          "VERSION_MACROS;CONDA;LIBRARY;TARGETS;FILES" ${ARGN})
     string(REPLACE "<version>" "${keepsake_${name}_VERSION}" keepsake_${name}_URL "${keepsake_${name}_URL}")
+    if(keepsake_${name}_URL AND NOT keepsake_${name}_SHA256)
+        message(FATAL_ERROR "keepsake: the download of ${name} has no SHA256")
+    endif()
 endmacro()
 
 # The library.
@@ -18,12 +21,13 @@ endmacro()
 # PFR has no version macro. The header below came with member names, in Boost 1.84.
 keepsake_dependency(pfr VERSION 1.91.0 MINIMUM 1.84 CONDA libboost-headers TARGETS Boost::pfr
     HEADER boost/pfr/core_name.hpp FILES boost/pfr.hpp boost/pfr
-    URL https://github.com/boostorg/pfr/archive/refs/tags/boost-<version>.tar.gz INCLUDE include)
+    URL https://github.com/boostorg/pfr/archive/refs/tags/boost-<version>.tar.gz INCLUDE include
+    SHA256 c9e339c341aa1a57b8ba1fc0b61af691469ed21de0fd798b39f03c06498ccf44)
 
 keepsake_dependency(simdjson VERSION 4.6.11 MINIMUM 4.6 CONDA simdjson TARGETS simdjson::simdjson
     HEADER simdjson.h FILES simdjson.h simdjson
     VERSION_MACROS simdjson.h simdjson/simdjson_version.h SIMDJSON_VERSION
-    LIBRARY simdjson PACKAGE simdjson
+    LIBRARY simdjson PACKAGE simdjson PKG_CONFIG simdjson
     URL https://github.com/simdjson/simdjson/archive/v<version>.tar.gz INCLUDE include
     SHA256 61d948fc24f0d793829ad658058e7597d064988a89b4607ea02e401a82df98ff)
 
@@ -46,24 +50,24 @@ keepsake_dependency(xxhash VERSION 0.8.3 MINIMUM 0.8.1 CONDA xxhash
 
 # The opt-in ones.
 
-keepsake_dependency(zstd VERSION 1.5.7 MINIMUM 1.5 CONDA zstd
+keepsake_dependency(zstd VERSION 1.5.7 MINIMUM 1.5 CONDA zstd zstd-static
     TARGETS zstd::libzstd zstd::libzstd_shared zstd::libzstd_static
     HEADER zstd.h VERSION_MACROS zstd.h ZSTD_VERSION_MAJOR ZSTD_VERSION_MINOR FILES zstd.h zstd_errors.h
-    LIBRARY zstd PACKAGE zstd
+    LIBRARY zstd PACKAGE zstd PKG_CONFIG libzstd
     URL https://github.com/facebook/zstd/archive/v<version>.tar.gz INCLUDE lib
     SHA256 37d7284556b20954e56e1ca85b80226768902e2edabd3b649e9e72c0c9012ee3)
 
 keepsake_dependency(sodium VERSION 1.0.22 MINIMUM 1.0.18 CONDA libsodium
     TARGETS unofficial-sodium::sodium libsodium::libsodium
     HEADER sodium.h VERSION_MACROS sodium/version.h SODIUM_VERSION_STRING FILES sodium.h sodium
-    LIBRARY sodium libsodium
+    LIBRARY sodium libsodium PKG_CONFIG libsodium
     URL https://download.libsodium.org/libsodium/releases/libsodium-<version>.tar.gz INCLUDE src/libsodium/include
     SHA256 adbdd8f16149e81ac6078a03aca6fc03b592b89ef7b5ed83841c086191be3349)
 
 keepsake_dependency(sqlite VERSION 3.53.4 MINIMUM 3.31 CONDA libsqlite
     TARGETS SQLite3::SQLite3 SQLite::SQLite3 unofficial::sqlite3::sqlite3 sqlite3
     HEADER sqlite3.h VERSION_MACROS sqlite3.h SQLITE_VERSION FILES sqlite3.h
-    LIBRARY sqlite3
+    LIBRARY sqlite3 PKG_CONFIG sqlite3
     URL https://www.sqlite.org/2026/sqlite-amalgamation-3530400.zip INCLUDE .
     SHA256 1e71ddf93849c6a6ecf58b827c0692073d2dd7ee40196158068f7b29f422e87d)
 

@@ -21,14 +21,37 @@ endif()
 # Builds consumer/ in each way that a game can take keepsake. To stay quick and off the network, the two
 # subproject builds are given the dependencies that this build has; the installed package must find its own.
 set(prefixes ${CMAKE_PREFIX_PATH})
+list(JOIN prefixes "$<SEMICOLON>" outside_prefixes)
 foreach(name IN LISTS keepsake_core)
     list(APPEND prefixes "${keepsake_stage}/${name}")
 endforeach()
 list(JOIN prefixes "$<SEMICOLON>" prefixes)
 
-add_test(NAME package.no_threads COMMAND "${CMAKE_COMMAND}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/no_threads"
-    "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DPREFIXES=${prefixes}" "-DGENERATOR=${CMAKE_GENERATOR}"
-    "-DCOMPILER=${CMAKE_CXX_COMPILER}" -P "${CMAKE_CURRENT_SOURCE_DIR}/no_threads.cmake")
+# The test package.<name> runs <script>.cmake. Further arguments set more of its variables.
+function(keepsake_add_package_test name script)
+    add_test(NAME package.${name} COMMAND "${CMAKE_COMMAND}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}"
+        "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DCONFIG=$<CONFIG>" "-DPREFIXES=${prefixes}"
+        "-DOUTSIDE_PREFIXES=${outside_prefixes}" "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}"
+        ${ARGN} -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake")
+endfunction()
+
+keepsake_add_package_test(no_threads no_threads)
+
+if(KEEPSAKE_INSTALL)
+    # A binary rightly names its sources if it has debug information, and its runtime if that is in the build folder.
+    string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+    cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${CMAKE_CXX_COMPILER}" own_compiler)
+    set(searched ALL)
+    if(MSVC OR own_compiler OR NOT config OR " ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}}" MATCHES " -g"
+       OR (keepsake_from_fetch AND CMAKE_C_FLAGS_${config} MATCHES "-g"))
+        set(searched TEXT)
+    endif()
+    keepsake_add_package_test(installed installed -DSEARCHED=${searched} -DVERSION=${PROJECT_VERSION})
+endif()
+
+if(KEEPSAKE_SLOW_TESTS AND LINUX)
+    keepsake_add_package_test(static static "-DCONDA=${KEEPSAKE_CONDA}")
+endif()
 
 set(ways add_subdirectory)
 if(KEEPSAKE_INSTALL AND KEEPSAKE_SLOW_TESTS)
@@ -49,10 +72,8 @@ elseif(KEEPSAKE_SLOW_TESTS)
 endif()
 
 foreach(way IN LISTS ways)
-    add_test(NAME package.${way} COMMAND "${CMAKE_COMMAND}" -DWAY=${way} "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way}"
-        "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DCONFIG=$<CONFIG>" "-DPREFIXES=${prefixes}"
-        "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DGIT=${GIT_EXECUTABLE}"
-        "-DBUILD_LIBRARY=$<STREQUAL:${way},${library_way}>" -P "${CMAKE_CURRENT_SOURCE_DIR}/consume.cmake")
+    keepsake_add_package_test(${way} consume -DWAY=${way} "-DGIT=${GIT_EXECUTABLE}"
+                              "-DBUILD_LIBRARY=$<STREQUAL:${way},${library_way}>")
     set_tests_properties(package.${way} PROPERTIES COST 50)
 endforeach()
 if(library_way)

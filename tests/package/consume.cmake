@@ -1,8 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-
-function(run)
-    execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
-endfunction()
+include("${CMAKE_CURRENT_LIST_DIR}/support.cmake")
 
 file(REMOVE_RECURSE "${WORK}")
 unset(ENV{CXXFLAGS})
@@ -11,7 +8,7 @@ if(WAY STREQUAL "find_package")
     # Moved after the install, as a packager would.
     run("${CMAKE_COMMAND}" --install "${BUILD}" --config "${CONFIG}" --prefix "${WORK}/staged" OUTPUT_QUIET)
     file(RENAME "${WORK}/staged" "${WORK}/installed keepsake")
-    set(PREFIXES "${WORK}/installed keepsake")
+    set(PREFIXES "${WORK}/installed keepsake" ${OUTSIDE_PREFIXES})
 elseif(WAY STREQUAL "fetch_content")
     # A repository of the files as they are now, committed or not.
     set(repository "${WORK}/repository")
@@ -39,6 +36,13 @@ if(BUILD_LIBRARY)
     execute_process(COMMAND ${build} mixed_game RESULT_VARIABLE refused)
     if(NOT refused OR CMAKE_HOST_LINUX)
         run(${build} play_mixed)
+    endif()
+    # A game that takes the installed engine gets the library through it.
+    run(${build} engine)
+    run("${CMAKE_COMMAND}" --install "${WORK}/build" --config "${CONFIG}" --prefix "${WORK}/engine" OUTPUT_QUIET)
+    file(READ "${WORK}/engine/lib/cmake/engine/engine-targets.cmake" exported)
+    if(NOT exported MATCHES "LINK_ONLY:keepsake::compiled>")
+        message(FATAL_ERROR "The installed engine should link keepsake::compiled:\n${exported}")
     endif()
     # CXXFLAGS is unset, so on Linux the standard library is GNU's.
     execute_process(COMMAND ${build} unlike_game OUTPUT_VARIABLE said ERROR_VARIABLE said)

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(game CXX)
+find_package(keepsake REQUIRED COMPONENTS ${OPT_INS})
+
+add_executable(header_only_game ../consumer/main.cpp ../consumer/game.cpp)
+target_link_libraries(header_only_game PRIVATE keepsake::keepsake)
+add_executable(compiled_game ../consumer/main.cpp ../consumer/game.cpp)
+target_link_libraries(compiled_game PRIVATE keepsake::compiled)
+
+add_executable(opt_ins ../opt_ins.cpp)
+target_link_libraries(opt_ins PRIVATE keepsake::keepsake)
+foreach(name IN LISTS OPT_INS)
+    string(TOUPPER ${name} upper)
+    target_link_libraries(opt_ins PRIVATE keepsake::${name})
+    target_compile_definitions(opt_ins PRIVATE KEEPSAKE_WITH_${upper})
+endforeach()

@@ -1,0 +1,45 @@
+# Installs this build, and checks the files as a packager would.
+cmake_minimum_required(VERSION 3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/support.cmake")
+
+file(REMOVE_RECURSE "${WORK}")
+run_cmake(--install "${BUILD}" --config "${CONFIG}" --prefix "${WORK}")
+forbid_paths("${WORK}" ${SEARCHED} "${SOURCE}" "${BUILD}")
+
+file(GLOB bundles "${WORK}/lib*/keepsake/*" "${WORK}/lib/*-*/keepsake/*")
+foreach(bundle IN LISTS bundles)
+    file(GLOB licences "${bundle}/licenses/*")
+    set(terms "")
+    foreach(licence IN LISTS licences)
+        file(STRINGS "${licence}" lines REGEX "[Cc]opyright")
+        string(APPEND terms "${lines}")
+    endforeach()
+    if(NOT terms)
+        message(FATAL_ERROR "${bundle} has no licence")
+    endif()
+endforeach()
+
+# The overlay port cannot read the version from the header, as the other packages do.
+file(READ "${SOURCE}/ports/keepsake/vcpkg.json" port)
+string(JSON port_version GET "${port}" version)
+if(NOT port_version STREQUAL VERSION)
+    message(FATAL_ERROR "ports/keepsake/vcpkg.json says ${port_version}, but this is version ${VERSION}")
+endif()
+
+# Fails unless the package gives the answer `wanted` to find_package(keepsake <major>.<minor>).
+function(ask_for major minor wanted)
+    set(PACKAGE_FIND_VERSION ${major}.${minor})
+    set(PACKAGE_FIND_VERSION_MAJOR ${major})
+    set(PACKAGE_FIND_VERSION_MINOR ${minor})
+    file(GLOB_RECURSE rule "${WORK}/*/keepsake-config-version.cmake")
+    include("${rule}")
+    if(NOT PACKAGE_VERSION_COMPATIBLE STREQUAL wanted)
+        message(FATAL_ERROR "Asked for ${major}.${minor}, version ${VERSION} should answer ${wanted}")
+    endif()
+endfunction()
+
+string(REGEX MATCH "^([0-9]+)[.]([0-9]+)" _ "${VERSION}")
+math(EXPR next "${CMAKE_MATCH_2} + 1")
+ask_for(${CMAKE_MATCH_1} ${CMAKE_MATCH_2} TRUE)
+ask_for(${CMAKE_MATCH_1} ${next} FALSE)
+ask_for(0 1 FALSE)
