@@ -16,7 +16,7 @@ struct sqlite_part_walker {
         world::load_memory memory;
         world::world_reader reader(file, options, memory);
         result<std::vector<std::string>> keys = std::vector<std::string>();
-        const result<void> listed =
+        result<void> listed =
             reader.read([&](world::part_table& table) { return (keys = table.keys(call.prefix)).status(); });
         if (!listed) return listed;
         for (const std::string& key : *keys) {
