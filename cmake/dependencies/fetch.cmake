@@ -105,7 +105,8 @@ function(keepsake_build_sodium source_dir folder)
         message(FATAL_ERROR "keepsake: ${obstacle}. Install libsodium instead, and name its folder in CMAKE_PREFIX_PATH.")
     endif()
     keepsake_c_compiler_command()
-    set(settings "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" "CPPFLAGS=-fmacro-prefix-map=${source_dir}=sodium")
+    # The default flags add debug information, which would name this machine's folders.
+    set(settings "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}" CFLAGS=-O2 "CPPFLAGS=-fmacro-prefix-map=${source_dir}=sodium")
     if(CMAKE_CROSSCOMPILING OR CMAKE_OSX_ARCHITECTURES)
         execute_process(COMMAND ${compiler} -dumpmachine OUTPUT_VARIABLE host OUTPUT_STRIP_TRAILING_WHITESPACE)
         # configure knows Clang's name for MinGW only with another ending.
