@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 root = Path(sys.argv[1]).resolve()
-FOLDERS = (".ci", ".github", "benchmarks", "cmake", "docs", "examples", "include", "packaging", "src", "tests", "tools")
+FOLDERS = (".ci", ".github", "benchmarks", "cmake", "docs", "examples", "include", "ports", "src", "tests", "tools")
 CODE = {".hpp", ".cpp", ".inc", ".py", ".cmake", ".txt", ".in", ".yml", ".mjs", ".json", ""}
 BLOCK = re.compile(r"^ *```(\S*).*\n((?:.*\n)*?) *```$", re.M)
 
