@@ -14,10 +14,11 @@ namespace detail {
 
 /// Other files take the member for a pointer: they move it, and expect what it holds to stay.
 template <class T> constexpr auto resolve_inside() {
-    if constexpr (holds_identity<model_of<T>>() || copy_shares_owned<model_of<T>>()) {
+    if constexpr (holds_identity<model_of<T>>() || copy_shares_owned<model_of<T>>() || is_pinned<model_of<T>>()) {
         static_assert(never<T>,
-                      "keepsake: a pimpl member is moved whole, so it cannot have objects with identity or .owning() "
-                      "pointers in its own bytes; hold them by unique_ptr");
+                      "keepsake: a pimpl member is moved whole, so it cannot have objects with identity or "
+                      "before_delete, or .owning() "
+                      "pointers, in its own bytes; hold them by unique_ptr");
         return model<shape::invalid, T>{};
     } else {
         return model_of<T>{};

@@ -13,6 +13,11 @@ namespace keepsake {
 /// use, with `static constexpr auto value =` one of `record(...)`, `members(...)`, `enumeration(...)`, `tagged(...)`
 /// or an adapter. A base class adds `static constexpr auto subclasses = tagged(...)`.
 ///
+/// A class whose destructor acts on the rest of the game adds `static void before_delete(T& object)`. A load calls that
+/// once for each object that it discards or replaces, which may be partly read or moved from. It then calls those of
+/// the object's bases and parts. A load never moves such an object, so it cannot be held by value in a variant, a
+/// union, a tuple, a key or a container that is not standard, nor in any way behind a property or an adapter.
+///
 /// Put it in the type's header. If one source file sees it and another saves or loads the type without it, the program
 /// stops at its start with a message that names the type.
 ///

@@ -172,7 +172,10 @@ private:
     }
 
     load_result<void> reload(const load_options& how, occasion when) {
-        static_assert(!uses.owning,
+        static_assert(!uses.disarms,
+                      "keepsake: a persistent makes and drops copies of its value, which before_delete would miss; use "
+                      "a save_store");
+        static_assert(!uses.owning || uses.disarms,
                       "keepsake: a persistent makes and drops copies of its value, so that cannot have .owning() "
                       "pointers; use unique_ptr, or a save_store");
         static_assert(

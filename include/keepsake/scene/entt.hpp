@@ -276,6 +276,7 @@ template <class... Pools> struct entt_access {
         for (const warning& note : remapped.warnings()) {
             if (note.code == errc::broken_reference || note.code == errc::more_warnings) status.warn(note);
         }
+        const unless_finished what_is_left([&] { disarm<model_of<data>>(*remapped, options.context); });
         (delete_owned_in<Pools>(registry, options.context), ...);
         (destroy_entities<Pools>(registry), ...);
         (fill<Pools>(registry, *remapped, map), ...);

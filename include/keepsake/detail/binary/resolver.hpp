@@ -87,6 +87,7 @@ private:
     /// The file may have an optional that is empty, too.
     bool read_pointer(plan& known, void* out, std::size_t depth) {
         const link_operations& can = *known.to.operations.links;
+        if (known.to.operations.clear != nullptr) known.to.operations.clear(out, r_.options);
         can.point(out, nullptr, nullptr);
         std::uint64_t start = null_pointer;
         p_ = known.how == way::pointer ? in_.take_id(known.from, p_, start) : past_zero(fast_, p_);

@@ -330,7 +330,7 @@ KEEPSAKE_INLINE const char* unpack([[maybe_unused]] unpacker& c, [[maybe_unused]
                                    [[maybe_unused]] typename Model::type& out, [[maybe_unused]] std::size_t depth) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
-    if constexpr (drops_owned<Model>) delete_owned<Model>(out, c.options.context);
+    if constexpr (drops_owned<Model>) drop_owned<Model>(out, c.options.context);
     if constexpr (extent_of<Model>.fixed) {
         constexpr extent known = extent_of<Model>;
         if (static_cast<std::size_t>(c.end - p) < known.least || faults_in<Model>(p) != 0) return nullptr;

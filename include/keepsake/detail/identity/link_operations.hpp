@@ -130,7 +130,8 @@ template <class Model, class Key, class Mapped = void> class pending_element fin
     using mapped_model = std::conditional_t<is_map, Mapped, model<shape::boolean, bool>>;
     static constexpr bool must_stay = holds_identity<Key>() || holds_identity<mapped_model>();
     static constexpr bool has_owner = (declares_owning<Key> && has_parts_inside<Key>) ||
-                                      (declares_owning<mapped_model> && has_parts_inside<mapped_model>);
+                                      (declares_owning<mapped_model> && has_parts_inside<mapped_model>) ||
+                                      is_pinned<mapped_model>();
     static constexpr bool in_node = (must_stay || has_owner) && requires { requires has_true_nodes<container>; };
 
     struct loose_parts {

@@ -71,6 +71,7 @@ public:
         reader& r = r_;
         const link_operations& can = *type.operations.links;
         const place start = r.at;
+        if (type.operations.clear != nullptr) type.operations.clear(out, r.options);
         can.point(out, nullptr, nullptr);
         if (r.take_null()) return true;
         reference found;

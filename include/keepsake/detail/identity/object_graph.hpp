@@ -108,14 +108,18 @@ public:
     object_graph(const object_graph&) = delete;
     object_graph& operator=(const object_graph&) = delete;
 
+    ~object_graph() { take_apart(); }
+
     /// Unless the load has succeeded, it takes the shared objects apart while it still holds them all. A cycle would
-    /// leak, and a long chain would overflow the stack as each object destroyed the next.
-    ~object_graph() {
-        for (std::size_t i = 0; !is_kept_ && i < objects.size(); ++i) {
+    /// leak, and a long chain would overflow the stack as each object destroyed the next. False if there was no need.
+    bool take_apart() noexcept {
+        if (std::exchange(is_kept_, true)) return false;
+        for (std::size_t i = 0; i < objects.size(); ++i) {
             if (!objects[i].is_owned) continue;
             delete_owned_by(objects[i]);
             ignoring_exceptions([&] { objects[i].operations->unlink(objects[i].address(), is_connected); });
         }
+        return true;
     }
 
     void keep() noexcept { is_kept_ = true; }

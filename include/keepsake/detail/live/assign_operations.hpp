@@ -394,7 +394,7 @@ struct assign_operations {
         } else if constexpr (is_tie<T>) {
             can.part = &part_at<Model>;
         } else if constexpr (owns<Model> && can_move<T>) {
-            can.move = can.swap = &swap_owners<Model>;
+            if constexpr (!is_pinned<Model>()) can.move = can.swap = &swap_owners<Model>;
         } else if constexpr (is_version<Model>) {
             can.move = [](void* /*to*/, void* /*from*/) {};
         } else if constexpr (kind != shape::invalid && !detail::is_property<Model> && can_move<T>) {
@@ -402,13 +402,14 @@ struct assign_operations {
             can.is_plain = plain_bytes<T>;
             if constexpr (!plain_bytes<T>) can.swap = &swap_with<T>;
         }
-        if constexpr ((kind == shape::optional || kind == shape::variant) && !can_move<T>) {
+        if constexpr ((kind == shape::optional || kind == shape::variant) && (!can_move<T> || is_pinned<Model>())) {
             can.part = &part_at<Model>;
             can.engage = &engage_like<Model>;
             can.take = &held_fields<Model>::take;
             can.take_empties = can.may_fail = true;
         } else if constexpr ((kind == shape::optional && !renews_content<Model>) ||
-                             (kind == shape::sequence && fixed_list<T> && !saves_all<Model>())) {
+                             (kind == shape::sequence && fixed_list<T> &&
+                              (!saves_all<Model>() || is_pinned<Model>()))) {
             can.part = &part_at<Model>;
             // A step for each field of a tile map would take far more memory than the map.
             if constexpr (kind == shape::sequence && plain_bytes<T> && !features_of<Model>.properties && !owns<Model>) {

@@ -22,6 +22,8 @@ public:
     const context& with;
     /// How many records are open on the stack.
     std::size_t depth = 0;
+    /// It calls `before_delete`, but leaves raw pointers and their objects alone.
+    bool only_disarms = false;
 
     /// Has `next` run after the steps that came before it, and after all that those ask for.
     KEEPSAKE_INLINE void then(step next, void* place, std::size_t number = 0) {

@@ -118,15 +118,15 @@ protected:
     /// Only a `full_load` has a graph to give to a fast path.
     virtual bool read_with_graph(callback<bool(object_graph*)> /*fill*/) { return false; }
 
-    const root_reader& root_;
-    void* holder_;
-
-private:
     void abandon() {
         if (root_.delete_owned != nullptr && object != nullptr)
             root_.delete_owned(std::exchange(object, nullptr), context_);
     }
 
+    const root_reader& root_;
+    void* holder_;
+
+private:
     /// `fill(graph)` is a fast path for the whole input.
     template <class Fill> KEEPSAKE_INLINE bool read_fast(Fill fill) {
         abandon();
@@ -217,6 +217,7 @@ public:
         : object_load(root, holder, options.context, goal.type != nullptr && !goal.every_field ? &fields_ : nullptr),
           goal_(goal),
           hooks_(options) {}
+    ~full_load() override { end_attempt(); }
 
     /// After a read has succeeded. Gives what the setters and `after_load` said.
     result<void> finish() {
@@ -243,9 +244,16 @@ private:
             if (connection(*graph_, hooks_.options, moves(), hooks()).run(none)) return true;
         }
         needs_places_ = graph_->lacked_place;
-        moves_.reset();
-        graph_.reset();
+        end_attempt();
         return false;
+    }
+
+    /// A failure is undone before its objects are taken apart. The graph sees to the shared ones, and holds them until
+    /// the root has let go, so that none is tidied twice.
+    void end_attempt() {
+        moves_.reset();
+        if (graph_ && graph_->take_apart()) abandon();
+        graph_.reset();
     }
 
     /// Further attempts find the places that fast paths do not note, and leave out the elements whose objects turn out
@@ -298,7 +306,6 @@ private:
     /// Set from the start if an `after_load` would run in an attempt that may have to be made again.
     bool needs_places_ = type->operations.has_early_hooks;
     std::optional<object_graph> graph_;
-    /// After the graph, so that a failed load is undone before its objects are taken apart.
     std::optional<assignment> moves_;
 };
 

@@ -17,7 +17,7 @@
 
 #include <keepsake/core/options.hpp>
 #include <keepsake/detail/core/compiler.hpp>
-#include <keepsake/detail/load/owned.hpp>
+#include <keepsake/detail/load/moving_owners.hpp>
 #include <keepsake/detail/reflect/container_members.hpp>
 #include <keepsake/detail/reflect/parts.hpp>
 #include <keepsake/reflect/adapter.hpp>

@@ -68,7 +68,7 @@ template <class T, std::size_t... I> bool put_alternative(T& variant, part_sourc
                 ...);
     };
     using Model = model<shape::variant, T>;
-    if constexpr (drops_owned<Model>) delete_owned<Model>(variant, from.options.context);
+    if constexpr (drops_owned<Model>) drop_owned<Model>(variant, from.options.context);
     // `put_content` puts such a pointer back.
     if constexpr (std::is_move_assignable_v<T> && !std::is_pointer_v<T> && !(owning_pointer<T> && owns<Model>)) {
         // Salvage leaves a field that does not fit as it was.
@@ -149,6 +149,8 @@ template <class Model> void empty_out(void* object, [[maybe_unused]] const read_
     auto& holder = *static_cast<typename Model::type*>(object);
     if constexpr (Model::kind == shape::optional) {
         drop_content<Model>(holder, options.context);
+    } else if constexpr (Model::kind == shape::reference) {
+        drop_owned<Model>(holder, options.context);
     } else {
         if constexpr (owns<Model>) delete_owned<Model>(holder, options.context);
         make_empty(holder, options);
@@ -173,7 +175,7 @@ struct load_operations {
     bind_function bind{};
     /// Makes a blank part, has the source fill it, and gives it its place. If the source fails, no part is added.
     bool (*put)(void* object, part_source& from){};
-    /// Empties an optional, a list or a map.
+    /// Empties an optional, a list or a map, or a shared pointer whose object may have to be tidied first.
     void (*clear)(void* object, const read_options& options){};
     /// False if the text does not fit a `char[N]`.
     bool (*text)(void* object, std::string_view text, const read_options& options){};
@@ -187,8 +189,11 @@ struct load_operations {
     template <class Model> static constexpr load_operations of() {
         using T = typename Model::type;
         constexpr shape kind = Model::kind;
+        check_before_delete<Model>();
         if constexpr (kind == shape::record && has_identity<T>) {
             return {.bind = binder_of<T>(field_indices<T>{}), .links = &link_operations_of<Model>};
+        } else if constexpr (kind == shape::reference && owns<Model>) {
+            return {.clear = &empty_out<Model>, .links = &link_operations_of<Model>};
         } else if constexpr (kind == shape::reference) {
             return {.links = &link_operations_of<Model>};
         } else if constexpr (kind == shape::adapted && is_put_off<Model>) {

@@ -164,7 +164,7 @@ template <class T, class Next, int... From, class... Change>
 constexpr bool may_be_moved_on(const std::tuple<migration_step<From, Change>...>& /*steps*/) {
     if constexpr (std::is_move_assignable_v<Next> && (std::is_same_v<Next, T> || (is_taken_by<Next, Change> || ...))) {
         constexpr features uses = features_of<model_of<Next>>;
-        return !uses.loose_pointers && !uses.owning && !(uses.links && uses.hooks);
+        return !uses.loose_pointers && !uses.owning && !uses.disarms && !(uses.links && uses.hooks);
     } else {
         return false;
     }
@@ -215,8 +215,9 @@ bool convert_struct(migration& run, std::size_t step, destination& to) {
     if constexpr (!std::is_reference_v<typename signature::parameter>) {
         static_assert(!points_into_itself<old_type>(),
                       "keepsake: the old struct's pointers can lead into it, so the step must take it by reference");
-        static_assert(!declares_owning<model_of<old_type>>,
-                      "keepsake: the old struct has .owning() pointers, so the step must take it by reference");
+        static_assert(!declares_owning<model_of<old_type>> && !disarms<model_of<old_type>>,
+                      "keepsake: the old struct has .owning() pointers or a class with before_delete, so the step must "
+                      "take it by reference");
     }
     constexpr bool may_be_viewed = features_of<model_of<next_type_of<change_of<T, I>>>>.unsaved_state;
     made_by<std::optional<old_type>, may_be_viewed || Structs::keeps> old([] { return std::optional<old_type>(); });

@@ -65,9 +65,8 @@ struct subclass_code {
 
     void* (*make)(const context& with){};
     std::shared_ptr<void> (*make_shared)(const context& with){};
-    /// Null if it can have no `.owning()` pointers.
+    /// Null if it can have no `.owning()` pointers, and no class with `before_delete`.
     void (*delete_in)(void* object, std::size_t unused, deletion& run){};
-    void (*before_delete)(void* object){};
 
     const type_table<no_operations>* facts{};
     const type_table<read_operations>* read{};
@@ -83,7 +82,8 @@ struct subclass_code {
     subclass_binary binary{};
 
     /// As in the `features` of the class.
-    bool has_owning{};
+    /// It has `.owning()` pointers, or classes with `before_delete`.
+    bool needs_tidying{};
 };
 
 struct registered_class {

@@ -53,6 +53,16 @@ struct value_names {
     template <class P> static constexpr bool all_found = requires {
         P::value; P::Value; P::values; P::Values; };
 };
+struct before_delete_names {
+    enum : char { before_delete, beforeDelete, BeforeDelete, Before_delete, Before_Delete, beforedelete, before_delete_,
+                  before_deletion, before_deleting, before_deleted, before_destroy, before_destruct, before_destruction,
+                  before_discard, on_delete, pre_delete, befor_delete, before_delte, before_delet, bfore_delete };
+    template <class P> static constexpr bool all_found = requires {
+        P::before_delete; P::beforeDelete; P::BeforeDelete; P::Before_delete; P::Before_Delete; P::beforedelete;
+        P::before_delete_; P::before_deletion; P::before_deleting; P::before_deleted; P::before_destroy;
+        P::before_destruct; P::before_destruction; P::before_discard; P::on_delete; P::pre_delete; P::befor_delete;
+        P::before_delte; P::before_delet; P::bfore_delete; };
+};
 
 template <class Member>
 concept chain_type = is_chain<std::remove_const_t<Member>>;
@@ -77,12 +87,16 @@ concept uses_one_of = !std::is_final_v<describe<T>> && !Names::template all_foun
 template <class T>
 concept has_description = !requires { typename describe<T>::unspecialized; };
 
+template <class T>
+concept declares_before_delete = requires(T& object) { describe<T>::before_delete(object); };
+
 template <class T> constexpr bool check_members_of_description() {
     constexpr bool version = versioned<T> || !uses_one_of<T, version_names>;
     constexpr bool migrations =
         declares_migrations<T> || !(uses_one_of<T, migrations_names> || has_chain_by_another_name<describe<T>>);
     constexpr bool key = declares_version_key<T> || !uses_one_of<T, version_key_names>;
     constexpr bool value = requires { describe<T>::value; } || !uses_one_of<T, value_names>;
+    constexpr bool hook = declares_before_delete<T> || !uses_one_of<T, before_delete_names>;
     // Only the first fault is told, as the others may follow from it.
     if constexpr (!version) {
         static_assert(version, "keepsake: declare the version as a public `static constexpr int version`");
@@ -94,10 +108,12 @@ template <class T> constexpr bool check_members_of_description() {
         static_assert(key, "keepsake: declare the key as a public `static constexpr const char* version_key`");
     } else if constexpr (!value) {
         static_assert(value, "keepsake: declare the description as a public `static constexpr auto value`");
+    } else if constexpr (!hook) {
+        static_assert(hook, "keepsake: declare it as a public `static void before_delete(T& object)`");
     } else {
         check_chain<T>();
     }
-    return version && migrations && key && value && is_whole_chain<T>(migrations_of<T>());
+    return version && migrations && key && value && hook && is_whole_chain<T>(migrations_of<T>());
 }
 
 /// Stops the build if `describe<T>` has a near miss, or a gap in its migrations. False then, so that no other check

@@ -165,6 +165,7 @@ template <class Capture, class Restore> struct function_pair {
                 status = after_load_of<type>(loaded, data.options);
             }
             if (!status) return;
+            const unless_finished what_is_left([&] { disarm<model_of<type>>(*loaded, data.options.context); });
             const result<void> earlier =
                 std::exchange(status, call_for_status(static_cast<function_pair*>(self)->restore, std::move(*loaded)));
             status.warn(earlier.warnings());

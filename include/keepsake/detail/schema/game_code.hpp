@@ -21,8 +21,10 @@ concept has_own_lookup = requires { requires !template_list<std::less, std::grea
 /// False if the destructor is sure to do no more than destroy the parts.
 template <class Model> constexpr bool may_have_own_destructor() {
     using T = typename Model::type;
-    if constexpr (Model::kind == shape::adapted || std::is_trivially_destructible_v<T> || owned_string<T> ||
-                  is_free_form<T>) {
+    if constexpr (Model::kind == shape::record && has_before_delete<T>) {
+        return true;
+    } else if constexpr (Model::kind == shape::adapted || std::is_trivially_destructible_v<T> || owned_string<T> ||
+                         is_free_form<T>) {
         return false;
     } else if constexpr (Model::kind == shape::record) {
         // An aggregate that declares a destructor has no move constructor, so a move of it is a copy.

@@ -172,7 +172,7 @@ struct outline_operations {
                     blank_holder<T> first{context()};
                     blank_holder<T> second{context()};
                     use(std::addressof(*first), std::addressof(*second));
-                    if constexpr (declares_owning<Model>)
+                    if constexpr (declares_owning<Model> || disarms<Model>)
                         delete_owned<Model>(*first, {}), delete_owned<Model>(*second, {});
                 };
             }

@@ -47,7 +47,7 @@ template <class Root, class T, class Codec> constexpr subclass_code make_subclas
                        .outline = schema::outline_table_of<T>,
                        .hooks = &run_hooks<Model>,
                        .binary = binary_of_subclass<Root, Codec>,
-                       .has_owning = features_of<Model>.owning};
+                       .needs_tidying = declares_owning<Model> || disarms<Model>};
 #if defined(KEEPSAKE_RTTI)
     code.type = &typeid(T);
 #endif
@@ -58,7 +58,6 @@ template <class Root, class T, class Codec> constexpr subclass_code make_subclas
         return fresh;
     };
     if constexpr (owns<Model>) code.delete_in = &delete_in_step<Model>;
-    code.before_delete = [](void* object) { run_before_delete(*static_cast<T*>(object)); };
     code.write = [](writer& w, char* p, const void* object, std::size_t depth, std::string_view tag) {
         return write_tagged<Model, has_key>(w, p, *static_cast<const T*>(object), depth, hierarchy_of<Root>::key, tag);
     };

@@ -19,6 +19,8 @@ struct features {
     bool raw_pointers = false;
     /// Raw pointers that own their objects, outside adapters. What holds one has `links`, as its move may be a copy.
     bool owning = false;
+    /// Classes with `before_delete`. What holds one has `links` too, as a move would leave an object to destroy.
+    bool disarms = false;
     bool hooks = false;
     /// Some are inside an adapter, and so run before a load is sure to succeed.
     bool early_hooks = false;
@@ -61,6 +63,12 @@ template <class T> struct declares_hook : std::bool_constant < requires {
 }>{};
 template <class T>
 concept has_hook = described_record<T> && !std::is_void_v<typename first_with<declares_hook, lineage<T>>::type>;
+
+template <class T> struct disarms_itself : std::bool_constant<declares_before_delete<T>> {};
+/// It or a base does.
+template <class T>
+concept has_before_delete =
+    (has_description<T> || described<T>) && !std::is_void_v<typename first_with<disarms_itself, lineage<T>>::type>;
 
 /// Types can hold themselves, so the search keeps a list of the records and variants that it has been through.
 struct feature_search {
@@ -135,7 +143,8 @@ constexpr void search_features([[maybe_unused]] feature_search& search, [[maybe_
     }
     if constexpr (kind == shape::record) {
         if constexpr (check_declarations<T>() && described_record<T>) check_versions_of_bases<T>();
-        search.found.links |= has_identity<T> || (has_hook<T> && in_adapter);
+        search.found.links |= has_identity<T> || (has_hook<T> && in_adapter) || has_before_delete<T>;
+        search.found.disarms |= has_before_delete<T>;
         search.found.objects |= has_identity<T>;
         search.found.hooks |= has_hook<T>;
         search.found.early_hooks |= has_hook<T> && in_adapter;

@@ -185,7 +185,7 @@ KEEPSAKE_INLINE const char* predict_value([[maybe_unused]] predictor& c, [[maybe
                                           [[maybe_unused]] typename Model::type& out) {
     using T = typename Model::type;
     constexpr shape kind = Model::kind;
-    if constexpr (drops_owned<Model>) delete_owned<Model>(out, c.options.context);
+    if constexpr (drops_owned<Model>) drop_owned<Model>(out, c.options.context);
     if constexpr (kind == shape::boolean) {
         return parse_boolean(p, c.end, out);
     } else if constexpr (kind == shape::integer) {

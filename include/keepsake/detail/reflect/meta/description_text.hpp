@@ -14,7 +14,7 @@
 #include <vector>
 
 #include <keepsake/detail/reflect/record_members.hpp>
-#include <keepsake/reflect/versions.hpp>
+#include <keepsake/detail/reflect/version_checks.hpp>
 
 // The C++20 source of one type's `describe`. It is printed from the completed description, not from the annotations,
 // so it says just what this build does.
@@ -72,6 +72,8 @@ public:
         }
         if constexpr (declares_subclasses<T>::value) add("auto subclasses", tags_text(describe<T>::subclasses));
         add_versions();
+        if constexpr (declares_before_delete<T>)
+            add("auto before_delete", names.constant(auto(describe<T>::before_delete)));
 
         std::string text;
         for (const info owner : infos(names.befriending))
