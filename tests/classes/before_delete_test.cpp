@@ -11,6 +11,7 @@
 
 #include <keepsake/binary.hpp>
 #include <keepsake/json.hpp>
+#include <keepsake/scene.hpp>
 
 namespace before_delete_test {
 
@@ -52,6 +53,13 @@ struct Town {
     int day = 0;
 };
 
+struct OldCart {
+    Chest load;
+};
+struct Cart {
+    Chest cargo;
+};
+
 inline bool refuses = false;
 
 }  // namespace before_delete_test
@@ -69,6 +77,12 @@ template <> struct keepsake::describe<before_delete_test::Town> {
         if (before_delete_test::refuses) return error{.detail = "the game refuses it"};
         return {};
     });
+};
+template <> struct keepsake::describe<before_delete_test::Cart> {
+    static constexpr auto value = record().versioned();
+    static constexpr int version = 2;
+    static constexpr auto migrations = migration_chain(
+        from_version<1>([](const before_delete_test::OldCart& old) { return before_delete_test::Cart{old.load}; }));
 };
 
 namespace before_delete_test {
@@ -135,6 +149,22 @@ TEST_CASE("before_delete is called once for each object around a value that does
             CHECK(ks::from_json_into(town, text, {.duplicate_keys = ks::key_policy::ignore, .salvage = true}));
         });
     }
+}
+
+TEST_CASE("before_delete is called for the structs of a step, and for what a restore function leaves") {
+    Cart cart;
+    int restored = 0;
+    check_loads([&](Town& town) {
+        ks::save_store store(std::make_shared<ks::memory_storage>());
+        ks::scene scene;
+        REQUIRE(ks::from_json_into(cart, R"({"load":{"gold":5}})"));
+        const auto capture = [&]() -> const Cart& { return cart; };
+        const auto restore = [&](const Cart& saved) { restored = saved.cargo.gold; };
+        const auto handle = scene.add("cart", {{"Cart", capture, restore}, {"Town", town}});
+        REQUIRE(scene.save_all(store, 1));
+        REQUIRE(scene.load_all(store, 1));
+    });
+    CHECK(restored == 5);
 }
 
 }  // namespace before_delete_test
