@@ -23,9 +23,6 @@ namespace keepsake {
 ///
 /// An aggregate needs `members(...)` if it has more than 200 members (100 with Boost.PFR before 1.87), a bit-field, an
 /// anonymous union, or both a C array and a member that `{}` cannot initialize. A C array of any size is one member.
-///
-/// It may also have `static void before_delete(T&)`. That is called for each object that a load deletes through an
-/// `.owning()` pointer, and then for its bases. The object may be only partly read.
 template <class T> struct describe {
     using unspecialized = void;
 };
