@@ -154,7 +154,7 @@ class Editing(WorldTest):
     def test_an_edit_keeps_the_version_and_the_revision(self):
         self.play("versioned a 5 3", "commit Ada 1 0")
         self.out("set w.db /turn 7 --part a")
-        self.assertEqual(self.sql("SELECT version, revision FROM parts WHERE key = 'a'"), [(5, 3), (5, 3)])
+        self.assertEqual(self.sql("SELECT version, revision FROM states WHERE key = 'a'"), [(5, 3), (5, 3)])
 
     def test_restore_keeps_what_it_replaces(self):
         self.two_commits()
@@ -183,7 +183,7 @@ class Editing(WorldTest):
         self.out("restore w.db --part a")
         self.out("rescue w.db new.db")
         self.assertEqual(self.turns("a", "b", name="new.db", key=KEY), [2, 1])
-        self.sql("UPDATE parts SET data = zeroblob(length(data)) WHERE key = 'b'")
+        self.sql("UPDATE states SET data = zeroblob(length(data)) WHERE key = 'b'")
         self.out("verify w.db", code=1)
 
 
@@ -203,18 +203,19 @@ class Rescuing(WorldTest):
         self.spoil("a", 2)
         self.spoil("b", 1)
         self.assertEqual(self.out("rescue w.db new.db").splitlines()[1:],
-                         ["  a: its last state is lost, so it is back at its state of 1970-01-01T01:00:00Z", "  b: lost"])
+                         ['  part "a": its last state is lost, so it is back at its state of 1970-01-01T01:00:00Z',
+                          '  part "b": it is lost'])
         self.assertEqual(self.turns("a", "b", name="new.db"), [1, -1])
 
     def test_a_lost_schema_is_listed(self):
         self.two_commits()
         self.sql("DELETE FROM schemas")
-        self.assertIn("a: its schema is lost", self.out("rescue w.db new.db"))
+        self.assertIn('"a": its schema is lost', self.out("rescue w.db new.db"))
         self.assertEqual(self.turns("a", name="new.db"), [2])
 
-    def test_a_lost_index_costs_nothing(self):
+    def test_a_lost_list_of_parts_costs_nothing(self):
         self.two_commits()
-        self.wipe_page(self.sql("SELECT rootpage FROM sqlite_master WHERE type = 'index'")[0][0])
+        self.wipe_page(self.sql("SELECT rootpage FROM sqlite_master WHERE name = 'parts'")[0][0])
         self.refuses("savetool rescue", "list", "w.db")
         self.assertIn("nothing is lost", self.out("rescue w.db new.db"))
         self.play("put b 3 0", "commit Ada 3 0", name="new.db")
@@ -231,7 +232,7 @@ class Rescuing(WorldTest):
         dice = random.Random(1)
         keys = [f"chunk/{i}" for i in range(400)]
         self.play(*(f"put {key} 1 {dice.choice([9, 200, 200, 5000])}" for key in keys), "commit Ada 1 0")
-        self.sql("UPDATE parts SET checksum = 1 WHERE id > 0 AND id % 9 = 0")  # These go on in a new pair.
+        self.sql("UPDATE states SET checksum = 1 WHERE id % 9 = 0")  # These are kept.
         self.play(*(f"put {key} 2 {dice.choice([9, 200])}" for key in keys), "commit Ada 2 0")
         whole = self.files()["w.db"]
         cuts = [whole[:size] for size in [len(whole) - 100, len(whole) - PAGE, len(whole) * 9 // 10, len(whole) * 3 // 4]]
@@ -244,13 +245,13 @@ class Rescuing(WorldTest):
                 report = self.out(f"rescue bad.db {number}.db")
                 self.assertTrue(self.files()["bad.db"] == damaged)
                 self.out(f"verify {number}.db")
-                listed = set(re.findall(r"^ +(chunk/\d+)(?:$|: (?!only an earlier))", report, re.M))
+                listed = set(re.findall(r'^  part "(chunk/\d+)": (?!only an earlier)', report, re.M))
                 turns = self.turns(*keys, name=f"{number}.db")
                 for key, turn in zip(keys, turns):
                     if turn != 2 and key not in listed:
                         self.assertEqual(turn, -1, key)
                         self.assertIn("along with their keys", report)
-                self.assertGreater(turns.count(2), 330 if damaged in holes else 0)
+                self.assertGreater(turns.count(2) if damaged in holes else 400 - turns.count(-1), 300)
 
 
 if __name__ == "__main__":

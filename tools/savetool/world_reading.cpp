@@ -38,7 +38,7 @@ opened open_state(world::part_table& table, std::string_view key, const world::p
 opened open_present(world::part_table& table, std::string_view key, const ks::result<part_states>& states,
                     const secret& password, depth wanted) {
     if (!states) return failed_to_open(states.error());
-    if (!states->has_present) return failed_to_open(world::damaged_part("one of its two rows is damaged or gone"));
+    if (!states->has_present()) return failed_to_open(world::damaged_part());
     return open_state(table, key, states->rows.front(), password, wanted);
 }
 
@@ -67,7 +67,7 @@ ks::result<void> list_states(world::part_table& table, const std::string& key, c
     if (!states) return states.error();
     std::vector<std::vector<std::string>> rows{{"ID", "ROLE", "CONTAINER", "STATE", "VERSION", "TIME"}};
     for (std::size_t i = 0; i < states->rows.size(); ++i) {
-        const char* const live_role = !states->has_present ? "unknown" : i == 0 ? "present" : "backup";
+        const char* const live_role = !states->has_present() ? "unknown" : i == 0 ? "present" : "backup";
         auto& row = rows.emplace_back(1, state_name(states->rows[i]));
         row.emplace_back(i < states->live ? live_role : "kept");
         add_state(row, open_state(table, key, states->rows[i], password, depth::bytes));
@@ -103,6 +103,7 @@ struct world_check {
         const auto keys = table.keys({});
         if (!keys) return keys.error();
         parts = keys->size();
+        for (const ks::warning& doubt : keys.warnings()) note_file(doubt);
         for (const std::string& key : *keys) {
             const auto states = states_of(table, key);
             const opened part = open_present(table, key, states, password, depth::json);
@@ -117,7 +118,7 @@ struct world_check {
         return {};
     }
 
-    /// SQLite's own check, of the pages and of the index against the table.
+    /// SQLite's own check, of the pages.
     ks::result<void> check_pages(const world::world_file& file) {
         sql::connection db;
         bool is_brief = false;
@@ -135,23 +136,9 @@ struct world_check {
 }  // namespace
 
 ks::result<part_states> states_of(world::part_table& table, std::string_view key) {
-    const auto numbers = table.pairs_of(world::game_key(key));
-    if (!numbers) return numbers.error();
-    part_states states;
-    bool is_there = false;
-    for (const std::int64_t number : *numbers) {
-        const auto pair = table.pair(world::game_key(key), number);
-        if (!pair) return pair.error();
-        if (pair->is_erased()) break;
-        for (const world::part_row& row : pair->rows) {
-            if (!row.is_blank()) states.rows.push_back(row);
-        }
-        if (std::exchange(is_there, true)) continue;
-        states.live = states.rows.size();
-        states.has_present = pair->is_linked();
-    }
-    if (!is_there) return ks::error{ks::errc::not_found, "there is no such part; `savetool list` shows the keys"};
-    return states;
+    auto states = table.states(world::game_key(key));
+    if (!ks::detail::failed_with(states, ks::errc::not_found)) return states;
+    return ks::error{ks::errc::not_found, "there is no such part; `savetool list` shows the keys"};
 }
 
 std::string state_name(const world::part_row& row) {

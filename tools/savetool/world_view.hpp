@@ -4,10 +4,8 @@
 
 #if defined(KEEPSAKE_WITH_SQLITE)
 
-#include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <keepsake/save/world.hpp>
 
@@ -28,14 +26,7 @@ struct world_view {
     world::world_reader reader{file, options, memory};
 };
 
-struct part_states {
-    /// The latest first.
-    std::vector<world::part_row> rows;
-    /// How many of them are in the live pair. The others are kept states.
-    std::size_t live = 0;
-    /// Whether the first is certainly the present state.
-    bool has_present = false;
-};
+using world::part_states;
 
 /// `errc::not_found` if there is no such part.
 ks::result<part_states> states_of(world::part_table& table, std::string_view key);

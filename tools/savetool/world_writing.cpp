@@ -40,7 +40,7 @@ ks::result<restored_state> choose_state(world::part_table& table, const std::str
         const auto row = state_named(*states, *name);
         found = row ? world::fetch(table, key, *row) : row.error();
     }
-    for (std::size_t i = states->has_present ? 1 : 0; !name && !found && i < states->rows.size(); ++i) {
+    for (std::size_t i = states->has_present() ? 1 : 0; !name && !found && i < states->rows.size(); ++i) {
         auto earlier = world::fetch(table, key, states->rows[i]);
         if (!ks::detail::failed_with(earlier, ks::errc::damaged)) found = std::move(earlier);
         if (ks::detail::is_transient(found)) break;
@@ -50,7 +50,7 @@ ks::result<restored_state> choose_state(world::part_table& table, const std::str
     // The game's next commit drops a backup, so a present state that is damaged or of another kind is kept instead.
     const world::part_row& present = states->rows.front();
     const world::part_row& row = chosen.part.row;
-    const bool is_backup = states->has_present && row.id == -present.id;
+    const bool is_backup = states->has_present() && states->live == 2 && row.id == states->rows[1].id;
     const bool is_alike =
         row.version == present.version && row.revision == present.revision && row.codecs == present.codecs;
     if (is_backup && is_alike && world::fetch(table, key, present)) chosen.swaps_with = present.checksum;
@@ -59,17 +59,13 @@ ks::result<restored_state> choose_state(world::part_table& table, const std::str
 
 ks::result<void> put_back(sql::connection& db, world::row_key key, const restored_state& chosen) {
     world::part_table table(db);
-    const auto numbers = table.pairs_of(key);
-    if (!numbers) return numbers.error();
-    const std::int64_t last = numbers->empty() ? 0 : numbers->front();
-    const auto live = chosen.swaps_with ? table.pair(key, last) : world::row_pair();
-    if (!live) return live.error();
+    // Rows that are to be kept are not read, as they may be damaged.
+    const auto entry = table.entry(key);
+    const auto before = entry && !chosen.swaps_with ? part_states{*entry} : table.states(key, entry, false);
+    if (!before) return before.error();
     world::part_row state = chosen.part.row;
-    const std::string_view data = std::string_view(chosen.part.bytes).substr(chosen.part.schema_size);
-    if (live->is_linked() && live->rows[0].checksum == chosen.swaps_with)
-        return table.overwrite(key, *live, state, data);
-    state.replaces = 0;
-    return table.add_pair(key, last, &state, data);
+    const bool swaps = before->has_present() && before->rows[0].checksum == chosen.swaps_with;
+    return table.put(key, *before, !swaps, state, std::string_view(chosen.part.bytes).substr(chosen.part.schema_size));
 }
 
 }  // namespace

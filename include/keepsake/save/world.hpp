@@ -106,7 +106,7 @@ private:
                                        : error{.code = errc::too_large, .detail = "a key has 65,535 bytes at most"};
             if (outcome) detail::admit(outcome, parts_->put(key, type, std::move(document)), false);
             if (!outcome || !outcome.warnings().empty())
-                outcome = detail::about(detail::world::place_of(world_->file, key), std::move(outcome));
+                outcome = detail::about(world_->file.place_of(key), std::move(outcome));
             parts_->note_outcome(key, outcome);
             is_cut_short_ = was_cut_short;
             return outcome;
@@ -195,7 +195,7 @@ public:
     /// The states that the file has of a part, the latest first. `get` takes one in place of the key.
     result<std::vector<part_state>> history(std::string_view key) const {
         return detail::or_out_of_memory(
-            [&] { return detail::about(detail::world::place_of(world_->file, key), world_->reader.history(key)); });
+            [&] { return detail::about(world_->file.place_of(key), world_->reader.history(key)); });
     }
 
     /// For a menu. It reads no part, and needs no codec. `errc::not_found` if there is no world.
@@ -221,6 +221,12 @@ public:
     /// To play on meanwhile, call it on a second store, from another thread.
     result<void> copy_to(const std::filesystem::path& file, copy_options how = {}) {
         return detail::or_out_of_memory([&] { return world_->copy_to(file, how.overwrite); });
+    }
+
+    /// As `copy_to`, for a file that is cut short or has damaged pages. The new world has each state that is still
+    /// whole. Each part that is lost, or may be back at an earlier state, is a warning. It needs no codec.
+    result<void> rescue_to(const std::filesystem::path& file, copy_options how = {}) {
+        return detail::or_out_of_memory([&] { return world_->rescue_to(file, how.overwrite); });
     }
 
 private:

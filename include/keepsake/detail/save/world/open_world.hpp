@@ -17,6 +17,7 @@
 
 #include <keepsake/detail/save/storage/clock.hpp>
 #include <keepsake/detail/save/store/save_queue.hpp>
+#include <keepsake/detail/save/world/rescue.hpp>
 #include <keepsake/detail/save/world/world_reader.hpp>
 #include <keepsake/detail/save/world/world_writer.hpp>
 
@@ -32,9 +33,12 @@ public:
     open_world& operator=(const open_world&) = delete;
     ~open_world() { close(); }
 
-    /// Any later call opens it again.
+    /// Failures that the game never heard of get a last try. Any later call opens the world again.
     void close() noexcept {
         queue_.wait();
+        if (!unstored_.empty()) ignoring_exceptions([&] { return write(unstored()); });
+        unstored_.clear();
+        failures_ = 0;
         reader.close();
         writer_.close();
     }
@@ -102,7 +106,7 @@ public:
                            .body = std::string(staged.document())};
             loaded = call.hand_over(copy, {});
         }
-        return loaded && loaded.warnings().empty() ? loaded : about(place_of(file, part.key), std::move(loaded));
+        return loaded && loaded.warnings().empty() ? loaded : about(file.place_of(part.key), std::move(loaded));
     }
 
     result<bool> contains(std::string_view key) {
@@ -110,10 +114,8 @@ public:
         const change_list changes = unstored();
         const result<const staged_parts*> change = find_staged(changes, key, staged, false);
         if (!change || *change != nullptr) return {change.status(), staged.version != nullptr};
-        result<bool> found = false;
-        const result<void> read =
-            reader.read([&](part_table& table) { return (found = table.has(game_key(key))).status(); });
-        return read || failed_with(read, errc::not_found) ? found : read.error();
+        const result<void> read = reader.read([&](part_table& table) { return table.entry(game_key(key)).status(); });
+        return failed_with(read, errc::not_found) ? result<bool>(false) : result<bool>(read, true);
     }
 
     result<std::vector<std::string>> keys(std::string_view prefix) {
@@ -121,7 +123,7 @@ public:
         result<std::vector<std::string>> found = std::vector<std::string>();
         const result<void> read = reader.read([&](part_table& table) { return (found = table.keys(prefix)).status(); });
         if (!read && !failed_with(read, errc::not_found)) return about(file.name(), read).error();
-        if (changes.empty()) return found;
+        if (changes.empty()) return about(file.name(), std::move(found));
         std::set<std::string> all(std::make_move_iterator(found->begin()), std::make_move_iterator(found->end()));
         for (const auto& change : changes) {
             const result<void> merged = change->each(prefix, false, [&](const staged_part& part) {
@@ -130,7 +132,8 @@ public:
             });
             if (!merged) return about(file.name(), merged).error();
         }
-        return std::vector<std::string>(all.begin(), all.end());
+        found->assign(all.begin(), all.end());
+        return about(file.name(), std::move(found));
     }
 
     result<world_info> info() {
@@ -156,6 +159,11 @@ public:
         if (!opened) return about(file.name(), std::move(opened));
         const world_file target(path, options);
         return about(target.name(), target.copy_from(source, overwrite));
+    }
+
+    result<void> rescue_to(const std::filesystem::path& path, bool overwrite) {
+        queue_.wait();
+        return rescue(path_from_utf8(file.name()), options, world_file(path, options), overwrite);
     }
 
     const world_options options;

@@ -23,7 +23,7 @@ struct sqlite_part_walker {
             load_info found;
             call.ended(key, reader.load(key, {call.known, {}, {}, call.use, found}));
         }
-        return {};
+        return listed;
     }
 };
 

@@ -14,6 +14,7 @@
 #include <system_error>
 #include <utility>
 
+#include <keepsake/detail/load/callback.hpp>
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/format/checksum.hpp>
 #include <keepsake/detail/save/format/codec_chain.hpp>
@@ -30,9 +31,10 @@ inline constexpr std::int64_t format = 1;
 
 /// In the order of their names, and as SQLite stores them.
 inline constexpr std::array<const char*, 3> definitions{
-    "CREATE TABLE parts(id INTEGER PRIMARY KEY, serial INTEGER, replaces INTEGER, checksum INTEGER, time INTEGER, "
-    "version INTEGER, revision INTEGER, schema INTEGER, codecs TEXT, key TEXT, data BLOB)",
-    "CREATE INDEX parts_by_key ON parts(key)", "CREATE TABLE schemas(id INTEGER PRIMARY KEY, bytes BLOB)"};
+    "CREATE TABLE parts(key TEXT PRIMARY KEY, one INTEGER, other INTEGER, kept TEXT, checksum INTEGER) WITHOUT ROWID",
+    "CREATE TABLE schemas(id INTEGER PRIMARY KEY, bytes BLOB)",
+    "CREATE TABLE states(id INTEGER PRIMARY KEY, replaces INTEGER, checksum INTEGER, time INTEGER, "
+    "version INTEGER, revision INTEGER, schema INTEGER, codecs TEXT, key TEXT, data BLOB)"};
 
 /// macOS needs the stronger sync to reach the disk. A large commit's log shrinks back afterwards.
 inline constexpr const char* write_settings =
@@ -53,9 +55,13 @@ inline result<void> check_format(sql::connection& db) {
 inline result<void> check_tables(sql::connection& db) {
     std::size_t count = 0;
     bool is_ours = true;
+    const auto take = [&](const sql::row& at) {
+        is_ours = count < definitions.size() && at.text(0) == definitions[count];
+        ++count;
+        return is_ours;
+    };
     result<void> read = db.query(
-        "SELECT sql FROM sqlite_master WHERE lower(tbl_name) IN ('parts', 'schemas') ORDER BY name",
-        [&](const sql::row& at) { return is_ours = count < definitions.size() && at.text(0) == definitions[count++]; });
+        "SELECT sql FROM sqlite_master WHERE lower(tbl_name) IN ('parts', 'schemas', 'states') ORDER BY name", take);
     if (!read || (is_ours && count == definitions.size())) return read;
     return make_diagnostic(errc::damaged, "the world's tables have been changed");
 }
@@ -76,6 +82,8 @@ enum class purpose : std::uint8_t {
 
 class world_file {
 public:
+    using filler = callback<result<void>(sql::connection&)>;
+
     /// A relative path is resolved now, and so are links, as SQLite keeps its log beside the real file.
     world_file(const std::filesystem::path& path, const world_options& options, purpose why = purpose::play)
         : options_(options), purpose_(why) {
@@ -87,6 +95,11 @@ public:
     }
 
     [[nodiscard]] const std::string& name() const noexcept { return name_; }
+
+    /// How a message names a part.
+    [[nodiscard]] std::string place_of(std::string_view key) const {
+        return concat({name_, ", part ", key.size() <= 256 ? concat({"\"", key, "\""}) : in_quotes(key)});
+    }
 
     /// `errc::not_found` if there is no file. A world that cannot have a log, as on a read-only or a full disk, is
     /// opened without locks. That sets `is_brief`, and the connection must then not be kept.
@@ -112,35 +125,21 @@ public:
     [[nodiscard]] result<void> create_if_missing() const {
         if (!is_missing()) return {};
         disk_storage folder(path_.parent_path());
-        return folder.exclusively([&] {
-            return !is_missing() ? result<void>()
-                                 : create(folder, temporary_suffix, [](sql::connection&) { return result<void>(); });
-        });
+        const auto fill = [](sql::connection& db) {
+            return define(db, [](sql::connection&) { return result<void>(); });
+        };
+        return folder.exclusively(
+            [&] { return is_missing() ? publish(folder, temporary_suffix, fill) : result<void>(); });
     }
 
     /// Makes this file a new world, with the rows that `fill` writes.
-    template <std::invocable<sql::connection&> Fill>
-    result<void> create(disk_storage& folder, std::string_view draft_suffix, Fill fill) const {
-        return publish(folder, draft_suffix, [&](sql::connection& db) {
-            result<void> made = db.script(concat({"BEGIN; PRAGMA application_id = ", std::to_string(application_id),
-                                                  "; PRAGMA user_version = ", std::to_string(format)})
-                                              .c_str());
-            for (const char* const definition : definitions) made = made ? db.script(definition) : made;
-            if (made) made = fill(db);
-            return made ? db.script("COMMIT; PRAGMA journal_mode = WAL") : made;
-        });
+    [[nodiscard]] result<void> make_from(bool overwrite, filler fill) const {
+        return replace(overwrite, [&](sql::connection& db) { return define(db, fill); });
     }
 
     /// Makes this file a copy of the one that `source` has open.
     [[nodiscard]] result<void> copy_from(const sql::connection& source, bool overwrite) const {
-        if (!is_missing()) {
-            if (!overwrite) return make_diagnostic(errc::already_exists, "there is a file there already");
-            if (is_in_use()) return make_diagnostic(errc::io, "the world that is there is in use");
-        }
-        disk_storage folder(path_.parent_path());
-        // This only creates the folder. A long copy must not hold its lock, which would keep slots from being saved.
-        if (result<void> made = folder.exclusively([] { return result<void>(); }); !made) return made;
-        return publish(folder, ".ks-copy", [&](sql::connection& db) {
+        return replace(overwrite, [&](sql::connection& db) {
             sqlite3_backup* const backup = sqlite3_backup_init(db.handle(), "main", source.handle(), "main");
             if (backup == nullptr) return db.outcome(sqlite3_errcode(db.handle()));
             const int code = sqlite3_backup_step(backup, -1);
@@ -150,6 +149,26 @@ public:
     }
 
 private:
+    static result<void> define(sql::connection& db, filler fill) {
+        result<void> made = db.script(concat({"BEGIN; PRAGMA application_id = ", std::to_string(application_id),
+                                              "; PRAGMA user_version = ", std::to_string(format)})
+                                          .c_str());
+        for (const char* const definition : definitions) made = made ? db.script(definition) : made;
+        if (made) made = fill(db);
+        return made ? db.script("COMMIT; PRAGMA journal_mode = WAL") : made;
+    }
+
+    [[nodiscard]] result<void> replace(bool overwrite, filler fill) const {
+        if (!is_missing()) {
+            if (!overwrite) return make_diagnostic(errc::already_exists, "there is a file there already");
+            if (is_in_use()) return make_diagnostic(errc::io, "the world that is there is in use");
+        }
+        disk_storage folder(path_.parent_path());
+        // This only creates the folder. A long copy must not hold its lock, which would keep slots from being saved.
+        const result<void> made = folder.exclusively([] { return result<void>(); });
+        return made ? publish(folder, ".ks-copy", fill) : made;
+    }
+
     result<void> open(sql::connection& db, const std::string& name, int flags) const {
         db.close();
         if (result<void> is_file = check_is_file(); !is_file) return is_file;
@@ -184,7 +203,7 @@ private:
         sqlite3_limit(db.handle(), SQLITE_LIMIT_ATTACHED, 0);
         const auto patience = std::clamp<std::int64_t>(options_.retry_time.count(), 0, INT_MAX);
         sqlite3_busy_timeout(db.handle(), static_cast<int>(patience));
-        return db.script("PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -2000");
+        return db.script("PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -8000");
     }
 
     [[nodiscard]] result<void> check_is_file() const {
@@ -246,8 +265,7 @@ private:
     }
 
     /// Lets `fill` write a database under another name, and then puts that in this file's place.
-    template <std::invocable<sql::connection&> Fill>
-    result<void> publish(disk_storage& folder, std::string_view suffix, Fill fill) const {
+    result<void> publish(disk_storage& folder, std::string_view suffix, filler fill) const {
         const std::string own = path_to_utf8(path_.filename());
         const std::string draft = concat({own, suffix});
         unless_finished dropped([&] { ignoring_exceptions([&] { return folder.remove(draft); }); });

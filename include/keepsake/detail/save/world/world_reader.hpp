@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -41,8 +42,6 @@ struct part_load {
     }
 };
 
-KEEPSAKE_COLD inline error no_such_part() { return make_diagnostic(errc::not_found, "there is no such part"); }
-
 /// Reads what has been committed, on a connection of its own. Any thread may call it.
 class world_reader {
 public:
@@ -72,7 +71,7 @@ public:
     result<void> load(const part_id& part, const part_load& call) {
         std::optional<stored_part> state;
         result<void> notes;
-        const result<void> fetched = read([&](part_table& table) { return find(table, part, call, state, notes); });
+        result<void> fetched = read([&](part_table& table) { return find(table, part, call, state, notes); });
         if (!fetched) return fetched;
 
         const std::int64_t checksum = state->row.checksum;
@@ -96,12 +95,13 @@ public:
     result<std::vector<part_state>> history(std::string_view key) {
         std::vector<part_state> states;
         const result<void> listed = read([&](part_table& table) {
-            return each_state(table, game_key(key), [&](const part_row& row, bool is_live) {
-                const save_header header = header_of(row);
-                states.push_back({std::string(key), static_cast<std::uint64_t>(row.checksum), header.time,
-                                  header.version, !is_live});
-                return true;
-            });
+            const result<part_states> found = table.states(game_key(key));
+            for (std::size_t i = 0; found && i < found->rows.size(); ++i) {
+                const save_header header = header_of(found->rows[i]);
+                states.push_back({std::string(key), static_cast<std::uint64_t>(found->rows[i].checksum), header.time,
+                                  header.version, i >= found->live});
+            }
+            return found.status();
         });
         return {failed_with(listed, errc::not_found) ? result<void>() : listed, std::move(states)};
     }
@@ -128,30 +128,17 @@ public:
     }
 
 private:
-    /// Calls `visit(row, is_live)` for each state from the latest back, for as long as that returns true.
-    static result<void> each_state(part_table& table, row_key key, callback<bool(const part_row&, bool)> visit) {
-        const auto numbers = table.pairs_of(key);
-        if (!numbers) return numbers.error();
-        for (const std::int64_t number : *numbers) {
-            const result<row_pair> pair = table.pair(key, number);
-            if (!pair || pair->is_erased()) return pair.status();
-            for (const part_row& row : pair->rows) {
-                if (!row.is_blank() && !visit(row, number == numbers->front())) return {};
-            }
-        }
-        return {};
-    }
-
     /// The latest state that is whole and that `suits`. `errc::not_found` if there is none.
     static result<stored_part> first_good(part_table& table, std::string_view key, std::string_view schema,
                                           callback<bool(const part_row&)> suits) {
+        const result<part_states> all = table.states(game_key(key));
+        if (!all) return all.error();
         result<stored_part> found = no_such_part();
-        const result<void> walked = each_state(table, game_key(key), [&](const part_row& row, bool /*is_live*/) {
-            if (!suits(row)) return true;
+        for (const part_row& row : all->rows) {
+            if (!suits(row)) continue;
             found = fetch(table, key, row, schema);
-            return failed_with(found, errc::damaged);
-        });
-        if (!walked) return walked.error();
+            if (!failed_with(found, errc::damaged)) break;
+        }
         return found;
     }
 
@@ -176,12 +163,9 @@ private:
     }
 
     result<stored_part> present(part_table& table, std::string_view key, const part_load& call) {
-        const auto numbers = table.pairs_of(game_key(key));
-        if (!numbers || numbers->empty()) return numbers ? no_such_part() : numbers.error();
-        const result<row_pair> live = table.pair(game_key(key), numbers->front());
-        if (!live || live->is_erased()) return live ? no_such_part() : live.error();
-        if (!live->is_linked()) return damaged_part("one of its two rows is damaged or gone");
-        call.found.backup_available = !live->rows[1].is_blank() || numbers->size() > 1;
+        const result<part_states> live = table.states(game_key(key), false);
+        if (!live || !live->has_present()) return live ? damaged_part() : live.error();
+        call.found.backup_available = live->live == 2 || !live->entry.kept.empty();
         result<stored_part> found = fetch(table, key, live->rows[0], call.schema);
         if (!found && !is_transient(found))
             memory_.note(live->rows[0].checksum, call.known.probe.type, shortfall::failed);
@@ -190,19 +174,19 @@ private:
 
     /// A menu is better off with an earlier picture, or none, than with an error. So damage is a warning in `notes`.
     static bool read_own(part_table& table, row_key key, part_row& row, std::string& bytes, result<void>& notes) {
-        bool is_read = false;
-        const auto note = [&](result<void> outcome) {
+        const auto went_well = [&](result<void> outcome) {
             outcome.annotate([&](diagnostic& fault) { fault.path = concat({"/", key.data}); });
-            admit(notes, outcome, failed_with(outcome, errc::damaged));
+            if (!failed_with(outcome, errc::not_found)) admit(notes, outcome, failed_with(outcome, errc::damaged));
             return static_cast<bool>(outcome);
         };
-        note(each_state(table, key, [&](const part_row& state, bool /*is_live*/) {
+        const result<part_states> all = table.states(key);
+        if (!went_well(all.status())) return false;
+        if (!all->has_present()) went_well(damaged_part());
+        return std::ranges::any_of(all->rows, [&](const part_row& state) {
             row = state;
             bytes.clear();
-            is_read = note(table.read_data(key, state, bytes));
-            return !is_read;
-        }));
-        return is_read;
+            return went_well(table.read_data(key, state, bytes));
+        });
     }
 
     const world_file& file_;

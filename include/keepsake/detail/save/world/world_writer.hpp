@@ -27,10 +27,6 @@ namespace keepsake::detail::world {
 
 using change_list = std::vector<std::shared_ptr<const staged_parts>>;
 
-inline std::string place_of(const world_file& file, std::string_view key) {
-    return concat({file.name(), ", part ", in_quotes(key)});
-}
-
 /// Says whether a part's present state may simply become the backup, which the next commit drops.
 struct state_judge {
     const world_options& options;
@@ -92,6 +88,8 @@ public:
             const std::size_t known = unreadable_.size();
             result<void> done = attempt(changes);
             if (done) failed.finished();
+            if (failed_with(done, errc::damaged) && unreadable_.size() == known)
+                return with_remark(done.error(), "rescue_to writes what is left of it as a new world");
             if (done || unreadable_.size() == known) return done;
             db_.roll_back();
         }
@@ -123,7 +121,7 @@ private:
             done = change->each({}, true, [&](const staged_part& part) {
                 const result<void> written =
                     noting_damage(now, game_key(part.key), write(now, part, time, change->how.force));
-                return written ? written : about(place_of(file_, part.key), written);
+                return written ? written : about(file_.place_of(part.key), written);
             });
             if (done) done = write_info(now, change->how, time);
             if (!done) return done;
@@ -162,36 +160,26 @@ private:
 
     result<void> supersede(transaction& now, row_key key, part_row& state, std::string_view data, bool force,
                            callback<result<void>(const part_row&)> judge) {
-        const auto numbers = now.table.pairs_of(key);
-        if (!numbers) return numbers.error();
-        if (numbers->empty()) return now.table.add_pair(key, 0, &state, data);
-        const result<row_pair> live = is_unreadable(key) ? row_pair() : now.table.pair(key, numbers->front());
-        if (!live) return live.error();
-        if (!live->is_erased()) {
-            const result<void> found =
-                live->is_linked() ? judge(live->rows[0]) : damaged_part("its rows cannot be read");
-            if (found) return now.table.overwrite(key, *live, state, data);
-            const bool is_later = failed_with(found, errc::too_new) || failed_with(found, errc::missing_codec);
-            if (is_transient(found) || (is_later && !force)) return with_remark(found.error(), "it was not replaced");
-            if (!key.is_blob && ++now.kept <= options_.limits.max_warnings) {
-                warning note = with_remark(found.error(), "its earlier states are kept in its history");
-                note.file = place_of(file_, key.data);
-                now.notes.warn(std::move(note));
-            }
+        result<part_entry> entry = now.table.entry(key);
+        if (failed_with(entry, errc::not_found)) return now.table.put(key, {}, true, state, data);
+        const result<part_states> before =
+            entry && is_unreadable(key) ? part_states{*entry} : now.table.states(key, std::move(entry), false);
+        if (!before) return before.error();
+        const result<void> found = before->has_present() ? judge(before->rows[0]) : damaged_part();
+        const bool is_later = failed_with(found, errc::too_new) || failed_with(found, errc::missing_codec);
+        if (is_transient(found) || (is_later && !force)) return with_remark(found.error(), "it was not replaced");
+        if (!found && !key.is_blob && ++now.kept <= options_.limits.max_warnings) {
+            warning note = with_remark(found.error(), "its earlier states are kept in its history");
+            note.file = file_.place_of(key.data);
+            now.notes.warn(std::move(note));
         }
-        return now.table.add_pair(key, numbers->front(), &state, data);
+        return now.table.put(key, *before, !found, state, data);
     }
 
-    /// Rows that are too damaged to be deleted are hidden behind a blank pair.
     result<void> erase(part_table& table, row_key key) {
-        auto numbers = table.pairs_of(key);
-        if (numbers && !numbers->empty() && !is_unreadable(key)) {
-            for (const std::int64_t number : *numbers) {
-                if (result<void> deleted = table.delete_pair(key, number); !deleted) return deleted;
-            }
-            numbers = table.pairs_of(key);
-        }
-        return !numbers || numbers->empty() ? numbers.status() : table.add_pair(key, numbers->front(), nullptr, {});
+        const result<part_entry> entry = table.entry(key);
+        if (entry) return table.erase(key, *entry, !is_unreadable(key));
+        return failed_with(entry, errc::not_found) ? result<void>() : entry.status();
     }
 
     result<void> write_info(transaction& now, const commit_options& how, std::int64_t time) {
@@ -213,12 +201,12 @@ private:
 
     result<void> noting_damage(const transaction& now, row_key key, result<void> outcome) {
         if (!now.table.met_damage) return outcome;
-        unreadable_.emplace(key.is_blob, key.data);
+        unreadable_.insert(owned(key));
         return outcome ? damaged_part("some of its pages cannot be read") : outcome;
     }
 
     [[nodiscard]] bool is_unreadable(row_key key) const {
-        return !unreadable_.empty() && unreadable_.contains({key.is_blob, std::string(key.data)});
+        return !unreadable_.empty() && unreadable_.contains(owned(key));
     }
 
     /// A commit whose sync failed is in the log, where a recovery would find it. This also gives a full disk its
@@ -230,6 +218,10 @@ private:
 
     void empty_log() const noexcept {
         sqlite3_wal_checkpoint_v2(db_.handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+        // SQLite leaves the truncation unsynced, so a power cut could bring the log back.
+        sqlite3_file* log = nullptr;
+        sqlite3_file_control(db_.handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log));
+        if (log != nullptr && log->pMethods != nullptr) log->pMethods->xSync(log, SQLITE_SYNC_FULL);
     }
 
     const world_file& file_;
@@ -237,7 +229,7 @@ private:
     load_memory& memory_;
     sql::connection db_;
     /// The keys of this commit that have a row which SQLite cannot read or change.
-    std::set<std::pair<bool, std::string>> unreadable_;
+    std::set<owned_key> unreadable_;
 };
 
 }  // namespace keepsake::detail::world
