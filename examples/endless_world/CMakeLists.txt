@@ -1,0 +1,5 @@
+if(KEEPSAKE_WITH_SQLITE)
+    keepsake_add_example(EXPECT "${CMAKE_CURRENT_SOURCE_DIR}/expected.txt")
+elseif(KEEPSAKE_DEMO STREQUAL "endless_world")
+    message(FATAL_ERROR "keepsake: the example endless_world needs -DKEEPSAKE_WITH_SQLITE=ON")
+endif()
