@@ -27,5 +27,13 @@ if(NOT MSVC)
     add_custom_target(build_cost ${measure_build_cost} USES_TERMINAL VERBATIM)
 endif()
 
-add_custom_target(bench COMMAND keepsake_bench --tsv "${PROJECT_BINARY_DIR}/results.tsv" ${measure_build_cost}
-                  USES_TERMINAL VERBATIM)
+set(measure_world_memory "")
+if(KEEPSAKE_WITH_SQLITE AND LINUX)
+    add_executable(world_memory world_memory.cpp)
+    target_link_libraries(world_memory PRIVATE keepsake_program)
+    set_target_properties(world_memory PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+    set(measure_world_memory COMMAND world_memory)
+endif()
+
+add_custom_target(bench COMMAND keepsake_bench --tsv "${PROJECT_BINARY_DIR}/results.tsv" ${measure_world_memory}
+                  ${measure_build_cost} USES_TERMINAL VERBATIM)
