@@ -34,7 +34,7 @@ endforeach()
 list(TRANSFORM keepsake_opt_ins PREPEND keepsake_ OUTPUT_VARIABLE opt_in_targets)
 install(TARGETS keepsake ${opt_in_targets} EXPORT keepsake-targets)
 install(EXPORT keepsake-targets NAMESPACE keepsake:: DESTINATION "${package_dir}")
-install(DIRECTORY include/keepsake TYPE INCLUDE)
+install(DIRECTORY include/keepsake TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
 install(FILES LICENSE TYPE DOC)
 
 configure_package_config_file(cmake/keepsake-config.cmake.in package/keepsake-config.cmake
