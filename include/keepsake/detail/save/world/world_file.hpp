@@ -203,7 +203,7 @@ private:
         sqlite3_limit(db.handle(), SQLITE_LIMIT_ATTACHED, 0);
         const auto patience = std::clamp<std::int64_t>(options_.retry_time.count(), 0, INT_MAX);
         sqlite3_busy_timeout(db.handle(), static_cast<int>(patience));
-        return db.script("PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -8000");
+        return db.script("PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -2000");
     }
 
     [[nodiscard]] result<void> check_is_file() const {
