@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(in_memory, "the list has every numbered slot, then the named o
 
     CHECK(store.exists("2"));
     CHECK_FALSE(store.exists(0));
-    CHECK(fails(store.load_text(0), errc::not_found));
+    CHECK((fails(store.load_text(0), errc::not_found) && says(store.load_text(0), "0.sav: the slot is empty")));
     CHECK(says(store.save_text(4, gold(1)), "expected a slot from 0 to 3, found 4"));
     CHECK(fails(store.load_text(-1), errc::invalid_name));
 }
@@ -267,6 +267,7 @@ TEST_CASE_FIXTURE(in_memory, "copy and rename") {
 
 TEST_CASE_FIXTURE(in_memory, "autosaves rotate even when the clock runs backwards") {
     CHECK(fails(store.load_text(ks::autosave), errc::not_found));
+    CHECK(store.load_text(ks::autosave).error().message() == "there is no autosave");
     CHECK_FALSE(store.exists(ks::autosave));
     for (int i = 1; i <= 5; ++i) {
         const ks::save_time time(std::chrono::hours(100 - i));

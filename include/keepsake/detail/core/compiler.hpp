@@ -2,6 +2,10 @@
 
 #include <keepsake/version.hpp>
 
+#if defined(__clang__) && __clang_major__ < 16
+#error "keepsake: this Clang lacks parts of C++20 that keepsake needs; Clang 19 and GCC 12 are the oldest tested"
+#endif
+
 // These are hints to the optimizer, in the spelling of GCC and Clang or else of MSVC. Forced inlining is off in
 // unoptimized builds, where it would only grow stack frames.
 #if defined(__GNUC__) || defined(__clang__)

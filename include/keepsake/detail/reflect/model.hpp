@@ -70,7 +70,8 @@ template <class T> constexpr auto refuse() {
         static_assert(
             never<T>,
             "keepsake: a raw pointer cannot be saved unless its class is described with .identity(), or its field is "
-            ".owning(); else use std::string or std::unique_ptr, save an id with .via(...), or .skip() the field");
+            ".owning(); else use std::string or std::unique_ptr, save an id with .via(...) or an asset with "
+            "asset_in<...>, or .skip() the field");
     } else if constexpr (is_instance<T, std::shared_ptr> || is_instance<T, std::weak_ptr>) {
         static_assert(never<T>,
                       "keepsake: describe the class that this pointer shares with .identity(); or, to save a copy for "

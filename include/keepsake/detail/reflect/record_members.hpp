@@ -123,7 +123,7 @@ template <class T, class... Fields> constexpr auto reflect_members() {
     } else if constexpr (has_base<T>()) {
         static_assert(never<T>,
                       "keepsake: a struct with a base class needs every member listed: describe<T>::value = "
-                      "members(field<&T::a>, ...)");
+                      "members(base<Base>, field<&T::a>, ...)");
         return no_members{};
     } else if constexpr (has_union<T, unsaid_unions<Fields...>>) {
         // An anonymous one cannot be told from a named one, and binding it would be a raw error.

@@ -204,6 +204,10 @@ struct owner_address {
     template <class T>
         requires std::is_class_v<T> && (!std::is_const_v<T>)
     owner_address(T* owner) : address(owner), type(type_id_of<T>()), size(sizeof(T)) {}
+    template <class T> owner_address(T* /*owner*/) {
+        static_assert(never<T>,
+                      "keepsake: .owner must point to an object of a class that is not const, as `this` does");
+    }
 
     [[nodiscard]] std::size_t offset_of(const void* part) const {
         return reinterpret_cast<std::uintptr_t>(part) - reinterpret_cast<std::uintptr_t>(address);

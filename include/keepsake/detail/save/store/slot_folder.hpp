@@ -105,6 +105,13 @@ public:
         if (loaded.recovered() || failed_with(loaded, errc::damaged) || failed_with(loaded, errc::edited)) {
             ignoring_exceptions([&] { suspects_.insert(from->slot); });
         }
+        // An empty slot is no fault of the disk, though the storage words it as one.
+        if (failed_with(loaded, errc::not_found) && !loaded.backup_available() && !saves_.exists(loaded.info().file)) {
+            static_cast<result<void>&>(loaded) =
+                error{.code = errc::not_found,
+                      .detail = slot.is_autosave() ? "there is no autosave" : "the slot is empty",
+                      .file = slot.is_autosave() ? "" : loaded.error().file};
+        }
         loaded.warn(from.warnings());
         return loaded;
     }
