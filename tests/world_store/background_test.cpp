@@ -76,7 +76,7 @@ TEST_CASE("no commit is stored without one before it that the game takes for sto
     }
     SUBCASE("or both fail, and can be tried again") {
         for (int turn = 2; turn <= 4; ++turn) put_in_background(world, "bag", turn);
-        const auto events = world.poll();
+        const auto events = world.flush();
         REQUIRE(events.size() == 4);
         CHECK(says(events[0].status, "the disk is full"));
         CHECK(std::ranges::none_of(events, [](const ks::commit_event& event) { return !!event.status; }));
@@ -84,21 +84,87 @@ TEST_CASE("no commit is stored without one before it that the game takes for sto
         is_full = false;
         CHECK((world.retry() && !world.retry()));
         CHECK(turn_of(world, "bag") == 4);
-        CHECK(world.flush().size() == 4);
+        CHECK(world.flush().at(0).status);
         CHECK(stored() == std::pair(2, 4));
     }
-    SUBCASE("but not over a newer commit") {
-        CHECK(!world.poll().at(0).status);
+    SUBCASE("once that is reported, a commit of only some of their parts is refused") {
+        put_in_background(world, "bag", 2);
+        CHECK(world.flush().size() == 2);
         is_full = false;
-        REQUIRE(put_one(world, "chest", chunk(3)));
+        REQUIRE(put_one(world, "unrelated", chunk(1)));
+        CHECK(says(put_one(world, "bag", chunk(3)), "call retry()"));
+        put_in_background(world, "bag", 4);
+        CHECK(says(world.flush().at(0).status, "call retry()"));
+        CHECK(stored() == std::pair(1, 1));
+        SUBCASE("until they are tried again") {
+            CHECK((world.retry() && world.flush().at(0).status));
+            CHECK(stored() == std::pair(2, 4));
+        }
+        SUBCASE("or given up") {
+            world.discard_failed();
+            CHECK(put_one(world, "bag", chunk(5)));
+            CHECK(stored() == std::pair(1, 5));
+        }
+        SUBCASE("or all put again") {
+            auto change = world.begin();
+            CHECK((change.put("chest", chunk(6)) && change.put("bag", chunk(6)) && change.commit()));
+            CHECK(stored() == std::pair(6, 6));
+        }
         CHECK(!world.retry());
-        CHECK(stored() == std::pair(3, 1));
+    }
+    SUBCASE("another thread sees it for as long as the game may try again") {
+        const auto elsewhere = [&] {
+            return std::async(std::launch::async, [&] { return world.get<Chunk>("chest")->turn; }).get();
+        };
+        CHECK(!world.poll().at(0).status);
+        CHECK((turn_of(world, "chest") == 1 && elsewhere() == 2));
+        CHECK((world.poll().empty() && elsewhere() == 1));
+    }
+    SUBCASE("a copy has it, or fails") {
+        CHECK(says(world.copy_to(folder.path / "copy.db"), "the disk is full"));
+        is_full = false;
+        REQUIRE(world.copy_to(folder.path / "copy.db"));
+        CHECK(turn_of(ks::world_store(folder.path / "copy.db"), "chest") == 2);
     }
     SUBCASE("closing gives it a last try") {
         is_full = false;
         world = ks::world_store(folder.file);
         CHECK(stored() == std::pair(2, 1));
     }
+}
+
+TEST_CASE("a commit that was refused as too new can be forced, and one that lacks a part is never read") {
+    const scratch_world folder;
+    ks::world_store world(folder.file, {.limits = {.max_size = 1000}, .threads = false});
+    auto change = world.begin();
+    REQUIRE((change.put_text("a", "{}", {9}) && change.commit()));
+    put_in_background(world, "a", 1);
+    CHECK(fails(world.poll().at(0).status, errc::too_new));
+    CHECK((world.retry({.force = true}) && warns(world.poll().at(0).status, errc::too_new)));
+
+    CHECK((change.put("a", chunk(2)) && !change.put("b", chunk(2, 2000))));
+    change.commit_in_background();
+    CHECK(turn_of(world, "a") == 1);
+    CHECK(fails(world.poll().at(0).status, errc::too_large));
+}
+
+TEST_CASE("a second copy to one file is refused while the first is under way") {
+    const scratch_world folder;
+    const fs::path copy = folder.path / "copy.db";
+    test_vfs disk;
+    ks::world_store world(folder.file, {.vfs = test_vfs::name});
+    REQUIRE(put_one(world, "a", chunk(1, 50'000)));
+    write_bytes(folder.path / "copy.db.ks-copy", "left by a crash");
+    int writes = 0;
+    ks::result<void> second;
+    disk.decide = [&](std::string_view step) {
+        if (step == "write" && ++writes == 8) second = ks::world_store(folder.file).copy_to(copy, {.overwrite = true});
+        return 0;
+    };
+    CHECK(world.copy_to(copy));
+    disk.decide = [](std::string_view) { return 0; };
+    CHECK(says(second, "another copy"));
+    CHECK(turn_of(ks::world_store(copy), "a") == 1);
 }
 
 TEST_CASE("with no threads, poll and the destructor do the writing") {

@@ -218,6 +218,9 @@ TEST_CASE("a bad file gives a clear error from every call, and is left as it is"
         CHECK(folder.files() == names{"world.db"});
     }
     CHECK(fails(ks::world_store(folder.path).keys(), errc::foreign_file));
+    const std::string name(250, 'x');
+    ks::world_store far_away(folder.path / name / name / name / name / name / "world.db");
+    CHECK(says(put_one(far_away, "0", chunk(1)), "too long"));
 
     for (const char* harmless : {"VACUUM", "ANALYZE; CREATE TABLE notes(text)", "PRAGMA journal_mode = DELETE"}) {
         after(harmless);

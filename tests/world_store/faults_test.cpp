@@ -155,6 +155,7 @@ TEST_CASE("a background commit is written when the game calls exit") {
     }
     int status = -1;
     REQUIRE((waitpid(child, &status, 0) == child && status == 0));
+    CHECK(folder.files() == names{"world.db"});
     CHECK(whole_turn(ks::world_store(folder.file)) == 1);
 }
 

@@ -1,4 +1,6 @@
 // Patches, and builds that take turns with one world.
+#include <keepsake/scene.hpp>
+
 #include "world_store/helpers.hpp"
 
 namespace world_versions_test {
@@ -151,6 +153,46 @@ TEST_CASE("a map that reads parts with a smaller struct, or a patch that adds a 
     REQUIRE(put_one(world, "a", chunk(2)));
     REQUIRE(put_one(world, "a", Wider{}));
     CHECK(kept_of(world, "a").empty());
+}
+
+TEST_CASE("a load that fell short counts whichever type is then saved, and so does an old part that was never loaded") {
+    const scratch_world folder;
+    ks::world_store world(folder.file);
+    REQUIRE(put_one(world, "lava", std::vector{Later::Lava}));
+    for (const char* key : {"read", "unread"}) REQUIRE(put_one(world, key, chunk(1)));
+    REQUIRE(put_one(world, "new", Migrated{}));
+
+    world = ks::world_store(folder.file);
+    REQUIRE(world.get<std::optional<std::vector<Known>>>("lava"));
+    CHECK(warns(put_one(world, "lava", std::vector{Later::Grass}), errc::dropped_value));
+    REQUIRE(world.get<Migrated>("read"));
+    CHECK(put_one(world, "read", Migrated{}).warnings().empty());
+    CHECK(warns(put_one(world, "unread", Migrated{}), errc::dropped_value));
+    CHECK(fails(world.get<Summary>("new"), errc::too_new));
+    const auto committed = put_one(world, "new", Migrated{});
+    CHECK((committed && committed.warnings().empty()));
+}
+
+TEST_CASE("a scene is a part too, and what its components did not take in is kept") {
+    const scratch_world folder;
+    {
+        ks::world_store world(folder.file);
+        ks::scene later;
+        Wider sky{1, "", "rain"};
+        const auto handle = later.add("sky", {{"Sky", sky}}, {.owner = &sky});
+        REQUIRE(put_one(world, "level", later));
+    }
+    for (int turn = 1; turn <= 3; ++turn) {
+        ks::world_store world(folder.file);
+        ks::scene level;
+        Chunk sky;
+        const auto handle = level.add("sky", {{"Sky", sky}}, {.owner = &sky});
+        REQUIRE(level.restore(world.get_text("level")->body));
+        CHECK(sky.turn++ == turn);
+        const auto committed = put_one(world, "level", level);
+        CHECK((committed && committed.warnings().size() == (turn == 1 ? 1 : 0)));
+        CHECK(world.get_text(kept_of(world, "level").at(0))->body.find("rain") != std::string::npos);
+    }
 }
 
 TEST_CASE("a part under another key of the cipher is kept") {

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include <keepsake/binary.hpp>
+#include <keepsake/detail/save/storage/clock.hpp>
 #include <keepsake/detail/save/typed/live_load.hpp>
 #include <keepsake/detail/save/typed/root_type.hpp>
 #include <keepsake/detail/save/world/open_world.hpp>
@@ -22,6 +23,8 @@
 #include <keepsake/save/world_options.hpp>
 
 namespace keepsake {
+
+class scene;
 
 /// Changes to a world's parts, which are stored together or not at all. Until its commit it changes nothing, holds no
 /// lock, and no read sees it. After a commit it is empty, and can be used again.
@@ -37,7 +40,21 @@ public:
         });
     }
 
-    /// As `put`, for JSON text such as a scene's. It is stored as one free-form value, which is no smaller.
+    /// What `capture` gives. `get_text` gives it back, for `restore`.
+    template <writable Scene>
+        requires std::same_as<Scene, scene>
+    result<void> put(std::string_view key, const Scene& objects) {
+        return stage(key, [&](std::string& document, std::int64_t& type) {
+            const context& with = world_->options.context;
+            type = parts_->add_type(objects.version_for_store(with));
+            const result<std::string> json = objects.capture({.context = with, .limits = world_->options.limits});
+            result<void> outcome = json.status();
+            if (json) detail::admit(outcome, wrap(*json, document), false);
+            return outcome;
+        });
+    }
+
+    /// For tools. With no type, the commit cannot tell whether the text leaves out anything that the part had.
     result<void> put_text(std::string_view key, std::string_view json, const data_version& version = {1}) {
         return stage(key, [&](std::string& document, std::int64_t& type) -> result<void> {
             if (version.number < 1 || version.number == data_version().number)
@@ -45,9 +62,7 @@ public:
             const auto revision = static_cast<std::uint32_t>(version.revision.value_or(-1));
             const std::uint64_t name = static_cast<std::uint64_t>(version.number) << 32U | revision;
             type = parts_->type_number({0, name}, [&] { return version; });
-            auto bytes = json_to_binary(json, {.lenient = true, .limits = world_->options.limits});
-            if (bytes) document = std::move(*bytes);
-            return bytes.status();
+            return wrap(json, document);
         });
     }
 
@@ -60,7 +75,7 @@ public:
     /// committed again. It first waits for the background commits.
     result<void> commit(commit_options how = {}) {
         return detail::or_out_of_memory([&] {
-            result<void> done = world_->commit(seal(std::move(how)));
+            result<void> done = world_->commits.commit(seal(std::move(how)));
             if (done) parts_.reset();
             return done;
         });
@@ -69,7 +84,7 @@ public:
     /// Leaves the commit to a thread. Reads see it at once, and `poll` tells how it ended. With 32 MiB of commits
     /// already waiting their turn, it waits for room.
     void commit_in_background(commit_options how = {}) {
-        world_->commit_in_background(seal(std::move(how)));
+        world_->commits.commit_in_background(seal(std::move(how)));
         parts_.reset();
     }
 
@@ -83,11 +98,18 @@ private:
 
     explicit world_change(std::shared_ptr<detail::world::open_world> world) : world_(std::move(world)) {}
 
+    /// JSON is stored as one free-form value.
+    result<void> wrap(std::string_view json, std::string& document) const {
+        auto bytes = json_to_binary(json, {.limits = world_->options.limits, .caller = {.fixes_options = true}});
+        if (bytes) document = std::move(*bytes);
+        return bytes.status();
+    }
+
     void start() {
         if (parts_ == nullptr) parts_ = std::make_shared<staged_parts>(world_->options.vfs);
     }
 
-    std::shared_ptr<const staged_parts> seal(commit_options how) {
+    const std::shared_ptr<staged_parts>& seal(commit_options how) {
         start();
         if (!how.time) how.time = detail::time_now();
         parts_->how = std::move(how);
@@ -185,7 +207,7 @@ public:
     }
 
     /// False only if there is certainly no such part, so that a game never makes a new one because of a bad file.
-    [[nodiscard]] bool contains(std::string_view key) const { return world_->contains(key).value_or(true); }
+    [[nodiscard]] bool contains(std::string_view key) const { return world_->contains(key); }
 
     /// The keys that start with `prefix`, in the order of their bytes.
     result<std::vector<std::string>> keys(std::string_view prefix = {}) const {
@@ -200,24 +222,28 @@ public:
 
     /// For a menu. It reads no part, and needs no codec. `errc::not_found` if there is no world.
     result<world_info> info() const {
-        return detail::or_out_of_memory([&] { return detail::about(world_->file.name(), world_->info()); });
+        return detail::or_out_of_memory([&] { return world_->info(); });
     }
 
-    /// The background commits that have ended since the last call, in order. With no threads, this is where they are
-    /// written. No commit is stored without those before it until this has said that they failed.
-    [[nodiscard]] std::vector<commit_event> poll() { return world_->collect(false); }
+    /// The background commits that have ended since the last call. It does not wait, but with no threads this is where
+    /// they are written. Until it has reported a failure, reads see that commit, and a later one takes it along.
+    [[nodiscard]] std::vector<commit_event> poll() { return world_->commits.collect(false); }
 
     /// As `poll`, once every background commit has ended.
-    [[nodiscard]] std::vector<commit_event> flush() { return world_->collect(true); }
+    [[nodiscard]] std::vector<commit_event> flush() { return world_->commits.collect(true); }
 
     /// How many background commits have not ended.
-    [[nodiscard]] std::size_t pending() const { return world_->pending(); }
+    [[nodiscard]] std::size_t pending() const { return world_->commits.pending(); }
 
-    /// Commits again, in the background, what `poll` has reported as failed since the last new commit. False if there
-    /// is nothing.
-    bool retry() { return world_->retry(); }
+    /// Commits again in the background, with one event, all that `poll` has reported as failed. False if there is none.
+    /// Other threads' reads see those commits until the next `poll`, so a call before that hides nothing from them.
+    bool retry(commit_options how = {}) { return world_->commits.retry(begin().seal(std::move(how))); }
 
-    /// Writes a whole copy as one file, once the background commits have ended. It appears whole or not at all.
+    /// Gives them up instead. Until one of these calls, a commit that has some of their parts but not all is refused
+    /// and joins them, as it would store half of a change.
+    void discard_failed() { world_->commits.discard_failed(); }
+
+    /// Writes a whole copy as one file, once the background commits are stored. It appears whole or not at all.
     /// To play on meanwhile, call it on a second store, from another thread.
     result<void> copy_to(const std::filesystem::path& file, copy_options how = {}) {
         return detail::or_out_of_memory([&] { return world_->copy_to(file, how.overwrite); });

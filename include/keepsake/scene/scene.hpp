@@ -204,6 +204,9 @@ public:
 
 private:
     template <class> friend class object_ref;
+    friend class world_change;
+
+    [[nodiscard]] data_version version_for_store(const context& with) const;
 
     using spawn_callback = std::function<result<void>(const spawn_request&)>;
 

@@ -84,6 +84,10 @@ KEEPSAKE_ONCE result<std::string> scene::capture(const write_options& options) c
     });
 }
 
+KEEPSAKE_ONCE data_version scene::version_for_store(const context& with) const {
+    return core()->version_for_store(with);
+}
+
 KEEPSAKE_ONCE result<void> scene::save_all(text_store& store, const slot_id& slot, save_options how) {
     return core()->save(store, slot, std::move(how));
 }

@@ -7,9 +7,11 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <keepsake/detail/save/failures.hpp>
 #include <keepsake/detail/save/storage/mutex.hpp>
@@ -42,8 +44,13 @@ public:
     /// The number of the type that `name` stands for. `make()` gives its version when it is first met.
     template <class Make> std::int64_t type_number(std::pair<std::uintptr_t, std::uint64_t> name, Make make) {
         if (const auto known = numbers_.find(name); known != numbers_.end()) return known->second;
-        types_.push_back(make());
-        return numbers_[name] = static_cast<std::int64_t>(types_.size() - 1);
+        const std::int64_t number = add_type(make());
+        return numbers_[name] = number;
+    }
+
+    std::int64_t add_type(data_version version) {
+        types_.push_back(std::move(version));
+        return std::ssize(types_) - 1;
     }
 
     result<void> put(std::string_view key, std::int64_t type, std::string document) {
@@ -95,6 +102,18 @@ public:
             if (result<void> visited = visit(part); !visited) return visited;
         }
     }
+
+    /// Drops each part that `later` has too, as far as both are in memory.
+    void drop_keys_of(const staged_parts& later) noexcept {
+        const auto is_there = [&](const auto& own) { return later.parts_.contains(own.first); };
+        std::erase_if(parts_, is_there);
+        std::erase_if(failures_, is_there);
+    }
+
+    [[nodiscard]] bool is_empty() const {
+        return parts_.empty() && !spill_.is_open() && is_complete() && how.metadata.empty() && how.thumbnail.empty();
+    }
+    [[nodiscard]] bool is_complete() const { return failures_.empty() && !is_cut_short; }
 
     /// About how much memory it holds.
     [[nodiscard]] std::size_t size() const { return size_; }
@@ -154,5 +173,7 @@ private:
     mutable mutex turn_;
     mutable sql::connection spill_;
 };
+
+using change_list = std::vector<std::shared_ptr<const staged_parts>>;
 
 }  // namespace keepsake::detail::world

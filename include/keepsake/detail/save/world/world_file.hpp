@@ -128,8 +128,13 @@ public:
         const auto fill = [](sql::connection& db) {
             return define(db, [](sql::connection&) { return result<void>(); });
         };
-        return folder.exclusively(
-            [&] { return is_missing() ? publish(folder, temporary_suffix, fill) : result<void>(); });
+        return folder.exclusively([&] {
+            if (!is_missing()) return result<void>();
+            draft made(*this, folder, temporary_suffix);
+            result<void> done = made.begin();
+            if (done) done = fill(made.db);
+            return done ? made.publish() : done;
+        });
     }
 
     /// Makes this file a new world, with the rows that `fill` writes.
@@ -158,15 +163,78 @@ private:
         return made ? db.script("COMMIT; PRAGMA journal_mode = WAL") : made;
     }
 
-    [[nodiscard]] result<void> replace(bool overwrite, filler fill) const {
-        if (!is_missing()) {
-            if (!overwrite) return make_diagnostic(errc::already_exists, "there is a file there already");
-            if (is_in_use()) return make_diagnostic(errc::io, "the world that is there is in use");
+    /// A database under another name, which is to take this file's place. Both steps need the folder's lock.
+    class draft {
+    public:
+        draft(const world_file& file, disk_storage& folder, std::string_view suffix)
+            : file_(file), folder_(folder), suffix_(suffix), own_(path_to_utf8(file.path_.filename())) {}
+        draft(const draft&) = delete;
+        draft& operator=(const draft&) = delete;
+        ~draft() {
+            db.close();
+            if (is_ours_) ignoring_exceptions([&] { return folder_.remove(concat({own_, suffix_})); });
         }
+
+        /// A draft stays locked while it is written, which tells it from one that a crash has left.
+        result<void> begin() {
+            result<void> done = lock(SQLITE_OPEN_READWRITE);
+            if (!done && db.is_open() && sqlite3_errcode(db.handle()) == SQLITE_BUSY)
+                return make_diagnostic(errc::io, "another copy to this file is under way");
+            db.close();
+            is_ours_ = true;
+            done = folder_.remove(concat({own_, suffix_}));
+            if (done) done = lock(SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+            return done ? db.script(write_settings) : done;
+        }
+
+        result<void> publish() {
+            db.close();
+            result<void> done;
+            // SQLite would apply the log of an earlier file of this name to the new one.
+            for (const char* const stale : {"-wal", "-shm", "-journal"})
+                done = done ? folder_.remove(own_ + stale) : done;
+            if (done) done = folder_.rename(concat({own_, suffix_}), own_);
+            is_ours_ = !done;
+            return done ? folder_.sync() : done;
+        }
+
+        sql::connection db;
+
+    private:
+        result<void> lock(int flags) {
+            result<void> done = db.open(path_to_utf8(file_.beside(suffix_)), flags, file_.options_.vfs);
+            return done ? db.script(
+                              "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE; COMMIT")
+                        : done;
+        }
+
+        const world_file& file_;
+        disk_storage& folder_;
+        std::string_view suffix_;
+        std::string own_;
+        bool is_ours_ = false;
+    };
+
+    /// The folder is not locked while `fill` runs, as a long copy would keep slots from being saved.
+    [[nodiscard]] result<void> replace(bool overwrite, filler fill) const {
+        const auto check_free = [&]() -> result<void> {
+            const result<void> found = check_is_file();
+            if (failed_with(found, errc::not_found)) return {};
+            if (failed_with(found, errc::invalid_name)) return found.error();
+            if (!overwrite) return make_diagnostic(errc::already_exists, "there is a file there already");
+            return is_in_use() ? make_diagnostic(errc::io, "the world that is there is in use") : result<void>();
+        };
         disk_storage folder(path_.parent_path());
-        // This only creates the folder. A long copy must not hold its lock, which would keep slots from being saved.
-        const result<void> made = folder.exclusively([] { return result<void>(); });
-        return made ? publish(folder, ".ks-copy", fill) : made;
+        draft made(*this, folder, ".ks-copy");
+        const auto if_free = [&](result<void> (draft::*step)()) {
+            return folder.exclusively([&] {
+                const result<void> is_free = check_free();
+                return is_free ? (made.*step)() : is_free;
+            });
+        };
+        result<void> done = if_free(&draft::begin);
+        if (done) done = fill(made.db);
+        return done ? if_free(&draft::publish) : done;
     }
 
     result<void> open(sql::connection& db, const std::string& name, int flags) const {
@@ -207,6 +275,10 @@ private:
     }
 
     [[nodiscard]] result<void> check_is_file() const {
+        // SQLite adds a suffix to the name of a draft.
+        const sqlite3_vfs* const vfs = sqlite3_vfs_find(options_.vfs.empty() ? nullptr : options_.vfs.c_str());
+        if (vfs != nullptr && std::ssize(name_) + 20 > vfs->mxPathname)
+            return make_diagnostic(errc::invalid_name, "the path is too long for SQLite");
         std::error_code failure;
         const std::filesystem::file_status found = std::filesystem::status(path_, failure);
         if (found.type() == std::filesystem::file_type::not_found)
@@ -262,26 +334,6 @@ private:
             text += c == '%' || c == '?' || c == '#' ? code : std::string(1, c);
         }
         return text;
-    }
-
-    /// Lets `fill` write a database under another name, and then puts that in this file's place.
-    result<void> publish(disk_storage& folder, std::string_view suffix, filler fill) const {
-        const std::string own = path_to_utf8(path_.filename());
-        const std::string draft = concat({own, suffix});
-        unless_finished dropped([&] { ignoring_exceptions([&] { return folder.remove(draft); }); });
-        result<void> done = folder.remove(draft);
-        sql::connection db;
-        if (done)
-            done = db.open(path_to_utf8(beside(suffix)), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, options_.vfs);
-        if (done) done = db.script(write_settings);
-        if (done) done = db.script("PRAGMA journal_mode = MEMORY");
-        if (done) done = fill(db);
-        db.close();
-        // SQLite would apply the log of an earlier file of this name to the new one.
-        for (const char* const stale : {"-wal", "-shm", "-journal"}) done = done ? folder.remove(own + stale) : done;
-        if (done) done = folder.rename(draft, own);
-        if (done) dropped.finished();
-        return done ? folder.sync() : done;
     }
 
     const world_options& options_;

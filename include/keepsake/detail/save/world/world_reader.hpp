@@ -75,19 +75,14 @@ public:
         if (!fetched) return fetched;
 
         const std::int64_t checksum = state->row.checksum;
-        const void* const type = call.known.probe.type;
+        const type_probe& type = call.known.probe;
+        const std::pair saved_as(state->row.version, state->row.revision);
         // This stands if an exception ends the load.
         unless_finished thrown([&] { ignoring_exceptions([&] { memory_.note(checksum, type, shortfall::failed); }); });
         result<save_file> file = decode(part.key, std::move(*state), options_);
         if (file) admit(notes, check_authenticated(file->header, options_.codecs), call.how.accept_edited);
         result<void> outcome = file ? call.hand_over(*file, std::move(notes)) : file.status();
-        const load_state got = state_after(outcome, call.how.salvage, [](const warning&) { return true; });
-        if (got == load_state::taken) {
-            memory_.note_whole(checksum, type);
-        } else if (got != load_state::unreadable) {
-            const shortfall failure = failed_with(outcome, errc::too_new) ? shortfall::too_new : shortfall::failed;
-            memory_.note(checksum, type, outcome ? shortfall::in_part : failure);
-        }
+        remember(checksum, saved_as, call, outcome);
         thrown.finished();
         return outcome;
     }
@@ -128,6 +123,24 @@ public:
     }
 
 private:
+    /// Notes what a commit could not find out for itself. `saved_as` is the state's version and revision.
+    void remember(std::int64_t checksum, std::pair<std::int64_t, std::int64_t> saved_as, const part_load& call,
+                  const result<void>& outcome) {
+        const data_version& known = call.known;
+        const bool is_current = saved_as.first == known.number && saved_as.second == known.revision;
+        const load_state got = state_after(outcome, call.how.salvage, [](const warning&) { return true; });
+        if (got == load_state::unreadable || saved_as.first > known.number) return;
+        if (got == load_state::taken) {
+            memory_.note_whole(checksum, known.probe);
+            if (!is_current && known.probe.type != nullptr) memory_.note(checksum, known.probe, shortfall::none);
+            return;
+        }
+        // The type that is saved decides about unknown keys, as a map may read with a lesser one.
+        if (got == load_state::skipped_keys && is_current && known.revision == 0 && !known.probe.is_open) return;
+        const shortfall failure = failed_with(outcome, errc::too_new) ? shortfall::too_new : shortfall::failed;
+        memory_.note(checksum, known.probe, outcome ? shortfall::in_part : failure);
+    }
+
     /// The latest state that is whole and that `suits`. `errc::not_found` if there is none.
     static result<stored_part> first_good(part_table& table, std::string_view key, std::string_view schema,
                                           callback<bool(const part_row&)> suits) {
@@ -167,8 +180,7 @@ private:
         if (!live || !live->has_present()) return live ? damaged_part() : live.error();
         call.found.backup_available = live->live == 2 || !live->entry.kept.empty();
         result<stored_part> found = fetch(table, key, live->rows[0], call.schema);
-        if (!found && !is_transient(found))
-            memory_.note(live->rows[0].checksum, call.known.probe.type, shortfall::failed);
+        if (!found && !is_transient(found)) memory_.note(live->rows[0].checksum, call.known.probe, shortfall::damaged);
         return found;
     }
 

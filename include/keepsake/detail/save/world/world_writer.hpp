@@ -2,73 +2,20 @@
 
 // A commit: what becomes of each state that it supersedes, and the transaction around that.
 
-#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <memory>
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-#include <keepsake/detail/save/format/known_versions.hpp>
-#include <keepsake/detail/save/world/load_memory.hpp>
-#include <keepsake/detail/save/world/part_coding.hpp>
-#include <keepsake/detail/save/world/staged_parts.hpp>
+#include <keepsake/detail/save/world/state_judge.hpp>
 #include <keepsake/detail/save/world/world_file.hpp>
 #include <keepsake/json.hpp>
 
 namespace keepsake::detail::world {
-
-using change_list = std::vector<std::shared_ptr<const staged_parts>>;
-
-/// Says whether a part's present state may simply become the backup, which the next commit drops.
-struct state_judge {
-    const world_options& options;
-    const load_memory& memory;
-
-    /// An error says why not. For `too_new`, `missing_codec` and a transient fault it must not be replaced at all.
-    [[nodiscard]] result<void> operator()(part_table& table, const staged_part& next, const part_row& row) const {
-        const data_version& known = *next.version;
-        const bool is_whole = memory.is_whole(row.checksum, known.probe.type);
-        if (is_whole && row.version <= known.number) return {};
-
-        auto stored = fetch(table, next.key, row, schema_of(next.document()));
-        if (!stored) return stored.error();
-        const save_header header = header_of(row);
-        const std::optional<shortfall> load = memory.shortfall_of(row.checksum, known.probe.type);
-        result<void> found = check_version(header, known);
-        if (found && load != shortfall::in_part) found = check_revision(header, known);
-        if (!found) return found;
-        const result<save_file> file = decode(next.key, std::move(*stored), options);
-        if (!file) return file.error();
-        if (load == shortfall::too_new)
-            return make_diagnostic(errc::too_new, "the part holds an object from a later build");
-        if (load) return make_diagnostic(errc::dropped_value, "this build did not load all of the part");
-        found = check_authenticated(header, options.codecs);
-        if (found) found = check_oldest(header, known.oldest);
-        return found && header.version == known.number ? check_fits(file->body, next) : found;
-    }
-
-private:
-    /// Whether the type has a place for all of a state that the game has not read.
-    [[nodiscard]] result<void> check_fits(std::string_view document, const staged_part& next) const {
-        const type_probe& probe = next.version->probe;
-        const bool may_differ = probe.has_json_in_binary || !document.starts_with(schema_of(next.document()));
-        if (probe.type == nullptr || !may_differ) return {};
-        const auto json = binary_to_json(document, {.limits = options.limits});
-        if (!json || probe.surplus_in(*json).values.empty()) return json.status();
-        // If it finds as much in what the type itself wrote, the form has misled it.
-        const auto own = binary_to_json(next.document(), {.limits = options.limits});
-        if (own && !probe.surplus_in(*own).values.empty()) return {};
-        return make_diagnostic(errc::unknown_key, "the part holds data that this build has no place for");
-    }
-};
 
 /// One thread at a time uses it.
 class world_writer {
@@ -83,6 +30,7 @@ public:
         }
         unless_finished failed([&] { undo(); });
         unreadable_.clear();
+        may_be_in_log_ = false;
         while (true) {
             // A damaged page spoils the transaction, so it starts again, and leaves that part's rows alone.
             const std::size_t known = unreadable_.size();
@@ -115,12 +63,13 @@ private:
         result<void> done = codecs ? db_.run("BEGIN IMMEDIATE") : codecs.status();
         if (done) done = check_format(db_);
         if (!done) return done;
+        const bool is_forced = changes.back()->how.force;
         transaction now{part_table(db_), *codecs};
         for (const auto& change : changes) {
+            const bool force = is_forced || change->how.force;
             const auto time = std::chrono::floor<std::chrono::seconds>(*change->how.time).time_since_epoch().count();
             done = change->each({}, true, [&](const staged_part& part) {
-                const result<void> written =
-                    noting_damage(now, game_key(part.key), write(now, part, time, change->how.force));
+                const result<void> written = noting_damage(now, game_key(part.key), write(now, part, time, force));
                 return written ? written : about(file_.place_of(part.key), written);
             });
             if (done) done = write_info(now, change->how, time);
@@ -131,6 +80,7 @@ private:
                 errc::more_warnings,
                 concat({std::to_string(now.kept - options_.limits.max_warnings), " more states are kept"})));
         }
+        may_be_in_log_ = true;
         done = db_.run("COMMIT");
         return done ? std::move(now.notes) : std::move(done);
     }
@@ -154,7 +104,7 @@ private:
                                 options_.limits.max_size);
         const auto judge = [&](const part_row& row) { return state_judge{options_, memory_}(now.table, part, row); };
         if (done) done = supersede(now, key, state, coded ? *coded : data, force, judge);
-        if (done) memory_.note_whole(state.checksum, part.version->probe.type);
+        if (done) memory_.note_whole(state.checksum, part.version->probe);
         return done;
     }
 
@@ -209,11 +159,10 @@ private:
         return !unreadable_.empty() && unreadable_.contains(owned(key));
     }
 
-    /// A commit whose sync failed is in the log, where a recovery would find it. This also gives a full disk its
-    /// space back.
+    /// A commit whose sync failed is in the log, where a recovery would find it.
     void undo() noexcept {
         db_.roll_back();
-        empty_log();
+        if (may_be_in_log_) empty_log();
     }
 
     void empty_log() const noexcept {
@@ -228,6 +177,8 @@ private:
     const world_options& options_;
     load_memory& memory_;
     sql::connection db_;
+    /// Whether the commit has got as far as its last step.
+    bool may_be_in_log_ = false;
     /// The keys of this commit that have a row which SQLite cannot read or change.
     std::set<owned_key> unreadable_;
 };
