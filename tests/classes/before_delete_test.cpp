@@ -60,6 +60,18 @@ struct Cart {
     Chest cargo;
 };
 
+struct IronChest : Chest {};
+
+struct Safe {
+    [[nodiscard]] int code() const { return dial; }
+    void set_code(int number) { dial = number; }
+    int dial = 0;
+    int tries = 0;
+};
+struct Bank {
+    std::optional<Safe> safe;
+};
+
 inline bool refuses = false;
 
 }  // namespace before_delete_test
@@ -68,6 +80,21 @@ template <> struct keepsake::describe<before_delete_test::Chest> {
     using T = before_delete_test::Chest;
     static constexpr auto value = members(field<&T::gold>, field<&T::calls>.skip()).identity();
     static void before_delete(T& chest) { ++chest.calls; }
+};
+template <> struct keepsake::describe<before_delete_test::IronChest> : describe<before_delete_test::Chest> {
+    static constexpr auto value = members(base<before_delete_test::Chest>);
+};
+template <> struct keepsake::describe<before_delete_test::Safe> {
+    using T = before_delete_test::Safe;
+    static constexpr auto value =
+        members(property<&T::code, &T::set_code>("code"), field<&T::dial>.skip(), field<&T::tries>.skip());
+    static void before_delete(T& safe) { safe.tries = -1; }
+};
+template <> struct keepsake::describe<before_delete_test::Bank> {
+    static constexpr auto value = record().after_load([](before_delete_test::Bank& /*bank*/) -> result<void> {
+        if (before_delete_test::refuses) return error{.detail = "the game refuses it"};
+        return {};
+    });
 };
 template <> struct keepsake::describe<decltype(before_delete_test::Town::prize)> {
     static constexpr auto value = tagged(tag<int>("gold"), tag<std::unique_ptr<before_delete_test::Chest>>("chest"));
@@ -149,6 +176,23 @@ TEST_CASE("before_delete is called once for each object around a value that does
             CHECK(ks::from_json_into(town, text, {.duplicate_keys = ks::key_policy::ignore, .salvage = true}));
         });
     }
+}
+
+TEST_CASE("a before_delete that a description inherits is called once") {
+    IronChest chest;
+    ledger = {};
+    REQUIRE(ks::from_json_into(chest, R"({"gold":1})"));
+    CHECK((ledger.missed == 0 && ledger.repeated == 0));
+}
+
+TEST_CASE("an optional that cannot be moved is filled through its setters, and a refused load puts it back") {
+    Bank bank;
+    REQUIRE(ks::from_json_into(bank, R"({"safe":{"code":4}})"));
+    bank.safe.value().tries = 7;
+    refuses = true;
+    CHECK(!ks::from_json_into(bank, R"({"safe":null})"));
+    refuses = false;
+    CHECK((bank.safe.value().code() == 4 && bank.safe.value().tries == 7));
 }
 
 TEST_CASE("before_delete is called for the structs of a step, and for what a restore function leaves") {

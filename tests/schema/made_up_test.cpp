@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -46,6 +47,12 @@ template <int Build> struct house {
     void set_level(int next) { ++surprises, floor = next; }
 };
 
+/// Its order might come from a table of the game's.
+struct seat {
+    int number = 0;
+    bool operator<(const seat& other) const { return ++surprises, number < other.number; }
+};
+
 /// A list of these has to grow for its second one.
 struct tower {
     room top;
@@ -63,6 +70,7 @@ template <int Build> struct plot {
     house<1> shed;
     std::conditional_t<Build == 1, int, badge> number{};
     std::chrono::duration<std::conditional_t<Build == 1, std::int64_t, std::int16_t>> age{};
+    std::set<seat> seats{};
 };
 
 /// It has one name, so the guard also tries a number with none, and that read fails halfway.
@@ -221,7 +229,7 @@ TEST_CASE("a step through structs is the only code of the game's that sees a mad
     for (const ks::warning& note : report.warnings) {
         if (note.detail.find("gives no made-up value") != std::string::npos) unjudged += note.path + " ";
     }
-    CHECK(unjudged == "/awards /wings/* /shed/mark /shed/level ");
+    CHECK(unjudged == "/awards /seats /wings/* /shed/mark /shed/level ");
     CHECK(says(report, "/number: the migration does not seem to carry this value over, unless into a property"));
 }
 

@@ -202,7 +202,7 @@ private:
         if (is_record || (is_given && !type.operations.is_one_step))
             each_pair(type, steps_[at].to, steps_[at].from, plan_part);
         steps_[at].moves = is_given && !is_record && steps_.size() == at + 1;
-        if (is_given && type.operations.is_property) steps_[steps_[at].parent].calls_setters = true;
+        if (is_given && type.operations.is_property && at != 0) steps_[steps_[at].parent].calls_setters = true;
     }
 
     [[nodiscard]] bool was_assigned(const step& one) const {

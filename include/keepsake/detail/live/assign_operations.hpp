@@ -219,6 +219,15 @@ std::unique_ptr<held_value> take_adapted(void* to, void* from, [[maybe_unused]] 
     return std::make_unique<held_setting<Model>>(to, std::move(*value_in(loaded)));
 }
 
+/// As `copy_members`, for each record in the bytes of `whole`.
+template <class Model>
+void copy_members_in([[maybe_unused]] typename Model::type& whole, [[maybe_unused]] held_values& copies) {
+    if constexpr (Model::kind == shape::record && described_record<typename Model::type>)
+        copy_members<Model>(std::addressof(whole), copies);
+    if constexpr (Model::kind != shape::adapted && has_parts_inside<Model>)
+        each_held<Model>(whole, [&]<class Part>(Part, auto& part) { copy_members_in<Part>(part, copies); });
+}
+
 /// The fields of an optional or a variant that cannot be moved, such as one of a struct with a mutex.
 template <class Model> class held_fields final : public held_value {
 public:
@@ -227,8 +236,9 @@ public:
     ~held_fields() override { delete_owned<Model>(value_, options_.context); }
 
     static std::unique_ptr<held_value> take(void* to, void* from, given_fields* /*given*/, const read_options& with,
-                                            bool /*is_replaced*/) {
+                                            bool is_replaced) {
         auto held = std::make_unique<held_fields>(to, with);
+        if (is_replaced) copy_members_in<Model>(*static_cast<typename Model::type*>(from), held->unsaved_);
         return held->move(std::addressof(held->value_), from) ? std::move(held) : nullptr;
     }
 
@@ -236,7 +246,9 @@ public:
 
     void put(bool as_copy) override {
         is_spent_ = !as_copy;
-        if (is_spent_ && !move(to_, std::addressof(value_))) said = make_diagnostic(errc::invalid_value, refusal);
+        if (!is_spent_) return;
+        if (!move(to_, std::addressof(value_))) return void(said = make_diagnostic(errc::invalid_value, refusal));
+        for (const std::unique_ptr<held_value>& member : unsaved_) member->put(true);
     }
 
 private:
@@ -247,6 +259,8 @@ private:
     void* to_;
     const read_options& options_;
     typename Model::type value_ = blank<typename Model::type>(options_.context);
+    /// An undo makes the object anew in its old place, and gives it these members back.
+    held_values unsaved_;
     bool is_spent_ = false;
 };
 

@@ -9,10 +9,16 @@
 
 namespace keepsake::detail {
 
+/// Whether one description has the other's function, as by inheriting it.
+template <class Class, class Other>
+concept shares_before_delete =
+    requires { requires& describe<Class>::before_delete == &describe<Other>::before_delete; };
+
 template <class T, class Class, class... Derived>
 void run_before_delete([[maybe_unused]] T& object, type_list<Class, Derived...> /*lineage*/) {
     if constexpr (sizeof...(Derived) != 0) run_before_delete(object, type_list<Derived...>{});
-    if constexpr (declares_before_delete<Class>) describe<Class>::before_delete(as_base<Class, T>(object));
+    if constexpr (declares_before_delete<Class> && !(shares_before_delete<Class, Derived> || ...))
+        describe<Class>::before_delete(as_base<Class, T>(object));
 }
 
 /// The class's own comes first, and then those of its bases, as with destructors.

@@ -20,6 +20,8 @@ template <class Pointer> const subclass_family::member* added_class(const Pointe
     return tags_of<Pointer>::index(pointer) == no_index ? tags_of<Pointer>::find_added(pointer, with) : nullptr;
 }
 
+template <class... Parts> constexpr bool any_owns(type_list<Parts...> /*parts*/) { return (owns<Parts> || ...); }
+
 template <class Model> void delete_in(typename Model::type& whole, deletion& run);
 
 template <class Model> void delete_in_step(void* whole, std::size_t /*number*/, deletion& run) {
@@ -102,12 +104,12 @@ template <class Model> void delete_in([[maybe_unused]] typename Model::type& who
     } else if constexpr (Model::kind == shape::optional && is_instance<T, std::shared_ptr>) {
         if (whole.use_count() <= 1) return delete_in_parts<Model>(whole, run);
         // Each gives up its share, so that the last one finds itself alone.
-        if constexpr (declares_owning<Model> || disarms<Model>) {
-            whole.reset();
-        } else if constexpr (open_variant<typename Model::element>) {
+        if constexpr (open_variant<typename Model::element> && !declares_owning<Model> && !disarms<Model>) {
             const auto* const added = added_class(whole, run.with);
-            if (added != nullptr && added->code().needs_tidying) whole.reset();
+            if (added != nullptr ? added->code().delete_in == nullptr : !any_owns(parts_of<typename Model::element>()))
+                return;
         }
+        whole.reset();
     } else if constexpr (open_variant<Model>) {
         const auto* const added = added_class(whole, run.with);
         if (added == nullptr) return delete_in_parts<Model>(whole, run);

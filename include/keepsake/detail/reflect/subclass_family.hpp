@@ -80,10 +80,6 @@ struct subclass_code {
     written_object (*as_written)(const void* object){};
     bool (*hooks)(hook_run& run, void* object){};
     subclass_binary binary{};
-
-    /// As in the `features` of the class.
-    /// It has `.owning()` pointers, or classes with `before_delete`.
-    bool needs_tidying{};
 };
 
 struct registered_class {

@@ -13,10 +13,27 @@
 
 namespace keepsake::detail::schema {
 
-/// A set or a map with a comparison or a hash of its own.
-template <class T>
-concept has_own_lookup = requires { requires !template_list<std::less, std::greater>::has<typename T::key_compare>; } ||
-                         requires { requires !is_instance<typename T::hasher, std::hash>; };
+/// Whether comparing or hashing it comes down to a class that the game has written.
+template <class Model> constexpr bool is_compared_by_game() {
+    if constexpr (Model::kind == shape::record) {
+        return true;
+    } else if constexpr (Model::kind == shape::tuple || Model::kind == shape::sequence ||
+                         template_list<std::optional, std::variant>::has<typename Model::type>) {
+        return []<class... Parts>(type_list<Parts...>) {
+            return (is_compared_by_game<Parts>() || ...);
+        }(parts_of<Model>());
+    } else {
+        return false;
+    }
+}
+
+/// A set or a map that runs a comparison or a hash of the game's.
+template <class Model, class T = typename Model::type>
+concept has_own_lookup =
+    requires { requires !template_list<std::less, std::greater>::has<typename T::key_compare>; } ||
+    requires { requires !is_instance<typename T::hasher, std::hash>; } ||
+    (Model::kind == shape::map && is_compared_by_game<typename Model::key>()) ||
+    (Model::kind == shape::sequence && set_like<T> && is_compared_by_game<typename Model::element>());
 
 /// False if the destructor is sure to do no more than destroy the parts.
 template <class Model> constexpr bool may_have_own_destructor() {
@@ -71,7 +88,7 @@ struct game_code {
     template <class Model> static constexpr game_code of() {
         using T = typename Model::type;
         constexpr shape kind = Model::kind;
-        game_code code{converted_by_game<Model> || (kind != shape::adapted && has_own_lookup<T>),
+        game_code code{converted_by_game<Model> || (kind != shape::adapted && has_own_lookup<Model>),
                        may_have_own_destructor<Model>(), !std::is_default_constructible_v<T> && !has_maker<T>,
                        kind != shape::adapted && kind != shape::map};
         if constexpr (kind == shape::sequence && !fixed_list<T>) {

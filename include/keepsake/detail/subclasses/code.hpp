@@ -46,8 +46,7 @@ template <class Root, class T, class Codec> constexpr subclass_code make_subclas
                        .read = table_of<T, read_operations>,
                        .outline = schema::outline_table_of<T>,
                        .hooks = &run_hooks<Model>,
-                       .binary = binary_of_subclass<Root, Codec>,
-                       .needs_tidying = declares_owning<Model> || disarms<Model>};
+                       .binary = binary_of_subclass<Root, Codec>};
 #if defined(KEEPSAKE_RTTI)
     code.type = &typeid(T);
 #endif
