@@ -13,7 +13,8 @@
 namespace keepsake::detail::schema {
 
 inline constexpr std::string_view needs_game_code =
-    "the guard gives no made-up value to a property, an adapter, or an object whose destructor might see it";
+    "the guard gives no made-up value to a property, an adapter, a comparison, or an object whose destructor might see "
+    "it";
 
 inline result<void> refuse_game_code() {
     return error{.code = errc::invalid_value, .detail = std::string(needs_game_code)};

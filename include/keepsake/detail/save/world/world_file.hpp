@@ -19,8 +19,7 @@
 #include <keepsake/detail/save/format/checksum.hpp>
 #include <keepsake/detail/save/format/codec_chain.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
-#include <keepsake/detail/save/world/sqlite.hpp>
-#include <keepsake/save/storage/disk.hpp>
+#include <keepsake/detail/save/world/draft.hpp>
 #include <keepsake/save/world_options.hpp>
 
 namespace keepsake::detail::world {
@@ -35,11 +34,6 @@ inline constexpr std::array<const char*, 3> definitions{
     "CREATE TABLE schemas(id INTEGER PRIMARY KEY, bytes BLOB)",
     "CREATE TABLE states(id INTEGER PRIMARY KEY, replaces INTEGER, checksum INTEGER, time INTEGER, "
     "version INTEGER, revision INTEGER, schema INTEGER, codecs TEXT, key TEXT, data BLOB)"};
-
-/// macOS needs the stronger sync to reach the disk. A large commit's log shrinks back afterwards.
-inline constexpr const char* write_settings =
-    "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = OFF; PRAGMA journal_size_limit = "
-    "33554432";
 
 inline result<void> check_format(sql::connection& db) {
     const auto id = db.integer("PRAGMA application_id");
@@ -130,7 +124,7 @@ public:
         };
         return folder.exclusively([&] {
             if (!is_missing()) return result<void>();
-            draft made(*this, folder, temporary_suffix);
+            draft made(path_, options_.vfs, folder, temporary_suffix);
             result<void> done = made.begin();
             if (done) done = fill(made.db);
             return done ? made.publish() : done;
@@ -163,58 +157,6 @@ private:
         return made ? db.script("COMMIT; PRAGMA journal_mode = WAL") : made;
     }
 
-    /// A database under another name, which is to take this file's place. Both steps need the folder's lock.
-    class draft {
-    public:
-        draft(const world_file& file, disk_storage& folder, std::string_view suffix)
-            : file_(file), folder_(folder), suffix_(suffix), own_(path_to_utf8(file.path_.filename())) {}
-        draft(const draft&) = delete;
-        draft& operator=(const draft&) = delete;
-        ~draft() {
-            db.close();
-            if (is_ours_) ignoring_exceptions([&] { return folder_.remove(concat({own_, suffix_})); });
-        }
-
-        /// A draft stays locked while it is written, which tells it from one that a crash has left.
-        result<void> begin() {
-            result<void> done = lock(SQLITE_OPEN_READWRITE);
-            if (!done && db.is_open() && sqlite3_errcode(db.handle()) == SQLITE_BUSY)
-                return make_diagnostic(errc::io, "another copy to this file is under way");
-            db.close();
-            is_ours_ = true;
-            done = folder_.remove(concat({own_, suffix_}));
-            if (done) done = lock(SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-            return done ? db.script(write_settings) : done;
-        }
-
-        result<void> publish() {
-            db.close();
-            result<void> done;
-            // SQLite would apply the log of an earlier file of this name to the new one.
-            for (const char* const stale : {"-wal", "-shm", "-journal"})
-                done = done ? folder_.remove(own_ + stale) : done;
-            if (done) done = folder_.rename(concat({own_, suffix_}), own_);
-            is_ours_ = !done;
-            return done ? folder_.sync() : done;
-        }
-
-        sql::connection db;
-
-    private:
-        result<void> lock(int flags) {
-            result<void> done = db.open(path_to_utf8(file_.beside(suffix_)), flags, file_.options_.vfs);
-            return done ? db.script(
-                              "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE; COMMIT")
-                        : done;
-        }
-
-        const world_file& file_;
-        disk_storage& folder_;
-        std::string_view suffix_;
-        std::string own_;
-        bool is_ours_ = false;
-    };
-
     /// The folder is not locked while `fill` runs, as a long copy would keep slots from being saved.
     [[nodiscard]] result<void> replace(bool overwrite, filler fill) const {
         const auto check_free = [&]() -> result<void> {
@@ -225,7 +167,7 @@ private:
             return is_in_use() ? make_diagnostic(errc::io, "the world that is there is in use") : result<void>();
         };
         disk_storage folder(path_.parent_path());
-        draft made(*this, folder, ".ks-copy");
+        draft made(path_, options_.vfs, folder, ".ks-copy");
         const auto if_free = [&](result<void> (draft::*step)()) {
             return folder.exclusively([&] {
                 const result<void> is_free = check_free();
