@@ -190,6 +190,8 @@ private:
     /// Ids are given as objects are first met, and Unity's start at 1000. A larger one must not cost memory.
     KEEPSAKE_NOINLINE std::uint32_t& new_count(id_number id) {
         if (id > 1024 + 2 * (objects.size() + pointers.size())) return far_counts_[id];
+        // A resize alone may double the capacity.
+        counts_.reserve(id + id / 4 + 16);
         counts_.resize(id + id / 4 + 16);
         return counts_[id];
     }
