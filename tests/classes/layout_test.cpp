@@ -7,6 +7,7 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
 #include "support/json.hpp"
 
 namespace layout_test {
@@ -178,10 +179,12 @@ template <class Extra, class... Bases> void check_thing() {
 
 TEST_CASE("a forgotten member shows beside bases, vtables and a property") {
     using Large = std::int64_t[8];
+    // Where pointers have four bytes, a single vector could be padding.
+    using Lists = std::array<std::vector<int>, 8 / sizeof(void*)>;
     check_thing<std::int64_t[2]>();
-    check_thing<std::vector<int>, Drawn>();
-    check_thing<std::vector<int>, Drawn, Ticked>();
-    check_thing<std::vector<int>, Shared>();
+    check_thing<Lists, Drawn>();
+    check_thing<Lists, Drawn, Ticked>();
+    check_thing<Lists, Shared>();
     check_thing<Large, Drawn, Wide>();
     check_thing<Large, Left, Right>();
 }

@@ -7,6 +7,7 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
 #include <keepsake/guard.hpp>
 
 #include "support/corpus.hpp"
@@ -96,7 +97,8 @@ TEST_CASE_FIXTURE(project, "a class that grows while its list does not is a prob
     CHECK(ks::check_save_format<Party<Hero<>>>(snapshot, {.strict = true}).message() == "");
     CHECK(has_grown<Hero<Pets>>());
     CHECK(has_grown<Hero<bool>>());
-    CHECK(has_grown<Hero<std::string, list::lacks_it, MoreStats>>());
+    // Where pointers have four bytes, a single string could be the padding of the changed member.
+    CHECK(has_grown<Hero<std::array<std::string, 8 / sizeof(void*)>, list::lacks_it, MoreStats>>());
     release<Knight<Hero<>>>();
     CHECK(has_grown<Knight<Hero<Pets>>>());
 }
