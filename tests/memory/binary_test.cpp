@@ -30,6 +30,8 @@ TEST_CASE("a binary write or read needs under a tenth of the bytes, beyond them 
     stays_within_a_tenth(std::vector<grid::Map>(9, grid::make_map(64, 64)));
 }
 
+// These classes are told apart by RTTI.
+#if defined(KEEPSAKE_RTTI)
 TEST_CASE("objects with pointers need under twice their bytes, beyond them and the result") {
     for (const std::size_t count : {10'000U, 33'000U, 100'000U}) {
         const game::Entities world = game::make_entities(1, count);
@@ -38,6 +40,7 @@ TEST_CASE("objects with pointers need under twice their bytes, beyond them and t
         CHECK(heap::during([&] { return keepsake::from_binary<game::Entities>(bytes); }).passing < 2 * bytes.size());
     }
 }
+#endif
 
 std::string count(std::size_t number) {
     std::string out;
