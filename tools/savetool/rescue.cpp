@@ -88,9 +88,10 @@ bool may_lack_own_version(const ks::result<std::string>& json) {
 ks::warning header_loss(const wreck& file) {
     std::string kept;
     for (const std::string& key : file.keys) kept += (kept.empty() ? "" : ", ") + key;
-    return {ks::errc::damaged,
-            (kept.empty() ? "the header is lost" : "the header keeps its " + kept + "; anything else in it is lost") +
-                (std::ranges::count(file.keys, "time") == 0 ? ", and the time is now 1970-01-01" : "")};
+    return {
+        ks::errc::damaged,
+        (kept.empty() ? "the header is lost" : "the header keeps its " + kept + "; anything else in it is lost") +
+            (std::ranges::count(file.keys, std::string_view("time")) == 0 ? ", and the time is now 1970-01-01" : "")};
 }
 
 /// What is kept, with a last warning that says how much more `--join` would keep.

@@ -59,7 +59,7 @@ void read_members(wreck& file) {
         line = longer;
     }
     file.size = integer_of<std::size_t>(whole_member(file.line, "size"));
-    file.version_is_lost = std::ranges::count(file.keys, "version") == 0;
+    file.version_is_lost = std::ranges::count(file.keys, std::string_view("version")) == 0;
 }
 
 wreck split_after_header(std::string_view text) {
