@@ -168,8 +168,8 @@ private:
         for (const queued_commit& one : failed_) {
             const result<void> compared = one.change->each({}, false, [&](const staged_part& part) {
                 staged_part own;
-                const result<bool> is_there = change.seek(part.key, own, false);
-                if (is_there) (*is_there && own.key == part.key ? shared : lacking) = part.key;
+                const result<bool> is_there = change.find(part.key, own, false);
+                if (is_there) (*is_there ? shared : lacking) = part.key;
                 return is_there.status();
             });
             if (!compared) return compared.error();

@@ -173,9 +173,9 @@ private:
         return commits.look([&](const change_list& changes) -> result<void> {
             staged_part found;
             for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
-                const result<bool> is_there = (*change)->seek(key, found, with_document);
+                const result<bool> is_there = (*change)->find(key, found, with_document);
                 if (!is_there) return is_there.error();
-                if (*is_there && found.key == key) return take(**change, found), result<void>();
+                if (*is_there) return take(**change, found), result<void>();
             }
             return {};
         });

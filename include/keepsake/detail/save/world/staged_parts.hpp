@@ -71,7 +71,7 @@ public:
     }
 
     /// Finds the first part whose key is `from` or a later one. False if there is none.
-    result<bool> seek(std::string_view from, staged_part& found, bool with_document = true) const {
+    result<bool> seek(std::string_view from, staged_part& found, bool with_document) const {
         if (!fault_) return fault_.error();
         if (!spill_.is_open()) {
             const auto next = parts_.lower_bound(from);
@@ -90,6 +90,12 @@ public:
             "SELECT key, type, CASE WHEN ?2 THEN document END FROM staged WHERE key >= ?1 ORDER BY key LIMIT 1", take,
             from, std::int64_t{with_document});
         return {std::move(read), is_there};
+    }
+
+    /// False if the change does nothing to this key.
+    result<bool> find(std::string_view key, staged_part& found, bool with_document) const {
+        const result<bool> is_there = seek(key, found, with_document);
+        return {is_there.status(), is_there && *is_there && found.key == key};
     }
 
     /// Calls `visit(part)`, which returns a result, for each key with this prefix in order, until one fails.

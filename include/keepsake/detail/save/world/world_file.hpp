@@ -119,14 +119,11 @@ public:
     [[nodiscard]] result<void> create_if_missing() const {
         if (!is_missing()) return {};
         disk_storage folder(path_.parent_path());
-        const auto fill = [](sql::connection& db) {
-            return define(db, [](sql::connection&) { return result<void>(); });
-        };
         return folder.exclusively([&] {
             if (!is_missing()) return result<void>();
             draft made(path_, options_.vfs, folder, temporary_suffix);
             result<void> done = made.begin();
-            if (done) done = fill(made.db);
+            if (done) done = define(made.db, [](sql::connection&) { return result<void>(); });
             return done ? made.publish() : done;
         });
     }
