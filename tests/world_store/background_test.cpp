@@ -146,6 +146,10 @@ TEST_CASE("a commit that was refused as too new can be forced, and one that lack
     change.commit_in_background();
     CHECK(turn_of(world, "a") == 1);
     CHECK(fails(world.poll().at(0).status, errc::too_large));
+
+    // The part that could not be put belongs to that change too.
+    CHECK(says(put_one(world, "a", chunk(3)), "call retry()"));
+    CHECK((change.put("a", chunk(3)) && change.put("b", chunk(3)) && change.commit()));
 }
 
 TEST_CASE("a second copy to one file is refused while the first is under way") {

@@ -206,7 +206,7 @@ public:
         return {std::in_place, fill, std::move(found)};
     }
 
-    /// False only if there is certainly no such part, so that a game never makes a new one because of a bad file.
+    /// Also true if the file cannot be read, so that a game never makes a new one because of a bad file.
     [[nodiscard]] bool contains(std::string_view key) const { return world_->contains(key); }
 
     /// The keys that start with `prefix`, in the order of their bytes.

@@ -165,13 +165,16 @@ private:
     result<bool> covers_failed(const staged_parts& change) const {
         std::optional<std::string> shared;
         std::optional<std::string> lacking;
+        const auto compare = [&](const std::string& key) {
+            staged_part own;
+            const result<bool> is_there = change.find(key, own, false);
+            if (is_there) (*is_there ? shared : lacking) = key;
+            return is_there.status();
+        };
         for (const queued_commit& one : failed_) {
-            const result<void> compared = one.change->each({}, false, [&](const staged_part& part) {
-                staged_part own;
-                const result<bool> is_there = change.find(part.key, own, false);
-                if (is_there) (*is_there ? shared : lacking) = part.key;
-                return is_there.status();
-            });
+            result<void> compared =
+                one.change->each({}, false, [&](const staged_part& part) { return compare(part.key); });
+            for (const auto& [key, why] : one.change->failed_puts()) compared = compared ? compare(key) : compared;
             if (!compared) return compared.error();
         }
         if (!shared || !lacking) return !lacking;

@@ -130,6 +130,8 @@ public:
         if (outcome && !failures_.empty()) failures_.erase(std::string(key));
     }
 
+    [[nodiscard]] const std::map<std::string, error>& failed_puts() const { return failures_; }
+
     /// A commit without one of its parts would store a mixture of two games.
     [[nodiscard]] result<void> check_complete() const {
         if (is_cut_short) return make_diagnostic(errc::invalid_state, "an exception left a part out of the change");
