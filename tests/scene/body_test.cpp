@@ -1,4 +1,3 @@
-#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <memory>
@@ -115,7 +114,8 @@ TEST_CASE("a bare NaN that a scene wrote is read, also by a component that comes
     ks::scene second;
     second.set_spawn_missing([&](const ks::spawn_request&) { handle = *second.add("a", {{"Depth", depth}}); });
     REQUIRE(second.restore(body));
-    CHECK(std::isnan(depth));
+    // -ffast-math makes std::isnan false.
+    CHECK(*ks::to_json(depth) == R"("NaN")");
 }
 
 TEST_CASE("unload refuses data that is too deep for a save") {

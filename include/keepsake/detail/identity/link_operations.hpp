@@ -210,6 +210,8 @@ public:
             }
         }
         if (is_full(items)) return too_many_elements(most_elements(items));
+        [[maybe_unused]] std::size_t before = 0;
+        if constexpr (confused_by_nan<container, Key>) before = items.size();
         if constexpr (in_node) {
             items.insert(items.end(), std::move(held_));
         } else if constexpr (is_map) {
@@ -218,6 +220,9 @@ public:
             detail::append(items, {}, std::move(key()));
         } else {
             items.insert(items.end(), std::move(key()));
+        }
+        if constexpr (confused_by_nan<container, Key>) {
+            if (items.size() == before) return make_diagnostic(errc::invalid_value, complaint::nan_key);
         }
         is_placed_ = true;
         return {};

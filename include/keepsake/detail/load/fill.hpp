@@ -200,10 +200,12 @@ struct part_source {
 
 /// A source that calls `read(source, part, key)`.
 template <class Read> struct source_of : part_source {
-    source_of(const read_options& settings, Read function)
-        : part_source{settings, [](part_source& self, void* part,
-                                   void* key) { return static_cast<source_of&>(self).read(self, part, key); }},
-          read(function) {}
+    source_of(const read_options& settings, Read function) : part_source{settings, &call}, read(function) {}
+
+    /// With no optimization, the pointer to a lambda would add a frame to each level of the input.
+    static bool call(part_source& self, void* part, void* key) {
+        return static_cast<source_of&>(self).read(self, part, key);
+    }
 
     Read read;
 };
@@ -236,10 +238,12 @@ bool holds_nan([[maybe_unused]] const typename Model::type& value, [[maybe_unuse
     if constexpr (!may_hold_nan<Model, Levels>()) {
         return false;
     } else if constexpr (kind == shape::floating) {
-        // By its bits, as -ffast-math assumes that there is none.
+        // By its bits, as -ffast-math assumes that there is none. And from memory, as the compiler may else use the
+        // number that it has just compared equal to.
+        const T stored = static_cast<const volatile T&>(value);
         using bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
         constexpr bits infinity = (~bits{} << std::numeric_limits<T>::digits) >> 1;
-        return (std::bit_cast<bits>(value) & (~bits{} >> 1)) > infinity;
+        return (std::bit_cast<bits>(stored) & (~bits{} >> 1)) > infinity;
     } else if constexpr (kind == shape::adapted) {
         const auto& saved = Model::save(value, with);
         if constexpr (is_result<std::remove_cvref_t<decltype(saved)>>) {

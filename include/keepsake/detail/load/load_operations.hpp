@@ -83,18 +83,24 @@ template <class T, std::size_t... I> bool put_alternative(T& variant, part_sourc
     return put();
 }
 
-/// Whether a key may go into a set or a map. Of two keys that NaN makes equal, the one with the NaN gives way.
-template <class Key, class T>
-bool make_way([[maybe_unused]] T& items, [[maybe_unused]] const typename Key::type& key,
-              [[maybe_unused]] part_source& from) {
+/// Has `add()` put a key into a set or a map. Of two keys that NaN makes equal, the one with the NaN gives way.
+template <class Key, class T, class Add>
+bool add_key([[maybe_unused]] T& items, [[maybe_unused]] const typename Key::type& key, part_source& from, Add add) {
     if constexpr (confused_by_nan<T, Key>) {
         const auto twin = items.find(key);
-        if (twin == items.end()) return true;
+        if (twin == items.end()) {
+            // Under -ffast-math two comparisons with one NaN may disagree, so the insertion can still meet a twin.
+            const std::size_t before = items.size();
+            add();
+            from.met_nan = items.size() == before;
+            return !from.met_nan;
+        }
         if (holds_nan<Key>(key, from.options.context)) return from.met_nan = true, false;
         from.met_nan = holds_nan<Key>(key_at<T>(twin), from.options.context);
         if (from.met_nan) items.erase(twin);
     }
-    return true;
+    add();
+    return !from.met_nan;
 }
 
 template <class Model> bool put_entry(typename Model::type& map, part_source& from) {
@@ -105,10 +111,10 @@ template <class Model> bool put_entry(typename Model::type& map, part_source& fr
     if constexpr (Model::layout::form == map_form::keyed) {
         if (from.key_in_value) set_element(key, (*mapped).*Model::layout::key_member);
     }
-    if (!make_way<typename Model::key>(map, key, from)) return false;
-    from.repeated = (unique_keys<typename Model::type> && from.fell_back && map.find(key) != map.end()) ||
-                    !add_entry(map, std::move(key), std::move(*mapped));
-    return !from.met_nan;
+    return add_key<typename Model::key>(map, key, from, [&] {
+        from.repeated = (unique_keys<typename Model::type> && from.fell_back && map.find(key) != map.end()) ||
+                        !add_entry(map, std::move(key), std::move(*mapped));
+    });
 }
 
 template <class Model> bool put_adapted(typename Model::type& out, part_source& from) {
@@ -135,10 +141,9 @@ template <class Model> bool put_part(void* object, part_source& from) {
     } else if constexpr (fixed_list<T>) {
         return put_anew<Model, typename Model::element>(out[from.index], from);
     } else if constexpr (confused_by_nan<T, typename Model::element>) {
-        const auto read = [&](auto& key) {
-            return fill_part(from, key) && make_way<typename Model::element>(out, key, from);
-        };
-        return has_room(out, from) && add_element(out, {}, from.options.context, read) && !from.met_nan;
+        element_holder<typename T::value_type> key(from.options.context);
+        return has_room(out, from) && fill_part(from, *key) &&
+               add_key<typename Model::element>(out, *key, from, [&] { out.insert(out.end(), std::move(*key)); });
     } else {
         return has_room(out, from) &&
                add_element(out, {}, from.options.context, [&](auto& element) { return fill_part(from, element); });
