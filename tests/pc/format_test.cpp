@@ -80,6 +80,14 @@ TEST_CASE("a NaN has each part's own spelling") {
     CHECK(text->body.find(R"("y":"NaN",)") != std::string::npos);
 }
 
+TEST_CASE("a part whose only key is $ref is an object like any other") {
+    const std::string bytes = file(R"({"$ref":"1"})", R"({"$ref":"2"})");
+    CHECK(pc::read(bytes)->header.unknown.contains("$ref"));
+    const auto text = pc::decode(bytes);
+    REQUIRE(text);
+    CHECK(*pc::encode(*text) == bytes);
+}
+
 TEST_CASE("a file that is cut anywhere says so") {
     const std::string bytes = file();
     const std::size_t body_start = masked(pc_sample::header).size() + 2;

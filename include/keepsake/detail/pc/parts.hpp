@@ -9,6 +9,20 @@
 #include <keepsake/core/text.hpp>
 #include <keepsake/json/read.hpp>
 #include <keepsake/json/text.hpp>
+#include <keepsake/json/value.hpp>
+
+namespace keepsake::detail::pc_file {
+
+/// Takes any JSON object. With no field for it, one whose only key is `$ref` would be refused as a reference.
+struct any_object {
+    value reference{};
+};
+
+}  // namespace keepsake::detail::pc_file
+
+template <> struct keepsake::describe<keepsake::detail::pc_file::any_object> {
+    static constexpr auto value = record(field<&detail::pc_file::any_object::reference>.name("$ref"));
+};
 
 namespace keepsake::detail::pc_file {
 
@@ -76,8 +90,6 @@ inline result<std::string> unmask(std::string_view bytes) {
                  .detail = concat({"the .pc file is damaged: the bytes from offset ",
                                    std::to_string(skipped + bytes.size() - rest.size()), " are not UTF-8"})};
 }
-
-struct any_object {};
 
 /// The text of a file.
 struct parts {
