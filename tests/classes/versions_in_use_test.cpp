@@ -144,7 +144,7 @@ TEST_CASE("each of many or deeply nested old objects is migrated once, and too d
     CHECK(failure_of(ks::from_json<Gem>(nested(20000))).starts_with(std::to_string(static_cast<int>(errc::too_deep))));
 
     std::string many = "[";
-    for (int i = 0; i < 1000; ++i) many += nested(1) + ",";
+    for (int i = 0; i < 1000; ++i) many.append(nested(1)) += ',';
     many.back() = ']';
     steps_run = 0;
     CHECK(ks::from_json<std::vector<Gem>>(many)->size() == 1000);

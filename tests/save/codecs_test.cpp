@@ -58,7 +58,9 @@ TEST_CASE_FIXTURE(with_store, "compression can be turned on, and its damage is f
 }
 
 TEST_CASE("the size limit applies to the decompressed body, whatever the frame claims") {
-    const std::string packed = *ks::encode_save({{}, '"' + std::string(99'998, 'a') + '"'}, {ks::zstd_codec()});
+    std::string body(100'000, 'a');
+    body.front() = body.back() = '"';
+    const std::string packed = *ks::encode_save({{}, body}, {ks::zstd_codec()});
     CHECK(ks::decode_save(packed, {.codecs = {ks::zstd_codec()}, .limits = {.max_size = 100'000}}));
     CHECK(fails(ks::decode_save(packed, {.codecs = {ks::zstd_codec()}, .limits = {.max_size = 99'999}}),
                 errc::too_large));

@@ -21,7 +21,7 @@ struct Id {
 };
 
 struct Save {
-    std::string bad_text = std::string(2000, 'a') + "\xFF";
+    std::string bad_text = std::string(2000, 'a').append(1, '\xFF');
     std::set<Id> ids{{1}, {2}};
     std::unordered_map<std::string, int> counts{{"b", 1}, {"a", 2}};
 };

@@ -24,6 +24,9 @@ namespace keepsake::detail {
 struct given_fields {
     bool given = false;
     std::vector<given_fields> fields{};
+
+    /// For a record of `count` fields, of which none has been read.
+    void start(std::size_t count) { fields = std::vector<given_fields>(count); }
 };
 
 /// Bytes of what was read, and where what they hold will be.

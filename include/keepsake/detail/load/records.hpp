@@ -156,7 +156,7 @@ KEEPSAKE_NOINLINE inline bool read_fields(reader& r, const read_table& type, voi
                                           const key_sink* sink) {
     const surroundings& about = *r.about;
     const field_rules rules{*type.names, type.flags, true, about.key_field, type.has_identity};
-    if (about.given != nullptr) about.given->fields = std::vector<given_fields>(type.part_count);
+    if (about.given != nullptr) about.given->start(type.part_count);
     const bool all_special = about.given != nullptr || about.kept_field != no_index;
     field_matcher keys(r, rules, sink);
     return keys.run(type.has_required || about.key_field != no_index, [&](std::size_t field) {

@@ -171,6 +171,12 @@ public:
     }
 };
 
+// Once GCC has inlined the swap of two variants, it takes the alternative that one lacks for an unset value.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 /// What a union holds, as a variant. One that is read has the arm itself, and one that is written only its address.
 template <class Field> class union_value {
     template <std::size_t... I>
@@ -219,6 +225,10 @@ private:
     const void* shown_ = nullptr;
     decltype(storage(typename Field::indices{})) own_;
 };
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
 
 template <class Variant> class tags_of;
 
