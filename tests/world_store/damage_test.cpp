@@ -304,6 +304,103 @@ TEST_CASE("a copy is whole, and replaces only what it is told to") {
     CHECK(std::distance(fs::directory_iterator(copy.parent_path()), {}) == 1);
 }
 
+TEST_CASE("a copy tells of damage, and never replaces an earlier one with it") {
+    const scratch_world folder;
+    const std::string good = two_turns(folder.file, 3, 16);
+    const fs::path earlier = folder.path / "earlier.db";
+    const fs::path fresh = folder.path / "fresh.db";
+    write_bytes(earlier, good);
+    for (const char* edit : {"UPDATE states SET data = 7 WHERE key > '0' AND replaces <> 0",
+                             "DELETE FROM states WHERE key = '1'", "UPDATE parts SET other = 0 WHERE key = '1'"}) {
+        CAPTURE(edit);
+        write_bytes(folder.file, good);
+        run_sql(folder.file, edit);
+        ks::world_store world(folder.file);
+        const auto refused = world.copy_to(earlier, {.overwrite = true});
+        CHECK((fails(refused, errc::damaged) && says(refused, R"(part "1")") && says(refused, "was not replaced")));
+        CHECK(bytes_of(earlier) == good);
+        fs::remove(fresh);
+        CHECK(warns(world.copy_to(fresh, {.overwrite = true}), errc::damaged));
+        CHECK(turn_of(ks::world_store(fresh), "0") == 2);
+    }
+    // Once the game has made the part anew, the damage is only in its history.
+    ks::world_store world(folder.file);
+    REQUIRE(put_one(world, "1", chunk(3)));
+    const auto copied = world.copy_to(earlier, {.overwrite = true});
+    CHECK((copied && copied.warnings().empty() && turn_of(ks::world_store(earlier), "1") == 3));
+}
+
+TEST_CASE("a copy is refused if a damaged page hides a part, and a part past the limit is not called damaged") {
+    const scratch_world folder;
+    std::string bytes = two_turns(folder.file, 6, page);
+    const fs::path earlier = folder.path / "earlier.db";
+    write_bytes(earlier, bytes);
+    // The second page is the table `parts`, and this is how many rows it has.
+    bytes[page + 4] = 2;
+    write_bytes(folder.file, bytes);
+    CHECK(!ks::world_store(folder.file).contains("5"));
+    CHECK(says(ks::world_store(folder.file).copy_to(earlier, {.overwrite = true}), "rescue_to"));
+    CHECK(turn_of(ks::world_store(earlier), "5") == 52);
+
+    ks::world_store large(earlier);
+    REQUIRE(put_one(large, "large", chunk(1, std::size_t{12} << 20U)));
+    CHECK(fails(ks::world_store(earlier, {.limits = {.max_size = page}}).copy_to(folder.path / "copy.db"),
+                errc::too_large));
+}
+
+TEST_CASE("damaged menu data is a warning of a copy, and does not keep the parts from being copied") {
+    const scratch_world folder;
+    const fs::path earlier = folder.path / "earlier.db";
+    write_bytes(earlier, two_turns(folder.file, 1, 16));
+    {
+        ks::world_store world(folder.file);
+        REQUIRE(put_one(world, "0", chunk(3), {.thumbnail = {std::byte{1}}}));
+    }
+    const std::string good = bytes_of(folder.file);
+    for (const std::string own : {"time", "metadata", "thumbnail"}) {
+        CAPTURE(own);
+        write_bytes(folder.file, good);
+        run_sql(folder.file, "UPDATE states SET data = 7 WHERE key = CAST('" + own + "' AS BLOB)");
+        const auto copied = ks::world_store(folder.file).copy_to(earlier, {.overwrite = true});
+        REQUIRE((copied && warns(copied, errc::damaged)));
+        CHECK(copied.warnings().front().path == "/" + own);
+        CHECK(turn_of(ks::world_store(earlier), "0") == 3);
+    }
+}
+
+TEST_CASE("whatever byte of SQLite's header is damaged, the copy that stands can be played on") {
+    const scratch_world folder;
+    const fs::path earlier = folder.path / "earlier.db";
+    const std::string good = two_turns(folder.file, 2, 16);
+    test_vfs quick;
+    const ks::world_options options{.vfs = test_vfs::name};
+    const auto plays_on = [&](const fs::path& file) {
+        ks::world_store world(file, options);
+        return put_one(world, "0", chunk(3, 2 * page)) && turn_of(world, "0") == 3 && turn_of(world, "1") == 12;
+    };
+    const auto damage = [&](std::size_t at) {
+        std::string bytes = good;
+        bytes[at] = static_cast<char>(bytes[at] ^ 4);
+        fs::remove_all(folder.path);
+        write_bytes(folder.file, bytes);
+        write_bytes(earlier, good);
+    };
+    for (std::size_t at = 0; at < 100; ++at) {
+        CAPTURE(at);
+        damage(at);
+        static_cast<void>(ks::world_store(folder.file, options).copy_to(earlier, {.overwrite = true}));
+        CHECK(plays_on(earlier));
+    }
+    // With this byte, SQLite takes the file for a read-only one.
+    damage(18);
+    ks::world_store world(folder.file, options);
+    const auto refused = put_one(world, "0", chunk(3));
+    CHECK((fails(refused, errc::damaged) && says(refused, "header") && says(refused, "rescue_to")));
+    CHECK(turn_of(world, "0") == 2);
+    REQUIRE(world.rescue_to(folder.path / "new.db"));
+    CHECK(plays_on(folder.path / "new.db"));
+}
+
 #if !defined(_WIN32)
 TEST_CASE("a file that is replaced during play takes no commit, and the one in its place comes to no harm") {
     const scratch_world folder;

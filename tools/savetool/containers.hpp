@@ -64,9 +64,6 @@ bool is_world(const std::string& name);
 /// Whether it is the file NAME-wal or NAME-shm of a world.
 bool is_world_log(const std::string& name);
 
-/// For a message.
-std::string place_of_part(const std::string& name, std::string_view key);
-
 /// Masked text starts with a byte that no JSON does.
 inline bool looks_masked(std::string_view bytes) { return after_bom(bytes).substr(0, 1) >= "\x80"; }
 

@@ -3,7 +3,6 @@
 #include <keepsake/detail/save/world/recognition.hpp>
 
 #include "containers.hpp"
-#include "print.hpp"
 
 namespace savetool {
 
@@ -12,7 +11,5 @@ bool starts_as_world(std::string_view bytes) { return ks::detail::world::starts_
 bool is_world(const std::string& name) { return name != "-" && ks::detail::world::is_world(path_of(name)); }
 
 bool is_world_log(const std::string& name) { return ks::detail::world::owner_of_log(path_of(name)).has_value(); }
-
-std::string place_of_part(const std::string& name, std::string_view key) { return name + ", part " + in_quotes(key); }
 
 }  // namespace savetool

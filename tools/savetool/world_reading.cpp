@@ -108,30 +108,23 @@ struct world_check {
             const auto states = states_of(table, key);
             const opened part = open_present(table, key, states, password, depth::json);
             if (part.fault) ++(is_whole(part) ? locked_parts : bad_parts);
-            if (!is_whole(part)) note(part, place_of_part(name, key));
+            if (!is_whole(part)) note(part, world::place_of_part(name, key));
             // A kept state is not checked, as damage is one reason to keep it.
             if (!is_whole(part) || states->live < 2) continue;
             if (const auto backup = world::fetch(table, key, states->rows[1]); !backup) {
-                warn({.detail = "in its backup, " + backup.error().detail, .file = place_of_part(name, key)});
+                warn({.detail = "in its backup, " + backup.error().detail, .file = world::place_of_part(name, key)});
             }
         }
         return {};
     }
-
-    /// SQLite's own check, of the pages.
-    ks::result<void> check_pages(const world::world_file& file) {
-        sql::connection db;
-        bool is_brief = false;
-        std::string verdict;
-        ks::result<void> done = file.open_to_read(db, is_brief);
-        if (done)
-            done =
-                db.query("PRAGMA integrity_check(1)", [&](const sql::row& at) { return verdict = at.text(0), false; });
-        if (!done || verdict == "ok") return done;
-        return ks::error{ks::errc::damaged,
-                         "SQLite finds the file damaged: " + verdict.substr(verdict.rfind('\n') + 1)};
-    }
 };
+
+ks::result<void> check_pages(const world::world_file& file) {
+    sql::connection db;
+    bool is_brief = false;
+    const ks::result<void> done = file.open_to_read(db, is_brief);
+    return done ? world::check_pages(db) : done;
+}
 
 }  // namespace
 
@@ -182,14 +175,15 @@ opened open_part(const std::string& name, const request& asked) {
         return {};
     });
     if (!read) part = failed_to_open(read.error());
-    if (part.fault) part.fault->error.file = read ? place_of_part(name, *asked.part) : name;
+    if (part.fault) part.fault->error.file = read ? world::place_of_part(name, *asked.part) : name;
     return part;
 }
 
 int list_world(const request& asked) {
     const ks::result<void> listed = world_view(asked.file).reader.read([&](world::part_table& table) {
         if (!asked.part) return list_parts(table, asked);
-        return ks::detail::about(place_of_part(asked.file, *asked.part), list_states(table, *asked.part, asked.key));
+        return ks::detail::about(world::place_of_part(asked.file, *asked.part),
+                                 list_states(table, *asked.part, asked.key));
     });
     return listed ? exit_ok : fail_on_world(listed.error(), asked.file);
 }
@@ -198,7 +192,7 @@ int verify_world(const std::string& name, const secret& key) {
     world_check found{name, key};
     world_view view(name);
     ks::result<void> whole = view.reader.read([&](world::part_table& table) { return found.check_parts(table); });
-    if (whole) whole = found.check_pages(view.file);
+    if (whole) whole = check_pages(view.file);
     if (whole) {
         const auto info = view.reader.info();
         whole = info.warnings().empty() ? info.status() : info.warnings().front();

@@ -80,7 +80,7 @@ int write_part(const request& asked, const ks::save_header& header, const std::s
 
 int erase_part(const request& asked) {
     const std::string& key = *asked.part;
-    const std::string place = place_of_part(asked.file, key);
+    const std::string place = world::place_of_part(asked.file, key);
     const ks::result<void> is_there = world_view(asked.file).reader.read([&](world::part_table& table) {
         return ks::detail::about(place, states_of(table, key)).status();
     });
@@ -95,7 +95,7 @@ int erase_part(const request& asked) {
 
 int restore_part(const request& asked) {
     if (!asked.part) return fail({{.detail = "this is a world; give --part KEY"}}, asked.file);
-    const std::string place = place_of_part(asked.file, *asked.part);
+    const std::string place = world::place_of_part(asked.file, *asked.part);
     std::optional<restored_state> chosen;
     // In a transaction of its own, as SQLite refuses to write in one that has met a damaged page.
     ks::result<void> done = world_view(asked.file).reader.read([&](world::part_table& table) {

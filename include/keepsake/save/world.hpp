@@ -244,6 +244,7 @@ public:
     void discard_failed() { world_->commits.discard_failed(); }
 
     /// Writes a whole copy as one file, once the background commits are stored. It appears whole or not at all.
+    /// A damaged part or page is a warning, but an error if the copy would replace a file, which may still be whole.
     /// To play on meanwhile, call it on a second store, from another thread.
     result<void> copy_to(const std::filesystem::path& file, copy_options how = {}) {
         return detail::or_out_of_memory([&] { return world_->copy_to(file, how.overwrite); });

@@ -13,6 +13,7 @@
 #include <keepsake/detail/guard/load_findings.hpp>
 #include <keepsake/detail/save/files/encoding.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
+#include <keepsake/detail/save/world/part_place.hpp>
 #include <keepsake/detail/save/world/recognition.hpp>
 #include <keepsake/save/files.hpp>
 
@@ -92,7 +93,7 @@ struct old_saves_check {
         const auto use = [&](save_file& file) { return load(file); };
         const auto ended = [&](std::string_view key, const result<void>& loaded) {
             const std::size_t first = report.problems.size();
-            findings.add(report, about(concat({name, ", part ", in_quotes(key)}), loaded));
+            findings.add(report, about(world::place_of_part(name, key), loaded));
             hint(first,
                  "if this part is of another type, set guard_options::part_prefix to the start of this type's keys, "
                  "or skip_worlds if it has none");

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <keepsake/detail/save/world/commit_queue.hpp>
+#include <keepsake/detail/save/world/copy.hpp>
 #include <keepsake/detail/save/world/rescue.hpp>
 #include <keepsake/detail/save/world/world_reader.hpp>
 #include <keepsake/detail/save/world/world_writer.hpp>
@@ -114,15 +115,13 @@ public:
 
     result<void> copy_to(const std::filesystem::path& path, bool overwrite) {
         // The copy must have all that reads see.
-        result<void> opened = commits.commit(nullptr);
-        // On a connection of its own, so that reads go on meanwhile.
-        sql::connection source;
-        bool is_brief = false;
-        if (opened) opened = check_in_place();
-        if (opened) opened = file.open_to_read(source, is_brief);
-        if (!opened) return about(file.name(), std::move(opened));
-        const world_file target(path, options);
-        return about(target.name(), target.copy_from(source, overwrite));
+        result<void> stored = commits.commit(nullptr);
+        if (stored) stored = check_in_place();
+        if (!stored) return about(file.name(), std::move(stored));
+        result<void> copied = copy(file, world_file(path, options), overwrite);
+        // A damaged picture is no reason to stay with older parts.
+        if (copied) copied.warn(info().warnings());
+        return copied;
     }
 
     result<void> rescue_to(const std::filesystem::path& path, bool overwrite) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// A world as a file: making it, opening it with distrust, and copying it. docs/spec/world.md has the format.
+// A world as a file: making it, opening it with distrust, and replacing it. docs/spec/world.md has the format.
 // Only SQLite opens the file, as closing any other descriptor of it would drop the process's POSIX locks.
 
 #include <algorithm>
@@ -20,6 +20,7 @@
 #include <keepsake/detail/save/format/codec_chain.hpp>
 #include <keepsake/detail/save/storage/paths.hpp>
 #include <keepsake/detail/save/world/draft.hpp>
+#include <keepsake/detail/save/world/part_place.hpp>
 #include <keepsake/save/world_options.hpp>
 
 namespace keepsake::detail::world {
@@ -60,6 +61,25 @@ inline result<void> check_tables(sql::connection& db) {
     return make_diagnostic(errc::damaged, "the world's tables have been changed");
 }
 
+/// SQLite takes a file for read-only if byte 18, its "write version", is over 2. Its own check passes such a file.
+inline result<void> check_header(const sql::connection& db) {
+    sqlite3_file* file = nullptr;
+    sqlite3_file_control(db.handle(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
+    unsigned char write_version = 0;
+    result<void> read = db.outcome(file->pMethods->xRead(file, &write_version, 1, 18));
+    if (!read || write_version <= 2) return read;
+    return make_diagnostic(errc::damaged, "the header of the world's file is damaged");
+}
+
+/// SQLite's own check, which reads the whole file. Only this finds a part that a damaged page hides.
+inline result<void> check_pages(sql::connection& db) {
+    std::string verdict;
+    const auto take = [&](const sql::row& at) { return verdict = at.text(0), false; };
+    result<void> read = db.query("PRAGMA integrity_check(1)", take);
+    if (!read || verdict == "ok") return read ? check_header(db) : read;
+    return make_diagnostic(errc::damaged, "SQLite finds the file damaged: " + verdict.substr(verdict.rfind('\n') + 1));
+}
+
 /// Whether the file has been deleted, renamed or replaced since it was opened. Windows does not allow that.
 inline bool has_moved(const sql::connection& db) {
     int moved = 0;
@@ -90,10 +110,7 @@ public:
 
     [[nodiscard]] const std::string& name() const noexcept { return name_; }
 
-    /// How a message names a part.
-    [[nodiscard]] std::string place_of(std::string_view key) const {
-        return concat({name_, ", part ", key.size() <= 256 ? concat({"\"", key, "\""}) : in_quotes(key)});
-    }
+    [[nodiscard]] std::string place_of(std::string_view key) const { return place_of_part(name_, key); }
 
     /// `errc::not_found` if there is no file. A world that cannot have a log, as on a read-only or a full disk, is
     /// opened without locks. That sets `is_brief`, and the connection must then not be kept.
@@ -108,6 +125,7 @@ public:
 
     result<void> open_to_write(sql::connection& db) const {
         result<void> opened = open(db, name_, SQLITE_OPEN_READWRITE);
+        if (opened) opened = check_header(db);
         if (opened) opened = db.script(write_settings);
         // A tool may have left it in another mode, in which reads would wait for commits.
         if (opened) opened = db.script("PRAGMA journal_mode = WAL");
@@ -133,28 +151,8 @@ public:
         return replace(overwrite, [&](sql::connection& db) { return define(db, fill); });
     }
 
-    /// Makes this file a copy of the one that `source` has open.
-    [[nodiscard]] result<void> copy_from(const sql::connection& source, bool overwrite) const {
-        return replace(overwrite, [&](sql::connection& db) {
-            sqlite3_backup* const backup = sqlite3_backup_init(db.handle(), "main", source.handle(), "main");
-            if (backup == nullptr) return db.outcome(sqlite3_errcode(db.handle()));
-            const int code = sqlite3_backup_step(backup, -1);
-            const int end = sqlite3_backup_finish(backup);
-            return db.outcome(code == SQLITE_DONE ? end : code);
-        });
-    }
-
-private:
-    static result<void> define(sql::connection& db, filler fill) {
-        result<void> made = db.script(concat({"BEGIN; PRAGMA application_id = ", std::to_string(application_id),
-                                              "; PRAGMA user_version = ", std::to_string(format)})
-                                          .c_str());
-        for (const char* const definition : definitions) made = made ? db.script(definition) : made;
-        if (made) made = fill(db);
-        return made ? db.script("COMMIT; PRAGMA journal_mode = WAL") : made;
-    }
-
-    /// The folder is not locked while `fill` runs, as a long copy would keep slots from being saved.
+    /// Makes this file the database that `fill` writes. The folder is not locked meanwhile, as a long copy would keep
+    /// slots from being saved.
     [[nodiscard]] result<void> replace(bool overwrite, filler fill) const {
         const auto check_free = [&]() -> result<void> {
             const result<void> found = check_is_file();
@@ -174,6 +172,18 @@ private:
         result<void> done = if_free(&draft::begin);
         if (done) done = fill(made.db);
         return done ? if_free(&draft::publish) : done;
+    }
+
+    [[nodiscard]] bool is_missing() const { return failed_with(check_is_file(), errc::not_found); }
+
+private:
+    static result<void> define(sql::connection& db, filler fill) {
+        result<void> made = db.script(concat({"BEGIN; PRAGMA application_id = ", std::to_string(application_id),
+                                              "; PRAGMA user_version = ", std::to_string(format)})
+                                          .c_str());
+        for (const char* const definition : definitions) made = made ? db.script(definition) : made;
+        if (made) made = fill(db);
+        return made ? db.script("COMMIT; PRAGMA journal_mode = WAL") : made;
     }
 
     result<void> open(sql::connection& db, const std::string& name, int flags) const {
@@ -249,8 +259,6 @@ private:
     [[nodiscard]] std::filesystem::path beside(std::string_view suffix) const {
         return std::filesystem::path(path_) += suffix;
     }
-
-    [[nodiscard]] bool is_missing() const { return failed_with(check_is_file(), errc::not_found); }
 
     [[nodiscard]] bool has_log() const {
         std::error_code failure;

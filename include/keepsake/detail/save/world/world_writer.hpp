@@ -26,7 +26,7 @@ public:
     /// Stores the changes in one transaction, or none of them. The file must exist.
     result<void> commit(const change_list& changes) {
         if (!db_.is_open()) {
-            if (result<void> opened = file_.open_to_write(db_); !opened) return opened;
+            if (result<void> opened = file_.open_to_write(db_); !opened) return with_advice(opened);
         }
         unless_finished failed([&] { undo(); });
         unreadable_.clear();
@@ -36,9 +36,7 @@ public:
             const std::size_t known = unreadable_.size();
             result<void> done = attempt(changes);
             if (done) failed.finished();
-            if (failed_with(done, errc::damaged) && unreadable_.size() == known)
-                return with_remark(done.error(), "rescue_to writes what is left of it as a new world");
-            if (done || unreadable_.size() == known) return done;
+            if (done || unreadable_.size() == known) return with_advice(std::move(done));
             db_.roll_back();
         }
     }
@@ -57,6 +55,11 @@ private:
         result<void> notes{};
         std::size_t kept = 0;
     };
+
+    static result<void> with_advice(result<void> outcome) {
+        if (!failed_with(outcome, errc::damaged)) return outcome;
+        return with_remark(outcome.error(), "rescue_to writes what is left of it as a new world");
+    }
 
     result<void> attempt(const change_list& changes) {
         const result<std::string> codecs = codec_column(options_.codecs);
