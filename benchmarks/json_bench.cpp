@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "contenders/library.hpp"
@@ -70,11 +71,15 @@ struct Mount {
     std::vector<std::string> bags;
 };
 
+std::vector<bench::node>& units_of(bench::node& world) {
+    return std::ranges::find(world.children, std::string_view("units"), &bench::node::key)->children;
+}
+
 /// As a later build of the game would save it: each unit has two keys that the structs lack.
 std::string newer_text(const game::SaveGame& world) {
     game::dice roll(2);
     bench::node tree = bench::make_node("", world);
-    for (bench::node& unit : std::ranges::find(tree.children, "units", &bench::node::key)->children) {
+    for (bench::node& unit : units_of(tree)) {
         const Mount mount{roll.name("mount"), roll.real(0, 100), roll.names(roll.between(0, 3), "item")};
         unit.children.insert(unit.children.begin() + 9, bench::make_node("mount", mount));
         unit.children.push_back(bench::make_node("reputation", roll.between(-100, 100)));
@@ -85,7 +90,7 @@ std::string newer_text(const game::SaveGame& world) {
 /// As an earlier build would save it: no unit has `xp`, `buffs` or `hotbars` yet.
 void time_older_save(game::SaveGame world) {
     bench::node tree = bench::make_node("", world);
-    for (bench::node& unit : std::ranges::find(tree.children, "units", &bench::node::key)->children) {
+    for (bench::node& unit : units_of(tree)) {
         std::erase_if(unit.children, [](const bench::node& field) {
             return field.key == "xp" || field.key == "buffs" || field.key == "hotbars";
         });

@@ -124,8 +124,8 @@ endif()
 if(NOT MSVC AND KEEPSAKE_SLOW_TESTS)
     set(header "${CMAKE_CURRENT_BINARY_DIR}/misused.hpp")
     file(CONFIGURE OUTPUT "${header}" CONTENT "#include <keepsake/json.hpp>\n")
-    add_test(NAME precompile COMMAND "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -w -x c++-header "${header}"
-                                     -o "${header}.gch")
+    add_test(NAME precompile COMMAND "${CMAKE_CXX_COMPILER}" "@${flags}" -DKEEPSAKE_COMPILED -w -x c++-header
+                                     -c "${header}" -o "${header}.gch")
     set_tests_properties(precompile PROPERTIES FIXTURES_SETUP precompiled COST 200)
 
     file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
